@@ -1,0 +1,97 @@
+// Package atomicfile is the one file writer: a reader, or a crash, finds the
+// old content or the new, never a mixture.
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Replace gives the file name in dir the content data, keeping its mode and,
+// where allowed, its owner. A new file gets perm, less the umask. A symbolic
+// link is replaced, never followed.
+//
+// A file with several hard links is rewritten in place, as a rename would part them.
+func Replace(dir *os.Root, name string, data []byte, perm fs.FileMode) error {
+	old, err := dir.Lstat(name)
+	if err != nil || !old.Mode().IsRegular() {
+		return publish(dir, name, data, perm, nil, dir.Rename)
+	}
+	// A rename would succeed even on a file that its owner made read-only.
+	file, err := dir.OpenFile(name, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	if opened, err := file.Stat(); err == nil && os.SameFile(old, opened) && hardLinked(old) {
+		return fill(file, data)
+	}
+	if err := file.Close(); err != nil {
+		return err
+	}
+	return publish(dir, name, data, 0o600, old, dir.Rename)
+}
+
+// Create is [Replace] for a file that must be new: it fails with [fs.ErrExist]
+// rather than overwrite one.
+func Create(dir *os.Root, name string, data []byte, perm fs.FileMode) error {
+	return publish(dir, name, data, perm, nil, func(temp, name string) error {
+		err := dir.Link(temp, name)
+		if err == nil || errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		// This file system has no hard links.
+		if _, err := dir.Lstat(name); err == nil {
+			return fs.ErrExist
+		}
+		return dir.Rename(temp, name)
+	})
+}
+
+// Ensure creates a file of the program's own, and its directories, for the
+// owner alone. A file that is already there is left as it is.
+func Ensure(path string, data []byte) error {
+	if _, err := os.Lstat(path); err == nil {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	dir, err := os.OpenRoot(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	if err := Create(dir, filepath.Base(path), data, 0o600); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+func publish(dir *os.Root, name string, data []byte, perm fs.FileMode, like fs.FileInfo, move func(from, to string) error) error {
+	temp := ".deepseek-" + rand.Text() + ".tmp"
+	file, err := dir.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return err
+	}
+	defer dir.Remove(temp) //nolint:errcheck // Already gone after a rename.
+	if like != nil {
+		copyOwner(file, like)
+		_ = file.Chmod(like.Mode()) // Some file systems have no modes to keep.
+	}
+	if err := fill(file, data); err != nil {
+		return err
+	}
+	return move(temp, name)
+}
+
+// fill makes data the file's durable content, and closes it.
+func fill(file *os.File, data []byte) error {
+	_, err := file.Write(data)
+	if err == nil {
+		err = errors.Join(file.Truncate(int64(len(data))), file.Sync())
+	}
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,164 @@
+package event
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Lenient are the options for JSON that another program wrote, or that holds
+// text from one: broken characters become U+FFFD, and are not an error.
+var Lenient = sync.OnceValue(func() json.Options {
+	return json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+})
+
+// NewEncoder returns an encoder for values that hold events, blocks or chunks.
+// It writes each value as one line, with one call to w.
+func NewEncoder(w io.Writer) *Encoder { return &Encoder{w: w} }
+
+// An Encoder writes JSON Lines. It is not safe for concurrent use.
+type Encoder struct{ w io.Writer }
+
+// Encode writes v and a newline.
+func (e *Encoder) Encode(v any) error {
+	line, err := json.Marshal(v, encoding())
+	if err != nil {
+		return err
+	}
+	_, err = e.w.Write(append(line, '\n'))
+	return err
+}
+
+// encoding gives each variant of Block and Chunk its "type" member.
+var encoding = sync.OnceValue(func() json.Options {
+	return json.JoinOptions(Lenient(), json.WithMarshalers(json.JoinMarshalers(
+		tagged(Text.BlockType), tagged(Reasoning.BlockType), tagged(ToolCall.BlockType),
+		tagged(ToolResult.BlockType), tagged(Image.BlockType),
+		tagged(BlockStart.ChunkType), tagged(TextDelta.ChunkType), tagged(ReasoningDelta.ChunkType),
+		tagged(CallDelta.ChunkType), tagged(BlockEnd.ChunkType), tagged(UsageChunk.ChunkType), tagged(Finish.ChunkType),
+	)))
+})
+
+func tagged[T any](tag func(T) string) *json.Marshalers {
+	type variant struct {
+		Type   string `json:"type"`
+		Fields T      `json:",embed"`
+	}
+	return json.MarshalToFunc(func(enc *jsontext.Encoder, v T) error {
+		return json.MarshalEncode(enc, &variant{tag(v), v})
+	})
+}
+
+// MarshalJSONTo writes the event's envelope. It needs an [Encoder]'s options.
+func (e Event) MarshalJSONTo(enc *jsontext.Encoder) error {
+	type replace struct {
+		Op string `json:"op"`
+		Span
+	}
+	envelope := struct {
+		Type      string `json:"type"`
+		Seq       int    `json:"seq"`
+		Time      int64  `json:"time"`
+		Data      Data   `json:"data"`
+		Ignorable bool   `json:"ignorable,omitzero"`
+		Sources   []int  `json:"sourceEventSeqs,omitempty"`
+		SurfaceOp any    `json:"surfaceOp,omitzero"`
+	}{Type: e.Data.Type(), Seq: e.Seq, Time: e.Time, Data: e.Data, Sources: e.Sources}
+
+	// Some releases of Harness lack this type, and refuse a log that needs it.
+	_, envelope.Ignorable = e.Data.(WritableRoots)
+	if e.Replaces != nil {
+		envelope.SurfaceOp = replace{"replace", *e.Replaces}
+	} else if e.Message() != nil {
+		envelope.SurfaceOp = "append"
+	}
+	return json.MarshalEncode(enc, &envelope)
+}
+
+// Decode returns the payload of an event of the given type.
+func Decode(eventType string, raw []byte) (Data, error) {
+	decode, known := decoders()[eventType]
+	if !known {
+		return Opaque{eventType}, nil
+	}
+	data, err := decode(raw)
+	if err == nil && lacksMessage(data) {
+		err = errors.New("its message is missing")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("bad %s event: %w", eventType, err)
+	}
+	return data, nil
+}
+
+func lacksMessage(data Data) bool {
+	switch d := data.(type) {
+	case UserMessage, AssistantMessage, ToolFinished:
+		return Event{Data: d}.Message() == nil
+	case InboxSpliced:
+		return slices.Contains(d.Inserted, nil)
+	}
+	return false
+}
+
+type decoderTable map[string]func([]byte) (Data, error)
+
+var decoders = sync.OnceValue(func() decoderTable {
+	table := decoderTable{}
+	for _, add := range []func(decoderTable){
+		decodes[TurnStart], decodes[TurnEnd], decodes[StepStart], decodes[StepEnd], decodes[InboxSpliced],
+		decodes[UserMessage], decodes[AssistantMessage], decodes[ToolStarted], decodes[ToolFinished],
+		decodes[RequestHeader], decodes[RequestContext], decodes[Retry], decodes[RetryStarted],
+		decodes[Title], decodes[TodoWrite], decodes[SandboxMode], decodes[WritableRoots],
+		decodes[ApprovalPolicy], decodes[ApprovalAsked], decodes[ApprovalDecided],
+	} {
+		add(table)
+	}
+	return table
+})
+
+func decodes[T Data](table decoderTable) {
+	var zero T
+	table[zero.Type()] = func(raw []byte) (Data, error) {
+		var data T
+		err := json.Unmarshal(raw, &data, Lenient())
+		return data, err
+	}
+}
+
+// UnmarshalJSONFrom reads the blocks whose type it knows.
+func (b *Blocks) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	var wire []struct {
+		Type string `json:"type"`
+		Text
+		ToolCall
+		ToolResult
+		Image
+	}
+	if err := json.UnmarshalDecode(dec, &wire); err != nil {
+		return err
+	}
+	for _, w := range wire {
+		for _, block := range [...]Block{w.Text, Reasoning(w.Text), w.ToolCall, w.ToolResult, w.Image} {
+			if block.BlockType() == w.Type {
+				*b = append(*b, block)
+			}
+		}
+	}
+	return nil
+}
+
+// UnmarshalJSONFrom reads what it recognises: any tool may put anything here.
+func (m *Meta) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	raw, err := dec.ReadValue()
+	type plain Meta
+	if err == nil && json.Unmarshal(raw, (*plain)(m), Lenient()) != nil {
+		*m = Meta{}
+	}
+	return err
+}

@@ -1,0 +1,99 @@
+package event
+
+import "strings"
+
+// A Reason says why a turn ended.
+type Reason struct {
+	Kind  string   `json:"kind"`
+	Error *Failure `json:"error,omitzero"`  // with Failed
+	Abort Abort    `json:"reason,omitzero"` // with Aborted
+}
+
+// Err returns nil for a completed turn, and otherwise a [*Failure] that says what happened.
+func (r Reason) Err() error {
+	switch {
+	case r.Kind == Completed:
+		return nil
+	case r.Error != nil:
+		return r.Error
+	case r.Kind == MaxTokens:
+		return &Failure{Code: "MAX_TOKENS", Message: "the reply was cut off at its token limit; resume the session to continue it, or raise maxTokens"}
+	}
+	return &Failure{Code: strings.ToUpper(r.Kind), Message: "the turn was stopped before it finished; resume the session to continue"}
+}
+
+// The kinds of [Reason] and of [Finish].
+const (
+	Completed   = "completed"
+	MaxTokens   = "max-tokens"
+	Failed      = "error"
+	Aborted     = "aborted"
+	Interrupted = "interrupted" // by a crash; written on recovery
+	Stopped     = "stop"
+	CalledTools = "tool-calls"
+)
+
+// An Abort says who stopped a turn: "user", or "disposed" at shutdown.
+type Abort struct {
+	Kind string `json:"kind"`
+}
+
+// A Failure is an error that ends a request or a turn. Its message names the
+// cause and the next step.
+type Failure struct {
+	Message      string  `json:"message"`
+	Code         string  `json:"code"`
+	Status       int     `json:"status,omitzero"`
+	RetryAfterMs float64 `json:"providerRetryAfterMs,omitzero"`
+}
+
+func (f *Failure) Error() string { return f.Code + ": " + f.Message }
+
+// An Outcome is the answer to a request for approval.
+type Outcome string
+
+// The outcomes of an approval.
+const (
+	Allowed     Outcome = "allowed-once"
+	Rejected    Outcome = "rejected"
+	Cancelled   Outcome = "cancelled"
+	Unavailable Outcome = "unavailable" // nobody to ask
+)
+
+// A ToolError classifies a failed call for programs.
+type ToolError struct {
+	Name string `json:"name"`
+	Code string `json:"code"`
+}
+
+// Meta is what a front-end shows of a result besides its text.
+type Meta struct {
+	Diffs []Diff `json:"diffs,omitempty"`
+	// Trouble sums up a command that ran but did not succeed, as in "exit code: 2".
+	Trouble string `json:"trouble,omitzero"`
+}
+
+// A Diff is one changed region of a file, with a few lines of context.
+type Diff struct {
+	Path    string `json:"path"`
+	Line    int    `json:"line,omitzero"` // where NewText begins, from 1
+	OldText string `json:"oldText"`
+	NewText string `json:"newText"`
+}
+
+// Usage counts the tokens of a request. Input excludes those read from the cache.
+type Usage struct {
+	Input      int `json:"inputTokens"`
+	Output     int `json:"outputTokens"`
+	CacheRead  int `json:"cacheReadTokens,omitzero"`
+	CacheWrite int `json:"cacheWriteTokens,omitzero"`
+	Reasoning  int `json:"reasoningTokens,omitzero"`
+}
+
+// Prompt returns the size of the whole request.
+func (u Usage) Prompt() int { return u.Input + u.CacheRead + u.CacheWrite }
+
+// Plus returns the sum of two counts.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.Input + v.Input, u.Output + v.Output, u.CacheRead + v.CacheRead, u.CacheWrite + v.CacheWrite, u.Reasoning + v.Reasoning}
+}

@@ -1,0 +1,183 @@
+package session
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/deepseek/deepseek/core/event"
+)
+
+// syncInterval bounds what a power cut can take from a running turn.
+const syncInterval = time.Second
+
+// A Log appends to one session's file, and holds its lock until Close. After
+// one write fails, all later ones do. It is safe for concurrent use.
+type Log struct {
+	Header Header
+	Path   string
+
+	// syncing is held while the disk catches up, so that appends need not wait.
+	syncing sync.Mutex
+
+	mu      sync.Mutex
+	file    *os.File // nil until the first write of a new session
+	lock    *flock.Flock
+	size    int64
+	newDirs []string // directories whose new entries are not yet durable
+	pending bytes.Buffer
+	rows    packer
+	timer   *time.Timer // runs while anything is not durable
+	err     error
+}
+
+func (s *Store) newLog(path string, header Header) *Log {
+	log := &Log{Header: header, Path: path}
+	log.rows = packer{out: event.NewEncoder(&log.pending), off: s.Unpacked}
+	return log
+}
+
+func compressed(path string) bool { return strings.HasSuffix(path, ".zstd") }
+
+// Append hands events to the operating system in one write. Chunks alone may
+// wait for the next event or sync, since no effect depends on them.
+func (l *Log) Append(events ...event.Event) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	urgent := false
+	for _, ev := range events {
+		l.fail(l.rows.add(ev))
+		_, isChunk := ev.Data.(event.AssistantChunk)
+		urgent = urgent || !isChunk
+	}
+	if urgent {
+		l.flush()
+	}
+	if l.timer == nil && l.err == nil {
+		l.timer = time.AfterFunc(syncInterval, func() { _ = l.Sync() }) // The next Append reports a failure.
+	}
+	return l.err
+}
+
+// Sync makes everything appended so far durable.
+func (l *Log) Sync() error {
+	l.syncing.Lock()
+	defer l.syncing.Unlock()
+
+	l.mu.Lock()
+	dirty := l.timer != nil
+	if dirty {
+		l.timer.Stop()
+		l.timer = nil
+		l.flush()
+	}
+	file, dirs := l.file, l.newDirs
+	l.newDirs = nil
+	l.mu.Unlock()
+
+	var err error
+	if dirty && file != nil {
+		err = file.Sync()
+		for _, dir := range dirs {
+			syncDir(dir)
+		}
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.fail(err)
+	return l.err
+}
+
+// Close syncs the log and releases its lock.
+func (l *Log) Close() error {
+	err := l.Sync()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.fail(os.ErrClosed)
+	if l.file != nil {
+		err = errors.Join(err, l.file.Close())
+	}
+	if l.lock != nil {
+		err = errors.Join(err, l.lock.Unlock())
+	}
+	return err
+}
+
+func (l *Log) fail(err error) {
+	if err != nil && l.err == nil {
+		l.err = fmt.Errorf("cannot save the session: %w; free some space or fix the permissions, then resume it", err)
+	}
+}
+
+func (l *Log) flush() {
+	l.fail(l.rows.flush())
+	if l.err == nil && l.file == nil {
+		l.fail(l.create())
+	}
+	if l.err == nil && l.pending.Len() > 0 {
+		l.fail(l.write(l.pending.Bytes()))
+	}
+	const keep = 1 << 16 // One large event must not pin its buffer for the whole session.
+	if l.pending.Reset(); l.pending.Cap() > keep {
+		l.pending = bytes.Buffer{}
+	}
+}
+
+func (l *Log) write(lines []byte) error {
+	if compressed(l.Path) {
+		lines = compress(lines)
+	}
+	if _, err := l.file.WriteAt(lines, l.size); err != nil {
+		_ = l.file.Truncate(l.size) // Opening repairs whatever this leaves.
+		return err
+	}
+	l.size += int64(len(lines))
+	return nil
+}
+
+func (l *Log) create() error {
+	dir := filepath.Dir(l.Path)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	if err := l.acquire(os.O_CREATE | os.O_EXCL); err != nil {
+		return err
+	}
+	project := filepath.Dir(dir)
+	l.newDirs = []string{dir, project, filepath.Dir(project)}
+	var header bytes.Buffer
+	if err := event.NewEncoder(&header).Encode(l.Header); err != nil {
+		return err
+	}
+	return l.write(header.Bytes())
+}
+
+// acquire locks the session and opens its file. The lock is the kernel's, so
+// it dies with its holder.
+func (l *Log) acquire(flags int) error {
+	l.lock = flock.New(filepath.Join(filepath.Dir(l.Path), lockName))
+	locked, err := l.lock.TryLock()
+	if err != nil {
+		return err
+	}
+	if !locked {
+		return fmt.Errorf("it is %w; close that one, or start a new session", ErrInUse)
+	}
+	l.file, err = os.OpenFile(l.Path, os.O_RDWR|flags, 0o600)
+	return err
+}
+
+// syncDir is best effort: Windows and some file systems cannot sync a directory.
+func syncDir(path string) {
+	if dir, err := os.Open(path); err == nil {
+		_ = dir.Sync()
+		_ = dir.Close()
+	}
+}

@@ -1,0 +1,192 @@
+package session
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/deepseek/deepseek/core/atomicfile"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
+)
+
+// Open locks a stored session, passes each of its events to visit, and
+// returns the log ready for more. A record torn by a crash is moved to a file
+// beside the log, and reported to visit as an [event.Notice]. A log that is
+// damaged anywhere else is refused and left as it is.
+func (s *Store) Open(id string, visit func(event.Event)) (*Log, error) {
+	path, err := s.find(id)
+	if err != nil {
+		return nil, err
+	}
+	log := s.newLog(path, Header{})
+	if err := log.load(visit); err != nil {
+		return nil, errors.Join(err, log.Close())
+	}
+	return log, nil
+}
+
+func (l *Log) load(visit func(event.Event)) error {
+	if err := l.acquire(0); err != nil {
+		return err
+	}
+	data, err := os.ReadFile(l.Path)
+	if err != nil {
+		return err
+	}
+	r := reader{visit: visit}
+	intact, err := r.read(batches(l.Path, data))
+	switch {
+	case r.header.Version > Format:
+		return laterFormat(r.header.Version)
+	case err != nil:
+		return fmt.Errorf("%s is damaged at %w; restore it from a backup, or start a new session", l.Path, err)
+	case r.header.ID == "":
+		return fmt.Errorf("%s ends before its header does, so it holds nothing to resume; start a new session", l.Path)
+	}
+	l.Header, l.size = r.header, int64(intact)
+
+	if torn := data[intact:]; len(torn) > 0 {
+		aside := fmt.Sprintf("%s.torn-%d", l.Path, time.Now().UnixNano())
+		if err := atomicfile.Ensure(aside, torn); err != nil {
+			return err
+		}
+		notice := fmt.Sprintf("the session's last record was cut short; its %s went to %s", text.Size(len(torn)), aside)
+		visit(event.Event{Seq: event.Unlogged, Data: event.Notice{Text: notice}})
+		return l.file.Truncate(l.size)
+	}
+	if !compressed(l.Path) && !bytes.HasSuffix(data, []byte("\n")) {
+		return l.write([]byte("\n"))
+	}
+	return nil
+}
+
+// A batch is some whole lines of a log, and the room they take in its file.
+type batch struct {
+	lines []byte
+	size  int
+}
+
+// batches yields the intact part of a log. It stops at a torn tail, and fails
+// at damage that has more behind it.
+func batches(path string, data []byte) iter.Seq2[batch, error] {
+	if compressed(path) {
+		return frames(data)
+	}
+	return func(yield func(batch, error) bool) {
+		lines := data
+		last := bytes.LastIndexByte(bytes.TrimSpace(data), '\n') + 1
+		if tail := bytes.TrimSpace(data[last:]); !jsontext.Value(tail).IsValid(event.Lenient()) {
+			lines = data[:last]
+		}
+		yield(batch{bytes.TrimPrefix(lines, []byte("\uFEFF")), len(lines)}, nil)
+	}
+}
+
+// A reader decodes a log's lines in order.
+type reader struct {
+	visit  func(event.Event)
+	header Header
+	seq    int
+}
+
+// read returns the length of the log's intact part.
+func (r *reader) read(batches iter.Seq2[batch, error]) (intact int, err error) {
+	number := 0
+	for batch, err := range batches {
+		if err != nil {
+			return 0, fmt.Errorf("byte %d: %w", intact, err)
+		}
+		for line := range bytes.Lines(batch.lines) {
+			number++
+			if err := r.readLine(line); err != nil {
+				return 0, fmt.Errorf("line %d: %w", number, err)
+			}
+		}
+		intact += batch.size
+	}
+	return intact, nil
+}
+
+func (r *reader) readLine(line []byte) (err error) {
+	if len(bytes.TrimSpace(line)) == 0 {
+		return nil
+	}
+	if r.header.ID == "" {
+		r.header, err = parseHeader(line)
+		return err
+	}
+	var row struct {
+		Type      string         `json:"type"`
+		Seq       int            `json:"seq"`
+		Seq0      *int           `json:"seq0"`
+		Time      int64          `json:"time"`
+		Data      jsontext.Value `json:"data"`
+		SurfaceOp jsontext.Value `json:"surfaceOp"`
+	}
+	if err := json.Unmarshal(line, &row, event.Lenient()); err != nil {
+		return err
+	}
+	ev, count := event.Event{Seq: row.Seq, Time: row.Time}, 1
+	if row.Seq0 != nil && strings.HasSuffix(row.Type, "-chunks") {
+		ev.Seq, ev.Data = *row.Seq0, event.Opaque{Name: row.Type}
+		count, err = packedCount(row.Data)
+	} else {
+		ev.Data, err = event.Decode(row.Type, row.Data)
+	}
+	if err == nil && row.SurfaceOp.Kind() == '{' {
+		err = json.Unmarshal(row.SurfaceOp, &ev.Replaces)
+	}
+	if err != nil {
+		return err
+	}
+	if ev.Seq != r.seq {
+		return fmt.Errorf("event %d stands where event %d should", ev.Seq, r.seq)
+	}
+	r.seq += count
+	ev.Seq = r.seq - 1 // A packed row is reported as its last member.
+	r.visit(ev)
+	return nil
+}
+
+func parseHeader(line []byte) (Header, error) {
+	var header Header
+	if err := json.Unmarshal(line, &header, event.Lenient()); err != nil {
+		return Header{}, err
+	}
+	if header.Type != "session" || header.ID == "" {
+		return Header{}, errors.New("no session header")
+	}
+	return header, nil
+}
+
+// readHeader reads no more of a log than its first line needs.
+func readHeader(path string) (Header, error) {
+	const usual, longest = 1 << 10, 1 << 16
+	file, err := os.Open(path)
+	if err != nil {
+		return Header{}, err
+	}
+	defer file.Close()
+	start := bufio.NewReaderSize(io.LimitReader(file, longest), usual)
+	var line []byte
+	if compressed(path) {
+		line, err = firstFrame(start)
+	} else {
+		line, err = start.ReadBytes('\n')
+	}
+	if len(line) == 0 {
+		return Header{}, err
+	}
+	line, _, _ = bytes.Cut(line, []byte("\n"))
+	return parseHeader(bytes.TrimPrefix(line, []byte("\uFEFF")))
+}

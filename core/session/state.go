@@ -1,0 +1,151 @@
+package session
+
+import (
+	"slices"
+
+	"github.com/deepseek/deepseek/core/event"
+)
+
+// State is what a session's events add up to. The zero value is a new session.
+type State struct {
+	NextSeq int
+	At      event.At // the latest turn, and its latest step
+
+	// History is what the model sees. A slice taken from it never changes.
+	History []*event.Message
+	Inbox   map[event.Queue][]*event.Message
+
+	Header   event.Header // of the latest request
+	Title    string
+	Mode     string
+	Approval string
+	Roots    []string
+
+	historySeqs    []int
+	inTurn, inStep bool
+	taken          []*event.Message // out of the inbox, but not yet in the history
+	unanswered     []openCall
+}
+
+type openCall struct {
+	id       string
+	startSeq int // 0 until the call starts
+}
+
+// Apply folds one logged event into the state.
+func (s *State) Apply(ev event.Event) {
+	s.NextSeq = ev.Seq + 1
+	switch d := ev.Data.(type) {
+	case event.AssistantChunk:
+		return
+	case event.TurnStart:
+		s.At, s.inTurn = event.At{Turn: d.Turn}, true
+	case event.TurnEnd:
+		s.inTurn, s.inStep, s.taken = false, false, nil
+	case event.StepStart:
+		s.At, s.inStep = d.At, true
+	case event.StepEnd:
+		s.inStep, s.unanswered = false, nil
+	case event.InboxSpliced:
+		s.splice(d)
+	case event.RequestHeader:
+		s.Header = d.Header
+	case event.Title:
+		s.Title = d.Title
+	case event.SandboxMode:
+		s.Mode = d.Mode
+	case event.ApprovalPolicy:
+		s.Approval = d.Policy
+	case event.WritableRoots:
+		s.Roots = d.Roots
+	}
+	s.trackCalls(ev)
+	if message := ev.Message(); message != nil {
+		s.addToHistory(ev, message)
+	}
+}
+
+func (s *State) splice(d event.InboxSpliced) {
+	if s.Inbox == nil {
+		s.Inbox = map[event.Queue][]*event.Message{}
+	}
+	queue := s.Inbox[d.Target]
+	start := min(max(d.Start, 0), len(queue))
+	end := start + min(max(d.Removed, 0), len(queue)-start)
+	if d.Outcome == "" {
+		s.taken = append(s.taken, queue[start:end]...)
+	}
+	s.release(d.Inserted...)
+	s.Inbox[d.Target] = slices.Concat(queue[:start], d.Inserted, queue[end:])
+}
+
+// release notes that taken messages have found a place.
+func (s *State) release(messages ...*event.Message) {
+	for _, placed := range messages {
+		s.taken = slices.DeleteFunc(s.taken, func(m *event.Message) bool { return m.ID == placed.ID })
+	}
+}
+
+func (s *State) addToHistory(ev event.Event, message *event.Message) {
+	s.release(message)
+	if ev.Replaces != nil {
+		start, end := slices.Index(s.historySeqs, ev.Replaces.Start), slices.Index(s.historySeqs, ev.Replaces.End)
+		if 0 <= start && start <= end {
+			s.History = slices.Concat(s.History[:start], []*event.Message{message}, s.History[end+1:])
+			s.historySeqs = slices.Replace(s.historySeqs, start, end+1, ev.Seq)
+			return
+		}
+	}
+	s.History, s.historySeqs = append(s.History, message), append(s.historySeqs, ev.Seq)
+}
+
+func (s *State) trackCalls(ev event.Event) {
+	switch d := ev.Data.(type) {
+	case event.AssistantMessage:
+		for _, call := range event.All[event.ToolCall](d.Message.Content) {
+			s.unanswered = append(s.unanswered, openCall{id: call.ID})
+		}
+	case event.ToolStarted:
+		if i := slices.Index(s.unanswered, openCall{id: d.CallID}); i >= 0 {
+			s.unanswered[i].startSeq = ev.Seq
+		}
+	case event.ToolFinished:
+		if i := slices.IndexFunc(s.unanswered, func(c openCall) bool { return c.id == d.Message.Source.CallID }); i >= 0 {
+			s.unanswered = slices.Delete(s.unanswered, i, i+1)
+		}
+	}
+}
+
+// Closers returns the events that finish a turn cut off by a crash: an error
+// for each unanswered call, then the end of the step and of the turn. Input
+// that the turn took but never read goes back to the inbox.
+func (s *State) Closers() []event.Event {
+	if !s.inTurn {
+		return nil
+	}
+	var closers []event.Event
+	if len(s.taken) > 0 {
+		closers = append(closers, event.Event{Data: event.InboxSpliced{Target: event.NextTurn, Inserted: slices.Clone(s.taken)}})
+	}
+	if s.inStep {
+		for _, call := range s.unanswered {
+			closers = append(closers, call.closer(s.At))
+		}
+		closers = append(closers, event.Event{Data: event.StepEnd{At: s.At}})
+	}
+	return append(closers, event.Event{Data: event.TurnEnd{Turn: s.At.Turn, Reason: event.Reason{Kind: event.Interrupted}}})
+}
+
+func (c openCall) closer(at event.At) event.Event {
+	var closer event.Event
+	problem := event.ToolError{Name: "ToolNotStartedError", Code: "TOOL_NOT_STARTED"}
+	advice := "Error: the session was interrupted before this call started. Repeat it if it is still needed."
+	if c.startSeq > 0 {
+		closer.Sources = []int{c.startSeq}
+		problem = event.ToolError{Name: "ToolOutcomeUnknownError", Code: "TOOL_OUTCOME_UNKNOWN"}
+		advice = "Error: the session was interrupted while this call ran. Check what it did before you repeat it."
+	}
+	result := event.ToolResult{CallID: c.id, Content: event.Blocks{event.Text{Text: advice}}, IsError: true}
+	closer.Data = event.ToolFinished{At: at, Message: event.NewResult(result), Error: &problem}
+	return closer
+}

@@ -1,0 +1,149 @@
+// Package session owns the log: it stores, locks, repairs and lists sessions
+// in format 0, and folds their events into the state that an agent works from.
+package session
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// Format is the version of the logs that this package reads and writes.
+const Format = 0
+
+// Errors that opening a session can wrap.
+var (
+	ErrNotFound = errors.New("no such session")
+	ErrInUse    = errors.New("open in another process")
+)
+
+// A Header is the first line of a log.
+type Header struct {
+	Type      string `json:"type"`
+	Version   int    `json:"version"`
+	ID        string `json:"id"`
+	CreatedAt int64  `json:"createdAt"` // epoch milliseconds
+	Cwd       string `json:"cwd,omitzero"`
+	Origin    string `json:"origin,omitzero"` // "subagent", or empty
+	Depth     int    `json:"delegationDepth"`
+}
+
+// NewHeader describes a new top-level session in the directory cwd.
+func NewHeader(cwd string) Header {
+	return Header{Type: "session", Version: Format, ID: "session-" + uuid.NewString(), CreatedAt: time.Now().UnixMilli(), Cwd: cwd}
+}
+
+// TopLevel reports whether a person or program began the session, not another agent.
+func (h Header) TopLevel() bool { return h.Origin == "" && h.Depth == 0 }
+
+// A Store is a directory of sessions. Many processes may share one.
+type Store struct {
+	Root  string
+	Plain bool // write new logs without compression
+	// Unpacked writes every delta as an event of its own.
+	Unpacked bool
+}
+
+// Create returns the log of a new session. Its file appears with the first event.
+func (s *Store) Create(header Header) *Log {
+	name := zstdName
+	if s.Plain {
+		name = plainName
+	}
+	return s.newLog(filepath.Join(s.Root, projectName(header.Cwd), escape(header.ID), name), header)
+}
+
+// find returns the path of a session's log.
+func (s *Store) find(id string) (string, error) {
+	projects, err := s.projects()
+	if err != nil {
+		return "", err
+	}
+	for _, project := range projects {
+		dir := filepath.Join(s.Root, project, escape(id))
+		switch name, format := newestLog(dir); {
+		case format > Format:
+			return "", laterFormat(format)
+		case name != "":
+			return filepath.Join(dir, name), nil
+		}
+	}
+	return "", fmt.Errorf("%w in %s", ErrNotFound, s.Root)
+}
+
+func laterFormat(version int) error {
+	return fmt.Errorf("it is in format %d, and this program reads format %d; open it with the program that wrote it", version, Format)
+}
+
+func (s *Store) projects() ([]string, error) {
+	entries, err := os.ReadDir(s.Root)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return names, nil
+}
+
+// List returns the sessions begun in cwd, or all if cwd is empty, newest
+// first. It reads headers only, and skips a log whose header is unreadable.
+// Sessions in a later format are included; their Version says so.
+func (s *Store) List(cwd string) ([]Header, error) {
+	projects := []string{projectName(cwd)}
+	if cwd == "" {
+		var err error
+		if projects, err = s.projects(); err != nil {
+			return nil, err
+		}
+	}
+	var dirs []string
+	for _, project := range projects {
+		entries, _ := os.ReadDir(filepath.Join(s.Root, project)) // A stray file holds no sessions.
+		for _, entry := range entries {
+			dirs = append(dirs, filepath.Join(s.Root, project, entry.Name()))
+		}
+	}
+
+	headers := make([]Header, len(dirs))
+	var readers sync.WaitGroup
+	workers := runtime.GOMAXPROCS(0)
+	for first := range workers {
+		readers.Go(func() {
+			for i := first; i < len(dirs); i += workers {
+				if name, _ := newestLog(dirs[i]); name != "" {
+					headers[i], _ = readHeader(filepath.Join(dirs[i], name))
+				}
+			}
+		})
+	}
+	readers.Wait()
+	headers = slices.DeleteFunc(headers, func(h Header) bool { return h.ID == "" || cwd != "" && h.Cwd != cwd })
+	slices.SortFunc(headers, func(a, b Header) int {
+		return cmp.Or(cmp.Compare(b.CreatedAt, a.CreatedAt), cmp.Compare(a.ID, b.ID))
+	})
+	return headers, nil
+}
+
+// Last returns the id of the newest top-level session begun in cwd, or
+// anywhere if cwd is empty.
+func (s *Store) Last(cwd string) (string, error) {
+	headers, err := s.List(cwd)
+	if err != nil {
+		return "", err
+	}
+	if i := slices.IndexFunc(headers, Header.TopLevel); i >= 0 {
+		return headers[i].ID, nil
+	}
+	return "", ErrNotFound
+}

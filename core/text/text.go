@@ -1,0 +1,112 @@
+// Package text turns bytes from outside into strings that are safe to cut,
+// send and show.
+package text
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ReadFile reads a text file that a person saved; see [Read]. Its errors do
+// not repeat the path.
+func ReadFile(path string, limit int) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", Cause(err)
+	}
+	defer file.Close()
+	content, err := Read(file, limit)
+	return content, Cause(err)
+}
+
+// Read returns the [Source] of r as valid text, and refuses more than limit bytes.
+func Read(r io.Reader, limit int) (string, error) {
+	data, err := ReadBytes(Source(r), limit)
+	return Valid(string(data)), err
+}
+
+// Source decodes r to UTF-8 by its byte order mark, and drops the mark.
+// Without one, the bytes pass unchanged.
+func Source(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+
+// ReadBytes reads r to its end, and refuses more than limit bytes.
+func ReadBytes(r io.Reader, limit int) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("larger than the limit of %s", Size(limit))
+	}
+	return data, err
+}
+
+// Cause strips the operation and path from a file error, for a message that
+// names the file itself.
+func Cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// Valid replaces each run of broken characters with U+FFFD.
+func Valid(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
+
+// Head returns at most the first n bytes of s, ending between characters.
+func Head(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for back := 1; back < utf8.UTFMax && n > 0 && !utf8.RuneStart(s[n]); back++ {
+		n--
+	}
+	return s[:n]
+}
+
+// Tail returns at most the last n bytes of s, starting between characters.
+func Tail(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	s = s[len(s)-n:]
+	for skipped := 1; skipped < utf8.UTFMax && s != "" && !utf8.RuneStart(s[0]); skipped++ {
+		s = s[1:]
+	}
+	return s
+}
+
+// Brief returns s as one line of about n bytes at most.
+func Brief(s string, n int) string {
+	start := strings.TrimSpace(s)
+	head := Head(start, n)
+	line := strings.Join(strings.Fields(head), " ")
+	if len(head) < len(start) {
+		line += "…"
+	}
+	return line
+}
+
+// Size formats a number of bytes for people.
+func Size(bytes int) string {
+	switch {
+	case bytes >= 1<<20:
+		return fmt.Sprintf("%.4g MiB", float64(bytes*10>>20)/10)
+	case bytes >= 1<<10:
+		return fmt.Sprintf("%d KiB", bytes>>10)
+	}
+	return Count(bytes, "byte", "bytes")
+}
+
+// Count formats n with the noun that agrees with it.
+func Count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
