@@ -1,0 +1,64 @@
+package attachment
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"image/jpeg"
+	"image/png"
+	"slices"
+
+	"github.com/disintegration/imaging" // Also registers GIF.
+	_ "golang.org/x/image/webp"         // Registers WebP.
+
+	"github.com/deepseek/deepseek/core/event"
+)
+
+// fit returns source itself if it is within the limits, or else the largest
+// version that is.
+func (l Limits) fit(source []byte) (Candidate, error) {
+	config, format, err := image.DecodeConfig(bytes.NewReader(source))
+	if errors.Is(err, image.ErrFormat) || !slices.Contains([]string{"png", "jpeg", "webp", "gif"}, format) {
+		return Candidate{}, errors.New("not a PNG, JPEG, WebP or GIF image; convert it to one of those")
+	}
+	if config.Width*config.Height > l.SourcePixels {
+		return Candidate{}, fmt.Errorf("%dx%d is more than the limit of %d pixels; scale it down", config.Width, config.Height, l.SourcePixels)
+	}
+	picture, err := imaging.Decode(bytes.NewReader(source), imaging.AutoOrientation(true))
+	if err != nil {
+		return Candidate{}, fmt.Errorf("the %s image is damaged or animated (%w); export it again as a still image", format, err)
+	}
+
+	data, side := source, min(l.Side, max(config.Width, config.Height))
+	for scaled := picture; ; side = side * 3 / 4 {
+		if size := scaled.Bounds().Size(); len(data) <= l.Bytes && max(size.X, size.Y) <= l.Side {
+			return Candidate{event.Attachment{MediaType: "image/" + format, Width: size.X, Height: size.Y}, data}, nil
+		}
+		if side == 0 {
+			return Candidate{}, fmt.Errorf("no version of it fits in %d bytes; raise the limit", l.Bytes)
+		}
+		scaled = imaging.Fit(picture, side, side, imaging.CatmullRom)
+		if data, format, err = l.encode(scaled, format != "jpeg"); err != nil {
+			return Candidate{}, err
+		}
+	}
+}
+
+// encode prefers PNG where it is asked to and that fits, since it keeps the
+// text in a screenshot sharp.
+func (l Limits) encode(picture image.Image, lossless bool) (data []byte, format string, err error) {
+	var out bytes.Buffer
+	if lossless {
+		err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&out, picture)
+		if err != nil || out.Len() <= l.Bytes {
+			return out.Bytes(), "png", err
+		}
+		out.Reset()
+	}
+	size := picture.Bounds().Size()
+	opaque := imaging.Overlay(imaging.New(size.X, size.Y, color.White), picture, image.Point{}, 1)
+	err = jpeg.Encode(&out, opaque, &jpeg.Options{Quality: 85})
+	return out.Bytes(), "jpeg", err
+}

@@ -1,0 +1,130 @@
+// Package attachment admits images and stores them by content, so that a log
+// need only refer to them.
+package attachment
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/deepseek/deepseek/core/atomicfile"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
+)
+
+// Limits bound what is admitted, and what it is reduced to.
+type Limits struct {
+	PerMessage   int // images
+	SourceBytes  int
+	SourcePixels int
+	Side         int // of the stored image, in pixels
+	Bytes        int // of the stored image
+}
+
+// DefaultLimits let a message's worth of stored images fit one request.
+func DefaultLimits() Limits {
+	return Limits{PerMessage: 20, SourceBytes: 32 << 20, SourcePixels: 64e6, Side: 2000, Bytes: 1536 << 10}
+}
+
+// A Store keeps images. It is safe for concurrent use, also between processes.
+type Store struct {
+	Limits
+	// Dir is where the images go. If it is empty, they stay in memory.
+	Dir string
+
+	memory sync.Map
+}
+
+// A Candidate is an image that is fit to store.
+type Candidate struct {
+	event.Attachment
+	data []byte
+}
+
+// Admit decodes an image whole, so that a bad one never enters a history, and
+// scales it down if it is oversize. Its type comes from its bytes.
+func (s *Store) Admit(r io.Reader, name string) (Candidate, error) {
+	source, err := text.ReadBytes(r, s.SourceBytes)
+	if err != nil {
+		return Candidate{}, text.Cause(err)
+	}
+	candidate, err := s.fit(source)
+	if err != nil {
+		return Candidate{}, err
+	}
+	candidate.ID, candidate.Bytes, candidate.Name = idOf(candidate.data), len(candidate.data), filepath.Base(name)
+	return candidate, nil
+}
+
+// AdmitFiles admits the images of one message. A nil store admits none.
+func (s *Store) AdmitFiles(paths []string) ([]Candidate, error) {
+	switch {
+	case len(paths) == 0:
+		return nil, nil
+	case s == nil:
+		return nil, errors.New("this profile has no attachment store, so it takes no images")
+	case len(paths) > s.PerMessage:
+		return nil, fmt.Errorf("%d images are more than the limit of %d a message; send the rest in another", len(paths), s.PerMessage)
+	}
+	images := make([]Candidate, len(paths))
+	var group errgroup.Group
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // Each may take hundreds of megabytes to decode.
+	for i, path := range paths {
+		group.Go(func() error {
+			file, err := os.Open(path)
+			if err != nil {
+				return fmt.Errorf("cannot use the image %s: %w; check its path", path, text.Cause(err))
+			}
+			defer file.Close()
+			if images[i], err = s.Admit(file, path); err != nil {
+				return fmt.Errorf("cannot use the image %s: %w", path, err)
+			}
+			return nil
+		})
+	}
+	return images, group.Wait()
+}
+
+// Put stores an image, and returns the block that refers to it.
+func (s *Store) Put(image Candidate) (event.Image, error) {
+	if s.Dir == "" {
+		s.memory.Store(image.ID, image.data)
+	} else if err := atomicfile.Ensure(s.path(image.ID), image.data); err != nil {
+		return event.Image{}, fmt.Errorf("cannot store the image: %w", err)
+	}
+	return event.Image{Attachment: image.Attachment}, nil
+}
+
+// Load returns the bytes of a stored image, having checked them against its id.
+func (s *Store) Load(image event.Attachment) ([]byte, error) {
+	if held, ok := s.memory.Load(image.ID); ok {
+		data, _ := held.([]byte)
+		return data, nil
+	}
+	if sum, err := hex.DecodeString(strings.TrimPrefix(image.ID, idPrefix)); err != nil || len(sum) != sha256.Size || s.Dir == "" {
+		return nil, os.ErrNotExist
+	}
+	data, err := os.ReadFile(s.path(image.ID))
+	if err == nil && idOf(data) != image.ID {
+		return nil, errors.New("the stored image is damaged")
+	}
+	return data, err
+}
+
+const idPrefix = "sha256:"
+
+func idOf(data []byte) string { return fmt.Sprintf("%s%x", idPrefix, sha256.Sum256(data)) }
+
+func (s *Store) path(id string) string {
+	sum := strings.TrimPrefix(id, idPrefix)
+	return filepath.Join(s.Dir, "objects", sum[:2], sum)
+}

@@ -1,0 +1,104 @@
+package llm
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/deepseek/deepseek/core/event"
+)
+
+// minOutput is the least room worth asking a model to reply in.
+const minOutput = 1024
+
+// A Conversation sends one agent's requests along a route. It is not safe for
+// concurrent use.
+type Conversation struct {
+	route      *Route
+	transcript transcript
+
+	// What the server has taught us about the current model.
+	model       string
+	window      int
+	refusesMax  bool // it does not accept our max_tokens
+	promptError int  // its count of a request's tokens, less our estimate
+}
+
+// Converse starts a conversation whose images are read by load.
+func (r *Route) Converse(load func(event.Attachment) ([]byte, error)) *Conversation {
+	return &Conversation{route: r, transcript: transcript{codec: r.Codec, load: load, refused: map[string]bool{}}}
+}
+
+// Send makes one attempt at a request and passes each chunk of the reply to
+// emit, ending with an [event.Finish]. Where a refusal says how the request
+// must change, it is changed and sent again at once.
+//
+// An error is an [*event.Failure], or the context's. With it comes whatever
+// text had arrived.
+func (c *Conversation) Send(ctx context.Context, req *Request, emit func(event.Chunk)) (Reply, error) {
+	if req.Model.ID != c.model {
+		c.model, c.window, c.refusesMax = req.Model.ID, req.Model.ContextWindow, false
+	}
+	path, start := c.route.Codec.Open(req)
+	const maxAdjustments = 3
+	for adjustments := 0; ; adjustments++ {
+		if c.transcript.update(req.History, req.Model.Images) {
+			c.promptError = 0
+		}
+		estimate := len(start)/bytesPerToken + c.transcript.tokens()
+		maxTokens := c.maxTokens(req.Model, estimate)
+		body := [][]byte{start, c.transcript.encoded, c.route.Codec.Close(maxTokens)}
+
+		builder := &Builder{emit: emit}
+		err := c.route.Endpoint.stream(ctx, path, body, builder, c.route.Codec.Reader(builder))
+		if failure, ok := errors.AsType[*event.Failure](err); ok && adjustments < maxAdjustments && len(builder.blocks) == 0 {
+			if c.adjust(failure, estimate) && (c.transcript.messages == nil || c.maxTokens(req.Model, estimate) != maxTokens) {
+				continue
+			}
+		}
+		reply, err := builder.end(err)
+		if reply.Usage.Prompt() > 0 {
+			c.promptError = reply.Usage.Prompt() - estimate
+		}
+		return reply, err
+	}
+}
+
+// maxTokens fits the reply into what the prompt leaves of the window.
+func (c *Conversation) maxTokens(model Model, estimate int) int {
+	if c.refusesMax {
+		return 0
+	}
+	margin := c.window / 100
+	return min(model.MaxTokens, max(c.window-(estimate+c.promptError)-margin, minOutput))
+}
+
+// adjust learns from a refusal, and reports whether it learnt anything.
+func (c *Conversation) adjust(failure *event.Failure, estimate int) bool {
+	if failure.Status != http.StatusBadRequest && failure.Status != http.StatusUnprocessableEntity {
+		return false
+	}
+	number := func(pattern string) int {
+		match := regexp.MustCompile(pattern).FindStringSubmatch(failure.Message)
+		if match == nil {
+			return 0
+		}
+		n, _ := strconv.Atoi(match[1])
+		return n
+	}
+	window, prompt := number(`maximum context length is (\d+)`), number(`(\d+) (?:in the messages|input tokens|of text input)`)
+	switch message := strings.ToLower(failure.Message); {
+	case window > 0 && prompt > 0:
+		c.window, c.promptError = window, prompt-estimate
+		return prompt+minOutput <= window
+	case containsAny(message, "max_tokens", "max_completion_tokens", "max_new_tokens"):
+		c.refusesMax = true
+		return true
+	case strings.Contains(message, "image"):
+		return c.transcript.refuseImages()
+	}
+	return false
+}

@@ -1,0 +1,121 @@
+package llm
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/deepseek/deepseek/core/event"
+)
+
+// A request may hold 48 MiB and 600 images. Past these bounds, which leave room
+// for base64 and text, the oldest images are left out. That costs the cache,
+// so they go a large batch at a time.
+const (
+	maxImageBytes, imageBytesBatch = 32 << 20, 8 << 20
+	maxImages, imagesBatch         = 500, 100
+)
+
+// Estimates of size, on the high side: an overestimate only trims max_tokens.
+const (
+	bytesPerToken  = 3
+	tokensPerImage = 1024
+)
+
+// A transcript is a history in a codec's encoding. Each message is encoded
+// once, so a step costs only what is new in it.
+type transcript struct {
+	codec Codec
+	load  func(event.Attachment) ([]byte, error)
+
+	refused map[string]bool // ids of the images that the API would not take
+
+	repairer
+	messages   []*event.Message // those encoded so far
+	encoded    []byte
+	sighted    bool // whether they were encoded for a model that takes images
+	skipped    int  // how many of the oldest images are left out
+	seen       int  // images met so far
+	imageBytes int  // room that images take in encoded, less their weight in tokens
+}
+
+// update encodes what history adds. It starts over, and reports so, if history
+// does not extend what it has.
+func (t *transcript) update(history []*event.Message, sighted bool) (restarted bool) {
+	skip := imagesToSkip(images(history))
+	extends := len(history) >= len(t.messages) && slices.Equal(history[:len(t.messages)], t.messages)
+	if t.messages == nil || !extends || sighted != t.sighted || skip != t.skipped {
+		*t = transcript{codec: t.codec, load: t.load, refused: t.refused, sighted: sighted, skipped: skip}
+		t.repairer = repairer{callIDs: map[string]bool{}, picture: t.admit}
+		restarted = true
+	}
+	for _, entry := range t.repair(history[len(t.messages):]) {
+		t.encoded = t.codec.Append(t.encoded, entry)
+	}
+	t.messages = history
+	return restarted
+}
+
+func (t *transcript) tokens() int { return (len(t.encoded) - t.imageBytes) / bytesPerToken }
+
+func (t *transcript) admit(image event.Attachment) (Picture, error) {
+	t.seen++
+	switch {
+	case !t.sighted:
+		return Picture{}, errors.New("this model does not take images")
+	case t.refused[image.ID]:
+		return Picture{}, errors.New("the API refused it")
+	case t.seen <= t.skipped:
+		return Picture{}, errors.New("newer images needed the room")
+	}
+	data, err := t.load(image)
+	if err != nil {
+		return Picture{}, errors.New("its file is missing or damaged")
+	}
+	t.imageBytes += len(data)*4/3 - tokensPerImage*bytesPerToken
+	return Picture{image.MediaType, data}, nil
+}
+
+// refuseImages leaves out the images that the API has yet to accept or, if
+// there are none, all. It reports whether that changes anything.
+func (t *transcript) refuseImages() bool {
+	fresh := len(t.messages)
+	for fresh > 0 && t.messages[fresh-1].Role != event.RoleAssistant {
+		fresh--
+	}
+	for _, suspects := range [][]*event.Message{t.messages[fresh:], t.messages} {
+		before := len(t.refused)
+		for _, image := range images(suspects) {
+			t.refused[image.ID] = true
+		}
+		if len(t.refused) > before {
+			t.messages = nil
+			return true
+		}
+	}
+	return false
+}
+
+func imagesToSkip(all []event.Attachment) int {
+	roundUp := func(excess, batch int) int { return (max(excess, 0) + batch - 1) / batch * batch }
+	total := 0
+	for _, image := range all {
+		total += image.Bytes
+	}
+	skip := 0
+	for excess := roundUp(total-maxImageBytes, imageBytesBatch); excess > 0 && skip < len(all); skip++ {
+		excess -= all[skip].Bytes
+	}
+	return max(skip, roundUp(len(all)-maxImages, imagesBatch))
+}
+
+// AppendJSON appends the encoding of a codec's own wire type, which cannot fail.
+func AppendJSON(dst []byte, v any) []byte {
+	out := bytes.NewBuffer(dst)
+	if err := json.MarshalWrite(out, v, event.Lenient()); err != nil {
+		panic(err)
+	}
+	return out.Bytes()
+}
