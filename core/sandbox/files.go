@@ -1,0 +1,180 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// A DeniedError is a file tool's attempt at a path that its policy forbids.
+type DeniedError struct {
+	Mode Mode
+	Path string // with links resolved
+	Why  string
+}
+
+func (e *DeniedError) Error() string { return fmt.Sprintf("%q %s", e.Path, e.Why) }
+
+// errSwapped means that a link took the place of part of a path after it was checked.
+var errSwapped = errors.New("the path changed while it was being opened")
+
+// Abs returns path as seen from dir.
+func Abs(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// Resolve follows every link in an absolute path, whose last parts need not exist.
+func Resolve(path string) (string, error) {
+	const maxLinks = 40
+	missing := ""
+	for links := 0; links < maxLinks; {
+		resolved, err := filepath.EvalSymlinks(path)
+		if err == nil {
+			return filepath.Join(resolved, missing), nil
+		}
+		dir := filepath.Dir(path)
+		if !errors.Is(err, fs.ErrNotExist) || path == dir {
+			return "", err
+		}
+		if target, err := os.Readlink(path); err != nil {
+			path, missing = dir, filepath.Join(filepath.Base(path), missing)
+		} else if dir, err = filepath.EvalSymlinks(dir); err != nil {
+			return "", err
+		} else {
+			path, links = Abs(dir, target), links+1
+		}
+	}
+	return "", errors.New("too many links")
+}
+
+// CheckRead returns a [*DeniedError] if a resolved path may not be read.
+func (s *Scope) CheckRead(path string) error {
+	if !s.Confined() {
+		return nil
+	}
+	if process, ok := strings.CutPrefix(path, "/proc/"); ok && '0' <= process[0] && process[0] <= '9' {
+		return &DeniedError{s.Mode, path, "belongs to a process outside the sandbox"}
+	}
+	if s.rules().governing(path).Access == hidden {
+		return &DeniedError{s.Mode, path, "may hold credentials"}
+	}
+	return nil
+}
+
+// CheckWrite returns a [*DeniedError] if a resolved path may not be written.
+func (s *Scope) CheckWrite(path string) error {
+	if err := s.CheckRead(path); err != nil || !s.Confined() {
+		return err
+	}
+	isGit := func(name string) bool { return strings.EqualFold(name, ".git") }
+	switch governing := s.rules().governing(path); {
+	case governing.Path == "":
+		return &DeniedError{s.Mode, path, "is not in a writable directory"}
+	case governing.Access != writable || slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), isGit):
+		return &DeniedError{s.Mode, path, "configures programs that run outside the sandbox"}
+	}
+	return nil
+}
+
+// OpenParent opens the directory of a resolved path, creating it if asked.
+// Where a confined command could put a link in the path's way after it was
+// checked, each step down is verified.
+func (s *Scope) OpenParent(path string, create bool) (*os.Root, error) {
+	parent := filepath.Dir(path)
+	start := parent
+	if s.Confined() {
+		if i := slices.IndexFunc(s.rules(), func(r rule) bool { return r.Access == writable && Within(parent, r.Path) }); i >= 0 {
+			start = parent[:len(s.rules()[i].Path)]
+		}
+	}
+	if create {
+		if err := os.MkdirAll(start, 0o777); err != nil {
+			return nil, err
+		}
+	}
+	dir, err := os.OpenRoot(start)
+	for name := range strings.FieldsFuncSeq(parent[len(start):], func(r rune) bool { return r == filepath.Separator }) {
+		if err != nil {
+			break
+		}
+		dir, err = descend(dir, name, create)
+	}
+	return dir, err
+}
+
+// descend closes dir, and opens a directory in it that is not a link.
+func descend(dir *os.Root, name string, create bool) (*os.Root, error) {
+	defer dir.Close()
+	if create {
+		if err := dir.Mkdir(name, 0o777); err != nil && !errors.Is(err, fs.ErrExist) {
+			return nil, err
+		}
+	}
+	child, err := dir.OpenRoot(name)
+	if err != nil {
+		return nil, err
+	}
+	opened, err := child.Stat(".")
+	if err == nil {
+		err = verify(dir, name, opened)
+	}
+	if err != nil {
+		return nil, errors.Join(err, child.Close())
+	}
+	return child, nil
+}
+
+// ErrNotRegular is returned for a directory, device, socket or pipe.
+var ErrNotRegular = errors.New("not a regular file")
+
+// OpenRegular opens a regular file in dir for reading. It follows no link, and
+// never blocks on a pipe.
+func OpenRegular(dir *os.Root, name string) (*os.File, fs.FileInfo, error) {
+	if info, err := dir.Lstat(name); err != nil {
+		return nil, nil, err
+	} else if !info.Mode().IsRegular() {
+		return nil, nil, ErrNotRegular
+	}
+	file, err := dir.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	if err == nil {
+		err = verify(dir, name, info)
+	}
+	if err != nil {
+		return nil, nil, errors.Join(err, file.Close())
+	}
+	return file, info, nil
+}
+
+// Open opens a resolved path for reading, if the policy allows.
+func (s *Scope) Open(path string) (*os.File, fs.FileInfo, error) {
+	if err := s.CheckRead(path); err != nil {
+		return nil, nil, err
+	}
+	dir, err := s.OpenParent(path, false)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer dir.Close()
+	return OpenRegular(dir, filepath.Base(path))
+}
+
+// verify checks that name itself, not something it links to, was opened.
+func verify(dir *os.Root, name string, opened fs.FileInfo) error {
+	named, err := dir.Lstat(name)
+	if err == nil && !os.SameFile(named, opened) {
+		return errSwapped
+	}
+	return err
+}

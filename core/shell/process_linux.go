@@ -1,0 +1,59 @@
+package shell
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+// adoptOrphans keeps daemons within the supervisor's tree.
+func adoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
+
+func widen(pipe uintptr) { _, _ = unix.FcntlInt(pipe, unix.F_SETPIPE_SZ, widePipe) }
+
+// everything tracks all that the supervisor has started.
+func everything([]int) func() []int { return family(os.Getpid()) }
+
+// family tracks the processes in a leader's session, and their descendants. A
+// process group is not enough: timeout(1) and job control each make their own.
+func family(leader int) func() []int {
+	known := map[int]bool{}
+	return func() []int {
+		processes, members := liveProcesses(), map[int]bool{}
+		for grew := true; grew; {
+			grew = false
+			for _, p := range processes {
+				if !members[p.pid] && (p.session == leader || known[p.pid] || members[p.parent]) {
+					members[p.pid], grew = true, true
+				}
+			}
+		}
+		known = members // They stay ours even when their parent dies.
+		return slices.DeleteFunc(slices.Sorted(maps.Keys(members)), func(pid int) bool { return pid == os.Getpid() })
+	}
+}
+
+type process struct{ pid, parent, session int }
+
+func liveProcesses() []process {
+	entries, _ := os.ReadDir("/proc")
+	var live []process
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat") // It may have just ended.
+		p, state, group := process{pid: pid}, "", 0
+		afterName := string(stat[bytes.LastIndexByte(stat, ')')+1:])
+		if _, err := fmt.Sscan(afterName, &state, &p.parent, &group, &p.session); err == nil && state != "Z" {
+			live = append(live, p)
+		}
+	}
+	return live
+}
