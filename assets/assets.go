@@ -1,0 +1,31 @@
+// Package assets holds the text that is compiled into the program: bundles,
+// prompts and tool descriptions.
+package assets
+
+import (
+	"embed"
+	"strings"
+)
+
+//go:embed bundles prompts tools
+var files embed.FS
+
+// Bundle returns the patch file of a built-in bundle, such as "base".
+func Bundle(name string) (patch string, ok bool) {
+	data, err := files.ReadFile("bundles/" + name + ".yml")
+	return string(data), err == nil
+}
+
+// Prompt returns the prompt with the given name, which must exist.
+func Prompt(name string) string { return mustRead("prompts/" + name + ".md") }
+
+// Tool returns the description of the built-in tool with the given name.
+func Tool(name string) string { return mustRead("tools/" + name + ".md") }
+
+func mustRead(path string) string {
+	data, err := files.ReadFile(path)
+	if err != nil {
+		panic(err)
+	}
+	return strings.TrimSpace(string(data))
+}

@@ -1,0 +1,4 @@
+# The terminal chat.
+- insert:
+    - id: tui-app
+      name: '@deepseek-ai/dsh-tui-app'

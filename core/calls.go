@@ -1,0 +1,108 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+// A running call delivers its outcome once.
+type running struct {
+	id       string
+	startSeq int
+	done     chan outcome
+}
+
+type outcome struct {
+	tool.Result
+	err error
+}
+
+// runCalls gives every call of a reply a result, in order, and reports whether
+// one was final. Neighbouring calls of parallel tools overlap; any other call
+// runs alone.
+func (a *Agent) runCalls(ctx context.Context, at event.At, calls []event.ToolCall, truncated bool) (final bool) {
+	var window []running
+	settle := func(keep int) {
+		for ; len(window) > keep; window = window[1:] {
+			final = a.finishCall(at, window[0]) || final
+		}
+	}
+	for i, call := range calls {
+		if i > 0 && a.tools[call.Name].Parallel && a.tools[calls[i-1].Name].Parallel {
+			settle(max(a.engine.MaxParallel, 1) - 1)
+		} else {
+			settle(0)
+		}
+		var refusal error
+		if final {
+			refusal = errors.New("the task's result is already recorded, so this call was not run")
+		} else if truncated && i == len(calls)-1 {
+			refusal = tool.Invalid("the reply reached its token limit during this call, so it was not run; do the work in smaller calls")
+		}
+		window = append(window, a.startCall(ctx, at, call, refusal))
+	}
+	settle(0)
+	return final
+}
+
+func (a *Agent) startCall(ctx context.Context, at event.At, request event.ToolCall, refusal error) running {
+	a.mu.Lock()
+	r := running{request.ID, a.state.NextSeq, make(chan outcome, 1)}
+	a.record(event.ToolStarted{At: at, CallID: request.ID, Name: request.Name, Arguments: request.Arguments})
+	call := &tool.Call{ToolCall: request, Dir: a.dir, Scope: a.sandbox.Scope(a.policy()), Sighted: a.route.Model(a.choice.Model).Images, Host: host{a}}
+	a.mu.Unlock()
+
+	if ctx.Err() != nil {
+		refusal = tool.Errorf("AbortError", "ABORTED_BEFORE_DISPATCH", "tool call aborted before dispatch")
+	}
+	if refusal != nil {
+		r.done <- outcome{err: refusal}
+		return r
+	}
+	go func() {
+		var out outcome
+		defer func() {
+			if problem := recover(); problem != nil { // One tool's bug must not end every session in the process.
+				out.err = fmt.Errorf("the tool crashed: %v", problem)
+			}
+			r.done <- out
+		}()
+		out.Result, out.err = a.runCall(ctx, call)
+		if out.err != nil && ctx.Err() != nil && errors.Is(out.err, ctx.Err()) {
+			out.err = tool.Errorf("AbortError", "ABORTED", "tool call aborted")
+		}
+	}()
+	return r
+}
+
+// dispatch is the innermost [tool.Runner].
+func (a *Agent) dispatch(ctx context.Context, call *tool.Call) (tool.Result, error) {
+	t, ok := a.tools[call.Name]
+	if !ok {
+		return tool.Result{}, tool.Errorf("ToolNotFoundError", "UNKNOWN_TOOL", "unknown tool %q", call.Name)
+	}
+	return t.Run(ctx, call)
+}
+
+func (a *Agent) finishCall(at event.At, r running) (final bool) {
+	const longestError = 16 << 10 // An error may quote arguments of any size.
+	out := <-r.done
+	finished := event.ToolFinished{At: at, Meta: out.Meta}
+	if out.err != nil {
+		finished.Error = &event.ToolError{Name: "Error", Code: "TOOL_FAILED"}
+		if known, ok := errors.AsType[*tool.Error](out.err); ok {
+			finished.Error = &known.ToolError
+		}
+		out.Content = tool.Text("Error: " + text.Valid(text.Head(out.err.Error(), longestError))).Content
+	}
+	finished.Message = event.NewResult(event.ToolResult{CallID: r.id, Content: out.Content, IsError: out.err != nil})
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.recordEvents(event.Event{Data: finished, Sources: []int{r.startSeq}})
+	return out.err == nil && out.Final
+}

@@ -1,0 +1,71 @@
+// Package prompt gives an agent its system prompt, and a note of the
+// surroundings that can change.
+package prompt
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/deepseek/deepseek/assets"
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/sandbox"
+)
+
+// Config chooses the sections of the prompt.
+type Config struct {
+	Persona string // opens the prompt
+	Guide   bool   // names the program, and says how to work in it
+	Closing string // follows the guide
+	Runtime bool   // keeps the model told of the date and its permissions
+}
+
+// Feature returns the prompt as a feature.
+func Feature(config Config) core.Feature {
+	sections := []string{config.Persona}
+	if config.Guide {
+		sections = append(sections, assets.Prompt("guide"))
+	}
+	sections = slices.DeleteFunc(append(sections, config.Closing), func(s string) bool { return s == "" })
+	return func(a *core.Agent) core.Parts {
+		parts := core.Parts{Prompt: strings.Join(sections, "\n\n")}
+		if config.Runtime {
+			parts.Notes = []core.Note{{Name: "runtime-context", Text: func() string { return surroundings(a) }}}
+		}
+		return parts
+	}
+}
+
+// Reminder marks text as coming from the program, not the user.
+func Reminder(text string) string {
+	const open, closing = "<system-reminder>", "</system-reminder>"
+	return open + "\n" + strings.ReplaceAll(text, closing, `<\/system-reminder>`) + "\n" + closing
+}
+
+func surroundings(a *core.Agent) string {
+	permissions, policy := a.Permissions()
+	lines := []string{
+		"Date: " + time.Now().Format("Monday 2006-01-02"),
+		fmt.Sprintf("Platform: %s/%s", runtime.GOOS, runtime.GOARCH),
+		"Directory: " + a.Dir(),
+	}
+	switch policy.Mode {
+	case sandbox.FullAccess:
+		return Reminder(strings.Join(append(lines, "Sandbox: none (danger-full-access). Take care with anything that cannot be undone."), "\n"))
+	case sandbox.WorkspaceWrite:
+		lines = append(lines, fmt.Sprintf("Sandbox: workspace-write. You can write in %s and /tmp, but not Git's hooks or config.", strings.Join(policy.Roots, ", ")))
+	default:
+		lines = append(lines, "Sandbox: read-only. You cannot change any file.")
+	}
+	if !policy.Online() {
+		lines = append(lines, "Network: none, but commands share a private localhost.")
+	}
+	if permissions.Approval == core.Ask && a.Attended() {
+		lines = append(lines, "Approvals: the user can grant sandbox_permissions.")
+	} else {
+		lines = append(lines, "Approvals: none can be granted, so do not ask for sandbox_permissions.")
+	}
+	return Reminder(strings.Join(lines, "\n"))
+}

@@ -1,0 +1,88 @@
+package core
+
+import (
+	"time"
+
+	"github.com/deepseek/deepseek/core/event"
+)
+
+// Record adds an event to the session. An [event.Output] is only signalled.
+func (a *Agent) Record(data event.Data) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if _, live := data.(event.Output); live {
+		a.signal(data)
+	} else {
+		a.record(data)
+	}
+}
+
+// Notify tells the user something that the model need not know.
+func (a *Agent) Notify(text string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.signal(event.Notice{Text: text})
+}
+
+func (a *Agent) sync() error {
+	if a.log == nil {
+		return nil
+	}
+	err := a.log.Sync()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.logFailed(err)
+	return err
+}
+
+// The methods below need a.mu.
+
+func (a *Agent) record(data ...event.Data) { a.recordEvents(wrap(data)...) }
+
+// recordEvents logs events in one write, then publishes them. If the log has
+// failed, the turn is stopped before they can have an effect; they are still
+// published, so that front-ends see it end.
+func (a *Agent) recordEvents(events ...event.Event) {
+	if len(events) > 0 {
+		a.store(events)
+		a.publish(events)
+	}
+}
+
+func (a *Agent) store(events []event.Event) {
+	now := time.Now().UnixMilli()
+	for i := range events {
+		events[i].Seq, events[i].Time = a.state.NextSeq+i, now
+	}
+	if a.log != nil {
+		a.logFailed(a.log.Append(events...))
+	}
+}
+
+func (a *Agent) publish(events []event.Event) {
+	for _, ev := range events {
+		a.state.Apply(ev)
+		a.observe(ev)
+	}
+}
+
+func (a *Agent) signal(data event.Data) {
+	a.observe(event.Event{Seq: event.Unlogged, Time: time.Now().UnixMilli(), Data: data})
+}
+
+func (a *Agent) logFailed(err error) {
+	if err == nil {
+		return
+	}
+	if a.logErr = err; a.stopTurn != nil {
+		a.stopTurn(&event.Failure{Code: "STORAGE", Message: err.Error()})
+	}
+}
+
+func wrap(data []event.Data) []event.Event {
+	events := make([]event.Event, len(data))
+	for i, d := range data {
+		events[i].Data = d
+	}
+	return events
+}

@@ -1,0 +1,151 @@
+// Package bash is the bash tool: a new shell for each command.
+package bash
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/spill"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+// Config bounds a command.
+type Config struct {
+	Timeout, MaxTimeout, Grace time.Duration
+	// Of each stream, OutputBytes are returned and SpillBytes kept in a file.
+	OutputBytes, SpillBytes int
+}
+
+// DefaultConfig returns the limits that the models expect.
+func DefaultConfig() Config {
+	return Config{Timeout: time.Minute, MaxTimeout: 10 * time.Minute, Grace: shell.DefaultGrace, OutputBytes: 64_000, SpillBytes: 64 << 20}
+}
+
+// Tool returns one agent's bash tool. Its commands get the variables in set,
+// and never those named in secret.
+func Tool(config Config, store *spill.Store, secret []string, set ...string) tool.Tool {
+	b := &bash{config, store, secret, set, sync.OnceValues(func() (string, error) { return exec.LookPath("bash") })}
+	return tool.New("bash", b.run)
+}
+
+type bash struct {
+	Config
+	store       *spill.Store
+	secret, set []string
+	path        func() (string, error)
+}
+
+type params struct {
+	Command     string   `json:"command"`
+	Description string   `json:"description" jsonschema:"What it does, in a few words"`
+	TimeoutMs   *float64 `json:"timeoutMs,omitzero" jsonschema:"Default 60000, at most 600000"`
+	Workdir     string   `json:"workdir,omitzero"`
+	tool.Escalation
+}
+
+func (p params) View(string) tool.View {
+	return tool.View{Kind: tool.KindExecute, Verb: "$", Subject: p.Command}
+}
+
+func (p params) Refine(s *jsonschema.Schema) {
+	p.Escalation.Refine(s)
+	grants := s.Properties["sandbox_permissions"]
+	grants.Enum = slices.Insert(grants.Enum, 0, any(string(tool.Network)))
+}
+
+func (b *bash) run(ctx context.Context, call *tool.Call, p params) (tool.Result, error) {
+	cmd, err := b.command(call.Dir, p)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	timeout := b.Timeout
+	if p.TimeoutMs != nil {
+		if *p.TimeoutMs <= 0 {
+			return tool.Result{}, tool.Invalid(`"timeoutMs" must be more than 0`)
+		}
+		timeout = time.Duration(min(*p.TimeoutMs*float64(time.Millisecond), float64(b.MaxTimeout)))
+	}
+	scope, err := permit(ctx, call, p, cmd.Dir)
+	if err != nil {
+		return tool.Result{}, err
+	}
+
+	stdout, stderr, live := b.store.Tail(b.OutputBytes, b.SpillBytes), b.store.Tail(b.OutputBytes, b.SpillBytes), &liveTail{call: call}
+	cmd.Stdout, cmd.Stderr = io.MultiWriter(stdout, live), io.MultiWriter(stderr, live)
+	cmd.Env = shell.Environment(os.Environ(), b.secret, slices.Concat(b.set, scope.Env(), []string{"PWD=" + cmd.Dir})...)
+	limited, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	exit, err := scope.Run(limited, cmd)
+	live.stop()
+
+	r := report{policy: scope.Policy, stdout: stream(stdout), stderr: stream(stderr), exit: exit}
+	if errors.Is(err, context.DeadlineExceeded) || exit.Stopped {
+		r.timedOut, err = timeout, nil
+	}
+	return r.result(), cmp.Or(ctx.Err(), err)
+}
+
+// permit returns the scope to run in. A command that cannot be confined runs
+// only if the person allows it to run unconfined.
+func permit(ctx context.Context, call *tool.Call, p params, dir string) (*sandbox.Scope, error) {
+	if p.Permissions != tool.Grant(sandbox.FullAccess) {
+		if unavailable := call.Scope.Available(); errors.Is(unavailable, sandbox.ErrUnavailable) {
+			unconfined := tool.Escalation{Permissions: tool.Grant(sandbox.FullAccess), Justification: unavailable.Error()}
+			scope, err := call.Escalate(ctx, unconfined, p.View(dir), dir)
+			if err != nil && ctx.Err() == nil {
+				err = tool.Errorf("SandboxError", "SANDBOX_UNAVAILABLE", "%v, and %v. The user can choose --sandbox danger-full-access", unavailable, err)
+			}
+			return scope, err
+		}
+	}
+	return call.Escalate(ctx, p.Escalation, p.View(dir), dir)
+}
+
+func (b *bash) command(sessionDir string, p params) (shell.Command, error) {
+	if err := tool.Required("command", p.Command); err != nil {
+		return shell.Command{}, err
+	}
+	if strings.ContainsRune(p.Command, 0) {
+		return shell.Command{}, tool.Invalid(`"command" holds a NUL character; write it as an escape`)
+	}
+	dir := sandbox.Abs(sessionDir, p.Workdir)
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return shell.Command{}, tool.Invalid("the workdir %q is not a directory", dir)
+	}
+	path, err := b.path()
+	if err != nil {
+		return shell.Command{}, fmt.Errorf("bash is not installed, or not on the PATH: %w", err)
+	}
+	return shell.Command{Path: path, Args: arguments(p.Command), Dir: dir, Grace: b.Grace}, nil
+}
+
+// arguments hands over a long command in pieces, since Linux limits each
+// argument to 128 KiB.
+func arguments(command string) []string {
+	const maxArgument = 100 << 10
+	if len(command) <= maxArgument {
+		return []string{"bash", "-c", "--", command}
+	}
+	script := `eval "set --; `
+	var pieces []string
+	for command != "" {
+		piece := text.Head(command, maxArgument)
+		pieces, command = append(pieces, piece), command[len(piece):]
+		script += fmt.Sprintf("${%d}", len(pieces))
+	}
+	return append([]string{"bash", "-c", script + `"`, "bash"}, pieces...)
+}

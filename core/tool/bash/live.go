@@ -1,0 +1,52 @@
+package bash
+
+import (
+	"sync"
+	"time"
+
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+const liveBytes, liveInterval = 2 << 10, 80 * time.Millisecond
+
+// A liveTail shows front-ends the end of a running command's output, at a
+// cost that does not depend on how much it prints.
+type liveTail struct {
+	call *tool.Call
+
+	mu    sync.Mutex
+	tail  []byte
+	timer *time.Timer // set while there is something new to show
+}
+
+func (l *liveTail) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.tail = append(l.tail, p[max(len(p)-liveBytes, 0):]...)
+	l.tail = append(l.tail[:0], l.tail[max(len(l.tail)-liveBytes, 0):]...)
+	if l.timer == nil {
+		l.timer = time.AfterFunc(liveInterval, l.show)
+	}
+	return len(p), nil
+}
+
+func (l *liveTail) show() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.timer != nil {
+		l.timer = nil
+		l.call.Record(event.Output{CallID: l.call.ID, Tail: text.Valid(string(l.tail))})
+	}
+}
+
+// stop ensures that nothing is shown after the call's result.
+func (l *liveTail) stop() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.timer != nil {
+		l.timer.Stop()
+		l.timer = nil
+	}
+}

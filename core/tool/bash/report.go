@@ -1,0 +1,89 @@
+package bash
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/spill"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+const networkHint = "[sandbox: network access denied]\n" +
+	`[sandbox: escalation available; if the task needs this, repeat the call with sandbox_permissions "network" and a justification. ` +
+	"The user can also start with --network]"
+
+// A report is how a command went.
+type report struct {
+	policy         sandbox.Policy
+	stdout, stderr string
+	exit           shell.Exit
+	timedOut       time.Duration
+}
+
+func stream(tail *spill.Tail) string {
+	end, path := tail.Close()
+	if path == "" {
+		return end
+	}
+	return lines(end, fmt.Sprintf("[output truncated; full output: %s]", path))
+}
+
+func (r report) result() tool.Result {
+	output := r.stdout
+	if r.stderr != "" {
+		output = lines(output, "[stderr]", r.stderr)
+	}
+	var troubles []string
+	if r.timedOut > 0 {
+		troubles = append(troubles, fmt.Sprintf("timed out after %dms", r.timedOut.Milliseconds()))
+	}
+	if r.exit.Signal != "" {
+		troubles = append(troubles, "killed by signal: "+r.exit.Signal)
+	} else if r.exit.Code != 0 {
+		troubles = append(troubles, fmt.Sprintf("exit code: %d", r.exit.Code))
+	}
+
+	output = lines(cmp.Or(output, "(no output)"), r.denial())
+	for _, trouble := range troubles {
+		output = lines(output, "["+trouble+"]")
+	}
+	result := tool.Text(output)
+	result.Meta.Trouble = cmp.Or(troubles...)
+	return result
+}
+
+// denial guesses from a failed command's words whether the sandbox was the cause.
+func (r report) denial() string {
+	if r.exit.Code == 0 || !r.policy.Confined() {
+		return ""
+	}
+	output := strings.ToLower(r.stderr + r.stdout)
+	mentions := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(output, phrase) })
+	}
+	switch {
+	case mentions("read-only file system", "device or resource busy"):
+		return lines(tool.DeniedUnder(r.policy.Mode), tool.EscalationHint)
+	case !r.policy.Online() && mentions("network is unreachable", "could not resolve", "failure in name resolution", "failure resolving",
+		"name or service not known", "no such host", ":53: ", "eai_again", "enotfound", "enetunreach", "dns error", "couldn't connect to server"):
+		return networkHint
+	}
+	return ""
+}
+
+// lines joins the parts that are not empty, each starting a line.
+func lines(parts ...string) string {
+	var joined string
+	for _, part := range parts {
+		if joined != "" && part != "" && !strings.HasSuffix(joined, "\n") {
+			joined += "\n"
+		}
+		joined += part
+	}
+	return joined
+}

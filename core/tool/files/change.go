@@ -1,0 +1,182 @@
+package files
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/deepseek/deepseek/core/atomicfile"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+// maxFileSize bounds a file that is changed, since it is held in memory.
+const maxFileSize = 256 << 20
+
+// A change is one write or edit, from its permission to its new content.
+type change struct {
+	target
+	files *files
+	verb  string
+	dir   *os.Root
+
+	exists bool
+	old    string            // without any byte order mark
+	mark   string            // the mark of a UTF-8 file that has one
+	utf16  encoding.Encoding // nil for any other file
+}
+
+// begin gets leave to change a file, and loads what it holds. Only a write may
+// create one. The caller must close the change's dir.
+func (f *files) begin(ctx context.Context, call *tool.Call, path string, escalation tool.Escalation, view tool.View) (*change, error) {
+	t, err := locate(call, path)
+	if err != nil {
+		return nil, err
+	}
+	view.Subject = t.resolved // The person must see where a link leads.
+	scope, err := call.Escalate(ctx, escalation, view, call.Dir)
+	if err != nil {
+		return nil, err
+	}
+	c := &change{target: t, files: f, verb: call.Name}
+	if err = scope.CheckWrite(t.resolved); err == nil {
+		c.dir, err = scope.OpenParent(t.resolved, c.verb == "write")
+	}
+	if err != nil {
+		return nil, t.fail(c.verb, err)
+	}
+	if err := c.load(); err != nil && (c.verb != "write" || !errors.Is(err, fs.ErrNotExist)) {
+		_ = c.dir.Close()
+		return nil, t.fail(c.verb, err)
+	}
+	return c, nil
+}
+
+func (c *change) load() error {
+	file, info, err := sandbox.OpenRegular(c.dir, filepath.Base(c.resolved))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	switch seen, ok := c.files.seen.Load(c.resolved); {
+	case info.Size() > maxFileSize:
+		return fsError("FS_TOO_LARGE", "%q is larger than the limit of %s; change it with a command", c.path, text.Size(maxFileSize))
+	case !c.files.ReadFirst:
+	case !ok && c.verb == "write":
+		return fsError("FS_NOT_OBSERVED", "cannot overwrite existing %q without reading it first; read it, then try again", c.path)
+	case !ok:
+		return fsError("FS_NOT_OBSERVED", "edit requires reading %q first; read it, then try again", c.path)
+	case seen != versionOf(file, info):
+		return c.stale()
+	}
+
+	raw := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	if _, err := raw.ReadFrom(file); err != nil {
+		return err
+	}
+	c.exists = true
+	return c.decode(raw.Bytes())
+}
+
+func (c *change) stale() error {
+	return fsError("FS_STALE_VERSION", "cannot %s %q: file changed since it was read; read it again, then try again", c.verb, c.path)
+}
+
+// decode accepts only what it can write back byte for byte.
+func (c *change) decode(raw []byte) error {
+	const utf8Mark = "\uFEFF"
+	switch {
+	case bytes.HasPrefix(raw, []byte(utf8Mark)):
+		c.mark, raw = utf8Mark, raw[len(utf8Mark):]
+	case bytes.HasPrefix(raw, []byte("\xff\xfe")):
+		c.utf16 = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(raw, []byte("\xfe\xff")):
+		c.utf16 = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	decoded := raw
+	if c.utf16 != nil {
+		decoded, _ = c.utf16.NewDecoder().Bytes(raw) // A failure shows in the comparison.
+		if again, err := c.encode(string(decoded)); err != nil || !bytes.Equal(again, raw) {
+			return errBinary
+		}
+	}
+	if c.old = string(decoded); isBinary(decoded) {
+		return errBinary
+	}
+	return nil
+}
+
+func (c *change) encode(content string) ([]byte, error) {
+	if c.utf16 != nil {
+		return c.utf16.NewEncoder().Bytes([]byte(content))
+	}
+	return append([]byte(c.mark), content...), nil
+}
+
+// commit applies edits to the old content, and stores the result.
+func (c *change) commit(edits []udiff.Edit) (event.Meta, error) {
+	content, err := udiff.Apply(c.old, edits)
+	if err != nil {
+		return event.Meta{}, err
+	}
+	data, err := c.encode(content)
+	if err != nil {
+		return event.Meta{}, c.fail(c.verb, err)
+	}
+	name, store := filepath.Base(c.resolved), atomicfile.Create
+	if c.exists {
+		store = atomicfile.Replace
+	}
+	if err := store(c.dir, name, data, 0o666); errors.Is(err, fs.ErrExist) {
+		return event.Meta{}, c.stale()
+	} else if err != nil {
+		return event.Meta{}, c.fail(c.verb, err)
+	}
+	if file, info, err := sandbox.OpenRegular(c.dir, name); err == nil {
+		c.files.seen.Store(c.resolved, versionOf(file, info))
+		_ = file.Close()
+	}
+	if !c.exists {
+		return event.Meta{}, nil // The call itself shows all that is new.
+	}
+	return event.Meta{Diffs: diffs(c.path, c.old, edits)}, nil
+}
+
+// diffs returns the first regions that edits change, within a bound on their size.
+func diffs(path, old string, edits []udiff.Edit) []event.Diff {
+	const contextLines, maxEdits, maxBytes = 3, 200, 64 << 10
+	unified, err := udiff.ToUnifiedDiff("", "", old, edits[:min(len(edits), maxEdits)], contextLines)
+	if err != nil {
+		return nil
+	}
+	var regions []event.Diff
+	room := maxBytes
+	for _, hunk := range unified.Hunks {
+		var before, after strings.Builder
+		for _, line := range hunk.Lines {
+			if room -= len(line.Content); room < 0 {
+				break
+			}
+			if line.Kind != udiff.Insert {
+				before.WriteString(line.Content)
+			}
+			if line.Kind != udiff.Delete {
+				after.WriteString(line.Content)
+			}
+		}
+		if before.Len()+after.Len() > 0 {
+			regions = append(regions, event.Diff{Path: path, Line: hunk.ToLine, OldText: text.Valid(before.String()), NewText: text.Valid(after.String())})
+		}
+	}
+	return regions
+}

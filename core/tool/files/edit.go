@@ -1,0 +1,115 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+type editParams struct {
+	Path       string `json:"file_path"`
+	Old        string `json:"old_string"`
+	New        string `json:"new_string"`
+	ReplaceAll bool   `json:"replace_all,omitzero"`
+	tool.Escalation
+}
+
+func (p editParams) View(dir string) tool.View {
+	v := view(tool.KindEdit, "Edit", dir, p.Path)
+	v.Diffs = []event.Diff{{Path: v.Paths[0], OldText: p.Old, NewText: p.New}}
+	return v
+}
+
+func (f *files) edit(ctx context.Context, call *tool.Call, p editParams) (tool.Result, error) {
+	old, replacement := withEnding(p.Old, "\n"), withEnding(p.New, "\n")
+	switch old {
+	case "":
+		return tool.Result{}, tool.Invalid("old_string must not be empty; to create a file, use write")
+	case replacement:
+		return tool.Result{}, tool.Invalid("old_string and new_string are the same")
+	}
+	c, err := f.begin(ctx, call, p.Path, p.Escalation, p.View(call.Dir))
+	if err != nil {
+		return tool.Result{}, err
+	}
+	defer c.dir.Close()
+
+	edits, places := replacements(c.old, old, replacement)
+	switch {
+	case places == 0:
+		return tool.Result{}, fsError("FS_EDIT_NOT_FOUND", "old_string was not found in %q; read that part again, and copy it exactly", c.path)
+	case places > 1 && !p.ReplaceAll:
+		return tool.Result{}, fsError("FS_AMBIGUOUS_EDIT", "old_string matched %d times in %q; include more context, or set replace_all", places, c.path)
+	}
+	result := tool.Text(fmt.Sprintf("The file %s has been updated successfully.", c.path))
+	if p.ReplaceAll {
+		result = tool.Text(fmt.Sprintf("The file %s has been updated. All occurrences were successfully replaced.", c.path))
+	}
+	result.Meta, err = c.commit(edits)
+	return result, err
+}
+
+// replacements returns the edits that replace old throughout content, where
+// CRLF counts as LF, and how many places match. The new text takes the ending
+// of the line that it goes in; no byte outside a match changes.
+func replacements(content, old, replacement string) (edits []udiff.Edit, places int) {
+	plain := strings.ReplaceAll(content, "\r\n", "\n")
+	at := cursor{content: content}
+	newText, lineEnd := replacement, -1
+	for {
+		skip := strings.Index(plain[at.plain:], old)
+		if skip < 0 {
+			break
+		}
+		start := at.advance(skip)
+		if start > lineEnd {
+			var ending string
+			lineEnd, ending = endOfLine(content, start)
+			newText = withEnding(replacement, ending)
+		}
+		edits = append(edits, udiff.Edit{Start: start, End: at.advance(len(old)), New: newText})
+	}
+	if len(edits) == 1 && strings.Index(plain, old) != strings.LastIndex(plain, old) {
+		return edits, 2 // The second overlaps the first.
+	}
+	return edits, len(edits)
+}
+
+// A cursor is one place in content, and in its plain form with LF for CRLF.
+type cursor struct {
+	content    string
+	raw, plain int
+}
+
+// advance passes n bytes of the plain form, and returns the offset in content.
+func (c *cursor) advance(n int) int {
+	c.plain += n
+	for n > 0 {
+		crlf := strings.Index(c.content[c.raw:min(c.raw+n+1, len(c.content))], "\r\n")
+		if crlf < 0 {
+			break
+		}
+		c.raw, n = c.raw+crlf+2, n-crlf-1
+	}
+	c.raw += n
+	return c.raw
+}
+
+// endOfLine finds the line around an offset. A last line that has no ending
+// takes that of the one before.
+func endOfLine(content string, at int) (end int, ending string) {
+	end = at + strings.IndexByte(content[at:], '\n')
+	newline := end
+	if end < at {
+		end, newline = len(content), strings.LastIndexByte(content, '\n')
+	}
+	if newline > 0 && content[newline-1] == '\r' {
+		return end, "\r\n"
+	}
+	return end, "\n"
+}

@@ -1,0 +1,151 @@
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+const bufferSize = 64 << 10
+
+type readParams struct {
+	Path   string  `json:"file_path"`
+	Offset float64 `json:"offset,omitzero" jsonschema:"First line, from 1"`
+	Limit  float64 `json:"limit,omitzero" jsonschema:"Number of lines"`
+}
+
+func (p readParams) View(dir string) tool.View { return view(tool.KindRead, "Read", dir, p.Path) }
+
+func (f *files) read(ctx context.Context, call *tool.Call, p readParams) (tool.Result, error) {
+	switch {
+	case p.Offset < 0 || p.Offset > math.MaxInt32 || p.Offset != math.Trunc(p.Offset):
+		return tool.Result{}, tool.Invalid(`"offset" must be a line number, from 1`)
+	case p.Limit < 0 || p.Limit > float64(f.Lines) || p.Limit != math.Trunc(p.Limit):
+		return tool.Result{}, tool.Invalid(`"limit" must be a whole number from 1 to %d`, f.Lines)
+	}
+	t, err := locate(call, p.Path)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	file, version, err := t.open(call)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	defer file.Close()
+	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
+
+	body, err := f.window(text.Source(bufio.NewReaderSize(file, bufferSize)), max(int(p.Offset), 1), cmp.Or(int(p.Limit), f.Lines))
+	if err != nil {
+		return tool.Result{}, cmp.Or(ctx.Err(), t.fail("read", err))
+	}
+	f.seen.Store(t.resolved, version)
+	return tool.Text(t.envelope("file", body)), nil
+}
+
+// window returns some numbered lines and a footer, in memory that does not
+// depend on the size of the file.
+func (f *files) window(source io.Reader, first, limit int) (string, error) {
+	r := bufio.NewReaderSize(source, bufferSize)
+	if start, _ := r.Peek(sniffLength); isBinary(start) {
+		return "", errBinary
+	}
+	last, err := skipLines(r, first-1)
+	var out strings.Builder
+	capped, foreign := false, false
+	for err == nil && last < first-1+limit {
+		var line string
+		if line, err = f.readLine(r); err != nil {
+			break
+		}
+		foreign = foreign || !utf8.ValidString(line)
+		row := fmt.Sprintf("%d: %s\n", last+1, text.Valid(line))
+		if capped = out.Len() > 0 && out.Len()+len(row) > f.Bytes; capped {
+			break
+		}
+		out.WriteString(row)
+		last++
+	}
+	more := 0
+	if err == nil && !capped {
+		more, err = skipLines(r, math.MaxInt)
+	}
+
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return "", err
+	case last < first && first > 1:
+		return "", fsError("FS_NOT_FOUND", "offset %d is beyond the end of the file, which has %s", first, text.Count(last, "line", "lines"))
+	case capped:
+		fmt.Fprintf(&out, "\n(Output capped. Showing lines %d-%d. Use offset=%d to continue.)", first, last, last+1)
+	case more > 0:
+		fmt.Fprintf(&out, "\n(Showing lines %d-%d of %d. Use offset=%d to continue.)", first, last, last+more, last+1)
+	default:
+		fmt.Fprintf(&out, "\n(End of file - total %d lines)", last)
+	}
+	if foreign {
+		out.WriteString("\n(This file is not UTF-8. Bytes shown as \uFFFD cannot be matched; edit the text around them.)")
+	}
+	return strings.TrimPrefix(out.String(), "\n"), nil
+}
+
+// readLine returns the next line without its ending, cut to the length allowed.
+func (f *files) readLine(r *bufio.Reader) (string, error) {
+	var kept []byte
+	for more := true; more; {
+		var piece []byte
+		var err error
+		if piece, more, err = r.ReadLine(); err != nil && kept == nil {
+			return "", err
+		}
+		room := max((f.LineLength+1)*utf8.UTFMax-len(kept), 0)
+		kept = append(kept, piece[:min(len(piece), room)]...)
+	}
+	line, characters := string(kept), 0
+	for at := range line {
+		if characters++; characters > f.LineLength {
+			return fmt.Sprintf("%s... (line truncated to %d chars)", line[:at], f.LineLength), nil
+		}
+	}
+	return line, nil
+}
+
+// skipLines passes up to n lines, and returns how many there were.
+func skipLines(r *bufio.Reader, n int) (skipped int, err error) {
+	for midLine := false; skipped < n; {
+		if _, err := r.Peek(1); err != nil {
+			if midLine {
+				skipped++
+			}
+			return skipped, err
+		}
+		chunk, _ := r.Peek(r.Buffered())
+		if count := bytes.Count(chunk, []byte("\n")); count < n-skipped {
+			skipped += count
+		} else {
+			end := 0
+			for ; skipped < n; skipped++ {
+				end += bytes.IndexByte(chunk[end:], '\n') + 1
+			}
+			chunk = chunk[:end]
+		}
+		midLine = chunk[len(chunk)-1] != '\n'
+		_, _ = r.Discard(len(chunk))
+	}
+	return skipped, nil
+}
+
+const sniffLength = 8 << 10
+
+func isBinary(content []byte) bool {
+	return bytes.IndexByte(content[:min(len(content), sniffLength)], 0) >= 0
+}

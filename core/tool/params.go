@@ -1,0 +1,139 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/deepseek/deepseek/assets"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/schema"
+)
+
+// Params is the struct that a built-in tool's arguments decode into. Its
+// fields are the schema: those without omitzero are required, and a jsonschema
+// tag is a description. It may also be a [Refiner].
+type Params interface {
+	View(dir string) View
+}
+
+// A Refiner adds to its schema what struct tags cannot say.
+type Refiner interface {
+	Refine(*jsonschema.Schema)
+}
+
+// New returns the built-in tool with the given name, described by its file in
+// assets. Arguments have been validated by the time run sees them.
+func New[P Params](name string, run func(context.Context, *Call, P) (Result, error)) Tool {
+	parameters := infer[P]()
+	encoded, err := parameters.MarshalJSON()
+	if err != nil {
+		panic(err)
+	}
+	checker := sync.OnceValues(func() (*schema.Checker, error) { return schema.Compile(parameters) })
+	return Tool{
+		ToolSpec: event.ToolSpec{Name: name, Description: assets.Tool(name), Parameters: encoded},
+		Run: func(ctx context.Context, call *Call) (Result, error) {
+			checker, err := checker()
+			if err != nil {
+				return Result{}, err
+			}
+			err = Validate(call.Arguments, func(value any) []string { return checker.Violations(withoutNulls(value)) })
+			if err != nil {
+				return Result{}, err
+			}
+			var params P
+			if err := json.Unmarshal(orEmpty(call.Arguments), &params); err != nil {
+				return Result{}, Invalid("%v", err)
+			}
+			return run(ctx, call, params)
+		},
+		Describe: func(dir, arguments string) View {
+			var params P
+			_ = json.Unmarshal([]byte(arguments), &params, event.Lenient()) // Show as much as there is.
+			return params.View(dir)
+		},
+	}
+}
+
+// Concurrent returns the tool marked as one that changes nothing.
+func (t Tool) Concurrent() Tool {
+	t.Parallel = true
+	return t
+}
+
+// Validate checks that arguments are a JSON object without violations.
+func Validate(arguments string, violations func(any) []string) error {
+	var object map[string]any
+	err := json.Unmarshal(orEmpty(arguments), &object)
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return Invalid("not valid JSON at byte %d (%v); send the call again", syntax.ByteOffset, syntax.Err)
+	}
+	if err != nil || object == nil {
+		return Invalid("they must be a JSON object")
+	}
+	if found := violations(object); len(found) > 0 {
+		return Invalid("%s", strings.Join(found, "; "))
+	}
+	return nil
+}
+
+func orEmpty(arguments string) []byte {
+	if strings.TrimSpace(arguments) == "" {
+		return []byte("{}")
+	}
+	return []byte(arguments)
+}
+
+// withoutNulls forgives a null that stands for an omitted parameter.
+func withoutNulls(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		maps.DeleteFunc(value, func(_ string, member any) bool { return withoutNulls(member) == nil })
+	case []any:
+		for _, element := range value {
+			withoutNulls(element)
+		}
+	}
+	return value
+}
+
+func infer[P any]() *jsonschema.Schema {
+	parameters, err := jsonschema.For[P](nil)
+	if err != nil {
+		panic(err)
+	}
+	simplify(parameters)
+	if refiner, ok := any(*new(P)).(Refiner); ok {
+		refiner.Refine(parameters)
+	}
+	return parameters
+}
+
+// simplify spares the model nullable types, and a refusal for a stray member.
+func simplify(s *jsonschema.Schema) {
+	s.AdditionalProperties = nil
+	if len(s.Types) == 2 && s.Types[0] == "null" {
+		s.Type, s.Types = s.Types[1], nil
+	}
+	for _, property := range s.Properties {
+		simplify(property)
+	}
+	if s.Items != nil {
+		simplify(s.Items)
+	}
+}
+
+// Required returns an error if a parameter is blank.
+func Required(name, value string) error {
+	if strings.TrimSpace(value) == "" {
+		return Invalid("%q must not be blank", name)
+	}
+	return nil
+}

@@ -1,0 +1,46 @@
+// Package question is the ask_user_question tool.
+package question
+
+import (
+	"context"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+type params struct {
+	Questions []tool.Question `json:"questions"`
+}
+
+func (p params) View(string) tool.View {
+	asked := make([]string, len(p.Questions))
+	for i, q := range p.Questions {
+		asked[i] = q.Question
+	}
+	return tool.View{Kind: tool.KindOther, Verb: "Ask", Subject: strings.Join(asked, " ")}
+}
+
+// Tool returns ask_user_question.
+func Tool() tool.Tool { return tool.New("ask_user_question", run) }
+
+func run(ctx context.Context, call *tool.Call, p params) (tool.Result, error) {
+	if len(p.Questions) == 0 {
+		return tool.Result{}, tool.Invalid(`"questions" must not be empty`)
+	}
+	ids := map[string]bool{}
+	for _, q := range p.Questions {
+		if strings.TrimSpace(q.Question) == "" || ids[q.ID] {
+			return tool.Result{}, tool.Invalid("each question needs its text, and an id of its own")
+		}
+		ids[q.ID] = true
+	}
+	answers, err := call.Ask(ctx, p.Questions)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	encoded, err := json.Marshal(map[string]any{"answers": answers}, event.Lenient())
+	return tool.Text(string(encoded)), err
+}

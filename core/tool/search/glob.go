@@ -1,0 +1,75 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+type globParams struct {
+	Pattern string `json:"pattern"`
+	Path    string `json:"path,omitzero" jsonschema:"Directory to search"`
+}
+
+func (p globParams) root() string { return p.Path }
+
+func (p globParams) View(dir string) tool.View { return searchView("Find", p.Pattern, dir, p.Path) }
+
+func (s *searcher) glob(ctx context.Context, q *query, p globParams) (string, error) {
+	matches, err := q.compileGlob("pattern", p.Pattern)
+	if err = cmp.Or(tool.Required("pattern", p.Pattern), err); err != nil {
+		return "", err
+	}
+	if !q.isDir {
+		return "", tool.Invalid("the path %q is not a directory", q.shown)
+	}
+
+	type file struct {
+		name     string
+		modified time.Time
+	}
+	var mu sync.Mutex
+	var files []file
+	q.walk(ctx, nameFilter(matches), func(relative string, entry fs.DirEntry) {
+		if info, err := entry.Info(); err == nil {
+			found := file{q.name(relative), info.ModTime()}
+			q.spend(len(found.name))
+			mu.Lock()
+			defer mu.Unlock()
+			files = append(files, found)
+		}
+	})
+	if len(files) == 0 || ctx.Err() != nil {
+		return "No files found", nil
+	}
+
+	slices.SortFunc(files, func(a, b file) int { return cmp.Or(a.modified.Compare(b.modified), strings.Compare(a.name, b.name)) })
+	names := make([]string, len(files))
+	for i, f := range files {
+		names[i] = f.name
+	}
+	all := strings.Join(names, "\n")
+	if len(names) <= s.Paths {
+		return all, nil
+	}
+	return strings.Join(names[:s.Paths], "\n") + s.spilled(fmt.Sprintf("Showing %d of %d paths. ", s.Paths, len(names)), all), nil
+}
+
+// A nameFilter wants the files that it matches, outside version control's own data.
+type nameFilter func(relative string) bool
+
+func (matches nameFilter) wants(relative string, entry fs.DirEntry) bool {
+	if entry.IsDir() {
+		return !slices.Contains([]string{".git", ".svn", ".hg", ".bzr", ".jj", ".sl"}, entry.Name())
+	}
+	return matches(relative)
+}
+
+func (matches nameFilter) enter(string, []fs.DirEntry) filter { return matches }

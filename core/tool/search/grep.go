@@ -1,0 +1,132 @@
+package search
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+type grepParams struct {
+	Pattern string `json:"pattern"`
+	Path    string `json:"path,omitzero" jsonschema:"File or directory to search"`
+	Include string `json:"include,omitzero" jsonschema:"One glob for the files, such as *.{js,ts}"`
+}
+
+func (p grepParams) root() string { return p.Path }
+
+func (p grepParams) View(dir string) tool.View { return searchView("Search", p.Pattern, dir, p.Path) }
+
+type fileMatches struct {
+	name string
+	rows []string
+}
+
+// grep has ripgrep, where there is one, only narrow down the files. The lines
+// always come from one matcher, so the result is the same either way.
+func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, error) {
+	if p.Pattern == "" {
+		return "", tool.Required("pattern", p.Pattern)
+	}
+	pattern, err := compilePattern(p.Pattern)
+	if err != nil {
+		return "", err
+	}
+	included, err := q.compileGlob("include", cmp.Or(p.Include, "*"))
+	if err != nil {
+		return "", err
+	}
+	if strings.HasPrefix(p.Include, "!") || strings.Contains(p.Include, ",") && !strings.Contains(p.Include, "{") {
+		return "", tool.Invalid(`"include" takes one glob and no "!"; list alternatives in braces, as in *.{js,ts}`)
+	}
+
+	var mu sync.Mutex
+	var found []fileMatches
+	var workers sync.WaitGroup
+	candidates := make(chan string, 256)
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			m := newMatcher(q, pattern, s.LineBytes)
+			for relative := range candidates {
+				if rows := m.file(ctx, relative); len(rows) > 0 {
+					mu.Lock()
+					found = append(found, fileMatches{q.name(relative), rows})
+					mu.Unlock()
+				}
+			}
+		})
+	}
+	s.findFiles(ctx, q, pattern, func(relative string) {
+		if !q.isDir || included(relative) {
+			candidates <- relative
+		}
+	})
+	close(candidates)
+	workers.Wait()
+	if ctx.Err() != nil {
+		return "", nil
+	}
+	return s.report(found), nil
+}
+
+// findFiles passes on at least every searchable file that matches.
+func (s *searcher) findFiles(ctx context.Context, q *query, pattern *pattern, candidate func(relative string)) {
+	if !q.isDir {
+		candidate(".")
+	} else if listed, ok := s.askRipgrep(ctx, q, pattern); ok {
+		for relative := range strings.FieldsFuncSeq(listed, func(r rune) bool { return r == 0 }) {
+			candidate(strings.TrimPrefix(relative, "./"))
+		}
+	} else {
+		q.walk(ctx, ignoresAbove(q.root), func(relative string, _ fs.DirEntry) { candidate(relative) })
+	}
+}
+
+// askRipgrep runs it like any command, as a confined one may have put it on the PATH.
+func (s *searcher) askRipgrep(ctx context.Context, q *query, pattern *pattern) (listed string, ok bool) {
+	path, err := s.ripgrep()
+	if err != nil {
+		return "", false
+	}
+	var stdout, stderr bytes.Buffer
+	exit, err := q.call.Scope.Run(ctx, shell.Command{Path: path, Dir: q.root, Stdout: &stdout, Stderr: &stderr, Args: []string{
+		"rg", "--no-config", "--no-ignore-global", "--no-messages", "--crlf", "--files-with-matches", "--null", "--regexp", pattern.forRipgrep, "./",
+	}})
+	// Status 2 without a message means only that some file was unreadable.
+	return stdout.String(), err == nil && exit.Code <= 2 && stderr.Len() == 0
+}
+
+func (s *searcher) report(found []fileMatches) string {
+	slices.SortFunc(found, func(a, b fileMatches) int { return strings.Compare(a.name, b.name) })
+	total := 0
+	for _, file := range found {
+		total += len(file.rows)
+	}
+	groups := func(limit int) string {
+		var out strings.Builder
+		for _, file := range found {
+			if shown := min(limit, len(file.rows)); shown > 0 {
+				fmt.Fprintf(&out, "\n\n%s\n%s", file.name, strings.Join(file.rows[:shown], "\n"))
+				limit -= shown
+			}
+		}
+		return out.String()
+	}
+	if total == 0 {
+		return "No matches found"
+	}
+	whole := "Found " + text.Count(total, "match", "matches") + groups(total)
+	if total <= s.Matches {
+		return whole
+	}
+	return fmt.Sprintf("Found %d of %d matches", s.Matches, total) + groups(s.Matches) + s.spilled("", whole)
+}

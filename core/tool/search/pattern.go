@@ -1,0 +1,166 @@
+package search
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// A pattern is a regular expression that means the same to us and to ripgrep.
+type pattern struct {
+	forRipgrep string
+	regexp     *regexp.Regexp
+	// Every matching line holds one of the needles, if there are any. Looking
+	// for them is many times faster than running the expression.
+	needles [][]byte
+	folded  bool // they are in lower case, and text must be too
+}
+
+func compilePattern(source string) (*pattern, error) {
+	ours, theirs := dialects(source)
+	tree, err := syntax.Parse(ours, syntax.Perl)
+	if err == nil && spansLines(tree) {
+		return nil, searchError("SEARCH_INVALID_PATTERN", "the pattern holds a newline, but lines are matched one at a time")
+	}
+	p := &pattern{forRipgrep: theirs}
+	if p.regexp, err = regexp.Compile(ours); err != nil {
+		return nil, searchError("SEARCH_INVALID_PATTERN", "%v; escape literal punctuation, and use no look-around or back-references", err)
+	}
+	needles := p.required(tree)
+	for _, needle := range needles {
+		if p.needles = append(p.needles, []byte(needle)); p.folded {
+			lowerASCII(p.needles[len(p.needles)-1])
+		}
+	}
+	return p, nil
+}
+
+// dialects rewrites the escapes on which the two engines differ. Ripgrep's
+// classes cover Unicode, so ours are widened; our word boundary knows only
+// ASCII, so ripgrep's is narrowed.
+func dialects(source string) (ours, theirs string) {
+	const word, space = `\pL\pM\p{Nd}\p{Nl}\p{Pc}`, `\t-\r\x85\pZ`
+	var goSyntax, rgSyntax strings.Builder
+	for inClass := false; source != ""; {
+		token := nextToken(source, inClass)
+		source = source[len(token):]
+		g, r := token, token
+		switch {
+		case token == "]" || !inClass && token[0] == '[':
+			inClass = token != "]"
+		case token == `\d` || token == `\D`:
+			g = map[string]string{`\d`: `\p{Nd}`, `\D`: `\P{Nd}`}[token]
+		case inClass:
+			g = cmp.Or(map[string]string{`\w`: word, `\s`: space}[token], token)
+		case token == `\b` || token == `\<` || token == `\>`:
+			g, r = `\b`, `(?-u:\b)`
+		case token == `\B`:
+			r = "" // Ripgrep need only find a superset.
+		default:
+			g = cmp.Or(map[string]string{`\w`: "[" + word + "]", `\W`: "[^" + word + "]", `\s`: "[" + space + "]", `\S`: "[^" + space + "]"}[token], token)
+		}
+		goSyntax.WriteString(g)
+		rgSyntax.WriteString(r)
+	}
+	return goSyntax.String(), rgSyntax.String()
+}
+
+// nextToken returns an escape, the opening of a class, a named class or a byte.
+func nextToken(s string, inClass bool) string {
+	switch {
+	case s[0] == '\\' && len(s) > 1:
+		return s[:2]
+	case inClass && strings.HasPrefix(s, "[:") && strings.Contains(s, ":]"):
+		return s[:strings.Index(s, ":]")+2]
+	case !inClass && s[0] == '[': // A bracket that comes first is a member.
+		rest := strings.TrimPrefix(strings.TrimPrefix(s[1:], "^"), "]")
+		return s[:len(s)-len(rest)]
+	}
+	return s[:1]
+}
+
+func spansLines(re *syntax.Regexp) bool {
+	return re.Op == syntax.OpLiteral && slices.Contains(re.Rune, '\n') || slices.ContainsFunc(re.Sub, spansLines)
+}
+
+// required returns strings of which any match of re holds one, or nil.
+func (p *pattern) required(re *syntax.Regexp) []string {
+	const maxNeedles = 16
+	shortest := func(needles []string) int {
+		if needles == nil {
+			return 0
+		}
+		return len(slices.MinFunc(needles, func(a, b string) int { return len(a) - len(b) }))
+	}
+	var needles []string
+	switch re.Op {
+	case syntax.OpLiteral:
+		return p.literal(re)
+	case syntax.OpCapture, syntax.OpPlus, syntax.OpConcat:
+		for _, sub := range re.Sub {
+			if candidate := p.required(sub); shortest(candidate) > shortest(needles) {
+				needles = candidate
+			}
+		}
+	case syntax.OpAlternate:
+		for _, sub := range re.Sub {
+			branch := p.required(sub)
+			if needles = append(needles, branch...); branch == nil || len(needles) > maxNeedles {
+				return nil
+			}
+		}
+	default:
+	}
+	return needles
+}
+
+// literal returns the longest part of a literal that can be found by its bytes.
+func (p *pattern) literal(re *syntax.Regexp) []string {
+	fold := re.Flags&syntax.FoldCase != 0
+	p.folded = p.folded || fold
+	// K and S also fold to the Kelvin sign and the long s.
+	parts := strings.FieldsFunc(string(re.Rune), func(r rune) bool {
+		return r == utf8.RuneError || fold && (r >= utf8.RuneSelf || strings.ContainsRune("KkSs", r))
+	})
+	if len(parts) == 0 {
+		return nil
+	}
+	return []string{slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) })}
+}
+
+func lowerASCII(b []byte) {
+	for i, c := range b {
+		if c-'A' < 26 {
+			b[i] = c + ('a' - 'A')
+		}
+	}
+}
+
+// candidates returns a function that gives the offset of a place, from the
+// given one on, whose line may match; or the end. The offsets must not go back.
+func (p *pattern) candidates(lines []byte, scratch *[]byte) func(from int) int {
+	if p.needles == nil {
+		return func(from int) int { return from }
+	}
+	if p.folded {
+		*scratch = append((*scratch)[:0], lines...)
+		lines = *scratch
+		lowerASCII(lines)
+	}
+	next := slices.Repeat([]int{-1}, len(p.needles))
+	return func(from int) int {
+		for i, needle := range p.needles {
+			if next[i] >= from {
+				continue
+			}
+			if next[i] = from + bytes.Index(lines[from:], needle); next[i] < from {
+				next[i] = len(lines)
+			}
+		}
+		return slices.Min(next)
+	}
+}

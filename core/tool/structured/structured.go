@@ -1,0 +1,45 @@
+// Package structured is the structured_output tool, through which a run
+// delivers JSON that fits its caller's schema.
+package structured
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/deepseek/deepseek/assets"
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/schema"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+// Name is the tool's name.
+const Name = "structured_output"
+
+// Feature adds the tool, and the instruction to end with it. A call that
+// succeeds ends its turn; its arguments are the result.
+func Feature(doc *schema.Document) core.Feature {
+	output := tool.Tool{
+		ToolSpec: event.ToolSpec{Name: Name, Description: assets.Tool(Name), Parameters: doc.JSON},
+		Describe: func(string, string) tool.View { return tool.View{Kind: tool.KindOther, Verb: "Deliver the result"} },
+		Run: func(_ context.Context, call *tool.Call) (tool.Result, error) {
+			result := tool.Text("Structured output recorded.")
+			result.Final = true
+			return result, tool.Validate(call.Arguments, doc.Violations)
+		},
+	}
+	return func(*core.Agent) core.Parts {
+		return core.Parts{Prompt: assets.Prompt("structured-output"), Tools: []tool.Tool{output}}
+	}
+}
+
+// Result returns a successful call's arguments on one line, with the order of
+// members and the digits of numbers as the model wrote them.
+func Result(arguments string) string {
+	value := jsontext.Value(cmp.Or(strings.TrimSpace(arguments), "{}"))
+	_ = value.Compact() // The call has validated it.
+	return string(value)
+}

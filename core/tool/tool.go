@@ -1,0 +1,117 @@
+// Package tool is the seam between an agent and what it can do. Each family
+// of tools is a package below this one.
+package tool
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/sandbox"
+)
+
+// A Tool is something that the model can call.
+type Tool struct {
+	event.ToolSpec
+	// Parallel tools change nothing, so their calls may overlap.
+	Parallel bool
+	Run      Runner
+	// Describe presents a call made in dir. Its arguments may be invalid.
+	Describe func(dir, arguments string) View
+}
+
+// A Runner carries out a call. An error is a result for the model, never the
+// end of the turn, so it should say what to do next.
+type Runner func(context.Context, *Call) (Result, error)
+
+// A Middleware wraps every call that an agent makes.
+type Middleware func(next Runner) Runner
+
+// A Call is one use of a tool, and its surroundings.
+type Call struct {
+	event.ToolCall
+	Dir     string         // the session's directory
+	Scope   *sandbox.Scope // what it may touch without asking
+	Sighted bool           // the model takes images
+	Host
+}
+
+// A Host is the agent, as its tools see it.
+type Host interface {
+	// Record adds an event to the session.
+	Record(event.Data)
+	// Permit returns the scope that an approval asks for, or why it was refused.
+	Permit(context.Context, Approval) (*sandbox.Scope, error)
+	// Ask puts questions to the person, if there is one.
+	Ask(context.Context, []Question) ([]Answer, error)
+}
+
+// A Result is the outcome of a call that did not fail.
+type Result struct {
+	Content event.Blocks
+	Meta    event.Meta
+	// Final ends the turn once this step is over, and refuses the step's later calls.
+	Final bool
+}
+
+// Text returns a result that is only text.
+func Text(text string) Result { return Result{Content: event.Blocks{event.Text{Text: text}}} }
+
+// An Error is a failure that programs can tell from others.
+type Error struct {
+	event.ToolError
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Errorf returns an [*Error] with the given name and code.
+func Errorf(name, code, format string, args ...any) error {
+	return &Error{event.ToolError{Name: name, Code: code}, fmt.Sprintf(format, args...)}
+}
+
+// Invalid returns the error for arguments that a tool cannot accept.
+func Invalid(format string, args ...any) error {
+	return Errorf("ToolArgsError", "INVALID_ARGS", "invalid arguments: "+format, args...)
+}
+
+// A View is how every front-end presents a call.
+type View struct {
+	Kind    Kind
+	Verb    string // "Read", "Edit", or "$" for a command
+	Subject string // a path, pattern or whole command; it may hold anything
+	Paths   []string
+	Diffs   []event.Diff // the change that is proposed
+}
+
+// Title joins the verb and subject.
+func (v View) Title() string {
+	if v.Subject == "" {
+		return v.Verb
+	}
+	return v.Verb + " " + v.Subject
+}
+
+// A Kind is a family of calls that look alike.
+type Kind string
+
+// The kinds of call.
+const (
+	KindRead    Kind = "read"
+	KindEdit    Kind = "edit"
+	KindSearch  Kind = "search"
+	KindExecute Kind = "execute"
+	KindPlan    Kind = "think"
+	KindOther   Kind = "other"
+)
+
+// Relative returns path as people and models like to read it: from dir if it
+// lies there, and otherwise absolute.
+func Relative(dir, path string) string {
+	path = sandbox.Abs(dir, path)
+	if relative, err := filepath.Rel(dir, path); err == nil && sandbox.Within(path, dir) {
+		return filepath.ToSlash(relative)
+	}
+	return path
+}
