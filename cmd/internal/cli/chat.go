@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/deepseek/deepseek/tui"
+)
+
+// latestSession is the value of a --resume that names no session.
+const latestSession = "latest"
+
+func (l *launcher) chatCommand() *cobra.Command {
+	var session sessionFlags
+	var resume string
+	var latest bool
+	cmd := &cobra.Command{
+		Use:                   l.program + " [flags] [task...]",
+		DisableFlagsInUseLine: true,
+		Long: fmt.Sprintf(`A coding agent for DeepSeek's models.
+
+It opens a chat in the current directory, starting with the task if one is
+given. For scripts, see %s exec --help.`, l.program),
+		Args: cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			engine, err := session.open(l.profile, resume != "" || latest)
+			if err != nil {
+				return err
+			}
+			if resume == latestSession && len(args) > 0 {
+				resume, args = args[0], args[1:]
+			}
+			if latest || resume == latestSession {
+				if resume, err = engine.Latest(session.options.Dir); err != nil {
+					return fmt.Errorf("%w; run %s to start one", err, l.program)
+				}
+			}
+			session.options.Resume = resume
+			return tui.Run(cmd.Context(), engine, tui.Options{
+				Agent: session.options, Task: strings.Join(args, " "),
+				Program: l.program, Version: version(), Stdin: os.Stdin, Stdout: os.Stdout,
+			})
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&resume, "resume", "r", "", "continue the session with this `id`")
+	flags.Lookup("resume").NoOptDefVal = latestSession
+	flags.BoolVarP(&latest, "continue", "c", false, "continue the newest session started in this directory")
+	session.register(flags)
+	return cmd
+}

@@ -1,0 +1,99 @@
+// Package cli is the launcher. It reads the command line, loads a profile,
+// mounts the front-end that the profile names, and alone decides about signals
+// and the exit status.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/exec"
+)
+
+const (
+	exitFailure     = 1
+	exitInterrupted = 130
+	// shutdownTime is what a front-end gets to finish in after a signal.
+	shutdownTime = 5 * time.Second
+)
+
+// The causes with which a signal ends the program's context.
+var (
+	errInterrupted = errors.New("interrupted")
+	errTerminated  = errors.New("terminated")
+)
+
+// Main runs the program under the given name, and returns its exit status.
+func Main(program string) int {
+	sandbox.ServeIfHelper()
+	ctx := watchSignals()
+	err := launch(ctx, program, os.Args[1:])
+	if err != nil && !errors.Is(err, exec.ErrReported) {
+		report(program, err)
+	}
+	return exitStatus(ctx, err)
+}
+
+func exitStatus(ctx context.Context, err error) int {
+	switch {
+	case errors.Is(context.Cause(ctx), errInterrupted):
+		return exitInterrupted
+	case err != nil:
+		return exitFailure
+	}
+	return 0
+}
+
+// report keeps to JSON Lines if they were asked for, however early the failure.
+func report(program string, err error) {
+	flags, _ := splitAtDashes(os.Args[1:])
+	wantsJSON := slices.Contains(flags, "--json") || slices.Contains(flags, "--json=true")
+	if !wantsJSON || exec.WriteError(os.Stdout, err) != nil {
+		fmt.Fprintf(os.Stderr, "%s: %s\n", program, text.Printable(err.Error()))
+	}
+}
+
+// watchSignals returns a context that the first signal ends. A second signal,
+// or a shutdown that takes too long, ends the process; supervisors notice, and
+// end its commands.
+func watchSignals() context.Context {
+	// Caught, a broken pipe is an error to handle rather than sudden death.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	signals := make(chan os.Signal, 2)
+	for _, sig := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if sig != syscall.SIGHUP || !signal.Ignored(sig) { // as under nohup
+			signal.Notify(signals, sig)
+		}
+	}
+	ctx, cancel := context.WithCancelCause(context.Background())
+	go func() {
+		cause := errTerminated
+		if <-signals == os.Interrupt {
+			cause = errInterrupted
+		}
+		cancel(cause)
+		select {
+		case <-signals:
+		case <-time.After(shutdownTime):
+		}
+		os.Exit(exitStatus(ctx, cause))
+	}()
+	return ctx
+}
+
+// version is the module's, as the Go toolchain stamped it.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "dev"
+}

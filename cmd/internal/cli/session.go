@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"encoding"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/profiles"
+)
+
+// sessionFlags are those that exec and the chat share.
+type sessionFlags struct {
+	options        core.Options
+	fullAuto, yolo bool
+}
+
+func (s *sessionFlags) register(flags *pflag.FlagSet) {
+	o := &s.options
+	flags.StringVarP(&o.Model.Model, "model", "m", "", "the model's `id`")
+	flags.Var(textFlag{&o.Model.Effort}, "effort", "how hard to think, as a `level`: off, low, high or max")
+	flags.StringVarP(&o.Dir, "cd", "C", "", "work in this `directory`")
+	flags.StringArrayVar(&o.Permissions.Roots, "add-dir", nil, "another writable `directory`, from the session's (repeatable)")
+	flags.VarP(textFlag{&o.Permissions.Mode}, "sandbox", "s", "the sandbox `mode`: read-only, workspace-write or danger-full-access")
+	flags.VarP(textFlag{&o.Permissions.Approval}, "ask-for-approval", "a", "the `policy` when a call wants more access: ask or never")
+	flags.BoolVar(&o.Permissions.Network, "network", false, "let sandboxed commands use the network")
+	flags.BoolVar(&s.fullAuto, "full-auto", false, "workspace-write, and never ask")
+	flags.BoolVar(&s.yolo, "yolo", false, "no sandbox, and never ask")
+	flags.BoolVar(&s.yolo, "dangerously-bypass-approvals-and-sandbox", false, "")
+	flags.Lookup("dangerously-bypass-approvals-and-sandbox").Hidden = true
+	flags.BoolVar(&o.Ephemeral, "ephemeral", false, "do not save the session")
+}
+
+// open checks the flags, and builds the engine for the directory that they choose.
+func (s *sessionFlags) open(profile *profiles.Profile, resuming bool) (*core.Engine, error) {
+	permissions := &s.options.Permissions
+	switch {
+	case s.fullAuto && s.yolo:
+		return nil, errors.New("--full-auto and --yolo exclude each other; choose one")
+	case (s.fullAuto || s.yolo) && (permissions.Mode != "" || permissions.Approval != ""):
+		return nil, errors.New("--full-auto and --yolo set both --sandbox and --ask-for-approval; give the shortcut or those flags, not both")
+	case s.options.Ephemeral && resuming:
+		return nil, errors.New("--ephemeral is for a new session, and cannot be combined with resuming; leave it out")
+	case s.fullAuto:
+		permissions.Mode, permissions.Approval = sandbox.WorkspaceWrite, core.Never
+	case s.yolo:
+		permissions.Mode, permissions.Approval = sandbox.FullAccess, core.Never
+	}
+	dir, err := filepath.Abs(s.options.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot find the current directory: %w; change to one that exists", err)
+	}
+	if s.options.Dir, err = core.Directory(dir); err != nil {
+		return nil, err
+	}
+	return profile.Engine(s.options.Dir)
+}
+
+// A textFlag is a flag whose value checks itself, and has no default to show.
+type textFlag struct{ encoding.TextUnmarshaler }
+
+func (f textFlag) Set(value string) error { return f.UnmarshalText([]byte(value)) }
+func (textFlag) String() string           { return "" }
+func (textFlag) Type() string             { return "string" }

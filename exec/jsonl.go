@@ -1,0 +1,122 @@
+package exec
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool/structured"
+)
+
+// The lines of --json. Fields may be added, but never changed.
+type (
+	line struct {
+		Type     string   `json:"type"`
+		ThreadID string   `json:"thread_id,omitzero"`
+		Item     *item    `json:"item,omitzero"`
+		Usage    *usage   `json:"usage,omitzero"`
+		Cost     *float64 `json:"cost_usd,omitzero"`
+		Error    *problem `json:"error,omitzero"`
+		Message  string   `json:"message,omitzero"`
+	}
+	item struct {
+		ID        string           `json:"id"`
+		Type      string           `json:"type"`
+		Text      string           `json:"text,omitzero"`
+		Name      string           `json:"name,omitzero"`
+		Arguments *string          `json:"arguments,omitzero"`
+		Status    string           `json:"status,omitzero"`
+		Content   event.Blocks     `json:"content,omitzero"`
+		Error     *event.ToolError `json:"error,omitzero"`
+		Items     []event.Todo     `json:"items,omitzero"`
+	}
+	usage struct {
+		Input      int `json:"input_tokens"`
+		Output     int `json:"output_tokens"`
+		CacheRead  int `json:"cached_input_tokens"`
+		CacheWrite int `json:"cache_write_input_tokens"`
+		Reasoning  int `json:"reasoning_output_tokens"`
+	}
+	problem struct {
+		Message string `json:"message"`
+	}
+)
+
+// WriteError writes the one line that reports a failure outside a turn.
+func WriteError(w io.Writer, failure error) error {
+	return event.NewEncoder(w).Encode(line{Type: "error", Message: failure.Error()})
+}
+
+// jsonl translates events into lines. Only committed messages become items, so
+// a retried request never shows twice. A nil jsonl writes nothing.
+type jsonl struct {
+	out     *event.Encoder
+	abandon func(error)
+	started bool
+	meter   llm.Meter
+}
+
+func newJSONL(w io.Writer, abandon func(error)) *jsonl {
+	return &jsonl{out: event.NewEncoder(w), abandon: abandon}
+}
+
+func (j *jsonl) emit(l line) {
+	if err := j.out.Encode(&l); err != nil {
+		j.abandon(fmt.Errorf("%w: %w", errStdout, text.Cause(err)))
+	}
+}
+
+func (j *jsonl) completed(i item) { j.emit(line{Type: "item.completed", Item: &i}) }
+
+// write is given, with the end of a call, its start.
+func (j *jsonl) write(r *run, ev event.Event, call event.ToolStarted) {
+	if j == nil {
+		return
+	}
+	switch d := ev.Data.(type) {
+	case event.TurnStart:
+		if !j.started {
+			j.emit(line{Type: "thread.started", ThreadID: r.agent.ID()})
+		}
+		j.started, j.meter = true, llm.Meter{}
+		j.emit(line{Type: "turn.started"})
+	case event.AssistantMessage:
+		j.meter.Add(ev)
+		if thought := d.Message.Content.Reasoning(); thought != "" {
+			j.completed(item{ID: fmt.Sprint("reasoning_", ev.Seq), Type: "reasoning", Text: thought})
+		}
+		if said := d.Message.Content.Text(); said != "" {
+			j.completed(item{ID: fmt.Sprint("message_", ev.Seq), Type: "agent_message", Text: said})
+		}
+	case event.ToolStarted:
+		j.emit(line{Type: "item.started", Item: &item{ID: d.CallID, Type: "tool_call", Name: d.Name, Arguments: &d.Arguments, Status: "in_progress"}})
+	case event.TodoWrite:
+		j.emit(line{Type: "item.updated", Item: &item{ID: "todo", Type: "todo_list", Items: d.Todos}})
+	case event.ToolFinished:
+		done := item{ID: call.CallID, Type: "tool_call", Name: call.Name, Status: "completed", Content: d.Result().Content, Error: d.Error}
+		if d.Error != nil {
+			done.Status = "failed"
+		}
+		j.completed(done)
+	case event.TurnEnd:
+		j.endTurn(r)
+	}
+}
+
+func (j *jsonl) endTurn(r *run) {
+	if r.failure != nil {
+		j.emit(line{Type: "turn.failed", Error: &problem{r.failure.Error()}})
+		return
+	}
+	if r.structured {
+		j.completed(item{ID: structured.Name, Type: "agent_message", Text: r.result})
+	}
+	total := usage(j.meter.Usage)
+	end := line{Type: "turn.completed", Usage: &total}
+	if !j.meter.Unpriced {
+		end.Cost = &j.meter.USD
+	}
+	j.emit(end)
+}

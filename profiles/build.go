@@ -1,0 +1,169 @@
+package profiles
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/tool/bash"
+	"github.com/deepseek/deepseek/profiles/jsexpr"
+)
+
+// An App is a front-end that a row can mount.
+type App string
+
+// The front-ends.
+const (
+	AppTerminal App = "terminal"
+	AppExec     App = "exec"
+)
+
+// A plugin is what rows with one name configure.
+type plugin struct {
+	name string // without packagePrefix
+	// needs are the plugins without which it is left out, as if disabled.
+	needs []string
+	// section is its part of settings.yaml, which overrides the row's config.
+	section string
+	build   func(*builder, config) error
+	app     App
+}
+
+// A config fills in a row's keys.
+type config func(keys) error
+
+// A builder is an engine under construction, and what rows leave for later ones.
+type builder struct {
+	*Profile
+	engine  *core.Engine
+	present map[string]bool
+
+	settings    value
+	credentials credentials
+	bash        bash.Config
+}
+
+func (b *builder) add(feature core.Feature) { b.engine.Features = append(b.engine.Features, feature) }
+
+// path returns a configured path as an absolute one.
+func (b *builder) path(configured string) string {
+	return sandbox.Abs(b.Dir, b.expandTilde(configured))
+}
+
+// App returns the front-end that the profile mounts.
+func (p *Profile) App() (App, error) {
+	active, err := p.active()
+	if err != nil {
+		return "", err
+	}
+	var apps []string
+	for _, plugin := range plugins() {
+		if plugin.app != "" && active[plugin.name] != nil {
+			apps = append(apps, string(plugin.app))
+		}
+	}
+	if len(apps) != 1 {
+		return "", fmt.Errorf("the profile %q needs exactly one front-end, and has %s; list a bundle such as %sheadless in its manifest",
+			p.Profile, cmp.Or(strings.Join(apps, " and "), "none"), packagePrefix)
+	}
+	return App(apps[0]), nil
+}
+
+// Engine constructs what the rows describe, for work in dir.
+func (p *Profile) Engine(dir string) (*core.Engine, error) {
+	p.Dir = dir
+	active, err := p.active()
+	if err != nil {
+		return nil, err
+	}
+	b := &builder{Profile: p, present: map[string]bool{}, credentials: credentials{Profile: p}, engine: &core.Engine{
+		Routes:      map[string]*llm.Route{},
+		Model:       core.Choice{Provider: officialRoute, Model: defaultModel},
+		Permissions: core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Never},
+		Sandbox:     sandbox.Config{UserHome: p.userHome, Home: p.home, Disabled: true},
+		MaxParallel: 10,
+	}}
+	b.engine.Sandbox.Hidden = []string{filepath.Join(p.home, credentialsName), filepath.Join(p.home, dotenvName), filepath.Join(p.home, "mcp-auth")}
+	b.engine.Sandbox.Keys = b.credentials.all
+	for name := range active {
+		b.present[name] = true
+	}
+
+	for _, plugin := range plugins() {
+		if slices.ContainsFunc(plugin.needs, func(need string) bool { return !b.present[need] }) {
+			b.present[plugin.name] = false
+			continue
+		}
+		for _, r := range active[plugin.name] {
+			if err := b.build(plugin, r); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return b.engine, nil
+}
+
+func (b *builder) build(plugin plugin, r *row) error {
+	configure := func(into keys) error {
+		written := r.config
+		written.key = cmp.Or(r.id, r.name)
+		if err := b.decoder().decode(written, into); err != nil || plugin.section == "" {
+			return err
+		}
+		return decoder{}.decode(b.settings.member(plugin.section), into)
+	}
+	if plugin.build == nil {
+		return configure(keys{})
+	}
+	return plugin.build(b, configure)
+}
+
+// active returns the rows that are not disabled, by the name of their plugin.
+func (p *Profile) active() (map[string][]*row, error) {
+	if err := p.loadDotenv(); err != nil {
+		return nil, err
+	}
+	active, table := map[string][]*row{}, plugins()
+	for pending := slices.Clone(p.rows); len(pending) > 0; pending = pending[1:] {
+		r := pending[0]
+		disabled, err := p.disabled(r)
+		name := strings.TrimPrefix(r.name, packagePrefix)
+		switch {
+		case err != nil:
+			return nil, err
+		case disabled:
+		case r.group:
+			pending = append(pending, r.children...)
+		case name == r.name || !slices.ContainsFunc(table, func(known plugin) bool { return known.name == name }):
+			return nil, r.origin.errorf("%q is not built in, and JavaScript plugins cannot be loaded; an MCP server or a hook does that job here. Remove or disable the row", r.name)
+		default:
+			active[name] = append(active[name], r)
+		}
+	}
+	return active, nil
+}
+
+func (p *Profile) disabled(r *row) (disabled bool, err error) {
+	written := r.disabled
+	if written.key = "disabled"; written.Node != nil && written.Tag == jsTag {
+		result, err := p.decoder().run(written)
+		return jsexpr.Truthy(result), err
+	}
+	err = p.decoder().decode(written, &disabled)
+	return disabled, err
+}
+
+func (p *Profile) decoder() decoder {
+	executable, _ := os.Executable() // An expression that needs it shows the gap.
+	return decoder{&jsexpr.Globals{
+		Env: p.lookupEnv, Cwd: p.Dir, Home: p.home, ExecutablePath: executable,
+		Platform: strings.Replace(runtime.GOOS, "windows", "win32", 1),
+	}}
+}

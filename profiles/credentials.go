@@ -1,0 +1,90 @@
+package profiles
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync/atomic"
+
+	"github.com/deepseek/deepseek/core/llm"
+)
+
+const credentialsName = ".credentials.yaml"
+
+// credentials finds API keys by the name of their variable.
+type credentials struct {
+	*Profile
+	file  string   // empty in a profile that stores none
+	names []string // that some route uses
+}
+
+// source returns the lookup of the key for an endpoint. The first found wins:
+// the environment, the credentials file, the project's .env, the home's.
+func (c *credentials) source(name, origin string) func() (string, error) {
+	c.names = append(c.names, name)
+	var found atomic.Pointer[string]
+	return func() (string, error) {
+		if key := found.Load(); key != nil {
+			return *key, nil
+		}
+		aside := ""
+		for _, lookup := range []func() (string, error){
+			func() (string, error) { return os.Getenv(name), nil },
+			func() (string, error) { return c.stored(name) },
+			func() (key string, err error) { key, aside = c.fromProject(name, origin); return key, nil },
+			func() (string, error) { return c.dotenv[name], nil },
+		} {
+			key, err := lookup()
+			if err != nil {
+				return "", err
+			}
+			if key = strings.TrimSpace(key); key != "" {
+				found.Store(&key)
+				return key, nil
+			}
+		}
+		return "", fmt.Errorf("%w for %s: set %s in the environment or in %s; DeepSeek issues keys at https://platform.deepseek.com/api_keys%s",
+			llm.ErrNoKey, origin, name, filepath.Join(c.home, dotenvName), aside)
+	}
+}
+
+func (c *credentials) stored(name string) (key string, err error) {
+	info, err := os.Stat(c.file)
+	if err != nil {
+		return "", nil //nolint:nilerr // The file is optional.
+	}
+	if info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
+		return "", fmt.Errorf("other users can read or change %[1]s, so it is not used; run: chmod 600 %[1]s", c.file)
+	}
+	file, err := readMapping(c.file)
+	if err == nil {
+		err = decoder{}.decode(file.member("refs").member(name), &key)
+	}
+	return key, err
+}
+
+// fromProject takes the key, and nothing else, from the working directory's
+// .env. A key that the file pairs with another endpoint is not for ours.
+func (c *credentials) fromProject(name, origin string) (key, aside string) {
+	path := filepath.Join(c.Dir, dotenvName)
+	variables, _ := readDotenv(path) // The project's own business, if it is unreadable.
+	if base := variables[baseURLEnv]; base != "" && variables[name] != "" {
+		if endpoint, err := llm.NewEndpoint(base); err != nil || endpoint.Origin() != origin {
+			return "", fmt.Sprintf(". The key in %s is for another endpoint, which a project cannot choose; export %s to use it", path, baseURLEnv)
+		}
+	}
+	return variables[name], ""
+}
+
+// all returns every key that is configured, in use or not, so that the sandbox can hide them.
+func (c *credentials) all() []string {
+	project, _ := readDotenv(filepath.Join(c.Dir, dotenvName))
+	var keys []string
+	for _, name := range c.names {
+		stored, _ := c.stored(name)
+		keys = append(keys, strings.TrimSpace(os.Getenv(name)), stored, project[name], c.dotenv[name])
+	}
+	return keys
+}

@@ -1,0 +1,71 @@
+package profiles
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/deepseek/deepseek/core/text"
+)
+
+const dotenvName = ".env"
+
+var assignment = sync.OnceValue(func() *regexp.Regexp {
+	const value = `"([^"]*)"|'([^']*)'|([^\r\n]*?)(?:[ \t]+#[^\n]*)?[ \t\r]*$`
+	return regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?([\w.]+)[ \t]*=[ \t]*(?:` + value + `)`)
+})
+
+// readDotenv returns the variables in an optional .env file. The libraries for
+// the format expand $NAME, which mangles keys, and refuse a whole file over one
+// line meant for another program; this does neither.
+func readDotenv(path string) (map[string]string, error) {
+	variables := map[string]string{}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // It is often a Python environment.
+		return variables, nil //nolint:nilerr // The file is optional.
+	}
+	content, err := text.ReadFile(path, maxFileSize)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	for _, match := range assignment().FindAllStringSubmatch(content, -1) {
+		variables[match[1]] = match[2] + match[3] + match[4]
+	}
+	return variables, nil
+}
+
+// loadDotenv reads the home's .env, whose variables keys and !!js can use. One
+// that would steer the program is refused, as it would not take effect.
+func (p *Profile) loadDotenv() (err error) {
+	if p.dotenv != nil {
+		return nil
+	}
+	path := filepath.Join(p.home, dotenvName)
+	if p.dotenv, err = readDotenv(path); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.dotenv)) {
+		if steersProgram(strings.ToUpper(name)) {
+			return fmt.Errorf("%s sets %s, which only the environment may; export it in your shell instead", path, name)
+		}
+	}
+	return nil
+}
+
+func steersProgram(name string) bool {
+	prefix, _, _ := strings.Cut(name, "_")
+	return slices.Contains([]string{"DSH", "XDG", "LD", "DYLD", "SSL", "PATH", "HOME"}, prefix) ||
+		strings.HasSuffix(name, "_PROXY") || prefix == "DEEPSEEK" && strings.HasSuffix(name, "_BASE_URL")
+}
+
+func (p *Profile) lookupEnv(name string) (string, bool) {
+	if value, set := os.LookupEnv(name); set {
+		return value, true
+	}
+	value, set := p.dotenv[name]
+	return value, set
+}

@@ -1,0 +1,88 @@
+package profiles
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/attachment"
+	"github.com/deepseek/deepseek/core/session"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+// homeFile reads the keys of a row that names a file, by default in the home.
+func (b *builder) homeFile(configure config, name string) (string, error) {
+	home, path := b.home, ""
+	err := configure(keys{"path": &path, "dshHome": &home}.ignoring("watch", "debounceMs"))
+	if path == "" {
+		path = filepath.Join(home, name)
+	}
+	return b.path(path), err
+}
+
+// readMapping reads an optional YAML file.
+func readMapping(path string) (value, error) {
+	content, err := text.ReadFile(path, maxFileSize)
+	if err != nil && !absent(err) {
+		return value{}, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	v, err := parseYAML(path, content)
+	if err == nil && v.Node != nil && v.Kind != yaml.MappingNode && v.Tag != "!!null" {
+		err = v.errorf("expected a mapping of keys to values")
+	}
+	return v, err
+}
+
+func settingsFile(b *builder, configure config) error {
+	path, err := b.homeFile(configure, "settings.yaml")
+	if err == nil {
+		b.settings, err = readMapping(path)
+	}
+	return err
+}
+
+func storedCredentials(b *builder, configure config) (err error) {
+	b.credentials.file, err = b.homeFile(configure, credentialsName)
+	b.engine.Sandbox.Hidden = append(b.engine.Sandbox.Hidden, b.credentials.file)
+	return err
+}
+
+func sessionStore(b *builder, configure config) error {
+	store, pack := &session.Store{Root: filepath.Join(b.home, "sessions")}, true
+	err := configure(keys{
+		"root": &store.Root, "packChunks": &pack,
+		"compression": oneOf{"zstd": func() { store.Plain = false }, "none": func() { store.Plain = true }},
+	}.ignoring("preparedSessionCacheSize", "writeBatchMaxDelayMs"))
+	store.Root, store.Unpacked = b.path(store.Root), !pack
+	b.engine.Sessions = store
+	return err
+}
+
+func attachmentStore(b *builder, configure config) error {
+	store, home := &attachment.Store{Limits: attachment.DefaultLimits()}, b.home
+	err := configure(keys{
+		"dshHome": &home, "maxImagesPerMessage": &store.PerMessage, "maxImageBytes": &store.SourceBytes, "maxImagePixels": &store.SourcePixels,
+		"maxImageDimension": &store.Side, "normalizedImageMaxDimension": &store.Side, "normalizedImageMaxBytes": &store.Bytes,
+	}.ignoring("maxMessageImageBytes", "imageCompressionConcurrency"))
+	store.Dir = filepath.Join(b.path(home), "attachments", "v1")
+	b.engine.Attachments = store
+	return err
+}
+
+func spillStore(b *builder, configure config) error {
+	root := filepath.Join(b.home, "spill")
+	err := configure(keys{"root": &root})
+	b.engine.SpillDir = b.path(root)
+	return err
+}
+
+func spillPolicy(b *builder, configure config) error {
+	maxBytes := 50_000
+	b.add(func(a *core.Agent) core.Parts {
+		return core.Parts{Calls: []tool.Middleware{tool.Spill(a.Spill(), maxBytes)}}
+	})
+	return configure(keys{"maxInlineBytes": &maxBytes})
+}

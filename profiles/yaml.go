@@ -1,0 +1,132 @@
+package profiles
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// A value is a piece of YAML that knows where it was written. Its Node is nil
+// if it was left out.
+type value struct {
+	*yaml.Node
+	file string
+	key  string // the way to it from the row's config, for messages
+}
+
+// parseYAML returns a file's one document, with aliases and merges expanded.
+func parseYAML(file, content string) (value, error) {
+	var document yaml.Node
+	stream := yaml.NewDecoder(strings.NewReader(content))
+	err := stream.Decode(&document)
+	if errors.Is(err, io.EOF) {
+		return value{file: file}, nil
+	}
+	if second := (yaml.Node{}); err == nil {
+		if err = stream.Decode(&second); err == nil && second.Content[0].Tag != "!!null" {
+			err = fmt.Errorf("line %d: a second document begins, where there can be only one", second.Line)
+		}
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		problem, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
+		if n, _ := fmt.Sscanf(problem, "line %d:", &line); n == 1 {
+			_, problem, _ = strings.Cut(problem, ": ")
+		}
+		return value{}, fmt.Errorf("%s:%d: not valid YAML: %s; correct the file there, or just above", file, line, problem)
+	}
+	const maxNodes = 200_000
+	budget := maxNodes
+	root := expand(document.Content[0], &budget)
+	if budget < 0 {
+		return value{}, fmt.Errorf("%s: with its aliases it holds more than the limit of %d values", file, maxNodes)
+	}
+	return value{Node: root, file: file}, nil
+}
+
+func expand(node *yaml.Node, budget *int) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	out := yaml.Node{Kind: node.Kind, Style: node.Style, Tag: node.Tag, Value: node.Value, Line: node.Line}
+	for _, child := range node.Content {
+		if *budget--; *budget < 0 {
+			break
+		}
+		out.Content = append(out.Content, expand(child, budget))
+	}
+	if out.Kind == yaml.MappingNode && *budget >= 0 {
+		out.Content = merge(out.Content)
+	}
+	return &out
+}
+
+// merge replaces a mapping's "<<" with the members that it lends.
+func merge(pairs []*yaml.Node) []*yaml.Node {
+	var own, lent []*yaml.Node
+	has := map[string]bool{}
+	for pair := range slices.Chunk(pairs, 2) {
+		switch source := pair[1]; {
+		case pair[0].Tag != "!!merge":
+			own, has[pair[0].Value] = append(own, pair...), true
+		case source.Kind == yaml.MappingNode:
+			lent = append(lent, source.Content...)
+		default:
+			for _, mapping := range source.Content {
+				lent = append(lent, mapping.Content[:len(mapping.Content)&^1]...)
+			}
+		}
+	}
+	for pair := range slices.Chunk(lent, 2) {
+		if !has[pair[0].Value] {
+			own, has[pair[0].Value] = append(own, pair...), true
+		}
+	}
+	return own
+}
+
+func (v value) position() string { return fmt.Sprintf("%s:%d", v.file, v.Line) }
+
+func (v value) errorf(format string, args ...any) error {
+	if v.key != "" {
+		format, args = "%s: "+format, append([]any{v.key}, args...)
+	}
+	return fmt.Errorf("%s: %w", v.position(), fmt.Errorf(format, args...))
+}
+
+func (v value) items() []value {
+	items := make([]value, len(v.Content))
+	for i, node := range v.Content {
+		if items[i] = (value{Node: node, file: v.file}); v.key != "" {
+			items[i].key = fmt.Sprintf("%s[%d]", v.key, i)
+		}
+	}
+	return items
+}
+
+// members yields each key of a mapping, as a value for its position, with its value.
+func (v value) members() iter.Seq2[value, value] {
+	return func(yield func(value, value) bool) {
+		for pair := range slices.Chunk(v.Content, 2) {
+			if !yield(value{pair[0], v.file, v.key}, value{pair[1], v.file, strings.TrimPrefix(v.key+"."+pair[0].Value, ".")}) {
+				return
+			}
+		}
+	}
+}
+
+// member returns the value of a key, if v is a mapping that has it.
+func (v value) member(name string) value {
+	if v.Node != nil && v.Kind == yaml.MappingNode {
+		for key, member := range v.members() {
+			if key.Value == name {
+				return member
+			}
+		}
+	}
+	return value{file: v.file}
+}
