@@ -4,7 +4,11 @@
 // Values are immutable once they have been recorded.
 package event
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // An Event is one thing that happened in a session.
 type Event struct {
@@ -193,6 +197,13 @@ type (
 
 // Withdrawn is the outcome of a splice that took messages back unread.
 const Withdrawn = "canceled"
+
+// Apply returns a new queue with the splice made, and what it removed.
+func (s InboxSpliced) Apply(queue []*Message) (spliced, removed []*Message) {
+	start := min(max(s.Start, 0), len(queue))
+	end := start + min(max(s.Removed, 0), len(queue)-start)
+	return slices.Concat(queue[:start], s.Inserted, queue[end:]), queue[start:end]
+}
 
 func (TurnStart) Type() string        { return "turn/start" }
 func (TurnEnd) Type() string          { return "turn/end" }

@@ -102,6 +102,8 @@ func lacksMessage(data Data) bool {
 		return Event{Data: d}.Message() == nil
 	case InboxSpliced:
 		return slices.Contains(d.Inserted, nil)
+	case Retry:
+		return d.Failure == nil
 	}
 	return false
 }

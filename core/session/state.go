@@ -69,14 +69,11 @@ func (s *State) splice(d event.InboxSpliced) {
 	if s.Inbox == nil {
 		s.Inbox = map[event.Queue][]*event.Message{}
 	}
-	queue := s.Inbox[d.Target]
-	start := min(max(d.Start, 0), len(queue))
-	end := start + min(max(d.Removed, 0), len(queue)-start)
-	if d.Outcome == "" {
-		s.taken = append(s.taken, queue[start:end]...)
+	var removed []*event.Message
+	if s.Inbox[d.Target], removed = d.Apply(s.Inbox[d.Target]); d.Outcome == "" {
+		s.taken = append(s.taken, removed...)
 	}
 	s.release(d.Inserted...)
-	s.Inbox[d.Target] = slices.Concat(queue[:start], d.Inserted, queue[end:])
 }
 
 // release notes that taken messages have found a place.

@@ -1,0 +1,119 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/tui/dialog"
+)
+
+// frameTime is the least time between batches, so that keys never wait behind deltas.
+const frameTime = time.Second / 30
+
+// A feed carries everything from the agent's goroutines to the chat's, in
+// order. Adding never blocks, so the chat may call the agent freely.
+type feed struct {
+	ready  chan struct{}
+	closed chan struct{}
+
+	mu      sync.Mutex
+	pending batch
+}
+
+// A batch holds events, and the requests and withdrawals of dialogs.
+type batch []any
+
+func newFeed() *feed { return &feed{ready: make(chan struct{}, 1), closed: make(chan struct{})} }
+
+func (f *feed) observe(ev event.Event) {
+	if _, skipped := ev.Data.(event.Opaque); !skipped {
+		f.add(ev)
+	}
+}
+
+func (f *feed) add(item any) {
+	f.mu.Lock()
+	f.pending = append(f.pending, item)
+	f.mu.Unlock()
+	select {
+	case f.ready <- struct{}{}:
+	default:
+	}
+}
+
+func (f *feed) take() batch {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	taken := f.pending
+	f.pending = nil
+	return taken
+}
+
+// arrived says that there is a batch to take. The batch itself stays in the
+// feed, so none is lost in flight when the chat ends.
+type arrived struct{}
+
+// next waits for a batch, starting a frame after the last.
+func (f *feed) next() tea.Cmd {
+	due := time.Now().Add(frameTime)
+	return func() tea.Msg {
+		select {
+		case <-f.ready:
+			time.Sleep(time.Until(due))
+			return arrived{}
+		case <-f.closed:
+			return nil
+		}
+	}
+}
+
+type (
+	// A request is a dialog that the agent is waiting on.
+	request struct {
+		*dialog.Dialog
+		choice chan dialog.Choice
+	}
+	// A withdrawal takes a request back unanswered.
+	withdrawal struct{ *request }
+)
+
+// human is the [tool.Human] at this terminal.
+type human struct{ feed *feed }
+
+func (h human) choose(ctx context.Context, d *dialog.Dialog) (dialog.Choice, error) {
+	r := &request{d, make(chan dialog.Choice, 1)}
+	h.feed.add(r)
+	select {
+	case choice := <-r.choice:
+		return choice, nil
+	case <-ctx.Done():
+		h.feed.add(withdrawal{r})
+		return dialog.Choice{}, ctx.Err()
+	}
+}
+
+func (h human) Approve(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
+	choice, err := h.choose(ctx, dialog.Approval(approval))
+	return choice.Decision(), err
+}
+
+func (h human) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answer, error) {
+	answers := make([]tool.Answer, len(questions))
+	for i, question := range questions {
+		choice, err := h.choose(ctx, dialog.Question(question))
+		if err != nil {
+			return nil, err
+		}
+		var given bool
+		if answers[i], given = choice.Answer(question); !given {
+			return nil, errors.New("the user declined to answer; decide for yourself, and say what you assumed")
+		}
+	}
+	return answers, nil
+}

@@ -1,0 +1,73 @@
+package markdown
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"charm.land/glamour/v2"
+	"charm.land/glamour/v2/ansi"
+
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/tui/theme"
+)
+
+// Glamour decodes entities, which could spell a control sequence, and drops
+// what looks like HTML, such as Vec<T>. So it never sees "&" or "<": these
+// private-use characters stand in for them.
+const ampersand, lessThan = "\U000F0026", "\U000F003C"
+
+// hyperlinks matches the sequences for links, whose target a reader cannot see.
+var hyperlinks = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("\x1b\\]8;[^\a\x1b]*(?:\a|\x1b\\\\)")
+})
+
+// prose renders one block that is not fenced code.
+func prose(source string, width int) []string {
+	const maxSource = 64 << 10 // Rendering takes milliseconds for each kilobyte.
+	source = theme.ExpandTabs(text.Printable(source))
+	if len(source) > maxSource {
+		return theme.Wrap(source, width)
+	}
+	// A block that continues a list item must not be taken for indented code.
+	indent := source[:len(source)-len(strings.TrimLeft(source, " "))]
+	flush := strings.ReplaceAll(source[len(indent):], "\n"+indent, "\n")
+	indent = indent[:min(len(indent), width/4)]
+
+	renderer, err := glamour.NewTermRenderer(glamour.WithStyles(style()), glamour.WithWordWrap(width-len(indent)),
+		glamour.WithPreservedNewLines(), glamour.WithInlineTableLinks(true))
+	var rendered string
+	if err == nil {
+		rendered, err = renderer.Render(strings.NewReplacer("&", ampersand, "<", lessThan).Replace(flush))
+	}
+	rendered = strings.NewReplacer(ampersand, "&", lessThan, "<").Replace(hyperlinks().ReplaceAllString(rendered, ""))
+	lines := strings.Split(rendered, "\n")
+	for i, line := range lines {
+		if lines[i] = strings.TrimRight(line, " "); lines[i] != "" {
+			lines[i] = indent + lines[i]
+		}
+	}
+	if rendered = strings.Trim(strings.Join(lines, "\n"), "\n"); err != nil || rendered == "" {
+		return theme.Wrap(source, width)
+	}
+	return strings.Split(rendered, "\n")
+}
+
+func style() ansi.StyleConfig {
+	const blue, cyan = "4", "6"
+	block := func(p ansi.StylePrimitive) ansi.StyleBlock { return ansi.StyleBlock{StylePrimitive: p} }
+	return ansi.StyleConfig{
+		Heading:        block(ansi.StylePrimitive{Bold: new(true), Color: new(blue)}),
+		BlockQuote:     ansi.StyleBlock{Indent: new(uint(1)), IndentToken: new("│ ")},
+		List:           ansi.StyleList{LevelIndent: 2},
+		Item:           ansi.StylePrimitive{BlockPrefix: "• "},
+		Enumeration:    ansi.StylePrimitive{BlockPrefix: ". "},
+		Task:           ansi.StyleTask{Ticked: "[x] ", Unticked: "[ ] "},
+		Emph:           ansi.StylePrimitive{Italic: new(true)},
+		Strong:         ansi.StylePrimitive{Bold: new(true)},
+		Strikethrough:  ansi.StylePrimitive{CrossedOut: new(true)},
+		HorizontalRule: ansi.StylePrimitive{Format: "───"},
+		Link:           ansi.StylePrimitive{Underline: new(true)},
+		Code:           block(ansi.StylePrimitive{Color: new(cyan)}),
+	}
+}

@@ -1,0 +1,125 @@
+// Package markdown renders a reply as it streams. Each block is rendered for
+// good once it is complete, so a delta costs the same however long the reply.
+package markdown
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/tui/theme"
+)
+
+const (
+	// A block is cut off after this many lines, to keep the open part small.
+	maxCodeLines, maxProseLines = 24, 200
+	// maxOpenBytes bounds what is rendered anew for each frame.
+	maxOpenBytes = 4 << 10
+)
+
+// A Stream is one reply. The zero value is ready to use.
+type Stream struct {
+	partial strings.Builder // the line that is still arriving
+	block   []string        // whole lines that are not yet rendered
+
+	fence  string // that opened the code block we are in, if we are
+	indent string // of that fence
+	code   highlighter
+
+	begun bool // something has been rendered
+	gap   bool // a blank line is due before what comes next
+}
+
+var (
+	fenceLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(\\s*)(?:(`{3,})([^`]*)|(~{3,})(.*))$") })
+	itemLine  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[-*+]|\d+[.)]) `) })
+)
+
+// Write adds a delta, and returns the lines that it completes.
+func (s *Stream) Write(delta string, width int) (done []string) {
+	for {
+		line, rest, whole := strings.Cut(delta, "\n")
+		if s.partial.WriteString(line); !whole {
+			return done
+		}
+		done = append(done, s.addLine(strings.TrimSuffix(s.partial.String(), "\r"), width)...)
+		s.partial.Reset()
+		delta = rest
+	}
+}
+
+// Close returns the remaining lines, and readies the stream for another reply.
+func (s *Stream) Close(width int) (done []string) {
+	if s.partial.Len() > 0 {
+		done = s.Write("\n", width)
+	}
+	done = append(done, s.commit(width)...)
+	*s = Stream{}
+	return done
+}
+
+// Open returns how the incomplete part looks for now.
+func (s *Stream) Open(width int) []string {
+	open := strings.Join(append(s.block[:len(s.block):len(s.block)], text.Tail(s.partial.String(), maxOpenBytes)), "\n")
+	var lines []string
+	switch open = strings.TrimRight(open, "\n"); {
+	case strings.TrimSpace(open) == "":
+		return nil
+	case s.fence != "" || len(open) >= maxOpenBytes || fenceLine().MatchString(open):
+		lines = theme.Wrap(theme.Plain.Render(text.Tail(open, maxOpenBytes)), width)
+	default:
+		lines = prose(open, width)
+	}
+	if s.begun && s.gap {
+		return append([]string{""}, lines...)
+	}
+	return lines
+}
+
+func (s *Stream) addLine(line string, width int) (done []string) {
+	trimmed := strings.TrimSpace(line)
+	if s.fence != "" {
+		closing := strings.HasPrefix(trimmed, s.fence) && strings.Trim(trimmed, s.fence[:1]) == ""
+		if !closing {
+			s.block = append(s.block, strings.TrimPrefix(line, s.indent))
+		}
+		if closing || len(s.block) == maxCodeLines {
+			done = s.commit(width)
+		}
+		if closing {
+			s.fence, s.gap = "", true
+		}
+		return done
+	}
+
+	opening := fenceLine().FindStringSubmatch(line)
+	switch {
+	case opening != nil || trimmed == "":
+		done, s.gap = s.commit(width), true
+		if opening != nil {
+			s.indent, s.fence, s.code = opening[1], opening[2]+opening[4], newHighlighter(opening[3]+opening[5])
+		}
+		return done
+	case itemLine().MatchString(line) || len(s.block) == maxProseLines:
+		done = s.commit(width)
+	}
+	s.block = append(s.block, line)
+	return done
+}
+
+func (s *Stream) commit(width int) (done []string) {
+	if len(s.block) == 0 {
+		return nil
+	}
+	if s.begun && s.gap {
+		done = []string{""}
+	}
+	if s.fence != "" {
+		done = append(done, s.code.lines(s.block)...)
+	} else {
+		done = append(done, prose(strings.Join(s.block, "\n"), width)...)
+	}
+	s.block, s.begun, s.gap = nil, true, false
+	return done
+}

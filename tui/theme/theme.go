@@ -1,0 +1,63 @@
+// Package theme is the chat's look. It uses only the terminal's own sixteen
+// colours, so it suits a light or dark background without asking which it is.
+package theme
+
+import (
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/deepseek/deepseek/core/text"
+)
+
+// A Style is the parameters of an SGR sequence.
+type Style string
+
+// The styles, named for their use.
+const (
+	Plain   Style = ""
+	Strong  Style = "1"
+	Faint   Style = "2"
+	Bad     Style = "31"
+	Good    Style = "32"
+	Warning Style = "33"
+	Accent  Style = "34"
+	Keyword Style = "35"
+	Literal Style = "36"
+)
+
+// Render styles text from anywhere, having made it harmless. Each line is
+// styled by itself, so lines can be taken apart afterwards.
+func (s Style) Render(content string) string {
+	content = text.Printable(content)
+	if s == Plain || content == "" {
+		return content
+	}
+	on := "\x1b[" + string(s) + "m"
+	return on + strings.ReplaceAll(content, "\n", ansi.ResetStyle+"\n"+on) + ansi.ResetStyle
+}
+
+// Wrap breaks styled text into lines of at most width columns.
+func Wrap(styled string, width int) []string {
+	return strings.Split(lipgloss.Wrap(ExpandTabs(styled), max(width, 1), ""), "\n")
+}
+
+// Hang wraps styled text to the right of a prefix.
+func Hang(prefix, styled string, width int) []string {
+	indent := ansi.StringWidth(prefix)
+	lines := Wrap(styled, width-indent)
+	for i := range lines {
+		lines[i], prefix = prefix+lines[i], strings.Repeat(" ", indent)
+	}
+	return lines
+}
+
+// Clip cuts one styled line to width columns.
+func Clip(styled string, width int) string { return ansi.Truncate(ExpandTabs(styled), width, "…") }
+
+// ExpandTabs gives tabs a width that can be measured.
+func ExpandTabs(s string) string { return strings.ReplaceAll(s, "\t", "    ") }
+
+// Last returns at most the last n lines.
+func Last(lines []string, n int) []string { return lines[max(len(lines)-max(n, 0), 0):] }
