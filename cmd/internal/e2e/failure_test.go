@@ -1,0 +1,181 @@
+//go:build unix
+
+package e2e
+
+import (
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/deepseek/deepseek/core/llm/llmtest"
+)
+
+// Whatever can be checked beforehand fails with one message, and leaves no session and no request.
+func TestBadInput(t *testing.T) {
+	for name, tt := range map[string]struct {
+		args  string
+		files map[string]string
+		env   map[string]string
+		want  []string
+	}{
+		"no task":               {args: "", want: []string{"there is no task"}},
+		"unknown flag":          {args: "--frobnicate go", want: []string{"unknown flag: --frobnicate", "deepseek exec --help"}},
+		"bad mode":              {args: "-s open go", want: []string{`"open" is not a sandbox mode`, "read-only, workspace-write"}},
+		"bad policy":            {args: "-a always go", want: []string{"use ask or never"}},
+		"bad effort":            {args: "--effort huge go", want: []string{"off, low, high or max"}},
+		"two shortcuts":         {args: "--full-auto --dangerously-bypass-approvals-and-sandbox go", want: []string{"exclude each other"}},
+		"shortcut and mode":     {args: "--yolo -s read-only go", want: []string{"not both"}},
+		"shortcut and policy":   {args: "--full-auto -a ask go", want: []string{"not both"}},
+		"ephemeral resume":      {args: "--ephemeral resume --last go", want: []string{"cannot be combined"}},
+		"resume nothing":        {args: "resume", want: []string{"id, or --last"}},
+		"all without last":      {args: "resume --all x go", want: []string{"--all needs --last"}},
+		"last without resume":   {args: "--last go", want: []string{"belong to resume"}},
+		"unknown session":       {args: "resume ../nope go", want: []string{`cannot resume "../nope": no such session`, "check the id"}},
+		"no last session":       {args: "resume --last go", want: []string{"no session has been started in", "--all"}},
+		"missing directory":     {args: "-C nowhere go", want: []string{"nowhere: no such file", "name a directory"}},
+		"file as added dir":     {args: "--add-dir f go", files: map[string]string{"f": ""}, want: []string{"not a directory"}},
+		"missing output folder": {args: "-o no/out.txt go", want: []string{"cannot write the result to no/out.txt"}},
+		"directory as output":   {args: "-o . go", want: []string{"is a directory"}},
+		"missing image":         {args: "-i x.png go", want: []string{"cannot use the image x.png", "check its path"}},
+		"text as image":         {args: "-i x.png go", files: map[string]string{"x.png": "hello"}, want: []string{"not a PNG, JPEG, WebP or GIF"}},
+		"cut image":             {args: "-i x.png go", files: map[string]string{"x.png": picture(50, 50)[:60]}, want: []string{"damaged", "export it again"}},
+		"image for Pro":         {args: "-m deepseek-v4-pro -i x.png go", files: map[string]string{"x.png": picture(5, 5)}, want: []string{"does not take images"}},
+		"too many images":       {args: strings.Repeat("-i x.png ", 21) + "go", want: []string{"limit of 20"}},
+		"missing schema":        {args: "--output-schema s.json go", want: []string{"cannot use the schema s.json: no such file"}},
+		"broken schema":         {args: "--output-schema s.json go", files: map[string]string{"s.json": "{\n\"type\": \"object\",,\n}"}, want: []string{"s.json", "line 2"}},
+		"array schema":          {args: "--output-schema s.json go", files: map[string]string{"s.json": `{"type":"array"}`}, want: []string{`"type": "object"`}},
+		"missing patch":         {args: "--patch p.yml go", want: []string{"cannot read the patch p.yml", "check its path"}},
+		"broken patch":          {args: "--patch p.yml go", files: map[string]string{"p.yml": "- id: approval\n  config: [\n"}, want: []string{"p.yml:2: not valid YAML"}},
+		"unknown key": {args: "--patch p.yml go", files: map[string]string{"p.yml": "- id: llm-deepseek\n  config:\n    maxToken: 5\n"},
+			want: []string{`p.yml:3: llm-deepseek: unknown key "maxToken"`, "maxTokens"}},
+		"unknown profile": {args: "--profile nope go", want: []string{`there is no profile "nope"`}},
+		"bad base URL":    {args: "go", env: map[string]string{"DEEPSEEK_BASE_URL": "localhost:1"}, want: []string{"DEEPSEEK_BASE_URL", "http or https URL"}},
+		"bad default":     {args: "go", env: map[string]string{"DSH_PERMISSION_MODE": "open"}, want: []string{"DSH_PERMISSION_MODE", "not a sandbox mode"}},
+		"pasted key":      {args: "go", env: map[string]string{"DEEPSEEK_API_KEY": "sk-abc…"}, want: []string{"INVALID_CREDENTIAL", "copy it again"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			for path, content := range tt.files {
+				w.write(path, content)
+			}
+			maps.Copy(w.env, tt.env)
+			w.failsBeforeATurn(strings.Fields(tt.args), tt.want...)
+		})
+	}
+}
+
+func (w *world) failsBeforeATurn(args []string, want ...string) {
+	w.Helper()
+	r := w.fails(append([]string{"exec"}, args...)...)
+	w.equal(r.stdout, "")
+	w.equal(strings.Count(r.stderr, "\n"), 1)
+	w.has(r.stderr, want...)
+
+	r = w.fails(append([]string{"exec", "--json"}, args...)...)
+	w.equal(r.stderr, "")
+	w.equal(len(r.lines()), 1)
+	w.equal(r.last().Type, "error")
+	w.has(r.last().Message, want...)
+
+	w.equal(len(w.logs()), 0)
+	w.equal(len(w.api.Requests()), 0)
+}
+
+// remote makes the API seem to be on another host, which only a proxy on loopback can reach.
+func (w *world) remote() {
+	w.env["DEEPSEEK_BASE_URL"], w.env["HTTP_PROXY"] = "http://api.example.invalid/v1/", w.api.URL
+}
+
+func TestMissingKey(t *testing.T) {
+	w := newWorld(t)
+	w.remote()
+	delete(w.env, "DEEPSEEK_API_KEY")
+	w.failsBeforeATurn([]string{"go"}, "MISSING_CREDENTIAL", "set DEEPSEEK_API_KEY", w.dshHome+"/.env")
+}
+
+func TestProxyFromTheEnvironment(t *testing.T) {
+	w := newWorld(t)
+	w.remote()
+	w.api.Script(say("Through the proxy."))
+	w.equal(w.ok("exec", "go").stdout, "Through the proxy.\n")
+	w.equal(w.api.Last().Path, "/v1/chat/completions")
+}
+
+func TestLoopbackNeedsNoKey(t *testing.T) {
+	w := newWorld(t)
+	delete(w.env, "DEEPSEEK_API_KEY")
+	w.api.Configure(llmtest.Options{Keyless: true})
+	w.api.Script(say("ok"))
+	w.ok("exec", "go")
+}
+
+// A failed turn says why once, and its prompt is still there to resume.
+func TestFailedTurn(t *testing.T) {
+	gone := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	t.Cleanup(gone.Close)
+	for name, tt := range map[string]struct {
+		env   map[string]string
+		reply llmtest.Reply
+		want  []string
+	}{
+		"unreachable": {env: map[string]string{"DEEPSEEK_BASE_URL": gone.URL}, want: []string{"UNREACHABLE: cannot reach " + gone.URL, "check the base URL"}},
+		"401":         {env: map[string]string{"DEEPSEEK_API_KEY": "sk-wrong"}, want: []string{"AUTH: ", "401", "****rong is invalid", "check that the API key"}},
+		"402":         {reply: llmtest.Refuse(402, "Insufficient Balance"), want: []string{"QUOTA: ", "Insufficient Balance", "top up"}},
+		"echoed key":  {reply: llmtest.Refuse(403, "no access for "+llmtest.Key), want: []string{"no access for ****;"}},
+		"filtered":    {reply: llmtest.Refuse(400, "Content Exists Risk"), want: []string{"CONTENT_FILTER: ", "new session"}},
+		"redirect":    {reply: llmtest.Reply{Status: 307, Header: http.Header{"Location": {gone.URL}}}, want: []string{"redirects to " + gone.URL}},
+		"web page":    {reply: llmtest.Reply{Status: 200, Body: "\n<html>"}, want: []string{"a web page", "check the base URL"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.patch(quickRetries)
+			w.api.Configure(llmtest.Options{Lenient: true})
+			good := maps.Clone(w.env)
+			maps.Copy(w.env, tt.env)
+			w.api.Script(tt.reply, tt.reply)
+
+			r := w.fails("exec", "first try")
+			w.equal(r.stdout, "")
+			w.equal(strings.Count(r.stderr, "\n"), 1)
+			w.has(r.stderr, tt.want...)
+
+			r = w.fails("exec", "--json", "my long prompt")
+			w.equal(r.stderr, "")
+			w.equal(len(r.lines()), 3)
+			w.equal(r.last().Type, "turn.failed")
+			w.has(r.last().Error.Message, tt.want...)
+
+			w.env = good
+			w.api.Script(say("Now it works."))
+			w.ok("exec", "resume", r.lines()[0].ThreadID, "again")
+			w.equal(w.api.Last().Texts("user")[0], "my long prompt")
+		})
+	}
+}
+
+func TestRetriedReplyShowsOnce(t *testing.T) {
+	w := newWorld(t)
+	w.patch(quickRetries)
+	w.api.Script(llmtest.Refuse(503, "busy"), llmtest.Reply{Text: "The ans", Calls: []llmtest.Call{bash("touch ran")}, Cut: true},
+		llmtest.Reply{Reasoning: "Only thought."}, say(`<｜DSML｜tool_calls><｜DSML｜invoke name="bash">`), say("The answer."))
+	r := w.ok("exec", "--json", "go")
+	w.equal(len(r.lines()), 4)
+	w.equal(r.lines()[2].Item.Text, "The answer.")
+	w.equal(w.exists("ran"), false)
+	w.equal(w.api.Last().Body, w.api.Await(1).Body)
+}
+
+func TestUnwritableHomeStopsTheRun(t *testing.T) {
+	w := newWorld(t)
+	w.env["DSH_HOME"] = w.write("file", "") + "/home"
+	w.failsBeforeATurn([]string{"go"}, "cannot save the session")
+	w.api.Script(say("ok"))
+	w.ok("exec", "--ephemeral", "go")
+}
+
+func TestNoBrowserApp(t *testing.T) {
+	w := newWorld(t)
+	w.has(w.fails("web").stderr, "there is no browser app")
+}

@@ -1,0 +1,165 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/deepseek/deepseek/core/llm/llmtest"
+)
+
+const plainLogs = "- {id: session-persistence-jsonl, config: {compression: none}}\n"
+
+// begin runs one turn, and returns the session's id.
+func (w *world) begin(args ...string) string {
+	w.Helper()
+	w.api.Script(say("Noted."))
+	return w.ok(append([]string{"exec", "--json"}, args...)...).lines()[0].ThreadID
+}
+
+// resumed continues a session, and returns its first prompt.
+func (w *world) resumed(args ...string) string {
+	w.Helper()
+	w.begin(append(append([]string{"resume"}, args...), "continue")...)
+	return w.api.Last().Texts("user")[0]
+}
+
+func TestResume(t *testing.T) {
+	for name, patch := range map[string]string{"session.jsonl.zstd": "[]", "session.jsonl": plainLogs} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.patch(patch)
+			w.api.Script(use(bash("printf 'caf\\351 \\0'")), say("First."))
+			id := w.ok("exec", "--json", "-m", "deepseek-v4-pro", "--effort", "low", "begin").lines()[0].ThreadID
+			w.equal(filepath.Base(w.logs()[0]), name)
+
+			w.api.Script(say("Second."))
+			r := w.ok("exec", "--json", "resume", id, "continue")
+			w.equal(r.lines()[0].ThreadID, id)
+			w.lacks(r.stdout, "First.")
+			w.equal(*w.api.Last().Messages[3].Reasoning, "I need a tool.")
+			w.check(w.api.CacheBreak())
+		})
+	}
+}
+
+func TestResumeLast(t *testing.T) {
+	w := newWorld(t)
+	// These two directories share a folder of sessions.
+	w.write("a-b/x", "")
+	w.write("a/b/x", "")
+	older := w.begin("-C", "a-b", "older")
+	w.begin("-C", "a-b", "newer")
+	w.begin("-C", "a/b", "elsewhere")
+	w.write(filepath.Dir(filepath.Dir(w.logs()[0]))+"/child/session.jsonl",
+		fmt.Sprintf(`{"type":"session","version":0,"id":"child","createdAt":99999999999999,"cwd":%q,"origin":"subagent","delegationDepth":1}`+"\n", w.dir+"/a-b"))
+	w.write(filepath.Dir(filepath.Dir(w.logs()[0]))+"/corrupt/session.jsonl.zstd", "junk")
+
+	w.equal(w.resumed(older), "older")
+	w.equal(w.resumed("--last", "-C", "a-b"), "newer")
+	w.equal(w.resumed("--last", "--all"), "elsewhere")
+	w.has(w.fails("exec", "resume", "--last", "continue").stderr, "no session has been started in "+w.dir+";")
+
+	w.api.Script(use(bash("pwd")), say("ok"))
+	r := w.ok("exec", "resume", older, "--json", "where?")
+	w.equal(r.results(), []string{w.dir + "/a-b\n"})
+	w.has(r.stderr, "continues in its own directory")
+}
+
+func TestEphemeralLeavesNothing(t *testing.T) {
+	w := newWorld(t)
+	w.write("a.png", picture(2, 2))
+	w.has(w.callsWith([]string{"--ephemeral", "-i", "a.png"}, bash("seq 100000"))[0], w.dshHome+"/spill/")
+	w.equal(w.sentImages(), []string{"png 2x2"})
+	w.equal(w.sh("cd "+w.dshHome+" && find . -type f | sort"), "./profiles/headless/cordis.patch.yml\n./profiles/headless/package.json\n")
+}
+
+func TestOneWriterAtATime(t *testing.T) {
+	w := newWorld(t)
+	id := w.begin("begin")
+	w.api.Script(llmtest.Reply{Hold: llmtest.Forever()})
+	holder := w.start("exec", "resume", id, "hold on")
+	w.api.Await(2)
+	w.has(w.fails("exec", "resume", id, "me too").stderr, "open in another process")
+
+	w.check(holder.cmd.Process.Kill())
+	holder.exits(-1)
+	w.resumed(id)
+	w.lacks(string(w.api.Last().Body), "me too")
+	w.has(string(w.api.Last().Body), "hold on")
+}
+
+func TestTornTailIsRepairedOnce(t *testing.T) {
+	w := newWorld(t)
+	id := w.begin("begin")
+	log := w.read(w.logs()[0])
+	w.write(w.logs()[0], log[:len(log)-5])
+	w.api.Script(say("One."), say("Two."))
+	w.has(w.ok("exec", "resume", id, "continue").stderr, "last record was cut short")
+	w.equal(w.ok("exec", "resume", id, "continue").stderr, "")
+	w.equal(w.api.Last().Texts("assistant"), []string{"Noted.", "One."})
+}
+
+func TestUnreadableSessionsAreRefusedUntouched(t *testing.T) {
+	w := newWorld(t)
+	w.patch(plainLogs)
+	id := w.begin("begin")
+	path := w.logs()[0]
+	damaged := strings.Replace(w.read(path), `"turn/start"`, `"turn/st`, 1)
+	w.write(path, damaged)
+	w.has(w.fails("exec", "resume", id, "continue").stderr, "is damaged at line 5")
+
+	w.write(filepath.Dir(path)+"/session.v3.jsonl", `{"type":"session","version":3,"id":"`+id+`"}`+"\n")
+	w.has(w.fails("exec", "resume", id, "continue").stderr, "in format 3")
+	w.equal(w.read(path), damaged)
+}
+
+// The log has Harness's packed rows, ranges of sources, a compaction, types we
+// do not know, a directory that is gone, and a call that a crash left open.
+func TestResumesALogInHarnessShapes(t *testing.T) {
+	w := newWorld(t)
+	log, err := os.ReadFile("testdata/harness.jsonl")
+	w.check(err)
+	path := w.write(w.dshHome+"/sessions/--gone-project--/from-harness/session.jsonl", string(log))
+	w.api.Script(say("Carrying on."))
+	w.has(w.ok("exec", "resume", "from-harness", "continue").stderr, "/gone/project is gone")
+
+	sent := w.api.Last()
+	w.equal(sent.Texts("user")[:3], []string{"<compacted-summary>We counted files.</compacted-summary>", "Now delete them", "continue"})
+	w.has(sent.Texts("tool")[0], "interrupted while this call ran")
+	w.has(sent.Texts("user")[3], "Sandbox: read-only")
+	if !strings.HasPrefix(w.read(path), string(log)) {
+		t.Error("the stored events were altered")
+	}
+}
+
+// Whenever the program is killed, what it had reported survives and the session goes on.
+func TestKilledAtRandomMoments(t *testing.T) {
+	w := newWorld(t)
+	id := w.begin("begin")
+	w.api.Configure(llmtest.Options{Respond: func(r *llmtest.Request) llmtest.Reply {
+		if prompts := r.Texts("user"); prompts[len(prompts)-1] == "finish" {
+			return say("Finished.")
+		}
+		return use(bash("echo result $RANDOM$RANDOM"), read("none"))
+	}})
+	random := rand.New(rand.NewPCG(1, 2))
+	var reported []string
+	for range 8 {
+		requests := len(w.api.Requests())
+		r := w.start("exec", "--json", "resume", id, "work")
+		w.api.Await(requests + 1 + random.IntN(3))
+		time.Sleep(time.Duration(random.IntN(4000)) * time.Microsecond)
+		w.check(r.cmd.Process.Kill())
+		reported = append(reported, r.exits(-1).results()...)
+	}
+	w.ok("exec", "resume", id, "finish")
+	w.has(strings.Join(w.api.Last().Texts("tool"), "\n"), reported...)
+	w.equal(strings.Count(strings.Join(w.api.Last().Texts("user"), "\n"), "\nwork"), 8)
+}

@@ -1,0 +1,131 @@
+package llmtest
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+)
+
+// A Reply is one scripted answer.
+type Reply struct {
+	Reasoning, Text string
+	Calls           []Call
+	Finish          string // the finish reason, if not the natural one
+
+	// Hold stops the stream short of its finish reason until it is closed, or
+	// the client leaves. Cut drops the connection there.
+	Hold <-chan struct{}
+	Cut  bool
+
+	// With a Status, the answer is exactly this.
+	Status int
+	Header http.Header
+	Body   string
+}
+
+// A Call is a tool call. The server supplies an ID where there is none.
+type Call struct{ ID, Name, Arguments string }
+
+// Args are the arguments of a call.
+type Args = map[string]any
+
+// Say returns a final reply.
+func Say(text string) Reply { return Reply{Text: text} }
+
+// Use returns a reply that makes some calls.
+func Use(calls ...Call) Reply { return Reply{Reasoning: "I need a tool.", Calls: calls} }
+
+// Tool returns a call.
+func Tool(name string, args Args) Call { return Call{Name: name, Arguments: encode(args)} }
+
+// Bash returns a call of the bash tool, with any further arguments.
+func Bash(command string, more ...Args) Call {
+	args := Args{"command": command, "description": "Run it"}
+	for _, extra := range more {
+		maps.Copy(args, extra)
+	}
+	return Tool("bash", args)
+}
+
+// Refuse returns an error in the API's shape.
+func Refuse(status int, message string) Reply {
+	return Reply{Status: status, Body: encode(Args{"error": Args{"message": message, "type": "invalid_request_error", "param": nil, "code": "invalid_request_error"}})}
+}
+
+// Raw returns a stream of events with exactly this data.
+func Raw(data ...string) Reply {
+	reply := Reply{Status: http.StatusOK}
+	for _, event := range data {
+		reply.Body += "data: " + event + "\n\n"
+	}
+	return reply
+}
+
+// Forever is a Hold that never ends.
+func Forever() <-chan struct{} { return make(chan struct{}) }
+
+func encode(v any) string {
+	encoded, err := json.Marshal(v, json.Deterministic(true))
+	if err != nil {
+		panic(err)
+	}
+	return string(encoded)
+}
+
+type usage struct{ prompt, hit int }
+
+func (reply Reply) write(w http.ResponseWriter, r *http.Request, used usage) {
+	maps.Copy(w.Header(), reply.Header)
+	if reply.Status != 0 {
+		w.WriteHeader(reply.Status)
+		_, _ = io.WriteString(w, reply.Body)
+	} else {
+		w.Header().Set("Content-Type", "text/event-stream")
+		_, _ = io.WriteString(w, ": keep-alive\n\n")
+	}
+	pieces := 0
+	stream := func(text, format string, args ...any) {
+		const pieceLength = 4
+		for piece := range slices.Chunk([]rune(text), pieceLength) {
+			delta := fmt.Sprintf(format, append(args, encode(string(piece)))...)
+			fmt.Fprintf(w, `data: {"object":"chat.completion.chunk","choices":[{"index":0,"delta":%s,"finish_reason":null}],"usage":null}`+"\n\n", delta)
+			pieces++
+		}
+	}
+	stream(reply.Reasoning, `{"content":null,"reasoning_content":%s}`)
+	thoughts := pieces
+	stream(reply.Text, `{"content":%s,"reasoning_content":null}`)
+	finish := "stop"
+	for i, call := range reply.Calls {
+		fmt.Fprintf(w, `data: {"choices":[{"delta":{"tool_calls":[{"index":%d,"id":%s,"type":"function","function":{"name":%s,"arguments":""}}]}}]}`+"\n\n",
+			i, encode(call.ID), encode(call.Name))
+		stream(call.Arguments, `{"tool_calls":[{"index":%d,"function":{"arguments":%s}}]}`, i)
+		finish = "tool_calls"
+	}
+
+	if reply.Hold != nil || reply.Cut {
+		_ = http.NewResponseController(w).Flush()
+		if reply.Cut {
+			panic(http.ErrAbortHandler)
+		}
+		select {
+		case <-reply.Hold:
+		case <-r.Context().Done():
+			return
+		}
+	}
+	if reply.Status == 0 {
+		fmt.Fprintf(w, "data: %s\n\ndata: [DONE]\n\n", encode(Args{
+			"choices": []Args{{"delta": Args{"content": ""}, "finish_reason": cmp.Or(reply.Finish, finish)}},
+			"usage": Args{
+				"prompt_tokens": used.prompt, "completion_tokens": pieces, "completion_tokens_details": Args{"reasoning_tokens": thoughts},
+				"prompt_cache_hit_tokens": used.hit, "prompt_cache_miss_tokens": used.prompt - used.hit,
+			},
+		}))
+	}
+}
