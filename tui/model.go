@@ -139,6 +139,7 @@ func (m *model) send(text string, steer bool) {
 		m.transcript.Note(theme.Hang(theme.Bad.Render("! "), theme.Bad.Render(err.Error()), m.width)...)
 		m.composer.Insert(text)
 	}
+	m.absorb(m.feed.take()) // The very next key must find the agent busy.
 }
 
 // interrupt stops the turn. What was waiting returns to the composer.

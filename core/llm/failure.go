@@ -47,8 +47,10 @@ const filteredAdvice = "the provider's content filter refused this conversation;
 func (e *Endpoint) refusal(resp *http.Response, body []byte) *event.Failure {
 	if target, err := resp.Location(); err == nil {
 		target.RawQuery = ""
-		return &event.Failure{Code: CodeInvalidRequest, Status: resp.StatusCode,
-			Message: fmt.Sprintf("%s redirects to %s, and redirects are not followed; if you trust it, use that address as the base URL", e.Origin(), target.Redacted())}
+		return &event.Failure{
+			Code: CodeInvalidRequest, Status: resp.StatusCode,
+			Message: fmt.Sprintf("%s redirects to %s, and redirects are not followed; if you trust it, use that address as the base URL", e.Origin(), target.Redacted()),
+		}
 	}
 	detail := cmp.Or(errorText(body), http.StatusText(resp.StatusCode))
 	failure := classify(resp.StatusCode, fmt.Sprintf("%s answered %d: %s", e.Origin(), resp.StatusCode, detail))

@@ -48,8 +48,10 @@ func TestBadInput(t *testing.T) {
 		"array schema":          {args: "--output-schema s.json go", files: map[string]string{"s.json": `{"type":"array"}`}, want: []string{`"type": "object"`}},
 		"missing patch":         {args: "--patch p.yml go", want: []string{"cannot read the patch p.yml", "check its path"}},
 		"broken patch":          {args: "--patch p.yml go", files: map[string]string{"p.yml": "- id: approval\n  config: [\n"}, want: []string{"p.yml:2: not valid YAML"}},
-		"unknown key": {args: "--patch p.yml go", files: map[string]string{"p.yml": "- id: llm-deepseek\n  config:\n    maxToken: 5\n"},
-			want: []string{`p.yml:3: llm-deepseek: unknown key "maxToken"`, "maxTokens"}},
+		"unknown key": {
+			args: "--patch p.yml go", files: map[string]string{"p.yml": "- id: llm-deepseek\n  config:\n    maxToken: 5\n"},
+			want: []string{`p.yml:3: llm-deepseek: unknown key "maxToken"`, "maxTokens"},
+		},
 		"unknown profile": {args: "--profile nope go", want: []string{`there is no profile "nope"`}},
 		"bad base URL":    {args: "go", env: map[string]string{"DEEPSEEK_BASE_URL": "localhost:1"}, want: []string{"DEEPSEEK_BASE_URL", "http or https URL"}},
 		"bad default":     {args: "go", env: map[string]string{"DSH_PERMISSION_MODE": "open"}, want: []string{"DSH_PERMISSION_MODE", "not a sandbox mode"}},

@@ -1,0 +1,127 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/deepseek/deepseek/core/llm/llmtest"
+)
+
+// body returns what a read's envelope holds.
+func body(result string) string {
+	_, content, ok := strings.Cut(result, "<content>\n")
+	if !ok {
+		return result
+	}
+	return strings.TrimSuffix(content, "\n</content>")
+}
+
+func TestRead(t *testing.T) {
+	const two = "1: one\n2: 界\n\n(End of file - total 2 lines)"
+	for name, tt := range map[string]struct {
+		content string
+		more    args
+		want    string
+	}{
+		"plain":         {"one\n界\n", nil, two},
+		"no final LF":   {"one\n界", nil, two},
+		"BOM and CRLF":  {"\uFEFFone\r\n界\r\n", nil, two},
+		"UTF-16":        {"\xff\xfeo\x00n\x00e\x00\n\x00\x4c\x75", nil, two},
+		"empty":         {"", nil, "(End of file - total 0 lines)"},
+		"window":        {"a\nb\nc\nd", args{"offset": 2, "limit": 2}, "2: b\n3: c\n\n(Showing lines 2-3 of 4. Use offset=4 to continue.)"},
+		"exact end":     {"a\nb\n", args{"offset": 2, "limit": 1}, "2: b\n\n(End of file - total 2 lines)"},
+		"deep":          {strings.Repeat("filler\n", 99_999) + "last", args{"offset": 100_000}, "100000: last\n\n(End of file - total 100000 lines)"},
+		"long line":     {strings.Repeat("界", 100_000) + "\nb", nil, "1: " + strings.Repeat("界", 2000) + "... (line truncated to 2000 chars)\n2: b\n\n(End of file - total 2 lines)"},
+		"past the end":  {"a\n", args{"offset": 2}, "Error: offset 2 is beyond the end of the file, which has 1 line"},
+		"limit too big": {"a\n", args{"limit": 2001}, `Error: invalid arguments: "limit" must be a whole number from 1 to 2000`},
+		"binary":        {"a\x00b", nil, `Error: cannot read "DIR/f": binary file`},
+		"Latin-1": {"caf\xe9\n", nil, "1: caf\uFFFD\n\n(End of file - total 1 lines)\n" +
+			"(This file is not UTF-8. Bytes shown as \uFFFD cannot be matched; edit the text around them.)"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.write("f", tt.content)
+			arguments := args{"file_path": "f"}
+			maps.Copy(arguments, tt.more)
+			w.equal(strings.ReplaceAll(body(w.calls(call("read", arguments))[0]), w.dir, "DIR"), tt.want)
+		})
+	}
+}
+
+func TestReadCapsItsOutputAndRefusesSpecialFiles(t *testing.T) {
+	w := newWorld(t)
+	path := w.write("big", strings.Repeat(strings.Repeat("x", 1000)+"\n", 100))
+	w.check(syscall.Mkfifo(w.dir+"/pipe", 0o600))
+	results := w.calls(read("big"), read("pipe"), read("."), read("/dev/zero"), call("grep", args{"pattern": "y"}))
+	w.has(results[0], "<path>"+path+"</path>\n<type>file</type>\n<content>\n1: x", "\n\n(Output capped. Showing lines 1-50. Use offset=51 to continue.)")
+	for _, result := range results[1:4] {
+		w.has(result, "not a regular file")
+	}
+	w.equal(results[4], "No matches found")
+}
+
+func TestChangesKeepEveryOtherByte(t *testing.T) {
+	for name, tt := range map[string]struct {
+		before string
+		change llmtest.Call
+		after  string
+	}{
+		"mixed endings":     {"a\r\nb\r\nc\nd\n", edit("f", "a\nb", "x\ny\nz"), "x\r\ny\r\nz\r\nc\nd\n"},
+		"new line in CRLF":  {"a\r\nb", edit("f", "b", "b\nc"), "a\r\nb\r\nc"},
+		"BOM":               {"\uFEFFa\n", edit("f", "a", "b"), "\uFEFFb\n"},
+		"Latin-1":           {"caf\xe9 x", edit("f", "x", "y"), "caf\xe9 y"},
+		"UTF-16":            {"\xfe\xff\x00a\x00\r\x00\n", edit("f", "a", "界"), "\xfe\xff\x75\x4c\x00\r\x00\n"},
+		"replace all":       {"a a\r\na", call("edit", args{"file_path": "f", "old_string": "a", "new_string": "$1", "replace_all": true}), "$1 $1\r\n$1"},
+		"write over CRLF":   {"\uFEFFa\r\nb\r\n", write("f", "a\nc\n"), "\uFEFFa\r\nc\r\n"},
+		"write to empty":    {"a\n", write("f", ""), ""},
+		"write mangled":     {"caf\xe9\n", write("f", "caf\uFFFD\nmore\n"), "caf\xe9\n"},
+		"ambiguous":         {"a\na\n", edit("f", "a", "b"), "a\na\n"},
+		"ambiguous overlap": {"aaa", edit("f", "aa", "b"), "aaa"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.write("f", tt.before)
+			result := w.calls(read("f"), tt.change)[1]
+			w.equal(w.read("f"), tt.after)
+			w.equal(strings.HasPrefix(result, "Error: "), tt.before == tt.after)
+		})
+	}
+}
+
+func TestReadBeforeWrite(t *testing.T) {
+	w := newWorld(t)
+	path := w.write("f", "one two\n")
+	results := w.calls(
+		edit("f", "one", "1"), write("f", "x"),
+		read("f"), edit("f", "one", "1"), edit("f", "two", "2"), edit("f", "three", "3"),
+		bash("echo more >>f"), edit("f", "absent", "x"),
+		write("a/b/new", "fresh"), edit("a/b/new", "fresh", "edited"))
+	w.has(results[0], fmt.Sprintf("Error: edit requires reading %q first", path))
+	w.has(results[1], fmt.Sprintf("Error: cannot overwrite existing %q without reading it first", path))
+	w.equal(results[4], "The file "+path+" has been updated successfully.")
+	w.has(results[5], fmt.Sprintf("Error: old_string was not found in %q", path))
+	w.has(results[7], "file changed since it was read")
+	w.equal(body(results[8]), "Created file")
+	w.equal([]string{w.read("f"), w.read("a/b/new")}, []string{"1 2\nmore\n", "edited"})
+
+	w.has(w.callsWith([]string{"resume", "--last"}, edit("a/b/new", "edited", "x"))[0], "requires reading")
+}
+
+func TestChangesKeepLinksAndModes(t *testing.T) {
+	w := newWorld(t)
+	w.sh("echo a >script; chmod 755 script; echo a >real; ln -s real soft; echo a >one; ln one two; ln -s made dangling; touch plain")
+	w.calls(read("script"), edit("script", "a", "b"), read("soft"), edit("soft", "a", "b"), read("one"), edit("one", "a", "b"), write("dangling", "b\n"))
+	w.equal(w.sh("cat script real two made; readlink soft dangling; ls -A"), "b\nb\nb\nb\nreal\nmade\ndangling\nmade\none\nplain\nreal\nscript\nsoft\ntwo\n")
+	mode := func(name string) os.FileMode {
+		info, err := os.Stat(w.dir + "/" + name)
+		w.check(err)
+		return info.Mode()
+	}
+	w.equal([]os.FileMode{mode("script"), mode("made")}, []os.FileMode{0o755, mode("plain")})
+}

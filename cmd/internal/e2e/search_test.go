@@ -1,0 +1,115 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/deepseek/deepseek/core/llm/llmtest"
+)
+
+func grep(pattern, path, include string) llmtest.Call {
+	return call("grep", args{"pattern": pattern, "path": path, "include": include})
+}
+
+// builtInSearch makes the calls with no ripgrep on the PATH.
+func (w *world) builtInSearch(calls ...llmtest.Call) []string {
+	w.Helper()
+	defer func(path string) { w.env["PATH"] = path }(w.env["PATH"])
+	w.env["PATH"] = w.home
+	return w.calls(calls...)
+}
+
+func TestGlob(t *testing.T) {
+	w := newWorld(t)
+	for i, name := range []string{"src/z.go", "a.go", ".hidden/b.go", "ignored/c.go", "src/deep/d.ts", ".git/e.go"} {
+		at := time.Unix(int64(1e9+i), 0)
+		w.check(os.Chtimes(w.write(name, ""), at, at))
+	}
+	w.write(".gitignore", "ignored\n")
+	for i := range 120 {
+		w.write(fmt.Sprintf("many/%d.txt", i), "")
+	}
+	glob := func(pattern, path string) llmtest.Call { return call("glob", args{"pattern": pattern, "path": path}) }
+	results := w.calls(glob("*.go", ""), glob("src/**/*.{go,ts}", ""), glob("deep/*", "src"), glob(w.dir+"/src/*.go", ""), glob("*.rs", ""), glob("*.txt", ""), glob("[", ""))
+	w.equal(results[:5], []string{"src/z.go\na.go\n.hidden/b.go\nignored/c.go", "src/z.go\nsrc/deep/d.ts", "src/deep/d.ts", "src/z.go", "No files found"})
+	w.has(results[5], "\n\n(Showing 100 of 120 paths")
+	w.equal(strings.Count(w.read(regexp.MustCompile(`at: (\S+)\. `).FindStringSubmatch(results[5])[1]), ".txt"), 120)
+	w.has(results[6], "Error: ", "not a valid glob")
+}
+
+func TestGrep(t *testing.T) {
+	w := newWorld(t)
+	for name, content := range map[string]string{
+		".git/HEAD": "", ".gitignore": "build/\r\n*.log\n!keep.log\n", ".hidden": "needle", "build/out": "needle", "a.log": "needle", "keep.log": "needle",
+		"b.go": "x\r\nNeedle 变量\r\n", "a/c.ts": "needle\nneedles\n", "binary": "needle\x00", "latin": "caf\xe9 pin",
+		"long": strings.Repeat("界", 1000) + "pin", "wide": "\xff\xfep\x00i\x00n\x00", "many": strings.Repeat("row\n", 100_000),
+	} {
+		w.write(name, content)
+	}
+	calls := []llmtest.Call{
+		grep(`(?i)needle\b`, "", ""), grep(`\s\w+$`, "", "*.{go,ts}"), grep("needle", "build", ""), grep("needle", "a.log", "*.go"),
+		grep("pin", "", ""), grep("absent", "", ""), grep("^row", "", ""), grep("(", "", ""), grep(`a\nb`, "", ""), grep("x", "", "*.go,*.ts"), grep("x", "nowhere", ""),
+	}
+	for _, results := range [][]string{w.calls(calls...), w.builtInSearch(calls...)} {
+		w.equal(results[:6], []string{
+			"Found 3 matches\n\na/c.ts\nLine 1: needle\n\nb.go\nLine 2: Needle 变量\n\nkeep.log\nLine 1: needle",
+			"Found 1 match\n\nb.go\nLine 2: Needle 变量",
+			"Found 1 match\n\nbuild/out\nLine 1: needle",
+			"Found 1 match\n\na.log\nLine 1: needle",
+			"Found 3 matches\n\nlatin\nLine 1: (line is not valid UTF-8)\n\nlong\nLine 1: " + strings.Repeat("界", 666) + " (line truncated)\n\nwide\nLine 1: pin",
+			"No matches found",
+		})
+		w.has(results[6], "Found 250 of 100000 matches\n\nmany\nLine 1: row\n", "Line 250: row\n\n(Full result stored at: ")
+		w.has(w.read(regexp.MustCompile(`at: (\S+)\. `).FindStringSubmatch(results[6])[1]), "Line 99999: row\nLine 100000: row")
+		for _, result := range results[7:] {
+			w.has(result, "Error: ")
+		}
+	}
+}
+
+// On random trees and ignore files, the built-in search finds what ripgrep does.
+func TestGrepIsTheSameWithoutRipgrep(t *testing.T) {
+	ripgrep, err := exec.LookPath("rg")
+	if err != nil {
+		t.Skip("ripgrep is not installed")
+	}
+	w := newWorld(t)
+	// The wrapper shows that ripgrep really answered.
+	w.check(os.Chmod(w.write(w.root+"/bin/rg", "#!/bin/sh\n"+ripgrep+` "$@"; status=$?; echo $status >>`+w.dir+"/used; exit $status\n"), 0o755))
+	w.env["PATH"] = w.root + "/bin:" + w.env["PATH"]
+
+	random := rand.New(rand.NewPCG(3, 4))
+	pick := func(choices string) string {
+		words := strings.Split(choices, " ")
+		return words[random.IntN(len(words))]
+	}
+	var calls []llmtest.Call
+	for tree := range 40 {
+		place := func() string { return fmt.Sprint("t", tree, "/", pick("a/ b/ a/b/ .h/ b/a/  ")) }
+		w.write(place()+pick(".git/HEAD .git/HEAD other"), "")
+		w.write(fmt.Sprint("t", tree, "/", pick(".git/HEAD .git/HEAD other")), "")
+		for range 4 {
+			var lines string
+			for range 3 {
+				lines += pick("!  ") + pick("/ **/ a/   ") + pick("a b *.go x.* [!x].txt .h .env *.{go,md} ?.md b/**") + pick("/    ") + pick("\n \r\n")
+			}
+			w.write(place()+pick(".gitignore .gitignore .ignore .rgignore .git/info/exclude"), lines)
+		}
+		for range 25 {
+			w.write(place()+pick("x.go y.go x.txt y.txt z.md .env"), "all\n"+pick("foo Foo_bar 中foo foo٣ K\u212A a.b")+pick("\n \r\n \t\n "))
+		}
+		root := fmt.Sprint("t", tree)
+		calls = append(calls, grep("all", root, ""), grep(pick(`\bfoo\b (?i)FOO|kk \w+\d$ [^\w\s] o\B ^\W*$ [[:upper:]]. \S{4,}\s`), root, ""))
+	}
+	w.equal(w.builtInSearch(calls...), w.calls(calls...))
+	w.equal(len(strings.Fields(w.read("used"))), len(calls))
+	w.lacks(w.read("used"), "2")
+}

@@ -1,0 +1,66 @@
+package schema_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/deepseek/deepseek/core/schema"
+)
+
+func TestViolations(t *testing.T) {
+	const (
+		recursive = `{"$defs": {"Node": {"type": "object", "required": ["n"],
+			"properties": {"n": {"type": "integer"}, "kids": {"type": "array", "items": {"$ref": "#/$defs/Node"}}}}}, "$ref": "#/$defs/Node"}`
+		toRoot    = `{"$schema": "http://json-schema.org/draft-04/schema#", "type": "object", "properties": {"next": {"$ref": "#"}, "n": {"minimum": 1}}}`
+		lookahead = `{"$schema": "https://json-schema.org/draft/2019-09/schema", "type": "object",
+			"properties": {"pattern": {"type": ["string", "null"], "pattern": "^(?!x)\\w+$"}, "type": {"default": {"type": "anything"}}}}`
+	)
+	for _, tt := range []struct {
+		schema, value string
+		want          []string
+	}{
+		{recursive, `{"n": 1, "kids": [{"n": 2}]}`, nil},
+		{recursive, `{"kids": [{"n": "a"}, {}]}`, []string{`"n" is required`, `"kids[0].n": type`, `"kids[1].n" is required`}},
+		{toRoot, `{"next": {"n": 2}}`, nil},
+		{toRoot, `{"next": {"n": 0}}`, []string{"minimum"}},
+		{lookahead, `{"pattern": "yes", "other": "x"}`, nil},
+		{lookahead, `{"pattern": null}`, nil},
+		{lookahead, `{"pattern": "xno"}`, []string{`"pattern": pattern: "xno" does not match ^(?!x)`}},
+	} {
+		doc, err := schema.Parse(tt.schema)
+		var value any
+		if err != nil || json.Unmarshal([]byte(tt.value), &value) != nil || !strings.Contains(string(doc.JSON), `"type":"object"`) {
+			t.Fatalf("%s: %v", tt.schema, err)
+		}
+		got := doc.Violations(value)
+		for i := range max(len(got), len(tt.want)) {
+			if len(got) != len(tt.want) || !strings.HasPrefix(got[i], tt.want[i]) {
+				t.Errorf("%s: got %q, want %q", tt.value, got, tt.want)
+				break
+			}
+		}
+	}
+}
+
+func TestUnusableSchemas(t *testing.T) {
+	property := func(s string) string { return `{"type": "object", "properties": {"a": ` + s + `}}` }
+	for source, want := range map[string]string{
+		``:                                   "line 1 is not valid JSON",
+		`[]`:                                 "root must have",
+		`{}`:                                 "root must have",
+		`{"type": "object", "required": 1}`:  "not a JSON Schema",
+		`{"type": "object", "$ref": "#"}`:    "leads back to itself",
+		property(`{"type": "strng"}`):        `"strng" is not a JSON Schema type`,
+		property(`{"pattern": "("}`):         "missing closing",
+		property(`{"$ref": "#/$defs/None"}`): "None",
+		property(`{"$ref": "https://example.invalid/s.json"}`):                       "not followed",
+		property(`{"anyOf": [{"$ref": "#/properties/a"}]}`):                          "leads back to itself",
+		property(strings.Repeat(`{"items":`, 200) + `{}` + strings.Repeat(`}`, 200)): "limit of 128",
+	} {
+		if _, err := schema.Parse(source); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("%.80s: got %v, want one line with %q", source, err, want)
+		}
+	}
+}

@@ -1,0 +1,36 @@
+package text_test
+
+import (
+	"strings"
+	"testing"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/deepseek/deepseek/core/text"
+)
+
+func FuzzPrintable(f *testing.F) {
+	for _, seed := range []string{"plain\t界\r\n", "\x1b[2J", "\x9b2J\u009b", "a\rb\x7f", "\u202e\u2066", "\xc2"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, s string) {
+		got := text.Printable(s)
+		harmful := func(r rune) bool {
+			return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
+		}
+		if strings.ContainsFunc(got, harmful) || !utf8.ValidString(got) || text.Printable(got) != got {
+			t.Errorf("%q became %q", s, got)
+		}
+	})
+}
+
+func TestCutsFallBetweenCharacters(t *testing.T) {
+	const s = "a界😀é"
+	for n := range len(s) + 2 {
+		for _, cut := range []string{text.Head(s, n), text.Tail(s, n)} {
+			if !utf8.ValidString(cut) || len(cut) > n || len(cut) <= min(n, len(s))-utf8.UTFMax {
+				t.Errorf("%d bytes of %q gave %q", n, s, cut)
+			}
+		}
+	}
+}
