@@ -6,7 +6,6 @@ linters:
     - bodyclose
     - containedctx
     - copyloopvar
-    - errname
     - errorlint
     - funlen
     - gochecknoinits
@@ -43,6 +42,7 @@ linters:
     gocritic:
       disabled-checks:
         - appendAssign
+        - argOrder
     nolintlint:
       require-explanation: true
       require-specific: true

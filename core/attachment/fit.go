@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"image/color"
+	"image/draw"
 	"image/jpeg"
 	"image/png"
 	"slices"
@@ -57,8 +57,10 @@ func (l Limits) encode(picture image.Image, lossless bool) (data []byte, format 
 		}
 		out.Reset()
 	}
-	size := picture.Bounds().Size()
-	opaque := imaging.Overlay(imaging.New(size.X, size.Y, color.White), picture, image.Point{}, 1)
+	// The encoder is several times faster on this type, and JPEG needs a background.
+	opaque := image.NewRGBA(picture.Bounds())
+	draw.Draw(opaque, opaque.Rect, image.White, image.Point{}, draw.Src)
+	draw.Draw(opaque, opaque.Rect, picture, opaque.Rect.Min, draw.Over)
 	err = jpeg.Encode(&out, opaque, &jpeg.Options{Quality: 85})
 	return out.Bytes(), "jpeg", err
 }

@@ -4,6 +4,7 @@ package markdown
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -61,7 +62,7 @@ func (s *Stream) Close(width int) (done []string) {
 
 // Open returns how the incomplete part looks for now.
 func (s *Stream) Open(width int) []string {
-	open := strings.Join(append(s.block[:len(s.block):len(s.block)], text.Tail(s.partial.String(), maxOpenBytes)), "\n")
+	open := strings.Join(append(slices.Clip(s.block), text.Tail(s.partial.String(), maxOpenBytes)), "\n")
 	var lines []string
 	switch open = strings.TrimRight(open, "\n"); {
 	case strings.TrimSpace(open) == "":

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"maps"
 	"os"
 	"regexp"
 	"strings"
@@ -97,12 +98,10 @@ func TestLongOutputIsBoundedAndSpilled(t *testing.T) {
 func TestCommandsGetACleanEnvironment(t *testing.T) {
 	w := newWorld(t)
 	w.patch("- {id: llm-deepseek, config: {apiKeyEnv: DS_AUTH}}")
-	for name, value := range map[string]string{
+	maps.Copy(w.env, map[string]string{
 		"DS_AUTH": llmtest.Key, "my_Token": "leak", "DSH_OTHER": "leak", "KEPT": "caf\xe9",
 		"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "a.b", "GIT_CONFIG_VALUE_0": "paired",
-	} {
-		w.env[name] = value
-	}
+	})
 	results := w.calls(bash("env"), bash("git config a.b"), bash(`printf %s "$KEPT" | wc -c | tr -d ' '`))
 	w.lacks(results[0], llmtest.Key, "leak")
 	w.has(results[0], "TERM=dumb\n", "GIT_EDITOR=true\n", "DSH_SHELL=1\n", "DSH_HOME="+w.dshHome+"\n", "DSH_SESSION_JSONL="+w.logs()[0]+"\n")

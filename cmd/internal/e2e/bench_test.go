@@ -30,7 +30,7 @@ func repeated(n int, command string) workload {
 func searching(files int, search llmtest.Call, ripgrep bool) workload {
 	return func(w *world) ([]string, []llmtest.Reply) {
 		for i := range files {
-			w.write(fmt.Sprintf("pkg%d/sub%d/file%d.go", i%50, i%997, i), strings.Repeat(fmt.Sprintf("func handle%d(w Writer) error { return nil }\n", i), 45))
+			w.write(fmt.Sprintf("pkg%d/sub%d/file%d.go", i%50, i%37, i), strings.Repeat(fmt.Sprintf("func handle%d(w Writer) error { return nil }\n", i), 45))
 		}
 		if !ripgrep {
 			w.env["PATH"] = w.home

@@ -28,10 +28,10 @@ func (w *world) chat(args ...string) *terminal {
 	return t
 }
 
-func (t *terminal) quit() string {
+func (t *terminal) quit() {
 	t.Helper()
 	t.press(ctrlC + ctrlC + ctrlC)
-	return t.ends(0)
+	t.ends(0)
 }
 
 func TestChatDoesATaskAndResumes(t *testing.T) {

@@ -140,12 +140,11 @@ func arguments(command string) []string {
 	if len(command) <= maxArgument {
 		return []string{"bash", "-c", "--", command}
 	}
-	script := `eval "set --; `
-	var pieces []string
+	var pieces, references []string
 	for command != "" {
 		piece := text.Head(command, maxArgument)
 		pieces, command = append(pieces, piece), command[len(piece):]
-		script += fmt.Sprintf("${%d}", len(pieces))
+		references = append(references, fmt.Sprintf("${%d}", len(pieces)))
 	}
-	return append([]string{"bash", "-c", script + `"`, "bash"}, pieces...)
+	return append([]string{"bash", "-c", `eval "set --; ` + strings.Join(references, "") + `"`, "bash"}, pieces...)
 }

@@ -47,7 +47,7 @@ func (s *searcher) glob(ctx context.Context, q *query, p globParams) (string, er
 		}
 	})
 	if len(files) == 0 || ctx.Err() != nil {
-		return "No files found", nil
+		return "No files found", ctx.Err()
 	}
 
 	slices.SortFunc(files, func(a, b file) int { return cmp.Or(a.modified.Compare(b.modified), strings.Compare(a.name, b.name)) })

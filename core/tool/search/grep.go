@@ -73,7 +73,7 @@ func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, er
 	close(candidates)
 	workers.Wait()
 	if ctx.Err() != nil {
-		return "", nil
+		return "", ctx.Err()
 	}
 	return s.report(found), nil
 }

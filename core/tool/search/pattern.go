@@ -14,11 +14,13 @@ import (
 type pattern struct {
 	forRipgrep string
 	regexp     *regexp.Regexp
-	// Every matching line holds one of the needles, if there are any. Looking
-	// for them is many times faster than running the expression.
-	needles [][]byte
+	// A matching line holds one of each set of needles. Looking for them is
+	// many times faster than running the expression.
+	needles []needleSet
 	folded  bool // they are in lower case, and text must be too
 }
+
+type needleSet [][]byte
 
 func compilePattern(source string) (*pattern, error) {
 	ours, theirs := dialects(source)
@@ -30,10 +32,9 @@ func compilePattern(source string) (*pattern, error) {
 	if p.regexp, err = regexp.Compile(ours); err != nil {
 		return nil, searchError("SEARCH_INVALID_PATTERN", "%v; escape literal punctuation, and use no look-around or back-references", err)
 	}
-	needles := p.required(tree)
-	for _, needle := range needles {
-		if p.needles = append(p.needles, []byte(needle)); p.folded {
-			lowerASCII(p.needles[len(p.needles)-1])
+	if p.needles = p.required(tree); p.folded {
+		for _, needle := range slices.Concat(p.needles...) {
+			lowerASCII(needle)
 		}
 	}
 	return p, nil
@@ -87,39 +88,35 @@ func spansLines(re *syntax.Regexp) bool {
 	return re.Op == syntax.OpLiteral && slices.Contains(re.Rune, '\n') || slices.ContainsFunc(re.Sub, spansLines)
 }
 
-// required returns strings of which any match of re holds one, or nil.
-func (p *pattern) required(re *syntax.Regexp) []string {
-	const maxNeedles = 16
-	shortest := func(needles []string) int {
-		if needles == nil {
-			return 0
-		}
-		return len(slices.MinFunc(needles, func(a, b string) int { return len(a) - len(b) }))
-	}
-	var needles []string
+// required returns sets of which any match of re holds one each.
+func (p *pattern) required(re *syntax.Regexp) (sets []needleSet) {
+	const maxSets, maxNeedles = 4, 16
 	switch re.Op {
 	case syntax.OpLiteral:
 		return p.literal(re)
 	case syntax.OpCapture, syntax.OpPlus, syntax.OpConcat:
 		for _, sub := range re.Sub {
-			if candidate := p.required(sub); shortest(candidate) > shortest(needles) {
-				needles = candidate
-			}
+			sets = append(sets, p.required(sub)...)
 		}
+		slices.SortStableFunc(sets, func(a, b needleSet) int { return len(b[0]) - len(a[0]) })
+		return sets[:min(len(sets), maxSets)]
 	case syntax.OpAlternate:
+		var either needleSet
 		for _, sub := range re.Sub {
 			branch := p.required(sub)
-			if needles = append(needles, branch...); branch == nil || len(needles) > maxNeedles {
+			if len(branch) == 0 || len(either) > maxNeedles {
 				return nil
 			}
+			either = append(either, branch[0]...)
 		}
+		return []needleSet{either}
 	default:
+		return nil
 	}
-	return needles
 }
 
 // literal returns the longest part of a literal that can be found by its bytes.
-func (p *pattern) literal(re *syntax.Regexp) []string {
+func (p *pattern) literal(re *syntax.Regexp) []needleSet {
 	fold := re.Flags&syntax.FoldCase != 0
 	p.folded = p.folded || fold
 	// K and S also fold to the Kelvin sign and the long s.
@@ -129,7 +126,7 @@ func (p *pattern) literal(re *syntax.Regexp) []string {
 	if len(parts) == 0 {
 		return nil
 	}
-	return []string{slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) })}
+	return []needleSet{{[]byte(slices.MaxFunc(parts, func(a, b string) int { return len(a) - len(b) }))}}
 }
 
 func lowerASCII(b []byte) {
@@ -143,24 +140,29 @@ func lowerASCII(b []byte) {
 // candidates returns a function that gives the offset of a place, from the
 // given one on, whose line may match; or the end. The offsets must not go back.
 func (p *pattern) candidates(lines []byte, scratch *[]byte) func(from int) int {
-	if p.needles == nil {
-		return func(from int) int { return from }
-	}
 	if p.folded {
 		*scratch = append((*scratch)[:0], lines...)
 		lines = *scratch
 		lowerASCII(lines)
 	}
-	next := slices.Repeat([]int{-1}, len(p.needles))
+	var next []int // where each needle was last found
 	return func(from int) int {
-		for i, needle := range p.needles {
-			if next[i] >= from {
-				continue
+		latest, n := from, 0
+		for _, set := range p.needles {
+			earliest := len(lines)
+			for _, needle := range set {
+				if n == len(next) {
+					next = append(next, -1)
+				}
+				if next[n] < from {
+					if next[n] = from + bytes.Index(lines[from:], needle); next[n] < from {
+						next[n] = len(lines)
+					}
+				}
+				earliest, n = min(earliest, next[n]), n+1
 			}
-			if next[i] = from + bytes.Index(lines[from:], needle); next[i] < from {
-				next[i] = len(lines)
-			}
+			latest = max(latest, earliest)
 		}
-		return slices.Min(next)
+		return latest
 	}
 }

@@ -2,7 +2,6 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -89,7 +88,7 @@ func bounded[P params](config Config, run func(context.Context, *query, P) (stri
 		if limit, ok := errors.AsType[*tool.Error](context.Cause(ctx)); ok {
 			err = limit
 		}
-		return tool.Text(text.Valid(found)), cmp.Or(err, ctx.Err())
+		return tool.Text(text.Valid(found)), err
 	}
 }
 
