@@ -1,5 +1,5 @@
 // Package assets holds the text that is compiled into the program: bundles,
-// prompts and tool descriptions.
+// prompts, tool descriptions and prices.
 package assets
 
 import (
@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-//go:embed bundles prompts tools
+//go:embed bundles prompts tools prices.yml
 var files embed.FS
 
 // Bundle returns the patch file of a built-in bundle, such as "base".
@@ -21,6 +21,9 @@ func Prompt(name string) string { return mustRead("prompts/" + name + ".md") }
 
 // Tool returns the description of the built-in tool with the given name.
 func Tool(name string) string { return mustRead("tools/" + name + ".md") }
+
+// Prices returns the table of models' prices, as YAML.
+func Prices() string { return mustRead("prices.yml") }
 
 func mustRead(path string) string {
 	data, err := files.ReadFile(path)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/deepseek/deepseek/core/attachment"
 	"github.com/deepseek/deepseek/core/event"
@@ -21,49 +22,60 @@ var ErrClosed = errors.New("the session is closed")
 
 // An Agent is one session at work. Its methods are safe for concurrent use.
 type Agent struct {
-	// Fixed once Open returns.
+	// Fixed once it is open.
 	engine      *Engine
-	id, dir     string
-	log         *session.Log // nil if the session is not stored
+	parent      *Agent
+	dir         string
+	log         *session.Log
 	human       tool.Human
 	observe     func(event.Event)
 	sandbox     *sandbox.Sandbox
 	attachments *attachment.Store
 	spill       *spill.Store
+	parts       []Parts
+	folds       []func(event.Event)
 	prompt      string
-	notes       []Note
-	tools       map[string]tool.Tool
-	specs       []event.ToolSpec
 	runCall     tool.Runner
+	runRequest  Requester
 	ctx         context.Context //nolint:containedctx // The agent's lifetime, which outlasts any one call.
 	dispose     context.CancelCauseFunc
 
-	// mu also puts events in order: it is held from numbering one until the observer has it.
+	roster atomic.Pointer[roster]
+
+	// mu also puts events in order: it is held from numbering one until the
+	// observer has it. A subagent's is taken before its parent's, never after.
 	mu           sync.Mutex
+	quiet        sync.Cond // signalled when busy or holds falls
 	state        session.State
 	permissions  Permissions
 	granted      map[string]bool // calls approved for the rest of the run
 	choice       Choice
 	route        *llm.Route
 	conversation *llm.Conversation
-	idle         chan struct{} // nil while idle; closed on becoming so
+	busy         bool
+	woken        bool // what waits for the next step is worth a turn of its own
+	holds        int
 	stopTurn     context.CancelCauseFunc
 	logErr       error
 }
 
 // ID returns the session's id.
-func (a *Agent) ID() string { return a.id }
+func (a *Agent) ID() string { return a.log.Header.ID }
 
 // Dir returns the directory that the agent works in.
 func (a *Agent) Dir() string { return a.dir }
 
 // LogPath returns the session's file, or "" if it is not stored.
-func (a *Agent) LogPath() string {
-	if a.log == nil {
-		return ""
-	}
-	return a.log.Path
-}
+func (a *Agent) LogPath() string { return a.log.Path }
+
+// Parent returns the agent that this one works for, or nil.
+func (a *Agent) Parent() *Agent { return a.parent }
+
+// Depth returns how many agents stand above the session.
+func (a *Agent) Depth() int { return a.log.Header.Depth }
+
+// Context ends when the agent is closed.
+func (a *Agent) Context() context.Context { return a.ctx }
 
 // Attachments returns where the session's images go, or nil if it takes none.
 func (a *Agent) Attachments() *attachment.Store { return a.attachments }
@@ -71,89 +83,45 @@ func (a *Agent) Attachments() *attachment.Store { return a.attachments }
 // Spill returns where the session's overlong output goes.
 func (a *Agent) Spill() *spill.Store { return a.spill }
 
-// Model returns the model in use, and what can be asked of it.
-func (a *Agent) Model() (Choice, llm.Model) {
+// Scope returns the machine as a policy sees it. What runs there ends with the session.
+func (a *Agent) Scope(policy sandbox.Policy) *sandbox.Scope { return a.sandbox.Scope(policy) }
+
+// State returns what the session's events add up to. Its maps must not be used.
+func (a *Agent) State() session.State {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.choice, a.route.Model(a.choice.Model)
+	return a.state
 }
 
-// Ready returns the failure that a turn would meet for want of an API key.
-func (a *Agent) Ready() error {
+// Busy reports whether the agent is at work.
+func (a *Agent) Busy() bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.route.Endpoint.Check()
+	return a.busy
 }
 
-// Describe presents a call for people.
-func (a *Agent) Describe(name, arguments string) tool.View {
-	if t, ok := a.tools[name]; ok && t.Describe != nil {
-		return t.Describe(a.dir, arguments)
-	}
-	return tool.View{Kind: tool.KindOther, Verb: name}
-}
-
-// Send queues the user's input and returns its message's id once it is
-// durable. An idle agent starts a turn. Otherwise, input for [event.NextStep]
-// steers the running turn, and input for [event.NextTurn] waits for its end.
-func (a *Agent) Send(queue event.Queue, content ...event.Block) (string, error) {
-	message := event.NewMessage(event.Source{Kind: event.FromUser}, content...)
-	if err := a.enqueue(queue, message); err != nil {
-		return "", err
-	}
-	return message.ID, a.sync()
-}
-
-func (a *Agent) enqueue(queue event.Queue, message *event.Message) error {
+// Hold keeps [Agent.Wait] waiting until release is called, once. It is for work
+// in the background that will end by telling the agent something.
+func (a *Agent) Hold() (release func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.ctx.Err() != nil {
-		return ErrClosed
+	a.holds++
+	return func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.holds--
+		a.quiet.Broadcast()
 	}
-	if a.idle == nil {
-		queue = event.NextTurn
-	}
-	splice := event.InboxSpliced{Target: queue, Start: len(a.state.Inbox[queue]), Inserted: []*event.Message{message}}
-	events := wrap(append(a.unloggedPermissions(), splice))
-	if a.store(events); a.logErr != nil {
-		return a.logErr
-	}
-	a.publish(events)
-	if a.idle == nil {
-		a.idle = make(chan struct{})
-		a.signal(event.Status{Running: true})
-		go a.work()
-	}
-	return nil
 }
 
-// Cancel stops the running turn, its request and its commands, and hands back
-// the input that was still waiting. It does not wait; see [Agent.Wait].
-func (a *Agent) Cancel() (unread []*event.Message) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.stopTurn != nil {
-		a.stopTurn(context.Canceled)
-	}
-	for _, queue := range []event.Queue{event.NextStep, event.NextTurn} {
-		if waiting := a.state.Inbox[queue]; len(waiting) > 0 {
-			unread = slices.Concat(unread, waiting)
-			a.record(event.InboxSpliced{Target: queue, Removed: len(waiting), Outcome: event.Withdrawn})
-		}
-	}
-	return unread
-}
-
-// Wait returns when the agent is idle, with an error if its log has failed.
+// Wait returns when the agent is idle and nothing holds it, with an error if
+// its log has failed.
 func (a *Agent) Wait() error {
 	a.mu.Lock()
-	idle := a.idle
-	a.mu.Unlock()
-	if idle != nil {
-		<-idle
-	}
-	a.mu.Lock()
 	defer a.mu.Unlock()
+	for a.busy || a.holds > 0 {
+		a.quiet.Wait()
+	}
 	return a.logErr
 }
 
@@ -163,12 +131,14 @@ func (a *Agent) Wait() error {
 func (a *Agent) Close() error {
 	a.dispose(ErrClosed)
 	_ = a.Wait() // Closing the log reports the same.
-	if a.sandbox != nil {
-		a.sandbox.Close()
+	for _, parts := range slices.Backward(a.parts) {
+		if parts.Close != nil {
+			parts.Close()
+		}
 	}
-	a.spill.Close()
-	if a.log == nil {
-		return nil
+	if a.parent == nil {
+		a.sandbox.Close()
+		a.spill.Close()
 	}
 	return a.log.Close()
 }

@@ -33,7 +33,7 @@ func (a *Agent) runCalls(ctx context.Context, at event.At, calls []event.ToolCal
 		}
 	}
 	for i, call := range calls {
-		if i > 0 && a.tools[call.Name].Parallel && a.tools[calls[i-1].Name].Parallel {
+		if i > 0 && a.Tool(call.Name).Parallel && a.Tool(calls[i-1].Name).Parallel {
 			settle(max(a.engine.MaxParallel, 1) - 1)
 		} else {
 			settle(0)
@@ -54,7 +54,7 @@ func (a *Agent) startCall(ctx context.Context, at event.At, request event.ToolCa
 	a.mu.Lock()
 	r := running{request.ID, a.state.NextSeq, make(chan outcome, 1)}
 	a.record(event.ToolStarted{At: at, CallID: request.ID, Name: request.Name, Arguments: request.Arguments})
-	call := &tool.Call{ToolCall: request, Dir: a.dir, Scope: a.sandbox.Scope(a.policy()), Sighted: a.route.Model(a.choice.Model).Images, Host: host{a}}
+	call := &tool.Call{ToolCall: request, Dir: a.dir, Scope: a.sandbox.Scope(a.policy(a.effective())), Sighted: a.route.Model(a.choice.Model).Images, Host: host{a}}
 	a.mu.Unlock()
 
 	if ctx.Err() != nil {
@@ -82,8 +82,8 @@ func (a *Agent) startCall(ctx context.Context, at event.At, request event.ToolCa
 
 // dispatch is the innermost [tool.Runner].
 func (a *Agent) dispatch(ctx context.Context, call *tool.Call) (tool.Result, error) {
-	t, ok := a.tools[call.Name]
-	if !ok {
+	t := a.Tool(call.Name)
+	if t.Run == nil {
 		return tool.Result{}, tool.Errorf("ToolNotFoundError", "UNKNOWN_TOOL", "unknown tool %q", call.Name)
 	}
 	return t.Run(ctx, call)

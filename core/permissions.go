@@ -2,12 +2,9 @@ package core
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
-
-	"github.com/google/uuid"
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
@@ -62,22 +59,61 @@ func (a *Agent) permit(asked Permissions) error {
 	return nil
 }
 
-// Permissions returns the session's permissions, and the policy that they add up to.
+// Permissions returns what the agent may do now, and the policy that this adds up to.
 func (a *Agent) Permissions() (Permissions, sandbox.Policy) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.permissions, a.policy()
+	p := a.effective()
+	return p, a.policy(p)
 }
 
-// Attended reports whether there is a person to ask.
-func (a *Agent) Attended() bool { return a.human != nil }
+// ChangePermissions changes the session's own permissions, from the next call on.
+func (a *Agent) ChangePermissions(change func(*Permissions)) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	change(&a.permissions)
+	a.record(a.unloggedPermissions()...)
+}
 
-func (a *Agent) policy() sandbox.Policy {
+// Grants lists the calls that the person has allowed for the rest of the run.
+func (a *Agent) Grants() []string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.Sorted(maps.Keys(a.granted))
+}
+
+// RevokeGrants has those calls ask again.
+func (a *Agent) RevokeGrants() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	clear(a.granted)
+}
+
+// Human returns the person to ask, or nil.
+func (a *Agent) Human() tool.Human { return a.human }
+
+// effective narrows the session's permissions by its features' limits, and its parent's.
+func (a *Agent) effective() Permissions {
+	p := a.permissions
+	if a.parent != nil {
+		p, _ = a.parent.Permissions()
+		if p.Approval = Never; !a.permissions.Mode.Covers(p.Mode) {
+			p.Mode = a.permissions.Mode
+		}
+	}
+	for _, parts := range a.parts {
+		if parts.Limit != nil {
+			parts.Limit(&p)
+		}
+	}
+	return p
+}
+
+func (a *Agent) policy(p Permissions) sandbox.Policy {
 	workspace := a.dir
 	if narrower := a.engine.Workspace; sandbox.Within(narrower, a.dir) {
 		workspace = narrower
 	}
-	p := a.permissions
 	return sandbox.Policy{Mode: p.Mode, Network: p.Network, Roots: slices.Concat([]string{workspace}, p.Roots)}
 }
 
@@ -94,60 +130,4 @@ func (a *Agent) unloggedPermissions() []event.Data {
 		changes = append(changes, event.WritableRoots{Roots: a.permissions.Roots})
 	}
 	return changes
-}
-
-// host is the [tool.Host]. It keeps a tool's methods out of the agent's own.
-type host struct{ *Agent }
-
-func (h host) Permit(ctx context.Context, approval tool.Approval) (*sandbox.Scope, error) {
-	id := uuid.NewString()
-	h.Record(event.ApprovalAsked{ID: id, ToolName: approval.Tool, CallID: approval.CallID, Reason: fmt.Sprintf("%s: %s", approval.Grant, approval.Reason)})
-	outcome, err := h.decide(ctx, approval)
-	h.Record(event.ApprovalDecided{ID: id, Outcome: outcome})
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	if err != nil {
-		return nil, tool.Errorf("ApprovalError", "APPROVAL_DENIED", "%s access was not granted: %v. Do without it, or tell the user what you need", approval.Grant, err)
-	}
-	_, policy := h.Permissions()
-	wider, _ := approval.Grant.Widen(policy)
-	return h.sandbox.Scope(wider), nil
-}
-
-func (h host) decide(ctx context.Context, approval tool.Approval) (event.Outcome, error) {
-	exactly := fmt.Sprintf("%q", []any{approval.Tool, approval.Grant, approval.Dir, approval.View.Subject})
-	h.mu.Lock()
-	policy, granted := h.permissions.Approval, h.granted[exactly]
-	h.mu.Unlock()
-	switch {
-	case policy != Ask:
-		return event.Rejected, errors.New(`the approval policy is "never"`)
-	case granted:
-		return event.Allowed, nil
-	case h.human == nil:
-		return event.Unavailable, errors.New("no approval channel is available")
-	}
-
-	decision, err := h.human.Approve(ctx, approval)
-	switch {
-	case err != nil:
-		return event.Cancelled, err
-	case !decision.Allow && decision.Note != "":
-		return event.Rejected, fmt.Errorf("the user refused, saying %q", decision.Note)
-	case !decision.Allow:
-		return event.Rejected, errors.New("the user refused")
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.granted[exactly] = decision.Remember
-	h.permissions.Network = h.permissions.Network || decision.Remember && approval.Grant == tool.Network
-	return event.Allowed, nil
-}
-
-func (h host) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answer, error) {
-	if h.human == nil {
-		return nil, tool.Errorf("UserQuestionError", "NO_PROVIDER", "nobody is there to answer; decide for yourself, and say what you assumed")
-	}
-	return h.human.Ask(ctx, questions)
 }

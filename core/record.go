@@ -6,15 +6,23 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 )
 
-// Record adds an event to the session. An [event.Output] is only signalled.
+// Record adds an event to the session. An [event.Output] or [event.Child] is only signalled.
 func (a *Agent) Record(data event.Data) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if _, live := data.(event.Output); live {
+	switch data.(type) {
+	case event.Output, event.Child:
 		a.signal(data)
-	} else {
+	default:
 		a.record(data)
 	}
+}
+
+// RecordEvents adds events to the session in one write, and gives each its Seq and Time.
+func (a *Agent) RecordEvents(events ...event.Event) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.recordEvents(events...)
 }
 
 // Notify tells the user something that the model need not know.
@@ -25,9 +33,6 @@ func (a *Agent) Notify(text string) {
 }
 
 func (a *Agent) sync() error {
-	if a.log == nil {
-		return nil
-	}
 	err := a.log.Sync()
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -54,20 +59,25 @@ func (a *Agent) store(events []event.Event) {
 	for i := range events {
 		events[i].Seq, events[i].Time = a.state.NextSeq+i, now
 	}
-	if a.log != nil {
-		a.logFailed(a.log.Append(events...))
-	}
+	a.logFailed(a.log.Append(events...))
 }
 
 func (a *Agent) publish(events []event.Event) {
 	for _, ev := range events {
 		a.state.Apply(ev)
-		a.observe(ev)
+		a.show(ev)
 	}
 }
 
 func (a *Agent) signal(data event.Data) {
-	a.observe(event.Event{Seq: event.Unlogged, Time: time.Now().UnixMilli(), Data: data})
+	a.show(event.Event{Seq: event.Unlogged, Time: time.Now().UnixMilli(), Data: data})
+}
+
+func (a *Agent) show(ev event.Event) {
+	for _, fold := range a.folds {
+		fold(ev)
+	}
+	a.observe(ev)
 }
 
 func (a *Agent) logFailed(err error) {

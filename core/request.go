@@ -14,96 +14,128 @@ import (
 	"github.com/deepseek/deepseek/core/llm"
 )
 
-// An attempt is a request, and the means to send it.
-type attempt struct {
+// A Draft is the request that a step would make now. Only a feature's Request,
+// or a function run by [Agent.Exclusively], may use one.
+type Draft struct {
 	llm.Request
-	at           event.At
+	agent        *Agent
 	route        *llm.Route
 	conversation *llm.Conversation
 }
 
-// request gets the step's reply into the history, retrying as the route says.
-// If it is interrupted, the text so far is kept.
-func (a *Agent) request(ctx context.Context, at event.At) (llm.Reply, error) {
-	try, retryID := a.prepare(at), ""
-	for retry := 1; ctx.Err() == nil; retry++ {
-		var chunks []int
-		reply, err := try.conversation.Send(ctx, &try.Request, func(chunk event.Chunk) {
-			a.mu.Lock()
-			defer a.mu.Unlock()
-			chunks = append(chunks, a.state.NextSeq)
-			a.record(event.AssistantChunk{At: at, Chunk: chunk})
-		})
-		failure, refused := errors.AsType[*event.Failure](err)
-		if !refused {
-			if len(reply.Content) > 0 {
-				a.commit(try, reply, chunks, err != nil)
-			}
-			return reply, err
-		}
-		delay, again := try.route.Retry.Delay(retry, failure)
-		if !again {
-			return llm.Reply{}, failure
-		}
-		if retryID == "" {
-			retryID = uuid.NewString()
-		}
-		a.backOff(ctx, try, event.Retry{RetryID: retryID, Retry: retry, Failure: failure}, delay)
+// Draft returns the next request, as far as the history goes.
+func (a *Agent) Draft(ctx context.Context) (*Draft, error) {
+	if err := a.completeRoster(ctx); err != nil {
+		return nil, err
 	}
-	return llm.Reply{}, ctx.Err()
-}
-
-// prepare brings the notes and the logged header up to date, and returns the step's request.
-func (a *Agent) prepare(at event.At) *attempt {
-	a.mu.Lock()
-	history := a.state.History
-	a.mu.Unlock()
-	updates := a.changedNotes(history)
-
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	model := a.route.Model(a.choice.Model)
-	header := event.Header{System: strings.NewReplacer("{{model}}", model.ID, "{{cwd}}", a.dir).Replace(a.prompt), Tools: a.specs}
-	header.Config.Provider, header.Config.Model = a.route.Name, model.ID
-	header.Config.Effort, header.Config.MaxTokens = string(a.choice.Effort), model.MaxTokens
-	if last := a.state.Header; !sameHeader(header, last) {
-		reason := "change"
-		if last.Config.Model == "" {
-			reason = "initial"
-		}
-		updates = append(updates, event.RequestHeader{Header: header, Reason: reason},
-			event.RequestContext{Provider: a.route.Name, Model: model.ID, ContextWindow: model.ContextWindow})
+	system := strings.NewReplacer("{{model}}", model.ID, "{{cwd}}", a.dir).Replace(a.prompt)
+	request := llm.Request{Model: model, Effort: a.choice.Effort, System: system, Tools: a.roster.Load().specs, History: a.state.History}
+	return &Draft{request, a, a.route, a.conversation}, nil
+}
+
+// Size returns the tokens that the draft would take, and the model's window.
+func (d *Draft) Size() (used, window int) { return d.conversation.Size(&d.Request) }
+
+// Aside sends a variation of the draft, retrying as usual, and logs nothing.
+func (d *Draft) Aside(ctx context.Context, request llm.Request) (llm.Reply, error) {
+	aside := Draft{request, d.agent, d.route, d.route.Converse(d.agent.loadImage)}
+	return aside.send(ctx, func(event.Chunk) {}, func(event.Data) {})
+}
+
+// request is the innermost [Requester]. If it is interrupted, the text so far is kept.
+func (a *Agent) request(ctx context.Context) (llm.Reply, error) {
+	draft, err := a.Draft(ctx)
+	if err != nil {
+		return llm.Reply{}, err
 	}
-	a.record(updates...)
-	request := llm.Request{Model: model, Effort: a.choice.Effort, System: header.System, Tools: a.specs, History: a.state.History}
-	return &attempt{request, at, a.route, a.conversation}
-}
-
-func sameHeader(x, y event.Header) bool {
-	return x.Config == y.Config && x.System == y.System && slices.EqualFunc(x.Tools, y.Tools, func(x, y event.ToolSpec) bool {
-		return x.Name == y.Name && x.Description == y.Description && bytes.Equal(x.Parameters, y.Parameters)
-	})
-}
-
-func (a *Agent) commit(try *attempt, reply llm.Reply, chunks []int, interrupted bool) {
-	source := event.Source{Kind: event.FromModel, Provider: try.route.Name, Model: try.Model.ID, Replay: reply.Replay}
+	notes := a.changedNotes(draft.History)
 	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.recordEvents(event.Event{Sources: chunks, Data: event.AssistantMessage{
-		At: try.at, Message: event.NewMessage(source, reply.Content...), Usage: reply.Usage, Interrupted: interrupted,
-	}})
+	a.record(append(notes, a.headerChanges(draft)...)...)
+	draft.History = a.state.History
+	at := a.state.At
+	a.mu.Unlock()
+
+	var chunks []int
+	reply, err := draft.send(ctx, func(chunk event.Chunk) {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		chunks = append(chunks, a.state.NextSeq)
+		a.record(event.AssistantChunk{At: at, Chunk: chunk})
+	}, func(retry event.Data) {
+		chunks = nil
+		a.Record(retry)
+	})
+	if len(reply.Content) > 0 {
+		source := event.Source{Kind: event.FromModel, Provider: draft.route.Name, Model: draft.Model.ID, Replay: reply.Replay}
+		a.RecordEvents(event.Event{Sources: chunks, Data: event.AssistantMessage{
+			At: at, Message: event.NewMessage(source, reply.Content...), Usage: reply.Usage, Interrupted: err != nil,
+		}})
+	}
+	return reply, err
 }
 
-// backOff announces a retry and waits for it.
-func (a *Agent) backOff(ctx context.Context, try *attempt, retry event.Retry, delay time.Duration) {
-	retry.At, retry.Provider, retry.PolicyKey, retry.DelayMs = try.at, try.route.Name, try.route.Name, float64(delay.Milliseconds())
-	if retry.Mode = "always"; !try.route.Retry.Always {
-		retry.Mode, retry.MaxRetries = "normal", try.route.Retry.Limit(retry.Failure)
+// headerChanges returns the events that bring the logged header up to date,
+// and tells the user if that costs the cache.
+func (a *Agent) headerChanges(d *Draft) []event.Data {
+	header, last := event.Header{System: d.System, Tools: d.Tools}, a.state.Header
+	header.Config.Provider, header.Config.Model = d.route.Name, d.Model.ID
+	header.Config.Effort, header.Config.MaxTokens = string(d.Effort), d.Model.MaxTokens
+	sameSpec := func(x, y event.ToolSpec) bool {
+		return x.Name == y.Name && x.Description == y.Description && bytes.Equal(x.Parameters, y.Parameters)
 	}
-	a.Record(retry)
-	select {
-	case <-time.After(delay):
-		a.Record(event.RetryStarted{RetryID: retry.RetryID, At: try.at, Retry: retry.Retry})
-	case <-ctx.Done():
+	reason, changed := "change", ""
+	switch {
+	case last.Config.Model == "":
+		reason = "initial"
+	case header.Config.Provider != last.Config.Provider || header.Config.Model != last.Config.Model:
+		changed = "the model has"
+	case !slices.EqualFunc(header.Tools, last.Tools, sameSpec):
+		changed = "the tools have"
+	case header.System != last.System:
+		changed = "the system prompt has"
+	case header.Config == last.Config:
+		return nil
 	}
+	if changed != "" {
+		a.signal(event.Notice{Text: changed + " changed, so this request cannot use the session's cache"})
+	}
+	return []event.Data{
+		event.RequestHeader{Header: header, Reason: reason},
+		event.RequestContext{Provider: d.route.Name, Model: d.Model.ID, ContextWindow: d.Model.ContextWindow},
+	}
+}
+
+// send retries as the route says, and announces each wait and its end. With
+// an error comes text only if it was interrupted.
+func (d *Draft) send(ctx context.Context, emit func(event.Chunk), announce func(event.Data)) (llm.Reply, error) {
+	policy := d.route.Retry
+	retry := event.Retry{Provider: d.route.Name, PolicyKey: d.route.Name, Mode: "always"}
+	for ctx.Err() == nil {
+		reply, err := d.conversation.Send(ctx, &d.Request, emit)
+		var refused bool
+		if retry.Failure, refused = errors.AsType[*event.Failure](err); !refused {
+			return reply, err
+		}
+		retry.Retry++
+		delay, again := policy.Delay(retry.Retry, retry.Failure)
+		if !again {
+			return llm.Reply{}, err
+		}
+		if retry.DelayMs = float64(delay.Milliseconds()); retry.Retry == 1 {
+			retry.RetryID, retry.At = uuid.NewString(), d.agent.State().At
+		}
+		if !policy.Always {
+			retry.Mode, retry.MaxRetries = "normal", policy.Limit(retry.Failure)
+		}
+		announce(retry)
+		select {
+		case <-time.After(delay):
+			announce(event.RetryStarted{RetryID: retry.RetryID, At: retry.At, Retry: retry.Retry})
+		case <-ctx.Done():
+		}
+	}
+	return llm.Reply{}, ctx.Err()
 }

@@ -13,58 +13,156 @@ import (
 // of a call before the model is taken to be unable to make a smaller one.
 const maxCutOff = 3
 
-// work runs turns until the inbox is empty.
+// work runs turns until there is no more to do.
 func (a *Agent) work() {
 	for {
-		ctx, at, ok := a.beginTurn()
+		ctx, turn, ok := a.beginTurn()
 		if !ok {
 			return
 		}
-		reason := a.runTurn(ctx, at)
+		reason := a.runTurn(ctx, turn)
 		a.mu.Lock()
-		a.record(event.TurnEnd{Turn: at.Turn, Reason: reason})
+		a.record(event.TurnEnd{Turn: turn, Reason: reason})
 		a.stopTurn(nil)
 		a.mu.Unlock()
 		_ = a.sync() // Wait reports it.
+		for _, parts := range a.parts {
+			if parts.AfterTurn != nil {
+				parts.AfterTurn(reason)
+			}
+		}
 	}
 }
 
-// beginTurn opens the next turn and its first step, or else goes idle.
-func (a *Agent) beginTurn() (ctx context.Context, at event.At, ok bool) {
+// beginTurn opens the next turn, or else goes idle.
+func (a *Agent) beginTurn() (ctx context.Context, turn int, ok bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	followUps := a.state.Inbox[event.NextTurn]
-	if a.ctx.Err() != nil || a.logErr != nil || len(followUps)+len(a.state.Inbox[event.NextStep]) == 0 {
-		a.signal(event.Status{})
-		close(a.idle)
-		a.idle = nil
-		return nil, at, false
+	if !a.woken || a.ctx.Err() != nil || a.logErr != nil || len(a.state.Inbox[event.NextTurn])+len(a.state.Inbox[event.NextStep]) == 0 {
+		a.woken = false
+		a.setBusy(false)
+		return nil, 0, false
 	}
 	ctx, a.stopTurn = context.WithCancelCause(a.ctx)
-	at = event.At{Turn: a.state.At.Turn + 1, Step: 1}
-	a.beginStep(at, followUps[:min(len(followUps), 1)], event.TurnStart{Turn: at.Turn})
-	return ctx, at, true
+	a.record(event.TurnStart{Turn: a.state.At.Turn + 1})
+	return ctx, a.state.At.Turn, true
 }
 
-// beginStep moves a follow-up, if given, and all steering into the history. It
-// is one write with the events before it, so a crash cannot drop input in between.
-func (a *Agent) beginStep(at event.At, followUp []*event.Message, before ...event.Data) {
-	steering := a.state.Inbox[event.NextStep]
-	if len(steering) > 0 {
-		before = append(before, event.InboxSpliced{Target: event.NextStep, Removed: len(steering)})
+// runTurn takes steps until one is the last.
+func (a *Agent) runTurn(ctx context.Context, turn int) event.Reason {
+	for at, cutOff := (event.At{Turn: turn, Step: 1}), 0; ; at.Step++ {
+		if !a.beginStep(ctx, at) {
+			return endOf(ctx, nil, event.Blocked)
+		}
+		reply, err := a.runRequest(ctx)
+		calls := event.All[event.ToolCall](reply.Content)
+		final := a.runCalls(ctx, at, calls, reply.Truncated)
+		a.Record(event.StepEnd{At: at})
+		if cutOff++; !reply.Truncated {
+			cutOff = 0
+		}
+
+		switch {
+		case ctx.Err() != nil || err != nil || final:
+			return endOf(ctx, err, event.Completed)
+		case reply.Truncated && (len(calls) == 0 || cutOff == maxCutOff):
+			return event.Reason{Kind: event.MaxTokens}
+		case len(calls) == 0 && a.mayComplete(ctx):
+			return endOf(ctx, nil, event.Completed)
+		}
 	}
-	if len(followUp) > 0 {
-		before = append(before, event.InboxSpliced{Target: event.NextTurn, Removed: len(followUp)})
+}
+
+// mayComplete reports whether nobody has more to say in this turn.
+func (a *Agent) mayComplete(ctx context.Context) bool {
+	steered := func() bool {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		return len(a.state.Inbox[event.NextStep]) > 0
 	}
-	events := append(before, event.StepStart{At: at})
+	for _, parts := range a.parts {
+		if parts.Completing != nil && !steered() {
+			parts.Completing(ctx)
+		}
+	}
+	return ctx.Err() != nil || !steered()
+}
+
+// endOf returns why a turn ends: because it was stopped, failed, or else for the given reason.
+func endOf(ctx context.Context, err error, otherwise string) event.Reason {
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	if failure, ok := errors.AsType[*event.Failure](err); ok {
+		return event.Reason{Kind: event.Failed, Error: failure}
+	}
+	abort, explained := errors.AsType[event.Abort](err)
+	switch {
+	case err == nil:
+		return event.Reason{Kind: otherwise}
+	case ctx.Err() == nil:
+		return event.Reason{Kind: event.Failed, Error: &event.Failure{Code: "UNKNOWN", Message: err.Error()}}
+	case errors.Is(err, ErrClosed):
+		abort.Kind = "disposed"
+	case !explained:
+		abort.Kind = "user"
+	}
+	return event.Reason{Kind: event.Aborted, Abort: abort}
+}
+
+// beginStep moves all steering, and at a turn's start one follow-up, into the
+// history. They leave the inbox in the same write, so a crash cannot drop them.
+// It reports false if the turn was stopped, or has nothing to start from.
+func (a *Agent) beginStep(ctx context.Context, at event.At) bool {
+	a.mu.Lock()
+	input := a.state.Inbox[event.NextStep]
+	if followUps := a.state.Inbox[event.NextTurn]; at.Step == 1 && len(followUps) > 0 {
+		input = append(slices.Clip(input), followUps[0])
+	}
+	a.mu.Unlock()
+	admitted := map[*event.Message][]*event.Message{}
+	for _, message := range input {
+		if with, err := a.admit(ctx, message); err == nil {
+			admitted[message] = with
+		} else if ctx.Err() == nil {
+			a.Notify(err.Error())
+			a.Withdraw(message.ID)
+		}
+	}
+
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	events, taken := a.removals(func(m *event.Message) bool { return admitted[m] != nil }, "")
+	if ctx.Err() != nil || at.Step == 1 && len(taken) == 0 {
+		return false
+	}
+	events = append(events, event.StepStart{At: at})
 	untitled := a.state.Title == ""
-	for _, message := range slices.Concat(steering, followUp) {
-		events = append(events, event.UserMessage{Message: message})
-		if title := titleFrom(message, a.state.NextSeq+len(events)-1); untitled && title.Title != "" {
-			events, untitled = append(events, title), false
+	for _, first := range taken {
+		for _, message := range admitted[first] {
+			events = append(events, event.UserMessage{Message: message})
+			if title := titleFrom(message, a.state.NextSeq+len(events)-1); untitled && title.Title != "" {
+				events, untitled = append(events, title), false
+			}
 		}
 	}
 	a.record(events...)
+	return true
+}
+
+// admit returns a message followed by what features add to it.
+func (a *Agent) admit(ctx context.Context, message *event.Message) ([]*event.Message, error) {
+	with := append([]*event.Message{message}, a.expand(message)...)
+	for _, parts := range a.parts {
+		if parts.Admit != nil {
+			more, err := parts.Admit(ctx, message)
+			if err != nil {
+				return nil, err
+			}
+			with = append(with, more...)
+		}
+	}
+	return with, nil
 }
 
 func titleFrom(message *event.Message, seq int) event.Title {
@@ -74,48 +172,4 @@ func titleFrom(message *event.Message, seq int) event.Title {
 		title.Title = text.Brief(message.Content.Text(), longest)
 	}
 	return title
-}
-
-// runTurn takes steps, the first of which is open, until one is the last.
-func (a *Agent) runTurn(ctx context.Context, at event.At) event.Reason {
-	for cutOff := 0; ; {
-		reply, err := a.request(ctx, at)
-		calls := event.All[event.ToolCall](reply.Content)
-		final := a.runCalls(ctx, at, calls, reply.Truncated)
-		if cutOff++; !reply.Truncated {
-			cutOff = 0
-		}
-
-		var reason event.Reason
-		a.mu.Lock()
-		switch steered := len(a.state.Inbox[event.NextStep]) > 0; {
-		case ctx.Err() != nil:
-			reason = failed(context.Cause(ctx))
-		case err != nil:
-			reason = failed(err)
-		case reply.Truncated && (len(calls) == 0 || cutOff == maxCutOff):
-			reason.Kind = event.MaxTokens
-		case final || len(calls) == 0 && !steered:
-			reason.Kind = event.Completed
-		}
-		end := event.StepEnd{At: at}
-		if reason.Kind != "" {
-			a.record(end)
-			a.mu.Unlock()
-			return reason
-		}
-		at.Step++
-		a.beginStep(at, nil, end)
-		a.mu.Unlock()
-	}
-}
-
-func failed(err error) event.Reason {
-	if failure, ok := errors.AsType[*event.Failure](err); ok {
-		return event.Reason{Kind: event.Failed, Error: failure}
-	}
-	if errors.Is(err, ErrClosed) {
-		return event.Reason{Kind: event.Aborted, Abort: event.Abort{Kind: "disposed"}}
-	}
-	return event.Reason{Kind: event.Aborted, Abort: event.Abort{Kind: "user"}}
 }

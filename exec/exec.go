@@ -47,9 +47,9 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) error {
 	defer abandon(nil)
 	r := &run{structured: in.schema != nil, stderr: opts.Stderr}
 	if opts.JSON {
-		r.jsonl = newJSONL(opts.Stdout, abandon)
+		r.jsonl = newJSONL(opts.Stdout, engine.Prices, abandon)
 	} else if term.IsTerminal(opts.Stderr.Fd()) {
-		r.progress = newProgress(opts.Stderr)
+		r.progress = newProgress(opts.Stderr, engine.Prices)
 	}
 	if opts.Agent.Observe = r.observe; r.structured {
 		opts.Agent.Features = append(opts.Agent.Features, structured.Feature(in.schema))

@@ -58,8 +58,8 @@ type jsonl struct {
 	meter   llm.Meter
 }
 
-func newJSONL(w io.Writer, abandon func(error)) *jsonl {
-	return &jsonl{out: event.NewEncoder(w), abandon: abandon}
+func newJSONL(w io.Writer, prices llm.Prices, abandon func(error)) *jsonl {
+	return &jsonl{meter: llm.Meter{Prices: prices}, out: event.NewEncoder(w), abandon: abandon}
 }
 
 func (j *jsonl) emit(l line) {
@@ -80,7 +80,7 @@ func (j *jsonl) write(r *run, ev event.Event, call event.ToolStarted) {
 		if !j.started {
 			j.emit(line{Type: "thread.started", ThreadID: r.agent.ID()})
 		}
-		j.started, j.meter = true, llm.Meter{}
+		j.started, j.meter = true, llm.Meter{Prices: j.meter.Prices}
 		j.emit(line{Type: "turn.started"})
 	case event.AssistantMessage:
 		j.meter.Add(ev)

@@ -32,8 +32,8 @@ type progress struct {
 	clock    *time.Timer // redraws the live line's elapsed time
 }
 
-func newProgress(terminal *os.File) *progress {
-	return &progress{terminal: terminal, out: termenv.NewOutput(terminal), began: time.Now()}
+func newProgress(terminal *os.File, prices llm.Prices) *progress {
+	return &progress{meter: llm.Meter{Prices: prices}, terminal: terminal, out: termenv.NewOutput(terminal), began: time.Now()}
 }
 
 // show is given, with the start or end of a call, its start.

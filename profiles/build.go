@@ -37,7 +37,7 @@ type plugin struct {
 }
 
 // A config fills in a row's keys.
-type config func(keys) error
+type config func(target) error
 
 // A builder is an engine under construction, and what rows leave for later ones.
 type builder struct {
@@ -111,7 +111,7 @@ func (p *Profile) Engine(dir string) (*core.Engine, error) {
 }
 
 func (b *builder) build(plugin plugin, r *row) error {
-	configure := func(into keys) error {
+	configure := func(into target) error {
 		written := r.config
 		written.key = cmp.Or(r.id, r.name)
 		if err := b.decoder().decode(written, into); err != nil || plugin.section == "" {

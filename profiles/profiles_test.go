@@ -127,7 +127,12 @@ func TestPermissionsNeverWidenByOmission(t *testing.T) {
 
 // The manual lists every row, and every key that has an effect.
 func TestManualListsEveryKey(t *testing.T) {
-	manual, err := os.ReadFile("../docs/configuration.md")
+	var manual []byte
+	pages, err := filepath.Glob("../docs/*.md")
+	for _, page := range pages {
+		content, readErr := os.ReadFile(page)
+		manual, err = append(manual, content...), errors.Join(err, readErr)
+	}
 	profile := &Profile{Options: Options{Warn: func(string) {}}}
 	if err = errors.Join(err, profile.applyBundle("", packagePrefix+"base")); err != nil {
 		t.Fatal(err)
@@ -160,7 +165,7 @@ func TestManualListsEveryKey(t *testing.T) {
 		}
 		for _, plugin := range plugins() {
 			if packagePrefix+plugin.name == r.name && plugin.build != nil {
-				_ = plugin.build(&builder{Profile: profile, engine: &core.Engine{}}, func(into keys) error {
+				_ = plugin.build(&builder{Profile: profile, engine: &core.Engine{}}, func(into target) error {
 					walk(r.id, into)
 					return errors.ErrUnsupported // Nothing more need be built.
 				})

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/llm/chat"
 	"github.com/deepseek/deepseek/core/prompt"
@@ -119,4 +120,17 @@ func systemPrompt(b *builder, configure config) error {
 	})
 	b.add(prompt.Feature(c))
 	return err
+}
+
+func prices(b *builder, configure config) error {
+	b.engine.Prices = llm.Prices{}
+	table := named(func(model string) target {
+		if b.engine.Prices[model] == nil {
+			b.engine.Prices[model] = &llm.Price{}
+		}
+		p := b.engine.Prices[model]
+		return keys{"cacheHit": &p.CacheHit, "cacheMiss": &p.CacheMiss, "output": &p.Output, "offPeakDiscount": &p.OffPeakDiscount}
+	})
+	listed, err := parseYAML("prices.yml", assets.Prices())
+	return cmp.Or(err, decoder{}.decode(listed, table), configure(table))
 }

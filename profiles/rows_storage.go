@@ -82,7 +82,7 @@ func spillStore(b *builder, configure config) error {
 func spillPolicy(b *builder, configure config) error {
 	maxBytes := 50_000
 	b.add(func(a *core.Agent) core.Parts {
-		return core.Parts{Calls: []tool.Middleware{tool.Spill(a.Spill(), maxBytes)}}
+		return core.Parts{Call: tool.Spill(a.Spill(), maxBytes)}
 	})
 	return configure(keys{"maxInlineBytes": &maxBytes})
 }

@@ -46,15 +46,19 @@ type model struct {
 func newModel(agent *core.Agent, feed *feed, profile colorprofile.Profile, width, height int) *model {
 	m := &model{agent: agent, feed: feed, composer: composer.New(), transcript: transcript.New(agent.Describe, width), printer: printer{profile: profile}}
 	m.resize(width, height)
+	return m
+}
+
+// restore shows what opening the session has replayed.
+func (m *model) restore() {
 	var stored []event.Event
-	for _, item := range feed.take() {
+	for _, item := range m.feed.take() {
 		if ev, ok := item.(event.Event); ok {
 			stored = append(stored, ev)
 		}
 	}
 	m.transcript.Restore(stored)
 	m.used = len(stored) > 0
-	return m
 }
 
 func (m *model) Init() tea.Cmd { return tea.Batch(m.feed.next(), m.settle()) }

@@ -49,6 +49,8 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) error {
 
 	width, height, _ := term.GetSize(opts.Stdout.Fd())
 	m := newModel(agent, feed, profile, cmp.Or(width, 80), cmp.Or(height, 24))
+	m.transcript.Meter.Prices = engine.Prices
+	m.restore()
 	m.send(opts.Task, false)
 	program := tea.NewProgram(m, tea.WithInput(opts.Stdin), tea.WithOutput(opts.Stdout), tea.WithColorProfile(profile), tea.WithoutSignalHandler())
 	stop := context.AfterFunc(ctx, func() { program.Send(leave{}) })

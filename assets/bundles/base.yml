@@ -8,6 +8,10 @@
       name: '@deepseek-ai/dsh-llm-deepseek'
     - id: llm-retry
       name: '@deepseek-ai/dsh-llm-retry'
+    - id: llm-pi-ai
+      name: '@deepseek-ai/dsh-llm-pi-ai'
+    - id: prices
+      name: '@deepseek-ai/dsh-prices'
     - id: agent-default-model
       name: '@deepseek-ai/dsh-agent-default-model'
       config:
@@ -63,3 +67,10 @@
       name: '@deepseek-ai/dsh-tool-todo'
     - id: user-questions
       name: '@deepseek-ai/dsh-user-questions'
+
+    - id: web
+      name: '@deepseek-ai/dsh-web'
+    - id: web-search-deepseek
+      name: '@deepseek-ai/dsh-web-search-deepseek'
+    - id: tool-web
+      name: '@deepseek-ai/dsh-tool-web'

@@ -2,3 +2,5 @@
 - insert:
     - id: tui-app
       name: '@deepseek-ai/dsh-tui-app'
+    - id: checkpoints
+      name: '@deepseek-ai/dsh-checkpoints'

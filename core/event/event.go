@@ -23,11 +23,11 @@ type Event struct {
 	Sources []int
 }
 
-// Unlogged is the Seq of [Status], [Output] and [Notice], which front-ends
-// see but the log does not keep.
+// Unlogged is the Seq of [Status], [Output], [Notice] and [Child], which
+// front-ends see but the log does not keep.
 const Unlogged = -1
 
-// Data is an event's payload: one of the types in this file.
+// Data is an event's payload: one of the types in this package.
 type Data interface{ Type() string }
 
 // Message returns the message that the event adds to the model's history, if any.

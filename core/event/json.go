@@ -118,6 +118,7 @@ var decoders = sync.OnceValue(func() decoderTable {
 		decodes[RequestHeader], decodes[RequestContext], decodes[Retry], decodes[RetryStarted],
 		decodes[Title], decodes[TodoWrite], decodes[SandboxMode], decodes[WritableRoots],
 		decodes[ApprovalPolicy], decodes[ApprovalAsked], decodes[ApprovalDecided],
+		decodes[PlanMode], decodes[GoalChange], decodes[CommandRun], decodes[CommandDone], decodes[CompactionSummary], decodes[EndSeed],
 	} {
 		add(table)
 	}
@@ -162,5 +163,31 @@ func (m *Meta) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if err == nil && json.Unmarshal(raw, (*plain)(m), Lenient()) != nil {
 		*m = Meta{}
 	}
+	m.stored = raw.Clone()
+	return err
+}
+
+// MarshalJSONTo writes what was read, if anything was: a pruned copy of a
+// result may differ from it only in its content.
+func (m Meta) MarshalJSONTo(enc *jsontext.Encoder) error {
+	if m.stored != nil {
+		return enc.WriteValue(m.stored)
+	}
+	type plain Meta
+	return json.MarshalEncode(enc, plain(m))
+}
+
+// UnmarshalJSONFrom keeps only the kind of a source whose members it misreads.
+func (s *Source) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	raw, err := dec.ReadValue()
+	type plain Source
+	if err != nil || json.Unmarshal(raw, (*plain)(s), Lenient()) == nil {
+		return err
+	}
+	var foreign struct {
+		Kind string `json:"kind"`
+	}
+	err = json.Unmarshal(raw, &foreign, Lenient())
+	*s = Source{Kind: foreign.Kind}
 	return err
 }

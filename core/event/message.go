@@ -30,6 +30,11 @@ type Source struct {
 	Replay   jsontext.Value `json:"replayState,omitzero"` // what the provider wants back with the message
 	CallID   string         `json:"callId,omitzero"`
 	Plugin   string         `json:"plugin,omitzero"`
+
+	CompactionID string `json:"compactionId,omitzero"`
+	GoalID       string `json:"goalId,omitzero"`
+	Revision     int    `json:"revision,omitzero"`
+	Round        int    `json:"round,omitzero"`
 }
 
 // The kinds of [Source] that this program writes.
@@ -38,6 +43,7 @@ const (
 	FromModel  = "model"
 	FromTool   = "tool"
 	FromPlugin = "plugin"
+	FromGoal   = "goal"
 )
 
 // NewMessage returns a message with a fresh id and the role that suits its source.
@@ -47,6 +53,11 @@ func NewMessage(source Source, content ...Block) *Message {
 		role = RoleAssistant
 	}
 	return &Message{ID: uuid.NewString(), Role: role, Content: content, Source: source}
+}
+
+// NewContext returns a message in which a part of the program addresses the model.
+func NewContext(plugin, text string) *Message {
+	return NewMessage(Source{Kind: FromPlugin, Plugin: plugin}, Text{Text: text})
 }
 
 // NewResult returns the message that answers a call.

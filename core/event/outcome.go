@@ -1,6 +1,10 @@
 package event
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // A Reason says why a turn ended.
 type Reason struct {
@@ -16,6 +20,10 @@ func (r Reason) Err() error {
 		return nil
 	case r.Error != nil:
 		return r.Error
+	case r.Abort.Reason != "":
+		return &Failure{Code: "ABORTED", Message: "a hook stopped the turn: " + r.Abort.Reason}
+	case r.Kind == Blocked:
+		return &Failure{Code: "BLOCKED", Message: "the prompt was refused, and was not sent; change it, or the hook that refused it"}
 	case r.Kind == MaxTokens:
 		return &Failure{Code: "MAX_TOKENS", Message: "the reply was cut off at its token limit; resume the session to continue it, or raise maxTokens"}
 	}
@@ -28,15 +36,19 @@ const (
 	MaxTokens   = "max-tokens"
 	Failed      = "error"
 	Aborted     = "aborted"
+	Blocked     = "blocked"
 	Interrupted = "interrupted" // by a crash; written on recovery
 	Stopped     = "stop"
 	CalledTools = "tool-calls"
 )
 
-// An Abort says who stopped a turn: "user", or "disposed" at shutdown.
+// An Abort says who stopped a turn. As the cause of a context's end, it says so to the agent.
 type Abort struct {
-	Kind string `json:"kind"`
+	Kind   string `json:"kind"`            // "user", "parent", "hook", or "disposed" at shutdown
+	Reason string `json:"reason,omitzero"` // a hook's
 }
+
+func (a Abort) Error() string { return "stopped by " + a.Kind }
 
 // A Failure is an error that ends a request or a turn. Its message names the
 // cause and the next step.
@@ -71,6 +83,10 @@ type Meta struct {
 	Diffs []Diff `json:"diffs,omitempty"`
 	// Trouble sums up a command that ran but did not succeed, as in "exit code: 2".
 	Trouble string `json:"trouble,omitzero"`
+	// Subagent is the session that the call started.
+	Subagent string `json:"subagent,omitzero"`
+
+	stored jsontext.Value
 }
 
 // A Diff is one changed region of a file, with a few lines of context.

@@ -39,21 +39,14 @@ func (r *Route) Converse(load func(event.Attachment) ([]byte, error)) *Conversat
 // An error is an [*event.Failure], or the context's. With it comes whatever
 // text had arrived.
 func (c *Conversation) Send(ctx context.Context, req *Request, emit func(event.Chunk)) (Reply, error) {
-	if req.Model.ID != c.model {
-		c.model, c.window, c.refusesMax = req.Model.ID, req.Model.ContextWindow, false
-	}
-	path, start := c.route.Codec.Open(req)
 	const maxAdjustments = 3
 	for adjustments := 0; ; adjustments++ {
-		if c.transcript.update(req.History, req.Model.Images) {
-			c.promptError = 0
-		}
-		estimate := len(start)/bytesPerToken + c.transcript.tokens()
+		path, start, estimate := c.encode(req)
 		maxTokens := c.maxTokens(req.Model, estimate)
 		body := [][]byte{start, c.transcript.encoded, c.route.Codec.Close(maxTokens)}
 
 		builder := &Builder{emit: emit}
-		err := c.route.Endpoint.stream(ctx, path, body, builder, c.route.Codec.Reader(builder))
+		err := c.route.Endpoint.stream(ctx, path, req.Header, body, builder, c.route.Codec.Reader(builder))
 		if failure, ok := errors.AsType[*event.Failure](err); ok && adjustments < maxAdjustments && len(builder.blocks) == 0 {
 			if c.adjust(failure, estimate) && (c.transcript.messages == nil || c.maxTokens(req.Model, estimate) != maxTokens) {
 				continue
@@ -65,6 +58,25 @@ func (c *Conversation) Send(ctx context.Context, req *Request, emit func(event.C
 		}
 		return reply, err
 	}
+}
+
+// Size returns the tokens that a request would take, and the model's window,
+// as best they are known.
+func (c *Conversation) Size(req *Request) (used, window int) {
+	_, _, estimate := c.encode(req)
+	return estimate + c.promptError, c.window
+}
+
+// encode brings the transcript up to date, and estimates the request's tokens.
+func (c *Conversation) encode(req *Request) (path string, start []byte, estimate int) {
+	if req.Model.ID != c.model {
+		c.model, c.window, c.refusesMax = req.Model.ID, req.Model.ContextWindow, false
+	}
+	if c.transcript.update(req.History, req.Model.Images) {
+		c.promptError = 0
+	}
+	path, start = c.route.Codec.Open(req)
+	return path, start, len(start)/bytesPerToken + c.transcript.tokens()
 }
 
 // maxTokens fits the reply into what the prompt leaves of the window.

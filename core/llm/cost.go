@@ -7,21 +7,24 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 )
 
-// Cost estimates in US dollars what a request cost at DeepSeek's list prices.
-// It reports false for a model whose price is unknown.
-func Cost(model string, usage event.Usage, at time.Time) (usd float64, known bool) {
-	var hit, miss, output float64 // per million tokens, at peak
-	switch model {
-	case "deepseek-flash", "deepseek-v4-flash", "deepseek-v4-flash-vision-exp":
-		hit, miss, output = 0.006, 0.30, 1.20
-	case "deepseek-v4-pro":
-		hit, miss, output = 0.044, 1.32, 3.96
-	default:
+// A Price is in US dollars for a million tokens, at peak hours.
+type Price struct {
+	CacheHit, CacheMiss, Output float64
+	OffPeakDiscount             float64 // the share taken off at other times
+}
+
+// Prices are those that are known, by model id.
+type Prices map[string]*Price
+
+// Cost estimates in US dollars what a request cost, if its model's price is known.
+func (p Prices) Cost(model string, usage event.Usage, at time.Time) (usd float64, known bool) {
+	price, known := p[model]
+	if !known {
 		return 0, false
 	}
-	usd = (hit*float64(usage.CacheRead) + miss*float64(usage.Input+usage.CacheWrite) + output*float64(usage.Output)) / 1e6
+	usd = (price.CacheHit*float64(usage.CacheRead) + price.CacheMiss*float64(usage.Input+usage.CacheWrite) + price.Output*float64(usage.Output)) / 1e6
 	if !peak(at) {
-		usd /= 2
+		usd *= 1 - price.OffPeakDiscount
 	}
 	return usd, true
 }
@@ -33,18 +36,27 @@ func peak(at time.Time) bool {
 	return day != time.Saturday && day != time.Sunday && (1 <= hour && hour < 4 || 6 <= hour && hour < 10)
 }
 
-// A Meter adds up the usage and cost of replies.
+// A Meter adds up the usage and cost of requests, subagents' and summaries' included.
 type Meter struct {
+	Prices   Prices
 	Usage    event.Usage
 	USD      float64
 	Unpriced bool // some reply came from a model whose price is unknown
 }
 
-// Add counts the event if it is a reply.
+// Add counts the event if it used any tokens.
 func (m *Meter) Add(ev event.Event) {
-	if reply, ok := ev.Data.(event.AssistantMessage); ok {
-		usd, known := Cost(reply.Message.Source.Model, reply.Usage, time.UnixMilli(ev.Time))
-		m.Usage, m.USD, m.Unpriced = m.Usage.Plus(reply.Usage), m.USD+usd, m.Unpriced || !known
+	count := func(model string, usage event.Usage) {
+		usd, known := m.Prices.Cost(model, usage, time.UnixMilli(ev.Time))
+		m.Usage, m.USD, m.Unpriced = m.Usage.Plus(usage), m.USD+usd, m.Unpriced || !known
+	}
+	switch d := ev.Data.(type) {
+	case event.AssistantMessage:
+		count(d.Message.Source.Model, d.Usage)
+	case event.CompactionSummary:
+		count(d.Model, d.Usage)
+	case event.Child:
+		m.Add(d.Event)
 	}
 }
 

@@ -87,7 +87,7 @@ func (e *Endpoint) key() (string, error) {
 }
 
 // stream posts body, and passes the data of each event in the answer to read.
-func (e *Endpoint) stream(ctx context.Context, path string, body [][]byte, reply *Builder, read func(string) error) error {
+func (e *Endpoint) stream(ctx context.Context, path string, header map[string]string, body [][]byte, reply *Builder, read func(string) error) error {
 	key, err := e.key()
 	if err != nil {
 		return err
@@ -98,7 +98,7 @@ func (e *Endpoint) stream(ctx context.Context, path string, body [][]byte, reply
 	watchdog := time.AfterFunc(allowed, cancel)
 	defer watchdog.Stop()
 
-	err = e.post(attempt, path, key, body, func(data string) error {
+	err = e.post(attempt, path, key, header, body, func(data string) error {
 		err := read(data)
 		switch {
 		case reply.done:
@@ -134,7 +134,7 @@ func (e *Endpoint) stream(ctx context.Context, path string, body [][]byte, reply
 // minSecretLength tells a real key from the placeholders that local servers take.
 const minSecretLength = 16
 
-func (e *Endpoint) post(ctx context.Context, path, key string, body [][]byte, read func(string) error) error {
+func (e *Endpoint) post(ctx context.Context, path, key string, header map[string]string, body [][]byte, read func(string) error) error {
 	if e.base.Scheme == "https" && !e.reached.Load() {
 		go x509.SystemCertPool() //nolint:errcheck // Overlaps loading the roots with the dial, which reports any error.
 	}
@@ -153,6 +153,9 @@ func (e *Endpoint) post(ctx context.Context, path, key string, body [][]byte, re
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("Accept", "text/event-stream")
 	req.Header.Set("User-Agent", "deepseek-cli")
+	for name, value := range header {
+		req.Header.Set(name, value)
+	}
 	if key != "" {
 		req.Header.Set("Authorization", "Bearer "+key)
 	}

@@ -284,14 +284,15 @@ func TestRetryPolicy(t *testing.T) {
 }
 
 func TestCostFollowsTheClock(t *testing.T) {
+	prices := llm.Prices{"deepseek-v4-flash": {CacheHit: 0.006, CacheMiss: 0.3, Output: 1.2, OffPeakDiscount: 0.5}}
 	million := event.Usage{Input: 1e6, CacheRead: 1e6, Output: 1e6}
 	for when, want := range map[string]string{"2027-01-04T01:00:00Z": "1.506", "2027-01-04T04:00:00Z": "0.753", "2027-01-02T02:00:00Z": "0.753"} {
 		at, _ := time.Parse(time.RFC3339, when)
-		if usd, _ := llm.Cost("deepseek-v4-flash", million, at); fmt.Sprintf("%.3f", usd) != want {
+		if usd, _ := prices.Cost("deepseek-v4-flash", million, at); fmt.Sprintf("%.3f", usd) != want {
 			t.Errorf("at %s it costs %v, want %s", when, usd, want)
 		}
 	}
-	if _, known := llm.Cost("other", million, time.Now()); known {
+	if _, known := prices.Cost("other", million, time.Now()); known {
 		t.Error("an unknown model has a price")
 	}
 }

@@ -66,6 +66,8 @@ type Request struct {
 	System  string
 	Tools   []event.ToolSpec
 	History []*event.Message
+	// Header holds further HTTP headers.
+	Header map[string]string
 }
 
 // A Codec is one wire protocol. A request's body is Open, then each entry of

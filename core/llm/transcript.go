@@ -24,6 +24,26 @@ const (
 	tokensPerImage = 1024
 )
 
+// Tokens estimates the size of some content, on the high side.
+func Tokens(content event.Blocks) (tokens int) {
+	const framing = 12
+	for _, block := range content {
+		switch tokens += framing; b := block.(type) {
+		case event.Text:
+			tokens += len(b.Text) / bytesPerToken
+		case event.Reasoning:
+			tokens += len(b.Text) / bytesPerToken
+		case event.ToolCall:
+			tokens += framing + len(b.Arguments)/bytesPerToken
+		case event.ToolResult:
+			tokens += Tokens(b.Content)
+		case event.Image:
+			tokens += tokensPerImage
+		}
+	}
+	return tokens
+}
+
 // A transcript is a history in a codec's encoding. Each message is encoded
 // once, so a step costs only what is new in it.
 type transcript struct {

@@ -32,16 +32,10 @@ func Feature(config Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
 		parts := core.Parts{Prompt: strings.Join(sections, "\n\n")}
 		if config.Runtime {
-			parts.Notes = []core.Note{{Name: "runtime-context", Text: func() string { return surroundings(a) }}}
+			parts.Notes = func() []core.Note { return []core.Note{{Name: "runtime-context", Text: surroundings(a)}} }
 		}
 		return parts
 	}
-}
-
-// Reminder marks text as coming from the program, not the user.
-func Reminder(text string) string {
-	const open, closing = "<system-reminder>", "</system-reminder>"
-	return open + "\n" + strings.ReplaceAll(text, closing, `<\/system-reminder>`) + "\n" + closing
 }
 
 func surroundings(a *core.Agent) string {
@@ -53,7 +47,7 @@ func surroundings(a *core.Agent) string {
 	}
 	switch policy.Mode {
 	case sandbox.FullAccess:
-		return Reminder(strings.Join(append(lines, "Sandbox: none (danger-full-access). Take care with anything that cannot be undone."), "\n"))
+		return core.Reminder(strings.Join(append(lines, "Sandbox: none (danger-full-access). Take care with anything that cannot be undone."), "\n"))
 	case sandbox.WorkspaceWrite:
 		lines = append(lines, fmt.Sprintf("Sandbox: workspace-write. You can write in %s and /tmp, but not Git's hooks or config.", strings.Join(policy.Roots, ", ")))
 	default:
@@ -62,10 +56,10 @@ func surroundings(a *core.Agent) string {
 	if !policy.Online() {
 		lines = append(lines, "Network: none, but commands share a private localhost.")
 	}
-	if permissions.Approval == core.Ask && a.Attended() {
+	if permissions.Approval == core.Ask && a.Human() != nil {
 		lines = append(lines, "Approvals: the user can grant sandbox_permissions.")
 	} else {
 		lines = append(lines, "Approvals: none can be granted, so do not ask for sandbox_permissions.")
 	}
-	return Reminder(strings.Join(lines, "\n"))
+	return core.Reminder(strings.Join(lines, "\n"))
 }

@@ -72,6 +72,8 @@ type Config struct {
 	Cache string
 	// Hidden are further files that tools may not read.
 	Hidden []string
+	// Protected are further files that tools may not change.
+	Protected []string
 	// Keys returns the API keys in use. A start-up or .env file that holds one is hidden.
 	Keys func() []string
 	// Disabled leaves commands without a way to be confined.
@@ -96,6 +98,7 @@ func (c *Config) rulesFor(policy Policy) rules {
 			add(readable, config...)
 		}
 		add(readable, c.Home)
+		add(readable, c.Protected...)
 		add(readable, c.inUserHome(startupFiles+" "+startupDirs)...)
 	}
 	add(hidden, c.Hidden...)

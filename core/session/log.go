@@ -22,12 +22,13 @@ const syncInterval = time.Second
 // one write fails, all later ones do. It is safe for concurrent use.
 type Log struct {
 	Header Header
-	Path   string
+	Path   string // empty if the session is never stored
 
 	// syncing is held while the disk catches up, so that appends need not wait.
 	syncing sync.Mutex
 
 	mu      sync.Mutex
+	kept    bool     // until then, every event stays in pending
 	file    *os.File // nil until the first write of a new session
 	lock    *flock.Flock
 	size    int64
@@ -46,6 +47,13 @@ func (s *Store) newLog(path string, header Header) *Log {
 
 func compressed(path string) bool { return strings.HasSuffix(path, ".zstd") }
 
+// Keep has a new session stored, if it has a path, by the next append or sync.
+func (l *Log) Keep() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.kept = l.Path != ""
+}
+
 // Append hands events to the operating system in one write. Chunks alone may
 // wait for the next event or sync, since no effect depends on them.
 func (l *Log) Append(events ...event.Event) error {
@@ -60,7 +68,7 @@ func (l *Log) Append(events ...event.Event) error {
 	if urgent {
 		l.flush()
 	}
-	if l.timer == nil && l.err == nil {
+	if l.timer == nil && l.err == nil && l.kept {
 		l.timer = time.AfterFunc(syncInterval, func() { _ = l.Sync() }) // The next Append reports a failure.
 	}
 	return l.err
@@ -72,12 +80,12 @@ func (l *Log) Sync() error {
 	defer l.syncing.Unlock()
 
 	l.mu.Lock()
-	dirty := l.timer != nil
-	if dirty {
+	dirty := l.timer != nil || l.pending.Len() > 0
+	if l.timer != nil {
 		l.timer.Stop()
 		l.timer = nil
-		l.flush()
 	}
+	l.flush()
 	file, dirs := l.file, l.newDirs
 	l.newDirs = nil
 	l.mu.Unlock()
@@ -117,7 +125,9 @@ func (l *Log) fail(err error) {
 }
 
 func (l *Log) flush() {
-	l.fail(l.rows.flush())
+	if l.fail(l.rows.flush()); !l.kept {
+		return
+	}
 	if l.err == nil && l.file == nil {
 		l.fail(l.create())
 	}

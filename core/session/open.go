@@ -29,6 +29,7 @@ func (s *Store) Open(id string, visit func(event.Event)) (*Log, error) {
 		return nil, err
 	}
 	log := s.newLog(path, Header{})
+	log.kept = true
 	if err := log.load(visit); err != nil {
 		return nil, errors.Join(err, log.Close())
 	}

@@ -55,6 +55,7 @@ func oneTurn() [][]event.Data {
 }
 
 func appendAll(log *Log, state *State, events []event.Event) error {
+	log.Keep()
 	for i := range events {
 		events[i].Seq, events[i].Time = state.NextSeq, int64(state.NextSeq)
 		state.Apply(events[i])
@@ -184,6 +185,7 @@ func TestLargeRecordsAndZeroedTails(t *testing.T) {
 		t.Helper()
 		large := strings.Repeat("x", 20<<20)
 		log := store.Create(Header{Type: "session", ID: "s"})
+		log.Keep()
 		check(t, log.Append(event.Event{Data: event.Title{Title: large}}))
 		_, err := log.file.WriteAt(make([]byte, 4096), log.size) // as a power cut can leave
 		check(t, err, log.Close())
@@ -198,6 +200,7 @@ func TestLargeRecordsAndZeroedTails(t *testing.T) {
 
 func TestFailedWriteStaysFailed(t *testing.T) {
 	log := (&Store{Root: t.TempDir()}).Create(NewHeader("/p"))
+	log.Keep()
 	turn := event.Event{Data: event.TurnStart{Turn: 1}}
 	check(t, log.Append(turn), log.file.Close())
 	if log.Append(turn) == nil || log.Append(event.Event{Data: event.AssistantChunk{Chunk: event.TextDelta{}}}) == nil || log.Close() == nil {

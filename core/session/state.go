@@ -13,6 +13,8 @@ type State struct {
 
 	// History is what the model sees. A slice taken from it never changes.
 	History []*event.Message
+	// Surface holds the event of each message in History.
+	Surface []event.Event
 	Inbox   map[event.Queue][]*event.Message
 
 	Header   event.Header // of the latest request
@@ -21,10 +23,11 @@ type State struct {
 	Approval string
 	Roots    []string
 
-	historySeqs    []int
-	inTurn, inStep bool
-	taken          []*event.Message // out of the inbox, but not yet in the history
-	unanswered     []openCall
+	InTurn bool
+
+	inStep     bool
+	taken      []*event.Message // out of the inbox, but not yet in the history
+	unanswered []openCall
 }
 
 type openCall struct {
@@ -39,9 +42,9 @@ func (s *State) Apply(ev event.Event) {
 	case event.AssistantChunk:
 		return
 	case event.TurnStart:
-		s.At, s.inTurn = event.At{Turn: d.Turn}, true
+		s.At, s.InTurn = event.At{Turn: d.Turn}, true
 	case event.TurnEnd:
-		s.inTurn, s.inStep, s.taken = false, false, nil
+		s.InTurn, s.inStep, s.taken = false, false, nil
 	case event.StepStart:
 		s.At, s.inStep = d.At, true
 	case event.StepEnd:
@@ -59,7 +62,9 @@ func (s *State) Apply(ev event.Event) {
 	case event.WritableRoots:
 		s.Roots = d.Roots
 	}
-	s.trackCalls(ev)
+	if ev.Replaces == nil {
+		s.trackCalls(ev)
+	}
 	if message := ev.Message(); message != nil {
 		s.addToHistory(ev, message)
 	}
@@ -85,15 +90,18 @@ func (s *State) release(messages ...*event.Message) {
 
 func (s *State) addToHistory(ev event.Event, message *event.Message) {
 	s.release(message)
+	ev.Sources = nil // A long reply has many.
 	if ev.Replaces != nil {
-		start, end := slices.Index(s.historySeqs, ev.Replaces.Start), slices.Index(s.historySeqs, ev.Replaces.End)
-		if 0 <= start && start <= end {
+		find := func(seq int) int {
+			return slices.IndexFunc(s.Surface, func(e event.Event) bool { return e.Seq == seq })
+		}
+		if start, end := find(ev.Replaces.Start), find(ev.Replaces.End); 0 <= start && start <= end {
 			s.History = slices.Concat(s.History[:start], []*event.Message{message}, s.History[end+1:])
-			s.historySeqs = slices.Replace(s.historySeqs, start, end+1, ev.Seq)
+			s.Surface = slices.Concat(s.Surface[:start], []event.Event{ev}, s.Surface[end+1:])
 			return
 		}
 	}
-	s.History, s.historySeqs = append(s.History, message), append(s.historySeqs, ev.Seq)
+	s.History, s.Surface = append(s.History, message), append(s.Surface, ev)
 }
 
 func (s *State) trackCalls(ev event.Event) {
@@ -117,7 +125,7 @@ func (s *State) trackCalls(ev event.Event) {
 // for each unanswered call, then the end of the step and of the turn. Input
 // that the turn took but never read goes back to the inbox.
 func (s *State) Closers() []event.Event {
-	if !s.inTurn {
+	if !s.InTurn {
 		return nil
 	}
 	var closers []event.Event

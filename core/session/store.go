@@ -33,7 +33,9 @@ type Header struct {
 	ID        string `json:"id"`
 	CreatedAt int64  `json:"createdAt"` // epoch milliseconds
 	Cwd       string `json:"cwd,omitzero"`
-	Origin    string `json:"origin,omitzero"` // "subagent", or empty
+	Parent    string `json:"parentSession,omitzero"`
+	Seeded    int    `json:"seedLength,omitzero"` // events inherited from the parent
+	Origin    string `json:"origin,omitzero"`     // "subagent", or empty
 	Depth     int    `json:"delegationDepth"`
 }
 
@@ -53,8 +55,12 @@ type Store struct {
 	Unpacked bool
 }
 
-// Create returns the log of a new session. Its file appears with the first event.
+// Create returns the log of a new session, which stays in memory until
+// [Log.Keep]. That of a nil Store always does.
 func (s *Store) Create(header Header) *Log {
+	if s == nil {
+		return new(Store).newLog("", header)
+	}
 	name := zstdName
 	if s.Plain {
 		name = plainName

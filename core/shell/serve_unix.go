@@ -37,15 +37,11 @@ func Serve[Setup any](confine func(Setup) error) error {
 	if err != nil {
 		return errors.Join(err, send(socket, report{Failure: err.Error()}))
 	}
-	empty, err := os.Open(os.DevNull)
-	if err != nil {
-		return err
-	}
 	if err := send(socket, report{}); err != nil {
 		return err
 	}
 
-	s := &server{stdin: empty, waiting: map[int]chan syscall.WaitStatus{}, born: make(chan struct{}, 1)}
+	s := &server{waiting: map[int]chan syscall.WaitStatus{}, born: make(chan struct{}, 1)}
 	go s.reap()
 	for s.accept(socket) {
 	}
@@ -54,8 +50,7 @@ func Serve[Setup any](confine func(Setup) error) error {
 }
 
 type server struct {
-	stdin *os.File
-	born  chan struct{}
+	born chan struct{}
 
 	mu      sync.Mutex
 	waiting map[int]chan syscall.WaitStatus // by pid
@@ -64,7 +59,7 @@ type server struct {
 
 // accept starts the next command, and reports whether the owner is still there.
 func (s *server) accept(socket *net.UnixConn) bool {
-	const descriptors = 3
+	const descriptors = 4
 	rights := make([]byte, syscall.CmsgSpace(descriptors*4))
 	_, n, _, _, err := socket.ReadMsgUnix(make([]byte, 1), rights)
 	if err != nil {
@@ -78,8 +73,11 @@ func (s *server) accept(socket *net.UnixConn) bool {
 	if err != nil || len(fds) != descriptors {
 		return false
 	}
-	defer syscall.Close(fds[1])
-	defer syscall.Close(fds[2])
+	var streams []uintptr
+	for _, fd := range fds[1:] {
+		defer syscall.Close(fd)
+		streams = append(streams, uintptr(fd))
+	}
 	control, err := unixConn(fds[0])
 	if err != nil {
 		return false
@@ -87,7 +85,7 @@ func (s *server) accept(socket *net.UnixConn) bool {
 
 	var o order
 	if err = receive(control, &o); err == nil {
-		err = s.start(o, control, uintptr(fds[1]), uintptr(fds[2]))
+		err = s.start(o, control, streams)
 	}
 	if err != nil {
 		_ = send(control, report{Failure: err.Error()})
@@ -96,11 +94,11 @@ func (s *server) accept(socket *net.UnixConn) bool {
 	return true
 }
 
-func (s *server) start(o order, control *net.UnixConn, stdout, stderr uintptr) error {
+func (s *server) start(o order, control *net.UnixConn, streams []uintptr) error {
 	s.mu.Lock() // held so that the reaper cannot meet the child before we note it
 	defer s.mu.Unlock()
 	pid, err := syscall.ForkExec(string(o.Path), split(o.Args), &syscall.ProcAttr{
-		Dir: string(o.Dir), Env: split(o.Env), Files: []uintptr{s.stdin.Fd(), stdout, stderr},
+		Dir: string(o.Dir), Env: split(o.Env), Files: streams,
 		Sys: &syscall.SysProcAttr{Setsid: true},
 	})
 	if err != nil {

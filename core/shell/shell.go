@@ -14,7 +14,7 @@ import (
 // DefaultGrace is how long a stopped command has between SIGTERM and SIGKILL.
 const DefaultGrace = 3 * time.Second
 
-// A Command is a program to run, with empty input and no terminal.
+// A Command is a program to run, with no terminal.
 type Command struct {
 	Path  string
 	Args  []string // including the program's name
@@ -22,6 +22,9 @@ type Command struct {
 	Env   []string
 	Grace time.Duration // 0 means DefaultGrace
 
+	// Stdin is copied to the command until either ends; nil is empty. Run does
+	// not wait for a read that blocks.
+	Stdin io.Reader
 	// Each writer is called from a goroutine of its own, and not after Run returns.
 	Stdout, Stderr io.Writer
 }

@@ -88,7 +88,7 @@ func (s *Supervisor) Run(ctx context.Context, cmd Command) (Exit, error) {
 	if err := ctx.Err(); err != nil {
 		return Exit{}, err
 	}
-	control, outputs, err := s.connect(cmd.Stdout, cmd.Stderr)
+	control, outputs, err := s.connect(cmd.Stdin, cmd.Stdout, cmd.Stderr)
 	defer drain(outputs)
 	if err != nil {
 		return Exit{}, fmt.Errorf("cannot start the command: %w", err)
@@ -115,13 +115,18 @@ func (s *Supervisor) Run(ctx context.Context, cmd Command) (Exit, error) {
 }
 
 // connect gives the supervisor the descriptors of one command.
-func (s *Supervisor) connect(writers ...io.Writer) (control *net.UnixConn, outputs []*output, err error) {
+func (s *Supervisor) connect(stdin io.Reader, writers ...io.Writer) (control *net.UnixConn, outputs []*output, err error) {
 	control, theirs, err := socketPair()
 	if err != nil {
 		return nil, nil, err
 	}
 	defer theirs.Close()
-	descriptors := []int{int(theirs.Fd())}
+	input, err := feed(stdin)
+	if err != nil {
+		return nil, nil, errors.Join(err, control.Close())
+	}
+	defer input.Close()
+	descriptors := []int{int(theirs.Fd()), int(input.Fd())}
 	for _, w := range writers {
 		pipe, end, err := os.Pipe()
 		if err != nil {
@@ -134,4 +139,19 @@ func (s *Supervisor) connect(writers ...io.Writer) (control *net.UnixConn, outpu
 		return nil, outputs, errors.Join(err, control.Close())
 	}
 	return control, outputs, nil
+}
+
+// feed returns the file from which a command reads r.
+func feed(r io.Reader) (*os.File, error) {
+	if r == nil {
+		return os.Open(os.DevNull)
+	}
+	input, pipe, err := os.Pipe()
+	if err == nil {
+		go func() {
+			defer pipe.Close()
+			_, _ = io.Copy(pipe, r) // A command need not read it all.
+		}()
+	}
+	return input, err
 }

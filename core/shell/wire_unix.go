@@ -17,8 +17,8 @@ import (
 
 // The supervisor's standard input is a socket, on which it reads its setup and
 // answers with a report. Then, for each command, the owner sends one byte with
-// three descriptors: a socket for that command, its standard output and its
-// standard error. On the command's socket the owner writes an order and reads
+// four descriptors: a socket for that command, and its standard input, output
+// and error. On the command's socket the owner writes an order and reads
 // a report; closing its half in between asks for the command to stop.
 type (
 	order struct {

@@ -26,17 +26,21 @@ type Approval struct {
 	Reason       string
 }
 
-// A Grant is the access that is asked for: a [sandbox.Mode], or [Network].
+// A Grant is the access that is asked for: a [sandbox.Mode], or one of these.
 type Grant string
 
-// Network adds the network to the session's mode.
-const Network Grant = "network"
+const (
+	// Network adds the network to the session's mode.
+	Network Grant = "network"
+	// Consent adds nothing: it is leave to make a call that the sandbox does not govern.
+	Consent Grant = "consent"
+)
 
 // Widen returns policy with the grant added, and whether that is any wider.
 func (g Grant) Widen(policy sandbox.Policy) (wider sandbox.Policy, changed bool) {
 	if g == Network {
 		changed, policy.Network = !policy.Online(), true
-	} else if changed = !policy.Mode.Covers(sandbox.Mode(g)); changed {
+	} else if changed = g != Consent && !policy.Mode.Covers(sandbox.Mode(g)); changed {
 		policy.Mode = sandbox.Mode(g)
 	}
 	return policy, changed

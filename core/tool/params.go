@@ -29,9 +29,13 @@ type Refiner interface {
 }
 
 // New returns the built-in tool with the given name, described by its file in
-// assets. Arguments have been validated by the time run sees them.
-func New[P Params](name string, run func(context.Context, *Call, P) (Result, error)) Tool {
+// assets. Arguments have been validated by the time run sees them. The
+// parameters named in omit are not offered.
+func New[P Params](name string, run func(context.Context, *Call, P) (Result, error), omit ...string) Tool {
 	parameters := infer[P]()
+	for _, parameter := range omit {
+		delete(parameters.Properties, parameter)
+	}
 	encoded, err := parameters.MarshalJSON()
 	if err != nil {
 		panic(err)

@@ -102,6 +102,7 @@ const (
 	KindEdit    Kind = "edit"
 	KindSearch  Kind = "search"
 	KindExecute Kind = "execute"
+	KindFetch   Kind = "fetch"
 	KindPlan    Kind = "think"
 	KindOther   Kind = "other"
 )

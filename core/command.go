@@ -1,0 +1,116 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/google/uuid"
+
+	"github.com/deepseek/deepseek/core/event"
+)
+
+// A Command is something that the user invokes as /name, in any front-end.
+// It has either Run or Expand.
+type Command struct {
+	Name        string
+	Aliases     []string
+	Usage       string // its arguments, for a menu
+	Description string
+
+	// Run acts at once.
+	Run func(ctx context.Context, args string) (Outcome, error)
+	// Expand makes the command a prompt: it is sent as typed, and this text follows it.
+	Expand func() (string, error)
+	// Anywhere expands it also in the middle of a prompt.
+	Anywhere bool
+}
+
+// An Outcome is what a command has to say.
+type Outcome struct {
+	Text string
+	// Switch is the id of a session to continue in, instead of this one.
+	Switch string
+}
+
+func (c Command) answersTo(name string) bool {
+	return c.Name == name || slices.Contains(c.Aliases, name)
+}
+
+// Commands lists the agent's commands. Of two with one name, the first counts.
+func (a *Agent) Commands() []Command {
+	var commands []Command
+	for _, parts := range a.parts {
+		if parts.Commands == nil {
+			continue
+		}
+		for _, command := range parts.Commands() {
+			if !slices.ContainsFunc(commands, func(c Command) bool { return c.answersTo(command.Name) }) {
+				commands = append(commands, command)
+			}
+		}
+	}
+	return commands
+}
+
+// ErrNotCommand is returned for input that is to be sent as a prompt.
+var ErrNotCommand = errors.New("not a command")
+
+// SplitCommand splits input such as "/name some words". The name is empty for anything else.
+func SplitCommand(input string) (name, args string) {
+	input, slashed := strings.CutPrefix(strings.TrimSpace(input), "/")
+	if !slashed {
+		return "", ""
+	}
+	end := strings.IndexFunc(input+" ", unicode.IsSpace)
+	return input[:end], strings.TrimSpace(input[end:])
+}
+
+// RunCommand carries out input if it invokes a command that acts at once, and
+// otherwise returns [ErrNotCommand].
+func (a *Agent) RunCommand(ctx context.Context, input string) (Outcome, error) {
+	name, args := SplitCommand(input)
+	if name == "" {
+		return Outcome{}, ErrNotCommand
+	}
+	commands := a.Commands()
+	i := slices.IndexFunc(commands, func(c Command) bool { return c.answersTo(name) })
+	if i < 0 || commands[i].Run == nil {
+		return Outcome{}, ErrNotCommand
+	}
+	defer a.Hold()()
+	id := uuid.NewString()
+	a.Record(event.CommandRun{ID: id, Name: commands[i].Name, Args: args, Source: event.Source{Kind: event.FromUser}})
+	outcome, err := commands[i].Run(ctx, args)
+	done := event.CommandDone{ID: id, Kind: "success", Text: outcome.Text}
+	if err != nil {
+		done.Kind, done.Text = "error", err.Error()
+	}
+	a.Record(done)
+	return outcome, err
+}
+
+// expand returns the texts of the commands that a user's message invokes.
+func (a *Agent) expand(message *event.Message) (expansions []*event.Message) {
+	said := message.Content.Text()
+	if message.Source.Kind != event.FromUser || !strings.Contains(said, "/") {
+		return nil
+	}
+	words := strings.Fields(said)
+	for _, command := range a.Commands() {
+		at := slices.IndexFunc(words, func(word string) bool {
+			return word[0] == '/' && command.answersTo(strings.TrimRight(word[1:], ".,;:!?"))
+		})
+		if command.Expand == nil || at < 0 || at > 0 && !command.Anywhere {
+			continue
+		}
+		if text, err := command.Expand(); err != nil {
+			a.Notify(err.Error())
+		} else {
+			expansions = append(expansions, event.NewContext("command", text))
+		}
+	}
+	return expansions
+}

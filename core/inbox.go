@@ -1,0 +1,120 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/deepseek/deepseek/core/event"
+)
+
+// Send queues the user's input and returns its message's id once it is
+// durable. An idle agent starts a turn. Otherwise, input for [event.NextStep]
+// steers the running turn, and input for [event.NextTurn] waits for its end.
+func (a *Agent) Send(queue event.Queue, content ...event.Block) (string, error) {
+	message := event.NewMessage(event.Source{Kind: event.FromUser}, content...)
+	if err := a.Deliver(queue, message, true); err != nil {
+		return "", err
+	}
+	return message.ID, a.sync()
+}
+
+// Deliver queues a message from any source. Unless wake is set, it starts no
+// turn, but waits for one.
+func (a *Agent) Deliver(queue event.Queue, message *event.Message, wake bool) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.ctx.Err() != nil {
+		return ErrClosed
+	}
+	if !a.busy && wake {
+		queue = event.NextTurn
+	}
+	if wake {
+		a.log.Keep()
+	}
+	splice := event.InboxSpliced{Target: queue, Start: len(a.state.Inbox[queue]), Inserted: []*event.Message{message}}
+	events := wrap(append(a.unloggedPermissions(), splice))
+	if a.store(events); a.logErr != nil {
+		return a.logErr
+	}
+	a.publish(events)
+	if a.woken = a.woken || wake; wake && !a.busy {
+		a.setBusy(true)
+		go a.work()
+	}
+	return nil
+}
+
+func (a *Agent) setBusy(busy bool) {
+	a.busy = busy
+	a.signal(event.Status{Running: busy})
+	a.quiet.Broadcast()
+}
+
+// Cancel stops the running turn, its request and its commands, and hands back
+// the user's input that was still waiting. It does not wait; see [Agent.Wait].
+func (a *Agent) Cancel() (unread []*event.Message) { return a.Abort(event.Abort{Kind: "user"}) }
+
+// Abort is [Agent.Cancel] on behalf of someone else.
+func (a *Agent) Abort(why event.Abort) (unread []*event.Message) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.woken = false; a.stopTurn != nil {
+		a.stopTurn(why)
+	}
+	// A notice stays, to be read with whatever comes next.
+	withdrawn := a.withdraw(func(m *event.Message) bool { return m.Source.Kind != event.FromPlugin })
+	return slices.DeleteFunc(withdrawn, func(m *event.Message) bool { return m.Source.Kind != event.FromUser })
+}
+
+// Withdraw takes back a message that is still waiting, and reports whether it was.
+func (a *Agent) Withdraw(id string) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return len(a.withdraw(func(m *event.Message) bool { return m.ID == id })) > 0
+}
+
+func (a *Agent) withdraw(unwanted func(*event.Message) bool) []*event.Message {
+	splices, withdrawn := a.removals(unwanted, event.Withdrawn)
+	a.record(splices...)
+	return withdrawn
+}
+
+// removals returns the splices that take some messages out of the inbox, steering first.
+func (a *Agent) removals(chosen func(*event.Message) bool, outcome string) (splices []event.Data, removed []*event.Message) {
+	for _, queue := range []event.Queue{event.NextStep, event.NextTurn} {
+		kept := 0
+		for _, message := range a.state.Inbox[queue] {
+			if !chosen(message) {
+				kept++
+				continue
+			}
+			splices = append(splices, event.InboxSpliced{Target: queue, Start: kept, Removed: 1, Outcome: outcome})
+			removed = append(removed, message)
+		}
+	}
+	return splices, removed
+}
+
+// ErrBusy is returned for what cannot be done during a turn.
+var ErrBusy = errors.New("the agent is working; wait for the turn to end, or stop it")
+
+// Exclusively runs f between turns, as if it were one: the agent is busy, input
+// waits, and [Agent.Cancel] ends f's context.
+func (a *Agent) Exclusively(ctx context.Context, f func(context.Context) error) error {
+	a.mu.Lock()
+	if a.busy {
+		a.mu.Unlock()
+		return ErrBusy
+	}
+	turn, stop := context.WithCancelCause(a.ctx)
+	a.stopTurn = stop
+	a.setBusy(true)
+	a.mu.Unlock()
+
+	defer func() { go a.work() }()
+	defer stop(nil)
+	defer context.AfterFunc(ctx, func() { stop(context.Cause(ctx)) })()
+	return f(turn)
+}

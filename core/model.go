@@ -1,0 +1,65 @@
+package core
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/deepseek/deepseek/core/llm"
+)
+
+// A Choice names a model. Its empty fields are left to a default.
+type Choice struct {
+	Provider, Model string
+	Effort          llm.Effort
+}
+
+func (c Choice) or(fallback Choice) Choice {
+	return Choice{cmp.Or(c.Provider, fallback.Provider), cmp.Or(c.Model, fallback.Model), cmp.Or(c.Effort, fallback.Effort)}
+}
+
+// Model returns the model in use, and what can be asked of it.
+func (a *Agent) Model() (Choice, llm.Model) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.choice, a.route.Model(a.choice.Model)
+}
+
+// SetModel changes the model from the next request on.
+func (a *Agent) SetModel(choice Choice) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.use(choice.or(a.choice))
+}
+
+// Ready returns the failure that a turn would meet for want of an API key.
+func (a *Agent) Ready() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.route.Endpoint.Check()
+}
+
+// choose settles the model of a run. A resumed session keeps its own, and so its cache.
+func (a *Agent) choose(asked Choice) error {
+	fallback := a.engine.Model
+	if last := a.state.Header.Config; a.engine.Routes[last.Provider] != nil {
+		fallback = Choice{Provider: last.Provider, Model: last.Model}
+		_ = fallback.Effort.UnmarshalText([]byte(last.Effort)) // One that we do not know is left to the route.
+	}
+	return a.use(asked.or(fallback))
+}
+
+func (a *Agent) use(choice Choice) error {
+	route := a.engine.Routes[choice.Provider]
+	if route == nil {
+		known := strings.Join(slices.Sorted(maps.Keys(a.engine.Routes)), ", ")
+		return fmt.Errorf("the profile has no provider %q; it has: %s", choice.Provider, cmp.Or(known, "none"))
+	}
+	if route != a.route {
+		a.route, a.conversation = route, route.Converse(a.loadImage)
+	}
+	a.choice = choice.or(Choice{Effort: route.Effort})
+	return nil
+}

@@ -1,0 +1,214 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/deepseek/deepseek/core/attachment"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/session"
+	"github.com/deepseek/deepseek/core/spill"
+)
+
+// Open starts a session, or resumes one, as an idle agent that the caller must
+// close. A new session is not stored until it has input. When ctx ends, the
+// running turn stops and no other starts.
+func (e *Engine) Open(ctx context.Context, opts Options) (*Agent, error) {
+	return e.open(ctx, opts, origin{})
+}
+
+// An origin says where a session comes from, if from another.
+type origin struct {
+	parent *Agent // that it works for
+	source *Agent // whose turns it inherits,
+	before int    // up to this one
+}
+
+func (e *Engine) open(ctx context.Context, opts Options, from origin) (*Agent, error) {
+	a := &Agent{engine: e, parent: from.parent, human: opts.Human, observe: opts.Observe, granted: map[string]bool{}}
+	a.ctx, a.dispose = context.WithCancelCause(ctx)
+	a.quiet.L = &a.mu
+	if a.observe == nil {
+		a.observe = func(event.Event) {}
+	}
+
+	var past []event.Event
+	err := a.attachLog(opts, from, func(ev event.Event) {
+		if ev.Seq != event.Unlogged {
+			a.state.Apply(ev)
+		}
+		if _, skipped := ev.Data.(event.Opaque); !skipped {
+			past = append(past, ev)
+		}
+	})
+	if err != nil {
+		a.dispose(err)
+		return nil, err
+	}
+	a.equip()
+	if err = errors.Join(a.settleDir(opts.Dir), a.choose(opts.Model)); err == nil {
+		err = a.permit(opts.Permissions)
+	}
+	if err == nil {
+		err = a.mount(slices.Concat(e.Features, opts.Features))
+	}
+	if err == nil {
+		err = a.catchUp(past, opts.Replay, from.source != nil)
+	}
+	if err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	return a, nil
+}
+
+func (a *Agent) attachLog(opts Options, from origin, visit func(event.Event)) (err error) {
+	store := a.engine.Sessions
+	if opts.Ephemeral {
+		store = nil
+	}
+	if opts.Resume != "" {
+		if store == nil {
+			return errNoSessions
+		}
+		if a.log, err = store.Open(opts.Resume, visit); errors.Is(err, session.ErrNotFound) {
+			err = fmt.Errorf("%w; check the id, or resume the latest session instead", err)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot resume %q: %w", opts.Resume, err)
+		}
+		return nil
+	}
+
+	dir, err := Directory(opts.Dir)
+	if err != nil {
+		return err
+	}
+	header := session.NewHeader(dir)
+	if parent := from.parent; parent != nil {
+		header.Origin, header.Parent, header.Depth = "subagent", parent.ID(), parent.Depth()+1
+	}
+	if from.source == nil {
+		a.log = store.Create(header)
+		return nil
+	}
+	a.log, err = store.Fork(from.source.log, from.before, header, visit)
+	return err
+}
+
+// equip gives the agent its surroundings. A subagent shares its parent's, so
+// that their commands can reach each other.
+func (a *Agent) equip() {
+	if p := a.parent; p != nil {
+		a.sandbox, a.attachments, a.spill = p.sandbox, p.attachments, p.spill
+		return
+	}
+	e, stored := a.engine, a.log.Path != ""
+	a.sandbox, a.attachments = sandbox.New(e.Sandbox), e.Attachments
+	if !stored && e.Attachments != nil {
+		a.attachments = &attachment.Store{Limits: e.Attachments.Limits}
+	}
+	if e.SpillDir != "" {
+		a.spill = spill.New(e.SpillDir, !stored)
+	}
+}
+
+func (a *Agent) settleDir(launched string) (err error) {
+	own := a.log.Header.Cwd
+	if a.dir, err = Directory(own); err != nil {
+		a.Notify(fmt.Sprintf("the session's directory %s is gone, so it continues in %s", own, launched))
+		a.dir, err = Directory(launched)
+	} else if here, _ := Directory(launched); here != "" && here != a.dir {
+		a.Notify("the session continues in its own directory, " + a.dir)
+	}
+	return err
+}
+
+// catchUp shows the past to those who need it, and finishes what it left open.
+func (a *Agent) catchUp(past []event.Event, replay, forked bool) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, ev := range past {
+		for _, fold := range a.folds {
+			fold(ev)
+		}
+		if replay || ev.Seq == event.Unlogged {
+			a.observe(ev)
+		}
+	}
+	if forked {
+		a.record(event.EndSeed{})
+		a.withdraw(func(*event.Message) bool { return true }) // The parent's business.
+	}
+	a.recordEvents(a.state.Closers()...)
+	return a.logErr
+}
+
+// Fork stores a new session that has this one's turns before the given one,
+// and returns its id.
+func (a *Agent) Fork(before int) (string, error) {
+	if a.log.Path == "" {
+		return "", errors.New("this session is not stored, so it cannot be forked")
+	}
+	a.mu.Lock()
+	opts := Options{Dir: a.dir, Model: a.choice, Permissions: a.permissions}
+	a.mu.Unlock()
+	bare := *a.engine // It will do no work, so it needs no servers started.
+	bare.Features = nil
+	fork, err := bare.open(a.ctx, opts, origin{source: a, before: before})
+	if err != nil {
+		return "", err
+	}
+	fork.RecordEvents(wrap(fork.unloggedPermissions())...)
+	fork.log.Keep()
+	return fork.ID(), fork.Close()
+}
+
+// A Child describes a subagent.
+type Child struct {
+	Label string
+	// Resume is the id of one from an earlier run. Otherwise it is new, with
+	// the parent's completed turns if Inherit is set.
+	Resume   string
+	Inherit  bool
+	Model    Choice    // what differs from the parent's
+	Features []Feature // besides the engine's
+}
+
+// Spawn opens a subagent, which the caller must close before this agent's
+// features are. It can never do more than this agent can at the time, and has
+// nobody to ask. Its events are signalled here as [event.Child].
+func (a *Agent) Spawn(child Child) (*Agent, error) {
+	a.mu.Lock()
+	from := origin{parent: a, before: a.state.At.Turn + 1}
+	if a.state.InTurn {
+		from.before--
+	}
+	opts := Options{
+		Dir: a.dir, Resume: child.Resume, Ephemeral: a.log.Path == "", Features: child.Features,
+		Model: child.Model.or(a.choice), Permissions: a.permissions,
+	}
+	a.mu.Unlock()
+	if opts.Permissions.Approval = Never; child.Inherit {
+		from.source = a
+	}
+
+	var id string // Events from before it is known only open the session.
+	opts.Observe = func(ev event.Event) {
+		if nested, ok := ev.Data.(event.Child); ok {
+			a.Record(nested)
+		} else if id != "" {
+			a.Record(event.Child{ID: id, Parent: a.ID(), Label: child.Label, Event: ev})
+		}
+	}
+	spawned, err := a.engine.open(a.ctx, opts, from)
+	if err != nil {
+		return nil, err
+	}
+	spawned.mu.Lock()
+	defer spawned.mu.Unlock()
+	id = spawned.ID()
+	return spawned, nil
+}

@@ -1,0 +1,3 @@
+package profiles
+
+func checkpoints(_ *builder, configure config) error { return configure(keys{}) }

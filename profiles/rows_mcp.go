@@ -1,0 +1,3 @@
+package profiles
+
+func mcpServer(_ *builder, configure config) error { return configure(keys{}) }

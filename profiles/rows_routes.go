@@ -1,0 +1,3 @@
+package profiles
+
+func namedRoutes(_ *builder, configure config) error { return configure(keys{}) }
