@@ -7,13 +7,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 
 	"github.com/charmbracelet/x/term"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool/structured"
 )
@@ -26,6 +26,7 @@ type Options struct {
 	Schema      string // file
 	LastMessage string // file
 	JSON        bool
+	Budget      Budget
 
 	Program               string // this program's name, for the command that resumes
 	Stdin, Stdout, Stderr *os.File
@@ -33,6 +34,12 @@ type Options struct {
 
 // ErrReported is returned by a failed run that has already said why.
 var ErrReported = errors.New("the failure has been reported")
+
+var (
+	errStdout = errors.New("cannot write to standard output")
+	// errDelivered ends a run whose structured result is in, whatever is still at work.
+	errDelivered = errors.New("the result has been delivered")
+)
 
 // Run carries out the task. It returns nil only if the final turn completed.
 // Everything that can be checked is checked before a session is touched.
@@ -43,127 +50,98 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) error {
 	}
 	defer in.resultFile.close()
 
-	ctx, abandon := context.WithCancelCause(ctx)
-	defer abandon(nil)
-	r := &run{structured: in.schema != nil, stderr: opts.Stderr}
+	ctx, cancel := opts.Budget.limit(ctx)
+	defer cancel()
+	r := &run{Options: opts, structured: in.schema != nil, meter: llm.Meter{Prices: engine.Prices}, working: map[string]bool{}}
+	ctx, r.abandon = context.WithCancelCause(ctx)
+	defer r.abandon(nil)
 	if opts.JSON {
-		r.jsonl = newJSONL(opts.Stdout, engine.Prices, abandon)
+		r.jsonl = newJSONL(r, opts.Stdout)
 	} else if term.IsTerminal(opts.Stderr.Fd()) {
-		r.progress = newProgress(opts.Stderr, engine.Prices)
+		r.progress = newProgress(opts.Stderr)
 	}
 	if opts.Agent.Observe = r.observe; r.structured {
 		opts.Agent.Features = append(opts.Agent.Features, structured.Feature(in.schema))
 	}
-	if r.agent, err = engine.Open(ctx, opts.Agent); err != nil {
+	agent, err := engine.Open(ctx, opts.Agent)
+	if err != nil {
 		return err
 	}
-	err = r.submit(in)
-	err = cmp.Or(err, r.agent.Close())
+	r.agent.Store(agent)
+	err = cmp.Or(r.submit(ctx, agent, in), agent.Wait())
+	stopped := context.Cause(ctx)
+	err = cmp.Or(err, agent.Close())
 	r.progress.stop()
-	if !r.ended {
-		return cmp.Or(context.Cause(ctx), err)
-	}
-
-	if r.hasResult {
-		err = errors.Join(err, r.deliver(opts, in.resultFile))
-	}
-	r.progress.summarise(r.agent, opts.Program)
-	switch {
-	case errors.Is(context.Cause(ctx), errStdout):
-		return context.Cause(ctx)
-	case r.failure != nil && r.jsonl != nil:
-		return ErrReported
-	}
-	return cmp.Or(r.failure, err)
+	return r.finish(in.resultFile, stopped, err)
 }
 
-// A run folds the agent's events into its outcome, and passes them on for display.
-type run struct {
-	agent      *core.Agent
-	structured bool
-	jsonl      *jsonl    // nil in text mode
-	progress   *progress // nil unless a person is watching
-	stderr     io.Writer
-
-	// Of the latest turn.
-	ended     bool
-	result    string
-	hasResult bool
-	failure   error
-	calls     map[string]event.ToolStarted // that are running
-}
-
-func (r *run) submit(in *input) error {
-	if err := r.agent.Ready(); err != nil {
-		return err
+func (r *run) submit(ctx context.Context, agent *core.Agent, in *input) error {
+	choice, model := agent.Model()
+	if r.Budget.Cost > 0 && r.meter.Prices[choice.Model] == nil {
+		return fmt.Errorf("--max-cost cannot be kept, as the price of %s is unknown; add it under prices in settings.yaml", choice.Model)
 	}
-	if choice, model := r.agent.Model(); len(in.images) > 0 && !model.Images {
+	if len(in.images) == 0 {
+		outcome, err := agent.RunCommand(ctx, in.task)
+		if r.said = outcome.Text; !errors.Is(err, core.ErrNotCommand) {
+			return err
+		}
+	} else if !model.Images {
 		return fmt.Errorf("%s does not take images; leave out --image, or choose another model with --model", choice.Model)
+	}
+	if err := agent.Ready(); err != nil {
+		return err
 	}
 	var content []event.Block
 	if in.task != "" {
 		content = append(content, event.Text{Text: in.task})
 	}
 	for _, candidate := range in.images {
-		image, err := r.agent.Attachments().Put(candidate)
+		image, err := agent.Attachments().Put(candidate)
 		if err != nil {
 			return err
 		}
 		content = append(content, image)
 	}
-	_, err := r.agent.Send(event.NextTurn, content...)
-	return cmp.Or(err, r.agent.Wait())
+	_, err := agent.Send(event.NextTurn, content...)
+	return err
 }
 
-func (r *run) observe(ev event.Event) {
-	if notice, ok := ev.Data.(event.Notice); ok {
-		r.progress.aside(func() { fmt.Fprintln(r.stderr, "note:", text.Printable(notice.Text)) })
+// finish delivers any result, and returns the run's error. stopped is what
+// ended the run early, if anything did.
+func (r *run) finish(file *resultFile, stopped, err error) error {
+	if errors.Is(stopped, errDelivered) {
+		stopped = nil
 	}
-	if r.agent == nil { // It is only closing a turn that an earlier run left open.
-		return
+	if !r.ended {
+		r.result, r.hasResult = r.said, err == nil
 	}
-	var call event.ToolStarted
-	switch d := ev.Data.(type) {
-	case event.TurnStart:
-		r.ended, r.result, r.hasResult, r.calls = false, "", false, map[string]event.ToolStarted{}
-	case event.AssistantMessage:
-		if !r.structured {
-			r.result = d.Message.Content.Text()
-		}
-	case event.ToolStarted:
-		call, r.calls[d.CallID] = d, d
-	case event.ToolFinished:
-		call = r.calls[d.Result().CallID]
-		if delete(r.calls, call.CallID); call.Name == structured.Name && d.Error == nil {
-			r.result = structured.Result(call.Arguments)
-		}
-	case event.TurnEnd:
-		r.conclude(d.Reason)
+	if r.hasResult && stopped == nil {
+		err = cmp.Or(r.deliver(file), err)
 	}
-	r.jsonl.write(r, ev, call)
-	r.progress.show(r.agent, ev, call)
-}
-
-func (r *run) conclude(reason event.Reason) {
-	r.ended, r.failure = true, reason.Err()
-	if r.failure == nil && r.structured && r.result == "" {
-		r.failure = &event.Failure{Code: "NO_STRUCTURED_OUTPUT", Message: "the model finished without a valid structured_output call; resume the session and ask for the result"}
+	if r.ended {
+		r.progress.summarise(r.agent.Load(), &r.meter, r.Program)
 	}
-	r.hasResult = r.failure == nil || reason.Kind == event.MaxTokens && r.result != ""
+	switch {
+	case errors.Is(stopped, errStdout):
+		return stopped
+	case r.failure != nil && r.jsonl != nil:
+		return ErrReported
+	case r.failure == nil && r.ended && r.structured && r.result == "":
+		return cmp.Or[error](stopped, errUnstructured())
+	}
+	return cmp.Or(r.failure, stopped, err)
 }
 
 // deliver writes the result, exactly unless it goes to a terminal.
-func (r *run) deliver(opts Options, file *resultFile) (err error) {
+func (r *run) deliver(file *resultFile) (err error) {
 	if r.jsonl == nil {
 		shown := r.result
-		if term.IsTerminal(opts.Stdout.Fd()) {
+		if term.IsTerminal(r.Stdout.Fd()) {
 			shown = text.Printable(shown)
 		}
-		if _, err = fmt.Fprintln(opts.Stdout, shown); err != nil {
+		if _, err = fmt.Fprintln(r.Stdout, shown); err != nil {
 			err = fmt.Errorf("%w: %w", errStdout, text.Cause(err))
 		}
 	}
 	return errors.Join(err, file.write(r.result))
 }
-
-var errStdout = errors.New("cannot write to standard output")

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/charmbracelet/x/term"
 
@@ -76,17 +77,19 @@ func readTask(ctx context.Context, opts Options) (string, error) {
 			fmt.Fprintln(opts.Stderr, "Type the task, and end it with Ctrl+D.")
 		}
 		var err error
-		if words[dash], err = readStdin(ctx, opts.Stdin, nil); err != nil {
+		if words[dash], err = readStdin(ctx, opts.Stdin, nil, nil); err != nil {
 			return "", err
 		}
-		return strings.TrimSpace(text.Valid(strings.Join(words, " "))), nil
+		return join(words), nil
 	}
 
-	task := strings.TrimSpace(text.Valid(strings.Join(words, " ")))
+	task := join(words)
 	if info, err := opts.Stdin.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {
 		return task, nil //nolint:nilerr // Then there is no input to add.
 	}
-	piped, err := readStdin(ctx, opts.Stdin, time.After(stdinPatience))
+	piped, err := readStdin(ctx, opts.Stdin, time.After(stdinPatience), func() {
+		fmt.Fprintln(opts.Stderr, "note: waiting for standard input to end; use </dev/null to leave it out")
+	})
 	switch {
 	case errors.Is(err, errSilent):
 		fmt.Fprintf(opts.Stderr, "note: standard input was silent for %s, so the task goes on without it; pass - to wait, or </dev/null not to\n", stdinPatience)
@@ -99,11 +102,17 @@ func readTask(ctx context.Context, opts Options) (string, error) {
 	return task, nil
 }
 
+// join keeps the indentation of the first line.
+func join(words []string) string {
+	return strings.TrimLeft(strings.TrimRightFunc(text.Valid(strings.Join(words, " ")), unicode.IsSpace), "\r\n")
+}
+
 var errSilent = errors.New("standard input is silent")
 
-// readStdin reads to the end, unless nothing has come by the time giveUp fires.
-// A read cannot be cancelled, so one that is given up on ends with the process.
-func readStdin(ctx context.Context, stdin *os.File, giveUp <-chan time.Time) (string, error) {
+// readStdin reads to the end, unless nothing has come when patience runs out;
+// if something has, it calls slow. A read cannot be cancelled, so one that is
+// given up on ends with the process.
+func readStdin(ctx context.Context, stdin *os.File, patience <-chan time.Time, slow func()) (string, error) {
 	var content string
 	begun, done := make(chan struct{}), make(chan error, 1)
 	go func() {
@@ -118,9 +127,12 @@ func readStdin(ctx context.Context, stdin *os.File, giveUp <-chan time.Time) (st
 	for {
 		select {
 		case <-begun:
-			begun, giveUp = nil, nil
-		case <-giveUp:
-			return "", errSilent
+			begun = nil
+		case <-patience:
+			if begun != nil {
+				return "", errSilent
+			}
+			slow()
 		case <-ctx.Done():
 			return "", context.Cause(ctx)
 		case err := <-done:
@@ -130,7 +142,10 @@ func readStdin(ctx context.Context, stdin *os.File, giveUp <-chan time.Time) (st
 			if err != nil && !errors.Is(err, io.EOF) {
 				return "", fmt.Errorf("cannot use standard input: %w; save it to a file, and name that in the task", text.Cause(err))
 			}
-			return strings.ReplaceAll(content, "\r\n", "\n"), nil
+			if strings.Count(content, "\r\n") == strings.Count(content, "\n") { // Mixed endings may be the point.
+				content = strings.ReplaceAll(content, "\r\n", "\n")
+			}
+			return content, nil
 		}
 	}
 }

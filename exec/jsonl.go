@@ -52,38 +52,42 @@ func WriteError(w io.Writer, failure error) error {
 // jsonl translates events into lines. Only committed messages become items, so
 // a retried request never shows twice. A nil jsonl writes nothing.
 type jsonl struct {
+	run     *run
 	out     *event.Encoder
-	abandon func(error)
 	started bool
-	meter   llm.Meter
+	meter   llm.Meter // since the last turn ended
 }
 
-func newJSONL(w io.Writer, prices llm.Prices, abandon func(error)) *jsonl {
-	return &jsonl{meter: llm.Meter{Prices: prices}, out: event.NewEncoder(w), abandon: abandon}
+func newJSONL(r *run, w io.Writer) *jsonl {
+	return &jsonl{run: r, out: event.NewEncoder(w), meter: r.meter}
 }
 
 func (j *jsonl) emit(l line) {
+	if !j.started {
+		j.started = true
+		j.emit(line{Type: "thread.started", ThreadID: j.run.agent.Load().ID()})
+	}
 	if err := j.out.Encode(&l); err != nil {
-		j.abandon(fmt.Errorf("%w: %w", errStdout, text.Cause(err)))
+		j.run.abandon(fmt.Errorf("%w: %w", errStdout, text.Cause(err)))
 	}
 }
 
 func (j *jsonl) completed(i item) { j.emit(line{Type: "item.completed", Item: &i}) }
 
 // write is given, with the end of a call, its start.
-func (j *jsonl) write(r *run, ev event.Event, call event.ToolStarted) {
-	if j == nil {
+func (j *jsonl) write(ev event.Event, call event.ToolStarted) {
+	if j == nil || ev.Replaces != nil {
 		return
 	}
+	j.meter.Add(ev)
 	switch d := ev.Data.(type) {
 	case event.TurnStart:
-		if !j.started {
-			j.emit(line{Type: "thread.started", ThreadID: r.agent.ID()})
-		}
-		j.started, j.meter = true, llm.Meter{Prices: j.meter.Prices}
 		j.emit(line{Type: "turn.started"})
+	case event.CommandDone:
+		if d.Kind == "success" {
+			j.completed(item{ID: d.ID, Type: "command", Text: d.Text})
+		}
 	case event.AssistantMessage:
-		j.meter.Add(ev)
 		if thought := d.Message.Content.Reasoning(); thought != "" {
 			j.completed(item{ID: fmt.Sprint("reasoning_", ev.Seq), Type: "reasoning", Text: thought})
 		}
@@ -101,7 +105,8 @@ func (j *jsonl) write(r *run, ev event.Event, call event.ToolStarted) {
 		}
 		j.completed(done)
 	case event.TurnEnd:
-		j.endTurn(r)
+		j.endTurn(j.run)
+		j.meter = llm.Meter{Prices: j.meter.Prices}
 	}
 }
 
@@ -110,7 +115,7 @@ func (j *jsonl) endTurn(r *run) {
 		j.emit(line{Type: "turn.failed", Error: &problem{r.failure.Error()}})
 		return
 	}
-	if r.structured {
+	if r.structured && r.hasResult {
 		j.completed(item{ID: structured.Name, Type: "agent_message", Text: r.result})
 	}
 	total := usage(j.meter.Usage)

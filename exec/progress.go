@@ -26,19 +26,18 @@ type progress struct {
 	began    time.Time
 
 	mu       sync.Mutex
-	meter    llm.Meter
 	step     int
 	activity string      // empty when there is no live line
 	clock    *time.Timer // redraws the live line's elapsed time
 }
 
-func newProgress(terminal *os.File, prices llm.Prices) *progress {
-	return &progress{meter: llm.Meter{Prices: prices}, terminal: terminal, out: termenv.NewOutput(terminal), began: time.Now()}
+func newProgress(terminal *os.File) *progress {
+	return &progress{terminal: terminal, out: termenv.NewOutput(terminal), began: time.Now()}
 }
 
 // show is given, with the start or end of a call, its start.
 func (p *progress) show(agent *core.Agent, ev event.Event, call event.ToolStarted) {
-	if p == nil {
+	if p == nil || ev.Replaces != nil {
 		return
 	}
 	title := func() string { return agent.Describe(call.Name, call.Arguments).Title() }
@@ -49,8 +48,12 @@ func (p *progress) show(agent *core.Agent, ev event.Event, call event.ToolStarte
 		if start, ok := d.Chunk.(event.BlockStart); ok {
 			p.aside(func() { p.activity = cmp.Or(map[string]string{"reasoning": "thinking"}[start.BlockType], "writing") })
 		}
-	case event.AssistantMessage:
-		p.aside(func() { p.meter.Add(ev) })
+	case event.CompactionStart:
+		p.aside(func() { p.activity = "summarising the conversation" })
+	case event.Child:
+		if start, ok := d.Event.Data.(event.ToolStarted); ok {
+			p.aside(func() { p.activity = d.Label + ": " + agent.Describe(start.Name, start.Arguments).Title() })
+		}
 	case event.ToolStarted:
 		p.aside(func() { p.activity = title() })
 	case event.ToolFinished:
@@ -103,13 +106,13 @@ func (p *progress) stop() {
 }
 
 // summarise ends the run with what it used, and how to go on.
-func (p *progress) summarise(agent *core.Agent, program string) {
+func (p *progress) summarise(agent *core.Agent, meter *llm.Meter, program string) {
 	if p == nil {
 		return
 	}
-	used := p.meter.Usage
+	used := meter.Usage
 	fields := []string{time.Since(p.began).Round(100 * time.Millisecond).String(), fmt.Sprintf("%d tokens in, %d out", used.Prompt(), used.Output)}
-	fmt.Fprintln(p.out, p.out.String(strings.Join(append(fields, p.meter.Summary()...), " · ")).Faint())
+	fmt.Fprintln(p.out, p.out.String(strings.Join(append(fields, meter.Summary()...), " · ")).Faint())
 	if agent.LogPath() != "" {
 		fmt.Fprintln(p.out, p.out.String(text.Printable(fmt.Sprintf(`To continue: %s exec resume %s "..."`, program, agent.ID()))).Faint())
 	}

@@ -145,6 +145,15 @@ func All[T Block](blocks Blocks) []T {
 // Text joins the text blocks.
 func (b Blocks) Text() string { return join[Text](b) }
 
+// Display returns the text for a person, with the name of each image.
+func (b Blocks) Display() string {
+	shown := b.Text()
+	for _, image := range All[Image](b) {
+		shown += " [image " + image.Attachment.Name + "]"
+	}
+	return strings.TrimSpace(shown)
+}
+
 // Reasoning joins the reasoning blocks.
 func (b Blocks) Reasoning() string { return join[Reasoning](b) }
 

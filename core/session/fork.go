@@ -1,7 +1,6 @@
 package session
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"slices"
@@ -17,36 +16,21 @@ func (s *Store) Fork(from *Log, turn int, header Header, visit func(event.Event)
 	if err != nil {
 		return nil, err
 	}
-	log, reached := s.Create(header), false
-	r := reader{visit: func(ev event.Event) {
-		if start, ok := ev.Data.(event.TurnStart); ok && start.Turn >= turn {
-			reached = true
-		}
-		if !reached {
+	log, r := s.Create(header), &reader{}
+	r.visit = func(ev event.Event) {
+		start, _ := ev.Data.(event.TurnStart)
+		if r.stopped = start.Turn >= max(turn, 1); !r.stopped {
 			log.Header.Seeded = ev.Seq + 1
+			log.pending.Write(r.line)
 			visit(ev)
 		}
-	}}
+	}
 	source := batches(from.Path, stored)
 	if stored == nil {
 		r.header, source = from.Header, batches("", pending)
 	}
-	for batch, err := range source {
-		for line := range bytes.Lines(batch.lines) {
-			isEvent := r.header.ID != ""
-			if err = r.readLine(line); err != nil || reached {
-				break
-			}
-			if isEvent {
-				log.pending.Write(line)
-			}
-		}
-		if err != nil {
-			return nil, fmt.Errorf("cannot fork %s: %w", from.Header.ID, err)
-		}
-		if reached {
-			break
-		}
+	if _, err := r.read(source); err != nil {
+		return nil, fmt.Errorf("cannot fork %s: %w", from.Header.ID, err)
 	}
 	log.Header.Parent = from.Header.ID
 	return log, nil

@@ -95,9 +95,11 @@ func batches(path string, data []byte) iter.Seq2[batch, error] {
 
 // A reader decodes a log's lines in order.
 type reader struct {
-	visit  func(event.Event)
-	header Header
-	seq    int
+	visit   func(event.Event)
+	line    []byte // the one being visited
+	header  Header
+	seq     int
+	stopped bool // by visit
 }
 
 // read returns the length of the log's intact part.
@@ -111,6 +113,9 @@ func (r *reader) read(batches iter.Seq2[batch, error]) (intact int, err error) {
 			number++
 			if err := r.readLine(line); err != nil {
 				return 0, fmt.Errorf("line %d: %w", number, err)
+			}
+			if r.stopped {
+				return intact, nil
 			}
 		}
 		intact += batch.size
@@ -155,6 +160,7 @@ func (r *reader) readLine(line []byte) (err error) {
 	}
 	r.seq += count
 	ev.Seq = r.seq - 1 // A packed row is reported as its last member.
+	r.line = line
 	r.visit(ev)
 	return nil
 }

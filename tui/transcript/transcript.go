@@ -130,7 +130,7 @@ func (t *Transcript) Apply(ev event.Event) {
 	switch d := ev.Data.(type) {
 	case event.UserMessage:
 		if d.Source.Kind == event.FromUser {
-			t.add(prompt, theme.Hang(theme.Accent.Render("> "), theme.Strong.Render(said(d.Message)), t.Width)...)
+			t.add(prompt, theme.Hang(theme.Accent.Render("> "), theme.Strong.Render(d.Content.Display()), t.Width)...)
 		}
 	case event.AssistantChunk:
 		t.stream(ev.Time, d.Chunk)
@@ -238,19 +238,10 @@ func (t *Transcript) Live(now time.Time) []string {
 		label string
 	}{{event.NextStep, "next step"}, {event.NextTurn, "next turn"}} {
 		for _, message := range t.waiting[queue.Queue] {
-			lines = append(lines, theme.Clip(theme.Faint.Render("  "+queue.label+": "+text.Brief(said(message), 4*t.Width)), t.Width))
+			lines = append(lines, theme.Clip(theme.Faint.Render("  "+queue.label+": "+text.Brief(message.Content.Display(), 4*t.Width)), t.Width))
 		}
 	}
 	return lines
-}
-
-// said returns a user's message as text.
-func said(message *event.Message) string {
-	parts := []string{message.Content.Text()}
-	for _, image := range event.All[event.Image](message.Content) {
-		parts = append(parts, "[image "+image.Attachment.Name+"]")
-	}
-	return strings.TrimSpace(strings.Join(parts, " "))
 }
 
 func seconds(ms int64) string {

@@ -23,7 +23,12 @@ func (l *launcher) chatCommand() *cobra.Command {
 		Long: fmt.Sprintf(`A coding agent for DeepSeek's models.
 
 It opens a chat in the current directory, starting with the task if one is
-given. For scripts, see %s exec --help.`, l.program),
+given.
+
+Commands, each with its own --help:
+  %[1]s exec       carry out one task, for scripts
+  %[1]s sessions   list, read and remove saved sessions
+  %[1]s mcp        manage MCP servers`, l.program),
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			engine, err := session.open(l.profile, resume != "" || latest)

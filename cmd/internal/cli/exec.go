@@ -28,10 +28,10 @@ func (l *launcher) execCommand() *cobra.Command {
 With no task, or the word -, the task is read from standard input. Beside a
 task, piped input is added to it. The exit status is 0 only if the task's turn
 completed, 130 after Ctrl+C, and otherwise 1.`,
-		Example: fmt.Sprintf(`  %[1]s "fix the failing test"
-  git diff | %[1]s --sandbox read-only "review this change"
-  %[1]s --json --output-schema result.schema.json "list the endpoints"
-  %[1]s resume --last "now add a test"`, l.usage),
+		Example: fmt.Sprintf(`  %[1]s exec "fix the failing test"
+  git diff | %[1]s exec --sandbox read-only "review this change"
+  %[1]s exec --json --output-schema result.schema.json "list the endpoints"
+  %[1]s exec resume --last "now add a test"`, l.program),
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, l, args, false) },
 	}
@@ -50,6 +50,9 @@ completed, 130 after Ctrl+C, and otherwise 1.`,
 	flags.StringArrayVarP(&f.options.Images, "image", "i", nil, "attach a PNG, JPEG, WebP or GIF `file` (repeatable)")
 	flags.StringVar(&f.options.Schema, "output-schema", "", "require a result that fits the JSON Schema in this `file`")
 	flags.StringVarP(&f.options.LastMessage, "output-last-message", "o", "", "also write the result to this `file`")
+	flags.IntVar(&f.options.Budget.Steps, "max-steps", 0, "fail after this `number` of requests, subagents' included")
+	flags.Float64Var(&f.options.Budget.Cost, "max-cost", 0, "fail once the estimated cost reaches this many `dollars`")
+	flags.DurationVar(&f.options.Budget.Time, "timeout", 0, "fail after this `duration`, such as 90s or 10m")
 	flags.BoolVar(&f.last, "last", false, "with resume: the newest session started in this directory")
 	flags.BoolVar(&f.all, "all", false, "with --last: in any directory")
 	f.session.register(flags)
@@ -57,6 +60,12 @@ completed, 130 after Ctrl+C, and otherwise 1.`,
 }
 
 func (f *execFlags) run(cmd *cobra.Command, l *launcher, args []string, resuming bool) error {
+	budget := f.options.Budget
+	for name, positive := range map[string]bool{"max-steps": budget.Steps > 0, "max-cost": budget.Cost > 0, "timeout": budget.Time > 0} {
+		if cmd.Flags().Changed(name) && !positive {
+			return fmt.Errorf("--%s must be more than 0; leave it out for no limit", name)
+		}
+	}
 	switch {
 	case !resuming && (f.last || f.all):
 		return usageError(l.usage, errors.New("--last and --all belong to resume"))

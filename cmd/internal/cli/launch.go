@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -42,8 +40,9 @@ func (l *launcher) flags() *pflag.FlagSet {
 func launch(ctx context.Context, program string, args []string) error {
 	l := &launcher{program: program, usage: program}
 	flags := l.flags()
-	own, args := takeFlags(flags, args)
-	if err := flags.Parse(own); err != nil {
+	apps := map[profiles.App]*cobra.Command{profiles.AppExec: l.execCommand(), profiles.AppTerminal: l.chatCommand()}
+	line := sortArgs(args, flags, apps[profiles.AppExec].PersistentFlags(), apps[profiles.AppTerminal].Flags())
+	if err := flags.Parse(line.own); err != nil {
 		return usageError(program, err)
 	}
 	if l.version {
@@ -51,22 +50,45 @@ func launch(ctx context.Context, program string, args []string) error {
 		return err
 	}
 
-	name := cmp.Or(l.profileName, profiles.Terminal)
-	switch first := cmp.Or(args...); {
-	case name == "web" || first == "web" && l.profileName == "" && len(args) == 1:
-		return fmt.Errorf("there is no browser app; run %s for the terminal chat", program)
-	case first == "exec":
-		name, args, l.usage = cmp.Or(l.profileName, profiles.Headless), args[1:], program+" exec"
-	case l.profileName != "":
-		l.usage += " --profile " + name
+	name, args, cmd, err := l.route(line)
+	if err == nil {
+		err = l.load(name, args)
 	}
-	if err := l.load(name, args); err != nil {
+	if err != nil {
 		return err
 	}
 	if l.dump || l.dumpDefault {
 		return l.profile.Dump(os.Stdout)
 	}
-	return l.mount(ctx, flags, args)
+	if cmd == nil {
+		app, err := l.profile.App()
+		if cmd = apps[app]; err != nil {
+			return err
+		}
+	}
+	return l.run(ctx, cmd, flags, args)
+}
+
+// route returns the profile to load and the arguments that are left; and the
+// command to run, if it is not the profile's front-end.
+func (l *launcher) route(line commandLine) (profile string, args []string, cmd *cobra.Command, err error) {
+	utilities := map[string]func() *cobra.Command{"sessions": l.sessionsCommand}
+	first, alone := line.first(), len(line.rest) == 1
+	switch {
+	case l.profileName == "web" || first == "web" && alone && l.profileName == "":
+		return "", nil, nil, fmt.Errorf("there is no browser app; run %s for the terminal chat", l.program)
+	case first == "exec":
+		l.usage += " exec"
+		return cmp.Or(l.profileName, profiles.Headless), line.withoutFirst(), nil, nil
+	case l.profileName != "" && utilities[first] == nil:
+		l.usage += " --profile " + l.profileName
+	case first == "help" && alone:
+		line.rest = []string{"--help"}
+	case utilities[first] != nil:
+		l.usage, line.rest = l.usage+" "+first, line.withoutFirst()
+		cmd = utilities[first]()
+	}
+	return cmp.Or(l.profileName, profiles.Terminal), line.rest, cmd, nil
 }
 
 func (l *launcher) load(name string, args []string) error {
@@ -86,19 +108,7 @@ func (l *launcher) load(name string, args []string) error {
 	return err
 }
 
-// mount hands the remaining arguments to the profile's front-end.
-func (l *launcher) mount(ctx context.Context, flags *pflag.FlagSet, args []string) error {
-	app, err := l.profile.App()
-	if err != nil {
-		return err
-	}
-	var cmd *cobra.Command
-	switch app {
-	case profiles.AppExec:
-		cmd = l.execCommand()
-	case profiles.AppTerminal:
-		cmd = l.chatCommand()
-	}
+func (l *launcher) run(ctx context.Context, cmd *cobra.Command, flags *pflag.FlagSet, args []string) error {
 	cmd.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: l.usage}
 	cmd.PersistentFlags().AddFlagSet(flags) // so that help lists them
 	cmd.SilenceErrors, cmd.SilenceUsage, cmd.CompletionOptions.DisableDefaultCmd = true, true, true
@@ -109,31 +119,4 @@ func (l *launcher) mount(ctx context.Context, flags *pflag.FlagSet, args []strin
 
 func usageError(command string, err error) error {
 	return fmt.Errorf("%w; see %s --help", err, command)
-}
-
-// takeFlags separates the launcher's flags, wherever they stand, from the rest.
-func takeFlags(flags *pflag.FlagSet, args []string) (own, rest []string) {
-	args, literal := splitAtDashes(args)
-	for i := 0; i < len(args); i++ {
-		name, _, hasValue := strings.Cut(args[i], "=")
-		flag := flags.Lookup(strings.TrimPrefix(name, "--"))
-		switch {
-		case name == "-V" || flag != nil && name != flag.Name && (hasValue || flag.NoOptDefVal != "" || i+1 == len(args)):
-			own = append(own, args[i])
-		case flag != nil && name != flag.Name:
-			own = append(own, args[i], args[i+1])
-			i++
-		default:
-			rest = append(rest, args[i])
-		}
-	}
-	return own, append(rest, literal...)
-}
-
-// splitAtDashes splits before "--", after which nothing is a flag.
-func splitAtDashes(args []string) (flags, literal []string) {
-	if at := slices.Index(args, "--"); at >= 0 {
-		return args[:at], args[at:]
-	}
-	return args, nil
 }

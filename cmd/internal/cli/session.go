@@ -22,6 +22,7 @@ type sessionFlags struct {
 func (s *sessionFlags) register(flags *pflag.FlagSet) {
 	o := &s.options
 	flags.StringVarP(&o.Model.Model, "model", "m", "", "the model's `id`")
+	flags.StringVar(&o.Model.Provider, "provider", "", "the `name` of a configured route to the model")
 	flags.Var(textFlag{&o.Model.Effort}, "effort", "how hard to think, as a `level`: off, low, high or max")
 	flags.StringVarP(&o.Dir, "cd", "C", "", "work in this `directory`")
 	flags.StringArrayVar(&o.Permissions.Roots, "add-dir", nil, "another writable `directory`, from the session's (repeatable)")

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// A commandLine is the arguments, sorted before any front-end is known.
+type commandLine struct {
+	own   []string // the launcher's flags, from wherever they stood
+	rest  []string
+	words []int // where in rest the arguments are that belong to no flag
+}
+
+// sortArgs needs to know the front-ends' flags only to tell which take a value.
+func sortArgs(args []string, own *pflag.FlagSet, others ...*pflag.FlagSet) (line commandLine) {
+	known := pflag.NewFlagSet("", pflag.ContinueOnError)
+	for _, flags := range append(others, own) {
+		known.AddFlagSet(flags)
+	}
+	args, literal := splitAtDashes(args)
+	for len(args) > 0 {
+		flag, attached := lookup(known, args[0])
+		length := 1
+		if flag != nil && !attached && flag.NoOptDefVal == "" {
+			length = min(2, len(args))
+		}
+		if flag != nil && own.Lookup(flag.Name) != nil {
+			line.own = append(line.own, args[:length]...)
+		} else {
+			if !strings.HasPrefix(args[0], "-") {
+				line.words = append(line.words, len(line.rest))
+			}
+			line.rest = append(line.rest, args[:length]...)
+		}
+		args = args[length:]
+	}
+	line.rest = append(line.rest, literal...)
+	return line
+}
+
+// lookup returns the flag that an argument names, and whether its value is in the same argument.
+func lookup(flags *pflag.FlagSet, arg string) (flag *pflag.Flag, attached bool) {
+	if long, ok := strings.CutPrefix(arg, "--"); ok {
+		name, _, attached := strings.Cut(long, "=")
+		return flags.Lookup(name), attached
+	}
+	if len(arg) < 2 || arg[0] != '-' {
+		return nil, false
+	}
+	return flags.ShorthandLookup(arg[1:2]), len(arg) > 2
+}
+
+// first returns the first word, which may name a command.
+func (c *commandLine) first() string {
+	if len(c.words) == 0 {
+		return ""
+	}
+	return c.rest[c.words[0]]
+}
+
+func (c *commandLine) withoutFirst() []string {
+	return slices.Delete(slices.Clone(c.rest), c.words[0], c.words[0]+1)
+}
+
+// splitAtDashes splits before "--", after which nothing is a flag.
+func splitAtDashes(args []string) (flags, literal []string) {
+	if at := slices.Index(args, "--"); at >= 0 {
+		return args[:at], args[at:]
+	}
+	return args, nil
+}

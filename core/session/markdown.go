@@ -1,0 +1,52 @@
+package session
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/deepseek/deepseek/core/event"
+)
+
+// Markdown returns what an event adds to a transcript for people, if anything.
+// Such a transcript holds all that was said, whatever has since been compacted.
+func Markdown(ev event.Event) string {
+	if ev.Replaces != nil {
+		return ""
+	}
+	switch d := ev.Data.(type) {
+	case event.UserMessage:
+		if d.Source.Kind == event.FromUser {
+			return "## User\n\n" + d.Content.Display() + "\n\n"
+		}
+	case event.AssistantMessage:
+		if said := d.Message.Content.Text(); said != "" {
+			return "## Assistant\n\n" + said + "\n\n"
+		}
+	case event.ToolStarted:
+		return "**" + d.Name + "**\n\n" + fenced(d.Arguments)
+	case event.ToolFinished:
+		return fenced(d.Result().Content.Display())
+	case event.CommandRun:
+		return strings.TrimSpace("## /"+d.Name+" "+d.Args) + "\n\n"
+	case event.CommandDone:
+		return fenced(d.Text)
+	case event.TurnEnd:
+		if err := d.Reason.Err(); err != nil {
+			return fmt.Sprintf("> %v\n\n", err)
+		}
+	}
+	return ""
+}
+
+// fenced quotes text in a fence that it cannot close.
+func fenced(text string) string {
+	longest, run := 2, 0
+	for _, r := range text {
+		if run++; r != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence + "\n\n"
+}
