@@ -29,6 +29,8 @@ type Engine struct {
 	// Model and Permissions are a new session's, unless its options differ.
 	Model       Choice
 	Permissions Permissions
+	// Ceiling, if set, is the widest mode that a resumed session keeps.
+	Ceiling sandbox.Mode
 	// Workspace, where it lies inside a session's directory, is writable in its stead.
 	Workspace string
 

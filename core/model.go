@@ -59,6 +59,7 @@ func (a *Agent) use(choice Choice) error {
 	}
 	if route != a.route {
 		a.route, a.conversation = route, route.Converse(a.loadImage)
+		a.conversation.Notify = a.Notify
 	}
 	a.choice = choice.or(Choice{Effort: route.Effort})
 	return nil

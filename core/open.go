@@ -11,6 +11,7 @@ import (
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/session"
 	"github.com/deepseek/deepseek/core/spill"
+	"github.com/deepseek/deepseek/core/text"
 )
 
 // Open starts a session, or resumes one, as an idle agent that the caller must
@@ -143,6 +144,11 @@ func (a *Agent) catchUp(past []event.Event, replay, forked bool) error {
 		a.withdraw(func(*event.Message) bool { return true }) // The parent's business.
 	}
 	a.recordEvents(a.state.Closers()...)
+	for _, waiting := range slices.Concat(a.state.Inbox[event.NextStep], a.state.Inbox[event.NextTurn]) {
+		if waiting.Source.Kind == event.FromUser {
+			a.signal(event.Notice{Text: fmt.Sprintf("an earlier prompt never ran, and will come first: %s", text.Brief(waiting.Content.Display(), 200))})
+		}
+	}
 	return a.logErr
 }
 

@@ -38,11 +38,25 @@ func (p *ApprovalPolicy) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// Preset returns the permissions that go with a mode.
+func Preset(mode sandbox.Mode) Permissions {
+	if mode == sandbox.FullAccess {
+		return Permissions{Mode: mode, Approval: Never}
+	}
+	return Permissions{Mode: mode, Approval: Ask}
+}
+
 // permit settles the permissions of a run.
 func (a *Agent) permit(asked Permissions) error {
-	defaults := a.engine.Permissions
+	defaults, stored := a.engine.Permissions, sandbox.Mode(a.state.Mode)
+	if ceiling := a.engine.Ceiling; ceiling != "" && !ceiling.Covers(stored) {
+		stored = ceiling
+	}
+	if asked.Mode == "" && stored == sandbox.FullAccess && defaults.Mode != stored {
+		a.Notify("this session has no sandbox, as when it was last used; pass --sandbox to change that")
+	}
 	a.permissions = Permissions{
-		Mode:     cmp.Or(asked.Mode, sandbox.Mode(a.state.Mode), defaults.Mode),
+		Mode:     cmp.Or(asked.Mode, stored, defaults.Mode),
 		Approval: cmp.Or(asked.Approval, ApprovalPolicy(a.state.Approval), defaults.Approval),
 		Network:  asked.Network || defaults.Network,
 		Roots:    slices.Clone(a.state.Roots),

@@ -55,6 +55,9 @@ func (a *Agent) runTurn(ctx context.Context, turn int) event.Reason {
 			return endOf(ctx, nil, event.Blocked)
 		}
 		reply, err := a.runRequest(ctx)
+		if failure, ok := errors.AsType[*event.Failure](err); ok {
+			a.setAside(failure)
+		}
 		calls := event.All[event.ToolCall](reply.Content)
 		final := a.runCalls(ctx, at, calls, reply.Truncated)
 		a.Record(event.StepEnd{At: at})

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/llm"
@@ -47,6 +48,7 @@ type builder struct {
 
 	settings    value
 	credentials credentials
+	preset      *core.Permissions
 	bash        bash.Config
 }
 
@@ -91,7 +93,7 @@ func (p *Profile) Engine(dir string) (*core.Engine, error) {
 		MaxParallel: 10,
 	}}
 	b.engine.Sandbox.Hidden = []string{filepath.Join(p.home, credentialsName), filepath.Join(p.home, dotenvName), filepath.Join(p.home, "mcp-auth")}
-	b.engine.Sandbox.Keys = b.credentials.all
+	b.engine.Sandbox.Keys, b.engine.Sandbox.Protected = sync.OnceValue(b.credentials.all), p.files
 	for name := range active {
 		b.present[name] = true
 	}
@@ -107,7 +109,8 @@ func (p *Profile) Engine(dir string) (*core.Engine, error) {
 			}
 		}
 	}
-	return b.engine, nil
+	b.checkSections()
+	return b.engine, b.settlePermissions()
 }
 
 func (b *builder) build(plugin plugin, r *row) error {
@@ -123,6 +126,27 @@ func (b *builder) build(plugin plugin, r *row) error {
 		return configure(keys{})
 	}
 	return plugin.build(b, configure)
+}
+
+// checkSections warns of settings that look meant for us, but have no effect.
+// Others may be Harness's.
+func (b *builder) checkSections() {
+	if b.settings.Node == nil {
+		return
+	}
+	var sections []string
+	for _, plugin := range plugins() {
+		if plugin.section != "" {
+			sections = append(sections, plugin.section)
+		}
+	}
+	for key := range b.settings.members() {
+		name := strings.ToLower(strings.ReplaceAll(key.Value, "_", "-"))
+		resembles := func(section string) bool { return strings.HasPrefix(name, section) || strings.HasPrefix(section, name) }
+		if !slices.Contains(sections, key.Value) && (slices.ContainsFunc(sections, resembles) || b.find(name) != nil) {
+			b.Warn(key.errorf("%q is not a section, and has no effect; the sections are %s", key.Value, strings.Join(sections, ", ")).Error())
+		}
+	}
 }
 
 // active returns the rows that are not disabled, by the name of their plugin.

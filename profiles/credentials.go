@@ -1,10 +1,12 @@
 package profiles
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -78,13 +80,20 @@ func (c *credentials) fromProject(name, origin string) (key, aside string) {
 	return variables[name], ""
 }
 
-// all returns every key that is configured, in use or not, so that the sandbox can hide them.
+// all returns the keys that are the user's own, so that the sandbox can hide
+// them. A project's counts only where it is the one in use.
 func (c *credentials) all() []string {
-	project, _ := readDotenv(filepath.Join(c.Dir, dotenvName))
+	const minLength = 16 // Shorter ones are placeholders, and match by chance.
 	var keys []string
 	for _, name := range c.names {
 		stored, _ := c.stored(name)
-		keys = append(keys, strings.TrimSpace(os.Getenv(name)), stored, project[name], c.dotenv[name])
+		inUse := cmp.Or(strings.TrimSpace(os.Getenv(name)), stored)
+		if inUse == "" {
+			project, _ := readDotenv(filepath.Join(c.Dir, dotenvName))
+			inUse = project[name]
+		}
+		keys = append(keys, inUse, stored, c.dotenv[name])
 	}
-	return keys
+	slices.Sort(keys)
+	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return len(key) < minLength })
 }

@@ -25,11 +25,8 @@ var assignment = sync.OnceValue(func() *regexp.Regexp {
 // line meant for another program; this does neither.
 func readDotenv(path string) (map[string]string, error) {
 	variables := map[string]string{}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // It is often a Python environment.
-		return variables, nil //nolint:nilerr // The file is optional.
-	}
-	content, err := text.ReadFile(path, maxFileSize)
-	if err != nil {
+	content, err := text.ReadRegular(path, maxFileSize) // It is often a Python environment.
+	if err != nil && !absent(err) {
 		return nil, fmt.Errorf("cannot read %s: %w", path, err)
 	}
 	for _, match := range assignment().FindAllStringSubmatch(content, -1) {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core/atomicfile"
+	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -65,7 +66,8 @@ type Profile struct {
 	home, userHome string
 	dotenv         map[string]string // from the home's .env
 	rows           []*row
-	inserted       int // rows, ever
+	files          []string // the patches that were read
+	inserted       int      // rows, ever
 }
 
 // Load composes a profile. Nothing in it is evaluated or constructed yet.
@@ -110,10 +112,7 @@ func (p *Profile) findHome() (err error) {
 }
 
 func (p *Profile) expandTilde(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
-		return p.userHome + rest
-	}
-	return path
+	return (&sandbox.Config{UserHome: p.userHome}).ExpandHome(path)
 }
 
 // absent reports whether an optional file is simply not there.
@@ -189,6 +188,9 @@ func (p *Profile) applyFile(path string) error {
 	content, err := text.ReadFile(path, maxFileSize)
 	if err != nil {
 		return fmt.Errorf("cannot read the patch %s: %w; check its path", path, err)
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		p.files = append(p.files, absolute)
 	}
 	return p.apply(path, content)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/tool"
 )
 
 const permissionModeEnv = "DSH_PERMISSION_MODE"
@@ -16,19 +17,17 @@ func sandboxBackend(b *builder, configure config) error {
 	if cache, err := os.UserCacheDir(); err == nil {
 		b.engine.Sandbox.Cache = filepath.Join(cache, "deepseek", "sandbox")
 	}
+	b.add(func(*core.Agent) core.Parts { return core.Parts{Call: tool.Redact(b.engine.Sandbox.Keys)} })
 	return configure(keys{"probeTimeoutMs": unused})
 }
 
 func sandboxPolicy(b *builder, configure config) error {
-	if mode := os.Getenv(permissionModeEnv); mode != "" {
-		if err := new(sandbox.Mode).UnmarshalText([]byte(mode)); err != nil {
-			return fmt.Errorf("%s: %w", permissionModeEnv, err)
-		}
-	}
 	var root string
 	err := configure(keys{"mode": &b.engine.Permissions.Mode, "network": &b.engine.Permissions.Network, "workspaceRoot": &root})
 	if err == nil && root != "" {
-		b.engine.Workspace, err = sandbox.Resolve(b.path(root))
+		if b.engine.Workspace, err = sandbox.Resolve(b.path(root)); !sandbox.Within(b.engine.Workspace, b.Dir) {
+			b.Warn(fmt.Sprintf("sandbox-policy's workspaceRoot %s is outside %s, so it has no effect; use -C or --add-dir", root, b.Dir))
+		}
 	}
 	return err
 }
@@ -38,16 +37,13 @@ func approvalPolicy(b *builder, configure config) error {
 	return configure(keys{"policy": &b.engine.Permissions.Approval})
 }
 
-// permissionPresets applies a stored default, unless this launch names a mode.
 func permissionPresets(b *builder, configure config) error {
-	presets := map[string]*core.Permissions{
-		string(sandbox.ReadOnly):       {Mode: sandbox.ReadOnly, Approval: core.Ask},
-		string(sandbox.WorkspaceWrite): {Mode: sandbox.WorkspaceWrite, Approval: core.Ask},
-		string(sandbox.FullAccess):     {Mode: sandbox.FullAccess, Approval: core.Never},
+	presets := map[string]*core.Permissions{}
+	for _, mode := range []sandbox.Mode{sandbox.ReadOnly, sandbox.WorkspaceWrite, sandbox.FullAccess} {
+		presets[string(mode)] = new(core.Preset(mode))
 	}
-	defaults := &b.engine.Permissions
 	var chosen value
-	err := configure(keys{"defaultPreset": &chosen, "network": &defaults.Network, "presets": named(func(name string) target {
+	err := configure(keys{"defaultPreset": &chosen, "network": &b.engine.Permissions.Network, "presets": named(func(name string) target {
 		presets[name] = &core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Never}
 		return keys{"sandbox": &presets[name].Mode, "approval": &presets[name].Approval}.ignoring("name", "description")
 	})})
@@ -56,12 +52,32 @@ func permissionPresets(b *builder, configure config) error {
 	}
 	choices := oneOf{}
 	for name, preset := range presets {
-		choices[name] = func() {
-			if os.Getenv(permissionModeEnv) == "" {
-				defaults.Mode, defaults.Approval = preset.Mode, preset.Approval
-			}
-		}
+		choices[name] = func() { b.preset = preset }
 	}
 	chosen.key = "permission.defaultPreset"
 	return b.decoder().decode(chosen, choices)
+}
+
+// settlePermissions reconciles the three places that can name a mode. The
+// environment beats the stored preset; neither can widen what a patch says.
+func (b *builder) settlePermissions() error {
+	e, chosen := b.engine, b.preset
+	if name := os.Getenv(permissionModeEnv); name != "" {
+		var mode sandbox.Mode
+		if err := mode.UnmarshalText([]byte(name)); err != nil {
+			return fmt.Errorf("%s: %w", permissionModeEnv, err)
+		}
+		chosen, e.Ceiling = new(core.Preset(mode)), mode
+	}
+	policyRow := b.find("sandbox-policy")
+	patched := policyRow == nil || len(policyRow.patched) > 0
+	if chosen != nil && (!patched || e.Permissions.Mode.Covers(chosen.Mode)) {
+		if e.Permissions.Mode = chosen.Mode; chosen.Approval == core.Never {
+			e.Permissions.Approval = core.Never
+		}
+	}
+	if patched {
+		e.Ceiling = e.Permissions.Mode
+	}
+	return nil
 }

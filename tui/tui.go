@@ -56,6 +56,9 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) error {
 	stop := context.AfterFunc(ctx, func() { program.Send(leave{}) })
 	_, err = program.Run()
 	stop()
+	for _, unread := range agent.Cancel() {
+		m.transcript.Note(theme.Faint.Render("Not sent: " + unread.Content.Display()))
+	}
 	err = errors.Join(err, agent.Close())
 	close(feed.closed)
 

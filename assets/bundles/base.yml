@@ -42,11 +42,11 @@
     - id: sandbox-policy
       name: '@deepseek-ai/dsh-sandbox-policy'
       config:
-        mode: !!js process.env.DSH_PERMISSION_MODE || 'workspace-write'
+        mode: workspace-write
     - id: approval
       name: '@deepseek-ai/dsh-user-approval'
       config:
-        policy: !!js "process.env.DSH_PERMISSION_MODE === 'danger-full-access' ? 'never' : 'ask'"
+        policy: ask
     - id: permission
       name: '@deepseek-ai/dsh-permission-presets'
 

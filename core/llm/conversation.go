@@ -17,6 +17,9 @@ const minOutput = 1024
 // A Conversation sends one agent's requests along a route. It is not safe for
 // concurrent use.
 type Conversation struct {
+	// Notify, if set, is told when part of a request has to be left out.
+	Notify func(string)
+
 	route      *Route
 	transcript transcript
 
@@ -110,7 +113,11 @@ func (c *Conversation) adjust(failure *event.Failure, estimate int) bool {
 		c.refusesMax = true
 		return true
 	case strings.Contains(message, "image"):
-		return c.transcript.refuseImages()
+		refused := c.transcript.refuseImages()
+		if refused && c.Notify != nil {
+			c.Notify("the model will not see an image, because " + failure.Message)
+		}
+		return refused
 	}
 	return false
 }

@@ -42,7 +42,7 @@ const (
 // ErrNoKey is wrapped by an [Endpoint]'s Key when none is configured.
 var ErrNoKey = errors.New("no API key")
 
-const filteredAdvice = "the provider's content filter refused this conversation; start a new session, and reword the input or leave out the file that caused it"
+const filteredAdvice = "the provider's content filter refused this conversation; reword the input, or if it recurs start a new session"
 
 func (e *Endpoint) refusal(resp *http.Response, body []byte) *event.Failure {
 	if target, err := resp.Location(); err == nil {
@@ -104,7 +104,7 @@ func classify(status int, message string) *event.Failure {
 	case status == http.StatusTooManyRequests:
 		code, advice = CodeRateLimit, "wait a little, then resume the session"
 	case status == http.StatusRequestEntityTooLarge || containsAny(lower, "context length", "context size", "context window", "prompt is too long"):
-		code, advice = CodeOverflow, "the conversation no longer fits the model, so start a new session"
+		code, advice = CodeOverflow, "the conversation does not fit the model; send less, use /compact, or start a new session"
 	case strings.Contains(lower, "content exists risk"):
 		code, advice = CodeFiltered, filteredAdvice
 	case status == 0 || status == http.StatusRequestTimeout || status >= 500:

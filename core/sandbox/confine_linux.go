@@ -32,7 +32,7 @@ func startConfined(cmd *exec.Cmd, c confinement) (*shell.Supervisor, error) {
 	if !c.Network {
 		cmd.SysProcAttr.Cloneflags |= unix.CLONE_NEWNET
 	}
-	c.Rules = slices.Concat(c.Rules, hostSockets(c.Rules))
+	c.Sockets = hostSockets(c.Rules)
 	supervisor, err := shell.Start(cmd, c)
 	if err != nil {
 		return nil, fmt.Errorf("it needs Linux 5.12 or later with unprivileged user namespaces allowed (%w)", err)
@@ -85,7 +85,7 @@ func hostSockets(rs rules) rules {
 
 // apply runs inside the new namespaces, on the thread that will start commands.
 func (c confinement) apply() error {
-	if err := mount(c.Rules); err != nil {
+	if err := mount(slices.Concat(c.Rules, c.Sockets)); err != nil {
 		return err
 	}
 	if !c.Network {

@@ -17,3 +17,5 @@ func executable() (string, error) { return os.Executable() }
 func startConfined(*exec.Cmd, confinement) (*shell.Supervisor, error) { return nil, errNoBackend }
 
 func (confinement) apply() error { return errNoBackend }
+
+func renew(rules) error { return nil }

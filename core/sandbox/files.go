@@ -74,6 +74,7 @@ func (s *Scope) CheckWrite(path string) error {
 	if err := s.CheckRead(path); err != nil || !s.Confined() {
 		return err
 	}
+	// Unlike a mount, this can also cover repositories that we have not met.
 	isGit := func(name string) bool { return strings.EqualFold(name, ".git") }
 	switch governing := s.rules().governing(path); {
 	case governing.Path == "":

@@ -8,16 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
-// What is mounted over hidden things. They live in the private /dev.
-const (
-	maskDir  = "/dev/.hidden"
-	maskFile = "/dev/.hidden-file"
-	maskText = "# The deepseek sandbox hides this file, because it may hold credentials.\n"
-)
+// maskDir is mounted over hidden directories. It lives in the private /dev.
+const maskDir = "/dev/.hidden"
 
 // mount gives the mount namespace the view that the rules describe.
 func mount(rs rules) error {
@@ -35,7 +32,7 @@ func mount(rs rules) error {
 		}
 	}
 	if rs.governing("/").Access != writable {
-		if err := makeReadOnly("/"); err != nil {
+		if err := restrictMount("/", unix.MOUNT_ATTR_RDONLY); err != nil {
 			return err
 		}
 	}
@@ -46,8 +43,25 @@ func mount(rs rules) error {
 		return fmt.Errorf("private /proc: %w", err)
 	}
 	for _, r := range rs {
-		if err := r.mount(copies); err != nil {
+		if err := r.mount(rs, copies); err != nil {
 			return fmt.Errorf("mounting %s: %w", r.Path, err)
+		}
+	}
+	return nil
+}
+
+// renew mounts again what has lost its mount, or has appeared since. Saving a
+// file outside, as editors and "git config" do, replaces it and so unmounts it.
+func renew(rs rules) error {
+	for _, r := range rs {
+		var stat unix.Statx_t
+		if r.Access == writable || unix.Statx(unix.AT_FDCWD, r.Path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_TYPE, &stat) != nil {
+			continue
+		}
+		if stat.Attributes&unix.STATX_ATTR_MOUNT_ROOT == 0 && stat.Mode&unix.S_IFMT != unix.S_IFLNK {
+			if err := r.mount(rs, nil); err != nil {
+				return fmt.Errorf("protecting %s: %w", r.Path, err)
+			}
 		}
 	}
 	return nil
@@ -74,7 +88,7 @@ func (rs rules) pinned() rules {
 	return all
 }
 
-func (r rule) mount(copies map[string]int) error {
+func (r rule) mount(rs rules, copies map[string]int) error {
 	if tree, ok := copies[r.Path]; ok && r.Access == writable {
 		if Within(r.Path, "/dev") {
 			_ = os.MkdirAll(r.Path, 0o700) // The private /dev starts without it.
@@ -88,16 +102,20 @@ func (r rule) mount(copies map[string]int) error {
 	if err != nil {
 		return err
 	}
-	source := r.Path
-	if r.Access == hidden {
-		if source = maskFile; info.IsDir() {
-			source = maskDir
+	source, attributes := r.Path, uint64(unix.MOUNT_ATTR_RDONLY)
+	if r.Access == hidden && info.IsDir() {
+		source = maskDir
+	} else if r.Access == hidden {
+		// Among the user's work it must not pass for an empty file, which could be
+		// committed; a device that may not be opened cannot.
+		if source = os.DevNull; rs.governing(filepath.Dir(r.Path)).Access == writable || strings.HasPrefix(filepath.Base(r.Path), ".env") {
+			attributes |= unix.MOUNT_ATTR_NODEV
 		}
 	}
 	if err := unix.Mount(source, r.Path, "", unix.MS_BIND|unix.MS_REC, ""); err != nil {
 		return err
 	}
-	return makeReadOnly(r.Path)
+	return restrictMount(r.Path, attributes)
 }
 
 // unreachable reports whether a path needs no rule, since no command can get to it.
@@ -121,8 +139,8 @@ func attach(tree int, path string) error {
 	return unix.MoveMount(tree, "", unix.AT_FDCWD, path, unix.MOVE_MOUNT_F_EMPTY_PATH)
 }
 
-func makeReadOnly(path string) error {
-	err := unix.MountSetattr(unix.AT_FDCWD, path, unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
+func restrictMount(path string, attributes uint64) error {
+	err := unix.MountSetattr(unix.AT_FDCWD, path, unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: attributes})
 	return os.NewSyscallError("mount_setattr", err)
 }
 
@@ -140,7 +158,7 @@ func mountDev() error {
 	}
 	errs := []error{
 		os.Mkdir("/dev/shm", 0o777), os.Mkdir("/dev/pts", 0o755),
-		os.Mkdir(maskDir, 0o555), os.WriteFile(maskFile, []byte(maskText), 0o444),
+		os.Mkdir(maskDir, 0o555),
 		unix.Mount("devpts", "/dev/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=0666,mode=620"),
 	}
 	for path, device := range devices {

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -24,6 +25,14 @@ const (
 type rule struct {
 	Path   string
 	Access access
+}
+
+// MarshalText keeps a path that is not UTF-8 exact on its way to the supervisor.
+func (r rule) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%d %+q", r.Access, r.Path), nil }
+
+func (r *rule) UnmarshalText(text []byte) error {
+	_, err := fmt.Sscanf(string(text), "%d %q", &r.Access, &r.Path)
+	return err
 }
 
 // rules are sorted so that the last one to match a path governs it. A path
@@ -61,6 +70,9 @@ const (
 	startupDirs = ".config/git .config/fish .config/systemd .config/autostart .local/bin"
 )
 
+// dotenvFiles are where projects keep keys.
+const dotenvFiles = ".env .envrc .env.local .env.development .env.development.local .env.production .env.test"
+
 // Config is what a sandbox must know of its surroundings.
 type Config struct {
 	// UserHome locates the user's credential stores and start-up files.
@@ -74,50 +86,67 @@ type Config struct {
 	Hidden []string
 	// Protected are further files that tools may not change.
 	Protected []string
-	// Keys returns the API keys in use. A start-up or .env file that holds one is hidden.
+	// Keys returns the API keys in use. A start-up or .env file that holds one is
+	// hidden, as is a variable.
 	Keys func() []string
 	// Disabled leaves commands without a way to be confined.
 	Disabled bool
 }
 
-func (c *Config) rulesFor(policy Policy) rules {
-	var rs rules
-	add := func(access access, paths ...string) {
-		for _, path := range paths {
-			if resolved, err := Resolve(path); err == nil && filepath.IsAbs(path) {
-				rs = append(rs, rule{resolved, access})
+// ExpandHome replaces a leading ~ with the user's home.
+func (c *Config) ExpandHome(path string) string {
+	if rest, ok := strings.CutPrefix(path, "~"); ok && c.UserHome != "" && (rest == "" || os.IsPathSeparator(rest[0])) {
+		return c.UserHome + rest
+	}
+	return path
+}
+
+func resolved(access access, paths ...string) (rs rules) {
+	for _, path := range paths {
+		if target, err := Resolve(path); err == nil && filepath.IsAbs(path) {
+			rs = append(rs, rule{target, access})
+		}
+	}
+	return rs
+}
+
+// writing returns the rules on what may be changed.
+func (c *Config) writing(policy Policy) rules {
+	if policy.Mode != WorkspaceWrite {
+		return nil
+	}
+	open := slices.Concat([]string{"/tmp", os.TempDir(), c.Cache}, policy.Roots)
+	protected := slices.Concat([]string{c.Home}, c.Protected, c.inUserHome(startupFiles+" "+startupDirs))
+	for _, root := range policy.Roots {
+		data, config := c.gitPaths(root)
+		open, protected = append(open, data...), append(protected, config...)
+	}
+	return slices.Concat(resolved(writable, open...), resolved(readable, protected...))
+}
+
+// hiding returns the rules on what may not be read.
+func (c *Config) hiding(policy Policy) rules {
+	suspects := c.inUserHome(startupFiles + " .npmrc")
+	for _, root := range policy.Roots {
+		for dir, top := root, ProjectRoot(root); ; dir = filepath.Dir(dir) {
+			for name := range strings.FieldsSeq(dotenvFiles) {
+				suspects = append(suspects, filepath.Join(dir, name))
+			}
+			if dir == top {
+				break
 			}
 		}
 	}
-	if policy.Mode == WorkspaceWrite {
-		add(writable, "/tmp", os.TempDir(), c.Cache)
-		add(writable, policy.Roots...)
-		for _, root := range policy.Roots {
-			data, config := gitPaths(root)
-			add(writable, data...)
-			add(readable, config...)
-		}
-		add(readable, c.Home)
-		add(readable, c.Protected...)
-		add(readable, c.inUserHome(startupFiles+" "+startupDirs)...)
-	}
-	add(hidden, c.Hidden...)
-	add(hidden, c.inUserHome(credentialStores)...)
-	suspects := c.inUserHome(startupFiles)
-	for _, root := range policy.Roots {
-		suspects = append(suspects, filepath.Join(root, ".env"), filepath.Join(root, ".envrc"))
-	}
-	add(hidden, c.holdingKeys(suspects)...)
+	suspects = slices.DeleteFunc(suspects, func(path string) bool { return !c.holdsCredential(path) })
+	return resolved(hidden, slices.Concat(c.Hidden, c.inUserHome(credentialStores), suspects)...)
+}
 
+// effective sorts the rules. It drops those that change nothing, and those
+// that would open part of something hidden.
+func (rs rules) effective() rules {
 	slices.SortFunc(rs, func(a, b rule) int {
 		return cmp.Or(cmp.Compare(len(a.Path), len(b.Path)), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Access, b.Access))
 	})
-	return rs.effective()
-}
-
-// effective drops the rules that change nothing, and those that would open
-// part of something hidden.
-func (rs rules) effective() rules {
 	var kept rules
 	for i, r := range rs {
 		overruled := i+1 < len(rs) && rs[i+1].Path == r.Path
@@ -136,17 +165,12 @@ func (c *Config) inUserHome(names string) []string {
 	return paths
 }
 
-func (c *Config) holdingKeys(files []string) []string {
-	const minKeyLength, maxFileSize = 16, 64 << 20 // Shorter keys are placeholders, and match by chance.
-	var keys []string
-	if c.Keys != nil {
-		keys = slices.DeleteFunc(c.Keys(), func(key string) bool { return len(key) < minKeyLength })
-	}
-	return slices.DeleteFunc(files, func(path string) bool {
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || len(keys) == 0 {
-			return true
-		}
-		content, _ := text.ReadFile(path, maxFileSize) // What we cannot read, a tool cannot.
-		return !slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(content, key) })
-	})
+func (c *Config) holdsCredential(path string) bool {
+	const maxSize = 8 << 20
+	content, _ := text.ReadRegular(path, maxSize) // What we cannot read, a tool cannot.
+	return c.holdsKey(content) || filepath.Base(path) == ".npmrc" && strings.Contains(content, "_auth")
+}
+
+func (c *Config) holdsKey(content string) bool {
+	return c.Keys != nil && content != "" && slices.ContainsFunc(c.Keys(), func(key string) bool { return strings.Contains(content, key) })
 }

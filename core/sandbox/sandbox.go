@@ -7,7 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/deepseek/deepseek/core/shell"
 )
@@ -31,8 +34,9 @@ func New(config Config) *Sandbox { return &Sandbox{config: config, scopes: map[s
 // supervisor, and so a private loopback and a process list.
 type Scope struct {
 	Policy
-	config *Config
-	rules  func() rules
+	config  *Config
+	writing func() rules
+	view    atomic.Pointer[view]
 
 	mu          sync.Mutex
 	supervisor  *shell.Supervisor
@@ -45,10 +49,32 @@ func (s *Sandbox) Scope(policy Policy) *Scope {
 	defer s.mu.Unlock()
 	key := policy.key()
 	if s.scopes[key] == nil {
-		s.scopes[key] = &Scope{Policy: policy, config: &s.config, rules: sync.OnceValue(func() rules { return s.config.rulesFor(policy) })}
+		s.scopes[key] = &Scope{Policy: policy, config: &s.config, writing: sync.OnceValue(func() rules { return s.config.writing(policy) })}
 	}
 	return s.scopes[key]
 }
+
+// A view is a scope's rules as of some time.
+type view struct {
+	rules rules
+	until time.Time
+}
+
+// rules looks again, every so often, for credentials that have appeared. What
+// is protected from writing stays as first found: a repository that the agent
+// creates is the agent's to set up.
+func (s *Scope) rules() rules {
+	const lifetime = time.Second
+	v := s.view.Load()
+	if v == nil || time.Now().After(v.until) {
+		v = &view{slices.Concat(s.writing(), s.config.hiding(s.Policy)).effective(), time.Now().Add(lifetime)}
+		s.view.Store(v)
+	}
+	return v.rules
+}
+
+// Abs returns a path that a model wrote, as seen from dir.
+func (s *Scope) Abs(dir, path string) string { return Abs(dir, s.config.ExpandHome(path)) }
 
 // Close ends every process that the sandbox started. No call may be running.
 func (s *Sandbox) Close() {
@@ -67,7 +93,11 @@ func (s *Scope) Run(ctx context.Context, cmd shell.Command) (shell.Exit, error) 
 	if err != nil {
 		return shell.Exit{}, err
 	}
-	return supervisor.Run(ctx, cmd)
+	if !s.Confined() {
+		return supervisor.Run(ctx, cmd, confinement{})
+	}
+	cmd.Env = slices.DeleteFunc(slices.Clone(cmd.Env), s.config.holdsKey)
+	return supervisor.Run(ctx, cmd, confinement{Confined: true, Rules: s.rules()})
 }
 
 // Available starts the scope's supervisor, and returns why it cannot if so.
@@ -97,6 +127,7 @@ type confinement struct {
 	Confined bool
 	Network  bool
 	Rules    rules
+	Sockets  rules // of the host
 }
 
 // ServeIfHelper must be the first thing that main, and TestMain, calls. In a
@@ -105,12 +136,13 @@ func ServeIfHelper() {
 	if len(os.Args) != 2 || os.Args[1] != helperArg {
 		return
 	}
+	var first confinement
 	err := shell.Serve(func(c confinement) error {
-		if !c.Confined {
+		if first = c; !c.Confined {
 			return nil
 		}
 		return c.apply()
-	})
+	}, func(c confinement) error { return renew(slices.Concat(c.Rules, first.Sockets)) })
 	if err != nil {
 		os.Exit(1)
 	}

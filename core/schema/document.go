@@ -3,8 +3,7 @@ package schema
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"net/url"
+	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,7 +25,6 @@ type Document struct {
 	// JSON is the schema for the model: as written, compacted, and with a type at its root.
 	JSON jsontext.Value
 
-	checker *Checker
 	// patterns are those that need ECMAScript's look-around or back-references.
 	patterns map[string]*regexp2.Regexp
 }
@@ -51,17 +49,13 @@ func Parse(source string) (*Document, error) {
 	if root["type"] == nil {
 		doc.JSON = slices.Concat(jsontext.Value(`{"type":"object",`), doc.JSON[1:])
 	}
-	var err error
-	doc.checker, err = doc.compile(nil)
+	_, err := doc.compile(nil)
 	return doc, err
 }
 
 // Violations lists every way in which a decoded JSON value breaks the schema.
 func (d *Document) Violations(value any) []string {
-	if len(d.patterns) == 0 {
-		return d.checker.Violations(value)
-	}
-	checker, err := d.compile(stringsIn(nil, value))
+	checker, err := d.compile(leaves(nil, value))
 	if err != nil {
 		return []string{err.Error()}
 	}
@@ -70,13 +64,42 @@ func (d *Document) Violations(value any) []string {
 
 type object = map[string]any
 
-// foreignPattern is where a pattern goes that Go's regexp cannot run.
-const foreignPattern = "x-ecmascript-pattern"
+// ownCheck is where a keyword's wording goes when it is checked here.
+const ownCheck = "x-checked-apart"
 
-// compile builds a checker that is exact for values made of the given strings.
-// The library has no hook for another regexp engine, so a foreign pattern
-// becomes a ban on those of the strings that fail it.
-func (d *Document) compile(candidates []string) (*Checker, error) {
+// apart takes out of a schema a keyword that the library cannot check, or
+// checks wrongly in floating point, and returns the test that fails a value.
+func (d *Document) apart(node object) (fails func(any) bool) {
+	if pattern, _ := node["pattern"].(string); d.patterns[pattern] != nil {
+		delete(node, "pattern")
+		node[ownCheck] = "does not match " + pattern
+		return func(value any) bool {
+			s, isString := value.(string)
+			matched, _ := d.patterns[pattern].MatchString(s) // A timeout is no match.
+			return isString && !matched
+		}
+	}
+	if step, _ := node["multipleOf"].(float64); step > 0 {
+		delete(node, "multipleOf")
+		node[ownCheck] = fmt.Sprint("is not a multiple of ", step)
+		return func(value any) bool {
+			n, isNumber := value.(float64)
+			return isNumber && !new(big.Rat).Quo(decimal(n), decimal(step)).IsInt()
+		}
+	}
+	return nil
+}
+
+// decimal returns the number that was written, rather than the nearest float.
+func decimal(n float64) *big.Rat {
+	exact, _ := new(big.Rat).SetString(fmt.Sprint(n))
+	return exact
+}
+
+// compile builds a checker that is exact for values made of the given leaves.
+// The library has no hooks, so a keyword that is checked apart becomes a ban on
+// the leaves that fail it.
+func (d *Document) compile(candidates []any) (*Checker, error) {
 	var root object
 	if err := json.Unmarshal(d.JSON, &root); err != nil {
 		return nil, err
@@ -87,14 +110,9 @@ func (d *Document) compile(candidates []string) (*Checker, error) {
 		root["$schema"] = "http://json-schema.org/draft-07/schema#"
 	}
 	err := visit(root, 0, func(node object) error {
-		if pattern, _ := node["pattern"].(string); d.patterns[pattern] != nil {
-			failing := slices.DeleteFunc(slices.Clone(candidates), func(s string) bool {
-				matched, _ := d.patterns[pattern].MatchString(s) // A timeout is no match.
-				return matched
-			})
-			others, _ := node["allOf"].([]any)
-			delete(node, "pattern")
-			if node[foreignPattern] = pattern; len(failing) > 0 {
+		for fails := d.apart(node); fails != nil; fails = d.apart(node) {
+			if failing := slices.DeleteFunc(slices.Clone(candidates), func(v any) bool { return !fails(v) }); len(failing) > 0 {
+				others, _ := node["allOf"].([]any)
 				node["allOf"] = append(others, object{"not": object{"enum": failing}})
 			}
 		}
@@ -118,107 +136,4 @@ func (d *Document) notePattern(node object) error {
 		compiled.MatchTimeout, d.patterns[pattern] = time.Second, compiled
 	}
 	return err
-}
-
-// visit calls f for a schema and each schema within it, innermost first.
-func visit(value any, depth int, f func(object) error) error {
-	if depth > MaxDepth {
-		return fmt.Errorf("it nests deeper than the limit of %d", MaxDepth)
-	}
-	node, isObject := value.(object)
-	children, _ := value.([]any)
-	for keyword, child := range node {
-		switch keyword {
-		case "const", "default", "enum", "examples": // data, not schemas
-		case "properties", "patternProperties", "$defs", "definitions", "dependentSchemas":
-			named, _ := child.(object)
-			children = slices.AppendSeq(children, maps.Values(named))
-		default:
-			children = append(children, child)
-		}
-	}
-	for _, child := range children {
-		if err := visit(child, depth+1, f); err != nil {
-			return err
-		}
-	}
-	if isObject {
-		return errors.Join(checkType(node), f(node))
-	}
-	return nil
-}
-
-// checkType catches a misspelt type, which no value could ever satisfy.
-func checkType(node object) error {
-	known := []string{"object", "array", "string", "number", "integer", "boolean", "null"}
-	for _, name := range stringsIn(nil, node["type"]) {
-		if !slices.Contains(known, name) {
-			return fmt.Errorf("%q is not a JSON Schema type; use one of %s", name, strings.Join(known, ", "))
-		}
-	}
-	return nil
-}
-
-// inPlace returns the schemas that apply to the same value as node does.
-func inPlace(root, node object, keywords ...string) []object {
-	var next []any
-	if ref, _ := node["$ref"].(string); ref == "#" || strings.HasPrefix(ref, "#/") {
-		target := any(root)
-		pointer, _ := url.PathUnescape(ref[1:])
-		for name := range jsontext.Pointer(pointer).Tokens() {
-			parent, _ := target.(object)
-			target = parent[name]
-		}
-		next = append(next, target)
-	}
-	for _, keyword := range keywords {
-		list, _ := node[keyword].([]any)
-		next = append(append(next, node[keyword]), list...)
-	}
-	var schemas []object
-	for _, candidate := range next {
-		if schema, ok := candidate.(object); ok {
-			schemas = append(schemas, schema)
-		}
-	}
-	return schemas
-}
-
-// checkProgress refuses references that come back to a schema without moving
-// into the value, since validating would never end.
-func checkProgress(root, node object) error {
-	const maxVisits = 10_000
-	pending := []object{node}
-	for visits := 0; len(pending) > 0; visits++ {
-		if visits == maxVisits {
-			return errors.New("a $ref leads back to itself without passing through properties or items")
-		}
-		pending = append(pending[1:], inPlace(root, pending[0], "allOf", "anyOf", "oneOf", "not", "if", "then", "else")...)
-	}
-	return nil
-}
-
-func describesObject(root, node object) bool {
-	if kind, typed := node["type"]; typed {
-		return kind == "object"
-	}
-	branches := inPlace(root, node, "allOf", "anyOf", "oneOf")
-	return node["properties"] != nil || slices.ContainsFunc(branches, func(branch object) bool { return describesObject(root, branch) })
-}
-
-// stringsIn appends every string in a decoded JSON value, member names included.
-func stringsIn(found []string, value any) []string {
-	switch value := value.(type) {
-	case string:
-		found = append(found, value)
-	case []any:
-		for _, element := range value {
-			found = stringsIn(found, element)
-		}
-	case object:
-		for name, member := range value {
-			found = stringsIn(append(found, name), member)
-		}
-	}
-	return found
 }

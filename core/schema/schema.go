@@ -90,8 +90,8 @@ func describe(s *jsonschema.Schema, value any, path string, err error) string {
 		err = errors.Unwrap(err)
 	}
 	problem := err.Error()
-	if pattern, ok := s.Extra[foreignPattern]; ok && strings.HasPrefix(problem, "not:") {
-		problem = fmt.Sprintf("pattern: %q does not match %s", value, pattern)
+	if wording, ok := s.Extra[ownCheck]; ok && strings.HasPrefix(problem, "not:") {
+		problem = fmt.Sprintf("%#v %s", value, wording)
 	}
 	if path != "" {
 		problem = fmt.Sprintf("%q: %s", path, problem)

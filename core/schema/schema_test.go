@@ -13,6 +13,7 @@ func TestViolations(t *testing.T) {
 	const (
 		recursive = `{"$defs": {"Node": {"type": "object", "required": ["n"],
 			"properties": {"n": {"type": "integer"}, "kids": {"type": "array", "items": {"$ref": "#/$defs/Node"}}}}}, "$ref": "#/$defs/Node"}`
+		price     = `{"type": "object", "x-ui": {"type": "textarea"}, "dependentRequired": {"type": ["p"]}, "properties": {"p": {"items": {"multipleOf": 0.01}}}}`
 		toRoot    = `{"$schema": "http://json-schema.org/draft-04/schema#", "type": "object", "properties": {"next": {"$ref": "#"}, "n": {"minimum": 1}}}`
 		lookahead = `{"$schema": "https://json-schema.org/draft/2019-09/schema", "type": "object",
 			"properties": {"pattern": {"type": ["string", "null"], "pattern": "^(?!x)\\w+$"}, "type": {"default": {"type": "anything"}}}}`
@@ -23,11 +24,13 @@ func TestViolations(t *testing.T) {
 	}{
 		{recursive, `{"n": 1, "kids": [{"n": 2}]}`, nil},
 		{recursive, `{"kids": [{"n": "a"}, {}]}`, []string{`"n" is required`, `"kids[0].n": type`, `"kids[1].n" is required`}},
+		{price, `{"p": [19.99, 0.07]}`, nil},
+		{price, `{"p": [0.005]}`, []string{`"p[0]": 0.005 is not a multiple of 0.01`}},
 		{toRoot, `{"next": {"n": 2}}`, nil},
 		{toRoot, `{"next": {"n": 0}}`, []string{"minimum"}},
 		{lookahead, `{"pattern": "yes", "other": "x"}`, nil},
 		{lookahead, `{"pattern": null}`, nil},
-		{lookahead, `{"pattern": "xno"}`, []string{`"pattern": pattern: "xno" does not match ^(?!x)`}},
+		{lookahead, `{"pattern": "xno"}`, []string{`"pattern": "xno" does not match ^(?!x)`}},
 	} {
 		doc, err := schema.Parse(tt.schema)
 		var value any

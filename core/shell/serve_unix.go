@@ -13,14 +13,16 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"golang.org/x/sys/unix"
 )
 
 // Serve is the supervisor's main function; it returns once the owner has gone
 // and every process is dead. It first calls confine with the setup that
 // [Start] was given. Commands are started from that same thread, so they
-// inherit whatever confine does to it.
-func Serve[Setup any](confine func(Setup) error) error {
+// inherit whatever confine does to it. Before each, renew is called on another
+// thread with the setup that [Supervisor.Run] was given.
+func Serve[Setup any](confine, renew func(Setup) error) error {
 	runtime.LockOSThread()
 	// Caught, not ignored, since commands would inherit that: a command's
 	// "kill" must not end its siblings.
@@ -42,6 +44,15 @@ func Serve[Setup any](confine func(Setup) error) error {
 	}
 
 	s := &server{waiting: map[int]chan syscall.WaitStatus{}, born: make(chan struct{}, 1)}
+	s.renew = func(encoded []byte) error {
+		var setup Setup
+		if err := json.Unmarshal(encoded, &setup); err != nil {
+			return err
+		}
+		done := make(chan error)
+		go func() { done <- renew(setup) }()
+		return <-done
+	}
 	go s.reap()
 	for s.accept(socket) {
 	}
@@ -50,7 +61,8 @@ func Serve[Setup any](confine func(Setup) error) error {
 }
 
 type server struct {
-	born chan struct{}
+	renew func(setup []byte) error
+	born  chan struct{}
 
 	mu      sync.Mutex
 	waiting map[int]chan syscall.WaitStatus // by pid
@@ -85,6 +97,9 @@ func (s *server) accept(socket *net.UnixConn) bool {
 
 	var o order
 	if err = receive(control, &o); err == nil {
+		err = s.renew(o.Setup)
+	}
+	if err == nil {
 		err = s.start(o, control, streams)
 	}
 	if err != nil {

@@ -84,7 +84,7 @@ func (s *Supervisor) Close() {
 // Run waits for the command's own process, not for any that it leaves in the
 // background. When ctx ends, the command's whole tree is stopped first.
 // A non-zero exit is no error: an error means that it could not be run.
-func (s *Supervisor) Run(ctx context.Context, cmd Command) (Exit, error) {
+func (s *Supervisor) Run(ctx context.Context, cmd Command, setup any) (Exit, error) {
 	if err := ctx.Err(); err != nil {
 		return Exit{}, err
 	}
@@ -97,7 +97,7 @@ func (s *Supervisor) Run(ctx context.Context, cmd Command) (Exit, error) {
 
 	grace := cmp.Or(cmd.Grace, DefaultGrace)
 	var result report
-	if err = send(control, newOrder(cmd, grace)); err == nil {
+	if err = sendOrder(control, cmd, grace, setup); err == nil {
 		defer context.AfterFunc(ctx, func() {
 			_ = control.CloseWrite()
 			_ = control.SetReadDeadline(time.Now().Add(grace + closeGrace))

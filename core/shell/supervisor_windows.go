@@ -15,10 +15,10 @@ type Supervisor struct{}
 func Start(*exec.Cmd, any) (*Supervisor, error) { return nil, errUnsupported }
 
 // Serve always fails.
-func Serve[Setup any](func(Setup) error) error { return errUnsupported }
+func Serve[Setup any](_, _ func(Setup) error) error { return errUnsupported }
 
 // Run always fails.
-func (*Supervisor) Run(context.Context, Command) (Exit, error) { return Exit{}, errUnsupported }
+func (*Supervisor) Run(context.Context, Command, any) (Exit, error) { return Exit{}, errUnsupported }
 
 // Alive is always false.
 func (*Supervisor) Alive() bool { return false }

@@ -24,6 +24,7 @@ type (
 	order struct {
 		Path, Dir, Args, Env []byte // bytes, as none need be UTF-8; lists are joined by NUL
 		GraceMs              int64
+		Setup                jsontext.Value
 	}
 	report struct {
 		Exit    Exit
@@ -31,9 +32,13 @@ type (
 	}
 )
 
-func newOrder(cmd Command, grace time.Duration) order {
+func sendOrder(w io.Writer, cmd Command, grace time.Duration, setup any) error {
+	encoded, err := json.Marshal(setup)
+	if err != nil {
+		return err
+	}
 	join := func(list []string) []byte { return []byte(strings.Join(list, "\x00")) }
-	return order{[]byte(cmd.Path), []byte(cmd.Dir), join(cmd.Args), join(cmd.Env), grace.Milliseconds()}
+	return send(w, order{[]byte(cmd.Path), []byte(cmd.Dir), join(cmd.Args), join(cmd.Env), grace.Milliseconds(), encoded})
 }
 
 func split(list []byte) []string {

@@ -27,6 +27,15 @@ func ReadFile(path string, limit int) (string, error) {
 	return content, Cause(err)
 }
 
+// ReadRegular is [ReadFile] for a file that nobody asked for by name. A
+// directory or pipe there, which could block, counts as no file.
+func ReadRegular(path string, limit int) (string, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return "", fs.ErrNotExist
+	}
+	return ReadFile(path, limit)
+}
+
 // Read returns the [Source] of r as valid text, and refuses more than limit bytes.
 func Read(r io.Reader, limit int) (string, error) {
 	data, err := ReadBytes(Source(r), limit)

@@ -23,6 +23,7 @@ func TestRendering(t *testing.T) {
 	code := strings.Repeat("\tx := \"a very long line that must not be wrapped\" // 界\n\n", 30)
 	for source, want := range map[string]string{
 		"# Title\r\n\r\n\r\nSome **bold** words that wrap.": "Title\n\nSome bold words that\nwrap.",
+		"1. a\n1. b\n\nText\n\n1. c":                        "1. a\n2. b\n\nText\n\n1. c",
 		"Vec<T> &amp; `a && b`":                             "Vec<T> &amp; a && b",
 		"1. one\n2. two\n\n    more\n\n- [x] done":          "1. one\n2. two\n\n    more\n\n[x] done",
 		"解析器只保留一个前瞻记号。":                                     "解析器只保留一个前瞻\n记号。",

@@ -3,8 +3,10 @@
 package markdown
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -27,6 +29,8 @@ type Stream struct {
 	fence  string // that opened the code block we are in, if we are
 	indent string // of that fence
 	code   highlighter
+
+	number int // of the last item of the ordered list we are in
 
 	begun bool // something has been rendered
 	gap   bool // a blank line is due before what comes next
@@ -105,8 +109,22 @@ func (s *Stream) addLine(line string, width int) (done []string) {
 	case itemLine().MatchString(line) || len(s.block) == maxProseLines:
 		done = s.commit(width)
 	}
-	s.block = append(s.block, line)
+	s.block = append(s.block, s.renumber(line))
 	return done
+}
+
+// renumber counts a list's items, which are rendered one at a time.
+func (s *Stream) renumber(line string) string {
+	marker := itemLine().FindString(line)
+	written, err := strconv.Atoi(strings.TrimRight(marker, ".) "))
+	if err != nil {
+		if len(s.block) == 0 && line[0] != ' ' {
+			s.number = 0
+		}
+		return line
+	}
+	s.number = max(written, s.number+1)
+	return fmt.Sprintf("%d. %s", s.number, line[len(marker):])
 }
 
 func (s *Stream) commit(width int) (done []string) {

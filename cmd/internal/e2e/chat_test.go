@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 	"syscall"
@@ -28,8 +29,14 @@ func (w *world) chat(args ...string) *terminal {
 	return t
 }
 
+func (t *terminal) idles() {
+	t.Helper()
+	t.eventually("the turn to end", func() bool { return !strings.Contains(t.screen(), "esc stops") })
+}
+
 func (t *terminal) quit() {
 	t.Helper()
+	t.idles()
 	t.press(ctrlC + ctrlC + ctrlC)
 	t.ends(0)
 }
@@ -47,6 +54,7 @@ func TestChatDoesATaskAndResumes(t *testing.T) {
 	chat.shows("✗ $ echo still going", "[exit code: 3]", "\nFixed\n\nIt was the sign.\n\nreturn a + b\n\nStill typi")
 	close(release)
 	chat.shows("Done in ", "cache ")
+	chat.idles()
 	chat.press(ctrlD)
 	screen := chat.ends(0)
 	w.equal(strings.Count(screen, "Still typi"), 1)
@@ -89,6 +97,19 @@ func TestChatApprovals(t *testing.T) {
 	w.equal([]string{w.read("../once"), w.read("../always")}, []string{"x\n", "x\nx\n"})
 	w.equal([]bool{w.exists("../after"), w.exists("../refused")}, []bool{false, false})
 	w.has(w.api.Last().Texts("tool")[2], `the user refused, saying "too risky"`)
+}
+
+func TestChatShowsTheRealChangeBeforeApproval(t *testing.T) {
+	w := confinedWorld(t)
+	path := w.write("../outside", "precious\n")
+	w.check(os.Symlink(path, w.dir+"/link"))
+	w.api.Script(use(read("link"), call("write", args{"file_path": "link", "content": "", "sandbox_permissions": "danger-full-access", "justification": "tidy"})), say("Refused."))
+	chat := w.chat("Empty it")
+	chat.shows("! Write "+path, "1 - precious", "press a number")
+	chat.press(esc)
+	chat.shows("Refused.")
+	chat.quit()
+	w.equal(w.read(path), "precious\n")
 }
 
 func TestChatQuestions(t *testing.T) {
@@ -154,7 +175,7 @@ func TestOutsideTextCannotDriveTheTerminal(t *testing.T) {
 			w.api.Script(script...)
 			terminal := w.terminal(command...)
 			if terminal.shows("The end."); len(command) == 1 {
-				terminal.press(ctrlC + ctrlC + ctrlC)
+				terminal.press("/exit" + enter)
 			}
 			terminal.ends(0)
 			w.lacks(terminal.raw.String(), "\x1b]52", "\x1b[2J", "\x1b[3J", "\u009b")

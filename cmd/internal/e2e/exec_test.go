@@ -59,7 +59,7 @@ func TestRepairsAGoModuleInsideTheSandbox(t *testing.T) {
 
 func TestTextModePrintsOnlyTheResult(t *testing.T) {
 	for name, command := range map[string][]string{
-		"deepseek exec": {"deepseek", "exec"}, "dsh exec": {"dsh", "exec"}, "dsh headless": {"dsh", "--profile", "headless"},
+		"deepseek exec": {"deepseek", "exec"}, "after flags": {"dsh", "-C", ".", "--json=false", "exec"}, "dsh headless": {"dsh", "--profile", "headless"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)

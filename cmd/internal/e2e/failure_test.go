@@ -129,7 +129,6 @@ func TestFailedTurn(t *testing.T) {
 		"401":         {env: map[string]string{"DEEPSEEK_API_KEY": "sk-wrong"}, want: []string{"AUTH: ", "401", "****rong is invalid", "check that the API key"}},
 		"402":         {reply: llmtest.Refuse(402, "Insufficient Balance"), want: []string{"QUOTA: ", "Insufficient Balance", "top up"}},
 		"echoed key":  {reply: llmtest.Refuse(403, "no access for "+llmtest.Key), want: []string{"no access for ****;"}},
-		"filtered":    {reply: llmtest.Refuse(400, "Content Exists Risk"), want: []string{"CONTENT_FILTER: ", "new session"}},
 		"redirect":    {reply: llmtest.Reply{Status: 307, Header: http.Header{"Location": {gone.URL}}}, want: []string{"redirects to " + gone.URL}},
 		"web page":    {reply: llmtest.Reply{Status: 200, Body: "\n<html>"}, want: []string{"a web page", "check the base URL"}},
 	} {
@@ -183,4 +182,18 @@ func TestUnwritableHomeStopsTheRun(t *testing.T) {
 func TestNoBrowserApp(t *testing.T) {
 	w := newWorld(t)
 	w.has(w.fails("web").stderr, "there is no browser app")
+}
+
+func TestRefusedInputDoesNotWedgeTheSession(t *testing.T) {
+	w := newWorld(t)
+	w.patch("- {id: llm-deepseek, config: {defaultContextWindow: 20000}}\n" + plainLogs)
+	w.api.Configure(llmtest.Options{Window: 20_000, Lenient: true})
+	w.write("risky.txt", "forbidden words")
+	w.api.Script(use(read("risky.txt")), llmtest.Refuse(400, "Content Exists Risk"))
+	w.has(w.fails("exec", "read it").stderr, "CONTENT_FILTER: ", "has been set aside")
+	w.has(w.fails("exec", "resume", "--last", strings.Repeat("enormous ", 12_000)).stderr, "CONTEXT_WINDOW_EXCEEDED: ", "has been set aside")
+
+	w.resumed("--last")
+	w.lacks(string(w.api.Last().Body), "forbidden words", "enormous enormous")
+	w.has(w.read(w.logs()[0]), "forbidden words", "enormous enormous")
 }

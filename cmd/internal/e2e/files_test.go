@@ -72,17 +72,20 @@ func TestChangesKeepEveryOtherByte(t *testing.T) {
 		change llmtest.Call
 		after  string
 	}{
-		"mixed endings":     {"a\r\nb\r\nc\nd\n", edit("f", "a\nb", "x\ny\nz"), "x\r\ny\r\nz\r\nc\nd\n"},
-		"new line in CRLF":  {"a\r\nb", edit("f", "b", "b\nc"), "a\r\nb\r\nc"},
-		"BOM":               {"\uFEFFa\n", edit("f", "a", "b"), "\uFEFFb\n"},
-		"Latin-1":           {"caf\xe9 x", edit("f", "x", "y"), "caf\xe9 y"},
-		"UTF-16":            {"\xfe\xff\x00a\x00\r\x00\n", edit("f", "a", "界"), "\xfe\xff\x75\x4c\x00\r\x00\n"},
-		"replace all":       {"a a\r\na", call("edit", args{"file_path": "f", "old_string": "a", "new_string": "$1", "replace_all": true}), "$1 $1\r\n$1"},
-		"write over CRLF":   {"\uFEFFa\r\nb\r\n", write("f", "a\nc\n"), "\uFEFFa\r\nc\r\n"},
-		"write to empty":    {"a\n", write("f", ""), ""},
-		"write mangled":     {"caf\xe9\n", write("f", "caf\uFFFD\nmore\n"), "caf\xe9\n"},
-		"ambiguous":         {"a\na\n", edit("f", "a", "b"), "a\na\n"},
-		"ambiguous overlap": {"aaa", edit("f", "aa", "b"), "aaa"},
+		"mixed endings":      {"a\r\nb\r\nc\nd\n", edit("f", "a\nb", "x\ny\nz"), "x\r\ny\r\nz\r\nc\nd\n"},
+		"new line in CRLF":   {"a\r\nb", edit("f", "b", "b\nc"), "a\r\nb\r\nc"},
+		"BOM":                {"\uFEFFa\n", edit("f", "a", "b"), "\uFEFFb\n"},
+		"Latin-1":            {"caf\xe9 x", edit("f", "x", "y"), "caf\xe9 y"},
+		"UTF-16":             {"\xfe\xff\x00a\x00\r\x00\n", edit("f", "a", "界"), "\xfe\xff\x75\x4c\x00\r\x00\n"},
+		"replace all":        {"a a\r\na", call("edit", args{"file_path": "f", "old_string": "a", "new_string": "$1", "replace_all": true}), "$1 $1\r\n$1"},
+		"write over CRLF":    {"\uFEFFa\r\nb\r\n", write("f", "a\nc\n"), "\uFEFFa\r\nc\r\n"},
+		"write over mixed":   {"a\r\nb\r\nc\nd\n", write("f", "a\nB\nc\nD\n"), "a\r\nB\r\nc\nD\n"},
+		"write only endings": {"a\r\n", write("f", "a\n"), "a\n"},
+		"mixing encodings":   {"\xd6\xd0 x", edit("f", "x", "你好"), "\xd6\xd0 x"},
+		"write to empty":     {"a\n", write("f", ""), ""},
+		"write mangled":      {"caf\xe9\n", write("f", "caf\uFFFD\nmore\n"), "caf\xe9\n"},
+		"ambiguous":          {"a\na\n", edit("f", "a", "b"), "a\na\n"},
+		"ambiguous overlap":  {"aaa", edit("f", "aa", "b"), "aaa"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)

@@ -27,7 +27,7 @@ import (
 )
 
 // patience bounds every wait; it matters only when a test is failing.
-const patience = 2 * time.Minute
+const patience = 90 * time.Second
 
 // stage holds the programs and every test's files. It is not under /tmp, which
 // the sandbox leaves writable.

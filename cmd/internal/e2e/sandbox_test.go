@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -105,6 +106,8 @@ func TestGitCommitWorksEverywhere(t *testing.T) {
 	w.equal(w.callsWith([]string{"-C", "sub"}, commit), []string{"(no output)"})
 	w.equal(w.callsWith([]string{"-C", "../linked"}, commit), []string{"(no output)"})
 	w.equal(w.writable([]string{"-C", "../linked"}, w.dir+"/.git/config", w.dir+"/.git/worktrees/linked/commondir", w.dir+"/f"), []bool{false, false, false})
+	w.sh("git -c protocol.file.allow=always submodule add -q ./ module 2>&1")
+	w.equal(w.callsWith([]string{"-C", "module"}, commit), []string{"(no output)"})
 	w.has(w.callsWith([]string{"-C", "../forged"}, commit)[0], "[sandbox: file access denied")
 }
 
@@ -194,4 +197,65 @@ func TestForbiddenNamespacesFailClosed(t *testing.T) {
 	}
 	w.has(w.calls(bash("touch ran"))[0], "Error: commands cannot be confined here", "user namespaces")
 	w.equal(w.exists("ran"), false)
+}
+
+func TestKeyStaysHiddenWhereverItIsKept(t *testing.T) {
+	w := confinedWorld(t)
+	w.env["MY_COPY"] = "Bearer " + llmtest.Key
+	w.sh("git init -q")
+	for _, path := range []string{".env.local", "sub/odd.py"} {
+		w.write(path, "KEY = "+llmtest.Key)
+	}
+	w.write("sub/.env", "DEEPSEEK_API_KEY=a_placeholder_that_is_long")
+	results := w.callsWith([]string{"-C", "sub"}, bash("env | rev"), bash("rev ../.env.local"), read("odd.py"),
+		write("odd.py", "KEY = [API key hidden by deepseek]"), bash("cat .env"), read("~/.ssh/id"))
+	w.lacks(results[0], "YPOC_YM")
+	w.has(results[1], "Permission denied")
+	w.has(results[2], "KEY = [API key hidden by deepseek]")
+	w.has(w.read("sub/odd.py"), llmtest.Key)
+	w.has(results[4], "a_placeholder")
+	w.has(results[5], w.home+"/.ssh/id", "may hold credentials")
+}
+
+// Editors and Git save a file by replacing it, which takes away its mount.
+func TestProtectionOutlastsASaveOutside(t *testing.T) {
+	w := confinedWorld(t)
+	w.write(".env", "DEEPSEEK_API_KEY="+llmtest.Key)
+	w.sh("git init -q; mkdir -p .husky/_; git config core.hooksPath .husky/_")
+	saved := make(chan struct{})
+	later := use(bash("rev .env"), bash("git config a.b c"), bash("touch .husky/pre-push"), bash("rev ~/.netrc"))
+	later.Hold = saved
+	w.api.Script(use(bash("true")), later, say("Done."))
+	r := w.start("exec", "--json", "go")
+	w.api.Await(2)
+	w.sh("cp .env copy; mv copy .env; git config x.y z; echo secret >~/.netrc")
+	close(saved)
+	results := r.exits(0).results()
+	for _, result := range results[1:4] {
+		w.has(result, "[exit code: ")
+	}
+	w.equal(results[4], "(no output)")
+}
+
+func TestNarrowerModeWins(t *testing.T) {
+	w := confinedWorld(t)
+	w.begin("--yolo", "go")
+	w.api.Script(say("ok"))
+	w.has(w.ok("exec", "resume", "--last", "go").stderr, "this session has no sandbox")
+	w.env["DSH_PERMISSION_MODE"] = "read-only"
+	w.equal(w.writable([]string{"resume", "--last"}, "f"), []bool{false})
+
+	delete(w.env, "DSH_PERMISSION_MODE")
+	w.write(w.dshHome+"/settings.yaml", "permission: {defaultPreset: danger-full-access}\npermissions: {}")
+	w.equal(w.writable(nil, "../f"), []bool{true})
+	w.write("p.yml", "- {id: sandbox-policy, config: {mode: workspace-write}}")
+	w.equal(w.writable([]string{"--patch", "p.yml"}, "f", "../f", "p.yml"), []bool{true, false, false})
+	w.has(w.fails("exec", "resume", "none", "go").stderr, `settings.yaml:2: "permissions" is not a section`)
+}
+
+func TestDirectoryThatIsNotUTF8(t *testing.T) {
+	w := confinedWorld(t)
+	w.dir = filepath.Dir(w.write("caf\xe9/x", ""))
+	w.equal(w.calls(bash("touch y; ls")), []string{"x\ny\n"})
+	w.equal(w.resumed("--last"), "Do it")
 }

@@ -57,12 +57,15 @@ func (r report) result() tool.Result {
 	return result
 }
 
-// denial guesses from a failed command's words whether the sandbox was the cause.
+// denial guesses from a command's complaints whether the sandbox was the cause.
 func (r report) denial() string {
-	if r.exit.Code == 0 || !r.policy.Confined() {
+	if !r.policy.Confined() {
 		return ""
 	}
-	output := strings.ToLower(r.stderr + r.stdout)
+	output := strings.ToLower(r.stderr)
+	if r.exit.Code != 0 {
+		output += strings.ToLower(r.stdout)
+	}
 	mentions := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(output, phrase) })
 	}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/text/encoding"
@@ -36,30 +35,64 @@ type change struct {
 	utf16  encoding.Encoding // nil for any other file
 }
 
-// begin gets leave to change a file, and loads what it holds. Only a write may
-// create one. The caller must close the change's dir.
-func (f *files) begin(ctx context.Context, call *tool.Call, path string, escalation tool.Escalation, view tool.View) (*change, error) {
+// A plan returns the edits to make to what a change has loaded.
+type plan func(*change) ([]udiff.Edit, error)
+
+// apply gets leave to change a file, and changes it. Only a write may create one.
+func (f *files) apply(ctx context.Context, call *tool.Call, path string, escalation tool.Escalation, view tool.View, plan plan) (*change, event.Meta, error) {
 	t, err := locate(call, path)
 	if err != nil {
-		return nil, err
+		return nil, event.Meta{}, err
 	}
-	view.Subject = t.resolved // The person must see where a link leads.
+	view.Subject = t.resolved // The person must see where a link leads,
+	if escalation.Permissions != "" {
+		view.Diffs = f.preview(call, t, plan, view.Diffs) // and what would really happen there.
+	}
 	scope, err := call.Escalate(ctx, escalation, view, call.Dir)
 	if err != nil {
-		return nil, err
+		return nil, event.Meta{}, err
 	}
 	c := &change{target: t, files: f, verb: call.Name}
 	if err = scope.CheckWrite(t.resolved); err == nil {
-		c.dir, err = scope.OpenParent(t.resolved, c.verb == "write")
+		err = c.open(scope, c.verb == "write")
+	}
+	if c.dir != nil {
+		defer c.dir.Close()
+	}
+	if err != nil && (c.verb != "write" || c.dir == nil || !errors.Is(err, fs.ErrNotExist)) {
+		return nil, event.Meta{}, t.fail(c.verb, err)
+	}
+	edits, err := plan(c)
+	if err != nil {
+		return nil, event.Meta{}, err
+	}
+	meta, err := c.commit(edits)
+	return c, meta, err
+}
+
+// preview returns the whole of a change to an existing file, or else fallback.
+func (f *files) preview(call *tool.Call, t target, plan plan, fallback []event.Diff) []event.Diff {
+	c := &change{target: t, files: f, verb: call.Name}
+	err := c.open(call.Scope, false)
+	if c.dir != nil {
+		defer c.dir.Close()
 	}
 	if err != nil {
-		return nil, t.fail(c.verb, err)
+		return fallback
 	}
-	if err := c.load(); err != nil && (c.verb != "write" || !errors.Is(err, fs.ErrNotExist)) {
-		_ = c.dir.Close()
-		return nil, t.fail(c.verb, err)
+	edits, err := plan(c)
+	content, applyErr := udiff.Apply(c.old, edits)
+	if err != nil || applyErr != nil {
+		return fallback
 	}
-	return c, nil
+	return []event.Diff{{Path: t.resolved, Line: 1, OldText: c.old, NewText: content}}
+}
+
+func (c *change) open(scope *sandbox.Scope, create bool) (err error) {
+	if c.dir, err = scope.OpenParent(c.resolved, create); err != nil {
+		return err
+	}
+	return c.load()
 }
 
 func (c *change) load() error {
@@ -150,33 +183,4 @@ func (c *change) commit(edits []udiff.Edit) (event.Meta, error) {
 		return event.Meta{}, nil // The call itself shows all that is new.
 	}
 	return event.Meta{Diffs: diffs(c.path, c.old, edits)}, nil
-}
-
-// diffs returns the first regions that edits change, within a bound on their size.
-func diffs(path, old string, edits []udiff.Edit) []event.Diff {
-	const contextLines, maxEdits, maxBytes = 3, 200, 64 << 10
-	unified, err := udiff.ToUnifiedDiff("", "", old, edits[:min(len(edits), maxEdits)], contextLines)
-	if err != nil {
-		return nil
-	}
-	var regions []event.Diff
-	room := maxBytes
-	for _, hunk := range unified.Hunks {
-		var before, after strings.Builder
-		for _, line := range hunk.Lines {
-			if room -= len(line.Content); room < 0 {
-				break
-			}
-			if line.Kind != udiff.Insert {
-				before.WriteString(line.Content)
-			}
-			if line.Kind != udiff.Delete {
-				after.WriteString(line.Content)
-			}
-		}
-		if before.Len()+after.Len() > 0 {
-			regions = append(regions, event.Diff{Path: path, Line: hunk.ToLine, OldText: text.Valid(before.String()), NewText: text.Valid(after.String())})
-		}
-	}
-	return regions
 }

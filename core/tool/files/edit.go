@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
@@ -33,25 +34,30 @@ func (f *files) edit(ctx context.Context, call *tool.Call, p editParams) (tool.R
 	case replacement:
 		return tool.Result{}, tool.Invalid("old_string and new_string are the same")
 	}
-	c, err := f.begin(ctx, call, p.Path, p.Escalation, p.View(call.Dir))
+	c, meta, err := f.apply(ctx, call, p.Path, p.Escalation, p.View(call.Dir), func(c *change) ([]udiff.Edit, error) {
+		edits, places := replacements(c.old, old, replacement)
+		switch {
+		case places == 0:
+			return nil, fsError("FS_EDIT_NOT_FOUND", "old_string was not found in %q; read that part again, and copy it exactly", c.path)
+		case places > 1 && !p.ReplaceAll:
+			return nil, fsError("FS_AMBIGUOUS_EDIT", "old_string matched %d times in %q; include more context, or set replace_all", places, c.path)
+		case !isASCII(replacement) && isASCII(old) && !utf8.ValidString(c.old):
+			return nil, fsError("FS_NOT_TEXT", "%q is not UTF-8, so text that is not ASCII would mix two encodings; use a command such as iconv", c.path)
+		}
+		return edits, nil
+	})
 	if err != nil {
 		return tool.Result{}, err
 	}
-	defer c.dir.Close()
-
-	edits, places := replacements(c.old, old, replacement)
-	switch {
-	case places == 0:
-		return tool.Result{}, fsError("FS_EDIT_NOT_FOUND", "old_string was not found in %q; read that part again, and copy it exactly", c.path)
-	case places > 1 && !p.ReplaceAll:
-		return tool.Result{}, fsError("FS_AMBIGUOUS_EDIT", "old_string matched %d times in %q; include more context, or set replace_all", places, c.path)
-	}
-	result := tool.Text(fmt.Sprintf("The file %s has been updated successfully.", c.path))
+	outcome := "The file %s has been updated successfully."
 	if p.ReplaceAll {
-		result = tool.Text(fmt.Sprintf("The file %s has been updated. All occurrences were successfully replaced.", c.path))
+		outcome = "The file %s has been updated. All occurrences were successfully replaced."
 	}
-	result.Meta, err = c.commit(edits)
-	return result, err
+	return tool.Result{Content: tool.Text(fmt.Sprintf(outcome, c.path)).Content, Meta: meta}, nil
+}
+
+func isASCII(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf })
 }
 
 // replacements returns the edits that replace old throughout content, where

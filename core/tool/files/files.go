@@ -54,7 +54,7 @@ func locate(call *tool.Call, path string) (t target, err error) {
 	if err := tool.Required("file_path", path); err != nil {
 		return t, err
 	}
-	t.path = sandbox.Abs(call.Dir, path)
+	t.path = call.Scope.Abs(call.Dir, path)
 	if t.resolved, err = sandbox.Resolve(t.path); err != nil {
 		return t, t.fail("open", err)
 	}

@@ -24,28 +24,39 @@ func (p writeParams) View(dir string) tool.View {
 }
 
 func (f *files) write(ctx context.Context, call *tool.Call, p writeParams) (tool.Result, error) {
-	c, err := f.begin(ctx, call, p.Path, p.Escalation, p.View(call.Dir))
+	c, meta, err := f.apply(ctx, call, p.Path, p.Escalation, p.View(call.Dir), func(c *change) ([]udiff.Edit, error) {
+		if !utf8.ValidString(c.old) && strings.ContainsRune(p.Content, utf8.RuneError) {
+			return nil, fsError("FS_NOT_TEXT", "%q is not UTF-8, and this would destroy the bytes shown as \uFFFD; use edit", c.path)
+		}
+		return rewrite(c.old, strings.TrimPrefix(p.Content, c.mark)), nil
+	})
 	if err != nil {
 		return tool.Result{}, err
 	}
-	defer c.dir.Close()
-
-	// The model saw neither the file's line endings nor its undecodable bytes.
-	content := strings.TrimPrefix(p.Content, c.mark)
-	if lines := strings.Count(c.old, "\n"); lines > 0 && lines == strings.Count(c.old, "\r\n") {
-		content = withEnding(content, "\r\n")
-	}
-	if !utf8.ValidString(c.old) && strings.ContainsRune(content, utf8.RuneError) {
-		return tool.Result{}, fsError("FS_NOT_TEXT", "%q is not UTF-8, and this would destroy the bytes shown as \uFFFD; use edit", c.path)
-	}
-
-	edits, outcome := []udiff.Edit{{New: content}}, "Created file"
+	outcome := "Created file"
 	if c.exists {
-		edits, outcome = udiff.Lines(c.old, content), "Updated file"
+		outcome = "Updated file"
 	}
-	result := tool.Text(c.envelope("file", outcome))
-	result.Meta, err = c.commit(edits)
-	return result, err
+	return tool.Result{Content: tool.Text(c.envelope("file", outcome)).Content, Meta: meta}, nil
+}
+
+// rewrite returns the edits that turn old into content. The model never sees a
+// CR, so lines keep their endings, unless endings are all that it can mean.
+func rewrite(old, content string) []udiff.Edit {
+	plain := withEnding(old, "\n")
+	if old == "" {
+		return []udiff.Edit{{New: content}}
+	}
+	if plain == old || plain == content || strings.Contains(content, "\r\n") {
+		return udiff.Lines(old, content)
+	}
+	edits, at := udiff.Lines(plain, content), cursor{content: old}
+	for i, edit := range edits {
+		start := at.advance(edit.Start - at.plain)
+		_, ending := endOfLine(old, start)
+		edits[i] = udiff.Edit{Start: start, End: at.advance(edit.End - edit.Start), New: withEnding(edit.New, ending)}
+	}
+	return edits
 }
 
 func withEnding(s, ending string) string {

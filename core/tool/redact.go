@@ -1,0 +1,44 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/deepseek/deepseek/core/event"
+)
+
+const redacted = "[API key hidden by deepseek]"
+
+// Redact hides API keys in the results of confined calls. It is the net under
+// the sandbox, for a key that is kept where nobody would look for one.
+func Redact(keys func() []string) Middleware {
+	return func(next Runner) Runner {
+		return func(ctx context.Context, call *Call) (Result, error) {
+			if !call.Scope.Confined() {
+				return next(ctx, call)
+			}
+			if call.Name == "write" && strings.Contains(call.Arguments, redacted) {
+				return Result{}, errors.New("this would overwrite an API key that is hidden from you; use edit, and leave that line alone")
+			}
+			result, err := next(ctx, call)
+			hide := func(s string) string {
+				for _, key := range keys() {
+					s = strings.ReplaceAll(s, key, redacted)
+				}
+				return s
+			}
+			result.Content, result.Meta.Diffs = slices.Clone(result.Content), slices.Clone(result.Meta.Diffs)
+			for i, block := range result.Content {
+				if text, ok := block.(event.Text); ok {
+					result.Content[i] = event.Text{Text: hide(text.Text)}
+				}
+			}
+			for i, diff := range result.Meta.Diffs {
+				result.Meta.Diffs[i].OldText, result.Meta.Diffs[i].NewText = hide(diff.OldText), hide(diff.NewText)
+			}
+			return result, err
+		}
+	}
+}
