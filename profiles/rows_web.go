@@ -1,5 +1,76 @@
 package profiles
 
-func webEndpoint(_ *builder, configure config) error { return configure(keys{}) }
+import (
+	"cmp"
+	"strings"
 
-func webTools(_ *builder, configure config) error { return configure(keys{}) }
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/tool/web"
+)
+
+const (
+	searchRow    = "web-search-deepseek"
+	searchURLEnv = "DEEPSEEK_SEARCH_BASE_URL"
+)
+
+// A webService is where the web tools send their requests.
+type webService struct {
+	endpoint         endpointURL
+	keyName, literal string
+}
+
+func (s *webService) build(_ *builder, configure config) error {
+	return configure(keys{"baseURL": &s.endpoint, "apiKeyEnv": &s.keyName, "apiKey": &s.literal}.ignoring("model", "apiVersion", "maxTokens", "maxUses"))
+}
+
+// webEndpoint only checks its row, which takes effect in [webTools].
+func webEndpoint(b *builder, configure config) error { return new(webService).build(b, configure) }
+
+func webTools(b *builder, configure config) error {
+	c := web.DefaultConfig()
+	err := configure(keys{
+		"search": &c.Search, "searchMaxQueries": &c.Queries, "searchMaxResults": &c.Sources, "searchTimeoutMs": &c.SearchTimeout,
+		"fetch": &c.Fetch, "fetchMaxOutputChars": &c.PageLength, "fetchTimeoutMs": &c.FetchTimeout,
+	})
+	if err != nil {
+		return err
+	}
+	var service webService
+	active, err := b.active()
+	for _, r := range active[searchRow] {
+		err = cmp.Or(err, b.build(plugin{section: searchRow, build: service.build}, r))
+	}
+	if err = cmp.Or(err, service.endpoint.orEnv(searchURLEnv, "")); err != nil {
+		return err
+	}
+	if service.literal != "" {
+		b.Warn(searchRow + ": apiKey is not used, as commands could read it there; put the key in a variable, and name that in apiKeyEnv")
+	}
+	if endpoint := service.connect(b); endpoint != nil {
+		b.add(core.Tools(web.Tools(c, endpoint)...))
+	}
+	return nil
+}
+
+// connect returns nil if the profile names no server at all.
+func (s *webService) connect(b *builder) (endpoint *llm.Endpoint) {
+	official := b.engine.Routes[officialRoute]
+	switch {
+	case s.endpoint.Endpoint != nil:
+		// Harness searches through Messages, so its users' URLs end in /anthropic/v1.
+		endpoint = s.endpoint.At(strings.TrimSuffix(strings.TrimSuffix(s.endpoint.Path(), "/v1"), "/anthropic"))
+		endpoint.Key = b.credentials.source(cmp.Or(s.keyName, officialKeyEnv), endpoint.Origin())
+	case official != nil:
+		endpoint = official.Endpoint.At("")
+		endpoint.Key = official.Endpoint.Key
+		if s.keyName == "" {
+			break
+		}
+		// A key that was named without a URL is for DeepSeek, and not for a gateway.
+		if own := b.credentials.source(s.keyName, officialURL); endpoint.Origin() == officialURL {
+			endpoint.Key = own
+		}
+	}
+	return endpoint
+}

@@ -1,13 +1,12 @@
 package llm
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -16,24 +15,28 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tmaxmax/go-sse"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/text"
 )
 
 const (
-	maxEventSize = 32 << 20 // some servers send a whole call, or reply, as one event
 	maxErrorSize = 64 << 10
-	// How long a stream may stay open after its finish reason, for the usage,
-	// and after its end marker, so that the connection can be used again.
-	finishGrace, doneGrace = 5 * time.Second, 50 * time.Millisecond
+	// minSecretLength tells a real key from the placeholders that local servers take.
+	minSecretLength = 16
 )
 
 // An Endpoint is a server and the key that belongs to it.
 type Endpoint struct {
 	// Key returns the API key, or an error that says where to put one.
+	// Without one, no key is sent.
 	Key func() (string, error)
+	// KeyHeader carries the key, where it is not a bearer token.
+	KeyHeader string
+	// Header goes with every request.
+	Header http.Header
 	// A request fails if its first data takes longer than FirstToken, or a
 	// later silence lasts Idle. Keep-alive comments are not data.
 	FirstToken, Idle time.Duration
@@ -60,11 +63,22 @@ func NewEndpoint(baseURL string) (*Endpoint, error) {
 	}
 	// A redirect would take the key, and the user's code, somewhere they did not choose.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Endpoint{base: base, client: &http.Client{Transport: transport, CheckRedirect: stay}}, nil
+	return &Endpoint{Header: http.Header{}, base: base, client: &http.Client{Transport: transport, CheckRedirect: stay}}, nil
 }
 
 // Origin returns the scheme and host, without any credentials in the URL.
 func (e *Endpoint) Origin() string { return e.base.Scheme + "://" + e.base.Host }
+
+// Path returns the path of the base URL.
+func (e *Endpoint) Path() string { return e.base.Path }
+
+// At returns a new endpoint at another path of the server. The two share
+// connections, and nothing else.
+func (e *Endpoint) At(path string) *Endpoint {
+	base := *e.base
+	base.Path, base.RawPath = path, ""
+	return &Endpoint{Header: http.Header{}, base: &base, client: e.client}
+}
 
 // Check returns the failure that any request would meet for want of a key.
 func (e *Endpoint) Check() error {
@@ -73,6 +87,9 @@ func (e *Endpoint) Check() error {
 }
 
 func (e *Endpoint) key() (string, error) {
+	if e.Key == nil {
+		return "", nil
+	}
 	key, err := e.Key()
 	host := e.base.Hostname()
 	switch loopback := host == "localhost" || net.ParseIP(host).IsLoopback(); {
@@ -86,55 +103,46 @@ func (e *Endpoint) key() (string, error) {
 	return key, nil
 }
 
-// stream posts body, and passes the data of each event in the answer to read.
-func (e *Endpoint) stream(ctx context.Context, path string, header map[string]string, body [][]byte, reply *Builder, read func(string) error) error {
-	key, err := e.key()
-	if err != nil {
+// Call posts a request as JSON, and decodes an answer of at most limit bytes.
+// An error is an [*event.Failure], or the context's.
+func (e *Endpoint) Call(ctx context.Context, path string, request, answer any, limit int) error {
+	err := e.post(ctx, path, "application/json", nil, [][]byte{AppendJSON(nil, request)}, func(body io.Reader) error {
+		data, err := io.ReadAll(io.LimitReader(body, int64(limit)+1))
+		var refusal struct {
+			Error *jsontext.Value `json:"error"`
+		}
+		switch {
+		case err != nil:
+			return err
+		case len(data) > limit:
+			return &event.Failure{Code: CodeInvalidRequest, Message: fmt.Sprintf("%s answered with more than the limit of %s", e.Origin(), text.Size(limit))}
+		case json.Unmarshal(data, &refusal, event.Lenient()) != nil || json.Unmarshal(data, answer, event.Lenient()) != nil:
+			return &event.Failure{Code: CodeInvalidRequest, Message: e.Origin() + " did not answer in the API's format; check the base URL"}
+		case refusal.Error != nil:
+			return StreamFailure(*refusal.Error)
+		}
+		return nil
+	})
+	if _, refused := errors.AsType[*event.Failure](err); err == nil || refused {
 		return err
 	}
-	attempt, cancel := context.WithCancel(ctx)
-	defer cancel()
-	allowed := e.FirstToken
-	watchdog := time.AfterFunc(allowed, cancel)
-	defer watchdog.Stop()
-
-	err = e.post(attempt, path, key, header, body, func(data string) error {
-		err := read(data)
-		switch {
-		case reply.done:
-			allowed = doneGrace
-		case reply.finish != "":
-			allowed = min(finishGrace, e.Idle)
-		case len(reply.blocks) > 0:
-			allowed = e.Idle
-		default:
-			return err
-		}
-		watchdog.Reset(allowed)
-		return err
-	})
-
-	failure, refused := errors.AsType[*event.Failure](err)
-	switch {
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		return ctx.Err()
-	case refused:
-		if len(key) >= minSecretLength {
-			failure.Message = strings.ReplaceAll(failure.Message, key, "****")
-		}
-		return failure
-	case reply.done || reply.finish != "":
-		return nil
-	case attempt.Err() != nil:
-		return &event.Failure{Code: CodeTimeout, Message: fmt.Sprintf("%s sent nothing for %s; it may be overloaded, so try again later", e.Origin(), allowed)}
 	}
 	return e.transportFailure(err)
 }
 
-// minSecretLength tells a real key from the placeholders that local servers take.
-const minSecretLength = 16
-
-func (e *Endpoint) post(ctx context.Context, path, key string, header map[string]string, body [][]byte, read func(string) error) error {
+// post sends body, and passes a successful answer to read.
+func (e *Endpoint) post(ctx context.Context, path, accept string, header map[string]string, body [][]byte, read func(io.Reader) error) (err error) {
+	key, err := e.key()
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if failure, ok := errors.AsType[*event.Failure](err); ok && len(key) >= minSecretLength {
+			failure.Message = strings.ReplaceAll(failure.Message, key, "****")
+		}
+	}()
 	if e.base.Scheme == "https" && !e.reached.Load() {
 		go x509.SystemCertPool() //nolint:errcheck // Overlaps loading the roots with the dial, which reports any error.
 	}
@@ -151,12 +159,15 @@ func (e *Endpoint) post(ctx context.Context, path, key string, header map[string
 		req.ContentLength += int64(len(part))
 	}
 	req.Header.Set("Content-Type", "application/json")
-	req.Header.Set("Accept", "text/event-stream")
+	req.Header.Set("Accept", accept)
 	req.Header.Set("User-Agent", "deepseek-cli")
+	maps.Copy(req.Header, e.Header)
 	for name, value := range header {
 		req.Header.Set(name, value)
 	}
-	if key != "" {
+	if key != "" && e.KeyHeader != "" {
+		req.Header.Set(e.KeyHeader, key)
+	} else if key != "" {
 		req.Header.Set("Authorization", "Bearer "+key)
 	}
 
@@ -170,36 +181,5 @@ func (e *Endpoint) post(ctx context.Context, path, key string, header map[string
 		detail, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorSize)) // The status says enough.
 		return e.refusal(resp, detail)
 	}
-	return e.readEvents(bufio.NewReaderSize(resp.Body, 32<<10), read)
-}
-
-// readEvents also takes a plain JSON answer, as one event.
-func (e *Endpoint) readEvents(body *bufio.Reader, read func(string) error) error {
-	first, err := body.Peek(1)
-	for err == nil && len(bytes.TrimSpace(first)) == 0 {
-		_, _ = body.Discard(1)
-		first, err = body.Peek(1)
-	}
-	switch {
-	case err != nil:
-		return err
-	case first[0] == '<':
-		return &event.Failure{Code: CodeInvalidRequest, Message: e.Origin() + " answered with a web page, not a model's reply; check the base URL, which may need /v1"}
-	case first[0] == '{':
-		whole, err := text.Read(body, maxEventSize)
-		if err != nil {
-			return err
-		}
-		return read(whole)
-	}
-	// The blank line completes a last event that the server left open.
-	for ev, err := range sse.Read(io.MultiReader(body, strings.NewReader("\n\n")), &sse.ReadConfig{MaxEventSize: maxEventSize}) {
-		if err == nil && ev.Data != "" {
-			err = read(ev.Data)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return read(resp.Body)
 }

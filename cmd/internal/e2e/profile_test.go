@@ -37,7 +37,7 @@ func TestPatchLayersApplyInOrder(t *testing.T) {
 func TestRowsChooseTheToolsAndTheFrontEnd(t *testing.T) {
 	w := newWorld(t)
 	w.begin("go")
-	w.equal(w.api.Last().ToolNames(), []string{"bash", "read", "write", "edit", "read_image", "glob", "grep", "todo_write", "ask_user_question"})
+	w.equal(w.api.Last().ToolNames(), []string{"bash", "read", "write", "edit", "read_image", "glob", "grep", "todo_write", "ask_user_question", "web_search", "web_fetch"})
 
 	profile := w.dshHome + "/profiles/mine"
 	w.write(profile+"/package.json", `{"dsh": {"profile": {"bundles": ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-headless", "quiet"]}}}`)
@@ -50,7 +50,7 @@ func TestRowsChooseTheToolsAndTheFrontEnd(t *testing.T) {
 - {id: system-prompt, config: {toolOrder: [edit]}}`)
 	w.api.Script(say("ok"))
 	r := w.ok("--profile", "mine", "go")
-	w.equal(w.api.Last().ToolNames(), []string{"edit", "read", "write", "todo_write", "ask_user_question"})
+	w.equal(w.api.Last().ToolNames(), []string{"edit", "read", "write", "todo_write", "ask_user_question", "web_search", "web_fetch"})
 	w.equal(strings.Count(r.stderr, "\n"), 1)
 	w.has(r.stderr, `layer.yml:5: skipped the entry for "tool-wob"`)
 

@@ -15,7 +15,9 @@ import (
 )
 
 // Codec implements [llm.Codec].
-type Codec struct{}
+type Codec struct {
+	Thinking Thinking
+}
 
 type (
 	settings struct {
@@ -24,12 +26,9 @@ type (
 		StreamOptions struct {
 			IncludeUsage bool `json:"include_usage"`
 		} `json:"stream_options"`
-		Thinking struct {
-			Type string `json:"type,omitzero"`
-		} `json:"thinking,omitzero"`
-		Effort   llm.Effort `json:"reasoning_effort,omitzero"`
-		Tools    []tool     `json:"tools,omitempty"`
-		Messages []message  `json:"messages"`
+		switches
+		Tools    []tool    `json:"tools,omitempty"`
+		Messages []message `json:"messages"`
 	}
 	tool struct {
 		Type     string         `json:"type"`
@@ -66,14 +65,10 @@ type (
 )
 
 // Open ends inside the list of messages, after the system prompt.
-func (Codec) Open(req *llm.Request) (string, []byte) {
+func (c Codec) Open(req *llm.Request) (string, []byte) {
 	body := settings{Model: req.Model.ID, Stream: true, Messages: []message{{Role: "system", Content: req.System}}}
 	body.StreamOptions.IncludeUsage = true
-	if req.Effort == llm.EffortOff {
-		body.Thinking.Type = "disabled"
-	} else if req.Effort != "" {
-		body.Thinking.Type, body.Effort = "enabled", req.Effort
-	}
+	body.switches = c.Thinking.switches(req.Effort)
 	for _, spec := range req.Tools {
 		body.Tools = append(body.Tools, tool{"function", spec})
 	}

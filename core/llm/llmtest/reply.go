@@ -15,7 +15,7 @@ import (
 type Reply struct {
 	Reasoning, Text string
 	Calls           []Call
-	Finish          string // the finish reason, if not the natural one
+	Finish          string // the finish reason as Chat Completions words it, if not the natural one
 
 	// Hold stops the stream short of its finish reason until it is closed, or
 	// the client leaves. Cut drops the connection there.
@@ -79,7 +79,17 @@ func encode(v any) string {
 
 type usage struct{ prompt, hit int }
 
-func (reply Reply) write(w http.ResponseWriter, r *http.Request, used usage) {
+// pieces cuts text as a model streams it, each piece as a JSON string.
+func pieces(text string) []string {
+	const pieceLength = 4
+	var all []string
+	for piece := range slices.Chunk([]rune(text), pieceLength) {
+		all = append(all, encode(string(piece)))
+	}
+	return all
+}
+
+func (reply Reply) write(w http.ResponseWriter, req *Request, used usage) {
 	maps.Copy(w.Header(), reply.Header)
 	if reply.Status != 0 {
 		w.WriteHeader(reply.Status)
@@ -88,25 +98,11 @@ func (reply Reply) write(w http.ResponseWriter, r *http.Request, used usage) {
 		w.Header().Set("Content-Type", "text/event-stream")
 		_, _ = io.WriteString(w, ": keep-alive\n\n")
 	}
-	pieces := 0
-	stream := func(text, format string, args ...any) {
-		const pieceLength = 4
-		for piece := range slices.Chunk([]rune(text), pieceLength) {
-			delta := fmt.Sprintf(format, append(args, encode(string(piece)))...)
-			fmt.Fprintf(w, `data: {"object":"chat.completion.chunk","choices":[{"index":0,"delta":%s,"finish_reason":null}],"usage":null}`+"\n\n", delta)
-			pieces++
-		}
+	stream := reply.streamChat
+	if req.inMessages() && reply.Status == 0 {
+		stream = reply.streamMessages
 	}
-	stream(reply.Reasoning, `{"content":null,"reasoning_content":%s}`)
-	thoughts := pieces
-	stream(reply.Text, `{"content":%s,"reasoning_content":null}`)
-	finish := "stop"
-	for i, call := range reply.Calls {
-		fmt.Fprintf(w, `data: {"choices":[{"delta":{"tool_calls":[{"index":%d,"id":%s,"type":"function","function":{"name":%s,"arguments":""}}]}}]}`+"\n\n",
-			i, encode(call.ID), encode(call.Name))
-		stream(call.Arguments, `{"tool_calls":[{"index":%d,"function":{"arguments":%s}}]}`, i)
-		finish = "tool_calls"
-	}
+	ending := stream(w, used)
 
 	if reply.Hold != nil || reply.Cut {
 		_ = http.NewResponseController(w).Flush()
@@ -115,17 +111,45 @@ func (reply Reply) write(w http.ResponseWriter, r *http.Request, used usage) {
 		}
 		select {
 		case <-reply.Hold:
-		case <-r.Context().Done():
+		case <-req.Gone:
 			return
 		}
 	}
 	if reply.Status == 0 {
-		fmt.Fprintf(w, "data: %s\n\ndata: [DONE]\n\n", encode(Args{
-			"choices": []Args{{"delta": Args{"content": ""}, "finish_reason": cmp.Or(reply.Finish, finish)}},
-			"usage": Args{
-				"prompt_tokens": used.prompt, "completion_tokens": pieces, "completion_tokens_details": Args{"reasoning_tokens": thoughts},
-				"prompt_cache_hit_tokens": used.hit, "prompt_cache_miss_tokens": used.prompt - used.hit,
-			},
-		}))
+		_, _ = io.WriteString(w, ending)
 	}
+}
+
+// streamChat writes the reply's content, and returns the events that end it.
+func (reply Reply) streamChat(w io.Writer, used usage) (ending string) {
+	sent := 0
+	stream := func(text, format string, args ...any) {
+		for _, piece := range pieces(text) {
+			delta := fmt.Sprintf(format, append(args, piece)...)
+			fmt.Fprintf(w, `data: {"object":"chat.completion.chunk","choices":[{"index":0,"delta":%s,"finish_reason":null}],"usage":null}`+"\n\n", delta)
+			sent++
+		}
+	}
+	stream(reply.Reasoning, `{"content":null,"reasoning_content":%s}`)
+	thoughts := sent
+	stream(reply.Text, `{"content":%s,"reasoning_content":null}`)
+	for i, call := range reply.Calls {
+		fmt.Fprintf(w, `data: {"choices":[{"delta":{"tool_calls":[{"index":%d,"id":%s,"type":"function","function":{"name":%s,"arguments":""}}]}}]}`+"\n\n",
+			i, encode(call.ID), encode(call.Name))
+		stream(call.Arguments, `{"tool_calls":[{"index":%d,"function":{"arguments":%s}}]}`, i)
+	}
+	return fmt.Sprintf("data: %s\n\ndata: [DONE]\n\n", encode(Args{
+		"choices": []Args{{"delta": Args{"content": ""}, "finish_reason": reply.finish()}},
+		"usage": Args{
+			"prompt_tokens": used.prompt, "completion_tokens": sent, "completion_tokens_details": Args{"reasoning_tokens": thoughts},
+			"prompt_cache_hit_tokens": used.hit, "prompt_cache_miss_tokens": used.prompt - used.hit,
+		},
+	}))
+}
+
+func (reply Reply) finish() string {
+	if len(reply.Calls) > 0 {
+		return cmp.Or(reply.Finish, "tool_calls")
+	}
+	return cmp.Or(reply.Finish, "stop")
 }

@@ -1,6 +1,7 @@
 // Package llmtest is a scripted stand-in for the DeepSeek API, served over real
-// HTTP on loopback. It is strict: it refuses what the API refuses, in the API's
-// words, and a refusal that the test did not expect fails the test.
+// HTTP on loopback, in Chat Completions and in Messages. It is strict: it
+// refuses what the API refuses, in the API's words, and a refusal that the test
+// did not expect fails the test.
 package llmtest
 
 import (
@@ -10,6 +11,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -41,6 +43,8 @@ type Options struct {
 	Trusting bool
 	// Respond replies in place of the script.
 	Respond func(*Request) Reply
+	// Web answers searches and fetches, which are not among the Requests.
+	Web func(WebRequest) Reply
 }
 
 // Start returns a server that stops with the test.
@@ -140,6 +144,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	options := s.options
 	s.mu.Unlock()
 
+	if strings.HasPrefix(req.Path, webPath) && options.Web != nil {
+		s.serveWeb(req, options).write(w, req, usage{})
+		return
+	}
 	reply := req.check(options)
 	if reply != nil && !options.Lenient {
 		s.tb.Errorf("the API refused a request: %s", reply.Body)
@@ -148,7 +156,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		reply = new(options.Respond(req))
 	}
 	answer, usage := s.admit(req, reply)
-	answer.write(w, r, usage)
+	answer.write(w, req, usage)
 }
 
 // admit logs a request, and completes its reply.

@@ -1,0 +1,147 @@
+package messages
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/llm"
+)
+
+type (
+	chunk struct {
+		Type    string `json:"type"`
+		Index   int    `json:"index"`
+		Block   piece  `json:"content_block"`
+		Delta   piece  `json:"delta"`
+		Message struct {
+			Usage usage `json:"usage"`
+		} `json:"message"`
+		Usage usage           `json:"usage"`
+		Error *jsontext.Value `json:"error"`
+		// From a server that does not stream.
+		Content    []piece `json:"content"`
+		StopReason string  `json:"stop_reason"`
+	}
+	// A piece is a block as it starts, or an addition to a block or the message.
+	piece struct {
+		Type        string         `json:"type"`
+		Text        string         `json:"text"`
+		Thinking    string         `json:"thinking"`
+		Signature   string         `json:"signature"`
+		Data        string         `json:"data"`
+		ID          string         `json:"id"`
+		Name        string         `json:"name"`
+		Input       jsontext.Value `json:"input"`
+		PartialJSON string         `json:"partial_json"`
+		StopReason  string         `json:"stop_reason"`
+	}
+	usage struct {
+		Input      *int `json:"input_tokens"`
+		CacheRead  *int `json:"cache_read_input_tokens"`
+		CacheWrite *int `json:"cache_creation_input_tokens"`
+		Output     *int `json:"output_tokens"`
+	}
+)
+
+// Reader returns the decoder of one reply.
+func (Codec) Reader(reply *llm.Builder) func(string) error {
+	return (&reader{reply: reply}).read
+}
+
+type reader struct {
+	reply      *llm.Builder
+	calls      map[int]bool // by index; a tool that the server runs itself has arguments too
+	thoughts   []thought
+	stopReason string
+	// Kept between events, which are many and small.
+	data  []byte
+	chunk chunk
+}
+
+func (r *reader) read(data string) error {
+	r.data, r.chunk = append(r.data[:0], data...), chunk{}
+	c := &r.chunk
+	if err := json.Unmarshal(r.data, c, event.Lenient()); err != nil {
+		return fmt.Errorf("unreadable event: %w", err)
+	}
+	if c.Error != nil {
+		return llm.StreamFailure(*c.Error)
+	}
+	switch c.Type {
+	case "message_start":
+		r.count(c.Message.Usage)
+	case "content_block_start":
+		r.start(c.Index, &c.Block)
+	case "content_block_delta":
+		r.add(c.Index, &c.Delta)
+	case "message_delta":
+		r.count(c.Usage)
+		r.stopReason = cmp.Or(c.Delta.StopReason, r.stopReason)
+	case "message_stop":
+		r.stop(r.stopReason)
+	case "message":
+		for i := range c.Content {
+			r.start(i, &c.Content[i])
+		}
+		r.count(c.Usage)
+		r.stop(c.StopReason)
+	}
+	return nil
+}
+
+func (r *reader) start(index int, p *piece) {
+	switch p.Type {
+	case "thinking", "redacted_thinking":
+		r.thoughts = append(r.thoughts, thought{Redacted: p.Data})
+	case "tool_use":
+		if r.calls == nil {
+			r.calls = map[int]bool{}
+		}
+		r.calls[index] = true
+		// An empty input is a placeholder for the deltas that follow.
+		if p.Input.Compact() == nil && p.Input.Kind() == '{' && string(p.Input) != "{}" {
+			p.PartialJSON = string(p.Input)
+		}
+		r.reply.Call(index, p.ID, p.Name, "")
+	}
+	r.add(index, p)
+}
+
+func (r *reader) add(index int, p *piece) {
+	r.reply.Reasoning(p.Thinking)
+	r.reply.Text(p.Text)
+	if n := len(r.thoughts); n > 0 {
+		r.thoughts[n-1].Bytes += len(p.Thinking)
+		r.thoughts[n-1].Signature += p.Signature
+	}
+	if p.PartialJSON != "" && r.calls[index] {
+		r.reply.Call(index, "", "", p.PartialJSON)
+	}
+}
+
+// count takes the figures that an event gives, which are running totals.
+func (r *reader) count(u usage) {
+	total := &r.reply.Usage
+	total.Input, total.Output = *cmp.Or(u.Input, &total.Input), *cmp.Or(u.Output, &total.Output)
+	total.CacheRead, total.CacheWrite = *cmp.Or(u.CacheRead, &total.CacheRead), *cmp.Or(u.CacheWrite, &total.CacheWrite)
+}
+
+// stop completes the reply. A stop reason alone does not.
+func (r *reader) stop(reason string) {
+	if len(r.thoughts) > 0 {
+		r.reply.Replay = llm.AppendJSON(nil, replay{replayVersion, r.thoughts})
+	}
+	switch reason {
+	case "max_tokens", "model_context_window_exceeded":
+		r.reply.Finish(llm.EndLength)
+	case "refusal":
+		r.reply.Finish(llm.EndFiltered)
+	default:
+		r.reply.Finish(llm.EndStop)
+	}
+	r.reply.Done()
+}

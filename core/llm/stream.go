@@ -1,0 +1,96 @@
+package llm
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/tmaxmax/go-sse"
+
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
+)
+
+const (
+	maxEventSize = 32 << 20 // some servers send a whole call, or reply, as one event
+	// How long a stream may stay open after its finish reason, for the usage,
+	// and after its end marker, so that the connection can be used again.
+	finishGrace, doneGrace = 5 * time.Second, 50 * time.Millisecond
+)
+
+// stream posts body, and passes the data of each event in the answer to read.
+func (e *Endpoint) stream(ctx context.Context, path string, header map[string]string, body [][]byte, reply *Builder, read func(string) error) error {
+	attempt, cancel := context.WithCancel(ctx)
+	defer cancel()
+	allowed := e.FirstToken
+	watchdog := time.AfterFunc(allowed, cancel)
+	defer watchdog.Stop()
+
+	watched := func(data string) error {
+		err := read(data)
+		switch {
+		case reply.done:
+			allowed = doneGrace
+		case reply.finish != "":
+			allowed = min(finishGrace, e.Idle)
+		case len(reply.blocks) > 0:
+			allowed = e.Idle
+		default:
+			return err
+		}
+		watchdog.Reset(allowed)
+		return err
+	}
+	err := e.post(attempt, path, "text/event-stream", header, body, func(answer io.Reader) error {
+		return e.readEvents(bufio.NewReaderSize(answer, 32<<10), watched)
+	})
+
+	failure, refused := errors.AsType[*event.Failure](err)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case refused:
+		return failure
+	case reply.done || reply.finish != "":
+		return nil
+	case attempt.Err() != nil:
+		return &event.Failure{Code: CodeTimeout, Message: fmt.Sprintf("%s sent nothing for %s; it may be overloaded, so try again later", e.Origin(), allowed)}
+	}
+	return e.transportFailure(err)
+}
+
+// readEvents also takes a plain JSON answer, as one event.
+func (e *Endpoint) readEvents(body *bufio.Reader, read func(string) error) error {
+	first, err := body.Peek(1)
+	for err == nil && len(bytes.TrimSpace(first)) == 0 {
+		_, _ = body.Discard(1)
+		first, err = body.Peek(1)
+	}
+	switch {
+	case err != nil:
+		return err
+	case first[0] == '<':
+		return &event.Failure{Code: CodeInvalidRequest, Message: e.Origin() + " answered with a web page, not a model's reply; check the base URL, which may need /v1"}
+	case first[0] == '{':
+		whole, err := text.Read(body, maxEventSize)
+		if err != nil {
+			return err
+		}
+		return read(whole)
+	}
+	// The blank line completes a last event that the server left open.
+	for ev, err := range sse.Read(io.MultiReader(body, strings.NewReader("\n\n")), &sse.ReadConfig{MaxEventSize: maxEventSize}) {
+		if err == nil && ev.Data != "" {
+			err = read(ev.Data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
