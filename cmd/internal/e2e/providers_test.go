@@ -11,17 +11,17 @@ import (
 )
 
 // provide makes a route with these further keys the default, and leaves the official one a server with no script.
-func (w *world) provide(path, more string) {
+func (w *world) provide(more string) {
 	w.env["DEEPSEEK_BASE_URL"] = llmtest.Start(w.TB).URL
 	w.write(w.dshHome+"/settings.yaml", fmt.Sprintf("agent-default-model: {provider: mine, model: deepseek-flash}\n"+
-		"llm-pi-ai: {providers: {mine: {baseURL: '%s', %s}}}\n", w.api.URL+path, more))
+		"llm-pi-ai: {providers: {mine: {baseURL: '%s', %s}}}\n", w.api.URL+"/v1", more))
 }
 
 func TestProviderGetsOnlyItsOwnKey(t *testing.T) {
 	w := newWorld(t)
 	w.api.Configure(llmtest.Options{Keyless: true})
 	for _, more := range []string{"", "apiKeyEnv: UNSET", "api: anthropic-messages"} {
-		w.provide("/v1", more)
+		w.provide(more)
 		w.begin("go")
 		w.lacks(fmt.Sprint(w.api.Last().Header), llmtest.Key)
 	}
@@ -29,7 +29,7 @@ func TestProviderGetsOnlyItsOwnKey(t *testing.T) {
 	w.api.Configure(llmtest.Options{})
 	w.env["DEEPSEEK_API_KEY"], w.env["MINE"], w.env["OTHER"] = "sk-for-deepseek-alone", llmtest.Key, "for-one-left-out"
 	w.patch("- {id: llm-pi-ai, config: {providers: {other: {apiKeyEnv: OTHER}, mine: {apiKeyEnv: MINE, headers: {X-Title: row, X-Team: a, X-None: !!js process.env.UNSET}}}}}")
-	w.provide("/v1", "headers: {X-Title: settings}")
+	w.provide("headers: {X-Title: settings}")
 	w.equal(w.calls(bash(`echo "[$MINE$OTHER]"`)), []string{"[]\n"})
 	sent := w.api.Last()
 	w.equal([]any{sent.Path, sent.Header.Get("X-Title"), sent.Header.Get("X-Team"), len(sent.Header.Values("X-None"))}, []any{"/v1/chat/completions", "settings", "a", 0})
@@ -54,10 +54,10 @@ func TestProviderThinkingFormats(t *testing.T) {
 			`"chat_template_kwargs":{"thinking":false,"enable_thinking":false}`,
 		},
 	} {
-		w.provide("/v1", "reasoning: max, compat: {thinkingFormat: "+format+"}")
+		w.provide("reasoning: max, compat: {thinkingFormat: " + format + "}")
 		w.equal([]string{switches(), switches("--effort", "off")}, want)
 	}
-	w.provide("/v1", "")
+	w.provide("")
 	w.equal(switches(), "")
 }
 
@@ -65,14 +65,14 @@ func TestProviderModels(t *testing.T) {
 	w := newWorld(t)
 	w.api.Configure(llmtest.Options{Keyless: true})
 	w.write("a.png", picture(2, 2))
-	w.provide("/v1", "models: [{id: deepseek-v4-flash, name: Flash, maxTokens: 4000, input: [text, image], reasoningEfforts: false}]")
+	w.provide("models: [{id: deepseek-v4-flash, name: Flash, maxTokens: 4000, input: [text, image], reasoningEfforts: false}]")
 	look := call("read_image", args{"file_path": "a.png"})
 	w.equal(w.calls(look), []string{"Error: this model does not take images"})
 	w.equal(w.api.Last().MaxTokens, (*int)(nil))
 	w.callsWith([]string{"-m", "deepseek-v4-flash"}, look)
 	w.equal([]any{*w.api.Last().MaxTokens, w.sentImages()}, []any{4000, []string{"png 2x2"}})
 
-	w.provide("/v1", "api: anthropic-messages, reasoning: off, compat: {allowEmptySignature: false}")
+	w.provide("api: anthropic-messages, reasoning: off, compat: {allowEmptySignature: false}")
 	w.api.Script(use(read("a")), llmtest.Reply{Calls: []llmtest.Call{read("b")}}, say("Done."))
 	w.ok("exec", "go")
 	w.equal([]any{w.api.Last().Path, *w.api.Last().MaxTokens, len(w.replies()[0].Signatures), len(w.replies()[1].Signatures)}, []any{"/v1/messages", 32000, 1, 0})
@@ -93,6 +93,6 @@ func TestProvidersThatCannotBeSpokenAreLeftOut(t *testing.T) {
 
 	w.patch("- {id: agent-default-model, config: {provider: catalog}}")
 	w.has(w.fails("exec", "go").stderr, `no provider "catalog"; it has: deepseek-official`)
-	w.provide("/v1", "baseUrl: x")
+	w.provide("baseUrl: x")
 	w.has(w.fails("exec", "go").stderr, `settings.yaml:2: llm-pi-ai.providers.mine: unknown key "baseUrl"`)
 }

@@ -45,7 +45,7 @@ func TestWebSearch(t *testing.T) {
 	results := w.calls(webSearch("a", "b", " a "), webSearch("nothing"), webSearch("refused"), webSearch("refused", "c"),
 		webSearch(strings.Repeat("word ", 40), strings.Repeat("字", 200)), webSearch(), webSearch("a", " "), webSearch("1", "2", "3", "4", "5"))
 	want := "Sources:\n- [All \\[x\\] of it](https://a.test/%281%29) — Common ground (2026-05-01)\n"
-	for _, name := range strings.Fields("a0 b0 a1 b1 a2 b2 a3") {
+	for name := range strings.FieldsSeq("a0 b0 a1 b1 a2 b2 a3") {
 		want += fmt.Sprintf("- [%s](https://a.test/%c/%c) — s\n", name, name[0], name[1])
 	}
 	w.equal(results[0], want+"\nCite the sources that you use, as Markdown links.")
