@@ -41,6 +41,7 @@ type Agent struct {
 	dispose     context.CancelCauseFunc
 
 	roster atomic.Pointer[roster]
+	warned sync.Map
 
 	// mu also puts events in order: it is held from numbering one until the
 	// observer has it. A subagent's is taken before its parent's, never after.
@@ -116,14 +117,24 @@ func (a *Agent) Hold() (release func()) {
 
 // Wait returns when the agent is idle and nothing holds it, with an error if
 // its log has failed.
-func (a *Agent) Wait() error {
+func (a *Agent) Wait() error { return a.waitThen(func() {}) }
+
+// Drain is [Agent.Wait], after which nothing can start another turn.
+func (a *Agent) Drain() error { return a.waitThen(func() { a.dispose(ErrClosed) }) }
+
+func (a *Agent) waitThen(f func()) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for a.busy || a.holds > 0 {
 		a.quiet.Wait()
 	}
+	f()
 	return a.logErr
 }
+
+// Dispose stops the agent's work for good, subagents' included, without
+// waiting. It must still be closed.
+func (a *Agent) Dispose(why event.Abort) { a.dispose(why) }
 
 // Close stops any turn, ends the agent's processes, and saves and unlocks its
 // session. Input that is still waiting stays in the log for the next run.

@@ -35,6 +35,12 @@ type Outcome struct {
 	Switch string
 }
 
+// Say returns the outcome of a command that has only something to say.
+func Say(text string) (Outcome, error) { return Outcome{Text: text}, nil }
+
+// Listed returns a feature's Commands, where they never change.
+func Listed(commands ...Command) func() []Command { return func() []Command { return commands } }
+
 func (c Command) answersTo(name string) bool {
 	return c.Name == name || slices.Contains(c.Aliases, name)
 }
@@ -80,7 +86,6 @@ func (a *Agent) RunCommand(ctx context.Context, input string) (Outcome, error) {
 	if i < 0 || commands[i].Run == nil {
 		return Outcome{}, ErrNotCommand
 	}
-	defer a.Hold()()
 	id := uuid.NewString()
 	a.Record(event.CommandRun{ID: id, Name: commands[i].Name, Args: args, Source: event.Source{Kind: event.FromUser}})
 	outcome, err := commands[i].Run(ctx, args)

@@ -1,9 +1,8 @@
 package core
 
 import (
-	"cmp"
 	"context"
-	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -77,18 +76,22 @@ func Tools(tools ...tool.Tool) Feature {
 
 // Find returns the handle of type T among an agent's features. While they are
 // being mounted it sees the earlier ones. A nil agent has none.
-func Find[T any](a *Agent) (handle T, found bool) {
-	for i := 0; a != nil && i < len(a.parts) && !found; i++ {
-		handle, found = a.parts[i].Handle.(T)
+func Find[T any](a *Agent) (first T, found bool) {
+	for handle := range All[T](a) {
+		return handle, true
 	}
-	return handle, found
+	return first, false
 }
 
-// A roster is an agent's tools. It never changes, but is replaced once by one with the late tools.
-type roster struct {
-	tools    map[string]tool.Tool
-	specs    []event.ToolSpec
-	complete bool
+// All yields every handle of type T; see [Find].
+func All[T any](a *Agent) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for i := 0; a != nil && i < len(a.parts); i++ {
+			if handle, ok := a.parts[i].Handle.(T); ok && !yield(handle) {
+				return
+			}
+		}
+	}
 }
 
 func (a *Agent) mount(features []Feature) error {
@@ -113,53 +116,6 @@ func (a *Agent) mount(features []Feature) error {
 		}
 	}
 	return a.setRoster(nil, false)
-}
-
-// completeRoster adds the late tools, unless it has.
-func (a *Agent) completeRoster(ctx context.Context) error {
-	if a.roster.Load().complete {
-		return nil
-	}
-	var late []tool.Tool
-	for _, parts := range a.parts {
-		if parts.LateTools != nil {
-			tools, err := parts.LateTools(ctx)
-			if err = cmp.Or(ctx.Err(), err); err != nil {
-				return err
-			}
-			late = append(late, tools...)
-		}
-	}
-	return a.setRoster(late, true)
-}
-
-func (a *Agent) setRoster(late []tool.Tool, complete bool) error {
-	var all []tool.Tool
-	for _, parts := range a.parts {
-		all = append(all, parts.Tools...)
-	}
-	r := &roster{tools: map[string]tool.Tool{}, complete: complete}
-	for _, t := range append(all, late...) {
-		if _, taken := r.tools[t.Name]; taken {
-			return fmt.Errorf("two rows of the profile offer the tool %q; disable one", t.Name)
-		}
-		r.tools[t.Name], r.specs = t, append(r.specs, t.ToolSpec)
-	}
-	rank := func(spec event.ToolSpec) uint { return uint(slices.Index(a.engine.ToolOrder, spec.Name)) } // Unlisted, -1, sorts last.
-	slices.SortStableFunc(r.specs, func(x, y event.ToolSpec) int { return cmp.Compare(rank(x), rank(y)) })
-	a.roster.Store(r)
-	return nil
-}
-
-// Tool returns the tool with a name; the zero Tool if there is none.
-func (a *Agent) Tool(name string) tool.Tool { return a.roster.Load().tools[name] }
-
-// Describe presents a call for people.
-func (a *Agent) Describe(name, arguments string) tool.View {
-	if describe := a.Tool(name).Describe; describe != nil {
-		return describe(a.dir, arguments)
-	}
-	return tool.View{Kind: tool.KindOther, Verb: name}
 }
 
 // changedNotes returns a message for each note that the history does not hold as it now reads.

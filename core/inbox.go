@@ -68,6 +68,27 @@ func (a *Agent) Abort(why event.Abort) (unread []*event.Message) {
 	return slices.DeleteFunc(withdrawn, func(m *event.Message) bool { return m.Source.Kind != event.FromUser })
 }
 
+// Stop ends the running turn, and leaves waiting input to start the next.
+func (a *Agent) Stop(why event.Abort) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.stopTurn != nil {
+		a.stopTurn(why)
+	}
+}
+
+// Expecting reports whether another turn is sure to come: input is waiting, or
+// something holds the agent.
+func (a *Agent) Expecting() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.holds > 0 || a.woken && a.waiting() > 0
+}
+
+func (a *Agent) waiting() int {
+	return len(a.state.Inbox[event.NextTurn]) + len(a.state.Inbox[event.NextStep])
+}
+
 // Withdraw takes back a message that is still waiting, and reports whether it was.
 func (a *Agent) Withdraw(id string) bool {
 	a.mu.Lock()
@@ -113,7 +134,15 @@ func (a *Agent) Exclusively(ctx context.Context, f func(context.Context) error) 
 	a.setBusy(true)
 	a.mu.Unlock()
 
-	defer func() { go a.work() }()
+	defer func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if a.woken {
+			go a.work()
+		} else {
+			a.setBusy(false)
+		}
+	}()
 	defer stop(nil)
 	defer context.AfterFunc(ctx, func() { stop(context.Cause(ctx)) })()
 	return f(turn)

@@ -48,6 +48,9 @@ func (a *Agent) choose(asked Choice) error {
 		fallback = Choice{Provider: last.Provider, Model: last.Model}
 		_ = fallback.Effort.UnmarshalText([]byte(last.Effort)) // One that we do not know is left to the route.
 	}
+	if asked.Provider != "" && asked.Provider != fallback.Provider && asked.Model == "" && a.engine.Routes[asked.Provider] != nil {
+		return fmt.Errorf("name the model to use at %s, with --model", asked.Provider)
+	}
 	return a.use(asked.or(fallback))
 }
 

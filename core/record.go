@@ -32,6 +32,15 @@ func (a *Agent) Notify(text string) {
 	a.signal(event.Notice{Text: text})
 }
 
+// Warn is [Agent.Notify] for what need be said only once, whichever subagent meets it.
+func (a *Agent) Warn(text string) {
+	if a.parent != nil {
+		a.parent.Warn(text)
+	} else if _, said := a.warned.LoadOrStore(text, true); !said {
+		a.Notify(text)
+	}
+}
+
 func (a *Agent) sync() error {
 	err := a.log.Sync()
 	a.mu.Lock()

@@ -99,7 +99,7 @@ func (a *Agent) headerChanges(d *Draft) []event.Data {
 	case header.Config == last.Config:
 		return nil
 	}
-	if changed != "" {
+	if changed != "" && a.parent == nil {
 		a.signal(event.Notice{Text: changed + " changed, so this request cannot use the session's cache"})
 	}
 	return []event.Data{

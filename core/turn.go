@@ -38,7 +38,7 @@ func (a *Agent) work() {
 func (a *Agent) beginTurn() (ctx context.Context, turn int, ok bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if !a.woken || a.ctx.Err() != nil || a.logErr != nil || len(a.state.Inbox[event.NextTurn])+len(a.state.Inbox[event.NextStep]) == 0 {
+	if !a.woken || a.ctx.Err() != nil || a.logErr != nil || a.waiting() == 0 {
 		a.woken = false
 		a.setBusy(false)
 		return nil, 0, false
@@ -150,6 +150,7 @@ func (a *Agent) beginStep(ctx context.Context, at event.At) bool {
 		}
 	}
 	a.record(events...)
+	a.woken = a.woken && a.waiting() > 0
 	return true
 }
 

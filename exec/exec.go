@@ -68,7 +68,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) error {
 		return err
 	}
 	r.agent.Store(agent)
-	err = cmp.Or(r.submit(ctx, agent, in), agent.Wait())
+	err = cmp.Or(r.submit(ctx, agent, in), agent.Drain())
 	stopped := context.Cause(ctx)
 	err = cmp.Or(err, agent.Close())
 	r.progress.stop()
@@ -80,13 +80,15 @@ func (r *run) submit(ctx context.Context, agent *core.Agent, in *input) error {
 	if r.Budget.Cost > 0 && r.meter.Prices[choice.Model] == nil {
 		return fmt.Errorf("--max-cost cannot be kept, as the price of %s is unknown; add it under prices in settings.yaml", choice.Model)
 	}
-	if len(in.images) == 0 {
+	if len(in.images) > 0 && !model.Images {
+		return fmt.Errorf("%s does not take images; leave out --image, or choose another model with --model", choice.Model)
+	}
+	// Piped text may be anyone's, so it is never a command.
+	if len(in.images) == 0 && len(r.Task) > 0 && r.Task[0] != "-" {
 		outcome, err := agent.RunCommand(ctx, in.task)
 		if r.said = outcome.Text; !errors.Is(err, core.ErrNotCommand) {
 			return err
 		}
-	} else if !model.Images {
-		return fmt.Errorf("%s does not take images; leave out --image, or choose another model with --model", choice.Model)
 	}
 	if err := agent.Ready(); err != nil {
 		return err

@@ -11,8 +11,12 @@ import (
 	"sync"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/compact"
+	"github.com/deepseek/deepseek/core/goal"
+	"github.com/deepseek/deepseek/core/job"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/skill"
 	"github.com/deepseek/deepseek/core/tool/bash"
 	"github.com/deepseek/deepseek/profiles/jsexpr"
 )
@@ -50,6 +54,11 @@ type builder struct {
 	credentials credentials
 	preset      *core.Permissions
 	bash        bash.Config
+	web         webService
+	jobs        job.Config
+	skills      skill.Config
+	goals       goal.Config
+	prune       compact.Clip
 }
 
 func (b *builder) add(feature core.Feature) { b.engine.Features = append(b.engine.Features, feature) }

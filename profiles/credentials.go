@@ -47,7 +47,10 @@ func (c *credentials) source(name, origin string) func() (string, error) {
 				return key, nil
 			}
 		}
-		return "", fmt.Errorf("%w for %s: set %s in the environment or in %s; DeepSeek issues keys at https://platform.deepseek.com/api_keys%s",
+		if origin == officialURL {
+			aside = "; DeepSeek issues keys at https://platform.deepseek.com/api_keys" + aside
+		}
+		return "", fmt.Errorf("%w for %s: set %s in the environment or in %s%s",
 			llm.ErrNoKey, origin, name, filepath.Join(c.home, dotenvName), aside)
 	}
 }

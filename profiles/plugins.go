@@ -1,5 +1,11 @@
 package profiles
 
+import (
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/commands"
+	"github.com/deepseek/deepseek/core/subagent"
+)
+
 // plugins is the table of what a row can name. Rows are built in this order,
 // whatever their own, so it is also the order of the prompt and of the tools.
 func plugins() []plugin {
@@ -25,6 +31,18 @@ func plugins() []plugin {
 		{name: "user-approval", build: approvalPolicy},
 		{name: "permission-presets", section: "permission", build: permissionPresets},
 
+		{name: "hooks-claude-code", build: hooks("claude-code")},
+		{name: "hooks-codex", build: hooks("codex")},
+		{name: "repeat-tool-reminder", build: repeatReminder},
+		{name: "commands", build: adds(commands.Feature)},
+		{name: "plan-mode", build: planMode},
+		{name: "compaction-tool-result-pruner", build: resultPruner},
+		{name: "command-compact"},
+		{name: "compaction-basic", build: compaction},
+		{name: "agent-instructions", build: agentInstructions},
+
+		{name: "jobs-local", build: jobLimits},
+		{name: "tool-jobs", needs: []string{"jobs-local"}, build: jobTools},
 		{name: "bash-sandbox", needs: []string{"subprocess-local"}, section: "shell", build: bashLimits},
 		{name: "tool-bash", needs: []string{"bash-sandbox"}, build: bashTool},
 		{name: "fs-sandbox", build: accepts("cwd", "diffBasisMaxBytes")},
@@ -32,14 +50,32 @@ func plugins() []plugin {
 		{name: "tool-fs", needs: []string{"fs-sandbox"}, build: fileTools},
 		{name: "tool-fs-search", needs: []string{"subprocess-local"}, build: searchTools},
 		{name: "tool-todo", build: todoTool},
-		{name: "user-questions", build: questionTool},
+		{name: "user-questions", build: adds(questionTool)},
 		{name: "tool-ask-user"}, // user-questions brings the tool
 
+		{name: "subagent", build: adds(subagent.Feature)},
+		{name: "subagent-spawn-in-process", build: accepts("providerName")},
+		{name: "subagent-fork-in-process", build: accepts("providerName")},
+		{name: "tool-subagent-report", build: accepts("reportDelivery")},
+		{name: "tool-subagent", needs: []string{"subagent"}, build: subagentTool},
+		{name: "tool-subagent-control", needs: []string{"subagent"}, build: adds(subagent.Control)},
+		{name: "tool-subagent-control/list-agents", needs: []string{"subagent"}, build: adds(subagent.List)},
+		{name: "goal-round-driver"},
+		{name: "command-goal"},
+		{name: "tool-goal", build: goalTools},
+		{name: "goal", build: goals},
+
+		{name: "web-fetch-http", build: accepts("maxUrlLength", "maxResponseBytes", "maxBodyChars", "timeoutMs", "maxRedirects", "userAgent")},
 		{name: "web", build: accepts("searchProvider", "fetchProvider")},
 		{name: "web-search-deepseek", needs: []string{"web"}, section: "web-search-deepseek", build: webEndpoint},
 		{name: "tool-web", needs: []string{"web-search-deepseek"}, build: webTools},
 		{name: "mcp-client", build: mcpServer},
 		{name: "checkpoints", build: checkpoints},
+
+		// Last, so that a skill cannot take a command's name.
+		{name: "skill", build: accepts("collectCacheMaxEntries")},
+		{name: "tool-skill", build: skillTool},
+		{name: "skill-filesystem", needs: []string{"skill"}, build: skillFolders},
 
 		{name: "headless", app: AppExec, build: accepts("task")},
 		{name: "tui-app", app: AppTerminal},
@@ -48,15 +84,19 @@ func plugins() []plugin {
 
 // needlessRows are the ids of Harness's rows that have no counterpart here. A
 // patch aimed at one is accepted and does nothing.
-const needlessRows = `timer hmr llm deepseek-llm-api-extensions plugin-package-inventory-deepseek
-	session session-log-deepseek session-title session-title-llm session-query-sqlite session-projection
-	session-projection-cache session-telemetry-otel session-checkpoint-policy typert typert-loader typert-gateway
-	agent agent-instructions jobs storage storage-json storage-domain pwsh-sandbox shell-env skill skill-filesystem
-	skill-badge commands command-feedback command-goal command-compact goal goal-round-driver plan-mode token-meter
-	compaction-basic subagent subagent-spawn-in-process subagent-fork-in-process workflow-worker-thread timeout-policy
-	repeat-tool-reminder web-fetch-http tools tool-pwsh tool-jobs tool-skill tool-subagent
-	tool-subagent-control tool-subagent-list-agents tool-subagent-fork tool-subagent-report tool-workflow
-	tool-result-pruner tool-goal tool-ralph tool-str-replace-editor code-runtime headless-startup`
+const needlessRows = `timer hmr llm deepseek-llm-api-extensions plugin-package-inventory-deepseek session session-log-deepseek
+	session-title session-title-llm session-query-sqlite session-projection session-projection-cache session-telemetry-otel
+	session-checkpoint-policy typert typert-loader typert-gateway agent storage storage-json storage-domain pwsh-sandbox
+	shell-env skill-badge command-feedback token-meter workflow-worker-thread timeout-policy tools tool-pwsh tool-workflow
+	tool-ralph tool-str-replace-editor code-runtime headless-startup`
+
+// adds builds a row that has no keys.
+func adds(feature core.Feature) func(*builder, config) error {
+	return func(b *builder, configure config) error {
+		b.add(feature)
+		return configure(keys{})
+	}
+}
 
 // accepts builds a row that matters only by being there, and whose keys have no bearing.
 func accepts(names ...string) func(*builder, config) error {

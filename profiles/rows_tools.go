@@ -2,6 +2,7 @@ package profiles
 
 import (
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/job"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/bash"
 	"github.com/deepseek/deepseek/core/tool/files"
@@ -19,14 +20,18 @@ func bashLimits(b *builder, configure config) error {
 }
 
 func bashTool(b *builder, configure config) error {
+	background := true
 	b.add(func(a *core.Agent) core.Parts {
-		set := []string{"DSH_HOME=" + b.home, "DSH_SESSION_ID=" + a.ID()}
+		around := bash.Surroundings{Spill: a.Spill(), Secret: b.credentials.names, Set: []string{"DSH_HOME=" + b.home, "DSH_SESSION_ID=" + a.ID()}}
 		if path := a.LogPath(); path != "" {
-			set = append(set, "DSH_SESSION_JSONL="+path)
+			around.Set = append(around.Set, "DSH_SESSION_JSONL="+path)
 		}
-		return core.Parts{Tools: []tool.Tool{bash.Tool(b.bash, a.Spill(), b.credentials.names, set...)}}
+		if jobs, ok := core.Find[*job.Table](a); ok && background {
+			around.Background = jobs.Start
+		}
+		return core.Parts{Tools: []tool.Tool{bash.Tool(b.bash, around)}}
 	})
-	return configure(keys{"enableRunInBackground": unused})
+	return configure(keys{"enableRunInBackground": &background})
 }
 
 func fileTools(b *builder, configure config) error {
@@ -52,7 +57,4 @@ func todoTool(b *builder, configure config) error {
 	return err
 }
 
-func questionTool(b *builder, configure config) error {
-	b.add(core.Tools(question.Tool()))
-	return configure(keys{})
-}
+func questionTool(*core.Agent) core.Parts { return core.Parts{Tools: []tool.Tool{question.Tool()}} }

@@ -9,23 +9,22 @@ import (
 	"github.com/deepseek/deepseek/core/tool/web"
 )
 
-const (
-	searchRow    = "web-search-deepseek"
-	searchURLEnv = "DEEPSEEK_SEARCH_BASE_URL"
-)
+const searchURLEnv = "DEEPSEEK_SEARCH_BASE_URL"
 
 // A webService is where the web tools send their requests.
 type webService struct {
-	endpoint         endpointURL
-	keyName, literal string
+	endpoint endpointURL
+	keyName  string
 }
 
-func (s *webService) build(_ *builder, configure config) error {
-	return configure(keys{"baseURL": &s.endpoint, "apiKeyEnv": &s.keyName, "apiKey": &s.literal}.ignoring("model", "apiVersion", "maxTokens", "maxUses"))
+func webEndpoint(b *builder, configure config) error {
+	s, literal := &b.web, ""
+	err := configure(keys{"baseURL": &s.endpoint, "apiKeyEnv": &s.keyName, "apiKey": &literal}.ignoring("model", "apiVersion", "maxTokens", "maxUses"))
+	if literal != "" {
+		b.Warn("web-search-deepseek: apiKey is not used, as commands could read it there; put the key in a variable, and name that in apiKeyEnv")
+	}
+	return cmp.Or(err, s.endpoint.orEnv(searchURLEnv, ""))
 }
-
-// webEndpoint only checks its row, which takes effect in [webTools].
-func webEndpoint(b *builder, configure config) error { return new(webService).build(b, configure) }
 
 func webTools(b *builder, configure config) error {
 	c := web.DefaultConfig()
@@ -33,24 +32,11 @@ func webTools(b *builder, configure config) error {
 		"search": &c.Search, "searchMaxQueries": &c.Queries, "searchMaxResults": &c.Sources, "searchTimeoutMs": &c.SearchTimeout,
 		"fetch": &c.Fetch, "fetchMaxOutputChars": &c.PageLength, "fetchTimeoutMs": &c.FetchTimeout,
 	})
-	if err != nil {
-		return err
-	}
-	var service webService
-	active, err := b.active()
-	for _, r := range active[searchRow] {
-		err = cmp.Or(err, b.build(plugin{section: searchRow, build: service.build}, r))
-	}
-	if err = cmp.Or(err, service.endpoint.orEnv(searchURLEnv, "")); err != nil {
-		return err
-	}
-	if service.literal != "" {
-		b.Warn(searchRow + ": apiKey is not used, as commands could read it there; put the key in a variable, and name that in apiKeyEnv")
-	}
-	if endpoint := service.connect(b); endpoint != nil {
+	c.Fetch = c.Fetch && b.present["web-fetch-http"]
+	if endpoint := b.web.connect(b); endpoint != nil {
 		b.add(core.Tools(web.Tools(c, endpoint)...))
 	}
-	return nil
+	return err
 }
 
 // connect returns nil if the profile names no server at all.

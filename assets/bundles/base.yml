@@ -74,3 +74,58 @@
       name: '@deepseek-ai/dsh-web-search-deepseek'
     - id: tool-web
       name: '@deepseek-ai/dsh-tool-web'
+    - id: web-fetch-http
+      name: '@deepseek-ai/dsh-web-fetch-http'
+
+    - id: agent-instructions
+      name: '@deepseek-ai/dsh-agent-instructions'
+    - id: skill
+      name: '@deepseek-ai/dsh-skill'
+    - id: skill-filesystem
+      name: '@deepseek-ai/dsh-skill-filesystem'
+    - id: tool-skill
+      name: '@deepseek-ai/dsh-tool-skill'
+    - id: compaction-basic
+      name: '@deepseek-ai/dsh-compaction-basic'
+    - id: tool-result-pruner
+      name: '@deepseek-ai/dsh-compaction-tool-result-pruner'
+    - id: command-compact
+      name: '@deepseek-ai/dsh-command-compact'
+    - id: commands
+      name: '@deepseek-ai/dsh-commands'
+
+    - id: jobs
+      name: '@deepseek-ai/dsh-jobs-local'
+    - id: tool-jobs
+      name: '@deepseek-ai/dsh-tool-jobs'
+    - id: subagent
+      name: '@deepseek-ai/dsh-subagent'
+    - id: subagent-spawn-in-process
+      name: '@deepseek-ai/dsh-subagent-spawn-in-process'
+    - id: subagent-fork-in-process
+      name: '@deepseek-ai/dsh-subagent-fork-in-process'
+    - id: tool-subagent
+      name: '@deepseek-ai/dsh-tool-subagent'
+      config: {provider: spawn, toolName: subagent}
+    - id: tool-subagent-fork
+      name: '@deepseek-ai/dsh-tool-subagent'
+      config: {provider: fork, toolName: subagent_fork}
+    - id: tool-subagent-control
+      name: '@deepseek-ai/dsh-tool-subagent-control'
+    - id: tool-subagent-list-agents
+      name: '@deepseek-ai/dsh-tool-subagent-control/list-agents'
+    - id: tool-subagent-report
+      name: '@deepseek-ai/dsh-tool-subagent-report'
+
+    - id: plan-mode
+      name: '@deepseek-ai/dsh-plan-mode'
+    - id: goal
+      name: '@deepseek-ai/dsh-goal'
+    - id: tool-goal
+      name: '@deepseek-ai/dsh-tool-goal'
+    - id: command-goal
+      name: '@deepseek-ai/dsh-command-goal'
+    - id: goal-round-driver
+      name: '@deepseek-ai/dsh-goal-round-driver'
+    - id: repeat-tool-reminder
+      name: '@deepseek-ai/dsh-repeat-tool-reminder'

@@ -97,6 +97,13 @@ func (Child) Type() string              { return "live/child" }
 func (HookInvoked) Type() string        { return "hook/invoked" }
 func (HookResult) Type() string         { return "hook/result" }
 
+// A Subagent is one that a call left running in the background.
+type Subagent struct {
+	ID    string `json:"id"`
+	Label string `json:"label"`
+	Tool  string `json:"tool"`
+}
+
 // A Compaction identifies one. Turn is nil if it happens between turns.
 type Compaction struct {
 	ID   string `json:"compactionId"`

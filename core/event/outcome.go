@@ -84,7 +84,7 @@ type Meta struct {
 	// Trouble sums up a command that ran but did not succeed, as in "exit code: 2".
 	Trouble string `json:"trouble,omitzero"`
 	// Subagent is the session that the call started.
-	Subagent string `json:"subagent,omitzero"`
+	Subagent Subagent `json:"subagent,omitzero"`
 
 	stored jsontext.Value
 }

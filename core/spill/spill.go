@@ -66,7 +66,7 @@ func (s *Store) create() (*os.File, error) {
 func (s *Store) Save(content string) string {
 	tail := s.Tail(0, len(content))
 	_, _ = tail.Write([]byte(content)) // It never fails.
-	_, path := tail.Close()
+	_, path := tail.close()
 	return path
 }
 

@@ -2,6 +2,7 @@ package spill
 
 import (
 	"os"
+	"strings"
 
 	"github.com/deepseek/deepseek/core/text"
 )
@@ -58,9 +59,17 @@ func (t *Tail) spill(p []byte) {
 	t.file = nil
 }
 
-// Close returns the end of the stream as valid text. If that is not all of
-// it, path is the file that has all, or [Unavailable].
-func (t *Tail) Close() (end, path string) {
+// Close returns the end of the stream as valid text. If that is not all of it,
+// a last line says where all of it is.
+func (t *Tail) Close() string {
+	end, path := t.close()
+	if path == "" {
+		return end
+	}
+	return strings.TrimSuffix(end, "\n") + "\n[output truncated; full output: " + path + "]"
+}
+
+func (t *Tail) close() (end, path string) {
 	end = text.Valid(text.Tail(string(t.recent), t.keep))
 	switch {
 	case t.total <= t.keep:

@@ -62,6 +62,8 @@ type Question struct {
 	Header      string   `json:"header,omitzero" jsonschema:"A word or two"`
 	Options     []Option `json:"options,omitzero"`
 	MultiSelect bool     `json:"multi_select,omitzero"`
+	// Plan, if set, is Markdown to show first: the question is whether to approve it.
+	Plan string `json:"-"`
 }
 
 // An Option is a suggested answer.

@@ -98,13 +98,14 @@ type Kind string
 
 // The kinds of call.
 const (
-	KindRead    Kind = "read"
-	KindEdit    Kind = "edit"
-	KindSearch  Kind = "search"
-	KindExecute Kind = "execute"
-	KindFetch   Kind = "fetch"
-	KindPlan    Kind = "think"
-	KindOther   Kind = "other"
+	KindRead     Kind = "read"
+	KindEdit     Kind = "edit"
+	KindSearch   Kind = "search"
+	KindExecute  Kind = "execute"
+	KindDelegate Kind = "delegate"
+	KindFetch    Kind = "fetch"
+	KindPlan     Kind = "think"
+	KindOther    Kind = "other"
 )
 
 // Relative returns path as people and models like to read it: from dir if it

@@ -28,7 +28,7 @@ func (s *sessionFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.Permissions.Roots, "add-dir", nil, "another writable `directory`, from the session's (repeatable)")
 	flags.VarP(textFlag{&o.Permissions.Mode}, "sandbox", "s", "the sandbox `mode`: read-only, workspace-write or danger-full-access")
 	flags.VarP(textFlag{&o.Permissions.Approval}, "ask-for-approval", "a", "the `policy` when a call wants more access: ask or never")
-	flags.BoolVar(&o.Permissions.Network, "network", false, "let sandboxed commands use the network")
+	flags.BoolVar(&o.Permissions.Network, "network", false, "let sandboxed commands, and web_fetch, use the network")
 	flags.BoolVar(&s.fullAuto, "full-auto", false, "workspace-write, and never ask")
 	flags.BoolVar(&s.yolo, "yolo", false, "no sandbox, and never ask")
 	flags.BoolVar(&s.yolo, "dangerously-bypass-approvals-and-sandbox", false, "")

@@ -35,18 +35,27 @@ func DefaultConfig() Config {
 	return Config{Timeout: time.Minute, MaxTimeout: 10 * time.Minute, Grace: shell.DefaultGrace, OutputBytes: 64_000, SpillBytes: 64 << 20}
 }
 
-// Tool returns one agent's bash tool. Its commands get the variables in set,
-// and never those named in secret.
-func Tool(config Config, store *spill.Store, secret []string, set ...string) tool.Tool {
-	b := &bash{config, store, secret, set, sync.OnceValues(func() (string, error) { return exec.LookPath("bash") })}
+// Surroundings are one agent's.
+type Surroundings struct {
+	Spill       *spill.Store
+	Secret, Set []string // the names of variables that commands never get; and variables that they do
+	// Background starts a job and returns its id. Without it, commands cannot run in the background.
+	Background func(kind, label string, run func(context.Context, io.Writer) (shell.Exit, error)) (string, error)
+}
+
+// Tool returns one agent's bash tool.
+func Tool(config Config, around Surroundings) tool.Tool {
+	b := &bash{config, around, sync.OnceValues(func() (string, error) { return exec.LookPath("bash") })}
+	if around.Background == nil {
+		return tool.New("bash", b.run, "run_in_background")
+	}
 	return tool.New("bash", b.run)
 }
 
 type bash struct {
 	Config
-	store       *spill.Store
-	secret, set []string
-	path        func() (string, error)
+	Surroundings
+	path func() (string, error)
 }
 
 type params struct {
@@ -54,6 +63,7 @@ type params struct {
 	Description string   `json:"description" jsonschema:"What it does, in a few words"`
 	TimeoutMs   *float64 `json:"timeoutMs,omitzero" jsonschema:"Default 60000, at most 600000"`
 	Workdir     string   `json:"workdir,omitzero"`
+	Background  bool     `json:"run_in_background,omitzero" jsonschema:"For servers and long work: returns a job id at once, and has no timeout"`
 	tool.Escalation
 }
 
@@ -83,16 +93,23 @@ func (b *bash) run(ctx context.Context, call *tool.Call, p params) (tool.Result,
 	if err != nil {
 		return tool.Result{}, err
 	}
+	cmd.Env = shell.Environment(os.Environ(), b.Secret, slices.Concat(b.Set, scope.Env(), []string{"PWD=" + cmd.Dir})...)
+	if p.Background {
+		id, err := b.Background("bash", p.Command, func(ctx context.Context, output io.Writer) (shell.Exit, error) {
+			cmd.Stdout, cmd.Stderr = output, output
+			return scope.Run(ctx, cmd)
+		})
+		return tool.Text("started background job " + id), err
+	}
 
-	stdout, stderr, live := b.store.Tail(b.OutputBytes, b.SpillBytes), b.store.Tail(b.OutputBytes, b.SpillBytes), &liveTail{call: call}
+	stdout, stderr, live := b.Spill.Tail(b.OutputBytes, b.SpillBytes), b.Spill.Tail(b.OutputBytes, b.SpillBytes), &liveTail{call: call}
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(stdout, live), io.MultiWriter(stderr, live)
-	cmd.Env = shell.Environment(os.Environ(), b.secret, slices.Concat(b.set, scope.Env(), []string{"PWD=" + cmd.Dir})...)
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	exit, err := scope.Run(limited, cmd)
 	live.stop()
 
-	r := report{policy: scope.Policy, stdout: stream(stdout), stderr: stream(stderr), exit: exit}
+	r := report{policy: scope.Policy, stdout: stdout.Close(), stderr: stderr.Close(), exit: exit}
 	if errors.Is(err, context.DeadlineExceeded) || exit.Stopped {
 		r.timedOut, err = timeout, nil
 	}
@@ -121,6 +138,9 @@ func (b *bash) command(sessionDir string, p params) (shell.Command, error) {
 	}
 	if strings.ContainsRune(p.Command, 0) {
 		return shell.Command{}, tool.Invalid(`"command" holds a NUL character; write it as an escape`)
+	}
+	if p.Background && b.Background == nil {
+		return shell.Command{}, tool.Invalid("commands cannot run in the background here; leave out run_in_background")
 	}
 	dir := sandbox.Abs(sessionDir, p.Workdir)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
-	"github.com/deepseek/deepseek/core/spill"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -23,14 +22,6 @@ type report struct {
 	stdout, stderr string
 	exit           shell.Exit
 	timedOut       time.Duration
-}
-
-func stream(tail *spill.Tail) string {
-	end, path := tail.Close()
-	if path == "" {
-		return end
-	}
-	return lines(end, fmt.Sprintf("[output truncated; full output: %s]", path))
 }
 
 func (r report) result() tool.Result {

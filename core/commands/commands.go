@@ -1,0 +1,56 @@
+// Package commands is the slash commands that belong to no other feature:
+// /permissions, /init and /review.
+package commands
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/deepseek/deepseek/assets"
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/sandbox"
+)
+
+// Feature offers the commands.
+func Feature(a *core.Agent) core.Parts {
+	prompt := func(name string) func() (string, error) {
+		return func() (string, error) { return core.Reminder(assets.Prompt(name)), nil }
+	}
+	return core.Parts{Commands: core.Listed(
+		core.Command{Name: "review", Usage: "[what]", Description: "Review your changes", Expand: prompt("review")},
+		core.Command{Name: "init", Description: "Write an AGENTS.md for this project", Expand: prompt("init")},
+		core.Command{
+			Name: "permissions", Aliases: []string{"permission", "权限"}, Usage: "[mode | network | revoke]", Description: "Show or change what the agent may do",
+			Run: func(_ context.Context, args string) (core.Outcome, error) { return permissions(a, args) },
+		},
+	)}
+}
+
+func permissions(a *core.Agent, args string) (core.Outcome, error) {
+	switch args {
+	case "":
+	case "network":
+		a.ChangePermissions(func(p *core.Permissions) { p.Network = true })
+	case "revoke":
+		a.RevokeGrants()
+		a.ChangePermissions(func(p *core.Permissions) { p.Network = false })
+	default:
+		var mode sandbox.Mode
+		if err := mode.UnmarshalText([]byte(args)); err != nil {
+			return core.Outcome{}, fmt.Errorf("%w; or network, or revoke", err)
+		}
+		a.ChangePermissions(func(p *core.Permissions) { p.Mode, p.Approval = mode, core.Preset(mode).Approval })
+	}
+
+	now, policy := a.Permissions()
+	network := map[bool]string{true: "allowed", false: "none"}[policy.Online()]
+	lines := []string{fmt.Sprintf("Sandbox: %s · network: %s · approvals: %s", now.Mode, network, now.Approval)}
+	if now.Mode == sandbox.WorkspaceWrite {
+		lines = append(lines, "Writable: "+strings.Join(policy.Roots, ", "))
+	}
+	for _, grant := range a.Grants() {
+		lines = append(lines, "Allowed until you quit: "+grant)
+	}
+	return core.Say(strings.Join(lines, "\n"))
+}

@@ -1,0 +1,137 @@
+// Package compact keeps a history within the model's window: first by
+// shortening long tool results, and then by summarising all but its end. The
+// log keeps everything, and a failure changes nothing.
+package compact
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/llm"
+)
+
+// Config says when to compact, and how far.
+type Config struct {
+	Auto, Command bool
+	// Threshold and Retain are shares of the window: where compaction starts,
+	// and what it leaves as it is. RetainTokens, if set, replaces Retain.
+	Threshold, Retain float64
+	RetainTokens      int
+	SummaryTokens     int
+	Prune             Clip // the zero Clip prunes nothing
+}
+
+// DefaultConfig returns the usual settings.
+func DefaultConfig() Config {
+	return Config{Auto: true, Threshold: 0.8, Retain: 0.16, SummaryTokens: 8192}
+}
+
+type compactor struct {
+	Config
+	agent    *core.Agent
+	failedAt int // the size at which it last failed, so as not to try at every step
+}
+
+// Feature compacts when the window fills or overflows, and on /compact.
+func Feature(config Config) core.Feature {
+	return func(a *core.Agent) (parts core.Parts) {
+		c := &compactor{Config: config, agent: a}
+		if config.Auto {
+			parts.Request = c.around
+		}
+		if config.Command {
+			parts.Commands = core.Listed(core.Command{
+				Name: "compact", Aliases: []string{"压缩"}, Usage: "[what to keep]", Description: "Summarise the conversation to free space", Run: c.command,
+			})
+		}
+		return parts
+	}
+}
+
+func (c *compactor) around(next core.Requester) core.Requester {
+	return func(ctx context.Context) (llm.Reply, error) {
+		draft, err := c.agent.Draft(ctx)
+		if err != nil {
+			return llm.Reply{}, err
+		}
+		if used, window := draft.Size(); used > int(c.Threshold*float64(window)) && used > c.failedAt+window/20 {
+			if c.failedAt = 0; !c.relieve(ctx, false) {
+				c.failedAt = used
+			}
+		}
+		reply, err := next(ctx)
+		if failure, ok := errors.AsType[*event.Failure](err); ok && failure.Code == llm.CodeOverflow && c.relieve(ctx, true) {
+			return next(ctx)
+		}
+		return reply, err
+	}
+}
+
+// relieve makes room during a turn, and reports whether it made any. After an
+// overflow it does not trust its idea of the window.
+func (c *compactor) relieve(ctx context.Context, overflowed bool) bool {
+	h, err := c.survey(ctx)
+	if err != nil {
+		return false
+	}
+	if overflowed {
+		h.window = min(h.window, h.used)
+	}
+	// Pruning costs the cache too, so it must free enough to last a while.
+	const margin = 0.75
+	full, before, lastSeq := int(c.Threshold*float64(h.window)), h.used, c.agent.State().NextSeq
+	cut := h.cut(min(cmp.Or(c.RetainTokens, int(c.Retain*float64(h.window))), full/2))
+	if pruned, saved := h.pruning(c.Prune, cut); len(pruned) > 0 && h.used-saved <= int(margin*float64(full)) {
+		c.agent.RecordEvents(pruned...)
+	} else if cut > 0 {
+		err = c.summarise(ctx, h, cut, "")
+	}
+	if err == nil {
+		h, err = c.survey(ctx)
+	}
+	if err != nil {
+		if ctx.Err() == nil {
+			c.agent.Notify("the conversation could not be compacted, and is unchanged: " + err.Error())
+		}
+		return false
+	}
+	if pruned, saved := h.pruning(c.Prune, len(h.events)); h.used > full {
+		c.agent.RecordEvents(pruned...)
+		h.used -= saved
+	}
+	if slices.ContainsFunc(c.agent.State().Surface, func(ev event.Event) bool { return ev.Seq >= lastSeq }) {
+		c.agent.Notify(report(before, h.used))
+		return true
+	}
+	return false
+}
+
+func (c *compactor) command(ctx context.Context, focus string) (outcome core.Outcome, err error) {
+	err = c.agent.Exclusively(ctx, func(ctx context.Context) error {
+		before, err := c.survey(ctx)
+		if err != nil {
+			return err
+		}
+		if len(before.events) == 0 {
+			return errors.New("there is nothing to compact yet")
+		}
+		if err := c.summarise(ctx, before, len(before.events), focus); err != nil {
+			return fmt.Errorf("the conversation is unchanged: %w", err)
+		}
+		after, err := c.survey(ctx)
+		if err == nil {
+			outcome.Text = report(before.used, after.used)
+		}
+		return err
+	})
+	return outcome, err
+}
+
+func report(before, after int) string {
+	return fmt.Sprintf("compacted the conversation from about %d tokens to %d, so the next request cannot use the session's cache", before, after)
+}

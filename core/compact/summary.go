@@ -1,0 +1,80 @@
+package compact
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/deepseek/deepseek/assets"
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/llm"
+)
+
+const plugin = "compact"
+
+// summarise replaces the history before cut with a summary of it.
+func (c *compactor) summarise(ctx context.Context, h *history, cut int, focus string) error {
+	id := event.Compaction{ID: uuid.NewString()}
+	if state := c.agent.State(); state.InTurn {
+		id.Turn = &state.At.Turn
+	}
+	c.agent.Record(event.CompactionStart{Compaction: id})
+	shadow := event.Shadow{Range: event.Span{Start: h.events[0].Seq, End: h.events[cut-1].Seq}, Tokens: h.tokens(h.draft.History[:cut]...)}
+	for _, ev := range h.events[:cut] {
+		shadow.Seqs = append(shadow.Seqs, ev.Seq)
+	}
+	summary, usage, err := c.ask(ctx, h, cut, focus)
+	message := event.NewMessage(event.Source{Kind: event.FromPlugin, Plugin: plugin, CompactionID: id.ID}, event.Text{
+		Text: "<compacted-summary>\n" + summary + "\n</compacted-summary>\nThat is your own summary of the conversation so far. Carry on from it.",
+	})
+	if err == nil && h.tokens(message) >= shadow.Tokens {
+		err = errors.New("its summary was no shorter")
+	}
+	if err != nil {
+		c.agent.Record(event.CompactionEnd{Compaction: id, Error: err.Error()})
+		return err
+	}
+	choice, _ := c.agent.Model()
+	c.agent.RecordEvents(
+		event.Event{Data: event.CompactionSummary{
+			ID: id.ID, Summary: event.Blocks{event.Text{Text: summary}}, Shadow: shadow, Provider: choice.Provider, Model: choice.Model, Usage: usage,
+		}},
+		event.Event{Data: event.UserMessage{Message: message}, Replaces: &shadow.Range, Sources: shadow.Seqs},
+		event.Event{Data: event.CompactionEnd{Compaction: id}})
+	return nil
+}
+
+// ask appends one message to what the server has already seen, with the same
+// prompt and tools, so that nearly all of the request is cached.
+func (c *compactor) ask(ctx context.Context, h *history, cut int, focus string) (summary string, usage event.Usage, err error) {
+	instruction := assets.Prompt("compact")
+	if focus != "" {
+		instruction += "\n\nThe user adds: " + focus
+	}
+	last := event.NewContext(plugin, core.Reminder(instruction))
+	request := h.draft.Request
+	request.Header = map[string]string{"X-Deepseek-Harness-Compact": "1"}
+	request.Model.MaxTokens = min(c.SummaryTokens, h.window/8)
+	budget := h.window - h.window/50 - request.Model.MaxTokens - h.fixed - h.tokens(last)
+
+	for range 2 {
+		request.History = append(h.fitting(cut, budget), last)
+		var reply llm.Reply
+		reply, err = h.draft.Aside(ctx, request)
+		summary, usage = strings.TrimSpace(reply.Content.Text()), usage.Plus(reply.Usage)
+		switch failure, _ := errors.AsType[*event.Failure](err); {
+		case failure != nil && failure.Code == llm.CodeOverflow:
+			budget /= 2
+		case err != nil:
+			return "", usage, err
+		case reply.Truncated || len(event.All[event.ToolCall](reply.Content)) > 0:
+			err, request.Effort = errors.New("the model did not write a whole summary"), llm.EffortOff // Thinking counts against the limit.
+		default:
+			return summary, usage, nil
+		}
+	}
+	return "", usage, err
+}

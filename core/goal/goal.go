@@ -1,0 +1,218 @@
+// Package goal keeps an agent working at an objective, a turn for each round,
+// until it is achieved, blocked, paused or out of rounds.
+package goal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/deepseek/deepseek/assets"
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
+)
+
+// Config chooses who can set goals, and bounds them.
+type Config struct {
+	Tools, Command, Rounds bool
+	MaxRounds              int // for a goal that names none
+	BlockFrom              int // the first round in which the model may give up
+}
+
+const (
+	active, paused, blocked, complete = "active", "paused", "blocked", "complete"
+	// roundLimit bounds even a goal that asks for more.
+	roundLimit = 10_000
+)
+
+type keeper struct {
+	Config
+	agent    *core.Agent
+	changing sync.Mutex // held from reading the goal to recording its change
+
+	mu sync.Mutex // taken under the agent's lock
+	state
+}
+
+type state struct {
+	goal             *event.Goal
+	rounds           int
+	created, updated int64
+	// armed is whether rounds follow by themselves. It is not stored, so
+	// merely resuming a session spends nothing.
+	armed bool
+	// human is whether the user has spoken in this turn.
+	human bool
+}
+
+// Feature returns goals as a feature. Subagents list the same tools, but cannot set one.
+func Feature(config Config) core.Feature {
+	return func(a *core.Agent) core.Parts {
+		k := &keeper{Config: config, agent: a}
+		parts := core.Parts{Fold: k.fold, Admit: k.admit, AfterTurn: k.afterTurn}
+		if config.Tools {
+			parts.Tools = k.tools()
+		}
+		if config.Command {
+			parts.Commands = core.Listed(core.Command{
+				Name: "goal", Aliases: []string{"目标"}, Usage: "[objective | edit objective | pause | resume | clear]",
+				Description: "Keep working until an objective is met", Run: k.command,
+			})
+		}
+		return parts
+	}
+}
+
+func (k *keeper) update(f func(*state)) state {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	f(&k.state)
+	return k.state
+}
+
+func (k *keeper) now() state { return k.update(func(*state) {}) }
+
+func (k *keeper) fold(ev event.Event) {
+	switch d := ev.Data.(type) {
+	case event.TurnStart:
+		k.update(func(s *state) { s.human = false })
+	case event.UserMessage:
+		k.update(func(s *state) {
+			if s.human = s.human || d.Source.Kind == event.FromUser; d.Source.Kind == event.FromGoal {
+				s.rounds = d.Source.Round
+			}
+		})
+	case event.GoalChange:
+		k.update(func(s *state) {
+			s.goal, s.rounds, s.created, s.updated = d.Goal, *cmp.Or(d.RoundsStarted, new(0)), d.CreatedAt, d.UpdatedAt
+		})
+	}
+}
+
+// A change is an operation on the goal, with what it needs.
+type change struct {
+	operation, objective string
+	maxRounds            int
+	blocker              *event.Blocker
+}
+
+func (k *keeper) apply(c change) error {
+	k.changing.Lock()
+	defer k.changing.Unlock()
+	s := k.now()
+	record := event.GoalChange{
+		Kind: "goal/change", Version: 1, Operation: c.operation, RoundsStarted: &s.rounds, CreatedAt: s.created, UpdatedAt: max(time.Now().UnixMilli(), s.updated),
+	}
+	if c.operation == "create" {
+		if s.goal != nil && s.goal.Phase != complete {
+			return errors.New("there is a goal already; edit, complete or clear it first")
+		}
+		s.goal, s.rounds, record.CreatedAt = &event.Goal{GoalRef: event.GoalRef{ID: "goal-" + uuid.NewString()}, Phase: active, MaxRounds: k.MaxRounds}, 0, record.UpdatedAt
+	}
+	if s.goal == nil {
+		return errors.New("there is no goal")
+	}
+	next, err := c.on(*s.goal, s.rounds)
+	if err != nil {
+		return err
+	}
+	if record.Goal = &next; c.operation == "clear" {
+		record = event.GoalChange{Kind: record.Kind, Version: record.Version, Operation: c.operation, Cleared: &next.GoalRef, ClearedAt: record.UpdatedAt}
+	}
+	k.agent.Record(record)
+	k.update(func(s *state) {
+		s.armed = c.operation == "create" || c.operation == "resume" || c.operation == "edit" && s.armed
+	})
+	return nil
+}
+
+// on returns the next revision of a goal.
+func (c change) on(g event.Goal, rounds int) (event.Goal, error) {
+	from := map[string][]string{"pause": {active}, "block": {active}, "resume": {active, paused, blocked}, "complete": {active, paused, blocked}}[c.operation]
+	if from != nil && !slices.Contains(from, g.Phase) {
+		return g, fmt.Errorf("cannot %s a goal that is %s", c.operation, g.Phase)
+	}
+	g.Revision++
+	g.Objective, g.MaxRounds = cmp.Or(strings.TrimSpace(c.objective), g.Objective), cmp.Or(c.maxRounds, g.MaxRounds)
+	if phase := map[string]string{"pause": paused, "block": blocked, "resume": active, "complete": complete}[c.operation]; phase != "" {
+		g.Phase, g.Blocked = phase, c.blocker
+	}
+	switch {
+	case g.Objective == "":
+		return g, errors.New("a goal needs an objective")
+	case c.maxRounds < 0 || c.maxRounds > roundLimit:
+		return g, fmt.Errorf("a goal can have from 1 to %d rounds", roundLimit)
+	case c.operation == "resume" && rounds >= g.MaxRounds:
+		return g, fmt.Errorf("the goal has had its %d rounds; clear it, or ask for its limit to be raised", g.MaxRounds)
+	}
+	return g, nil
+}
+
+// afterTurn starts the next round, unless anything has gone wrong or the user has more to say.
+func (k *keeper) afterTurn(reason event.Reason) {
+	if k.update(func(s *state) { s.armed = s.armed && reason.Kind == event.Completed }); !k.agent.Expecting() {
+		k.startRound()
+	}
+}
+
+func (k *keeper) startRound() {
+	s := k.now()
+	if !s.armed || !k.Rounds {
+		return
+	}
+	if s.rounds >= s.goal.MaxRounds {
+		why := fmt.Sprintf("the goal has had its %d rounds", s.goal.MaxRounds)
+		if k.apply(change{operation: "block", blocker: &event.Blocker{Code: "round-limit", Message: why}}) == nil {
+			k.agent.Notify(why + ", and is not complete")
+		}
+		return
+	}
+	source := event.Source{Kind: event.FromGoal, GoalID: s.goal.ID, Revision: s.goal.Revision, Round: s.rounds + 1}
+	prompt := fmt.Sprintf("%s\n\nRound %d of %d. goal_id: %s, revision: %d\nGoal: %s",
+		assets.Prompt("goal-round"), source.Round, s.goal.MaxRounds, source.GoalID, source.Revision, s.goal.Objective)
+	_ = k.agent.Deliver(event.NextTurn, event.NewMessage(source, event.Text{Text: core.Reminder(prompt)}), true) // A closed agent needs no round.
+}
+
+// admit drops a round that the goal has moved on from while it waited.
+func (k *keeper) admit(_ context.Context, message *event.Message) ([]*event.Message, error) {
+	s, from := k.now(), message.Source
+	if from.Kind == event.FromGoal && (!s.armed || s.goal.GoalRef != event.GoalRef{ID: from.GoalID, Revision: from.Revision} || from.Round != s.rounds+1) {
+		return nil, errors.New("a round of the goal was dropped, as the goal has changed or been interrupted")
+	}
+	return nil, nil
+}
+
+func (k *keeper) command(_ context.Context, args string) (core.Outcome, error) {
+	c := change{operation: "create", objective: args}
+	if objective, ok := strings.CutPrefix(args, "edit "); ok {
+		c = change{operation: "edit", objective: objective}
+	} else if args == "pause" || args == "resume" || args == "clear" {
+		c = change{operation: args}
+	}
+	if args != "" {
+		if err := k.apply(c); err != nil {
+			return core.Outcome{}, err
+		}
+	}
+	s := k.now()
+	if args != "" && !k.agent.Busy() {
+		k.startRound()
+	}
+	if s.goal == nil {
+		return core.Say("There is no goal. Set one with /goal and an objective.")
+	}
+	status := s.goal.Phase
+	if s.goal.Blocked != nil {
+		status += " (" + s.goal.Blocked.Message + ")"
+	} else if status == active && !s.armed {
+		status = "waiting for /goal resume"
+	}
+	return core.Say(fmt.Sprintf("Goal: %s\nIt is %s, after %d of %d rounds.", s.goal.Objective, status, s.rounds, s.goal.MaxRounds))
+}

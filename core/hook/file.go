@@ -1,0 +1,117 @@
+// Package hook runs the user's own commands at points in an agent's work. It
+// reads Claude Code's file format, and Codex's, which is a subset.
+package hook
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/deepseek/deepseek/core/text"
+)
+
+// The points at which hooks run.
+const (
+	sessionStart, promptSubmit  = "SessionStart", "UserPromptSubmit"
+	preToolUse, postToolUse     = "PreToolUse", "PostToolUse"
+	stop                        = "Stop"
+	subagentStart, subagentStop = "SubagentStart", "SubagentStop"
+)
+
+// A Set is the hooks of one file, by point.
+type Set map[string][]handler
+
+type handler struct {
+	id, command, matcher string
+	pattern              *regexp.Regexp // nil matches all
+	timeout              time.Duration  // 0 leaves it to the config
+}
+
+type group struct {
+	Matcher string `json:"matcher"`
+	Hooks   []struct {
+		Type    string  `json:"type"`
+		Command string  `json:"command"`
+		Timeout float64 `json:"timeout"` // seconds
+	} `json:"hooks"`
+}
+
+// Parse reads a hooks file. What it cannot run it reports to warn; what it
+// cannot understand is an error, since the hook may be a guard.
+func Parse(source string, warn func(string)) (Set, error) {
+	var file struct {
+		Hooks map[string][]group        `json:"hooks"`
+		Rest  map[string]jsontext.Value `json:",embed"`
+	}
+	err := json.Unmarshal([]byte(source), &file)
+	if err == nil && file.Hooks == nil { // The points may stand at the top.
+		err = json.Unmarshal([]byte(source), &file.Hooks)
+	}
+	if err != nil {
+		return nil, text.Locate(source, err)
+	}
+	set := Set{}
+	for _, point := range slices.Sorted(maps.Keys(file.Hooks)) {
+		if !slices.Contains([]string{sessionStart, promptSubmit, preToolUse, postToolUse, stop, subagentStart, subagentStop}, point) {
+			warn(fmt.Sprintf("the hooks for %q never run, as there is no such point here", point))
+			continue
+		}
+		for _, g := range file.Hooks[point] {
+			if err := set.add(point, g, warn); err != nil {
+				return nil, fmt.Errorf("a hook for %s: %w", point, err)
+			}
+		}
+	}
+	return set, nil
+}
+
+func (s Set) add(point string, g group, warn func(string)) error {
+	pattern, err := compileMatcher(g.Matcher)
+	if err != nil {
+		return fmt.Errorf("%w; correct its matcher", err)
+	}
+	if g.Hooks == nil {
+		return errors.New(`it needs a "hooks" list of commands`)
+	}
+	for _, h := range g.Hooks {
+		switch {
+		case cmp.Or(h.Type, "command") != "command":
+			warn(fmt.Sprintf("a %s hook of type %q never runs; only commands do", point, h.Type))
+		case strings.TrimSpace(h.Command) == "":
+			return errors.New(`it needs a "command"`)
+		default:
+			const day = 24 * 60 * 60
+			timeout := time.Duration(min(max(h.Timeout, 0), day) * float64(time.Second))
+			s[point] = append(s[point], handler{fmt.Sprintf("%s:%d", point, len(s[point])+1), h.Command, g.Matcher, pattern, timeout})
+		}
+	}
+	return nil
+}
+
+// compileMatcher takes plain words joined by | as exact names, and anything else as a pattern.
+func compileMatcher(matcher string) (*regexp.Regexp, error) {
+	if matcher == "" || matcher == "*" {
+		return nil, nil
+	}
+	if regexp.MustCompile(`^[\w|-]+$`).MatchString(matcher) {
+		matcher = "^(?:" + matcher + ")$"
+	}
+	return regexp.Compile("(?i)" + matcher)
+}
+
+// matches also tries Claude Code's name for a tool, so that a guard written
+// for it is not silently idle here.
+func (h handler) matches(subject string) bool {
+	alias := map[string]string{
+		"subagent": "Task", "subagent_fork": "Task", "read_image": "Read", "pwsh": "Bash", "str_replace_editor": "Edit",
+	}[subject]
+	return h.pattern == nil || subject == "" || h.pattern.MatchString(subject) || h.pattern.MatchString(cmp.Or(alias, strings.ReplaceAll(subject, "_", "")))
+}

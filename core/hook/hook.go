@@ -1,0 +1,136 @@
+package hook
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+// maxForced is how many more steps Stop hooks can force in one turn.
+const maxForced = 8
+
+// Config is one file's hooks, and how to run them.
+type Config struct {
+	Hooks                  Set
+	Dialect                string
+	Timeout                time.Duration
+	ProjectDir, PluginRoot string
+	Secret                 []string // variables that hooks do not inherit
+}
+
+type runner struct {
+	Config
+	agent *core.Agent
+	// Only the agent's loop uses these.
+	started bool
+	forced  int
+}
+
+// Feature runs the hooks, for subagents too.
+func Feature(config Config) core.Feature {
+	return func(a *core.Agent) core.Parts {
+		r := &runner{Config: config, agent: a}
+		return core.Parts{Admit: r.admit, Call: r.around, Completing: r.completing, AfterTurn: func(event.Reason) { r.forced = 0 }}
+	}
+}
+
+func (v verdict) messages() []*event.Message {
+	if len(v.context) == 0 {
+		return nil
+	}
+	return []*event.Message{event.NewContext("hooks", core.Reminder("From the user's hooks:\n"+strings.Join(v.context, "\n\n")))}
+}
+
+func (r *runner) admit(ctx context.Context, message *event.Message) ([]*event.Message, error) {
+	var all verdict
+	subagent := r.agent.Parent() != nil
+	if !r.started && subagent {
+		all.context = r.fire(ctx, subagentStart, "", map[string]any{"agent_id": r.agent.ID()}).context
+	} else if !r.started {
+		source := "startup"
+		if r.agent.State().At.Turn > 1 {
+			source = "resume"
+		}
+		all.context = r.fire(ctx, sessionStart, source, map[string]any{"source": source}).context
+	}
+	if message.Source.Kind == event.FromUser && !subagent {
+		all.merge(r.fire(ctx, promptSubmit, "", map[string]any{"prompt": message.Content.Text()}))
+	}
+	if all.decision == deny {
+		return nil, errors.New("a hook refused the prompt: " + all.reason)
+	}
+	r.started = ctx.Err() == nil
+	return all.messages(), ctx.Err()
+}
+
+func (r *runner) around(next tool.Runner) tool.Runner {
+	return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
+		input := jsontext.Value(call.Arguments)
+		if !input.IsValid() {
+			input = jsontext.Value("{}")
+		}
+		fields := map[string]any{"tool_name": call.Name, "tool_input": input, "tool_use_id": call.ID}
+		before := r.fire(ctx, preToolUse, call.Name, fields)
+		r.pass(before)
+		if err := cmp.Or(ctx.Err(), r.clear(ctx, call, before)); err != nil {
+			return tool.Result{}, err
+		}
+
+		result, err := next(ctx, call)
+		if fields["tool_response"] = result.Content.Text(); err != nil {
+			fields["tool_response"] = "Error: " + err.Error()
+		}
+		after := r.fire(ctx, postToolUse, call.Name, fields)
+		if after.decision == deny {
+			after.context = append(after.context, fmt.Sprintf("The %s call %s has run, but a hook objects: %s", call.Name, call.ID, after.reason))
+			result.Final = false
+		}
+		r.pass(after)
+		return result, err
+	}
+}
+
+// clear returns nil if a call may go ahead. A hook's "allow" grants nothing.
+func (r *runner) clear(ctx context.Context, call *tool.Call, v verdict) (err error) {
+	switch v.decision {
+	case deny:
+		return tool.Errorf("HookError", "HOOK_DENIED", "a hook refused this call: %s", v.reason)
+	case ask:
+		_, err = call.Permit(ctx, tool.Approval{
+			CallID: call.ID, Tool: call.Name, View: r.agent.Describe(call.Name, call.Arguments), Dir: call.Dir, Grant: tool.Consent, Reason: "a hook asks: " + v.reason,
+		})
+	}
+	return err
+}
+
+// pass gives the model a verdict's context at its next step.
+func (r *runner) pass(v verdict) {
+	for _, message := range v.messages() {
+		_ = r.agent.Deliver(event.NextStep, message, false) // A closed agent takes no more steps.
+	}
+}
+
+func (r *runner) completing(ctx context.Context) {
+	point := stop
+	if r.agent.Parent() != nil {
+		point = subagentStop
+	}
+	v := r.fire(ctx, point, "", map[string]any{"stop_hook_active": r.forced > 0})
+	switch {
+	case v.decision != deny || ctx.Err() != nil:
+	case r.forced == maxForced:
+		r.agent.Notify(fmt.Sprintf("a %s hook has kept this turn going %d times, which is the limit; it last said: %s", point, maxForced, v.reason))
+	default:
+		r.forced++
+		r.pass(verdict{context: []string{"You are not finished: " + v.reason}})
+	}
+}

@@ -1,0 +1,149 @@
+// Package job runs an agent's commands in the background, keeps their output
+// for it, and tells it when they end.
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/spill"
+	"github.com/deepseek/deepseek/core/text"
+)
+
+// Config bounds an agent's jobs.
+type Config struct {
+	Live          int // at once
+	Wait, MaxWait time.Duration
+	Wakes         int // times in a row that the end of one may start a turn
+}
+
+// DefaultConfig returns the limits that the models expect.
+func DefaultConfig() Config {
+	return Config{Live: 10, Wait: 30 * time.Second, MaxWait: 10 * time.Minute, Wakes: 3}
+}
+
+// What is kept of the output between two reads: in memory, and in a file.
+const keptBytes, spillBytes = 40_000, 64 << 20
+
+// A Table is one agent's jobs.
+type Table struct {
+	Config
+	agent   *core.Agent
+	wakes   atomic.Int64 // since the user last spoke
+	running sync.WaitGroup
+
+	mu   sync.Mutex
+	jobs []*job
+}
+
+// Feature returns the job tools and commands. Its handle is a [*Table].
+func Feature(config Config) core.Feature {
+	return func(a *core.Agent) core.Parts {
+		t := &Table{Config: config, agent: a}
+		return core.Parts{Handle: t, Tools: t.tools(), Commands: t.commands(), Close: t.close, Fold: func(ev event.Event) {
+			if said, ok := ev.Data.(event.UserMessage); ok && said.Source.Kind == event.FromUser {
+				t.wakes.Store(0)
+			}
+		}}
+	}
+}
+
+type job struct {
+	id, kind, label string
+	stop            context.CancelFunc
+	done            chan struct{}
+
+	mu      sync.Mutex
+	unread  *spill.Tail
+	status  string
+	ending  string // how it ended, such as ", exit code: 0"
+	waiters int
+}
+
+func (j *job) Write(p []byte) (int, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.unread.Write(p)
+}
+
+func (j *job) state() (status, marker string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.status, "[status: " + j.status + j.ending + "]"
+}
+
+func (j *job) live() bool {
+	status, _ := j.state()
+	return status == "running" || status == "stopping"
+}
+
+// Start runs a command as a job, and returns its id.
+func (t *Table) Start(kind, label string, run func(ctx context.Context, output io.Writer) (shell.Exit, error)) (string, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if live := slices.DeleteFunc(slices.Clone(t.jobs), func(j *job) bool { return !j.live() }); len(live) >= t.Live {
+		return "", fmt.Errorf("%d jobs are running, which is the limit; wait for one, or stop one with job_kill", len(live))
+	}
+	ctx, stop := context.WithCancel(t.agent.Context())
+	j := &job{
+		id: fmt.Sprintf("%s-%d", kind, len(t.jobs)+1), kind: kind, label: text.Brief(label, 200), stop: stop, done: make(chan struct{}),
+		unread: t.agent.Spill().Tail(keptBytes, spillBytes), status: "running",
+	}
+	t.jobs = append(t.jobs, j)
+	t.running.Go(func() {
+		defer stop()
+		if expected := j.finish(run(ctx, j)); !expected {
+			t.announce(j)
+		}
+	})
+	return j.id, nil
+}
+
+// finish reports whether the agent will learn of the end anyway.
+func (j *job) finish(exit shell.Exit, err error) (expected bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	defer close(j.done)
+	expected = j.status == "stopping" || j.waiters > 0
+	switch {
+	case exit.Stopped || errors.Is(err, context.Canceled):
+		j.status = "killed"
+	case err != nil:
+		j.status, j.ending = "failed", ", "+err.Error()
+	case exit.Signal != "":
+		j.status, j.ending = "killed", ", signal: "+exit.Signal
+	default:
+		j.status, j.ending = "completed", fmt.Sprint(", exit code: ", exit.Code)
+	}
+	return expected
+}
+
+func (t *Table) announce(j *job) {
+	_, marker := j.state()
+	notice := core.Reminder(fmt.Sprintf("Background job %s (%s) has ended %s. job_output has what it printed.", j.id, j.label, marker))
+	wake := t.agent.Busy() || t.wakes.Add(1) <= int64(t.Wakes)
+	_ = t.agent.Deliver(event.NextStep, event.NewContext("jobs", notice), wake) // A closed agent need not know.
+}
+
+func (t *Table) all() []*job {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.jobs)
+}
+
+// close finds the jobs already stopping, as the agent's context has ended.
+func (t *Table) close() {
+	t.running.Wait()
+	for _, j := range t.all() {
+		j.unread.Close()
+	}
+}

@@ -1,0 +1,138 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+type (
+	outputParams struct {
+		ID        string  `json:"job_id"`
+		Wait      bool    `json:"wait,omitzero" jsonschema:"Wait for it to end"`
+		TimeoutMs float64 `json:"timeout_ms,omitzero" jsonschema:"Default 30000"`
+	}
+	listParams struct{}
+	killParams struct {
+		ID     string `json:"job_id"`
+		Reason string `json:"reason,omitzero"`
+	}
+)
+
+func (p outputParams) View(string) tool.View {
+	return tool.View{Kind: tool.KindRead, Verb: "Check the job", Subject: p.ID}
+}
+
+func (listParams) View(string) tool.View {
+	return tool.View{Kind: tool.KindRead, Verb: "List the jobs"}
+}
+
+func (p killParams) View(string) tool.View {
+	return tool.View{Kind: tool.KindOther, Verb: "Stop the job", Subject: p.ID}
+}
+
+func (t *Table) tools() []tool.Tool {
+	return []tool.Tool{
+		tool.New("job_output", t.output),
+		tool.New("job_list", func(context.Context, *tool.Call, listParams) (tool.Result, error) { return tool.Text(t.list()), nil }),
+		tool.New("job_kill", func(_ context.Context, _ *tool.Call, p killParams) (tool.Result, error) {
+			said, err := t.kill(p.ID)
+			return tool.Text(said), err
+		}),
+	}
+}
+
+func (t *Table) commands() func() []core.Command {
+	return core.Listed(
+		core.Command{Name: "ps", Description: "List the background jobs", Run: func(context.Context, string) (core.Outcome, error) { return core.Say(t.list()) }},
+		core.Command{Name: "stop", Aliases: []string{"clean"}, Usage: "[job]", Description: "Stop a background job, or all", Run: t.stopCommand})
+}
+
+func (t *Table) stopCommand(_ context.Context, id string) (core.Outcome, error) {
+	if id != "" {
+		said, err := t.kill(id)
+		return core.Outcome{Text: said}, err
+	}
+	var lines []string
+	for _, j := range t.all() {
+		if j.live() {
+			said, _ := t.kill(j.id) // It exists.
+			lines = append(lines, said)
+		}
+	}
+	return core.Say(cmp.Or(strings.Join(lines, "\n"), "No job is running."))
+}
+
+func (t *Table) find(id string) (*job, error) {
+	for _, j := range t.all() {
+		if j.id == id {
+			return j, nil
+		}
+	}
+	return nil, fmt.Errorf("unknown job %s; jobs end with the run that started them", id)
+}
+
+func (t *Table) output(ctx context.Context, _ *tool.Call, p outputParams) (tool.Result, error) {
+	j, err := t.find(p.ID)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	if p.Wait {
+		j.await(ctx, cmp.Or(time.Duration(min(max(p.TimeoutMs, 0)*float64(time.Millisecond), float64(t.MaxWait))), t.Wait))
+	}
+	if err := ctx.Err(); err != nil {
+		return tool.Result{}, err
+	}
+	_, marker := j.state() // First, so that a finished job's output is whole.
+	j.mu.Lock()
+	unread := j.unread
+	j.unread = t.agent.Spill().Tail(keptBytes, spillBytes)
+	j.mu.Unlock()
+	return tool.Text(cmp.Or(strings.TrimSuffix(unread.Close(), "\n"), "(no new output)") + "\n" + marker), nil
+}
+
+func (j *job) await(ctx context.Context, limit time.Duration) {
+	count := func(n int) {
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		j.waiters += n
+	}
+	count(1)
+	defer count(-1)
+	select {
+	case <-j.done:
+	case <-time.After(limit):
+	case <-ctx.Done():
+	}
+}
+
+func (t *Table) list() string {
+	var rows []string
+	for _, j := range t.all() {
+		status, _ := j.state()
+		rows = append(rows, fmt.Sprintf("%s [%s] %s — %s", j.id, j.kind, status, j.label))
+	}
+	return cmp.Or(strings.Join(rows, "\n"), "(no background jobs)")
+}
+
+func (t *Table) kill(id string) (string, error) {
+	j, err := t.find(id)
+	if err != nil {
+		return "", err
+	}
+	j.mu.Lock()
+	if j.status == "running" {
+		j.status = "stopping"
+	}
+	j.mu.Unlock()
+	if status, marker := j.state(); status != "stopping" {
+		return fmt.Sprintf("job %s had already finished %s", id, marker), nil
+	}
+	j.stop()
+	return "requested cancellation of job " + id, nil
+}

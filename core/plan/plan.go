@@ -1,0 +1,144 @@
+// Package plan is plan mode: the agent can change nothing until the user has
+// approved its plan.
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+// The answers to a plan.
+const (
+	Approve      = "Approve"
+	KeepPlanning = "Keep planning"
+)
+
+// A Mode is one agent's plan mode. Subagents have none, but are bound by their parent's.
+type Mode struct {
+	agent    *core.Agent
+	active   atomic.Bool
+	approved atomic.Bool // it ends when the next step begins
+}
+
+// Feature returns plan mode, in which the model is given the guidance. Its handle is a [*Mode].
+func Feature(guidance string) core.Feature {
+	return func(a *core.Agent) core.Parts {
+		m := &Mode{agent: a}
+		return core.Parts{
+			Handle: m, Fold: m.fold, Limit: m.limit, Call: m.guard, Request: m.begin,
+			Tools: []tool.Tool{tool.New("exit_plan_mode", m.exit)},
+			Commands: core.Listed(core.Command{
+				Name: "plan", Aliases: []string{"计划"}, Usage: "[off | task]", Description: "Plan first, and change nothing until you approve", Run: m.command,
+			}),
+			Notes: func() []core.Note {
+				if m.Active() {
+					return []core.Note{{Name: "plan-mode", Text: core.Reminder(guidance)}}
+				}
+				return []core.Note{{Name: "plan-mode", Text: core.Reminder("Plan mode is off."), Retraction: true}}
+			},
+		}
+	}
+}
+
+// Active reports whether plan mode is on.
+func (m *Mode) Active() bool { return m.active.Load() }
+
+// Set turns plan mode on or off, from the next call on.
+func (m *Mode) Set(active bool) {
+	if m.approved.Store(false); active != m.Active() {
+		m.agent.Record(event.PlanMode{Active: active})
+	}
+}
+
+func (m *Mode) fold(ev event.Event) {
+	if change, ok := ev.Data.(event.PlanMode); ok && m.agent.Parent() == nil {
+		m.active.Store(change.Active)
+	}
+}
+
+func (m *Mode) limit(p *core.Permissions) {
+	if m.Active() {
+		p.Mode, p.Network = sandbox.ReadOnly, p.Network || p.Mode == sandbox.FullAccess
+	}
+}
+
+func (m *Mode) begin(next core.Requester) core.Requester {
+	return func(ctx context.Context) (llm.Reply, error) {
+		if m.approved.Load() {
+			m.Set(false)
+		}
+		return next(ctx)
+	}
+}
+
+func (m *Mode) guard(next tool.Runner) tool.Runner {
+	return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
+		if m.Active() {
+			call.Host = planning{call.Host}
+		}
+		return next(ctx, call)
+	}
+}
+
+// planning is a host that does not even ask for leave to write.
+type planning struct{ tool.Host }
+
+func (p planning) Permit(ctx context.Context, approval tool.Approval) (*sandbox.Scope, error) {
+	if approval.Grant != tool.Network && approval.Grant != tool.Consent {
+		return nil, errors.New("nothing can be changed in plan mode; put it in the plan, and call exit_plan_mode")
+	}
+	return p.Host.Permit(ctx, approval)
+}
+
+func (m *Mode) command(_ context.Context, task string) (core.Outcome, error) {
+	if m.Set(task != "off"); !m.Active() {
+		return core.Say("Plan mode is off.")
+	}
+	var err error
+	if task != "" {
+		_, err = m.agent.Send(event.NextStep, event.Text{Text: task})
+	}
+	return core.Outcome{Text: "Plan mode is on: nothing changes until you approve a plan, or use /plan off."}, err
+}
+
+type params struct {
+	Plan string `json:"plan" jsonschema:"Markdown, opening with a # heading"`
+}
+
+func (params) View(string) tool.View {
+	return tool.View{Kind: tool.KindOther, Verb: "Propose the plan"}
+}
+
+func (m *Mode) exit(ctx context.Context, call *tool.Call, p params) (tool.Result, error) {
+	switch {
+	case !m.Active():
+		return tool.Result{}, errors.New("plan mode is not on, so there is nothing to approve; go on with the task")
+	case !strings.HasPrefix(strings.TrimSpace(p.Plan), "#"):
+		return tool.Result{}, tool.Invalid("the plan must open with a # heading")
+	case m.agent.Human() == nil:
+		return tool.Result{}, errors.New("nobody is there to approve it; give the plan as your final reply")
+	}
+	answers, err := call.Ask(ctx, []tool.Question{{
+		ID: "plan", Question: "Go ahead with this plan?", Plan: p.Plan, Options: []tool.Option{{Label: Approve}, {Label: KeepPlanning}},
+	}})
+	switch {
+	case ctx.Err() != nil:
+		return tool.Result{}, ctx.Err()
+	case err == nil && slices.Contains(answers[0].Selected, Approve):
+		m.approved.Store(true)
+		return tool.Text("Plan approved. From your next step you can make the changes."), nil
+	case err == nil && answers[0].Custom != "":
+		return tool.Result{}, fmt.Errorf("the user wants to keep planning, and says: %s", answers[0].Custom)
+	}
+	return tool.Result{}, errors.New("the user wants to keep planning; ask what should change")
+}

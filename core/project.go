@@ -1,0 +1,30 @@
+package core
+
+import (
+	"errors"
+	"os"
+
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/text"
+)
+
+// ReadProjectFile reads a text file that a repository offers the model unasked.
+// Whatever the session's mode, no link may lead out of the project, or to a credential.
+func (a *Agent) ReadProjectFile(path string, limit int) (string, error) {
+	if _, err := os.Lstat(path); err != nil {
+		return "", os.ErrNotExist
+	}
+	resolved, err := sandbox.Resolve(path)
+	if err != nil {
+		return "", text.Cause(err)
+	}
+	if !sandbox.Within(resolved, sandbox.ProjectRoot(a.dir)) {
+		return "", errors.New("it is a link that leads out of the project")
+	}
+	file, _, err := a.Scope(sandbox.Policy{Mode: sandbox.ReadOnly, Roots: []string{a.dir}}).Open(resolved)
+	if err != nil {
+		return "", text.Cause(err)
+	}
+	defer file.Close()
+	return text.Read(file, limit)
+}

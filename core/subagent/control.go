@@ -1,0 +1,154 @@
+package subagent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+type (
+	sendParams struct {
+		ID      string `json:"subagent_id"`
+		Message string `json:"message"`
+	}
+	interruptParams struct {
+		ID string `json:"agent_id"`
+	}
+	listParams struct {
+		Scope string `json:"scope,omitzero"`
+	}
+	reportParams struct {
+		Output string `json:"output"`
+	}
+)
+
+func (p sendParams) View(string) tool.View {
+	return tool.View{Kind: tool.KindDelegate, Verb: "Tell a subagent", Subject: p.Message}
+}
+
+func (p interruptParams) View(string) tool.View {
+	return tool.View{Kind: tool.KindOther, Verb: "Interrupt", Subject: p.ID}
+}
+
+func (listParams) View(string) tool.View {
+	return tool.View{Kind: tool.KindRead, Verb: "List the subagents"}
+}
+
+func (listParams) Refine(s *jsonschema.Schema) {
+	s.Properties["scope"].Enum = []any{"children", "descendants"}
+}
+
+func (reportParams) View(string) tool.View { return tool.View{Kind: tool.KindOther, Verb: "Report"} }
+
+// Control offers send_message and interrupt_agent.
+func Control(a *core.Agent) core.Parts {
+	t := teamOf(a)
+	return core.Parts{Tools: []tool.Tool{tool.New("send_message", t.send), tool.New("interrupt_agent", t.interrupt)}}
+}
+
+// List offers list_agents, and /agents.
+func List(a *core.Agent) core.Parts {
+	t := teamOf(a)
+	return core.Parts{
+		Tools: []tool.Tool{tool.New("list_agents", func(_ context.Context, _ *tool.Call, p listParams) (tool.Result, error) {
+			return tool.Text(t.list(p.Scope == "descendants")), nil
+		})},
+		Commands: core.Listed(core.Command{Name: "agent", Aliases: []string{"agents", "subagents"}, Description: "List the subagents", Run: func(context.Context, string) (core.Outcome, error) {
+			return core.Say(t.list(true))
+		}}),
+	}
+}
+
+func (t *team) reportTool(id, label string) tool.Tool {
+	return tool.New("report", func(_ context.Context, _ *tool.Call, p reportParams) (tool.Result, error) {
+		t.tell(id, label, "is still at work, and reports:", p.Output)
+		return tool.Text("Reported."), nil
+	})
+}
+
+// below yields members with the team that they belong to.
+func (t *team) below(deep bool) iter.Seq2[*team, *member] {
+	return func(yield func(*team, *member) bool) {
+		for teams := []*team{t}; len(teams) > 0; teams = teams[1:] {
+			for _, m := range teams[0].all() {
+				if !yield(teams[0], m) {
+					return
+				}
+				if child := m.open(); child != nil && deep {
+					teams = append(teams, teamOf(child))
+				}
+			}
+		}
+	}
+}
+
+func (t *team) find(id string, deep bool) (*member, error) {
+	for _, m := range t.below(deep) {
+		if m.id == id {
+			return m, nil
+		}
+	}
+	return nil, fmt.Errorf("%s is not one of your background subagents; list_agents shows them", id)
+}
+
+func (t *team) send(_ context.Context, _ *tool.Call, p sendParams) (tool.Result, error) {
+	m, err := t.find(p.ID, false)
+	if err = cmp.Or(err, tool.Required("message", p.Message)); err == nil && m.open() == nil {
+		err = t.revive(m)
+	}
+	if err == nil {
+		err = t.assign(m, p.Message)
+	}
+	return tool.Text("message queued as the next turn for subagent " + p.ID), err
+}
+
+// revive resumes a subagent of an earlier run, as the tool that started it would set it up.
+func (t *team) revive(m *member) (err error) {
+	for d := range core.All[*delegator](t.agent) {
+		if d.Name == m.tool {
+			child := d.child(m.label, true)
+			child.Resume, child.Inherit = m.id, false
+			m.mu.Lock()
+			defer m.mu.Unlock()
+			m.agent, err = t.agent.Spawn(child)
+			return err
+		}
+	}
+	return fmt.Errorf("the tool %s, which started that subagent, is no longer there", m.tool)
+}
+
+func (t *team) interrupt(_ context.Context, _ *tool.Call, p interruptParams) (tool.Result, error) {
+	m, err := t.find(p.ID, true)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	if child := m.open(); child != nil {
+		child.Abort(event.Abort{Kind: "parent"})
+	}
+	return tool.Text("interrupt requested for agent " + p.ID), nil
+}
+
+func (t *team) list(deep bool) string {
+	var rows []string
+	for owner, m := range t.below(deep) {
+		status, place := "ready", ""
+		if child := m.open(); child != nil && child.Busy() {
+			status = "running"
+		} else if child != nil {
+			status = "idle"
+		}
+		if deep {
+			place = fmt.Sprintf(" parent=%s depth=%d", owner.agent.ID(), owner.agent.Depth()-t.agent.Depth()+1)
+		}
+		rows = append(rows, fmt.Sprintf("%s [%s]%s — %s", m.id, status, place, m.label))
+	}
+	return cmp.Or(strings.Join(rows, "\n"), "(no subagents)")
+}

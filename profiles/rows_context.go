@@ -1,0 +1,104 @@
+package profiles
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/deepseek/deepseek/core/compact"
+	"github.com/deepseek/deepseek/core/hook"
+	"github.com/deepseek/deepseek/core/instructions"
+	"github.com/deepseek/deepseek/core/skill"
+	"github.com/deepseek/deepseek/core/text"
+)
+
+func agentInstructions(b *builder, configure config) error {
+	c, home := instructions.Config{Names: []string{"AGENTS.md", "CLAUDE.md"}, MaxBytes: 64 << 10, FileBytes: 1 << 20}, b.home
+	local := []string{"AGENTS.local.md", "CLAUDE.local.md"}
+	err := configure(keys{
+		"dshHome": &home, "maxBytes": &c.MaxBytes, "maxSourceBytes": &c.FileBytes,
+		"instructionFileCandidates": &c.Names, "localInstructionFileCandidates": &local, "projectRootMarkers": unused,
+	})
+	c.Global, c.Names = filepath.Join(b.path(home), "AGENTS.md"), append(c.Names, local...)
+	b.add(instructions.Feature(c))
+	return err
+}
+
+func skillTool(b *builder, configure config) error {
+	b.skills.Tool, b.skills.DescriptionLength = true, 500
+	return configure(keys{"catalogDescriptionMaxLength": &b.skills.DescriptionLength})
+}
+
+func skillFolders(b *builder, configure config) error {
+	c, home := &b.skills, b.home
+	agentsHome, bundled := cmp.Or(os.Getenv("DSH_AGENTS_HOME"), "~/.agents"), os.Getenv("DSH_BUNDLED_SKILL_DIR")
+	c.Project = true
+	err := configure(keys{"includeDefaultRoots": &c.Project, "customSkillDirs": &c.Dirs, "dshHome": &home, "agentsHome": &agentsHome, "bundledSkillDir": &bundled}.
+		ignoring("providerName", "watch", "watchUsePolling", "watchStabilityThresholdMs", "watchPollIntervalMs", "watchMaxProjects", "watchFollowSymlinks"))
+	if c.Project {
+		c.Dirs = append(c.Dirs, filepath.Join(home, "skills"), filepath.Join(agentsHome, "skills"))
+	}
+	if bundled != "" {
+		c.Dirs = append(c.Dirs, bundled)
+	}
+	for i, dir := range c.Dirs {
+		c.Dirs[i] = b.path(dir)
+	}
+	b.add(skill.Feature(*c))
+	return err
+}
+
+func resultPruner(b *builder, configure config) error {
+	b.prune = compact.Clip{Over: 8192, Head: 4096, Tail: 1024}
+	return configure(keys{"thresholdChars": &b.prune.Over, "headChars": &b.prune.Head, "tailChars": &b.prune.Tail})
+}
+
+func compaction(b *builder, configure config) error {
+	c := compact.DefaultConfig()
+	c.Prune, c.Command = b.prune, b.present["command-compact"]
+	err := configure(keys{
+		"auto": &c.Auto, "thresholdRatio": share{&c.Threshold}, "retainRatio": share{&c.Retain}, "retainTokens": &c.RetainTokens, "maxTokens": &c.SummaryTokens,
+	}.ignoring("modelPolicies", "summarizationProvider", "summarizationModel", "compactionRetries", "maxOverflowRetries"))
+	b.add(compact.Feature(c))
+	return err
+}
+
+// A share is the target of a number above 0 and up to 1.
+type share struct{ into *float64 }
+
+func (s share) UnmarshalText(text []byte) error {
+	if _, err := fmt.Sscan(string(text), s.into); err != nil || !(0 < *s.into && *s.into <= 1) {
+		return fmt.Errorf("expected a number above 0 and up to 1, not %q", text)
+	}
+	return nil
+}
+
+// hooks builds the row of a hooks file. One that cannot be read stops the
+// program, since it may be a guard.
+func hooks(dialect string) func(*builder, config) error {
+	return func(b *builder, configure config) error {
+		c, path := hook.Config{Dialect: dialect, Timeout: 10 * time.Minute, Secret: b.credentials.names}, ""
+		err := configure(keys{"configPath": &path, "defaultTimeoutMs": &c.Timeout, "projectDir": &c.ProjectDir, "pluginRoot": &c.PluginRoot}.
+			ignoring("stderrSummaryMaxChars", "model"))
+		if err != nil {
+			return err
+		}
+		if path == "" {
+			return errors.New("a row of hooks needs a configPath")
+		}
+		path = b.path(path)
+		source, err := text.ReadFile(path, maxFileSize)
+		if err == nil {
+			c.Hooks, err = hook.Parse(source, func(message string) { b.Warn(path + ": " + message) })
+		}
+		if err != nil {
+			return fmt.Errorf("cannot use the hooks in %s: %w; nothing runs without them, so fix the file or disable its row", path, err)
+		}
+		b.engine.Sandbox.Protected = append(b.engine.Sandbox.Protected, path)
+		b.add(hook.Feature(c))
+		return nil
+	}
+}

@@ -1,0 +1,73 @@
+package profiles
+
+import (
+	"github.com/deepseek/deepseek/assets"
+	"github.com/deepseek/deepseek/core/goal"
+	"github.com/deepseek/deepseek/core/job"
+	"github.com/deepseek/deepseek/core/plan"
+	"github.com/deepseek/deepseek/core/repeat"
+	"github.com/deepseek/deepseek/core/subagent"
+)
+
+func jobLimits(b *builder, configure config) error {
+	b.jobs = job.DefaultConfig()
+	return configure(keys{"maxConcurrentJobsPerOwner": &b.jobs.Live})
+}
+
+func jobTools(b *builder, configure config) error {
+	c, wakes, quiet := b.jobs, uint(b.jobs.Wakes), false
+	err := configure(keys{
+		"waitTimeoutMs": &c.Wait, "maxWaitTimeoutMs": &c.MaxWait, "maxConsecutiveWakes": &wakes,
+		"completionDelivery": oneOf{"wakeup": func() { quiet = false }, "quiet": func() { quiet = true }},
+	})
+	if c.Wakes = int(wakes); quiet {
+		c.Wakes = 0
+	}
+	b.add(job.Feature(c))
+	return err
+}
+
+func subagentTool(b *builder, configure config) error {
+	c, depth := subagent.Config{Background: true, Report: b.present["tool-subagent-report"]}, uint(3)
+	err := configure(keys{
+		"provider": oneOf{"spawn": func() { c.Fork = false }, "fork": func() { c.Fork = true }},
+		"toolName": &c.Name, "enableRunInBackground": &c.Background, "maxDepth": &depth, "persona": &c.Persona,
+		"agentOptions": keys{"provider": &c.Model.Provider, "model": &c.Model.Model, "reasoningEffort": &c.Model.Effort, "maxTokens": unused},
+		"toolFilter":   keys{"allow": &c.Allow, "deny": &c.Deny}, "backgroundMode": unused,
+	})
+	backend := map[bool]string{false: "subagent-spawn-in-process", true: "subagent-fork-in-process"}[c.Fork]
+	if c.MaxDepth = int(depth); b.present[backend] {
+		b.add(subagent.Delegate(c))
+	}
+	return err
+}
+
+func planMode(b *builder, configure config) error {
+	guidance := assets.Prompt("plan")
+	err := configure(keys{"section": &guidance})
+	b.add(plan.Feature(guidance))
+	return err
+}
+
+func goalTools(b *builder, configure config) error {
+	b.goals.Tools, b.goals.BlockFrom = true, 3
+	return configure(keys{"blockedAfterConsecutiveRounds": &b.goals.BlockFrom})
+}
+
+func goals(b *builder, configure config) error {
+	c := b.goals
+	c.Command, c.Rounds, c.MaxRounds = b.present["command-goal"], b.present["goal-round-driver"], 256
+	err := configure(keys{"defaultMaxGoalRounds": &c.MaxRounds})
+	b.add(goal.Feature(c))
+	return err
+}
+
+func repeatReminder(b *builder, configure config) error {
+	var c repeat.Config
+	err := configure(keys{"thresholds": each(func() target { return appended(&c.At, 0) }), "include": &c.Include, "exclude": &c.Exclude, "argumentsPreviewChars": unused})
+	if c.At == nil {
+		c.At = []int{3, 5, 8}
+	}
+	b.add(repeat.Feature(c))
+	return err
+}
