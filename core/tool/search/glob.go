@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/walk"
 )
 
 type globParams struct {
@@ -37,9 +37,15 @@ func (s *searcher) glob(ctx context.Context, q *query, p globParams) (string, er
 	}
 	var mu sync.Mutex
 	var files []file
-	q.walk(ctx, nameFilter(matches), func(relative string, entry fs.DirEntry) {
+	wants := func(e walk.Entry) bool {
+		if e.IsDir() {
+			return !e.VersionControl()
+		}
+		return matches(e.Relative)
+	}
+	q.walk(ctx, nil, wants, func(entry walk.Entry) {
 		if info, err := entry.Info(); err == nil {
-			found := file{q.name(relative), info.ModTime()}
+			found := file{q.name(entry.Relative), info.ModTime()}
 			q.spend(len(found.name))
 			mu.Lock()
 			defer mu.Unlock()
@@ -61,15 +67,3 @@ func (s *searcher) glob(ctx context.Context, q *query, p globParams) (string, er
 	}
 	return strings.Join(names[:s.Paths], "\n") + s.spilled(fmt.Sprintf("Showing %d of %d paths. ", s.Paths, len(names)), all), nil
 }
-
-// A nameFilter wants the files that it matches, outside version control's own data.
-type nameFilter func(relative string) bool
-
-func (matches nameFilter) wants(relative string, entry fs.DirEntry) bool {
-	if entry.IsDir() {
-		return !slices.Contains([]string{".git", ".svn", ".hg", ".bzr", ".jj", ".sl"}, entry.Name())
-	}
-	return matches(relative)
-}
-
-func (matches nameFilter) enter(string, []fs.DirEntry) filter { return matches }

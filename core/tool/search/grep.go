@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/walk"
 )
 
 type grepParams struct {
@@ -87,7 +87,7 @@ func (s *searcher) findFiles(ctx context.Context, q *query, pattern *pattern, ca
 			candidate(strings.TrimPrefix(relative, "./"))
 		}
 	} else {
-		q.walk(ctx, ignoresAbove(q.root), func(relative string, _ fs.DirEntry) { candidate(relative) })
+		q.walk(ctx, walk.ReadRules, func(e walk.Entry) bool { return !e.Hidden() }, func(e walk.Entry) { candidate(e.Relative) })
 	}
 }
 

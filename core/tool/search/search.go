@@ -21,6 +21,7 @@ import (
 	"github.com/deepseek/deepseek/core/spill"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/walk"
 )
 
 // Config bounds a search.
@@ -110,6 +111,17 @@ func newQuery(call *tool.Call, root string) (*query, error) {
 	}
 	q.isDir = info.IsDir()
 	return q, nil
+}
+
+// walk visits, in parallel, the regular files that are wanted, readable and not ignored.
+func (q *query) walk(ctx context.Context, rules walk.RuleSource, wants func(walk.Entry) bool, visit func(walk.Entry)) {
+	walk.Walker{Rules: rules, Visit: func(e walk.Entry) bool {
+		wanted := e.Verdict != walk.Ignored && wants(e) && q.call.Scope.CheckRead(e.Path) == nil
+		if wanted && e.Type().IsRegular() {
+			visit(e)
+		}
+		return wanted
+	}}.Walk(ctx, q.root)
 }
 
 // name returns how results show a file, given by its slashed path from the root.

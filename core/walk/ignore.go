@@ -1,0 +1,152 @@
+package walk
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/deepseek/deepseek/core/text"
+)
+
+// The kinds of ignore file, in the order that ripgrep ranks them.
+const (
+	rgIgnore = iota
+	plainIgnore
+	gitIgnore
+	gitExclude
+	ignoreKinds
+)
+
+// Rules are one directory's ignore files. Checkpoints store them.
+type Rules struct {
+	// Repository marks the top of one. Git's files count only from there down,
+	// unless Loose is set here or above.
+	Repository bool                `json:"repository,omitzero"`
+	Loose      bool                `json:"loose,omitzero"`
+	Files      [ignoreKinds]string `json:"files"`
+}
+
+// A RuleSource gives the rules of a directory, whose entries may be nil if they are not known.
+type RuleSource func(dir string, entries []fs.DirEntry) Rules
+
+// ReadRules is the [RuleSource] that reads the disk.
+func ReadRules(dir string, entries []fs.DirEntry) Rules {
+	const maxSize = 1 << 20
+	has := func(name string) bool {
+		if entries == nil {
+			_, err := os.Lstat(filepath.Join(dir, name))
+			return err == nil
+		}
+		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
+	}
+	rules := Rules{Repository: has(".git")}
+	for kind, name := range [ignoreKinds]string{".rgignore", ".ignore", ".gitignore", ".git/info/exclude"} {
+		if first, _, _ := strings.Cut(name, "/"); !has(first) {
+			continue
+		}
+		path := filepath.Join(dir, name)
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			rules.Files[kind], _ = text.ReadFile(path, maxSize) // Unreadable, it ignores nothing.
+		}
+	}
+	return rules
+}
+
+// Ignores are the patterns in force in one directory, as ripgrep would apply them.
+type Ignores struct {
+	dir      string // slashed, with a final slash
+	heedsGit bool
+	patterns [ignoreKinds][]ignorePattern // the last to match decides
+}
+
+type ignorePattern struct {
+	base    string // its file's directory, like Ignores.dir; empty if it matches names at any depth
+	glob    string
+	dirOnly bool
+	negated bool
+}
+
+// Above returns the patterns in force in the parent of root.
+func Above(root string, rules RuleSource) *Ignores {
+	parent := filepath.Dir(root)
+	if parent == root {
+		return &Ignores{}
+	}
+	return Above(parent, rules).Enter(parent, rules(parent, nil))
+}
+
+// Enter returns the patterns in force in a subdirectory that has the given rules.
+func (ig *Ignores) Enter(dir string, rules Rules) *Ignores {
+	inner := *ig
+	inner.dir = strings.TrimSuffix(filepath.ToSlash(dir), "/") + "/"
+	inner.heedsGit = ig.heedsGit || rules.Repository || rules.Loose
+	if rules.Repository {
+		inner.patterns[gitIgnore], inner.patterns[gitExclude] = nil, nil
+	}
+	for kind, content := range rules.Files {
+		if content != "" && (kind < gitIgnore || inner.heedsGit) {
+			inner.patterns[kind] = slices.Concat(inner.patterns[kind], parseIgnores(inner.dir, content))
+		}
+	}
+	return &inner
+}
+
+// A Verdict is what the ignore files say of an entry.
+type Verdict int
+
+// The verdicts.
+const (
+	Unmentioned Verdict = iota
+	Ignored
+	Excepted // by a pattern that starts with "!"
+)
+
+// Judge returns the verdict on a name in the directory.
+func (ig *Ignores) Judge(name string, isDir bool) Verdict {
+	path := ig.dir + name
+	for _, patterns := range ig.patterns {
+		for _, p := range slices.Backward(patterns) {
+			subject := name
+			if p.base != "" {
+				subject = path[len(p.base):]
+			}
+			switch {
+			case p.dirOnly && !isDir || !doublestar.MatchUnvalidated(p.glob, subject):
+			case p.negated:
+				return Excepted
+			default:
+				return Ignored
+			}
+		}
+	}
+	return Unmentioned
+}
+
+func parseIgnores(base, content string) []ignorePattern {
+	var patterns []ignorePattern
+	for line := range strings.Lines(content) {
+		if line = strings.TrimRight(line, "\r\n"); !strings.HasSuffix(line, `\ `) {
+			line = strings.TrimRight(line, " \t")
+		}
+		if strings.HasPrefix(line, "#") {
+			continue
+		}
+		var p ignorePattern
+		line, p.negated = strings.CutPrefix(line, "!")
+		line, p.dirOnly = strings.CutSuffix(line, "/")
+		if strings.Contains(line, "/") {
+			p.base = base
+		}
+		if p.glob = strings.TrimPrefix(line, "/"); strings.HasSuffix(p.glob, "/**") {
+			p.glob += "/*" // It matches what is inside, not the directory itself.
+		}
+		if p.glob != "" && doublestar.ValidatePattern(p.glob) {
+			patterns = append(patterns, p)
+		}
+	}
+	return patterns
+}
