@@ -1,0 +1,217 @@
+// Package checkpoint snapshots a session's workspace before each turn changes
+// it, and takes the files, the conversation or both back to such a point.
+package checkpoint
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+// DirName is where in the home snapshots are stored.
+const DirName = "checkpoints"
+
+// Config says where snapshots go, and bounds them.
+type Config struct {
+	Home       string // the program's own directory, which is never in a snapshot
+	Files      int    // with more files and directories than this, none is taken,
+	TotalBytes int    // nor with more content
+	FileBytes  int    // a larger file is left out
+	Days       int    // how long one is kept
+}
+
+// DefaultConfig returns the usual limits.
+func DefaultConfig(home string) Config {
+	return Config{Home: home, Files: 100_000, TotalBytes: 1 << 30, FileBytes: 16 << 20, Days: 30}
+}
+
+// Checkpoints is the feature's handle, which a session shares with its
+// subagents. Its methods are safe for concurrent use.
+type Checkpoints struct {
+	config Config
+	agent  *core.Agent
+
+	// working is held for any use of the store, and never under the agent's lock.
+	working  sync.Mutex
+	tried    int  // the last turn for which a snapshot was attempted,
+	taken    bool // and whether that succeeded
+	reported bool // since the last success
+
+	mu    sync.Mutex
+	turns []turn
+}
+
+type turn struct {
+	Point
+	// key names its records. It comes from its first message, so it is the same in a fork.
+	key    string
+	called bool
+}
+
+// The endings of records' names. A turn or a restore has one from before it
+// and one from after; a turn whose calls could change nothing is marked quiet.
+const (
+	before = ".before"
+	after  = ".after"
+	quiet  = ".quiet"
+)
+
+// Feature returns checkpoints and the rewind command.
+func Feature(config Config) core.Feature {
+	return func(a *core.Agent) core.Parts {
+		if c, shared := core.Find[*Checkpoints](a.Parent()); shared {
+			return core.Parts{Handle: c, Call: c.guard(a)}
+		}
+		c := &Checkpoints{config: config, agent: a}
+		return core.Parts{Handle: c, Call: c.guard(a), Fold: c.fold, AfterTurn: c.afterTurn, Commands: c.commands}
+	}
+}
+
+func (c *Checkpoints) fold(ev event.Event) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if start, ok := ev.Data.(event.TurnStart); ok {
+		c.turns = append(c.turns, turn{Point: Point{Turn: start.Turn, Time: time.UnixMilli(ev.Time)}})
+	}
+	if len(c.turns) == 0 {
+		return
+	}
+	switch t := &c.turns[len(c.turns)-1]; d := ev.Data.(type) {
+	case event.UserMessage:
+		if t.key == "" {
+			t.key = nameFor(d.ID)
+		}
+		if t.Prompt == "" && d.Source.Kind == event.FromUser {
+			t.Prompt = d.Content.Text()
+		}
+	case event.ToolStarted:
+		t.called = true
+	}
+}
+
+// history returns the turns that have had input.
+func (c *Checkpoints) history() []turn {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(c.turns), func(t turn) bool { return t.key == "" })
+}
+
+// current returns the latest turn, unless the session is to leave nothing on the disk.
+func (c *Checkpoints) current() (turn, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, t := range slices.Backward(c.turns) {
+		if t.key != "" {
+			return t, c.agent.LogPath() != ""
+		}
+	}
+	return turn{}, false
+}
+
+// guard has a snapshot taken before any of an agent's calls that could change something.
+func (c *Checkpoints) guard(a *core.Agent) tool.Middleware {
+	harmless := []tool.Kind{tool.KindRead, tool.KindSearch, tool.KindFetch, tool.KindPlan}
+	return func(next tool.Runner) tool.Runner {
+		return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
+			switch {
+			case slices.Contains(harmless, a.Describe(call.Name, call.Arguments).Kind):
+			case call.Scope.Mode == sandbox.ReadOnly:
+				call.Host = watchfulHost{call.Host, c}
+			default:
+				if c.beforeChange(ctx); ctx.Err() != nil {
+					return tool.Result{}, ctx.Err()
+				}
+			}
+			return next(ctx, call)
+		}
+	}
+}
+
+// A watchfulHost has a snapshot taken when a read-only call is granted more.
+type watchfulHost struct {
+	tool.Host
+	checkpoints *Checkpoints
+}
+
+func (h watchfulHost) Permit(ctx context.Context, approval tool.Approval) (*sandbox.Scope, error) {
+	scope, err := h.Host.Permit(ctx, approval)
+	if err != nil {
+		return nil, err
+	}
+	h.checkpoints.beforeChange(ctx)
+	return scope, ctx.Err()
+}
+
+func (c *Checkpoints) beforeChange(ctx context.Context) {
+	c.working.Lock()
+	defer c.working.Unlock()
+	t, ok := c.current()
+	if !ok || t.Turn == c.tried {
+		return
+	}
+	err := c.workspace().snapshotAs(ctx, t.key+before)
+	if ctx.Err() != nil {
+		return
+	}
+	if c.tried, c.taken = t.Turn, err == nil; err == nil {
+		c.reported = false
+	} else if !c.reported {
+		c.reported = true
+		c.agent.Notify("no checkpoint was taken, so /rewind cannot restore files: " + err.Error())
+	}
+}
+
+// afterTurn reports no failure: without its record, a rewind is only more cautious.
+func (c *Checkpoints) afterTurn(event.Reason) {
+	c.working.Lock()
+	defer c.working.Unlock()
+	t, ok := c.current()
+	if !ok || !t.called {
+		return
+	}
+	ctx, w := c.agent.Context(), c.workspace()
+	if t.Turn != c.tried {
+		_ = w.store.use(ctx, func() error { return w.store.save(t.key+quiet, record{Time: time.Now()}) })
+	} else if c.taken && !w.store.has(t.key+after) {
+		_ = w.snapshotAs(ctx, t.key+after)
+	}
+	w.store.pruneAll(ctx, w.Days)
+}
+
+func (w workspace) snapshotAs(ctx context.Context, name string) error {
+	return w.store.use(ctx, func() error {
+		r, err := w.capture(ctx)
+		if err != nil {
+			return err
+		}
+		return w.store.save(name, r)
+	})
+}
+
+func (c *Checkpoints) store() store {
+	return store(filepath.Join(c.config.Home, DirName, format, nameFor(c.agent.Dir())))
+}
+
+func (c *Checkpoints) workspace() workspace {
+	w := workspace{Config: c.config, store: c.store()}
+	if home, err := sandbox.Resolve(w.Home); err == nil {
+		w.Home = home
+	}
+	// Whatever the session's mode, credentials are not copied.
+	_, policy := c.agent.Permissions()
+	policy.Mode, policy.Roots = sandbox.WorkspaceWrite, append([]string{c.agent.Dir()}, policy.Roots...)
+	w.scope = c.agent.Scope(policy)
+	for _, root := range slices.Sorted(slices.Values(policy.Roots)) {
+		if !slices.ContainsFunc(w.roots, func(outer string) bool { return sandbox.Within(root, outer) }) {
+			w.roots = append(w.roots, root)
+		}
+	}
+	return w
+}

@@ -1,0 +1,121 @@
+package checkpoint
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+const usage = "[<turn> [files|conversation|both|preview] | undo [<n>]]"
+
+func (c *Checkpoints) commands() []core.Command {
+	return []core.Command{{
+		Name: "rewind", Aliases: []string{"restore"}, Usage: usage, Run: c.rewind,
+		Description: "Take the files, the conversation or both back to before a turn",
+	}}
+}
+
+func (c *Checkpoints) rewind(ctx context.Context, args string) (core.Outcome, error) {
+	if args == "" {
+		return core.Outcome{Text: c.list()}, nil
+	}
+	target, what, ok := parse(strings.Fields(args))
+	if !ok {
+		return core.Outcome{}, fmt.Errorf("cannot make sense of %q; use /rewind %s", args, usage)
+	}
+	moment := fmt.Sprint("before turn ", target.Turn)
+	if target.Undo > 0 {
+		moment = "before the rewind"
+	}
+	if what == 0 {
+		changes, err := c.Preview(ctx, target)
+		return core.Outcome{Text: "Going back to " + moment + " would change " + count(changes) + "." + c.describe(changes)}, err
+	}
+	result, err := c.Restore(ctx, target, what)
+	if err != nil {
+		return core.Outcome{}, err
+	}
+	var said []string
+	if what&Files != 0 {
+		said = append(said, "Went back to "+moment+", changing "+count(result.Changes)+"."+c.describe(result.Changes))
+	}
+	if result.Switch != "" {
+		said = append(said, "The conversation continues from "+moment+", in "+result.Switch+".")
+	}
+	if result.Switch != "" || slices.ContainsFunc(result.Changes, Change.made) {
+		said = append(said, "/rewind undo takes this back.")
+	}
+	return core.Outcome{Text: strings.Join(said, "\n"), Switch: result.Switch}, nil
+}
+
+// parse reads one or more words. A preview restores nothing.
+func parse(words []string) (target Target, what What, ok bool) {
+	first, rest := words[0], strings.Join(words[1:], " ")
+	if first == "undo" {
+		n, err := strconv.Atoi(cmp.Or(rest, "1"))
+		return Target{Undo: n}, Both, err == nil && n > 0
+	}
+	n, err := strconv.Atoi(first)
+	what, ok = map[string]What{"": Both, "both": Both, "files": Files, "conversation": Conversation, "preview": 0}[rest]
+	return Target{Turn: n}, what, ok && err == nil
+}
+
+func (c *Checkpoints) list() string {
+	const longest = 60
+	var out strings.Builder
+	for _, p := range c.Points() {
+		fmt.Fprintf(&out, "%3d  %s  %s", p.Turn, p.Time.Format("Jan _2 15:04"), text.Printable(text.Brief(cmp.Or(p.Prompt, "(no prompt)"), longest)))
+		if p.Files {
+			out.WriteString("  [files saved]")
+		}
+		out.WriteString("\n")
+	}
+	if out.Len() == 0 {
+		out.WriteString("There is no turn to go back to.\n")
+	}
+	if n := len(c.restores()); n > 0 {
+		fmt.Fprintf(&out, "%s can be undone.\n", text.Count(n, "rewind", "rewinds"))
+	}
+	return out.String() + "/rewind " + usage
+}
+
+func (change Change) made() bool { return change.Action != Leave }
+
+func count(changes []Change) string {
+	n := 0
+	for _, change := range changes {
+		if change.made() {
+			n++
+		}
+	}
+	return text.Count(n, "file", "files")
+}
+
+// describe gives changes a line each, starting with those that might surprise.
+func (c *Checkpoints) describe(changes []Change) string {
+	const most = 40
+	var surprising, plain []string
+	for _, change := range changes {
+		name := text.Printable(text.Valid(strings.ReplaceAll(tool.Relative(c.agent.Dir(), change.Path), "\n", `\n`)))
+		switch line := fmt.Sprintf("\n  %-6s  %s", change.Action, name); {
+		case change.Edited:
+			surprising = append(surprising, line+" (edited outside the agent's turns)")
+		case change.Why != "":
+			surprising = append(surprising, line+" ("+change.Why+")")
+		default:
+			plain = append(plain, line)
+		}
+	}
+	lines := append(surprising, plain...)
+	if len(lines) > most {
+		lines = append(lines[:most], fmt.Sprintf("\n  and %d more", len(lines)-most))
+	}
+	return strings.Join(lines, "")
+}

@@ -1,0 +1,119 @@
+package checkpoint
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A Point is the start of a turn, to which a session can go back.
+type Point struct {
+	Turn   int
+	Prompt string // empty if the user did not begin the turn
+	Time   time.Time
+	// Files reports whether a snapshot was taken in this turn, and is still kept.
+	Files bool
+}
+
+// Points lists the session's turns, oldest first.
+func (c *Checkpoints) Points() []Point {
+	var points []Point
+	store := c.store()
+	for _, t := range c.history() {
+		t.Files = store.has(t.key + before)
+		points = append(points, t.Point)
+	}
+	return points
+}
+
+// A Target is a moment to go back to.
+type Target struct {
+	// Turn is the turn whose start it is, or else
+	Turn int
+	// Undo counts back through the session's restores: 1 is just before the last.
+	Undo int
+}
+
+// restores returns the keys of the session's restores, the last first.
+func (c *Checkpoints) restores() (keys []string) {
+	records, _ := os.ReadDir(c.store().record("")) // Without it, there are none.
+	own := nameFor(c.agent.ID())
+	for _, r := range slices.Backward(records) {
+		if key, ok := strings.CutSuffix(r.Name(), before); ok && strings.HasPrefix(key, own) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func restoreKey(session string, at time.Time) string {
+	return fmt.Sprintf("%s-%020d", nameFor(session), at.UnixNano())
+}
+
+// since returns the turns from the given one on.
+func (c *Checkpoints) since(number int) ([]turn, error) {
+	turns := c.history()
+	if i := slices.IndexFunc(turns, func(t turn) bool { return t.Turn == number }); i >= 0 {
+		return turns[i:], nil
+	}
+	return nil, fmt.Errorf("this session has no turn %d; /rewind lists its turns", number)
+}
+
+// find returns the record of a moment. It has no roots if the agent has changed no file since.
+func (c *Checkpoints) find(target Target) (record, error) {
+	store := c.store()
+	if target.Undo > 0 {
+		keys := c.restores()
+		if target.Undo > len(keys) {
+			return record{}, fmt.Errorf("there is no such rewind to undo: this session has had %d", len(keys))
+		}
+		return store.load(keys[target.Undo-1] + before)
+	}
+	turns, err := c.since(target.Turn)
+	for _, t := range turns {
+		if r, err := store.load(t.key + before); !errors.Is(err, fs.ErrNotExist) {
+			return r, err
+		}
+		if t.called && !store.has(t.key+quiet) {
+			return record{}, fmt.Errorf("turn %d has no checkpoint, as none was taken or it has expired; choose a later turn, or rewind only the conversation", t.Turn)
+		}
+	}
+	return record{}, err
+}
+
+// editedOutside returns the paths that changed, from one snapshot to another,
+// at a time when neither a turn nor a restore is known to have been at work.
+func (c *Checkpoints) editedOutside(from, present record) (map[string]bool, error) {
+	store, keys := c.store(), c.restores()
+	for _, t := range c.history() {
+		keys = append(keys, t.key)
+	}
+	type span struct{ start, end record }
+	spans := []span{{present, present}}
+	for _, key := range keys {
+		start, err := store.load(key + before)
+		if err != nil || start.Roots == nil || start.Time.Before(from.Time) {
+			continue
+		}
+		if end, err := store.load(key + after); err == nil {
+			spans = append(spans, span{start, end})
+		}
+	}
+	slices.SortFunc(spans, func(a, b span) int { return a.start.Time.Compare(b.start.Time) })
+	edited := map[string]bool{}
+	for _, s := range spans {
+		steps, err := store.changedBetween(from, s.start)
+		if err != nil {
+			return nil, err
+		}
+		for _, step := range steps {
+			edited[step.path] = true
+		}
+		from = s.end
+	}
+	return edited, nil
+}

@@ -1,0 +1,184 @@
+package checkpoint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
+)
+
+// An Action is what a restore does about a path.
+type Action string
+
+// The actions.
+const (
+	Write  Action = "write"
+	Delete Action = "delete"
+	Leave  Action = "leave" // though it may differ
+)
+
+// A Change is one line of a preview.
+type Change struct {
+	Path   string // absolute; it may hold anything
+	Action Action
+	Edited bool   // it was changed outside the agent's turns, most likely by the user
+	Why    string // it is left
+}
+
+// What says what to take back.
+type What int
+
+// The things that can be taken back.
+const (
+	Files What = 1 << iota
+	Conversation
+	Both = Files | Conversation
+)
+
+// A Result is what a restore did.
+type Result struct {
+	Changes []Change
+	// Switch is the id of the session to continue in, if the conversation moved.
+	Switch string
+}
+
+// A restore is ready to be carried out. The zero value changes no file.
+type restore struct {
+	plan
+	present record
+	changes []Change
+}
+
+// Preview returns what restoring the files would do now.
+func (c *Checkpoints) Preview(ctx context.Context, target Target) (changes []Change, err error) {
+	err = c.withStore(ctx, func(w workspace) error {
+		to, err := c.find(target)
+		if err != nil {
+			return err
+		}
+		r, err := c.prepare(ctx, w, to)
+		changes = r.changes
+		return err
+	})
+	return changes, err
+}
+
+// Restore goes back to a moment, in a way that can itself be undone. During a
+// turn it returns [core.ErrBusy].
+func (c *Checkpoints) Restore(ctx context.Context, target Target, what What) (result Result, err error) {
+	err = c.agent.Exclusively(ctx, func(ctx context.Context) error {
+		return c.withStore(ctx, func(w workspace) error {
+			result, err = c.restore(ctx, w, target, what)
+			return err
+		})
+	})
+	return result, err
+}
+
+// Undo takes back the last restore, which may itself have been an undo.
+func (c *Checkpoints) Undo(ctx context.Context) (Result, error) {
+	return c.Restore(ctx, Target{Undo: 1}, Both)
+}
+
+func (c *Checkpoints) withStore(ctx context.Context, f func(workspace) error) error {
+	if c.agent.LogPath() == "" {
+		return errors.New("this session is not stored, so it has no checkpoints")
+	}
+	c.working.Lock()
+	defer c.working.Unlock()
+	w := c.workspace()
+	return w.store.use(ctx, func() error { return f(w) })
+}
+
+func (c *Checkpoints) prepare(ctx context.Context, w workspace, to record) (r restore, err error) {
+	if to.Roots == nil {
+		return r, nil
+	}
+	if r.present, err = w.capture(ctx); err != nil {
+		return r, fmt.Errorf("nothing was restored, as the files could not be saved first: %w", err)
+	}
+	present, presentErr := w.store.open(r.present)
+	target, targetErr := w.store.open(to)
+	edited, err := c.editedOutside(to, r.present)
+	if err = cmp.Or(presentErr, targetErr, err); err != nil {
+		return r, err
+	}
+	r.plan = planRestore(present, target)
+	r.changes = r.plan.changes(edited)
+	return r, nil
+}
+
+func (c *Checkpoints) restore(ctx context.Context, w workspace, target Target, what What) (result Result, err error) {
+	var to record
+	if what&Files != 0 || target.Undo > 0 {
+		to, err = c.find(target)
+	} else {
+		_, err = c.since(target.Turn)
+	}
+	var r restore
+	if err == nil && what&Files != 0 {
+		r, err = c.prepare(ctx, w, to)
+	}
+	if err != nil {
+		return result, err
+	}
+	if err := w.verify(ctx, r.plan); err != nil {
+		return result, fmt.Errorf("nothing was restored: %w", err)
+	}
+	if what&Conversation != 0 {
+		if result.Switch = to.Session; target.Undo == 0 {
+			if result.Switch, err = c.agent.Fork(target.Turn); err != nil {
+				return result, err
+			}
+		}
+	}
+	result.Changes = r.changes
+	return result, c.carryOut(ctx, w, r, result.Switch)
+}
+
+// carryOut records the way back, for this session and any that it continues in, and then changes the files.
+func (c *Checkpoints) carryOut(ctx context.Context, w workspace, r restore, next string) error {
+	now, ways := time.Now(), map[string]record{}
+	if len(r.steps) == 0 {
+		r.present = record{Time: now}
+	} else {
+		ways[restoreKey(c.agent.ID(), now)] = r.present
+	}
+	if next != "" {
+		r.present.Session = c.agent.ID()
+		ways[restoreKey(next, now)] = r.present
+	}
+	for key, way := range ways {
+		if err := w.store.save(key+before, way); err != nil {
+			return fmt.Errorf("nothing was restored, as the way back could not be saved: %w", err)
+		}
+	}
+	if len(r.steps) == 0 {
+		return nil
+	}
+	failure := w.apply(r.plan)
+	if restored, err := w.capture(ctx); err == nil {
+		for key := range ways {
+			_ = w.store.save(key+after, restored) // Without it, previews are only more cautious.
+		}
+	}
+	if failure != nil {
+		return errors.Join(fmt.Errorf("%w; fix that and rewind again, or use /rewind undo", failure), c.tellModel(r.changes))
+	}
+	if next != "" {
+		return nil // That conversation goes with these files.
+	}
+	return c.tellModel(r.changes)
+}
+
+func (c *Checkpoints) tellModel(changes []Change) error {
+	made := slices.DeleteFunc(slices.Clone(changes), func(change Change) bool { return !change.made() })
+	notice := "The user put these files back as they were at another point in the session. What you saw of them, " +
+		"or did to them, may no longer hold: read them again, and redo nothing unless asked." + c.describe(made)
+	return c.agent.Deliver(event.NextStep, event.NewContext("checkpoints", core.Reminder(notice)), false)
+}

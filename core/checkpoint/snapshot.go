@@ -1,0 +1,112 @@
+package checkpoint
+
+import (
+	"io/fs"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/walk"
+)
+
+// A kind is stored as its letter.
+type kind byte
+
+const (
+	absent    kind = 0
+	regular   kind = 'f'
+	link      kind = 'l'
+	directory kind = 'd'
+	// These were seen, but not kept.
+	oversize kind = 'b'
+	excluded kind = 'x' // ignored, hidden by the sandbox, unreadable, or no kind of file that can be kept
+)
+
+// A state is what a restore brings back of one path.
+type state struct {
+	kind    kind
+	mode    fs.FileMode
+	content string // a file's hash, or a link's target
+}
+
+func (s state) skipped() bool { return s.kind == oversize || s.kind == excluded }
+
+type entry struct {
+	path string
+	state
+	// stamp stands for a file's content for as long as it stays the same. It is
+	// empty if the file was so new that it might change again unnoticed.
+	stamp string
+}
+
+// A record is the stored head of a snapshot. Without roots, it holds no files.
+type record struct {
+	Time   time.Time              `json:"time"`
+	Roots  []rawPath              `json:"roots,omitzero"`
+	Rules  map[rawPath]walk.Rules `json:"rules,omitzero"`
+	Chunks []string               `json:"chunks,omitzero"` // objects that list the entries
+	// Session is where the conversation stood before a restore that moved it.
+	Session string `json:"session,omitzero"`
+}
+
+// A rawPath survives JSON even if it is not UTF-8.
+type rawPath string
+
+func (p rawPath) MarshalText() ([]byte, error) {
+	return []byte((&url.URL{Path: string(p)}).EscapedPath()), nil
+}
+
+func (p *rawPath) UnmarshalText(text []byte) error {
+	path, err := url.PathUnescape(string(text))
+	*p = rawPath(path)
+	return err
+}
+
+// A snapshot is a workspace at one moment.
+type snapshot struct {
+	record
+	entries map[string]entry // by absolute path
+	inside  map[string]*walk.Ignores
+}
+
+// covers reports whether the snapshot holds path, or would have had it been there.
+func (s *snapshot) covers(path string, isDir bool) bool {
+	if e, seen := s.entries[path]; seen {
+		return !e.skipped()
+	}
+	return s.admits(path, isDir)
+}
+
+func (s *snapshot) admits(path string, isDir bool) bool {
+	if slices.Contains(s.Roots, rawPath(path)) {
+		return true
+	}
+	if !slices.ContainsFunc(s.Roots, func(root rawPath) bool { return sandbox.Within(path, string(root)) }) || filepath.Dir(path) == path {
+		return false
+	}
+	ignores := s.ignoresIn(filepath.Dir(path))
+	return ignores != nil && ignores.Judge(filepath.Base(path), isDir) != walk.Ignored
+}
+
+// ignoresIn returns the patterns that were in force in dir, or nil if all of it was left out.
+func (s *snapshot) ignoresIn(dir string) *walk.Ignores {
+	if ignores, known := s.inside[dir]; known {
+		return ignores
+	}
+	rules := func(dir string, _ []fs.DirEntry) walk.Rules { return s.Rules[rawPath(dir)] }
+	var ignores *walk.Ignores
+	switch {
+	case s.entries[dir].skipped() || !s.admits(dir, true):
+	case slices.Contains(s.Roots, rawPath(dir)):
+		ignores = walk.Above(dir, rules).Enter(dir, rules(dir, nil))
+	default:
+		ignores = s.ignoresIn(filepath.Dir(dir)).Enter(dir, rules(dir, nil))
+	}
+	if s.inside == nil {
+		s.inside = map[string]*walk.Ignores{}
+	}
+	s.inside[dir] = ignores
+	return ignores
+}

@@ -1,0 +1,12 @@
+package checkpoint
+
+import (
+	"io/fs"
+	"syscall"
+)
+
+// inode returns a file's number, when it last changed in any way, and whether it has other names.
+func inode(info fs.FileInfo) (number uint64, changed int64, shared bool) {
+	stat := info.Sys().(*syscall.Stat_t)
+	return stat.Ino, stat.Ctimespec.Nano(), stat.Nlink > 1
+}
