@@ -45,13 +45,18 @@ func (w workspace) apply(p plan) error {
 			failures = append(failures, fmt.Errorf("%q: %w", s.path, text.Cause(err)))
 		}
 	}
+	for _, s := range p.steps {
+		if s.from.kind == directory && s.from.mode&0o700 != 0o700 {
+			try(s, unlock)
+		}
+	}
 	for _, s := range slices.Backward(p.steps) {
 		if s.from.kind != absent && (s.from.kind != s.to.kind || s.from.kind == link) {
 			try(s, remove)
 		}
 	}
 	for _, s := range p.steps {
-		if s.to.kind == directory {
+		if s.to.kind == directory && s.from.kind != directory {
 			try(s, makeDirectory)
 		}
 	}
@@ -81,13 +86,11 @@ func remove(dir *os.Root, name string, _ step) error {
 
 func setMode(dir *os.Root, name string, s step) error { return dir.Chmod(name, s.to.mode) }
 
-// makeDirectory leaves it open to its owner, until it has been filled.
-func makeDirectory(dir *os.Root, name string, s step) error {
-	if s.from.kind == directory {
-		return dir.Chmod(name, s.to.mode|0o700)
-	}
-	return dir.Mkdir(name, 0o700)
-}
+// These two leave a directory open to its owner, until what it holds is restored.
+
+func makeDirectory(dir *os.Root, name string, _ step) error { return dir.Mkdir(name, 0o700) }
+
+func unlock(dir *os.Root, name string, s step) error { return dir.Chmod(name, s.from.mode|0o700) }
 
 func (w workspace) write(dir *os.Root, name string, s step) error {
 	if s.to.kind == link {

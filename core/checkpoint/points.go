@@ -63,7 +63,7 @@ func (c *Checkpoints) since(number int) ([]turn, error) {
 	return nil, fmt.Errorf("this session has no turn %d; /rewind lists its turns", number)
 }
 
-// find returns the record of a moment. It has no roots if the agent has changed no file since.
+// find returns the record of a moment. It has no roots if the session has changed no file since.
 func (c *Checkpoints) find(target Target) (record, error) {
 	store := c.store()
 	if target.Undo > 0 {
@@ -74,7 +74,20 @@ func (c *Checkpoints) find(target Target) (record, error) {
 		return store.load(keys[target.Undo-1] + before)
 	}
 	turns, err := c.since(target.Turn)
+	if err != nil {
+		return record{}, err
+	}
+	// The first to change anything since may have been a restore.
+	var restored record
+	for _, key := range c.restores() {
+		if r, err := store.load(key + before); err == nil && r.Roots != nil && r.Time.After(turns[0].Time) {
+			restored = r
+		}
+	}
 	for _, t := range turns {
+		if restored.Roots != nil && restored.Time.Before(t.Time) {
+			break
+		}
 		if r, err := store.load(t.key + before); !errors.Is(err, fs.ErrNotExist) {
 			return r, err
 		}
@@ -82,7 +95,7 @@ func (c *Checkpoints) find(target Target) (record, error) {
 			return record{}, fmt.Errorf("turn %d has no checkpoint, as none was taken or it has expired; choose a later turn, or rewind only the conversation", t.Turn)
 		}
 	}
-	return record{}, err
+	return restored, nil
 }
 
 // editedOutside returns the paths that changed, from one snapshot to another,

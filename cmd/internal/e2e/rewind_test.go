@@ -1,0 +1,139 @@
+//go:build unix
+
+package e2e
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/deepseek/deepseek/core/llm/llmtest"
+)
+
+func (w *world) keepCheckpoints(config string) {
+	w.patch("- insert: [{id: checkpoints, name: '@deepseek-ai/dsh-checkpoints', config: {" + config + "}}]\n")
+}
+
+// nextTurn has the model make calls in a further turn of the last session.
+func (w *world) nextTurn(prompt string, calls ...llmtest.Call) *run {
+	w.Helper()
+	w.api.Script(use(calls...), say("Done."))
+	return w.ok("exec", "resume", "--last", prompt)
+}
+
+func (w *world) rewind(args string) string {
+	w.Helper()
+	return w.ok("exec", "resume", "--last", "/rewind "+args).stdout
+}
+
+func TestRewindFiles(t *testing.T) {
+	w := newWorld(t)
+	w.keepCheckpoints("maxFileBytes: 100")
+	w.sh("mkdir ../extra; echo one >a; echo one >../extra/b; echo gone >c; echo '*.log' >.gitignore; seq 100 >big")
+	w.callsWith([]string{"--add-dir", "../extra"}, bash("echo two >a; echo two >../extra/b; rm c; mkdir d; echo new >d/e; echo log >x.log"))
+	w.nextTurn("Only look", read("a"))
+	w.write("a", "mine\n")
+	w.nextTurn("Write more", write("f", "three"))
+
+	w.has(w.rewind(""), "Do it  [files saved]\n", "Only look\n", "Write more  [files saved]\n")
+	w.equal(w.rewind("2 preview"), "Going back to before turn 2 would change 1 file.\n  leave   big (too big to keep)\n  delete  f\n")
+	w.has(w.rewind("1 files"), "changing 5 files", "write   a (edited outside the agent's turns)\n", "write   c\n", "delete  d/e\n")
+	w.equal(w.sh("ls; cat a ../extra/b c"), "a\nbig\nc\nx.log\none\none\ngone\n")
+
+	w.write("c", "mine too\n")
+	w.has(w.rewind("undo"), "delete  c (edited outside")
+	w.equal(w.sh("ls; cat a ../extra/b d/e"), "a\nbig\nd\nf\nx.log\nmine\ntwo\nnew\n")
+	w.rewind("undo")
+	w.equal(w.read("c"), "mine too\n")
+	w.rewind("undo 3")
+	w.equal(w.read("a"), "mine\n")
+
+	w.nextTurn("Go on", read("a"))
+	w.has(w.lastBodySent(), "The user put these files back")
+	w.equal(w.sh("find "+w.dshHome+"/checkpoints -perm -004"), "")
+	for args, problem := range map[string]string{"9": "no turn 9", "0 conversation": "no turn 0", "1 all": "use /rewind", "undo 9": "no such rewind", "undo 0": "use /rewind"} {
+		w.has(w.fails("exec", "resume", "--last", "/restore "+args).stderr, problem)
+	}
+}
+
+func (w *world) lastBodySent() string {
+	requests := w.api.Requests()
+	return string(requests[len(requests)-1].Body)
+}
+
+func TestRewindPastARewind(t *testing.T) {
+	w := newWorld(t)
+	w.keepCheckpoints("")
+	w.calls(write("a", "one"))
+	w.nextTurn("Only look", read("a"))
+	w.rewind("1 files")
+	w.rewind("2 files")
+	w.equal(w.read("a"), "one")
+}
+
+func TestRewindConversation(t *testing.T) {
+	w := newWorld(t)
+	w.keepCheckpoints("")
+	w.calls(write("a", "one"))
+	w.nextTurn("Second thoughts", write("b", "two"))
+	session := regexp.MustCompile(`session-[-0-9a-f]+`).FindString
+	fork := session(w.rewind("2"))
+	w.equal(w.sh("ls"), "a\n")
+
+	original := session(w.ok("exec", "resume", fork, "/rewind undo").stdout)
+	w.equal(w.sh("ls"), "a\nb\n")
+	w.has(w.ok("exec", "resume", original, "/rewind").stdout, "Second thoughts")
+
+	fork = session(w.ok("exec", "resume", original, "/rewind 2 conversation").stdout)
+	w.equal(w.sh("ls"), "a\nb\n")
+	w.api.Script(say("Yes."))
+	w.ok("exec", "resume", fork, "Again")
+	w.has(w.lastBodySent(), "Do it")
+	w.lacks(w.lastBodySent(), "Second thoughts")
+	w.ok("exec", "resume", fork, "/rewind 1 files")
+	w.equal(w.sh("ls"), "")
+}
+
+func TestRewindInTooLargeAWorkspace(t *testing.T) {
+	w := newWorld(t)
+	w.keepCheckpoints("maxFiles: 3")
+	w.calls(bash("touch a b c d"))
+	stderr := w.nextTurn("More", bash("touch e"), bash("touch f")).stderr
+	w.equal(strings.Count(stderr, "raise maxFiles"), 1)
+	w.has(w.fails("exec", "resume", "--last", "/rewind 1").stderr, "could not be saved first")
+	w.has(w.fails("exec", "resume", "--last", "/rewind 2").stderr, "turn 2 has no checkpoint")
+	w.equal(w.sh("ls"), "a\nb\nc\nd\ne\nf\n")
+	w.equal(len(w.logs()), 1)
+
+	w.keepCheckpoints("maxTotalBytes: 3")
+	w.write("a", "four")
+	w.has(w.nextTurn("More", bash("true")).stderr, "raise maxTotalBytes")
+	w.check(os.RemoveAll(w.dshHome + "/checkpoints"))
+	w.write(w.dshHome+"/checkpoints", "in the way")
+	w.has(w.nextTurn("More", write("g", "")).stderr, "no checkpoint was taken")
+	w.equal(w.exists("g"), true)
+}
+
+func TestCheckpointsHoldNoCredentials(t *testing.T) {
+	w := newWorld(t)
+	w.dir = w.home
+	w.keepCheckpoints("")
+	w.write(".ssh/id", "marked secret")
+	w.write(w.dshHome+"/notes", "marked home")
+	w.write(".plain", "marked plain")
+	w.callsWith([]string{"--sandbox", "danger-full-access"}, bash("true"))
+	w.equal(w.sh("grep -rh marked .dsh/checkpoints"), "marked plain\n")
+}
+
+func TestCheckpointsCostNothingUnlessNeeded(t *testing.T) {
+	w := confinedWorld(t)
+	w.keepCheckpoints("")
+	w.write("a", "marked")
+	w.callsWith([]string{"--ephemeral"}, bash("touch b"))
+	w.equal(w.exists(w.dshHome+"/checkpoints"), false)
+	w.calls(read("a"))
+	w.callsWith([]string{"--sandbox", "read-only"}, bash("cat a"))
+	w.equal(w.sh("find "+w.dshHome+"/checkpoints -name objects"), "")
+	w.lacks(w.calls(bash("grep -rh marked " + w.dshHome + "/checkpoints"))[0], "marked")
+}
