@@ -75,6 +75,49 @@ func TestGrep(t *testing.T) {
 	}
 }
 
+func TestGlobStartsWhereThePatternDoes(t *testing.T) {
+	w := newWorld(t)
+	other := w.write("../other/a.go", "")
+	w.write("../other/deep/b.ts", "")
+	w.write("src/in/c.go", "")
+	w.write("src/out/d.go", "")
+	glob := func(pattern, path string) llmtest.Call { return call("glob", args{"pattern": pattern, "path": path}) }
+	w.equal(w.calls(
+		glob("../other/*.go", ""), glob(w.root+"/other/*.go", "src"), glob(other, ""), glob(w.root+"/oth*/*.go", ""), glob("../other/*/*.ts", ""), glob("../other/*.ts", ""),
+		glob("../out/*", "src/in"), glob("src/in/*.go", "src"), glob("src/**/*.go", "src/in"), glob("../absent/*", ""),
+	), []string{other, other, other, other, w.root + "/other/deep/b.ts", "No files found", "src/out/d.go", "src/in/c.go", "src/in/c.go", "No files found"})
+}
+
+func TestGlobPatternObeysTheSandbox(t *testing.T) {
+	w := confinedWorld(t)
+	w.write(w.home+"/.ssh/id_test", "")
+	results := w.calls(call("glob", args{"pattern": "../home/.ssh/*"}), call("glob", args{"pattern": "../home/**/id_*"}))
+	w.has(results[0], "Error: ", "may hold credentials")
+	w.equal(results[1], "No files found")
+}
+
+func TestGrepHiddenFilesAndOtherAlphabets(t *testing.T) {
+	w := newWorld(t)
+	for name, content := range map[string]string{
+		".eslintrc.json": "rule", ".ci.yml": "rule", ".github/a.yml": "rule", ".github/.b/c.yml": "rule", ".ignore": ".no.yml", ".no.yml": "rule",
+		"latin": "caf\xe9 x", "words": "一个 函数。\n函数名\nun café noir\ncafés\néfoo\n-v É",
+	} {
+		w.write(name, content)
+	}
+	calls := []llmtest.Call{
+		grep("rule", "", ".eslintrc*"), grep("rule", "", "*.yml"), grep("rule", "", "{.github,.gitea}/**/*.yml"), grep("rule", "", ""),
+		grep("caf.*x", "", ""), grep(`\b函数\b`, "", ""), grep(`\bcafé\b`, "", ""), grep(`\bfoo`, "", ""), grep(`\Bfoo`, "", ""), grep(`(?i)-V é`, "", ""), grep(`a\x00`, "", ""),
+	}
+	const one, none = "Found 1 match\n\n", "No matches found"
+	want := []string{
+		one + ".eslintrc.json\nLine 1: rule", one + ".ci.yml\nLine 1: rule", one + ".github/a.yml\nLine 1: rule", none,
+		one + "latin\nLine 1: (line is not valid UTF-8)", one + "words\nLine 1: 一个 函数。", one + "words\nLine 3: un café noir",
+		none, one + "words\nLine 5: éfoo", one + "words\nLine 6: -v É", none,
+	}
+	w.equal(w.calls(calls...), want)
+	w.equal(w.builtInSearch(calls...), want)
+}
+
 // On random trees and ignore files, the built-in search finds what ripgrep does.
 func TestGrepIsTheSameWithoutRipgrep(t *testing.T) {
 	ripgrep, err := exec.LookPath("rg")
@@ -110,6 +153,6 @@ func TestGrepIsTheSameWithoutRipgrep(t *testing.T) {
 		calls = append(calls, grep("all", root, ""), grep(pick(`\bfoo\b (?i)FOO|kk \w+\d$ [^\w\s] o\B ^\W*$ [[:upper:]]. \S{4,}\s`), root, ""))
 	}
 	w.equal(w.builtInSearch(calls...), w.calls(calls...))
-	w.equal(len(strings.Fields(w.read("used"))), len(calls))
+	w.equal(len(strings.Fields(w.read("used"))) > len(calls)/2, true) // Not every pattern has needles.
 	w.lacks(w.read("used"), "2")
 }

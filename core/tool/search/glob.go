@@ -4,14 +4,21 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
+	"os"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/walk"
 )
+
+const noFiles = "No files found"
 
 type globParams struct {
 	Pattern string `json:"pattern"`
@@ -31,6 +38,20 @@ func (s *searcher) glob(ctx context.Context, q *query, p globParams) (string, er
 		return "", tool.Invalid("the path %q is not a directory", q.shown)
 	}
 
+	depth := math.MaxInt
+	if start, rest := q.splitGlob(p.Pattern); start != "" {
+		if !isDir(start) {
+			return noFiles, nil
+		}
+		if err := q.startAt(start); err != nil {
+			return "", err
+		}
+		matches = func(relative string) bool { return doublestar.MatchUnvalidated(rest, relative) }
+		if !strings.Contains(rest, "**") {
+			depth = strings.Count(rest, "/")
+		}
+	}
+
 	type file struct {
 		name     string
 		modified time.Time
@@ -39,7 +60,7 @@ func (s *searcher) glob(ctx context.Context, q *query, p globParams) (string, er
 	var files []file
 	wants := func(e walk.Entry) bool {
 		if e.IsDir() {
-			return !e.VersionControl()
+			return !e.VersionControl() && strings.Count(e.Relative, "/") < depth
 		}
 		return matches(e.Relative)
 	}
@@ -53,7 +74,7 @@ func (s *searcher) glob(ctx context.Context, q *query, p globParams) (string, er
 		}
 	})
 	if len(files) == 0 || ctx.Err() != nil {
-		return "No files found", ctx.Err()
+		return noFiles, ctx.Err()
 	}
 
 	slices.SortFunc(files, func(a, b file) int { return cmp.Or(a.modified.Compare(b.modified), strings.Compare(a.name, b.name)) })
@@ -66,4 +87,26 @@ func (s *searcher) glob(ctx context.Context, q *query, p globParams) (string, er
 		return all, nil
 	}
 	return strings.Join(names[:s.Paths], "\n") + s.spilled(fmt.Sprintf("Showing %d of %d paths. ", s.Paths, len(names)), all), nil
+}
+
+// splitGlob returns the directory that a pattern spells out before any wildcard,
+// and the rest of it. The directory is empty if the search is to stay at its root.
+func (q *query) splitGlob(pattern string) (start, rest string) {
+	base, rest := doublestar.SplitPattern(pattern)
+	start, fromSession := sandbox.Abs(q.shown, base), sandbox.Abs(q.call.Dir, base)
+	switch {
+	case base == ".":
+		return "", ""
+	case strings.HasPrefix(base, "..") || q.shown == q.call.Dir:
+	case sandbox.Within(q.shown, fromSession): // The path narrows the pattern.
+		return "", ""
+	case sandbox.Within(fromSession, q.shown) && !isDir(start):
+		start = fromSession
+	}
+	return start, rest
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
@@ -65,7 +67,7 @@ func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, er
 			}
 		})
 	}
-	s.findFiles(ctx, q, pattern, func(relative string) {
+	s.findFiles(ctx, q, pattern, p.Include, func(relative string) {
 		if !q.isDir || included(relative) {
 			candidates <- relative
 		}
@@ -79,28 +81,52 @@ func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, er
 }
 
 // findFiles passes on at least every searchable file that matches.
-func (s *searcher) findFiles(ctx context.Context, q *query, pattern *pattern, candidate func(relative string)) {
+func (s *searcher) findFiles(ctx context.Context, q *query, pattern *pattern, include string, candidate func(relative string)) {
 	if !q.isDir {
 		candidate(".")
-	} else if listed, ok := s.askRipgrep(ctx, q, pattern); ok {
-		for relative := range strings.FieldsFuncSeq(listed, func(r rune) bool { return r == 0 }) {
-			candidate(strings.TrimPrefix(relative, "./"))
-		}
-	} else {
-		q.walk(ctx, walk.ReadRules, func(e walk.Entry) bool { return !e.Hidden() }, func(e walk.Entry) { candidate(e.Relative) })
+		return
 	}
+	// Given a glob, ripgrep would search ignored files too.
+	if include == "" {
+		if listed, ok := s.askRipgrep(ctx, q, pattern); ok {
+			for relative := range strings.FieldsFuncSeq(listed, func(r rune) bool { return r == 0 }) {
+				candidate(strings.TrimPrefix(relative, "./"))
+			}
+			return
+		}
+	}
+	wants := func(e walk.Entry) bool {
+		return !e.Hidden() || include != "" && (!e.IsDir() || namesHidden(include, e.Name()))
+	}
+	q.walk(ctx, walk.ReadRules, wants, func(e walk.Entry) { candidate(e.Relative) })
 }
 
-// askRipgrep runs it like any command, as a confined one may have put it on the PATH.
+// namesHidden reports whether a glob spells out the dot that hides a directory.
+func namesHidden(glob, name string) bool {
+	dirs := glob[:strings.LastIndex(glob, "/")+1]
+	alternatives := strings.FieldsFunc(dirs, func(r rune) bool { return strings.ContainsRune("/{,}", r) })
+	return slices.ContainsFunc(append(alternatives, strings.Split(dirs, "/")...), func(part string) bool {
+		return strings.HasPrefix(part, ".") && doublestar.MatchUnvalidated(part, name)
+	})
+}
+
+// askRipgrep lists the files that hold one of the pattern's best needles. It is
+// never given the expression, which it might read differently. It runs like any
+// command, as a confined one may have put it on the PATH.
 func (s *searcher) askRipgrep(ctx context.Context, q *query, pattern *pattern) (listed string, ok bool) {
 	path, err := s.ripgrep()
-	if err != nil {
+	if err != nil || len(pattern.needles) == 0 {
 		return "", false
 	}
+	args := []string{"rg", "--no-config", "--no-ignore-global", "--no-messages", "--files-with-matches", "--null", "--fixed-strings"}
+	if pattern.folded {
+		args = append(args, "--ignore-case")
+	}
+	for _, needle := range pattern.needles[0] {
+		args = append(args, "--regexp="+string(needle))
+	}
 	var stdout, stderr bytes.Buffer
-	exit, err := q.call.Scope.Run(ctx, shell.Command{Path: path, Dir: q.root, Stdout: &stdout, Stderr: &stderr, Args: []string{
-		"rg", "--no-config", "--no-ignore-global", "--no-messages", "--crlf", "--files-with-matches", "--null", "--regexp", pattern.forRipgrep, "./",
-	}})
+	exit, err := q.call.Scope.Run(ctx, shell.Command{Path: path, Dir: q.root, Stdout: &stdout, Stderr: &stderr, Args: append(args, "./")})
 	// Status 2 without a message means only that some file was unreadable.
 	return stdout.String(), err == nil && exit.Code <= 2 && stderr.Len() == 0
 }

@@ -88,7 +88,7 @@ func (m *matcher) matchLines(rows []string, lines []byte, number int) []string {
 	for at := next(0); at < len(lines); {
 		start := bytes.LastIndexByte(lines[:at], '\n') + 1
 		line, _, _ := bytes.Cut(lines[start:], []byte("\n"))
-		if content := bytes.TrimSuffix(line, []byte("\r")); m.pattern.regexp.Match(content) {
+		if content := bytes.TrimSuffix(line, []byte("\r")); m.pattern.matches(content) {
 			number, counted = number+bytes.Count(lines[counted:start], []byte("\n")), start
 			rows = append(rows, m.row(number, content))
 		}

@@ -10,10 +10,10 @@ import (
 	"unicode/utf8"
 )
 
-// A pattern is a regular expression that means the same to us and to ripgrep.
+// A pattern is a regular expression read as ripgrep would.
 type pattern struct {
-	forRipgrep string
-	regexp     *regexp.Regexp
+	regexp  *regexp.Regexp
+	bounded *syntax.Prog // the same, if it has word boundaries
 	// A matching line holds one of each set of needles. Looking for them is
 	// many times faster than running the expression.
 	needles []needleSet
@@ -23,13 +23,13 @@ type pattern struct {
 type needleSet [][]byte
 
 func compilePattern(source string) (*pattern, error) {
-	ours, theirs := dialects(source)
-	tree, err := syntax.Parse(ours, syntax.Perl)
+	source = fromRipgrep(source)
+	tree, err := syntax.Parse(source, syntax.Perl)
 	if err == nil && spansLines(tree) {
 		return nil, searchError("SEARCH_INVALID_PATTERN", "the pattern holds a newline, but lines are matched one at a time")
 	}
-	p := &pattern{forRipgrep: theirs}
-	if p.regexp, err = regexp.Compile(ours); err != nil {
+	p := &pattern{}
+	if p.regexp, err = regexp.Compile(source); err != nil {
 		return nil, searchError("SEARCH_INVALID_PATTERN", "%v; escape literal punctuation, and use no look-around or back-references", err)
 	}
 	if p.needles = p.required(tree); p.folded {
@@ -37,37 +37,43 @@ func compilePattern(source string) (*pattern, error) {
 			lowerASCII(needle)
 		}
 	}
-	return p, nil
+	if hasWordBoundary(tree) {
+		p.bounded, err = syntax.Compile(tree.Simplify())
+	}
+	return p, err
 }
 
-// dialects rewrites the escapes on which the two engines differ. Ripgrep's
-// classes cover Unicode, so ours are widened; our word boundary knows only
-// ASCII, so ripgrep's is narrowed.
-func dialects(source string) (ours, theirs string) {
+// matches reports whether the pattern is found in a line.
+func (p *pattern) matches(line []byte) bool {
+	if p.bounded != nil && slices.ContainsFunc(line, func(b byte) bool { return b >= utf8.RuneSelf }) {
+		return matchUnicode(p.bounded, line)
+	}
+	return p.regexp.Match(line)
+}
+
+// fromRipgrep rewrites the escapes that mean more to ripgrep, whose classes cover Unicode.
+func fromRipgrep(source string) string {
 	const word, space = `\pL\pM\p{Nd}\p{Nl}\p{Pc}`, `\t-\r\x85\pZ`
-	var goSyntax, rgSyntax strings.Builder
+	inside := map[string]string{`\d`: `\p{Nd}`, `\D`: `\P{Nd}`, `\w`: word, `\s`: space}
+	outside := map[string]string{
+		`\d`: `\p{Nd}`, `\D`: `\P{Nd}`, `\<`: `\b`, `\>`: `\b`,
+		`\w`: "[" + word + "]", `\W`: "[^" + word + "]", `\s`: "[" + space + "]", `\S`: "[^" + space + "]",
+	}
+	var out strings.Builder
 	for inClass := false; source != ""; {
 		token := nextToken(source, inClass)
 		source = source[len(token):]
-		g, r := token, token
 		switch {
 		case token == "]" || !inClass && token[0] == '[':
 			inClass = token != "]"
-		case token == `\d` || token == `\D`:
-			g = map[string]string{`\d`: `\p{Nd}`, `\D`: `\P{Nd}`}[token]
 		case inClass:
-			g = cmp.Or(map[string]string{`\w`: word, `\s`: space}[token], token)
-		case token == `\b` || token == `\<` || token == `\>`:
-			g, r = `\b`, `(?-u:\b)`
-		case token == `\B`:
-			r = "" // Ripgrep need only find a superset.
+			token = cmp.Or(inside[token], token)
 		default:
-			g = cmp.Or(map[string]string{`\w`: "[" + word + "]", `\W`: "[^" + word + "]", `\s`: "[" + space + "]", `\S`: "[^" + space + "]"}[token], token)
+			token = cmp.Or(outside[token], token)
 		}
-		goSyntax.WriteString(g)
-		rgSyntax.WriteString(r)
+		out.WriteString(token)
 	}
-	return goSyntax.String(), rgSyntax.String()
+	return out.String()
 }
 
 // nextToken returns an escape, the opening of a class, a named class or a byte.

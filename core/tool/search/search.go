@@ -70,8 +70,8 @@ func searchError(code, format string, args ...any) error {
 // bounded resolves a search's root, and stops it if it takes or finds too much.
 func bounded[P params](config Config, run func(context.Context, *query, P) (string, error)) func(context.Context, *tool.Call, P) (tool.Result, error) {
 	return func(ctx context.Context, call *tool.Call, p P) (tool.Result, error) {
-		q, err := newQuery(call, p.root())
-		if err != nil {
+		q := &query{call: call}
+		if err := q.startAt(p.root()); err != nil {
 			return tool.Result{}, err
 		}
 		late := tool.Errorf("TimeoutError", "TOOL_TIMEOUT", "tool call timed out after %dms; search a smaller directory", config.Timeout.Milliseconds())
@@ -93,13 +93,14 @@ func bounded[P params](config Config, run func(context.Context, *query, P) (stri
 	}
 }
 
-func newQuery(call *tool.Call, root string) (*query, error) {
-	q := &query{call: call, shown: sandbox.Abs(call.Dir, root)}
+// startAt makes a path the root of the search.
+func (q *query) startAt(root string) error {
+	q.shown = sandbox.Abs(q.call.Dir, root)
 	var info fs.FileInfo
 	var err error
 	if q.root, err = sandbox.Resolve(q.shown); err == nil {
-		if err := call.Scope.CheckRead(q.root); err != nil {
-			return nil, searchError("FS_SANDBOX_DENIED", "cannot search: %v\n%s", err, tool.DeniedUnder(call.Scope.Mode))
+		if err := q.call.Scope.CheckRead(q.root); err != nil {
+			return searchError("FS_SANDBOX_DENIED", "cannot search: %v\n%s", err, tool.DeniedUnder(q.call.Scope.Mode))
 		}
 		info, err = os.Stat(q.root)
 	}
@@ -107,10 +108,10 @@ func newQuery(call *tool.Call, root string) (*query, error) {
 		err = sandbox.ErrNotRegular
 	}
 	if err != nil {
-		return nil, searchError("SEARCH_FAILED", "cannot search %q: %v", q.shown, text.Cause(err))
+		return searchError("SEARCH_FAILED", "cannot search %q: %v", q.shown, text.Cause(err))
 	}
 	q.isDir = info.IsDir()
-	return q, nil
+	return nil
 }
 
 // walk visits, in parallel, the regular files that are wanted, readable and not ignored.
