@@ -15,6 +15,7 @@ import (
 	"github.com/deepseek/deepseek/core/goal"
 	"github.com/deepseek/deepseek/core/job"
 	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/mcp"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/skill"
 	"github.com/deepseek/deepseek/core/tool/bash"
@@ -59,6 +60,7 @@ type builder struct {
 	skills      skill.Config
 	goals       goal.Config
 	prune       compact.Clip
+	mcp         []mcp.Server
 }
 
 func (b *builder) add(feature core.Feature) { b.engine.Features = append(b.engine.Features, feature) }

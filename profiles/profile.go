@@ -93,6 +93,11 @@ func Load(opts Options) (*Profile, error) {
 	if opts.BundlesOnly {
 		return p, nil
 	}
+	if shipped(name) != nil {
+		if err := p.applyMCPFile(); err != nil {
+			return nil, err
+		}
+	}
 	for i, path := range slices.Concat([]string{filepath.Join(dir, patchName), filepath.Join(p.home, patchName)}, opts.Patches) {
 		if err := p.applyFile(path); err != nil && (i >= 2 || !absent(err)) {
 			return nil, err

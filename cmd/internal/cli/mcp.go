@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/deepseek/deepseek/profiles"
+)
+
+// mcpCommand manages mcp.json. It needs no profile, and starts no server.
+func (l *launcher) mcpCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Manage MCP servers",
+		Long:  "Manage the MCP servers in mcp.json. A change takes effect when the program next starts.",
+
+		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: l.program + " mcp"},
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd.CommandPath(), err) })
+	cmd.AddCommand(
+		mcpAddCommand(l.program), mcpListCommand(l.program), mcpGetCommand(),
+		mcpChange("remove", "Forget a server", "Removed", (*profiles.MCPFile).Remove),
+		mcpChange("enable", "Turn a server on", "Enabled", func(f *profiles.MCPFile, name string) error { return f.Enable(name, true) }),
+		mcpChange("disable", "Turn a server off, and keep its entry", "Disabled", func(f *profiles.MCPFile, name string) error { return f.Enable(name, false) }),
+	)
+	return cmd
+}
+
+func oneServer(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return usageError(cmd.CommandPath(), errors.New("give the name of one server"))
+	}
+	return nil
+}
+
+// mcpChange returns a command that changes the server named by its first argument.
+func mcpChange(verb, short, done string, change func(f *profiles.MCPFile, name string) error) *cobra.Command {
+	return &cobra.Command{
+		Use: verb + " <name>", Short: short, Args: oneServer, DisableFlagsInUseLine: true,
+		RunE: func(_ *cobra.Command, args []string) error {
+			f, err := profiles.OpenMCPFile()
+			if err == nil {
+				err = change(f, args[0])
+			}
+			if err == nil {
+				_, err = fmt.Printf("%s %q in %s.\n", done, args[0], f.Path)
+			}
+			return err
+		},
+	}
+}
+
+func mcpAddCommand(program string) *cobra.Command {
+	var e profiles.MCPEntry
+	var env, headers []string
+	cmd := mcpChange("add", "Add a server", "Added", func(f *profiles.MCPFile, name string) error { return f.Add(name, e) })
+	cmd.Use = "add [flags] <name> (--url <url> | -- <command> [args...])"
+	cmd.Example = fmt.Sprintf(`  %[1]s mcp add tracker --env TRACKER_TOKEN -- tracker-mcp --stdio
+  %[1]s mcp add docs --url https://example.com/mcp --header Authorization=DOCS_AUTH`, program)
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 || cmd.ArgsLenAtDash() == 0 {
+			return usageError(cmd.CommandPath(), errors.New("give the server a name"))
+		}
+		if err := completeEntry(&e, args[1:], env, headers); err != nil {
+			return usageError(cmd.CommandPath(), err)
+		}
+		return nil
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&e.URL, "url", "", "the `address` of a streamable HTTP server")
+	flags.StringArrayVar(&headers, "header", nil, "send a header with a variable's value, as `Name=VARIABLE` (repeatable)")
+	flags.StringArrayVar(&env, "env", nil, "pass a variable to the command, as `NAME[=VARIABLE]` (repeatable)")
+	flags.StringVar(&e.Cwd, "cwd", "", "the `directory` to run the command in, instead of the session's")
+	flags.UintVar(&e.TimeoutMs, "timeout-ms", 0, "the limit on each call, in `milliseconds` (default 60000)")
+	flags.UintVar(&e.StartupTimeoutMs, "startup-timeout-ms", 0, "how many `milliseconds` the first request waits for it (default 5000)")
+	flags.BoolVar(&e.FailOnStartupError, "fail-on-startup-error", false, "fail rather than go on without it")
+	return cmd
+}
+
+// completeEntry adds what flags cannot set directly. Paths become absolute, so
+// that they mean the same in every project.
+func completeEntry(e *profiles.MCPEntry, command, env, headers []string) (err error) {
+	switch {
+	case (e.URL == "") == (len(command) == 0):
+		return errors.New("give either --url or, after --, a command")
+	case e.URL != "" && (len(env) > 0 || e.Cwd != ""):
+		return errors.New("--env and --cwd are for a command; with --url, use --header")
+	case e.URL != "":
+		e.Transport = profiles.MCPHTTP
+		e.Headers, err = variables(headers, "--header takes Name=VARIABLE")
+		return err
+	case len(headers) > 0:
+		return errors.New("--header is for --url; with a command, use --env")
+	}
+	e.Transport, e.Command, e.Args = profiles.MCPStdio, command[0], command[1:]
+	if e.Cwd != "" {
+		e.Cwd, err = filepath.Abs(e.Cwd)
+	}
+	if err == nil && e.Command != "" && filepath.Base(e.Command) != e.Command && !filepath.IsAbs(e.Command) {
+		e.Command, err = filepath.Abs(filepath.Join(e.Cwd, e.Command))
+	}
+	if err == nil {
+		e.Env, err = variables(env, "--env takes NAME or NAME=VARIABLE")
+	}
+	return err
+}
+
+// variables parses pairs. Its error quotes none, as a mistaken one may hold a secret.
+func variables(pairs []string, form string) (map[string]string, error) {
+	parsed := map[string]string{}
+	for _, pair := range pairs {
+		name, variable, _ := strings.Cut(pair, "=")
+		if name == "" || strings.ContainsAny(name, ": \t\r\n") {
+			return nil, errors.New(form + ", with the name of an environment variable that holds the value")
+		}
+		parsed[name] = cmp.Or(variable, name)
+	}
+	return parsed, nil
+}

@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/go-json-experiment/json"
+	"github.com/spf13/cobra"
+
+	"github.com/deepseek/deepseek/core/mcp"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/profiles"
+)
+
+// A shownServer is an entry of mcp.json without what may be secret.
+type shownServer struct {
+	Name string `json:"name"`
+	profiles.MCPEntry
+	Error string `json:"error,omitzero"`
+}
+
+func showServer(f *profiles.MCPFile, name string) shownServer {
+	e, err := f.Entry(name)
+	if err != nil {
+		return shownServer{Name: name, Error: err.Error()}
+	}
+	e.Enabled, e.URL, e.Args = new(!e.Disabled()), mcp.PublicURL(e.URL), publicArgs(e.Args)
+	return shownServer{Name: name, MCPEntry: e}
+}
+
+// publicArgs hides the values of options that are named like secrets, and the secrets of URLs.
+func publicArgs(args []string) []string {
+	option := regexp.MustCompile(`(?i)^([\w-]*(?:key|token|secret|password|authorization)[\w-]*)([=:]|$)`)
+	shown := slices.Clone(args)
+	for i := 0; i < len(args); i++ {
+		switch match := option.FindStringSubmatch(args[i]); {
+		case match != nil && match[2] != "":
+			shown[i] = match[0] + mcp.Hidden
+		case match != nil && strings.HasPrefix(args[i], "-") && i+1 < len(args):
+			i++
+			shown[i] = mcp.Hidden
+		case strings.Contains(args[i], "://"):
+			prefix := args[i][:1+strings.LastIndex(args[i][:strings.Index(args[i], "://")], "=")]
+			shown[i] = prefix + mcp.PublicURL(args[i][len(prefix):])
+		}
+	}
+	return shown
+}
+
+// summary returns the server's name, its state, and what it runs or what is wrong.
+func (s shownServer) summary() []string {
+	if s.Error != "" {
+		return []string{s.Name, "broken", s.Error}
+	}
+	state, words := "enabled", append([]string{s.Command + s.URL}, s.Args...)
+	if s.Disabled() {
+		state = "disabled"
+	}
+	for i, word := range words {
+		if word == "" || strings.ContainsAny(word, " \t\n\"") {
+			words[i] = strconv.Quote(word)
+		}
+	}
+	return []string{s.Name, state, strings.Join(words, " ")}
+}
+
+func (s shownServer) details() [][]string {
+	summary := s.summary()
+	rows := [][]string{{"name", s.Name}, {"state", summary[1]}}
+	add := func(label, value string, present bool) {
+		if present {
+			rows = append(rows, []string{label, value})
+		}
+	}
+	add("error", s.Error, s.Error != "")
+	add("command", summary[2], s.Command != "")
+	add("url", s.URL, s.URL != "")
+	add("cwd", s.Cwd, s.Cwd != "")
+	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+		add("env", name+"=$"+s.Env[name], true)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Headers)) {
+		add("header", name+": $"+s.Headers[name], true)
+	}
+	add("call timeout", fmt.Sprint(s.TimeoutMs, " ms"), s.TimeoutMs != 0)
+	add("startup timeout", fmt.Sprint(s.StartupTimeoutMs, " ms"), s.StartupTimeoutMs != 0)
+	add("required", "yes", s.FailOnStartupError)
+	return rows
+}
+
+func mcpListCommand(program string) *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List the servers", Args: cobra.NoArgs}
+	return mcpReport(cmd, func(f *profiles.MCPFile, _ []string) (any, [][]string, error) {
+		var servers []shownServer
+		var rows [][]string
+		for _, name := range f.Names() {
+			s := showServer(f, name)
+			servers, rows = append(servers, s), append(rows, s.summary())
+		}
+		if len(rows) == 0 {
+			rows = [][]string{{fmt.Sprintf("There are no MCP servers; add one with: %s mcp add", program)}}
+		}
+		return servers, rows, nil
+	})
+}
+
+func mcpGetCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "get <name>", Short: "Show one server", Args: oneServer}
+	return mcpReport(cmd, func(f *profiles.MCPFile, args []string) (any, [][]string, error) {
+		s := showServer(f, args[0])
+		return s, s.details(), f.Has(s.Name)
+	})
+}
+
+// mcpReport makes cmd print a report on mcp.json: its data as JSON, or its rows as a table.
+func mcpReport(cmd *cobra.Command, report func(f *profiles.MCPFile, args []string) (data any, rows [][]string, err error)) *cobra.Command {
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		f, err := profiles.OpenMCPFile()
+		if err != nil {
+			return err
+		}
+		data, rows, err := report(f, args)
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			encoded, err := json.Marshal(data, json.Deterministic(true))
+			if err == nil {
+				_, err = fmt.Printf("%s\n", encoded)
+			}
+			return err
+		}
+		table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+		for _, row := range rows {
+			fmt.Fprintln(table, text.Printable(strings.Join(row, "\t")))
+		}
+		return table.Flush()
+	}
+	return cmd
+}

@@ -1,0 +1,41 @@
+//go:build unix
+
+package e2e
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/mcp"
+	"github.com/deepseek/deepseek/core/sandbox"
+)
+
+func TestMCPSessionServersAreSharedWithSubagents(t *testing.T) {
+	w := newWorld(t)
+	servers := func(servers ...mcp.Server) []core.Feature {
+		return []core.Feature{mcp.Feature(mcp.Config{Servers: servers})}
+	}
+	endpoint, err := llm.NewEndpoint(w.api.URL)
+	w.check(err)
+	engine := &core.Engine{
+		Routes: map[string]*llm.Route{"test": {Endpoint: endpoint}}, Model: core.Choice{Provider: "test", Model: "m"},
+		Permissions: core.Permissions{Mode: sandbox.FullAccess, Approval: core.Never},
+		Features:    servers(mcp.Server{Name: "bad", Broken: errors.New("a typo")}),
+	}
+	parent, err := engine.Open(t.Context(), core.Options{Dir: w.dir, Features: servers(mcp.Server{Name: "t", Command: w.mcpProgram(), StartupTimeout: patience})})
+	w.check(err)
+	defer func() { w.check(parent.Close()) }()
+	child, err := parent.Spawn(core.Child{})
+	w.check(err)
+	draft, err := child.Draft(t.Context())
+	w.check(err, child.Close())
+	w.equal(len(draft.Tools), 17)
+
+	outcome, err := parent.RunCommand(t.Context(), "/mcp")
+	w.check(err)
+	w.equal(outcome.Text, "bad: down\n  last error: a typo\nt: connected, 17 tools")
+	w.equal(strings.Count(w.read("journal"), "start"), 1)
+}
