@@ -57,7 +57,7 @@ func (p *Profile) applyMCPFile() error {
 	f := p.mcpFile()
 	if err := f.read(); err != nil {
 		p.Warn("skipped the MCP servers: " + err.Error())
-		return nil
+		return nil //nolint:nilerr // The rest of the profile loads.
 	}
 	for _, name := range f.Names() {
 		if err := p.loadDotenv(); err != nil {

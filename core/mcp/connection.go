@@ -78,23 +78,18 @@ func (c *client) serve(ctx context.Context, conn *connection, version string) er
 	if err != nil {
 		return err
 	}
-	part := func() {
-		if closed(conn.ready) {
-			time.AfterFunc(partingTime, sever)
-			_ = conn.session.Close() // Nobody is left to tell.
-		} else {
-			sever()
-		}
-	}
-	defer context.AfterFunc(ctx, part)()
-
 	limit := max(handshakeTime, c.StartupTimeout)
-	overdue := time.AfterFunc(limit, sever)
-	err = conn.handshake(linked, l, version)
-	if !overdue.Stop() {
-		err = fmt.Errorf("it did not answer in %v", limit)
+	greeting, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not answer in %v", limit))
+	defer cancel()
+	spare := context.AfterFunc(greeting, sever)
+	if err = conn.handshake(linked, l, version); !spare() {
+		err = context.Cause(greeting)
 	} else if err == nil {
 		close(conn.ready)
+		defer context.AfterFunc(ctx, func() {
+			time.AfterFunc(partingTime, sever)
+			_ = conn.session.Close() // Nobody is left to tell.
+		})()
 		err = cmp.Or(conn.session.Wait(), errors.New("it closed the connection"))
 	}
 	defer time.AfterFunc(partingTime, sever).Stop()

@@ -74,6 +74,9 @@ func mcpAddCommand(program string) *cobra.Command {
 		}
 		return nil
 	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return usageError(cmd.CommandPath(), fmt.Errorf("%w; if it is the server's own, put -- before its command", err))
+	})
 	flags := cmd.Flags()
 	flags.StringVar(&e.URL, "url", "", "the `address` of a streamable HTTP server")
 	flags.StringArrayVar(&headers, "header", nil, "send a header with a variable's value, as `Name=VARIABLE` (repeatable)")

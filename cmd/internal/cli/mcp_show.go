@@ -46,7 +46,8 @@ func publicArgs(args []string) []string {
 			i++
 			shown[i] = mcp.Hidden
 		case strings.Contains(args[i], "://"):
-			prefix := args[i][:1+strings.LastIndex(args[i][:strings.Index(args[i], "://")], "=")]
+			lead, _, _ := strings.Cut(args[i], "://")
+			prefix := lead[:1+strings.LastIndex(lead, "=")]
 			shown[i] = prefix + mcp.PublicURL(args[i][len(prefix):])
 		}
 	}

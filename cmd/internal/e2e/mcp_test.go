@@ -245,6 +245,7 @@ func TestMCPCommandLine(t *testing.T) {
 	for want, args := range map[string][]string{
 		"already a server":      {"add", "db", "--", "x"},
 		"cannot be the name":    {"add", "a b", "--", "x"},
+		"put -- before":         {"add", "x", "npx", "-y", "x"},
 		"either --url or":       {"add", "x"},
 		"url is not valid":      {"add", "x", "--url", "s3cret"},
 		"not a value":           {"add", "x", "--env", "A=ghp_s3cret", "--", "x"},
