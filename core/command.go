@@ -61,6 +61,18 @@ func (a *Agent) Commands() []Command {
 	return commands
 }
 
+// Command returns the command that answers to a name.
+func (a *Agent) Command(name string) (Command, bool) {
+	if name != "" {
+		for _, command := range a.Commands() {
+			if command.answersTo(name) {
+				return command, true
+			}
+		}
+	}
+	return Command{}, false
+}
+
 // ErrNotCommand is returned for input that is to be sent as a prompt.
 var ErrNotCommand = errors.New("not a command")
 
@@ -78,17 +90,13 @@ func SplitCommand(input string) (name, args string) {
 // otherwise returns [ErrNotCommand].
 func (a *Agent) RunCommand(ctx context.Context, input string) (Outcome, error) {
 	name, args := SplitCommand(input)
-	if name == "" {
-		return Outcome{}, ErrNotCommand
-	}
-	commands := a.Commands()
-	i := slices.IndexFunc(commands, func(c Command) bool { return c.answersTo(name) })
-	if i < 0 || commands[i].Run == nil {
+	command, _ := a.Command(name)
+	if command.Run == nil {
 		return Outcome{}, ErrNotCommand
 	}
 	id := uuid.NewString()
-	a.Record(event.CommandRun{ID: id, Name: commands[i].Name, Args: args, Source: event.Source{Kind: event.FromUser}})
-	outcome, err := commands[i].Run(ctx, args)
+	a.Record(event.CommandRun{ID: id, Name: command.Name, Args: args, Source: event.Source{Kind: event.FromUser}})
+	outcome, err := command.Run(ctx, args)
 	done := event.CommandDone{ID: id, Kind: "success", Text: outcome.Text}
 	if err != nil {
 		done.Kind, done.Text = "error", err.Error()

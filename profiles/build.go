@@ -101,6 +101,7 @@ func (p *Profile) Engine(dir string) (*core.Engine, error) {
 		Model:       core.Choice{Provider: officialRoute, Model: defaultModel},
 		Permissions: core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Never},
 		Sandbox:     sandbox.Config{UserHome: p.userHome, Home: p.home, Disabled: true},
+		ToolOrder:   []string{"bash", "read", "write", "edit", "glob", "grep"},
 		MaxParallel: 10,
 	}}
 	b.engine.Sandbox.Hidden = []string{filepath.Join(p.home, credentialsName), filepath.Join(p.home, dotenvName), filepath.Join(p.home, "mcp-auth")}

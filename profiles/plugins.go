@@ -70,6 +70,7 @@ func plugins() []plugin {
 		{name: "web-search-deepseek", needs: []string{"web"}, section: "web-search-deepseek", build: webEndpoint},
 		{name: "tool-web", needs: []string{"web-search-deepseek"}, build: webTools},
 		{name: "mcp-client", build: mcpServer},
+		{name: "mcp-servers", build: mcpServers},
 		{name: "checkpoints", build: checkpoints},
 
 		// Last, so that a skill cannot take a command's name.

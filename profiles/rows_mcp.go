@@ -7,11 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/mcp"
 )
 
-// mcpServer adds a row's server to the one feature that serves them all. A
+// mcpServers is the one feature that serves every server's row. With none, it starts nothing.
+func mcpServers(b *builder, configure config) error {
+	b.add(mcp.Feature(mcp.Config{Servers: b.mcp, Secrets: b.credentials.names}))
+	return configure(keys{})
+}
+
+// mcpServer adds a row's server to those that [mcpServers] connects. A
 // mistake in the row costs that server alone.
 func mcpServer(b *builder, configure config) error {
 	var written value
@@ -36,11 +41,7 @@ func mcpServer(b *builder, configure config) error {
 	}
 
 	s.Broken = b.readServer(&s, written, configure)
-	if b.mcp = append(b.mcp, s); len(b.mcp) == 1 {
-		b.add(func(a *core.Agent) core.Parts {
-			return mcp.Feature(mcp.Config{Servers: b.mcp, Secrets: b.credentials.names})(a)
-		})
-	}
+	b.mcp = append(b.mcp, s)
 	return nil
 }
 

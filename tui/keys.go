@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -11,24 +10,24 @@ import (
 // the keys, so that none is answered by accident.
 const quietTime = time.Second
 
-func (m *model) key(key tea.KeyPressMsg) {
+func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 	if m.answering {
 		if choice, made := m.requests[0].Key(key); made {
 			m.requests[0].choice <- choice
 			m.setRequests(m.requests[1:])
 			m.lastKey = time.Now() // A key pressed twice must not answer the next one.
 		}
-		return
+		return nil
 	}
 	armed := m.quitArmed
 	m.lastKey, m.quitArmed = time.Now(), false
 	switch name := key.String(); {
 	case name == "enter":
-		m.submit(true)
+		return m.submit(true)
 	case name == "tab" && len(m.requests) > 0:
 		m.answering = true
 	case name == "tab" && m.busy():
-		m.submit(false)
+		return m.submit(false)
 	case name == "ctrl+c" && !m.composer.Empty():
 		m.composer.Take()
 	case (name == "esc" || name == "ctrl+c") && m.busy():
@@ -40,15 +39,7 @@ func (m *model) key(key tea.KeyPressMsg) {
 	default:
 		m.composer.Key(key)
 	}
-}
-
-func (m *model) submit(steer bool) {
-	draft := m.composer.Take()
-	if command := strings.TrimSpace(draft); command == "/exit" || command == "/quit" {
-		m.leaving = true
-		return
-	}
-	m.send(draft, steer)
+	return nil
 }
 
 // paste never answers a dialog.
@@ -63,6 +54,7 @@ func (m *model) paste(content string) {
 func (m *model) setRequests(requests []*request) {
 	if len(requests) == 0 || len(m.requests) == 0 || requests[0] != m.requests[0] {
 		if m.answering = false; len(requests) > 0 {
+			m.transcript.Markdown(requests[0].Plan)
 			m.transcript.Note(requests[0].Subject...)
 		}
 	}

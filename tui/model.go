@@ -29,6 +29,7 @@ type model struct {
 	transcript *transcript.Transcript
 	composer   *composer.Composer
 	printer    printer
+	first      tea.Cmd // from the command line
 
 	width, height int
 	live          []string  // the transcript's live part, as of the last batch or tick
@@ -41,6 +42,7 @@ type model struct {
 	lastKey   time.Time
 	quitArmed bool // the last key was Ctrl+C, with nothing to clear or stop
 	leaving   bool
+	next      string // the session to continue in
 }
 
 func newModel(agent *core.Agent, feed *feed, profile colorprofile.Profile, width, height int) *model {
@@ -61,13 +63,15 @@ func (m *model) restore() {
 	m.used = len(stored) > 0
 }
 
-func (m *model) Init() tea.Cmd { return tea.Batch(m.feed.next(), m.settle()) }
+func (m *model) Init() tea.Cmd { return tea.Batch(m.first, m.feed.next(), m.settle()) }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
-		m.key(msg)
+		cmd = m.key(msg)
+	case switchTo:
+		m.next, m.leaving = string(msg), true
 	case tea.PasteMsg:
 		m.paste(msg.Content)
 	case tea.WindowSizeMsg:

@@ -32,14 +32,25 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) error {
 	if !term.IsTerminal(opts.Stdin.Fd()) || !term.IsTerminal(opts.Stdout.Fd()) {
 		return fmt.Errorf(`the chat needs a terminal; in a script or pipe, use %s exec "task"`, opts.Program)
 	}
+	for {
+		next, err := chat(ctx, engine, opts)
+		if next == "" || err != nil {
+			return err
+		}
+		opts.Agent.Resume, opts.Task = next, ""
+	}
+}
+
+// chat holds one session, and returns the id of any that follows it.
+func chat(ctx context.Context, engine *core.Engine, opts Options) (next string, err error) {
 	feed := newFeed()
 	opts.Agent.Observe, opts.Agent.Human, opts.Agent.Replay = feed.observe, human{feed}, true
 	agent, err := engine.Open(ctx, opts.Agent)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if err := agent.Ready(); err != nil {
-		return errors.Join(err, agent.Close())
+		return "", errors.Join(err, agent.Close())
 	}
 
 	profile := colorprofile.Detect(opts.Stdout, os.Environ())
@@ -51,7 +62,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) error {
 	m := newModel(agent, feed, profile, cmp.Or(width, 80), cmp.Or(height, 24))
 	m.transcript.Meter.Prices = engine.Prices
 	m.restore()
-	m.send(opts.Task, false)
+	m.first = m.enter(opts.Task, false)
 	program := tea.NewProgram(m, tea.WithInput(opts.Stdin), tea.WithOutput(opts.Stdout), tea.WithColorProfile(profile), tea.WithoutSignalHandler())
 	stop := context.AfterFunc(ctx, func() { program.Send(leave{}) })
 	_, err = program.Run()
@@ -64,7 +75,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) error {
 
 	m.absorb(feed.take())
 	fmt.Fprint(out, m.farewell(opts.Program))
-	return err
+	return m.next, err
 }
 
 func tilde(path string) string {

@@ -9,6 +9,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/plan"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
@@ -52,7 +54,11 @@ func (m *model) footer() string {
 	}
 	choice, model := m.agent.Model()
 	permissions, _ := m.agent.Permissions()
-	fields := []string{string(permissions.Mode), strings.TrimSpace(choice.Model + " " + string(choice.Effort))}
+	mode := string(permissions.Mode)
+	if planning, ok := core.Find[*plan.Mode](m.agent); ok && planning.Active() {
+		mode = "plan"
+	}
+	fields := []string{mode, strings.TrimSpace(choice.Model + " " + string(choice.Effort))}
 	if used := m.transcript.Context; used > 0 {
 		fields = append(fields, fmt.Sprintf("ctx %d%%", 100*used/model.ContextWindow))
 	}

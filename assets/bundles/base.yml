@@ -74,6 +74,8 @@
       name: '@deepseek-ai/dsh-web-search-deepseek'
     - id: tool-web
       name: '@deepseek-ai/dsh-tool-web'
+    - id: mcp-servers
+      name: '@deepseek-ai/dsh-mcp-servers'
     - id: web-fetch-http
       name: '@deepseek-ai/dsh-web-fetch-http'
 

@@ -2,8 +2,10 @@ package attachment
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"image"
 	"image/draw"
 	"image/jpeg"
@@ -19,6 +21,7 @@ import (
 // fit returns source itself if it is within the limits, or else the largest
 // version that is.
 func (l Limits) fit(source []byte) (Candidate, error) {
+	source = withoutBadExtras(source)
 	config, format, err := image.DecodeConfig(bytes.NewReader(source))
 	if errors.Is(err, image.ErrFormat) || !slices.Contains([]string{"png", "jpeg", "webp", "gif"}, format) {
 		return Candidate{}, errors.New("not a PNG, JPEG, WebP or GIF image; convert it to one of those")
@@ -63,4 +66,22 @@ func (l Limits) encode(picture image.Image, lossless bool) (data []byte, format 
 	draw.Draw(opaque, opaque.Rect, picture, opaque.Rect.Min, draw.Over)
 	err = jpeg.Encode(&out, opaque, &jpeg.Options{Quality: 85})
 	return out.Bytes(), "jpeg", err
+}
+
+// withoutBadExtras drops a PNG's optional chunks whose checksum is wrong. Other
+// viewers do, so such files are common; Go's decoder refuses them.
+func withoutBadExtras(source []byte) []byte {
+	const signature, framing, optionalBit = "\x89PNG\r\n\x1a\n", 12, 0x20
+	if !bytes.HasPrefix(source, []byte(signature)) {
+		return source
+	}
+	kept, rest := append(make([]byte, 0, len(source)), signature...), source[len(signature):]
+	for len(rest) >= framing && uint64(binary.BigEndian.Uint32(rest))+framing <= uint64(len(rest)) {
+		end := int(binary.BigEndian.Uint32(rest)) + framing
+		if rest[4]&optionalBit == 0 || crc32.ChecksumIEEE(rest[4:end-4]) == binary.BigEndian.Uint32(rest[end-4:]) {
+			kept = append(kept, rest[:end]...)
+		}
+		rest = rest[end:]
+	}
+	return append(kept, rest...)
 }

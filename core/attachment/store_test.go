@@ -28,6 +28,7 @@ func TestOversizeImagesAreReduced(t *testing.T) {
 		side, bytes int
 		want        event.Attachment
 	}{
+		"bad extra": {slices.Concat(lossless.Bytes()[:33], []byte("\x00\x00\x00\x01iCCPx\x00\x00\x00\x00"), lossless.Bytes()[33:]), 400, 1 << 20, event.Attachment{MediaType: "image/png", Width: 400, Height: 200}},
 		"too wide":  {lossless.Bytes(), 100, 1 << 20, event.Attachment{MediaType: "image/png", Width: 100, Height: 50}},
 		"too large": {lossless.Bytes(), 400, 40_000, event.Attachment{MediaType: "image/jpeg", Width: 300, Height: 150}},
 		"sideways":  {sideways, 100, 1 << 20, event.Attachment{MediaType: "image/jpeg", Width: 50, Height: 100}},

@@ -88,7 +88,7 @@ func (c *compactor) relieve(ctx context.Context, overflowed bool) bool {
 	cut := h.cut(min(cmp.Or(c.RetainTokens, int(c.Retain*float64(h.window))), full/2))
 	if pruned, saved := h.pruning(c.Prune, cut); len(pruned) > 0 && h.used-saved <= int(margin*float64(full)) {
 		c.agent.RecordEvents(pruned...)
-	} else if cut > 0 {
+	} else if cut > 0 && h.fixed+h.tokens(h.draft.History[cut:]...) < h.window { // Otherwise no summary could help.
 		err = c.summarise(ctx, h, cut, "")
 	}
 	if err == nil {

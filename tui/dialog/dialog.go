@@ -19,6 +19,7 @@ type Dialog struct {
 	// Subject is what is being decided. It goes in the transcript, where all
 	// of it can be read however long it is.
 	Subject []string
+	Plan    string // Markdown that goes there too
 
 	title   string
 	options []string

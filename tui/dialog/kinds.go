@@ -13,19 +13,23 @@ import (
 // Approval returns the dialog for a request for more access.
 func Approval(request tool.Approval) *Dialog {
 	title, always := "Allow this outside the sandbox?", "Yes, and this exact command until I quit"
-	if request.View.Kind != tool.KindExecute {
+	if request.View.Kind == tool.KindEdit {
 		always = "Yes, and any change to this file until I quit"
+	} else if request.View.Kind != tool.KindExecute {
+		always = "Yes, and this exact call until I quit"
 	}
 	switch request.Grant {
+	case tool.Consent:
+		title = "Allow this call?"
 	case tool.Network:
-		title, always = "Let this use the network?", "Yes, and every command until I quit"
+		title, always = "Let this use the network?", "Yes, and every call until I quit"
 	case tool.Grant(sandbox.WorkspaceWrite):
 		title = "Let this write in the workspace?"
 	}
 	subject := slices.Concat(
 		[]string{theme.Warning.Render("! ") + theme.Strong.Render(request.View.Title())},
 		transcript.Diff(request.View.Diffs),
-		[]string{theme.Faint.Render("  in " + request.Dir + " · " + request.Reason)})
+		[]string{theme.Faint.Render("  " + strings.TrimPrefix("in "+request.Dir+" · ", "in  · ") + request.Reason)})
 	return &Dialog{Subject: subject, title: title, options: []string{"Yes, once", always, "No, and say why"}}
 }
 
@@ -37,7 +41,7 @@ func (c Choice) Decision() tool.Decision {
 // Question returns the dialog for one of the model's questions.
 func Question(q tool.Question) *Dialog {
 	const maxOptions = 8 // Each needs a digit; the rest can still be written.
-	d := &Dialog{title: q.Question, multi: q.MultiSelect}
+	d := &Dialog{title: q.Question, multi: q.MultiSelect, Plan: q.Plan}
 	for i, option := range q.Options {
 		if line := strings.TrimSuffix(option.Label+" – "+option.Description, " – "); i < maxOptions {
 			d.options = append(d.options, line)

@@ -30,6 +30,7 @@ type Transcript struct {
 	turnBegan int64
 	reply     reply
 	calls     []call
+	subagents []subagent // at work
 	waiting   map[event.Queue][]*event.Message
 }
 
@@ -68,6 +69,12 @@ func (t *Transcript) Take() []string {
 
 // Note adds lines of the chat's own.
 func (t *Transcript) Note(lines ...string) { t.add(work, lines...) }
+
+// Markdown adds a whole document.
+func (t *Transcript) Markdown(source string) {
+	var stream markdown.Stream
+	t.add(prose, append(stream.Write(source, t.Width), stream.Close(t.Width)...)...)
+}
 
 func (t *Transcript) add(kind section, lines ...string) {
 	if len(lines) == 0 {
@@ -155,6 +162,16 @@ func (t *Transcript) Apply(ev event.Event) {
 			t.add(work, t.calls[i].finished(d, ev.Time, t.Width)...)
 			t.calls = slices.Delete(t.calls, i, i+1)
 		}
+	case event.CommandRun:
+		t.add(prompt, theme.Hang(theme.Accent.Render("> "), theme.Strong.Render(strings.TrimSpace("/"+d.Name+" "+d.Args)), t.Width)...)
+	case event.CommandDone:
+		if d.Kind == "error" {
+			t.warn(theme.Bad, d.Text)
+		} else {
+			t.add(work, theme.Wrap(theme.Plain.Render(d.Text), t.Width)...)
+		}
+	case event.Child:
+		t.follow(d)
 	case event.Notice:
 		t.warn(theme.Warning, d.Text)
 	case event.TurnEnd:
@@ -233,11 +250,17 @@ func (t *Transcript) Live(now time.Time) []string {
 	for _, c := range t.calls {
 		lines = append(lines, c.running(now.UnixMilli(), t.Width)...)
 	}
+	for _, s := range t.subagents {
+		lines = append(lines, theme.Clip(theme.Accent.Render("* ")+theme.Plain.Render(s.label)+theme.Faint.Render(" · "+s.activity), t.Width))
+	}
 	for _, queue := range []struct {
 		event.Queue
 		label string
 	}{{event.NextStep, "next step"}, {event.NextTurn, "next turn"}} {
 		for _, message := range t.waiting[queue.Queue] {
+			if message.Source.Kind != event.FromUser {
+				continue
+			}
 			lines = append(lines, theme.Clip(theme.Faint.Render("  "+queue.label+": "+text.Brief(message.Content.Display(), 4*t.Width)), t.Width))
 		}
 	}

@@ -51,28 +51,30 @@ func launch(ctx context.Context, program string, args []string) error {
 	}
 
 	name, args, cmd, err := l.route(line)
-	if err == nil {
-		err = l.load(name, args)
-	}
 	if err != nil {
+		return err
+	}
+	if l.profileName = name; cmd != nil {
+		return l.run(ctx, cmd, args)
+	}
+	if err := l.load(args); err != nil {
 		return err
 	}
 	if l.dump || l.dumpDefault {
 		return l.profile.Dump(os.Stdout)
 	}
-	if cmd == nil {
-		app, err := l.profile.App()
-		if cmd = apps[app]; err != nil {
-			return err
-		}
+	app, err := l.profile.App()
+	if err != nil {
+		return err
 	}
-	return l.run(ctx, cmd, flags, args)
+	apps[app].PersistentFlags().AddFlagSet(flags) // so that help lists them
+	return l.run(ctx, apps[app], args)
 }
 
 // route returns the profile to load and the arguments that are left; and the
 // command to run, if it is not the profile's front-end.
 func (l *launcher) route(line commandLine) (profile string, args []string, cmd *cobra.Command, err error) {
-	utilities := map[string]func() *cobra.Command{"sessions": l.sessionsCommand}
+	utilities := map[string]func() *cobra.Command{"sessions": l.sessionsCommand, "mcp": l.mcpCommand}
 	first, alone := line.first(), len(line.rest) == 1
 	switch {
 	case l.profileName == "web" || first == "web" && alone && l.profileName == "":
@@ -91,7 +93,7 @@ func (l *launcher) route(line commandLine) (profile string, args []string, cmd *
 	return cmp.Or(l.profileName, profiles.Terminal), line.rest, cmd, nil
 }
 
-func (l *launcher) load(name string, args []string) error {
+func (l *launcher) load(args []string) error {
 	switch {
 	case l.dump && l.dumpDefault:
 		return errors.New("--dump-config and --dump-default-config exclude each other; choose one")
@@ -102,15 +104,14 @@ func (l *launcher) load(name string, args []string) error {
 	}
 	dir, _ := os.Getwd() // Choosing the session's directory reports a failure.
 	var err error
-	l.profile, err = profiles.Load(profiles.Options{Profile: name, Patches: l.patches, BundlesOnly: l.dumpDefault, Dir: dir, Warn: func(message string) {
+	l.profile, err = profiles.Load(profiles.Options{Profile: l.profileName, Patches: l.patches, BundlesOnly: l.dumpDefault, Dir: dir, Warn: func(message string) {
 		fmt.Fprintf(os.Stderr, "%s: warning: %s\n", l.program, text.Printable(message))
 	}})
 	return err
 }
 
-func (l *launcher) run(ctx context.Context, cmd *cobra.Command, flags *pflag.FlagSet, args []string) error {
+func (l *launcher) run(ctx context.Context, cmd *cobra.Command, args []string) error {
 	cmd.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: l.usage}
-	cmd.PersistentFlags().AddFlagSet(flags) // so that help lists them
 	cmd.SilenceErrors, cmd.SilenceUsage, cmd.CompletionOptions.DisableDefaultCmd = true, true, true
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd.CommandPath(), err) })
 	cmd.SetArgs(append([]string{}, args...)) // Given nil, cobra reads os.Args.

@@ -18,13 +18,7 @@ func (l *launcher) mcpCommand() *cobra.Command {
 		Use:   "mcp",
 		Short: "Manage MCP servers",
 		Long:  "Manage the MCP servers in mcp.json. A change takes effect when the program next starts.",
-
-		Annotations:       map[string]string{cobra.CommandDisplayNameAnnotation: l.program + " mcp"},
-		SilenceErrors:     true,
-		SilenceUsage:      true,
-		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd.CommandPath(), err) })
 	cmd.AddCommand(
 		mcpAddCommand(l.program), mcpListCommand(l.program), mcpGetCommand(),
 		mcpChange("remove", "Forget a server", "Removed", (*profiles.MCPFile).Remove),

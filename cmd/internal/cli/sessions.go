@@ -37,6 +37,9 @@ func (l *launcher) sessionsCommand() *cobra.Command {
 	cmd.PersistentFlags().BoolVar(&s.json, "json", false, "print JSON Lines")
 	add := func(use, short string, args cobra.PositionalArgs, run func(args []string) error) *cobra.Command {
 		sub := &cobra.Command{Use: use, Short: short, Args: args, RunE: func(_ *cobra.Command, args []string) (err error) {
+			if err := l.load(nil); err != nil {
+				return err
+			}
 			var flags sessionFlags
 			if s.engine, err = flags.open(l.profile, false); err != nil {
 				return err

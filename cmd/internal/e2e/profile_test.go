@@ -37,7 +37,8 @@ func TestPatchLayersApplyInOrder(t *testing.T) {
 func TestRowsChooseTheToolsAndTheFrontEnd(t *testing.T) {
 	w := newWorld(t)
 	w.begin("go")
-	w.equal(w.api.Last().ToolNames(), []string{"bash", "read", "write", "edit", "read_image", "glob", "grep", "todo_write", "ask_user_question", "web_search", "web_fetch"})
+	w.equal(strings.Join(w.api.Last().ToolNames(), " "), "bash read write edit glob grep exit_plan_mode job_output job_list job_kill read_image todo_write "+
+		"ask_user_question subagent subagent_fork send_message interrupt_agent list_agents create_goal get_goal update_goal web_search web_fetch skill")
 
 	profile := w.dshHome + "/profiles/mine"
 	w.write(profile+"/package.json", `{"dsh": {"profile": {"bundles": ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-headless", "quiet"]}}}`)
@@ -47,10 +48,16 @@ func TestRowsChooseTheToolsAndTheFrontEnd(t *testing.T) {
 - {id: attachment-local, disabled: !!js "process.platform !== 'plan9'"}
 - {id: hmr, disabled: true}
 - {id: tool-wob, disabled: true}
-- {id: system-prompt, config: {toolOrder: [edit]}}`)
+- {id: system-prompt, config: {toolOrder: [edit]}}
+- {id: jobs, disabled: true}
+- {id: subagent, disabled: true}
+- {id: goal, disabled: true}
+- {id: plan-mode, disabled: true}
+- {id: skill, disabled: true}
+- {id: web-fetch-http, disabled: true}`)
 	w.api.Script(say("ok"))
 	r := w.ok("--profile", "mine", "go")
-	w.equal(w.api.Last().ToolNames(), []string{"edit", "read", "write", "todo_write", "ask_user_question", "web_search", "web_fetch"})
+	w.equal(strings.Join(w.api.Last().ToolNames(), " "), "edit read write todo_write ask_user_question web_search")
 	w.equal(strings.Count(r.stderr, "\n"), 1)
 	w.has(r.stderr, `layer.yml:5: skipped the entry for "tool-wob"`)
 

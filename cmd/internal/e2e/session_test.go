@@ -163,3 +163,34 @@ func TestKilledAtRandomMoments(t *testing.T) {
 	w.has(strings.Join(w.api.Last().Texts("tool"), "\n"), reported...)
 	w.equal(strings.Count(strings.Join(w.api.Last().Texts("user"), "\n"), "\nwork"), 8)
 }
+
+func TestSessionsCommand(t *testing.T) {
+	w := newWorld(t)
+	w.write("other/x", "")
+	w.api.Script(use(bash("echo '```'")), say("It is a \x1b[2Jfence."))
+	id := w.ok("exec", "--json", "Show \x1b[2Ja fence").lines()[0].ThreadID
+	elsewhere := w.begin("-C", "other", "Elsewhere")
+	w.write(w.dshHome+"/sessions/x/future/session.v4.jsonl", `{"type":"session","version":4,"id":"future"}`+"\n")
+
+	listed := w.ok("sessions", "list").stdout
+	w.has(listed, id, "Show ␛[2Ja fence")
+	w.lacks(listed, elsewhere)
+	w.has(w.ok("sessions", "list", "--all").stdout, elsewhere, w.dir+"/other", "(format 4, which this program cannot open)")
+	w.has(w.ok("--json", "sessions", "list", "--all", "-n", "1").stdout, `{"id":"`+elsewhere+`","title":"Elsewhere"`)
+	w.has(w.ok("sessions", "show", id).stdout, "deepseek-v4-flash", " tokens in, ", "≈$")
+	w.has(w.ok("sessions", "show", id, "--json").stdout, `"turns":1,"usage":{"inputTokens":`, `"cost_usd":`)
+	w.has(w.ok("sessions", "export", id).stdout, "## User\n\nShow", "**bash**", "````\n```\n````", "## Assistant\n\nIt is a \x1b[2Jfence.")
+
+	// An exported log is a session again.
+	exported := w.ok("sessions", "export", "--json", id).stdout
+	w.ok("sessions", "delete", id)
+	w.has(w.fails("sessions", "show", id).stderr, "no such session", "deepseek sessions list --all")
+	w.write(w.dshHome+"/sessions/imported/"+id+"/session.jsonl", exported)
+	w.api.Script(llmtest.Reply{Hold: llmtest.Forever()})
+	holder := w.start("exec", "resume", id, "hold on")
+	w.has(strings.Join(w.api.Await(4).Texts("tool"), ""), "```")
+	w.has(w.fails("sessions", "delete", id).stderr, "open in another process")
+	w.has(w.ok("sessions", "export", id).stdout, "hold on")
+	w.check(holder.cmd.Process.Kill())
+	holder.exits(-1)
+}
