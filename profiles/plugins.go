@@ -8,7 +8,7 @@ import (
 
 // plugins is the table of what a row can name. Rows are built in this order,
 // whatever their own, so it is also the order of the prompt and of the tools.
-func plugins() []plugin {
+func plugins() []plugin { //nolint:funlen // One table.
 	return []plugin{
 		{name: "settings-file", build: settingsFile},
 		{name: "credentials-local", build: storedCredentials},

@@ -147,11 +147,11 @@ func (b Blocks) Text() string { return join[Text](b) }
 
 // Display returns the text for a person, with the name of each image.
 func (b Blocks) Display() string {
-	shown := b.Text()
+	shown := []string{b.Text()}
 	for _, image := range All[Image](b) {
-		shown += " [image " + image.Attachment.Name + "]"
+		shown = append(shown, "[image "+image.Attachment.Name+"]")
 	}
-	return strings.TrimSpace(shown)
+	return strings.TrimSpace(strings.Join(shown, " "))
 }
 
 // Reasoning joins the reasoning blocks.

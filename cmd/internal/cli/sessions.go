@@ -107,11 +107,12 @@ func (s *sessions) list([]string) error {
 		} else if stored, err := s.engine.Sessions.Read(header.ID); err == nil {
 			info.Title, info.Updated = stored.Title(), stored.Updated
 		}
-		if s.json {
+		switch {
+		case s.json:
 			err = errors.Join(err, event.NewEncoder(s.out).Encode(info))
-		} else if s.all {
+		case s.all:
 			row(table, info.ID, info.Created.Format(time.DateTime), info.Dir, info.Title)
-		} else {
+		default:
 			row(table, info.ID, info.Created.Format(time.DateTime), info.Title)
 		}
 	}

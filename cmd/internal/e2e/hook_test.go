@@ -26,7 +26,7 @@ func (w *world) hooks(specs ...string) {
 func TestHooksSeeEveryPoint(t *testing.T) {
 	w := newWorld(t)
 	var specs []string
-	for _, point := range strings.Fields("SessionStart UserPromptSubmit PreToolUse PostToolUse Stop SubagentStart SubagentStop") {
+	for point := range strings.FieldsSeq("SessionStart UserPromptSubmit PreToolUse PostToolUse Stop SubagentStart SubagentStop") {
 		specs = append(specs, point, "", `{ cat; echo; } >>"$CLAUDE_PROJECT_DIR/../seen"; echo context from `+point)
 	}
 	w.hooks(specs...)
