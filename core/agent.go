@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -101,18 +102,46 @@ func (a *Agent) Busy() bool {
 	return a.busy
 }
 
-// Hold keeps [Agent.Wait] waiting until release is called, once. It is for work
-// in the background that will end by telling the agent something.
+// Hold keeps [Agent.Wait] waiting, here and in the agents above, until release
+// is called, once. It is for work that will end by telling the agent something.
 func (a *Agent) Hold() (release func()) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.holds++
-	return func() {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		a.holds--
-		a.quiet.Broadcast()
+	hold := func(change int) {
+		for held := a; held != nil; held = held.parent {
+			held.mu.Lock()
+			held.holds += change
+			held.quiet.Broadcast()
+			held.mu.Unlock()
+		}
 	}
+	hold(1)
+	return func() { hold(-1) }
+}
+
+// A Task is work that goes on between an agent's turns.
+type Task struct {
+	Name string
+	Stop func()
+}
+
+// Tasks are written as a list of their names.
+type Tasks []Task
+
+func (tasks Tasks) String() string {
+	names := make([]string, len(tasks))
+	for i, task := range tasks {
+		names[i] = task.Name
+	}
+	return strings.Join(names, ", ")
+}
+
+// Background returns the jobs and subagents that are at work, at any depth.
+func (a *Agent) Background() (tasks Tasks) {
+	for _, parts := range a.parts {
+		if parts.Background != nil {
+			tasks = append(tasks, parts.Background()...)
+		}
+	}
+	return tasks
 }
 
 // Wait returns when the agent is idle and nothing holds it, with an error if

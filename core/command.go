@@ -76,13 +76,14 @@ func (a *Agent) Command(name string) (Command, bool) {
 // ErrNotCommand is returned for input that is to be sent as a prompt.
 var ErrNotCommand = errors.New("not a command")
 
-// SplitCommand splits input such as "/name some words". The name is empty for anything else.
+// SplitCommand splits input such as "/name some words". The name is empty for
+// anything else, a path included.
 func SplitCommand(input string) (name, args string) {
 	input, slashed := strings.CutPrefix(strings.TrimSpace(input), "/")
-	if !slashed {
+	end := strings.IndexFunc(input+" ", unicode.IsSpace)
+	if !slashed || strings.ContainsAny(input[:end], "/.") {
 		return "", ""
 	}
-	end := strings.IndexFunc(input+" ", unicode.IsSpace)
 	return input[:end], strings.TrimSpace(input[end:])
 }
 
@@ -96,7 +97,10 @@ func (a *Agent) RunCommand(ctx context.Context, input string) (Outcome, error) {
 	}
 	id := uuid.NewString()
 	a.Record(event.CommandRun{ID: id, Name: command.Name, Args: args, Source: event.Source{Kind: event.FromUser}})
-	outcome, err := command.Run(ctx, args)
+	outcome, err := Outcome{}, a.screen(ctx, input, args)
+	if err == nil {
+		outcome, err = command.Run(ctx, args)
+	}
 	done := event.CommandDone{ID: id, Kind: "success", Text: outcome.Text}
 	if err != nil {
 		done.Kind, done.Text = "error", err.Error()
@@ -105,13 +109,21 @@ func (a *Agent) RunCommand(ctx context.Context, input string) (Outcome, error) {
 	return outcome, err
 }
 
+func (a *Agent) screen(ctx context.Context, input, args string) (err error) {
+	for _, parts := range a.parts {
+		if parts.Screen != nil && args != "" && err == nil {
+			err = parts.Screen(ctx, input)
+		}
+	}
+	return err
+}
+
 // expand returns the texts of the commands that a user's message invokes.
 func (a *Agent) expand(message *event.Message) (expansions []*event.Message) {
-	said := message.Content.Text()
-	if message.Source.Kind != event.FromUser || !strings.Contains(said, "/") {
+	if !strings.Contains(message.Typed, "/") {
 		return nil
 	}
-	words := strings.Fields(said)
+	words := strings.Fields(message.Typed)
 	for _, command := range a.Commands() {
 		at := slices.IndexFunc(words, func(word string) bool {
 			return word[0] == '/' && command.answersTo(strings.TrimRight(word[1:], ".,;:!?"))

@@ -28,12 +28,16 @@ type Parts struct {
 	// request, and again only if an error ends that turn.
 	LateTools func(context.Context) ([]tool.Tool, error)
 	Commands  func() []Command
+	// Background returns what the feature has running, whether or not a turn is.
+	Background func() Tasks
 	// Handle is the feature's state, for others to [Find].
 	Handle any
 
 	// Admit sees each message on its way from the inbox to the history. It may
 	// add others after it, or refuse it with an error.
 	Admit func(context.Context, *event.Message) ([]*event.Message, error)
+	// Screen sees each command that is given arguments, as typed, and may refuse it.
+	Screen func(ctx context.Context, input string) error
 	// Request wraps each step's request, and Call each tool call.
 	Request func(next Requester) Requester
 	Call    tool.Middleware

@@ -12,7 +12,14 @@ import (
 // durable. An idle agent starts a turn. Otherwise, input for [event.NextStep]
 // steers the running turn, and input for [event.NextTurn] waits for its end.
 func (a *Agent) Send(queue event.Queue, content ...event.Block) (string, error) {
+	return a.SendTyped(queue, event.Blocks(content).Text(), content...)
+}
+
+// SendTyped is [Agent.Send] for input of which the user wrote only a part. Only
+// that part can invoke a command.
+func (a *Agent) SendTyped(queue event.Queue, typed string, content ...event.Block) (string, error) {
 	message := event.NewMessage(event.Source{Kind: event.FromUser}, content...)
+	message.Typed = typed
 	if err := a.Deliver(queue, message, true); err != nil {
 		return "", err
 	}
@@ -54,14 +61,11 @@ func (a *Agent) setBusy(busy bool) {
 
 // Cancel stops the running turn, its request and its commands, and hands back
 // the user's input that was still waiting. It does not wait; see [Agent.Wait].
-func (a *Agent) Cancel() (unread []*event.Message) { return a.Abort(event.Abort{Kind: "user"}) }
-
-// Abort is [Agent.Cancel] on behalf of someone else.
-func (a *Agent) Abort(why event.Abort) (unread []*event.Message) {
+func (a *Agent) Cancel() (unread []*event.Message) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.woken = false; a.stopTurn != nil {
-		a.stopTurn(why)
+		a.stopTurn(event.Abort{Kind: "user"})
 	}
 	// A notice stays, to be read with whatever comes next.
 	withdrawn := a.withdraw(func(m *event.Message) bool { return m.Source.Kind != event.FromPlugin })

@@ -161,15 +161,30 @@ func (a *Agent) Fork(before int) (string, error) {
 	a.mu.Lock()
 	opts := Options{Dir: a.dir, Model: a.choice, Permissions: a.permissions}
 	a.mu.Unlock()
-	bare := *a.engine // It will do no work, so it needs no servers started.
-	bare.Features = nil
-	fork, err := bare.open(a.ctx, opts, origin{source: a, before: before})
+	fork, err := a.engine.bare().open(a.ctx, opts, origin{source: a, before: before})
 	if err != nil {
 		return "", err
 	}
 	fork.RecordEvents(wrap(fork.unloggedPermissions())...)
 	fork.log.Keep()
 	return fork.ID(), fork.Close()
+}
+
+// Copy stores a fork of the whole of another session, and returns its id.
+func (a *Agent) Copy(id string) (string, error) {
+	other, err := a.engine.bare().open(a.ctx, Options{Dir: a.dir, Resume: id}, origin{})
+	if err != nil {
+		return "", err
+	}
+	id, err = other.Fork(other.State().At.Turn + 1)
+	return id, errors.Join(err, other.Close())
+}
+
+// bare returns the engine for sessions that will do no work, and so need no servers started.
+func (e *Engine) bare() *Engine {
+	bare := *e
+	bare.Features = nil
+	return &bare
 }
 
 // A Child describes a subagent.

@@ -66,11 +66,11 @@ func (a *Agent) runTurn(ctx context.Context, turn int) event.Reason {
 		}
 
 		switch {
-		case ctx.Err() != nil || err != nil || final:
+		case ctx.Err() != nil || err != nil:
 			return endOf(ctx, err, event.Completed)
 		case reply.Truncated && (len(calls) == 0 || cutOff == maxCutOff):
 			return event.Reason{Kind: event.MaxTokens}
-		case len(calls) == 0 && a.mayComplete(ctx):
+		case (final || len(calls) == 0) && a.mayComplete(ctx):
 			return endOf(ctx, nil, event.Completed)
 		}
 	}

@@ -33,7 +33,7 @@ func (b Budget) exceeded(step int, meter *llm.Meter) error {
 	case b.Steps > 0 && step > b.Steps:
 		return spent("the run reached --max-steps %d", b.Steps)
 	case b.Cost > 0 && meter.Unpriced:
-		return spent("--max-cost cannot be kept, as a subagent's model has no known price")
+		return spent("--max-cost cannot be kept, as the server reports no usage, or a subagent's model has no known price")
 	case b.Cost > 0 && meter.USD >= b.Cost:
 		return spent("the run has cost about $%.4f, which reaches --max-cost %v", meter.USD, b.Cost)
 	}

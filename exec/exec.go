@@ -83,8 +83,11 @@ func (r *run) submit(ctx context.Context, agent *core.Agent, in *input) error {
 	if len(in.images) > 0 && !model.Images {
 		return fmt.Errorf("%s does not take images; leave out --image, or choose another model with --model", choice.Model)
 	}
-	// Piped text may be anyone's, so it is never a command.
-	if len(in.images) == 0 && len(r.Task) > 0 && r.Task[0] != "-" {
+	typed := join(r.Task) // Piped text may be anyone's, so it is never a command.
+	if name, args := core.SplitCommand(typed); name != "" && len(in.images) == 0 {
+		if _, known := agent.Command(name); !known && args == "" {
+			return fmt.Errorf("there is no command /%s here; check its spelling, or say what to do in words", name)
+		}
 		outcome, err := agent.RunCommand(ctx, in.task)
 		if r.said = outcome.Text; !errors.Is(err, core.ErrNotCommand) {
 			return err
@@ -104,7 +107,7 @@ func (r *run) submit(ctx context.Context, agent *core.Agent, in *input) error {
 		}
 		content = append(content, image)
 	}
-	_, err := agent.Send(event.NextTurn, content...)
+	_, err := agent.SendTyped(event.NextTurn, typed, content...)
 	return err
 }
 

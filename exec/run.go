@@ -53,8 +53,9 @@ func (r *run) observe(ev event.Event) {
 	}
 	r.meter.Add(ev)
 	if _, ok := inner.(event.StepStart); ok {
-		if r.steps++; r.Budget.exceeded(r.steps, &r.meter) != nil {
-			r.abandon(r.Budget.exceeded(r.steps, &r.meter))
+		r.steps++
+		if err := r.Budget.exceeded(r.steps, &r.meter); err != nil {
+			r.abandon(err)
 		}
 	}
 	call := r.follow(ev)

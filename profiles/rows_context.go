@@ -86,7 +86,7 @@ func hooks(dialect string) func(*builder, config) error {
 		if err != nil {
 			return err
 		}
-		if path == "" {
+		if c.Name = path; path == "" {
 			return errors.New("a row of hooks needs a configPath")
 		}
 		path = b.path(path)

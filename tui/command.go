@@ -33,7 +33,7 @@ func (m *model) enter(input string, steer bool) tea.Cmd {
 			}
 			return nil
 		}
-	case name != "" && !known && !strings.ContainsAny(name, "/."): // A path is just text.
+	case name != "" && !known:
 		m.transcript.Note(theme.Warning.Render("! There is no command /" + name + "; /help lists them"))
 		m.composer.Insert(input)
 	default:

@@ -121,6 +121,9 @@ func (c *Checkpoints) restore(ctx context.Context, w workspace, target Target, w
 		_, err = c.since(target.Turn)
 	}
 	var r restore
+	if running := c.agent.Background(); err == nil && what&Files != 0 && len(running) > 0 {
+		err = fmt.Errorf("nothing was restored, as work in the background could change the files again: %s; end it with /stop", running)
+	}
 	if err == nil && what&Files != 0 {
 		r, err = c.prepare(ctx, w, to)
 	}
@@ -130,12 +133,15 @@ func (c *Checkpoints) restore(ctx context.Context, w workspace, target Target, w
 	if err := w.verify(ctx, r.plan); err != nil {
 		return result, fmt.Errorf("nothing was restored: %w", err)
 	}
-	if what&Conversation != 0 {
-		if result.Switch = to.Session; target.Undo == 0 {
-			if result.Switch, err = c.agent.Fork(target.Turn); err != nil {
-				return result, err
-			}
-		}
+	switch {
+	case what&Conversation == 0:
+	case target.Undo == 0:
+		result.Switch, err = c.agent.Fork(target.Turn)
+	case to.Session != "": // A copy, so that the session in use is always the newest.
+		result.Switch, err = c.agent.Copy(to.Session)
+	}
+	if err != nil {
+		return result, err
 	}
 	result.Changes = r.changes
 	return result, c.carryOut(ctx, w, r, result.Switch)

@@ -33,8 +33,10 @@ func DefaultConfig() Config {
 
 type compactor struct {
 	Config
-	agent    *core.Agent
-	failedAt int // the size at which it last failed, so as not to try at every step
+	agent *core.Agent
+	// So as not to try at every step: whether the last did, and the size that trying left.
+	tried   bool
+	stuckAt int
 }
 
 // Feature compacts when the window fills or overflows, and on /compact.
@@ -59,10 +61,15 @@ func (c *compactor) around(next core.Requester) core.Requester {
 		if err != nil {
 			return llm.Reply{}, err
 		}
-		if used, window := draft.Size(); used > int(c.Threshold*float64(window)) && used > c.failedAt+window/20 {
-			if c.failedAt = 0; !c.relieve(ctx, false) {
-				c.failedAt = used
-			}
+		used, window := draft.Size()
+		switch {
+		case used <= int(c.Threshold*float64(window)):
+			c.tried, c.stuckAt = false, 0
+		case c.tried:
+			c.tried, c.stuckAt = false, used
+		case used > c.stuckAt+window/20:
+			c.tried = true
+			c.relieve(ctx, false)
 		}
 		reply, err := next(ctx)
 		if failure, ok := errors.AsType[*event.Failure](err); ok && failure.Code == llm.CodeOverflow && c.relieve(ctx, true) {

@@ -33,11 +33,11 @@ func (c *compactor) summarise(ctx context.Context, h *history, cut int, focus st
 	if err == nil && h.tokens(message) >= shadow.Tokens {
 		err = errors.New("its summary was no shorter")
 	}
+	choice, _ := c.agent.Model()
 	if err != nil {
-		c.agent.Record(event.CompactionEnd{Compaction: id, Error: err.Error()})
+		c.agent.Record(event.CompactionEnd{Compaction: id, Error: err.Error(), Model: choice.Model, Usage: usage})
 		return err
 	}
-	choice, _ := c.agent.Model()
 	c.agent.RecordEvents(
 		event.Event{Data: event.CompactionSummary{
 			ID: id.ID, Summary: event.Blocks{event.Text{Text: summary}}, Shadow: shadow, Provider: choice.Provider, Model: choice.Model, Usage: usage,

@@ -35,6 +35,9 @@ type (
 	CompactionEnd struct {
 		Compaction
 		Error string `json:"error,omitzero"`
+		// What a failure used.
+		Model string `json:"model,omitzero"`
+		Usage Usage  `json:"usage,omitzero"`
 	}
 	// CompactionPrune comes just before a shortened copy of a tool's result.
 	CompactionPrune struct{ Shadow }

@@ -14,6 +14,8 @@ type Message struct {
 	Role    string `json:"role"`
 	Content Blocks `json:"content"`
 	Source  Source `json:"source"`
+	// Typed is what the user wrote of it, while it waits in this run's inbox.
+	Typed string `json:"-"`
 }
 
 // The roles of a [Message]. Tool results and injected context have the user's.

@@ -17,6 +17,7 @@ import (
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/plan"
 )
 
 // Config chooses who can set goals, and bounds them.
@@ -56,7 +57,7 @@ type state struct {
 func Feature(config Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
 		k := &keeper{Config: config, agent: a}
-		parts := core.Parts{Fold: k.fold, Admit: k.admit, AfterTurn: k.afterTurn}
+		parts := core.Parts{Fold: k.fold, Admit: k.admit, AfterTurn: k.afterTurn, Notes: k.notes}
 		if config.Tools {
 			parts.Tools = k.tools()
 		}
@@ -155,9 +156,20 @@ func (c change) on(g event.Goal, rounds int) (event.Goal, error) {
 	return g, nil
 }
 
-// afterTurn starts the next round, unless anything has gone wrong or the user has more to say.
+// notes keep the objective in view, however much of a round is compacted.
+func (k *keeper) notes() []core.Note {
+	if s := k.now(); s.armed {
+		return []core.Note{{Name: "goal", Text: core.Reminder("The goal, until it is complete or paused: " + s.goal.Objective)}}
+	}
+	return nil
+}
+
+// afterTurn starts the next round, unless anything has gone wrong, a plan
+// awaits approval, or the user has more to say.
 func (k *keeper) afterTurn(reason event.Reason) {
-	if k.update(func(s *state) { s.armed = s.armed && reason.Kind == event.Completed }); !k.agent.Expecting() {
+	mode, canPlan := core.Find[*plan.Mode](k.agent)
+	onward := reason.Kind == event.Completed && (!canPlan || !mode.Active())
+	if k.update(func(s *state) { s.armed = s.armed && onward }); !k.agent.Expecting() {
 		k.startRound()
 	}
 }
@@ -191,7 +203,10 @@ func (k *keeper) admit(_ context.Context, message *event.Message) ([]*event.Mess
 
 func (k *keeper) command(_ context.Context, args string) (core.Outcome, error) {
 	c := change{operation: "create", objective: args}
-	if objective, ok := strings.CutPrefix(args, "edit "); ok {
+	if objective, ok := strings.CutPrefix(args+" ", "edit "); ok {
+		if objective == "" {
+			return core.Outcome{}, errors.New("give the new objective after /goal edit")
+		}
 		c = change{operation: "edit", objective: objective}
 	} else if args == "pause" || args == "resume" || args == "clear" {
 		c = change{operation: args}
@@ -202,7 +217,7 @@ func (k *keeper) command(_ context.Context, args string) (core.Outcome, error) {
 		}
 	}
 	s := k.now()
-	if args != "" && !k.agent.Busy() {
+	if args != "" && !k.agent.State().InTurn {
 		k.startRound()
 	}
 	if s.goal == nil {

@@ -20,6 +20,7 @@ const maxForced = 8
 
 // Config is one file's hooks, and how to run them.
 type Config struct {
+	Name                   string // differs from that of any other set
 	Hooks                  Set
 	Dialect                string
 	Timeout                time.Duration
@@ -32,6 +33,7 @@ type runner struct {
 	agent *core.Agent
 	// Only the agent's loop uses these.
 	started bool
+	opening []core.Note // what the hooks at the start had to say
 	forced  int
 }
 
@@ -39,7 +41,15 @@ type runner struct {
 func Feature(config Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
 		r := &runner{Config: config, agent: a}
-		return core.Parts{Admit: r.admit, Call: r.around, Completing: r.completing, AfterTurn: func(event.Reason) { r.forced = 0 }}
+		return core.Parts{
+			Admit: r.admit, Call: r.around, Completing: r.completing,
+			Notes:     func() []core.Note { return r.opening },
+			AfterTurn: func(event.Reason) { r.forced = 0 },
+			Screen: func(ctx context.Context, input string) error {
+				_, err := r.submit(ctx, input)
+				return err
+			},
+		}
 	}
 }
 
@@ -51,25 +61,35 @@ func (v verdict) messages() []*event.Message {
 }
 
 func (r *runner) admit(ctx context.Context, message *event.Message) ([]*event.Message, error) {
-	var all verdict
-	subagent := r.agent.Parent() != nil
-	if !r.started && subagent {
-		all.context = r.fire(ctx, subagentStart, "", map[string]any{"agent_id": r.agent.ID()}).context
-	} else if !r.started {
-		source := "startup"
-		if r.agent.State().At.Turn > 1 {
-			source = "resume"
+	if !r.started {
+		for _, said := range r.start(ctx).messages() {
+			r.opening = []core.Note{{Name: "hooks " + r.Name, Text: said.Content.Text()}}
 		}
-		all.context = r.fire(ctx, sessionStart, source, map[string]any{"source": source}).context
+		r.started = ctx.Err() == nil
 	}
-	if message.Source.Kind == event.FromUser && !subagent {
-		all.merge(r.fire(ctx, promptSubmit, "", map[string]any{"prompt": message.Content.Text()}))
+	if message.Source.Kind != event.FromUser || r.agent.Parent() != nil {
+		return nil, ctx.Err()
 	}
-	if all.decision == deny {
-		return nil, errors.New("a hook refused the prompt: " + all.reason)
+	return r.submit(ctx, message.Content.Text())
+}
+
+func (r *runner) start(ctx context.Context) verdict {
+	if r.agent.Parent() != nil {
+		return r.fire(ctx, subagentStart, "", map[string]any{"agent_id": r.agent.ID()})
 	}
-	r.started = ctx.Err() == nil
-	return all.messages(), ctx.Err()
+	source := "startup"
+	if r.agent.State().At.Turn > 1 {
+		source = "resume"
+	}
+	return r.fire(ctx, sessionStart, source, map[string]any{"source": source})
+}
+
+func (r *runner) submit(ctx context.Context, prompt string) ([]*event.Message, error) {
+	v := r.fire(ctx, promptSubmit, "", map[string]any{"prompt": prompt})
+	if v.decision == deny {
+		return nil, errors.New("a hook refused the prompt: " + v.reason)
+	}
+	return v.messages(), ctx.Err()
 }
 
 func (r *runner) around(next tool.Runner) tool.Runner {

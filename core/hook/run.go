@@ -64,7 +64,7 @@ func (r *runner) fire(ctx context.Context, point, subject string, fields map[str
 
 // run is outside the sandbox: a hook is the user's own, and may not be the agent's to defeat.
 func (r *runner) run(ctx context.Context, h handler, input []byte) (exit shell.Exit, stdout, stderr string) {
-	const maxOutput = 64 << 10
+	const maxOutput = 1 << 20
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(h.timeout, r.Timeout))
 	defer cancel()
 	var nowhere *spill.Store
@@ -101,28 +101,34 @@ type output struct {
 }
 
 func (r *runner) interpret(ctx context.Context, point string, h handler, exit shell.Exit, stdout, stderr string) verdict {
-	const blocking, unexplained = 2, "it gave no reason"
+	const blocking, longest, unexplained = 2, 64 << 10, "it gave no reason"
+	failed := func(why string) verdict {
+		if ctx.Err() == nil {
+			r.agent.Notify(fmt.Sprintf("the %s hook %q failed, which blocks nothing: %s", point, text.Brief(h.command, 80), why))
+		}
+		return verdict{decision: pass}
+	}
 	var out output
 	switch {
 	case exit.Code == blocking:
-		return verdict{decision: deny, reason: cmp.Or(stderr, unexplained)}
+		return verdict{decision: deny, reason: text.Head(cmp.Or(stderr, unexplained), longest)}
 	case exit.Code != 0:
-		if ctx.Err() == nil {
-			r.agent.Notify(fmt.Sprintf("the %s hook %q failed, which blocks nothing: %s", point, text.Brief(h.command, 80), cmp.Or(text.Brief(stderr, 300), fmt.Sprint("exit code ", exit.Code))))
-		}
-		return verdict{decision: pass}
-	case json.Unmarshal([]byte(stdout), &out, event.Lenient()) != nil && (point == sessionStart || point == promptSubmit):
+		return failed(cmp.Or(text.Brief(stderr, 300), fmt.Sprint("exit code ", exit.Code)))
+	case json.Unmarshal([]byte(stdout), &out, event.Lenient()) == nil:
+	case strings.Contains(stdout, `"decision"`) || strings.Contains(stdout, `"permissionDecision"`):
+		return failed("its decision is not valid JSON; it must print nothing else")
+	case point == sessionStart || point == promptSubmit:
 		out.Specific.Context = stdout
 	}
 
-	v := verdict{decision: pass, reason: cmp.Or(out.Specific.Reason, out.Reason, unexplained)}
+	v := verdict{decision: pass, reason: text.Head(cmp.Or(out.Specific.Reason, out.Reason, unexplained), longest)}
 	if out.Decision == "block" || out.Specific.Decision == deny {
 		v.decision = deny
 	} else if out.Specific.Decision == ask {
 		v.decision = ask
 	}
 	if out.Specific.Context != "" {
-		v.context = []string{out.Specific.Context}
+		v.context = []string{text.Head(out.Specific.Context, longest)}
 	}
 	if out.Message != "" {
 		r.agent.Notify(out.Message)

@@ -158,10 +158,12 @@ func (l *Loader) read(siblings []file, path string) []file {
 
 // withinBudget keeps the most specific files, which come last.
 func (l *Loader) withinBudget(files []file) (notes []core.Note) {
-	room := l.MaxBytes
+	_, model := l.agent.Model()
+	budget := min(l.MaxBytes, model.ContextWindow) // A byte for each token is about a quarter of the window.
+	room := budget
 	for _, f := range slices.Backward(files) {
 		if len(f.content) > room {
-			l.agent.Warn(fmt.Sprintf("the instructions in %s do not all fit in the budget of %s; shorten them, or raise maxBytes", f.path, text.Size(l.MaxBytes)))
+			l.agent.Warn(fmt.Sprintf("the instructions in %s do not all fit in the budget of %s, which maxBytes and the model's window set; shorten them", f.path, text.Size(budget)))
 			if len(notes) > 0 {
 				continue
 			}

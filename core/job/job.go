@@ -49,7 +49,7 @@ type Table struct {
 func Feature(config Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
 		t := &Table{Config: config, agent: a}
-		return core.Parts{Handle: t, Tools: t.tools(), Commands: t.commands(), Close: t.close, Fold: func(ev event.Event) {
+		return core.Parts{Handle: t, Tools: t.tools(), Commands: t.commands(), Background: t.background, Close: t.close, Fold: func(ev event.Event) {
 			if said, ok := ev.Data.(event.UserMessage); ok && said.Source.Kind == event.FromUser {
 				t.wakes.Store(0)
 			}

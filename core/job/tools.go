@@ -50,7 +50,7 @@ func (t *Table) tools() []tool.Tool {
 func (t *Table) commands() func() []core.Command {
 	return core.Listed(
 		core.Command{Name: "ps", Description: "List the background jobs", Run: func(context.Context, string) (core.Outcome, error) { return core.Say(t.list()) }},
-		core.Command{Name: "stop", Aliases: []string{"clean"}, Usage: "[job]", Description: "Stop a background job, or all", Run: t.stopCommand})
+		core.Command{Name: "stop", Aliases: []string{"clean"}, Usage: "[job]", Description: "Stop a job, or all jobs and subagents", Run: t.stopCommand})
 }
 
 func (t *Table) stopCommand(_ context.Context, id string) (core.Outcome, error) {
@@ -58,14 +58,23 @@ func (t *Table) stopCommand(_ context.Context, id string) (core.Outcome, error) 
 		said, err := t.kill(id)
 		return core.Outcome{Text: said}, err
 	}
-	var lines []string
+	tasks := t.agent.Background()
+	for _, task := range tasks {
+		task.Stop()
+	}
+	if len(tasks) == 0 {
+		return core.Say("Nothing is running in the background.")
+	}
+	return core.Say(fmt.Sprintf("Stopped %s.", tasks))
+}
+
+func (t *Table) background() (tasks core.Tasks) {
 	for _, j := range t.all() {
 		if j.live() {
-			said, _ := t.kill(j.id) // It exists.
-			lines = append(lines, said)
+			tasks = append(tasks, core.Task{Name: "job " + j.id, Stop: func() { _, _ = t.kill(j.id) }}) // It exists.
 		}
 	}
-	return core.Say(cmp.Or(strings.Join(lines, "\n"), "No job is running."))
+	return tasks
 }
 
 func (t *Table) find(id string) (*job, error) {

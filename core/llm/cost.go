@@ -41,7 +41,7 @@ type Meter struct {
 	Prices   Prices
 	Usage    event.Usage
 	USD      float64
-	Unpriced bool // some reply came from a model whose price is unknown
+	Unpriced bool // some reply's price or usage is unknown
 }
 
 // Add counts the event if it used any tokens.
@@ -53,10 +53,19 @@ func (m *Meter) Add(ev event.Event) {
 	switch d := ev.Data.(type) {
 	case event.AssistantMessage:
 		count(d.Message.Source.Model, d.Usage)
+		m.Unpriced = m.Unpriced || d.Usage.Prompt() == 0 && !d.Interrupted
+	case event.CompactionEnd:
+		if d.Usage.Prompt() > 0 {
+			count(d.Model, d.Usage)
+		}
+	case event.EndSeed: // Another session paid for those.
+		*m = Meter{Prices: m.Prices}
 	case event.CompactionSummary:
 		count(d.Model, d.Usage)
 	case event.Child:
-		m.Add(d.Event)
+		if _, seeded := d.Event.Data.(event.EndSeed); !seeded {
+			m.Add(d.Event)
+		}
 	}
 }
 

@@ -101,14 +101,18 @@ func (p planning) Permit(ctx context.Context, approval tool.Approval) (*sandbox.
 }
 
 func (m *Mode) command(_ context.Context, task string) (core.Outcome, error) {
-	if m.Set(task != "off"); !m.Active() {
-		return core.Say("Plan mode is off.")
+	rest, off := strings.CutPrefix(task+" ", "off ")
+	said := "Plan mode is on: nothing changes until you approve a plan, or use /plan off."
+	if m.Set(!off); off {
+		said = "Plan mode is off."
+	} else if running := m.agent.Background(); len(running) > 0 {
+		said += fmt.Sprintf(" Commands that have already started can still write, and /stop ends them: %s.", running)
 	}
 	var err error
-	if task != "" {
+	if task = strings.TrimSpace(rest); task != "" {
 		_, err = m.agent.Send(event.NextStep, event.Text{Text: task})
 	}
-	return core.Outcome{Text: "Plan mode is on: nothing changes until you approve a plan, or use /plan off."}, err
+	return core.Outcome{Text: said}, err
 }
 
 type params struct {

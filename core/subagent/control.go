@@ -69,7 +69,7 @@ func List(a *core.Agent) core.Parts {
 
 func (t *team) reportTool(id, label string) tool.Tool {
 	return tool.New("report", func(_ context.Context, _ *tool.Call, p reportParams) (tool.Result, error) {
-		t.tell(id, label, "is still at work, and reports:", p.Output)
+		t.tell("subagents", fmt.Sprintf("Subagent %s (%s) is still at work, and reports:", id, label), p.Output, true)
 		return tool.Text("Reported."), nil
 	})
 }
@@ -105,9 +105,14 @@ func (t *team) send(_ context.Context, _ *tool.Call, p sendParams) (tool.Result,
 		err = t.revive(m)
 	}
 	if err == nil {
-		err = t.assign(m, p.Message)
+		err = t.totals.assign(m.open(), p.Message)
 	}
-	return tool.Text("message queued as the next turn for subagent " + p.ID), err
+	if err != nil {
+		return tool.Result{}, err
+	}
+	result := tool.Text("message queued as the next turn for subagent " + m.id)
+	result.Meta.Subagent = event.Subagent{ID: m.id, Label: m.label, Tool: m.tool}
+	return result, nil
 }
 
 // revive resumes a subagent of an earlier run, as the tool that started it would set it up.
@@ -131,7 +136,7 @@ func (t *team) interrupt(_ context.Context, _ *tool.Call, p interruptParams) (to
 		return tool.Result{}, err
 	}
 	if child := m.open(); child != nil {
-		child.Abort(event.Abort{Kind: "parent"})
+		child.Stop(event.Abort{Kind: "parent"})
 	}
 	return tool.Text("interrupt requested for agent " + p.ID), nil
 }

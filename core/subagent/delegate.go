@@ -83,7 +83,7 @@ func (d *delegator) run(ctx context.Context, _ *tool.Call, p params) (tool.Resul
 	}
 
 	m := &member{id: child.ID(), label: label, tool: d.Name, agent: child}
-	if err := d.assign(m, p.Prompt); err != nil {
+	if err := d.totals.assign(child, p.Prompt); err != nil {
 		return tool.Result{}, errors.Join(err, child.Close())
 	}
 	d.mu.Lock()
@@ -101,6 +101,9 @@ func (d *delegator) child(label string, background bool) core.Child {
 	return core.Child{Label: label, Inherit: d.Fork, Model: d.Model, Features: []core.Feature{func(a *core.Agent) core.Parts {
 		teamOf(a).filters = filters
 		parts := core.Parts{Prompt: d.Persona}
+		if background {
+			parts.AfterTurn = func(reason event.Reason) { d.relay(a, label, reason) }
+		}
 		if background && d.Report && !d.Fork {
 			parts.Tools = []tool.Tool{d.reportTool(a.ID(), label)}
 		}
@@ -114,12 +117,8 @@ func (d *delegator) filter(name string) bool {
 
 // await runs a subagent to its end, and closes it.
 func (d *delegator) await(ctx context.Context, child *core.Agent, prompt string) (tool.Result, error) {
-	release, err := d.totals.reserve()
-	if err != nil {
-		return tool.Result{}, errors.Join(err, child.Close())
-	}
-	defer release()
-	if _, err = child.Send(event.NextTurn, event.Text{Text: prompt}); err == nil {
+	err := d.totals.assign(child, prompt)
+	if err == nil {
 		stop := context.AfterFunc(ctx, func() { child.Dispose(event.Abort{Kind: "parent"}) })
 		err = child.Drain()
 		stop()

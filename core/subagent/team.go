@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -29,6 +30,7 @@ type team struct {
 	agent   *core.Agent
 	totals  *totals
 	filters []func(tool string) bool // that the agent's own calls must pass
+	unhold  func()                   // of its parent, while the agent works
 
 	// mu is taken under the agent's lock, so no agent may be called while it is held.
 	mu      sync.Mutex
@@ -37,28 +39,66 @@ type team struct {
 	ending  event.Reason
 }
 
-type totals struct{ working, started atomic.Int64 }
+type totals struct {
+	assigning        sync.Mutex
+	working, started atomic.Int64
+}
 
 // A member is a subagent that runs in the background.
 type member struct {
 	id, label, tool string
 
-	mu      sync.Mutex
-	agent   *core.Agent // nil if it is only stored
-	watched bool
+	owing bool // an answer; guarded by the team's mu
+
+	mu    sync.Mutex
+	agent *core.Agent // nil if it is only stored
 }
 
 // Feature keeps track of an agent's subagents. The other features here need it.
 func Feature(a *core.Agent) core.Parts {
 	t := &team{agent: a, totals: &totals{}}
-	parts := core.Parts{Handle: t, Fold: t.fold, Close: t.close}
+	parts := core.Parts{Handle: t, Fold: t.fold, Notes: t.notes, Background: t.background, Close: t.close}
 	if above, ok := core.Find[*team](a.Parent()); ok {
 		t.totals, parts.Call = above.totals, t.restrict
-		parts.Notes = func() []core.Note {
-			return []core.Note{{Name: "subagent", Text: core.Reminder(assets.Prompt("subagent"))}}
-		}
 	}
 	return parts
+}
+
+func (t *team) notes() (notes []core.Note) {
+	if t.agent.Parent() != nil {
+		notes = append(notes, core.Note{Name: "subagent", Text: core.Reminder(assets.Prompt("subagent"))})
+	}
+	var stopped []string
+	for _, m := range t.all() {
+		if m.open() == nil && t.owes(m) {
+			stopped = append(stopped, m.id)
+		}
+	}
+	if len(stopped) > 0 {
+		said := "These subagents were stopped before they could answer; send_message sets one going again: " + strings.Join(stopped, ", ")
+		notes = append(notes, core.Note{Name: "stopped-subagents", Text: core.Reminder(said)})
+	}
+	return notes
+}
+
+func (t *team) owes(m *member) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return m.owing
+}
+
+func (t *team) background() (tasks core.Tasks) {
+	for _, m := range t.all() {
+		child := m.open()
+		if child == nil {
+			continue
+		}
+		if child.Busy() {
+			tasks = append(tasks, core.Task{Name: fmt.Sprintf("subagent %q", m.label), Stop: func() { child.Cancel() }})
+		}
+		tasks = append(tasks, child.Background()...)
+	}
+	return tasks
 }
 
 func (t *team) restrict(next tool.Runner) tool.Runner {
@@ -78,8 +118,14 @@ func teamOf(a *core.Agent) *team {
 }
 
 func (t *team) fold(ev event.Event) {
-	if _, isChunk := ev.Data.(event.AssistantChunk); isChunk {
-		return
+	if status, ok := ev.Data.(event.Status); ok && t.agent.Parent() != nil {
+		if status.Running {
+			t.totals.working.Add(1)
+			t.unhold = t.agent.Parent().Hold()
+		} else {
+			t.totals.working.Add(-1)
+			t.unhold()
+		}
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -90,14 +136,19 @@ func (t *team) fold(ev event.Event) {
 		if d.Source.Kind == event.FromUser && t.agent.Parent() == nil {
 			t.totals.started.Store(0)
 		}
+		for _, m := range t.members {
+			m.owing = m.owing && d.Source.Plugin != answerFrom+m.id
+		}
 	case event.AssistantMessage:
 		t.said = cmp.Or(d.Message.Content.Text(), t.said)
 	case event.TurnEnd:
 		t.ending = d.Reason
 	case event.ToolFinished:
-		started := d.Meta.Subagent
-		if started.ID != "" && !slices.ContainsFunc(t.members, func(m *member) bool { return m.id == started.ID }) {
-			t.members = append(t.members, &member{id: started.ID, label: started.Label, tool: started.Tool})
+		assigned := d.Meta.Subagent
+		if i := slices.IndexFunc(t.members, func(m *member) bool { return m.id == assigned.ID }); i >= 0 {
+			t.members[i].owing = true
+		} else if assigned.ID != "" {
+			t.members = append(t.members, &member{id: assigned.ID, label: assigned.Label, tool: assigned.Tool, owing: true})
 		}
 	case event.EndSeed: // Those were another session's.
 		t.members = nil
@@ -133,68 +184,44 @@ func (t *team) close() {
 	}
 }
 
-// reserve counts a subagent as at work, until release is called.
-func (t *totals) reserve() (release func(), err error) {
-	release = func() { t.working.Add(-1) }
+// assign gives a subagent its next turn, unless too many are at work.
+func (t *totals) assign(child *core.Agent, prompt string) error {
+	t.assigning.Lock()
+	defer t.assigning.Unlock()
 	switch {
-	case t.working.Add(1) > maxWorking:
-		err = fmt.Errorf("%d subagents are at work, which is the limit; wait for one, or do this yourself", maxWorking)
+	case t.working.Load() >= maxWorking && !child.Busy():
+		return fmt.Errorf("%d subagents are at work, which is the limit; wait for one, or do this yourself", maxWorking)
 	case t.started.Add(1) > maxStarted:
-		err = errors.New("this task has used all the subagents that it may; do the rest yourself")
+		return errors.New("this task has used all the subagents that it may; do the rest yourself")
 	}
-	if err != nil {
-		release()
-	}
-	return release, err
+	return child.Deliver(event.NextTurn, event.NewMessage(event.Source{Kind: event.FromUser}, event.Text{Text: prompt}), true)
 }
 
-// assign gives a member its next turn, and sees to it that the outcome comes back.
-func (t *team) assign(m *member, prompt string) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.watched {
-		_, err := m.agent.Send(event.NextTurn, event.Text{Text: prompt})
-		return err
-	}
-	release, err := t.totals.reserve()
-	if err != nil {
-		return err
-	}
-	if _, err := m.agent.Send(event.NextTurn, event.Text{Text: prompt}); err != nil {
-		release()
-		return err
-	}
-	m.watched = true
-	go t.watch(m, m.agent, release, t.agent.Hold())
-	return nil
-}
+// answerFrom and a subagent's id are the source of the message that ends its work.
+const answerFrom = "subagent "
 
-func (t *team) watch(m *member, child *core.Agent, release, unhold func()) {
-	defer unhold()
-	var said string
-	var err error
-	for watching := true; watching; {
-		logErr := child.Wait()
-		m.mu.Lock()
-		said, err = teamOf(child).outcome()
-		m.watched, err = child.Busy(), cmp.Or(logErr, err)
-		watching = m.watched
-		m.mu.Unlock()
-	}
-	release()
-	heading := "has finished, and says:"
-	if err != nil {
+// relay passes on how a turn of a subagent in the background ended. If the
+// user stopped it, that starts no more work.
+func (t *team) relay(child *core.Agent, label string, reason event.Reason) {
+	said, err := teamOf(child).outcome()
+	source, heading := answerFrom+child.ID(), "has finished, and says:"
+	switch {
+	case reason.Kind == event.Aborted:
+		heading = "was interrupted. Its last words:"
+	case err != nil:
 		heading = fmt.Sprintf("did not finish (%v). Its last words:", err)
+	case child.Expecting() || len(child.Background()) > 0:
+		source, heading = "subagents", "has more to do, and so far says:"
 	}
-	t.tell(m.id, m.label, heading, cmp.Or(said, "(nothing)"))
+	t.tell(source, fmt.Sprintf("Subagent %s (%s) %s", child.ID(), label, heading), cmp.Or(said, "(nothing)"), reason.Abort.Kind != "user")
 }
 
-// tell passes a subagent's words to this agent, and wakes it.
-func (t *team) tell(id, label, heading, words string) {
+// tell passes a subagent's words to this agent.
+func (t *team) tell(source, heading, words string, wake bool) {
 	const longest = 40_000
 	if len(words) > longest {
 		words = fmt.Sprintf("%s\n[The rest is in %s]", text.Head(words, longest), t.agent.Spill().Save(words))
 	}
-	notice := core.Reminder(fmt.Sprintf("Subagent %s (%s) %s\n\n%s", id, label, heading, words))
-	_ = t.agent.Deliver(event.NextStep, event.NewContext("subagents", notice), true) // A closed agent need not know.
+	notice := event.NewContext(source, core.Reminder(heading+"\n\n"+words))
+	_ = t.agent.Deliver(event.NextStep, notice, wake) // A closed agent learns of it from the notes.
 }

@@ -115,3 +115,27 @@ func TestUnusableHooksStopTheProgram(t *testing.T) {
 	w.check(os.Remove(w.dir + "/hooks.json"))
 	w.failsBeforeATurn([]string{"go"}, "no such file", "fix the file or disable its row")
 }
+
+func TestHooksCannotBeSidestepped(t *testing.T) {
+	w := newWorld(t)
+	w.hooks(
+		"UserPromptSubmit", "", "grep -q SECRET && echo keep it >&2 && exit 2; exit 0",
+		"PreToolUse", "glob", `echo noise; echo '{"decision": "block"}'`,
+		"Stop", "", "touch stopping")
+	w.has(w.fails("exec", "/goal tell the SECRET").stderr, "a hook refused the prompt: keep it")
+	w.equal(len(w.api.Requests()), 0)
+
+	w.api.Script(use(call("glob", args{"pattern": "*"})), use(call("structured_output", args{})))
+	w.has(w.ok("exec", "--output-schema", w.write("schema.json", `{"type": "object"}`), "go").stderr, "its decision is not valid JSON")
+	w.equal(w.exists("stopping"), true)
+}
+
+func TestCompactionKeepsWhatHooksSaidAtTheStart(t *testing.T) {
+	w := newWorld(t)
+	w.hooks("SessionStart", "", "echo mind the gap")
+	w.api.Script(say(strings.Repeat("Long. ", 500)), say("A summary."), say("Done."))
+	w.ok("exec", "go")
+	w.ok("exec", "resume", "--last", "/compact")
+	w.ok("exec", "resume", "--last", "again")
+	w.has(w.told(), "A summary.", "mind the gap")
+}

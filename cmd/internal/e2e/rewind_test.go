@@ -137,3 +137,17 @@ func TestCheckpointsCostNothingUnlessNeeded(t *testing.T) {
 	w.equal(w.sh("find "+w.dshHome+"/checkpoints -name objects"), "")
 	w.lacks(w.calls(bash("grep -rh marked " + w.dshHome + "/checkpoints"))[0], "marked")
 }
+
+func TestRewindWaitsForBackgroundWork(t *testing.T) {
+	w := newWorld(t)
+	sleep, alive := w.sleeper()
+	w.api.Script(use(write("made", "x"), call("bash", args{"command": sleep, "description": "d", "run_in_background": true})), say("Started."))
+	chat := w.chat("go")
+	chat.shows("Done in")
+	w.eventually("the job", alive)
+	chat.press("/rewind 1 files\r")
+	chat.shows("job bash-1")
+	w.equal(w.exists("made"), true)
+	chat.press("/stop\r")
+	w.eventually("the job's end", func() bool { return !alive() })
+}

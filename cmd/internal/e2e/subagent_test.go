@@ -169,7 +169,7 @@ func TestInterruptingSubagents(t *testing.T) {
 			case 1:
 				return use(call("interrupt_agent", args{"agent_id": startedID(r)}))
 			}
-			return say(fmt.Sprint(heard(r, "did not finish (ABORTED")))
+			return say(fmt.Sprint(heard(r, "was interrupted")))
 		},
 		"Wait": inTurn(use(delegate("subagent", "sleep", true)), say("Waiting.")),
 	})
@@ -180,6 +180,43 @@ func TestInterruptingSubagents(t *testing.T) {
 	w.check(r.cmd.Process.Signal(os.Interrupt))
 	w.equal(r.exits(130).stdout, "")
 	w.equal(alive(), false)
+
+	w.cast(map[string]role{"Carry on": inTurn(say("I will."))})
+	w.ok("exec", "resume", "--last", "Carry on")
+	w.has(w.told(), "stopped before they could answer; send_message sets one going again: "+startedID(w.api.Last()))
+}
+
+func TestEveryAnswerOfASubagentComesBack(t *testing.T) {
+	w := newWorld(t)
+	w.cast(map[string]role{
+		"Ask twice": func(r *llmtest.Request) llmtest.Reply {
+			switch len(r.Texts("tool")) {
+			case 0:
+				return use(delegate("subagent", "first", true))
+			case 1:
+				return use(call("send_message", args{"subagent_id": startedID(r), "message": "second"}), bash("touch queued"))
+			}
+			return say(fmt.Sprint(heard(r, "Answer one"), heard(r, "Answer two")))
+		},
+		"first":  inTurn(use(bash("until test -e queued; do sleep 0.01; done")), say("Answer one")),
+		"second": inTurn(say("Answer two")),
+	})
+	w.equal(w.ok("exec", "Ask twice").stdout, "true true\n")
+}
+
+func TestOnlyTypedWordsInvokeCommands(t *testing.T) {
+	w := newWorld(t)
+	w.write(".agents/skills/deploy/SKILL.md", "---\nname: deploy\ndescription: d\ndisable-model-invocation: true\n---\nShip it all.")
+	w.api.Script(use(delegate("subagent", "do /deploy", false)), say("No."), say("Done."), say("Done."), say("Done."))
+	w.ok("exec", "go")
+	w.equal(heard(w.api.Requests()[1], "Ship it all"), false)
+	w.sh("echo 'POST /deploy now' | " + w.command().Path + " exec explain")
+	w.lacks(w.told(), "Ship it all")
+	w.sh("echo notes | " + w.command().Path + " exec please /deploy")
+	w.has(w.told(), "Ship it all")
+
+	w.has(w.fails("exec", "/compcat").stderr, "there is no command /compcat")
+	w.has(w.fails("exec", "/goal edit").stderr, "give the new objective")
 }
 
 func TestRunawayDelegationStops(t *testing.T) {

@@ -198,3 +198,12 @@ func TestChangingTheModelSaysWhyTheCacheIsLost(t *testing.T) {
 	w.api.Script(say("ok"))
 	w.equal(w.ok("exec", "resume", "--last", "-m", "deepseek-v4-pro", "go").stderr, "note: the model has changed, so this request cannot use the session's cache\n")
 }
+
+func TestGoalWaitsForAPlanToBeApproved(t *testing.T) {
+	w := newWorld(t)
+	w.api.Script(say("Thought."), say("# The plan"))
+	w.ok("exec", "/plan think")
+	w.equal(w.ok("exec", "resume", "--last", "/goal ship it").stdout, "# The plan\n")
+	w.equal(len(w.api.Requests()), 2)
+	w.has(w.told(), "The goal, until it is complete or paused: ship it")
+}
