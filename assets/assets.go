@@ -1,13 +1,14 @@
 // Package assets holds the text that is compiled into the program: bundles,
-// prompts, tool descriptions and prices.
+// prompts, tool descriptions, prices and the demo.
 package assets
 
 import (
 	"embed"
+	"io/fs"
 	"strings"
 )
 
-//go:embed bundles prompts tools prices.yml
+//go:embed bundles demo prompts tools prices.yml
 var files embed.FS
 
 // Bundle returns the patch file of a built-in bundle, such as "base".
@@ -24,6 +25,12 @@ func Tool(name string) string { return mustRead("tools/" + name + ".md") }
 
 // Prices returns the table of models' prices, as YAML.
 func Prices() string { return mustRead("prices.yml") }
+
+// Tour returns the script that the demo plays, as YAML.
+func Tour() string { return mustRead("demo/tour.yml") }
+
+// DemoProject returns the files that the tour works on.
+func DemoProject() (fs.FS, error) { return fs.Sub(files, "demo/project") }
 
 func mustRead(path string) string {
 	data, err := files.ReadFile(path)

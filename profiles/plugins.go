@@ -68,6 +68,7 @@ func plugins() []plugin { //nolint:funlen // One table.
 		{name: "web-fetch-http", build: accepts("maxUrlLength", "maxResponseBytes", "maxBodyChars", "timeoutMs", "maxRedirects", "userAgent")},
 		{name: "web", build: accepts("searchProvider", "fetchProvider")},
 		{name: "web-search-deepseek", needs: []string{"web"}, section: "web-search-deepseek", build: webEndpoint},
+		{name: "llm-scripted", build: scriptedRoute}, // after every real endpoint, and before their first use
 		{name: "tool-web", needs: []string{"web-search-deepseek"}, build: webTools},
 		{name: "mcp-client", build: mcpServer},
 		{name: "mcp-servers", build: mcpServers},

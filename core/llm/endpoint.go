@@ -66,6 +66,12 @@ func NewEndpoint(baseURL string) (*Endpoint, error) {
 	return &Endpoint{Header: http.Header{}, base: base, client: &http.Client{Transport: transport, CheckRedirect: stay}}, nil
 }
 
+// InProcess returns an endpoint that transport answers for, without a network.
+// Messages call it by name.
+func InProcess(name string, transport http.RoundTripper) *Endpoint {
+	return &Endpoint{Header: http.Header{}, base: &url.URL{Scheme: "local", Host: name}, client: &http.Client{Transport: transport}}
+}
+
 // Origin returns the scheme and host, without any credentials in the URL.
 func (e *Endpoint) Origin() string { return e.base.Scheme + "://" + e.base.Host }
 

@@ -74,7 +74,7 @@ func launch(ctx context.Context, program string, args []string) error {
 // route returns the profile to load and the arguments that are left; and the
 // command to run, if it is not the profile's front-end.
 func (l *launcher) route(line commandLine) (profile string, args []string, cmd *cobra.Command, err error) {
-	utilities := map[string]func() *cobra.Command{"sessions": l.sessionsCommand, "mcp": l.mcpCommand}
+	utilities := map[string]func() *cobra.Command{"sessions": l.sessionsCommand, "mcp": l.mcpCommand, "demo": l.demoCommand}
 	first, alone := line.first(), len(line.rest) == 1
 	switch {
 	case l.profileName == "web" || first == "web" && alone && l.profileName == "":

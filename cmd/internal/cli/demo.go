@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"github.com/deepseek/deepseek/assets"
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/exec"
+	"github.com/deepseek/deepseek/profiles"
+	"github.com/deepseek/deepseek/tui"
+)
+
+const (
+	demoTask   = "The tests fail. Find out why, and fix it."
+	demoNotice = "this demo is scripted: no model is called and no key is used. The tools are real, and work on a scratch project that is removed on exit"
+	// demoPatch also turns off the rows that would look beyond the scratch directory.
+	demoPatch = `- insert: [{id: llm-scripted, name: '@deepseek-ai/dsh-llm-scripted', config: {instant: %t}}]
+- {id: llm-deepseek, disabled: true}
+- {id: web, disabled: true}
+- {id: mcp-servers, disabled: true}
+- {id: agent-instructions, disabled: true}
+- {id: skill-filesystem, disabled: true}
+`
+)
+
+func (l *launcher) demoCommand() *cobra.Command {
+	var fast bool
+	cmd := &cobra.Command{
+		Use:                   "demo [flags]",
+		DisableFlagsInUseLine: true,
+		Long: `Take a short tour, which needs no key and no network.
+
+A scripted model repairs a scratch project with the real tools and sandbox.
+Your settings are not read, and nothing is kept.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			scratch, err := os.MkdirTemp("", "deepseek-demo-")
+			if err != nil {
+				return fmt.Errorf("cannot make the demo's project: %w; set TMPDIR to a writable directory", err)
+			}
+			return errors.Join(l.demo(cmd.Context(), scratch, fast), os.RemoveAll(scratch))
+		},
+	}
+	cmd.Flags().BoolVar(&fast, "fast", false, "show each reply at once")
+	return cmd
+}
+
+func (l *launcher) demo(ctx context.Context, scratch string, fast bool) error {
+	engine, dir, err := demoEngine(scratch, fast)
+	if err != nil {
+		return err
+	}
+	announce := func(a *core.Agent) core.Parts {
+		a.Notify(demoNotice)
+		return core.Parts{}
+	}
+	agent := core.Options{Dir: dir, Ephemeral: true, Features: []core.Feature{announce}}
+	if term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd()) {
+		return tui.Run(ctx, engine, tui.Options{Agent: agent, Task: demoTask, Program: l.program, Version: version(), Stdin: os.Stdin, Stdout: os.Stdout})
+	}
+	nothing, err := os.Open(os.DevNull) // The tour takes no input, so it must not wait for any.
+	if err != nil {
+		return err
+	}
+	defer nothing.Close()
+	return exec.Run(ctx, engine, exec.Options{Agent: agent, Task: []string{demoTask}, Program: l.program, Stdin: nothing, Stdout: os.Stdout, Stderr: os.Stderr})
+}
+
+// demoEngine fills the scratch directory, which holds the program's home too,
+// and returns an engine for the project in it.
+func demoEngine(scratch string, fast bool) (engine *core.Engine, dir string, err error) {
+	if scratch, err = filepath.Abs(scratch); err != nil {
+		return nil, "", err
+	}
+	project, err := assets.DemoProject()
+	if err != nil {
+		return nil, "", err
+	}
+	dir, outside, patch := filepath.Join(scratch, "project"), filepath.Join(scratch, "outside"), filepath.Join(scratch, "demo.yml")
+	err = errors.Join(
+		os.CopyFS(dir, project), os.Mkdir(outside, 0o700), os.WriteFile(patch, fmt.Appendf(nil, demoPatch, fast), 0o600),
+		os.Setenv("DSH_HOME", filepath.Join(scratch, "home")), os.Unsetenv("DSH_PERMISSION_MODE"), os.Unsetenv("DEEPSEEK_API_KEY"))
+	if err != nil {
+		return nil, "", err
+	}
+	profile, err := profiles.Load(profiles.Options{Profile: profiles.Terminal, Patches: []string{patch}, Dir: dir, Warn: func(string) {}})
+	if err != nil {
+		return nil, "", err
+	}
+	if engine, err = profile.Engine(dir); err != nil {
+		return nil, "", err
+	}
+	// Temporary directories are writable, so the tour's refused write needs one that is not.
+	engine.Sandbox.Protected = append(engine.Sandbox.Protected, outside)
+	engine.Sandbox.Cache = filepath.Join(scratch, "cache")
+	return engine, dir, nil
+}

@@ -1,0 +1,148 @@
+package profiles
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/deepseek/deepseek/assets"
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/llm/scripted"
+	"github.com/deepseek/deepseek/core/text"
+)
+
+// scriptedRoute takes the place of every other route and of the web service,
+// so that no flag, setting or resumed session can reach a real one.
+func scriptedRoute(b *builder, configure config) error {
+	c := newRouteConfig(scripted.Name, llm.Model{ContextWindow: 1_000_000, Images: true})
+	var path string
+	var instant bool
+	if err := configure(keys{"script": &path, "instant": &instant, "retryPolicy": c.keys(keys{})["retryPolicy"]}); err != nil {
+		return err
+	}
+	script, err := b.readScript(path)
+	if err != nil {
+		return err
+	}
+	if instant {
+		for i := range script {
+			script[i].Pace = 0
+		}
+	}
+	c.api, c.Effort, c.endpoint.Endpoint = apiChat, llm.EffortHigh, llm.InProcess(scripted.Name, script)
+	clear(b.engine.Routes)
+	b.addRoute(c)
+	b.web = webService{}
+	b.engine.Model = core.Choice{Provider: scripted.Name, Model: scripted.Name}
+	if b.engine.Prices == nil {
+		b.engine.Prices = llm.Prices{}
+	}
+	b.engine.Prices[scripted.Name] = &llm.Price{}
+	b.add(func(a *core.Agent) core.Parts {
+		return core.Parts{Request: func(next core.Requester) core.Requester {
+			return func(ctx context.Context) (llm.Reply, error) { return next(scripted.WithStep(ctx, a.Depth() > 0)) }
+		}}
+	})
+	return nil
+}
+
+// readScript reads a file, or without one the tour.
+func (b *builder) readScript(path string) (script scripted.Script, err error) {
+	content := assets.Tour()
+	if path != "" {
+		path = b.path(path)
+		if content, err = text.ReadFile(path, maxFileSize); err != nil {
+			return nil, fmt.Errorf("cannot read the script %s: %w; check its path", path, err)
+		}
+	}
+	list, err := parseYAML(cmp.Or(path, "tour.yml"), content)
+	switch {
+	case err != nil:
+		return nil, err
+	case list.Node == nil:
+		return nil, fmt.Errorf(`%s is empty; a script is a list of replies, such as "- text: Hello"`, path)
+	case list.Kind != yaml.SequenceNode:
+		return nil, list.errorf(`a script is a list of replies; start each with "- "`)
+	}
+	script = make(scripted.Script, len(list.Content))
+	for i, item := range list.items() {
+		if err := decodeReply(item, &script[i]); err != nil {
+			return nil, err
+		}
+	}
+	return script, nil
+}
+
+func decodeReply(v value, r *scripted.Reply) error {
+	f := &r.Failure
+	err := decoder{}.decode(v, keys{
+		"when": pattern{&r.When}, "unless": pattern{&r.Unless}, "end": &r.End,
+		"reasoning": &r.Reasoning, "text": &r.Text, "paceMs": &r.Pace,
+		"calls": each(func() target { return new(value) }), // each is decoded below
+		"fail":  keys{"status": &f.Status, "message": &f.Message, "times": &f.Times},
+	})
+	if err != nil {
+		return err
+	}
+	if calls := v.member("calls"); calls.Node != nil {
+		for _, item := range calls.items() {
+			if err := decodeCall(item, appended(&r.Calls, scripted.Call{})); err != nil {
+				return err
+			}
+		}
+	}
+	alwaysFails := f.Status != 0 && f.Times == 0
+	switch fail := v.member("fail"); {
+	case fail.Node != nil && (f.Status < 400 || f.Status > 599):
+		return fail.errorf("expected a status from 400 to 599")
+	case strings.TrimSpace(r.Text) == "" && r.Calls == nil && !alwaysFails:
+		return v.errorf("a reply needs text or calls, unless it always fails")
+	}
+	return nil
+}
+
+func decodeCall(v value, call *scripted.Call) error {
+	if err := (decoder{}).decode(v, keys{"name": &call.Name, "arguments": new(value)}); err != nil {
+		return err
+	}
+	if call.Name == "" {
+		return v.errorf("a call needs the name of a tool")
+	}
+	fields := map[string]any{}
+	arguments := v.member("arguments")
+	if arguments.Node != nil {
+		keepDatesAsText(arguments.Node)
+		if arguments.Decode(&fields) != nil {
+			return arguments.errorf("expected a mapping of names to values, with each name once")
+		}
+	}
+	encoded, err := json.Marshal(fields, json.Deterministic(true))
+	if err != nil {
+		return arguments.errorf("a key or value here has no form in JSON; put it in quotes")
+	}
+	call.Arguments = string(encoded)
+	return nil
+}
+
+func keepDatesAsText(node *yaml.Node) {
+	if node.Tag == "!!timestamp" {
+		node.Tag = "!!str"
+	}
+	for _, child := range node.Content {
+		keepDatesAsText(child)
+	}
+}
+
+// A pattern is the target of a regular expression.
+type pattern struct{ into **regexp.Regexp }
+
+func (p pattern) UnmarshalText(text []byte) (err error) {
+	*p.into, err = regexp.Compile(string(text))
+	return err
+}
