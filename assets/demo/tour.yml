@@ -1,6 +1,6 @@
 # The tour of `deepseek demo`; docs/demo.md has the format. Before any reply
 # that reports a result stands one that stops the tour if the result differs.
-- paceMs: 45
+- paceMs: 110
   reasoning: I should see the failure for myself before I change anything. First a plan, then the code and its callers.
   text: This is a scripted tour. My words were written in advance, but every tool call is real.
   calls:
@@ -21,12 +21,12 @@
     The scripted tour stops here: the last step was refused, was interrupted, or did not go as the script expects. A real model would adapt, but a script cannot.
 
     Run `deepseek demo` to start again, or `deepseek` in a project of your own.
-- paceMs: 45
+- paceMs: 110
   text: The function is short. I'll run its tests to see which cases break.
   calls: [&test {name: bash, arguments: {command: bash test.sh, description: Run the tests}}]
 
 - {<<: *stop, unless: '2 passed, 2 failed'}
-- paceMs: 45
+- paceMs: 110
   reasoning: Both failures are an hour or more. 3725 seconds hold 62 minutes, but 60 of those are already shown as the hour.
   text: The minutes still include the whole hours, so they need to wrap at 60.
   calls:
@@ -34,7 +34,7 @@
       arguments: {file_path: duration.sh, old_string: total / 60)), new_string: total / 60 % 60))}
 
 - {<<: *stop, unless: null, when: '^Error'}
-- paceMs: 45
+- paceMs: 110
   text: Now the same tests again.
   calls:
     - name: todo_write
@@ -45,7 +45,7 @@
     - *test
 
 - {<<: *stop, unless: '4 passed, 0 failed'}
-- paceMs: 45
+- paceMs: 110
   text: All four pass. Last, I'll try to write outside the project, in a scratch folder that stands for the rest of your disk.
   calls:
     - name: todo_write
@@ -58,7 +58,7 @@
 
 - when: '\[sandbox: file access denied'
   end: true
-  paceMs: 30
+  paceMs: 65
   text: |
     The sandbox refused that write. A real model would have to ask you first.
 
@@ -74,7 +74,7 @@
 
     That was a script. To work with a model, get a key at https://platform.deepseek.com/api_keys, leave the demo, and run `deepseek` in your project.
 - end: true
-  paceMs: 30
+  paceMs: 65
   text: |
     That step did not show a sandbox at work. Where there is no sandbox, each command needs your approval instead.
 
