@@ -133,3 +133,10 @@ func TestScriptedFailuresAndMistakes(t *testing.T) {
 	}
 	w.equal(len(w.api.Requests()), 0)
 }
+
+func TestScriptedSessionNeverResumesOnARealModelUnasked(t *testing.T) {
+	w := newWorld(t)
+	w.ok(w.scripted("- text: Scripted.", "Go")...)
+	w.has(w.fails("exec", "resume", "--last", "More").stderr, "give its --patch again")
+	w.equal(len(w.api.Requests()), 0)
+}

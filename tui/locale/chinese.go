@@ -1,0 +1,3 @@
+package locale
+
+var chinese = map[string]string{}
