@@ -1,103 +1,208 @@
-// Package composer is where the user writes.
+// Package composer is where the user writes: a draft, the drafts before it,
+// and the menus that complete it.
 package composer
 
 import (
 	"fmt"
 	"strings"
 
-	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/tui/composer/editor"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
+// Options say what a composer offers beyond editing.
+type Options struct {
+	// Say translates and formats every string that people see. Its format is
+	// always an English literal. Nil means [fmt.Sprintf].
+	Say      func(format string, args ...any) string
+	History  string        // file of earlier prompts; "" keeps them in memory only
+	Dir      string        // where @ looks; "" turns @ off
+	Commands func() []Item // for the / menu, most useful first; nil turns it off
+}
+
+// An Item is a command in the / menu.
+type Item struct {
+	Name, Usage, Description string   // Name has no slash
+	Aliases                  []string // they match, but are not shown
+}
+
+// A Draft is what was written.
+type Draft struct {
+	Text   string   // with pastes unfolded, and "[image name]" where each image stands
+	Images []string // paths
+}
+
+// Submit is a message for the chat to treat as Enter, without asking [Composer.Claims].
+type Submit struct{}
+
+// A Notice is a message for the chat to show.
+type Notice string
+
 // A Composer holds a draft, and the drafts before it.
 type Composer struct {
-	area textarea.Model
-	// folded pairs each placeholder in a draft with the text that it stands for.
-	folded []string
+	options        Options
+	width, maxRows int
 
-	history  []string
-	recalled int // how far back in the history the draft is from; 0 if it is new
+	editor  editor.Editor
+	vim     *editor.Vim // nil when off
+	burst   burst
+	history history
+	search  *search // nil when closed
+	menu    menu
+	files   files
 }
 
-// New returns an empty composer.
-func New() *Composer {
-	const maxRows, prompt = 10, "> "
-	area := textarea.New()
-	area.SetStyles(textarea.Styles{Cursor: textarea.CursorStyle{Shape: tea.CursorBlock, Blink: true}})
-	area.SetVirtualCursor(false)
-	area.SetPromptFunc(len(prompt), func(line textarea.PromptInfo) string {
-		if line.LineNumber == 0 {
-			return theme.Accent.Render(prompt)
-		}
-		return strings.Repeat(" ", len(prompt))
-	})
-	area.ShowLineNumbers, area.DynamicHeight, area.MaxWidth = false, true, 0
-	area.MaxHeight, area.MaxContentHeight = maxRows, 1<<20
-	area.KeyMap.InsertNewline.SetKeys("shift+enter", "alt+enter", "ctrl+j")
-	area.KeyMap.Paste.SetEnabled(false)
-	area.SetHeight(1)
-	area.Focus()
-	return &Composer{area: area}
+const prompt = "> "
+
+// New returns an empty composer. It reads nothing until a key calls for it.
+func New(options Options) *Composer {
+	if options.Say == nil {
+		options.Say = fmt.Sprintf
+	}
+	c := &Composer{options: options}
+	c.SetSize(80, 10)
+	return c
 }
 
-// SetWidth fits the composer to the terminal.
-func (c *Composer) SetWidth(width int) { c.area.SetWidth(width) }
+// SetSize bounds the whole view, menu included.
+func (c *Composer) SetSize(width, maxRows int) {
+	c.width, c.maxRows = width, max(maxRows, 1)
+	c.editor.SetWidth(width - len(prompt))
+}
+
+// SetVim turns Vim's keys on or off. Each draft starts in insert mode.
+func (c *Composer) SetVim(on bool) {
+	if !on {
+		c.vim = nil
+	} else if c.vim == nil {
+		c.vim = &editor.Vim{}
+	}
+}
 
 // Empty reports whether there is no draft.
-func (c *Composer) Empty() bool { return c.area.Value() == "" }
+func (c *Composer) Empty() bool { return c.editor.Value() == "" }
 
-// Take clears the draft into the history, and returns it with its pastes unfolded.
-func (c *Composer) Take() string {
-	draft := c.area.Value()
-	if strings.TrimSpace(draft) != "" {
-		c.history = append(c.history, draft)
+// Text returns the draft, unfolded, and leaves it as it is.
+func (c *Composer) Text() string { return c.draft(c.editor.Value()).Text }
+
+// Take clears the draft into the history, and returns it.
+func (c *Composer) Take() Draft {
+	value := c.editor.Value()
+	c.remember(value)
+	c.editor.Reset("")
+	c.search, c.burst = nil, burst{}
+	c.dismiss()
+	if c.vim != nil {
+		*c.vim = editor.Vim{}
 	}
-	c.area.Reset()
-	c.recalled = 0
-	return strings.NewReplacer(c.folded...).Replace(draft)
+	return c.draft(value)
 }
 
-// Insert adds text at the caret. Text that is long, or that the editor would
-// alter, is folded into a placeholder, and so is sent exactly.
-func (c *Composer) Insert(content string) {
-	const maxLines, maxBytes = 10, 2 << 10
-	content = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content)
-	lines := strings.Count(strings.TrimSuffix(content, "\n"), "\n") + 1
-	if lines > maxLines || len(content) > maxBytes || theme.ExpandTabs(text.Printable(content)) != content {
-		placeholder := fmt.Sprintf("[paste %d: %s]", len(c.folded)/2+1, text.Count(lines, "line", "lines"))
-		c.folded, content = append(c.folded, placeholder, content), placeholder
-	}
-	c.area.InsertString(content)
+func (c *Composer) draft(value string) Draft {
+	text, images := c.editor.Unfold(value)
+	return Draft{text, images}
 }
 
-// Key edits the draft.
-func (c *Composer) Key(key tea.KeyPressMsg) {
-	browsing := c.Empty() || c.recalled > 0 && c.area.Value() == c.history[len(c.history)-c.recalled]
-	switch name := key.String(); {
-	case name == "up" && browsing && c.area.Line() == 0 && c.recalled < len(c.history):
-		c.recall(c.recalled + 1)
-	case name == "down" && browsing && c.area.Line() == c.area.LineCount()-1 && c.recalled > 0:
-		c.recall(c.recalled - 1)
+// Claims reports whether the composer wants a key that otherwise belongs to the chat.
+func (c *Composer) Claims(key tea.KeyPressMsg) bool {
+	if c.search != nil || c.burst.claims(key) || c.menuClaims(key.Keystroke()) {
+		return true
+	}
+	switch key.Keystroke() {
+	case "enter":
+		return c.continues()
+	case "esc":
+		return c.vim != nil && c.vim.WantsEscape()
+	}
+	return false
+}
+
+// Update takes keys, pastes, and the messages of the commands that it has returned.
+func (c *Composer) Update(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		return tea.Batch(c.press(msg), c.refresh())
+	case tea.PasteMsg:
+		return c.paste(msg.Content)
+	case paused:
+		return c.release(msg)
+	case indexed:
+		return c.setIndex(msg)
+	case matched:
+		return c.setMatches(msg)
+	case edited:
+		c.editor.Replace(0, len(c.editor.Value()), c.restore(Draft(msg)))
+		c.dismiss()
+	case clipped:
+		c.editor.Insert(c.image(string(msg)))
+		c.dismiss()
+	}
+	return nil
+}
+
+// key acts on a key that is known to have been typed.
+func (c *Composer) key(key tea.KeyPressMsg) tea.Cmd {
+	name := key.Keystroke()
+	switch {
+	case c.search != nil && c.searchKey(key):
+	case c.menuClaims(name):
+		return c.menuKey(name)
+	case c.vim != nil && c.vim.Key(&c.editor, key):
+	case name == "enter" && c.continues():
+		caret := len(c.editor.Before())
+		c.editor.Replace(caret-1, caret, "\n")
+	case name == "enter":
+		return send(Submit{})
+	case name == "up" || name == "ctrl+p":
+		c.step(-1)
+	case name == "down" || name == "ctrl+n":
+		c.step(1)
+	case name == "ctrl+r":
+		c.openSearch()
+	case name == "ctrl+g":
+		return c.editOutside()
+	case name == "ctrl+v":
+		return c.readClipboard()
 	default:
-		c.area, _ = c.area.Update(key) // Its commands serve only the cursor and clipboard that are off.
+		c.editor.Key(key)
 	}
+	return nil
 }
 
-func (c *Composer) recall(back int) {
-	c.area.Reset()
-	if c.recalled = back; back > 0 {
-		c.area.InsertString(c.history[len(c.history)-back])
-	}
-}
+func (c *Composer) continues() bool { return strings.HasSuffix(c.editor.Before(), `\`) }
 
-// View returns the composer's lines, and the caret's place among them.
+// View returns the draft's lines, then any menu's, and the caret's place among them.
 func (c *Composer) View() ([]string, *tea.Cursor) {
-	lines := strings.Split(c.area.View(), "\n")
+	const maxMenuRows = 8
+	room := min(maxMenuRows, c.maxRows-1)
+	lines, x, y := c.editor.View(c.maxRows - min(room, c.maxRows/2, c.rowsBelow()))
 	for i, line := range lines {
-		lines[i] = strings.TrimRight(line, " ")
+		prefix := strings.Repeat(" ", len(prompt))
+		if i == 0 {
+			prefix = theme.Accent.Render(prompt)
+		}
+		lines[i] = strings.TrimRight(prefix+line, " ")
 	}
-	return lines, c.area.Cursor()
+	cursor := tea.NewCursor(len(prompt)+x, y)
+	if c.vim != nil && !c.vim.Normal {
+		cursor.Shape = tea.CursorBar
+	}
+	room = min(room, c.maxRows-len(lines))
+	if c.search != nil && room > 0 {
+		line, column := c.searchView()
+		cursor.X, cursor.Y = column, len(lines)
+		return append(lines, line), cursor
+	}
+	return append(lines, c.menu.view(c.width, room)...), cursor
 }
+
+func (c *Composer) rowsBelow() int {
+	if c.search != nil {
+		return 1
+	}
+	return len(c.menu.choices)
+}
+
+func send(msg tea.Msg) tea.Cmd { return func() tea.Msg { return msg } }

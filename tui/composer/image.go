@@ -1,0 +1,120 @@
+package composer
+
+import (
+	"bytes"
+	"context"
+	"encoding/hex"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+// clipped is the path of a file that holds the clipboard's image.
+type clipped string
+
+// droppedImages returns the files that content names, if it names images and nothing else.
+func droppedImages(content string) (paths []string) {
+	const maxBytes = 16 << 10
+	if len(content) > maxBytes {
+		return nil
+	}
+	if path, ok := imagePath(strings.TrimSpace(content)); ok {
+		return []string{path}
+	}
+	for _, word := range words(content) {
+		path, ok := imagePath(word)
+		if !ok {
+			return nil
+		}
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+// imagePath takes only a full path, as a drop gives: a bare name is more likely meant as text.
+func imagePath(path string) (string, bool) {
+	if link, err := url.Parse(path); err == nil && link.Scheme == "file" {
+		if path = link.Path; runtime.GOOS == "windows" {
+			path = strings.TrimPrefix(path, "/")
+		}
+	} else if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		path = filepath.Join(home, path[2:])
+	}
+	if !filepath.IsAbs(path) || !slices.Contains([]string{".png", ".jpg", ".jpeg", ".webp", ".gif"}, strings.ToLower(filepath.Ext(path))) {
+		return "", false
+	}
+	info, err := os.Stat(path)
+	return path, err == nil && info.Mode().IsRegular()
+}
+
+// words splits s at spaces that are neither quoted nor escaped.
+func words(s string) (all []string) {
+	var word []rune
+	var quote rune
+	escaped := false
+	for _, r := range s + " " {
+		switch {
+		case escaped:
+			word, escaped = append(word, r), false
+		case r == '\\' && quote != '\'' && runtime.GOOS != "windows":
+			escaped = true
+		case quote != 0 && r == quote:
+			quote = 0
+		case quote == 0 && (r == '"' || r == '\''):
+			quote = r
+		case quote != 0 || r != ' ' && r != '\n':
+			word = append(word, r)
+		case len(word) > 0:
+			all, word = append(all, string(word)), nil
+		}
+	}
+	if len(word) > 0 {
+		all = append(all, string(word))
+	}
+	return all
+}
+
+func (c *Composer) readClipboard() tea.Cmd {
+	say := c.options.Say
+	return func() tea.Msg {
+		image := clipboardImage()
+		if image == nil {
+			return Notice(say("No image on the clipboard (reading it takes wl-paste, xclip or osascript); drop a file here instead"))
+		}
+		path, err := writeTemp("clipboard-*.png", image)
+		if err != nil {
+			return Notice(say("The clipboard's image could not be saved: %v", err))
+		}
+		return clipped(path)
+	}
+}
+
+// clipboardImage returns a PNG from the first program that has one.
+func clipboardImage() []byte {
+	const patience = 5 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	for _, argv := range [][]string{
+		{"wl-paste", "--no-newline", "--type", "image/png"},
+		{"xclip", "-selection", "clipboard", "-target", "image/png", "-out"},
+		{"osascript", "-e", "the clipboard as «class PNGf»"},
+	} {
+		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+		cmd.WaitDelay = time.Second
+		out, err := cmd.Output()
+		if digits, ok := bytes.CutPrefix(out, []byte("«data PNGf")); ok && err == nil {
+			out, err = hex.AppendDecode(nil, bytes.TrimRight(digits, "»\n"))
+		}
+		if err == nil && bytes.HasPrefix(out, []byte("\x89PNG")) {
+			return out
+		}
+	}
+	return nil
+}

@@ -1,0 +1,160 @@
+package composer
+
+import (
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/deepseek/deepseek/tui/theme"
+)
+
+type menuKind int
+
+const (
+	noMenu menuKind = iota
+	commandMenu
+	fileMenu
+)
+
+// A menu offers to complete the word before the caret.
+type menu struct {
+	kind     menuKind
+	word     string // with its / or @
+	choices  []choice
+	selected int
+	closedOn string // the draft for which it stays closed
+}
+
+type choice struct {
+	label, detail string
+	completion    string
+	exact         bool // the word already names it
+	runs          bool // Enter sends it once it is complete
+}
+
+// dismiss closes the menu until the draft changes.
+func (c *Composer) dismiss() {
+	c.files.stop()
+	c.menu = menu{closedOn: c.editor.Value()}
+}
+
+// refresh fits the menu to the word before the caret.
+func (c *Composer) refresh() tea.Cmd {
+	kind, word := c.completing()
+	was := c.menu
+	if kind == was.kind && word == was.word {
+		return nil
+	}
+	c.menu = menu{kind: kind, word: word}
+	if kind != fileMenu {
+		c.files.stop()
+		if kind == commandMenu {
+			c.menu.choices = matchCommands(c.options.Commands(), word[1:])
+		}
+		return nil
+	}
+	if was.kind != fileMenu {
+		return tea.Batch(c.indexFiles(), c.matchFiles())
+	}
+	c.menu.choices = was.choices // They stay until the new ones come, or the menu would flicker.
+	return c.matchFiles()
+}
+
+func (c *Composer) completing() (menuKind, string) {
+	if c.editor.Value() == c.menu.closedOn {
+		return noMenu, ""
+	}
+	c.menu.closedOn = ""
+	before := c.editor.Before()
+	word := before[len(strings.TrimRightFunc(before, inWord)):]
+	switch {
+	case c.search != nil || c.vim != nil && c.vim.Normal:
+	case c.options.Commands != nil && word == c.editor.Value() && strings.HasPrefix(word, "/"):
+		return commandMenu, word
+	case c.options.Dir != "" && strings.HasPrefix(word, "@"):
+		return fileMenu, word
+	}
+	return noMenu, ""
+}
+
+// inWord is false for spaces, the punctuation that serves for them in Chinese, and tokens.
+func inWord(r rune) bool { return !strings.ContainsRune(" \t\n，。：；、\uFFFD", r) }
+
+func (c *Composer) menuClaims(name string) bool {
+	m := &c.menu
+	if len(m.choices) == 0 {
+		return name == "tab" && c.files.waiting()
+	}
+	return slices.Contains([]string{"up", "down", "ctrl+p", "ctrl+n", "tab", "esc"}, name) ||
+		name == "enter" && !m.choices[m.selected].exact
+}
+
+func (c *Composer) menuKey(name string) tea.Cmd {
+	switch m := &c.menu; {
+	case name == "esc":
+		c.dismiss()
+	case name == "up" || name == "ctrl+p":
+		m.selected = (m.selected + len(m.choices) - 1) % len(m.choices)
+	case name == "down" || name == "ctrl+n":
+		m.selected = (m.selected + 1) % len(m.choices)
+	case c.files.matching != nil || len(m.choices) == 0:
+		c.files.accept = true // What is showing is for an earlier word.
+	case name == "enter" && m.choices[m.selected].runs:
+		c.complete(strings.TrimSpace(m.choices[m.selected].completion))
+		c.dismiss()
+		return send(Submit{})
+	default:
+		c.complete(m.choices[m.selected].completion)
+	}
+	return nil
+}
+
+func (c *Composer) complete(completion string) {
+	caret := len(c.editor.Before())
+	c.editor.Replace(caret-len(c.menu.word), caret, completion)
+}
+
+// matchCommands lists the exact match, then those that start with query, then the fuzzy ones.
+func matchCommands(items []Item, query string) []choice {
+	var exact, prefixed, fuzzy []choice
+	lower := strings.ToLower(query)
+	for _, item := range items {
+		names := append([]string{item.Name}, item.Aliases...)
+		offer := choice{
+			label: strings.TrimSpace("/" + item.Name + " " + item.Usage), detail: item.Description,
+			completion: clean("/" + item.Name + " "),
+			exact:      slices.Contains(names, query), runs: !strings.HasPrefix(item.Usage, "<"),
+		}
+		switch {
+		case offer.exact:
+			exact = append(exact, offer)
+		case slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(strings.ToLower(name), lower) }):
+			prefixed = append(prefixed, offer)
+		case slices.ContainsFunc(names, func(name string) bool { return spread(strings.ToLower(name), lower) >= 0 }):
+			fuzzy = append(fuzzy, offer)
+		}
+	}
+	return slices.Concat(exact, prefixed, fuzzy)
+}
+
+func (m *menu) view(width, rows int) (lines []string) {
+	top := max(m.selected-rows+1, 0)
+	column := 0
+	for _, choice := range m.choices {
+		column = max(column, min(ansi.StringWidth(choice.label), width/3))
+	}
+	for i := top; i < min(top+rows, len(m.choices)); i++ {
+		choice := m.choices[i]
+		line := "  " + theme.Plain.Render(choice.label)
+		if i == m.selected {
+			line = theme.Accent.Render("› ") + theme.Strong.Render(choice.label)
+		}
+		if choice.detail != "" {
+			line += strings.Repeat(" ", max(column-ansi.StringWidth(choice.label), 0)+2) + theme.Faint.Render(choice.detail)
+		}
+		lines = append(lines, theme.Clip(strings.ReplaceAll(line, "\n", " "), width))
+	}
+	return lines
+}
