@@ -15,7 +15,7 @@ type switchTo string
 
 // submit sends the draft, or carries it out if it is a command.
 func (m *model) submit(steer bool) tea.Cmd {
-	return m.enter(m.composer.Take(), steer)
+	return m.enter(m.composer.Take().Text, steer)
 }
 
 func (m *model) enter(input string, steer bool) tea.Cmd {

@@ -22,6 +22,8 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 	armed := m.quitArmed
 	m.lastKey, m.quitArmed = time.Now(), false
 	switch name := key.String(); {
+	case m.composer.Claims(key):
+		return m.composer.Update(key)
 	case name == "enter":
 		return m.submit(true)
 	case name == "tab" && len(m.requests) > 0:
@@ -37,7 +39,7 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 	case name == "ctrl+d" && m.composer.Empty() && !m.busy():
 		m.leaving = true
 	default:
-		m.composer.Key(key)
+		return m.composer.Update(key)
 	}
 	return nil
 }
@@ -46,7 +48,7 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 func (m *model) paste(content string) {
 	if !m.answering || !m.requests[0].Paste(content) {
 		m.answering, m.lastKey = false, time.Now()
-		m.composer.Insert(content)
+		m.composer.Update(tea.PasteMsg{Content: content})
 	}
 }
 

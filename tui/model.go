@@ -46,7 +46,7 @@ type model struct {
 }
 
 func newModel(agent *core.Agent, feed *feed, profile colorprofile.Profile, width, height int) *model {
-	m := &model{agent: agent, feed: feed, composer: composer.New(), transcript: transcript.New(agent.Describe, width), printer: printer{profile: profile}}
+	m := &model{agent: agent, feed: feed, composer: composer.New(composer.Options{}), transcript: transcript.New(agent.Describe, width), printer: printer{profile: profile}}
 	m.resize(width, height)
 	return m
 }
@@ -86,6 +86,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.printer.busy = false
 	case leave:
 		m.leaving = true
+	case composer.Submit:
+		cmd = m.submit(true)
+	default:
+		cmd = m.composer.Update(msg)
 	}
 	return m, tea.Batch(cmd, m.settle())
 }
@@ -109,7 +113,7 @@ func (m *model) busy() bool { return !m.busySince.IsZero() }
 func (m *model) resize(width, height int) {
 	if width > 0 && height > 0 {
 		m.width, m.height, m.transcript.Width = width, height, width
-		m.composer.SetWidth(width)
+		m.composer.SetSize(width, 10)
 		m.absorb(nil)
 	}
 }

@@ -42,14 +42,14 @@ func (d *Dialog) Key(key tea.KeyPressMsg) (choice Choice, made bool) {
 	case name == "esc" || name == "ctrl+c":
 		return Choice{}, true
 	case name == "enter" && d.writing != nil:
-		return Choice{d.ticked, strings.TrimSpace(d.writing.Take())}, true
+		return Choice{d.ticked, strings.TrimSpace(d.writing.Take().Text)}, true
 	case name == "enter":
 		return Choice{Options: d.ticked}, len(d.ticked) > 0
 	case d.writing != nil:
-		d.writing.Key(key)
+		d.writing.Update(key)
 	case number < 1 || number > len(d.options):
 	case number == len(d.options):
-		d.writing = composer.New()
+		d.writing = composer.New(composer.Options{})
 	case !d.multi:
 		return Choice{Options: []int{number - 1}}, true
 	case slices.Contains(d.ticked, number-1):
@@ -87,7 +87,7 @@ func (d *Dialog) View(width int, active bool) ([]string, *tea.Cursor) {
 		hint = "tab to answer"
 	case d.writing != nil:
 		var field []string
-		d.writing.SetWidth(width)
+		d.writing.SetSize(width, 10)
 		field, caret = d.writing.View()
 		caret.Y += len(lines)
 		lines, hint = append(lines, field...), "enter sends · esc declines"
