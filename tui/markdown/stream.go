@@ -26,9 +26,8 @@ type Stream struct {
 	partial strings.Builder // the line that is still arriving
 	block   []string        // whole lines that are not yet rendered
 
-	fence  string // that opened the code block we are in, if we are
-	indent string // of that fence
-	code   highlighter
+	fence fence // of the code block we are in, if we are
+	code  highlighter
 
 	number int // of the last item of the ordered list we are in
 
@@ -36,10 +35,7 @@ type Stream struct {
 	gap   bool // a blank line is due before what comes next
 }
 
-var (
-	fenceLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(\\s*)(?:(`{3,})([^`]*)|(~{3,})(.*))$") })
-	itemLine  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[-*+]|\d+[.)]) `) })
-)
+var itemLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[-*+]|\d+[.)]) `) })
 
 // Write adds a delta, and returns the lines that it completes.
 func (s *Stream) Write(delta string, width int) (done []string) {
@@ -66,15 +62,23 @@ func (s *Stream) Close(width int) (done []string) {
 
 // Open returns how the incomplete part looks for now.
 func (s *Stream) Open(width int) []string {
-	open := strings.Join(append(slices.Clip(s.block), text.Tail(s.partial.String(), maxOpenBytes)), "\n")
+	open := text.Tail(s.partial.String(), maxOpenBytes)
+	first, size := len(s.block), len(open)
+	for ; first > 0 && size <= maxOpenBytes; first-- {
+		size += len(s.block[first-1]) + 1
+	}
+	if first < len(s.block) {
+		shown := slices.Concat([]string{text.Tail(s.block[first], maxOpenBytes)}, s.block[first+1:], []string{open})
+		open = strings.Join(shown, "\n")
+	}
 	var lines []string
 	switch open = strings.TrimRight(open, "\n"); {
 	case strings.TrimSpace(open) == "":
 		return nil
-	case s.fence != "" || len(open) >= maxOpenBytes || fenceLine().MatchString(open):
+	case s.fence.open() || size >= maxOpenBytes || fenceLine().MatchString(open):
 		lines = theme.Wrap(theme.Plain.Render(text.Tail(open, maxOpenBytes)), width)
 	default:
-		lines = prose(open, width)
+		lines = renderBlock(strings.Split(open, "\n"), width)
 	}
 	if s.begun && s.gap {
 		return append([]string{""}, lines...)
@@ -83,31 +87,34 @@ func (s *Stream) Open(width int) []string {
 }
 
 func (s *Stream) addLine(line string, width int) (done []string) {
-	trimmed := strings.TrimSpace(line)
-	if s.fence != "" {
-		closing := strings.HasPrefix(trimmed, s.fence) && strings.Trim(trimmed, s.fence[:1]) == ""
+	if s.fence.open() {
+		closing := s.fence.closedBy(line)
 		if !closing {
-			s.block = append(s.block, strings.TrimPrefix(line, s.indent))
+			s.block = append(s.block, strings.TrimPrefix(line, s.fence.indent))
 		}
 		if closing || len(s.block) == maxCodeLines {
 			done = s.commit(width)
 		}
 		if closing {
-			s.fence, s.gap = "", true
+			s.fence, s.gap = fence{}, true
 		}
 		return done
 	}
 
-	opening := fenceLine().FindStringSubmatch(line)
-	switch {
-	case opening != nil || trimmed == "":
-		done, s.gap = s.commit(width), true
-		if opening != nil {
-			s.indent, s.fence, s.code = opening[1], opening[2]+opening[4], newHighlighter(opening[3]+opening[5])
-		}
-		return done
-	case itemLine().MatchString(line) || len(s.block) == maxProseLines:
+	switch next := opening(line); {
+	case next.open() || strings.TrimSpace(line) == "":
 		done = s.commit(width)
+		s.gap, s.fence, s.code = true, next, newHighlighter(next.info)
+		return done
+	case itemLine().MatchString(line):
+		done = s.commit(width)
+	case len(s.block) == maxProseLines:
+		var header []string
+		if i := tableStart(s.block); i >= 0 {
+			header = s.block[i : i+2 : i+2] // The rest of a table needs it too.
+		}
+		done = s.commit(width)
+		s.block = header
 	}
 	s.block = append(s.block, s.renumber(line))
 	return done
@@ -134,10 +141,10 @@ func (s *Stream) commit(width int) (done []string) {
 	if s.begun && s.gap {
 		done = []string{""}
 	}
-	if s.fence != "" {
+	if s.fence.open() {
 		done = append(done, s.code.lines(s.block)...)
 	} else {
-		done = append(done, prose(strings.Join(s.block, "\n"), width)...)
+		done = append(done, renderBlock(s.block, width)...)
 	}
 	s.block, s.begun, s.gap = nil, true, false
 	return done

@@ -1,24 +1,17 @@
 package transcript
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-const (
-	tailLines = 5
-	diffLines = 40
-	margin    = "    "
-)
+const margin = "    "
 
 // A call is one that has started.
 type call struct {
@@ -28,9 +21,15 @@ type call struct {
 	tail  string
 }
 
+func title(view tool.View) string {
+	view.Verb = locale.Text(view.Verb)
+	return view.Title()
+}
+
 func (c call) running(now int64, width int) []string {
-	title := theme.Accent.Render("* ") + theme.Plain.Render(text.Brief(c.view.Title(), 4*width)) + c.elapsed(now)
-	return append([]string{theme.Clip(title, width)}, outputLines(c.tail, width)...)
+	const titleLines = 5
+	row := theme.Hang(theme.Accent.Render("* "), foldMiddle(theme.Plain, title(c.view), titleLines)+c.elapsed(now), width)
+	return append(row, outputTail(c.tail, width)...)
 }
 
 func (c call) elapsed(now int64) string {
@@ -41,107 +40,100 @@ func (c call) elapsed(now int64) string {
 	return theme.Faint.Render(" · " + seconds(now-c.began))
 }
 
-func (c call) finished(result event.ToolFinished, now int64, width int) []string {
-	mark, title := theme.Good.Render("✓ "), theme.Plain.Render(c.view.Title())
-	failed := result.Result().IsError
-	if result.Trouble() != "" {
-		mark = theme.Bad.Render("✗ ")
+func (t *Transcript) find(id string) int {
+	return slices.IndexFunc(t.calls, func(c call) bool { return c.id == id })
+}
+
+func (t *Transcript) endCall(at int64, result event.ToolFinished) {
+	i := t.find(result.Result().CallID)
+	if i < 0 {
+		return
 	}
-	var body []string
+	c := t.calls[i]
+	t.calls = slices.Delete(t.calls, i, i+1)
+	t.turn.count(c.view, result)
+
+	mark := theme.Good.Render("✓ ")
+	switch kind := c.view.Kind; {
+	case result.Trouble() != "":
+		mark = theme.Bad.Render("✗ ")
+	case kind == tool.KindPlan:
+		return // The list speaks for itself.
+	case (kind == tool.KindRead || kind == tool.KindSearch) && !t.detailed:
+		t.addLookup(c.view)
+		return
+	}
+	verdict, body := t.outcome(c.view, result)
+	t.add(work, append(theme.Hang(mark, theme.Plain.Render(title(c.view))+verdict+c.elapsed(at), t.Width), body...)...)
+}
+
+// outcome returns what follows a call's title, and the lines below it.
+func (t *Transcript) outcome(view tool.View, result event.ToolFinished) (verdict string, body []string) {
+	output, trouble := result.Result().Content.Text(), result.Trouble()
 	switch {
-	case failed:
-		body = theme.Hang(margin, theme.Bad.Render(text.Brief(result.Trouble(), 4*width)), width)
-	case c.view.Kind == tool.KindPlan:
-		return nil // The list speaks for itself.
-	case c.view.Kind == tool.KindExecute:
-		body = outputLines(result.Result().Content.Text(), width)
-	case c.view.Kind == tool.KindEdit:
+	case result.Result().IsError:
+		if !t.detailed {
+			output = text.Brief(trouble, 4*t.Width)
+		}
+		return "", theme.Hang(margin, theme.Bad.Render(output), t.Width)
+	case view.Kind == tool.KindEdit:
 		diffs := result.Meta.Diffs
 		if diffs == nil {
-			diffs = c.view.Diffs
+			diffs = view.Diffs
 		}
-		if body = Diff(diffs); len(body) > diffLines {
-			body = append(body[:diffLines], margin+theme.Faint.Render("… "+text.Count(len(body)-diffLines, "more line", "more lines")))
+		change := compare(diffs)
+		if t.detailed {
+			return " " + change.stat(), change.wrapped(t.Width)
 		}
-		for i, line := range body {
-			body[i] = theme.Clip(line, width)
+		return " " + change.stat(), change.folded(t.Width)
+	case trouble != "": // It moves from the end of the output to the title.
+		verdict = "[" + trouble + "]"
+		output = strings.TrimSuffix(output, verdict)
+		if code, ok := strings.CutPrefix(trouble, "exit code: "); ok {
+			verdict = locale.Say("[exit code: %s]", code)
 		}
+		verdict = " " + theme.Bad.Render(verdict)
 	}
-	return append(theme.Hang(mark, title+c.elapsed(now), width), body...)
+	if t.detailed {
+		body = wholeOutput(output, t.Width)
+	} else if view.Kind == tool.KindExecute {
+		body = outputTail(output, t.Width)
+	}
+	return verdict, body
 }
 
-// outputLines shows the end of a command's output, as a terminal would have left it.
-func outputLines(output string, width int) []string {
-	if output = strings.TrimRight(output, "\r\n"); output == "" || output == "(no output)" {
+// lookups are consecutive reads and searches, which share a row.
+type lookups []tool.View
+
+func (t *Transcript) addLookup(view tool.View) {
+	const maxMerged, maxSubject = 12, 300 // The open row is redrawn, so it must stay small.
+	view.Subject = text.Brief(view.Subject, maxSubject)
+	if slices.ContainsFunc(t.lookups, func(v tool.View) bool { return v.Title() == view.Title() }) {
+		return
+	}
+	if len(t.lookups) == maxMerged {
+		t.endLookups()
+	}
+	t.lookups = append(t.lookups, view)
+}
+
+func (t *Transcript) endLookups() {
+	lines := t.lookups.lines(t.Width)
+	t.lookups = nil
+	t.add(work, lines...)
+}
+
+func (l lookups) lines(width int) []string {
+	if len(l) == 0 {
 		return nil
 	}
-	all := strings.Split(output, "\n")
-	var lines []string
-	if hidden := len(all) - tailLines; hidden > 0 {
-		lines = append(lines, margin+theme.Faint.Render("… "+text.Count(hidden, "line", "lines")))
-	}
-	for _, line := range theme.Last(all, tailLines) {
-		line = strings.TrimRight(line, "\r")
-		line = line[strings.LastIndexByte(line, '\r')+1:]
-		lines = append(lines, theme.Clip(margin+theme.Faint.Render(ansi.Strip(text.Head(line, 16*width))), width))
-	}
-	return lines
-}
-
-// Diff returns the lines of some changes, numbered where their place is known.
-func Diff(diffs []event.Diff) []string {
-	const contextLines = 2
-	var lines []string
-	for _, d := range diffs {
-		unified, err := udiff.ToUnifiedDiff("", "", d.OldText, udiff.Lines(d.OldText, d.NewText), contextLines)
-		if err != nil {
-			continue
-		}
-		for _, hunk := range unified.Hunks {
-			if len(lines) > 0 {
-				lines = append(lines, margin+theme.Faint.Render("⋮"))
-			}
-			lines = slices.Concat(lines, hunkLines(hunk, d.Line))
+	var parts []string
+	for i, view := range l {
+		if i > 0 && view.Verb == l[i-1].Verb {
+			parts[len(parts)-1] += ", " + view.Subject
+		} else {
+			parts = append(parts, title(view))
 		}
 	}
-	return lines
-}
-
-func hunkLines(hunk *udiff.Hunk, firstLine int) []string {
-	var lines []string
-	before, after := firstLine+hunk.FromLine-1, firstLine+hunk.ToLine-1
-	for _, line := range hunk.Lines {
-		style, sign, number := theme.Faint, " ", after
-		switch line.Kind {
-		case udiff.Delete:
-			style, sign, number = theme.Bad, "-", before
-			before++
-		case udiff.Insert:
-			style, sign = theme.Good, "+"
-			after++
-		case udiff.Equal:
-			before, after = before+1, after+1
-		}
-		gutter := margin
-		if firstLine > 0 {
-			gutter = theme.Faint.Render(fmt.Sprintf("%5d ", number))
-		}
-		lines = append(lines, gutter+style.Render(sign+" "+strings.TrimRight(line.Content, "\r\n")))
-	}
-	return lines
-}
-
-func todoLines(todos []event.Todo, width int) []string {
-	lines := []string{theme.Good.Render("✓ ") + "Plan"}
-	for _, todo := range todos {
-		style, box := theme.Plain, "[ ] "
-		switch todo.Status {
-		case event.TodoInProgress:
-			style, box = theme.Strong, "[>] "
-		case event.TodoCompleted:
-			style, box = theme.Faint, "[x] "
-		}
-		lines = append(lines, theme.Hang(margin+style.Render(box), style.Render(todo.Content), width)...)
-	}
-	return lines
+	return theme.Hang(theme.Good.Render("✓ "), theme.Plain.Render(strings.Join(parts, " · ")), width)
 }

@@ -1,0 +1,83 @@
+package markdown
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+var ruleLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*\|?(\s*:?-+:?\s*\|)*\s*:?-+:?\s*\|?\s*$`) })
+
+// renderBlock renders one block that is not fenced code. A table in it is as wide
+// as its cells, or becomes a list if they do not fit.
+func renderBlock(block []string, width int) (lines []string) {
+	start := tableStart(block)
+	if start < 0 {
+		return prose(strings.Join(block, "\n"), width)
+	}
+	if start > 0 {
+		lines = prose(strings.Join(block[:start], "\n"), width)
+	}
+	rows := [][]string{cells(block[start])}
+	for _, line := range block[start+2:] {
+		rows = append(rows, cells(line))
+	}
+	if needed := tableWidth(rows); needed <= width {
+		return append(lines, prose(strings.TrimSpace(strings.Join(block[start:], "\n")), needed)...)
+	}
+	return append(lines, prose(asList(rows[0], rows[1:]), width)...)
+}
+
+// tableStart returns the index of a table's header, or -1.
+func tableStart(block []string) int {
+	for i := 1; i < len(block); i++ {
+		if rule := block[i]; strings.Contains(rule, "|") && ruleLine().MatchString(rule) && len(cells(rule)) == len(cells(block[i-1])) {
+			return i - 1
+		}
+	}
+	return -1
+}
+
+func cells(row string) []string {
+	const escapedBar = "\U000F007C"
+	row = strings.ReplaceAll(strings.TrimSpace(row), `\|`, escapedBar)
+	all := strings.Split(strings.TrimSuffix(strings.TrimPrefix(row, "|"), "|"), "|")
+	for i, cell := range all {
+		all[i] = strings.ReplaceAll(strings.TrimSpace(cell), escapedBar, "|")
+	}
+	return all
+}
+
+func tableWidth(rows [][]string) int {
+	const gap = len(" | ")
+	width := -1 // There is no bar after the last column.
+	for column := range rows[0] {
+		widest := 1
+		for _, row := range rows {
+			if column < len(row) {
+				widest = max(widest, ansi.StringWidth(row[column]))
+			}
+		}
+		width += widest + gap
+	}
+	return width
+}
+
+// asList returns Markdown with an item for each row, and a line for each cell.
+func asList(header []string, rows [][]string) string {
+	if len(rows) == 0 {
+		return strings.Join(header, " · ")
+	}
+	var items []string
+	for _, row := range rows {
+		for i, name := range header[:min(len(header), len(row))] {
+			if name = strings.Trim(name, "*"); name != "" {
+				row[i] = "**" + name + "**: " + row[i]
+			}
+		}
+		items = append(items, "- "+strings.Join(row, "\n  "))
+	}
+	return strings.Join(items, "\n")
+}

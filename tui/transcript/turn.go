@@ -1,0 +1,96 @@
+package transcript
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/tui/locale"
+	"github.com/deepseek/deepseek/tui/theme"
+)
+
+// A turn is the latest one, with its subagents' work.
+type turn struct {
+	running bool
+	began   int64
+	meter   llm.Meter
+	changed map[string]bool // by path
+}
+
+// count notes the files that a call has changed.
+func (t *turn) count(view tool.View, result event.ToolFinished) {
+	if view.Kind != tool.KindEdit || result.Result().IsError {
+		return
+	}
+	if t.changed == nil {
+		t.changed = map[string]bool{}
+	}
+	for _, path := range view.Paths {
+		t.changed[path] = true
+	}
+}
+
+func (t *turn) summary(outcome string) string {
+	fields := []string{outcome}
+	if n := len(t.changed); n > 0 {
+		fields = append(fields, plural(n, locale.Say("1 file changed"), locale.Say("%d files changed", n)))
+	}
+	if usage := t.meter.Summary(); len(usage) > 1 {
+		fields = append(fields, usage[1:]...) // The cache's hit rate is left to the footer.
+	}
+	return strings.Join(fields, " · ")
+}
+
+func (t *Transcript) endTurn(end event.Event, reason event.Reason) {
+	t.endReply(end.Time)
+	t.calls = nil
+	took := seconds(end.Time - t.turn.began)
+	style, outcome := theme.Faint, locale.Say("Done in %s", took)
+	switch reason.Kind {
+	case event.Completed:
+	case event.Aborted:
+		style, outcome = theme.Warning, locale.Say("Stopped after %s", took)
+	case event.Interrupted: // It is dated by the recovery, so its length is unknown.
+		style, outcome = theme.Warning, locale.Say("Stopped")
+	default:
+		t.warn(theme.Bad, reason.Err().Error())
+		outcome = locale.Say("Failed after %s", took)
+	}
+	summary := t.turn.summary(outcome)
+	if t.detailed {
+		summary = cmp.Or(t.summaries[end.Seq], summary)
+	} else {
+		t.summaries[end.Seq] = summary
+	}
+	t.add(footnote, theme.Wrap(style.Render(summary), t.Width)...)
+}
+
+// planProgress names the item in progress, or else the next one.
+func planProgress(todos []event.Todo, width int) []string {
+	for _, status := range []string{event.TodoInProgress, event.TodoPending} {
+		if i := slices.IndexFunc(todos, func(todo event.Todo) bool { return todo.Status == status }); i >= 0 {
+			progress := locale.Say("Plan %d/%d: %s", i+1, len(todos), text.Brief(todos[i].Content, 4*width))
+			return []string{theme.Clip("  "+theme.Faint.Render(progress), width)}
+		}
+	}
+	return nil
+}
+
+func todoLines(todos []event.Todo, width int) []string {
+	lines := []string{theme.Good.Render("✓ ") + locale.Say("Plan")}
+	for _, todo := range todos {
+		style, box := theme.Plain, "[ ] "
+		switch todo.Status {
+		case event.TodoInProgress:
+			style, box = theme.Strong, "[>] "
+		case event.TodoCompleted:
+			style, box = theme.Faint, "[x] "
+		}
+		lines = append(lines, theme.Hang(margin+style.Render(box), style.Render(todo.Content), width)...)
+	}
+	return lines
+}
