@@ -22,8 +22,8 @@ var hyperlinks = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("\x1b\\]8;[^\a\x1b]*(?:\a|\x1b\\\\)")
 })
 
-// prose renders one block that is not fenced code.
-func prose(source string, width int) []string {
+// prose renders Markdown without fenced code. Any table in it is spread over tableWidth columns.
+func prose(source string, width, tableWidth int) []string {
 	const maxSource = 64 << 10 // Rendering takes milliseconds for each kilobyte.
 	source = theme.ExpandTabs(text.Printable(source))
 	if len(source) > maxSource {
@@ -34,18 +34,19 @@ func prose(source string, width int) []string {
 	flush := strings.ReplaceAll(source[len(indent):], "\n"+indent, "\n")
 	indent = indent[:min(len(indent), width/4)]
 
-	renderer, err := glamour.NewTermRenderer(glamour.WithStyles(style()), glamour.WithWordWrap(width-len(indent)),
+	renderer, err := glamour.NewTermRenderer(glamour.WithStyles(style()), glamour.WithWordWrap(tableWidth),
 		glamour.WithPreservedNewLines(), glamour.WithInlineTableLinks(true))
 	var rendered string
 	if err == nil {
 		rendered, err = renderer.Render(strings.NewReplacer("&", ampersand, "<", lessThan).Replace(flush))
 	}
 	rendered = strings.NewReplacer(ampersand, "&", lessThan, "<").Replace(hyperlinks().ReplaceAllString(rendered, ""))
-	lines := strings.Split(rendered, "\n")
-	for i, line := range lines {
-		if lines[i] = strings.TrimRight(line, " "); lines[i] != "" {
-			lines[i] = indent + lines[i]
+	var lines []string
+	for line := range strings.SplitSeq(rendered, "\n") {
+		if line = strings.TrimRight(line, " "); line != "" {
+			line = indent + line
 		}
+		lines = append(lines, wrap(line, width)...)
 	}
 	if rendered = strings.Trim(strings.Join(lines, "\n"), "\n"); err != nil || rendered == "" {
 		return theme.Wrap(source, width)

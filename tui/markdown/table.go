@@ -15,19 +15,19 @@ var ruleLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 func renderBlock(block []string, width int) (lines []string) {
 	start := tableStart(block)
 	if start < 0 {
-		return prose(strings.Join(block, "\n"), width)
+		return prose(strings.Join(block, "\n"), width, 0)
 	}
 	if start > 0 {
-		lines = prose(strings.Join(block[:start], "\n"), width)
+		lines = prose(strings.Join(block[:start], "\n"), width, 0)
 	}
 	rows := [][]string{cells(block[start])}
 	for _, line := range block[start+2:] {
 		rows = append(rows, cells(line))
 	}
 	if needed := tableWidth(rows); needed <= width {
-		return append(lines, prose(strings.TrimSpace(strings.Join(block[start:], "\n")), needed)...)
+		return append(lines, prose(strings.TrimSpace(strings.Join(block[start:], "\n")), width, needed)...)
 	}
-	return append(lines, prose(asList(rows[0], rows[1:]), width)...)
+	return append(lines, asList(rows[0], rows[1:], width)...)
 }
 
 // tableStart returns the index of a table's header, or -1.
@@ -65,19 +65,21 @@ func tableWidth(rows [][]string) int {
 	return width
 }
 
-// asList returns Markdown with an item for each row, and a line for each cell.
-func asList(header []string, rows [][]string) string {
+// asList renders an item for each row, with a line for each cell.
+func asList(header []string, rows [][]string, width int) (lines []string) {
 	if len(rows) == 0 {
-		return strings.Join(header, " · ")
+		return prose(strings.Join(header, " · "), width, 0)
 	}
-	var items []string
 	for _, row := range rows {
 		for i, name := range header[:min(len(header), len(row))] {
 			if name = strings.Trim(name, "*"); name != "" {
 				row[i] = "**" + name + "**: " + row[i]
 			}
 		}
-		items = append(items, "- "+strings.Join(row, "\n  "))
+		marker := "• "
+		for _, line := range prose(strings.Join(row, "\n"), width-ansi.StringWidth(marker), 0) {
+			lines, marker = append(lines, marker+line), "  "
+		}
 	}
-	return strings.Join(items, "\n")
+	return lines
 }

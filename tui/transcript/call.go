@@ -101,39 +101,3 @@ func (t *Transcript) outcome(view tool.View, result event.ToolFinished) (verdict
 	}
 	return verdict, body
 }
-
-// lookups are consecutive reads and searches, which share a row.
-type lookups []tool.View
-
-func (t *Transcript) addLookup(view tool.View) {
-	const maxMerged, maxSubject = 12, 300 // The open row is redrawn, so it must stay small.
-	view.Subject = text.Brief(view.Subject, maxSubject)
-	if slices.ContainsFunc(t.lookups, func(v tool.View) bool { return v.Title() == view.Title() }) {
-		return
-	}
-	if len(t.lookups) == maxMerged {
-		t.endLookups()
-	}
-	t.lookups = append(t.lookups, view)
-}
-
-func (t *Transcript) endLookups() {
-	lines := t.lookups.lines(t.Width)
-	t.lookups = nil
-	t.add(work, lines...)
-}
-
-func (l lookups) lines(width int) []string {
-	if len(l) == 0 {
-		return nil
-	}
-	var parts []string
-	for i, view := range l {
-		if i > 0 && view.Verb == l[i-1].Verb {
-			parts[len(parts)-1] += ", " + view.Subject
-		} else {
-			parts = append(parts, title(view))
-		}
-	}
-	return theme.Hang(theme.Good.Render("✓ "), theme.Plain.Render(strings.Join(parts, " · ")), width)
-}

@@ -63,8 +63,10 @@ func (t *Transcript) think(thought string) {
 
 func (t *Transcript) endThought(at int64) {
 	if r := &t.reply; r.thoughtSince != 0 {
-		t.add(work, theme.Faint.Render("~ "+locale.Say("Thought %s", seconds(at-r.thoughtSince))))
-		r.thoughtSince = 0
+		t.lookups.thought += max(at-r.thoughtSince, 1)
+		if r.thoughtSince = 0; len(t.lookups.views) == 0 {
+			t.endLookups()
+		}
 	}
 }
 

@@ -1,0 +1,118 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/creack/pty"
+
+	"github.com/deepseek/deepseek/core/llm/llmtest"
+)
+
+// repeatf repeats a format for each number from 1 to n.
+func repeatf(format string, n int) string {
+	var all strings.Builder
+	for i := range n {
+		fmt.Fprintf(&all, format, i+1)
+	}
+	return all.String()
+}
+
+func (t *terminal) narrow(width int) {
+	t.Helper()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	height := t.emulator.Height()
+	t.emulator.Resize(width, height)
+	t.check(pty.Setsize(t.pty, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
+}
+
+func TestScreenSumsUpCalls(t *testing.T) {
+	w := newWorld(t)
+	w.write("a.txt", "context\n"+repeatf("old %d\n", 30))
+	w.write("b.txt", "needle\n")
+	release := make(chan struct{})
+	w.api.Script(use(read("a.txt")), use(read("b.txt")), use(call("grep", args{"pattern": "needle"})),
+		llmtest.Reply{Hold: release, Calls: []llmtest.Call{
+			read("missing"), edit("a.txt", repeatf("old %d\n", 30), repeatf("new %d\n", 25)), write("c.txt", "one\n"),
+			bash(`seq 20; printf 'bad \377\376 bytes\n'; exit 7`),
+		}}, say("Over."))
+	chat := w.chat("Go")
+	const merged = "✓ Read a.txt, b.txt · Search needle"
+	chat.shows(merged)
+	close(release)
+	chat.shows("✗ Read missing", "✓ Edit a.txt +25 -30", "+ new 10\n    … 16 lines (ctrl+o)", "✓ Write c.txt +1 -0",
+		"exit 7 [exit code: 7]", "    … 16 lines (ctrl+o)\n    17\n", "bad \uFFFD", " bytes\n", " · 2 files changed · ≈$")
+	chat.quit()
+	w.equal(strings.Count(chat.screen(), merged), 1)
+	w.lacks(chat.screen(), "1   context")
+	w.lacks(chat.raw.String(), "\xff")
+}
+
+func TestScreenCountsDownToARetry(t *testing.T) {
+	w := newWorld(t)
+	busy := llmtest.Refuse(http.StatusServiceUnavailable, "Overloaded")
+	busy.Header = http.Header{"Retry-After": {"3"}}
+	w.api.Script(busy, say("Through."))
+	chat := w.chat("Go")
+	chat.shows("Overloaded", "Trying again in 2s", "Trying again in 1s", "Through.", "Done in")
+	chat.quit()
+	w.lacks(chat.screen(), "Trying again")
+}
+
+func TestScreenShowsThePlanAndFoldsLongMessages(t *testing.T) {
+	w := newWorld(t)
+	release := make(chan struct{})
+	w.api.Script(use(call("todo_write", args{"todos": []args{
+		{"content": "look", "status": "completed"}, {"content": "mend", "status": "in_progress"}, {"content": "test", "status": "pending"},
+	}})), llmtest.Reply{Text: "Busy", Hold: release}, say("Read it."))
+	chat := w.chat("Go")
+	chat.shows("Plan 2/3: mend", "Busy")
+	chat.paste(repeatf("row %d\n", 500))
+	chat.press(enter)
+	chat.shows("next step: row 1 row 2", "… · ↑ edits")
+	close(release)
+	chat.shows("  row 10\n  … 480 lines (ctrl+o)\n  row 491\n", "Read it.")
+	chat.quit()
+	w.lacks(chat.screen(), "Plan 2/3", "row 250", "↑ edits")
+	w.has(strings.Join(w.api.Last().Texts("user"), ""), "row 250\n")
+}
+
+func TestScreenSurvivesAResizeMidStream(t *testing.T) {
+	w := newWorld(t)
+	release := make(chan struct{})
+	w.api.Script(llmtest.Reply{Text: repeatf("Line %d.\n\n", 40) + repeatf("word%d. ", 30), Hold: release})
+	chat := w.chat("Go")
+	chat.shows("Line 40.", "word30.")
+	chat.narrow(50)
+	chat.shows("word7.\nword8.")
+	close(release)
+	chat.shows("Done in")
+	chat.quit()
+	seen := regexp.MustCompile(`(Line |word)\d+\.`).FindAllString(chat.screen(), -1)
+	w.equal(strings.Join(seen, ""), repeatf("Line %d.", 40)+repeatf("word%d.", 30))
+	w.lacks(chat.raw.String(), "\x1b[3J")
+}
+
+func TestScreenOfTwentyColumns(t *testing.T) {
+	w := newWorld(t)
+	release := make(chan struct{})
+	const mixed = "解析器parser只保留一个lookahead记号，然后 the rest 继续处理输入。"
+	w.api.Script(llmtest.Reply{Text: strings.Repeat("wait ", 6), Calls: []llmtest.Call{bash("seq 9; exit 1")}, Hold: release},
+		say(mixed+"\n\n| Name | Purpose |\n|---|---|\n| lexer | splits the input |\n\n```go\nnever := closed"))
+	chat := w.chat("Go")
+	chat.shows("wait wait wait wait wait wait")
+	chat.narrow(20)
+	chat.shows("wait\nwait")
+	close(release)
+	chat.shows("✗ $ seq 9", "• Name: lexer\n", "Purpose: splits", "\nnever := closed\n\nDone in")
+	chat.quit()
+	unspaced := func(s string) string { return strings.Join(strings.Fields(s), "") }
+	w.has(unspaced(chat.screen()), unspaced(mixed), "[exitcode:1]…4lines(ctrl+o)56789")
+	w.has(chat.screen(), "parser", "lookahead")
+}

@@ -1,0 +1,143 @@
+package transcript_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/tui/transcript"
+)
+
+func blank() *transcript.Transcript {
+	t := transcript.New(func(name, arguments string) tool.View {
+		return tool.View{Kind: tool.Kind(name), Verb: name, Subject: "it", Diffs: []event.Diff{{Line: 1, NewText: arguments}}}
+	}, 80)
+	t.Meter.Prices = llm.Prices{"priced": {CacheMiss: 1}}
+	return t
+}
+
+func typed(text string) *event.Message {
+	return event.NewMessage(event.Source{Kind: event.FromUser}, event.Text{Text: text})
+}
+
+// session returns turns of four messages each.
+func session(turns int) (events []event.Event) {
+	long := strings.Repeat("filler\n", 45) + "buried\n" + strings.Repeat("filler\n", 45)
+	for i := range turns {
+		result := event.ToolFinished{Message: event.NewResult(event.ToolResult{CallID: "c", Content: event.Blocks{event.Text{Text: long}}})}
+		reply := event.NewMessage(event.Source{Kind: event.FromModel, Model: "priced"},
+			event.Reasoning{Text: "pondering"}, event.Text{Text: fmt.Sprintf("Reply **%d**\n\n```\n%s\n```", i, strings.Repeat("code ", 20))})
+		for _, data := range []event.Data{
+			event.TurnStart{},
+			event.StepStart{},
+			event.UserMessage{Message: typed(long)},
+			event.ToolStarted{CallID: "c", Name: "execute"},
+			result,
+			event.ToolStarted{CallID: "c", Name: "edit", Arguments: long},
+			result,
+			event.AssistantMessage{Message: reply, Usage: event.Usage{Input: 1e6}},
+			event.TurnEnd{Reason: event.Reason{Kind: event.Completed}},
+		} {
+			events = append(events, event.Event{Seq: len(events), Time: 1, Data: data})
+		}
+	}
+	return events
+}
+
+func delta(text string) event.Event {
+	return event.Event{Data: event.AssistantChunk{Chunk: event.TextDelta{Text: text}}}
+}
+
+func TestFullHoldsWhatWasFolded(t *testing.T) {
+	tr := blank()
+	tr.Restore(session(30))
+	tr.Note("a note")
+	tr.Apply(delta("still arriving"))
+	shown := ansi.Strip(strings.Join(tr.Take(), "\n"))
+	if strings.Contains(shown, "buried") || strings.Contains(shown, "Reply 0") || !strings.Contains(shown, "… 20 earlier messages") {
+		t.Errorf("too little is folded:\n%.2000s", shown)
+	}
+	lines := tr.Full(30)
+	for _, line := range lines {
+		if ansi.StringWidth(line) > 30 {
+			t.Fatalf("too wide: %q", line)
+		}
+	}
+	full := ansi.Strip(strings.Join(lines, "\n"))
+	for part, want := range map[string]int{
+		"buried": 90, "~ pondering": 30, "code": 600, "Done in 1s · ≈$1.00": 30, "Reply 0": 1, "a note": 1, "still arriving": 1, "ctrl+o": 0,
+	} {
+		if got := strings.Count(full, part); got != want {
+			t.Errorf("%q appears %d times, want %d", part, got, want)
+		}
+	}
+	if got := tr.LastReply(); !strings.HasPrefix(got, "Reply **29**") {
+		t.Errorf("the last reply is %q", got)
+	}
+}
+
+func TestHugeMessageStaysSmall(t *testing.T) {
+	tr, huge := blank(), typed(strings.Repeat("界", 10<<20/3))
+	tr.Apply(event.Event{Data: event.InboxSpliced{Target: event.NextTurn, Inserted: []*event.Message{event.NewContext("hook", "unseen"), huge}}})
+	if steering, queued := tr.Waiting(); len(steering) != 0 || len(queued) != 1 || queued[0] != huge {
+		t.Errorf("%d steer and %d are queued", len(steering), len(queued))
+	}
+	tr.Apply(event.Event{Data: event.UserMessage{Message: huge}})
+	if live, sent := tr.Live(time.Now()), tr.Take(); len(live) > 2 || len(sent) > 30 {
+		t.Errorf("%d live lines and %d printed", len(live), len(sent))
+	}
+}
+
+func TestSilentEvents(t *testing.T) {
+	tr := blank()
+	tr.Apply(event.Event{Data: event.CommandDone{Kind: "success"}})
+	tr.Apply(delta("void"))
+	tr.Apply(event.Event{Data: event.Retry{Retry: 1, Failure: &event.Failure{Message: "cut"}}})
+	if lines := tr.Take(); lines != nil {
+		t.Errorf("printed %q", lines)
+	}
+}
+
+func BenchmarkRestore(b *testing.B) {
+	events := session(500)
+	for b.Loop() {
+		blank().Restore(events)
+	}
+}
+
+func BenchmarkFull(b *testing.B) {
+	for name, events := range map[string][]event.Event{
+		"2000 messages": session(500),
+		"10 MB message": {{Data: event.UserMessage{Message: typed(strings.Repeat("some words ", 1<<20))}}},
+	} {
+		b.Run(name, func(b *testing.B) {
+			tr := blank()
+			tr.Restore(events)
+			for b.Loop() {
+				tr.Full(100)
+			}
+		})
+	}
+}
+
+func BenchmarkDelta(b *testing.B) {
+	for name, piece := range map[string]string{"prose": "Some **words**.\n\n", "line": "word ", "list": "- an item\n"} {
+		for _, size := range []int{8 << 10, 64 << 10} {
+			b.Run(fmt.Sprint(name, size), func(b *testing.B) {
+				tr := blank()
+				tr.Apply(delta(strings.Repeat(piece, size/len(piece))))
+				for b.Loop() {
+					tr.Apply(delta(piece))
+					tr.Live(time.Time{})
+					tr.Take()
+				}
+			})
+		}
+	}
+}
