@@ -3,8 +3,10 @@ package core
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
+	"github.com/deepseek/deepseek/core/attachment"
 	"github.com/deepseek/deepseek/core/event"
 )
 
@@ -24,6 +26,21 @@ func (a *Agent) SendTyped(queue event.Queue, typed string, content ...event.Bloc
 		return "", err
 	}
 	return message.ID, a.sync()
+}
+
+// Attach stores images for a message, if the model can see them.
+func (a *Agent) Attach(images []attachment.Candidate) (blocks []event.Block, err error) {
+	if choice, model := a.Model(); len(images) > 0 && !model.Images {
+		return nil, fmt.Errorf("%s does not take images; leave them out, or choose another model", choice.Model)
+	}
+	for _, candidate := range images {
+		image, err := a.attachments.Put(candidate)
+		if err != nil {
+			return nil, err
+		}
+		blocks = append(blocks, image)
+	}
+	return blocks, nil
 }
 
 // Deliver queues a message from any source. Unless wake is set, it starts no

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/charmbracelet/x/term"
 
@@ -76,12 +77,9 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) error {
 }
 
 func (r *run) submit(ctx context.Context, agent *core.Agent, in *input) error {
-	choice, model := agent.Model()
+	choice, _ := agent.Model()
 	if r.Budget.Cost > 0 && r.meter.Prices[choice.Model] == nil {
 		return fmt.Errorf("--max-cost cannot be kept, as the price of %s is unknown; add it under prices in settings.yaml", choice.Model)
-	}
-	if len(in.images) > 0 && !model.Images {
-		return fmt.Errorf("%s does not take images; leave out --image, or choose another model with --model", choice.Model)
 	}
 	typed := join(r.Task) // Piped text may be anyone's, so it is never a command.
 	if name, args := core.SplitCommand(typed); name != "" && len(in.images) == 0 {
@@ -96,18 +94,14 @@ func (r *run) submit(ctx context.Context, agent *core.Agent, in *input) error {
 	if err := agent.Ready(); err != nil {
 		return err
 	}
-	var content []event.Block
+	content, err := agent.Attach(in.images)
+	if err != nil {
+		return err
+	}
 	if in.task != "" {
-		content = append(content, event.Text{Text: in.task})
+		content = slices.Insert(content, 0, event.Block(event.Text{Text: in.task}))
 	}
-	for _, candidate := range in.images {
-		image, err := agent.Attachments().Put(candidate)
-		if err != nil {
-			return err
-		}
-		content = append(content, image)
-	}
-	_, err := agent.SendTyped(event.NextTurn, typed, content...)
+	_, err = agent.SendTyped(event.NextTurn, typed, content...)
 	return err
 }
 

@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/compact"
@@ -51,16 +50,17 @@ type builder struct {
 	engine  *core.Engine
 	present map[string]bool
 
-	settings    value
-	credentials credentials
-	preset      *core.Permissions
-	bash        bash.Config
-	web         webService
-	jobs        job.Config
-	skills      skill.Config
-	goals       goal.Config
-	prune       compact.Clip
-	mcp         []mcp.Server
+	settings     value
+	settingsPath string
+	credentials  credentials
+	preset       *core.Permissions
+	bash         bash.Config
+	web          webService
+	jobs         job.Config
+	skills       skill.Config
+	goals        goal.Config
+	prune        compact.Clip
+	mcp          []mcp.Server
 }
 
 func (b *builder) add(feature core.Feature) { b.engine.Features = append(b.engine.Features, feature) }
@@ -105,7 +105,7 @@ func (p *Profile) Engine(dir string) (*core.Engine, error) {
 		MaxParallel: 10,
 	}}
 	b.engine.Sandbox.Hidden = []string{filepath.Join(p.home, credentialsName), filepath.Join(p.home, dotenvName), filepath.Join(p.home, "mcp-auth")}
-	b.engine.Sandbox.Keys, b.engine.Sandbox.Protected = sync.OnceValue(b.credentials.all), p.files
+	b.engine.Sandbox.Keys, b.engine.Sandbox.Protected = b.credentials.own(), p.files
 	for name := range active {
 		b.present[name] = true
 	}

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/deepseek/deepseek/core/llm"
@@ -20,6 +21,7 @@ type credentials struct {
 	*Profile
 	file  string   // empty in a profile that stores none
 	names []string // that some route uses
+	saved sync.Map // in this run, by name
 }
 
 // source returns the lookup of the key for an endpoint. The first found wins:
@@ -28,6 +30,9 @@ func (c *credentials) source(name, origin string) func() (string, error) {
 	c.names = append(c.names, name)
 	var found atomic.Pointer[string]
 	return func() (string, error) {
+		if saved, ok := c.saved.Load(name); ok {
+			return fmt.Sprint(saved), nil
+		}
 		if key := found.Load(); key != nil {
 			return *key, nil
 		}
@@ -52,6 +57,26 @@ func (c *credentials) source(name, origin string) func() (string, error) {
 		}
 		return "", fmt.Errorf("%w for %s: set %s in the environment or in %s%s",
 			llm.ErrNoKey, origin, name, filepath.Join(c.home, dotenvName), aside)
+	}
+}
+
+// saver returns the function that stores a key, or nil if the profile stores none.
+func (c *credentials) saver(name string) func(key string) (string, error) {
+	if c.file == "" {
+		return nil
+	}
+	return func(key string) (string, error) {
+		if os.Getenv(name) != "" {
+			return "", fmt.Errorf("the key was not saved, as %s in the environment would override it; change or unset that", name)
+		}
+		if _, err := c.stored(name); err != nil {
+			return "", err
+		}
+		err := save(c.file, "version: 1\n", key, "refs", name)
+		if err == nil {
+			c.saved.Store(name, key)
+		}
+		return c.file, err
 	}
 }
 
@@ -81,6 +106,18 @@ func (c *credentials) fromProject(name, origin string) (key, aside string) {
 		}
 	}
 	return variables[name], ""
+}
+
+// own returns the lookup of all, which reads once, with any key saved since.
+func (c *credentials) own() func() []string {
+	read := sync.OnceValue(c.all)
+	return func() []string {
+		keys := slices.Clone(read())
+		for _, key := range c.saved.Range {
+			keys = append(keys, fmt.Sprint(key))
+		}
+		return keys
+	}
 }
 
 // all returns the keys that are the user's own, so that the sandbox can hide

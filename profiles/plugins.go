@@ -80,7 +80,7 @@ func plugins() []plugin { //nolint:funlen // One table.
 		{name: "skill-filesystem", needs: []string{"skill"}, build: skillFolders},
 
 		{name: "headless", app: AppExec, build: accepts("task")},
-		{name: "tui-app", app: AppTerminal},
+		{name: "tui-app", section: terminalSection, build: terminalApp, app: AppTerminal},
 	}
 }
 

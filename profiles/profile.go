@@ -19,6 +19,7 @@ import (
 
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core/atomicfile"
+	"github.com/deepseek/deepseek/core/preferences"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/text"
 )
@@ -63,6 +64,9 @@ type Options struct {
 // A Profile is a list of rows, composed from its layers.
 type Profile struct {
 	Options
+	// Preferences are known once an engine has been built with the terminal's row.
+	Preferences *preferences.Terminal
+
 	home, userHome string
 	dotenv         map[string]string // from the home's .env
 	rows           []*row

@@ -39,6 +39,7 @@ func readMapping(path string) (value, error) {
 func settingsFile(b *builder, configure config) error {
 	path, err := b.homeFile(configure, "settings.yaml")
 	if err == nil {
+		b.settingsPath = path
 		b.settings, err = readMapping(path)
 	}
 	return err

@@ -29,7 +29,8 @@ func bashTool(b *builder, configure config) error {
 		if jobs, ok := core.Find[*job.Table](a); ok && background {
 			around.Background = jobs.Start
 		}
-		return core.Parts{Tools: []tool.Tool{bash.Tool(b.bash, around)}}
+		shell := bash.New(b.bash, around)
+		return core.Parts{Handle: shell, Tools: []tool.Tool{shell.Tool()}}
 	})
 	return configure(keys{"enableRunInBackground": &background})
 }

@@ -77,7 +77,7 @@ type (
 	// A request is a dialog that the agent is waiting on.
 	request struct {
 		*dialog.Dialog
-		choice chan dialog.Choice
+		choices chan []dialog.Choice
 	}
 	// A withdrawal takes a request back unanswered.
 	withdrawal struct{ *request }
@@ -86,34 +86,27 @@ type (
 // human is the [tool.Human] at this terminal.
 type human struct{ feed *feed }
 
-func (h human) choose(ctx context.Context, d *dialog.Dialog) (dialog.Choice, error) {
-	r := &request{d, make(chan dialog.Choice, 1)}
+func (h human) choose(ctx context.Context, d *dialog.Dialog) ([]dialog.Choice, error) {
+	r := &request{d, make(chan []dialog.Choice, 1)}
 	h.feed.add(r)
 	select {
-	case choice := <-r.choice:
-		return choice, nil
+	case choices := <-r.choices:
+		return choices, nil
 	case <-ctx.Done():
 		h.feed.add(withdrawal{r})
-		return dialog.Choice{}, ctx.Err()
+		return nil, ctx.Err()
 	}
 }
 
 func (h human) Approve(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
-	choice, err := h.choose(ctx, dialog.Approval(approval))
-	return choice.Decision(), err
+	choices, err := h.choose(ctx, dialog.Approval(approval))
+	return dialog.Decision(choices), err
 }
 
 func (h human) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answer, error) {
-	answers := make([]tool.Answer, len(questions))
-	for i, question := range questions {
-		choice, err := h.choose(ctx, dialog.Question(question))
-		if err != nil {
-			return nil, err
-		}
-		var given bool
-		if answers[i], given = choice.Answer(question); !given {
-			return nil, errors.New("the user declined to answer; decide for yourself, and say what you assumed")
-		}
+	choices, err := h.choose(ctx, dialog.Questions(questions))
+	if err == nil && choices == nil {
+		err = errors.New("the user declined to answer; decide for yourself, and say what you assumed")
 	}
-	return answers, nil
+	return dialog.Answers(questions, choices), err
 }

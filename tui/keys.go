@@ -4,40 +4,80 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/plan"
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/tui/pager"
 )
 
-// quietTime is how long the user must not have typed before a dialog takes
-// the keys, so that none is answered by accident.
-const quietTime = time.Second
-
+// key gives a key to whatever is in front.
 func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
-	if m.answering {
-		if choice, made := m.requests[0].Key(key); made {
-			m.requests[0].choice <- choice
-			m.setRequests(m.requests[1:])
-			m.lastKey = time.Now() // A key pressed twice must not answer the next one.
+	switch name := key.Keystroke(); {
+	case name == "ctrl+z":
+		return tea.Suspend
+	case name == "ctrl+l":
+		return tea.ClearScreen
+	case m.pager != nil:
+		if m.dialogs.typed(); m.pager.Key(key) {
+			return m.closePager()
 		}
-		return nil
+	case name == "ctrl+o":
+		m.pager = pager.New(m.transcript.Full, m.width, m.height)
+	case m.dialogs.answering:
+		m.dialogs.key(key)
+	case m.picker != nil:
+		m.dialogs.typed()
+		if choose := m.picker.Key(key); choose != nil {
+			m.picker = nil
+			return choose()
+		}
+	default:
+		return m.draftKey(key)
 	}
-	armed := m.quitArmed
-	m.lastKey, m.quitArmed = time.Now(), false
-	switch name := key.String(); {
+	return nil
+}
+
+// closePager holds back printing until the terminal has left the alternate screen.
+func (m *model) closePager() tea.Cmd {
+	m.pager, m.printer.busy = nil, true
+	return tea.Tick(2*frameTime, func(time.Time) tea.Msg { return printed{} })
+}
+
+// draftKey handles a key while the composer has the caret.
+func (m *model) draftKey(key tea.KeyPressMsg) tea.Cmd {
+	name, empty, working := key.Keystroke(), m.composer.Empty(), m.busy() || m.errands.running > 0
+	again := m.armed == name
+	m.armed = ""
+	m.dialogs.typed()
+	switch {
 	case m.composer.Claims(key):
 		return m.composer.Update(key)
 	case name == "enter":
-		return m.submit(true)
-	case name == "tab" && len(m.requests) > 0:
-		m.answering = true
+		return m.submit(event.NextStep)
+	case name == "tab" && m.dialogs.showing():
+		m.dialogs.answering = true
 	case name == "tab" && m.busy():
-		return m.submit(false)
-	case name == "ctrl+c" && !m.composer.Empty():
+		return m.submit(event.NextTurn)
+	case name == "shift+tab":
+		m.cycleMode()
+	case name == "alt+m":
+		return m.chooseModel("")
+	case name == "up" && empty && m.takeBack():
+	case name == "ctrl+c" && !empty:
 		m.composer.Take()
-	case (name == "esc" || name == "ctrl+c") && m.busy():
-		m.interrupt()
-	case name == "ctrl+c":
-		m.leaving, m.quitArmed = armed, true
-	case name == "ctrl+d" && m.composer.Empty() && !m.busy():
+	case name == "ctrl+c" && working:
+		m.interrupt(nil)
+	case name == "esc" && working:
+		steering, _ := m.transcript.Waiting()
+		m.interrupt(steering)
+	case name == "ctrl+c" && again, name == "ctrl+d" && empty && !working:
 		m.leaving = true
+	case name == "esc" && again:
+		return m.rewind("")
+	case name == "ctrl+c", name == "esc" && empty && m.used:
+		m.armed = name
 	default:
 		return m.composer.Update(key)
 	}
@@ -45,27 +85,34 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 }
 
 // paste never answers a dialog.
-func (m *model) paste(content string) {
-	if !m.answering || !m.requests[0].Paste(content) {
-		m.answering, m.lastKey = false, time.Now()
-		m.composer.Update(tea.PasteMsg{Content: content})
+func (m *model) paste(msg tea.PasteMsg) tea.Cmd {
+	if m.dialogs.answering && m.dialogs.requests[0].Paste(msg.Content) {
+		return nil
 	}
+	if m.dialogs.typed(); m.picker != nil {
+		m.picker.Paste(msg.Content)
+		return nil
+	}
+	return m.composer.Update(msg)
 }
 
-// setRequests shows the subject of a dialog when it comes to the front.
-func (m *model) setRequests(requests []*request) {
-	if len(requests) == 0 || len(m.requests) == 0 || requests[0] != m.requests[0] {
-		if m.answering = false; len(requests) > 0 {
-			m.transcript.Markdown(requests[0].Plan)
-			m.transcript.Note(requests[0].Subject...)
+// cycleMode goes from writing to planning to reading, and never to full access.
+func (m *model) cycleMode() {
+	planning, canPlan := core.Find[*plan.Mode](m.agent)
+	next := sandbox.ReadOnly
+	switch now, _ := m.agent.Permissions(); {
+	case canPlan && planning.Active():
+		defer planning.Set(false)
+	case now.Mode == sandbox.ReadOnly:
+		next = sandbox.WorkspaceWrite
+	case canPlan:
+		planning.Set(true)
+		return
+	}
+	m.agent.ChangePermissions(func(p *core.Permissions) {
+		if p.Mode == sandbox.FullAccess {
+			p.Approval = core.Preset(next).Approval
 		}
-	}
-	m.requests = requests
-}
-
-// considerDialog gives a dialog the keys unless the user is in the middle of something.
-func (m *model) considerDialog() {
-	if len(m.requests) > 0 && m.composer.Empty() && time.Since(m.lastKey) >= quietTime {
-		m.answering = true
-	}
+		p.Mode = next
+	})
 }

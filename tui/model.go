@@ -1,16 +1,19 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/term"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/tui/composer"
+	"github.com/deepseek/deepseek/tui/locale"
+	"github.com/deepseek/deepseek/tui/pager"
+	"github.com/deepseek/deepseek/tui/picker"
 	"github.com/deepseek/deepseek/tui/theme"
 	"github.com/deepseek/deepseek/tui/transcript"
 )
@@ -20,62 +23,85 @@ type (
 	leave struct{}
 	// tick redraws what depends on the time.
 	tick struct{}
+	// then is the rest of some slow work, to be done on the chat's goroutine.
+	then func() tea.Cmd
 )
+
+// later does work away from the keys, and then what it returns.
+func later(work func() then) tea.Cmd { return func() tea.Msg { return work() } }
 
 // model routes messages between the agent and the chat's parts.
 type model struct {
+	*terminal
 	agent      *core.Agent
 	feed       *feed
 	transcript *transcript.Transcript
 	composer   *composer.Composer
 	printer    printer
-	first      tea.Cmd // from the command line
+	dialogs    dialogs
+	attention  attention
+	errands    errands
+	picker     *picker.Picker // nil when closed
+	pager      *pager.Pager   // likewise
 
 	width, height int
 	live          []string  // the transcript's live part, as of the last batch or tick
 	busySince     time.Time // zero while idle
 	ticking       bool
-	used          bool // the session has something in it
+	used          bool                      // the session has something in it
+	sent          map[string]composer.Draft // by message id, in case they come back
 
-	requests  []*request // the first is showing
-	answering bool       // it has the keys
-	lastKey   time.Time
-	quitArmed bool // the last key was Ctrl+C, with nothing to clear or stop
-	leaving   bool
-	next      string // the session to continue in
+	armed   string // the last key, if pressing it again does more
+	leaving bool
+	next    *sequel
 }
 
-func newModel(agent *core.Agent, feed *feed, profile colorprofile.Profile, width, height int) *model {
-	m := &model{agent: agent, feed: feed, composer: composer.New(composer.Options{}), transcript: transcript.New(agent.Describe, width), printer: printer{profile: profile}}
-	m.resize(width, height)
-	return m
-}
+func newModel(t *terminal, agent *core.Agent, feed *feed) *model {
+	width, height, _ := term.GetSize(t.Stdout.Fd())
+	m := &model{
+		terminal: t, agent: agent, feed: feed, printer: printer{profile: t.profile},
+		transcript: transcript.New(agent.Describe, width), sent: map[string]composer.Draft{},
+	}
+	m.dialogs.transcript, m.transcript.Meter.Prices = m.transcript, t.engine.Prices
+	m.composer = composer.New(composer.Options{Say: locale.Say, History: t.Preferences.History, Dir: agent.Dir(), Commands: m.menu})
+	m.composer.SetVim(t.Preferences.Vim)
+	m.resize(cmp.Or(width, 80), cmp.Or(height, 24))
 
-// restore shows what opening the session has replayed.
-func (m *model) restore() {
 	var stored []event.Event
-	for _, item := range m.feed.take() {
+	for _, item := range feed.take() {
 		if ev, ok := item.(event.Event); ok {
-			stored = append(stored, ev)
+			stored, m.used = append(stored, ev), m.used || ev.Seq != event.Unlogged
 		}
 	}
 	m.transcript.Restore(stored)
-	m.used = len(stored) > 0
+	return m
 }
 
-func (m *model) Init() tea.Cmd { return tea.Batch(m.first, m.feed.next(), m.settle()) }
+func (m *model) Init() tea.Cmd {
+	first := m.enter(composer.Draft{Text: m.Task}, event.NextTurn)
+	if m.Pick {
+		first = m.resume("")
+	}
+	return tea.Batch(first, m.feed.next(), m.settle())
+}
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
-		cmd = m.key(msg)
-	case switchTo:
-		m.next, m.leaving = string(msg), true
+		cmd = m.key(m.bindings.translate(msg))
 	case tea.PasteMsg:
-		m.paste(msg.Content)
+		cmd = m.paste(msg)
+	case composer.Submit:
+		cmd = m.submit(event.NextStep)
+	case composer.Notice:
+		m.say(theme.Warning, "! "+string(msg))
+	case then:
+		cmd = msg()
 	case tea.WindowSizeMsg:
 		m.resize(msg.Width, msg.Height)
+	case tea.FocusMsg, tea.BlurMsg:
+		_, m.attention.away = msg.(tea.BlurMsg)
 	case arrived:
 		m.absorb(m.feed.take())
 		cmd = m.feed.next()
@@ -85,9 +111,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case printed:
 		m.printer.busy = false
 	case leave:
-		m.leaving = true
-	case composer.Submit:
-		cmd = m.submit(true)
+		m.leaving, m.next, m.pager = true, nil, nil
 	default:
 		cmd = m.composer.Update(msg)
 	}
@@ -96,70 +120,74 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 // settle starts whatever the new state calls for. No timer runs while idle.
 func (m *model) settle() tea.Cmd {
-	printing := m.printer.print(m.transcript, m.width)
+	cmd := m.attention.update(m.phase(), m.Preferences.Notifications)
+	if m.pager == nil { // Nothing can be printed behind it.
+		cmd = tea.Batch(cmd, m.printer.print(m.transcript, m.width))
+	}
 	if m.leaving && !m.printer.busy {
 		return tea.Quit
 	}
-	if m.ticking || !m.busy() {
-		return printing
+	if m.ticking || !m.dialogs.waiting() && (!m.busy() || !m.Preferences.Animation) {
+		return cmd
 	}
 	m.ticking = true
 	const tickTime = 250 * time.Millisecond
-	return tea.Batch(printing, tea.Tick(tickTime, func(time.Time) tea.Msg { return tick{} }))
+	return tea.Batch(cmd, tea.Tick(tickTime, func(time.Time) tea.Msg { return tick{} }))
 }
 
 func (m *model) busy() bool { return !m.busySince.IsZero() }
 
 func (m *model) resize(width, height int) {
-	if width > 0 && height > 0 {
-		m.width, m.height, m.transcript.Width = width, height, width
-		m.composer.SetSize(width, 10)
-		m.absorb(nil)
+	if width <= 0 || height <= 0 {
+		return
 	}
+	m.width, m.height, m.transcript.Width = width, height, width
+	if m.composer.SetSize(width, max(height*2/3, 1)); m.pager != nil {
+		m.pager.SetSize(width, height)
+	}
+	m.absorb(nil)
 }
 
 func (m *model) absorb(items batch) {
 	for _, item := range items {
 		switch item := item.(type) {
 		case event.Event:
-			if status, ok := item.Data.(event.Status); ok {
-				if m.busySince, m.used = (time.Time{}), true; status.Running {
-					m.busySince = time.Now()
-				}
-			}
-			m.transcript.Apply(item)
+			m.observe(item)
 		case *request:
-			m.setRequests(append(m.requests, item))
+			m.dialogs.set(append(m.dialogs.requests, item))
 		case withdrawal:
-			m.setRequests(slices.DeleteFunc(slices.Clone(m.requests), func(r *request) bool { return r == item.request }))
+			m.dialogs.set(slices.DeleteFunc(slices.Clone(m.dialogs.requests), func(r *request) bool { return r == item.request }))
 		}
 	}
 	m.live = m.transcript.Live(time.Now())
-	m.considerDialog()
+	if m.composer.Empty() && m.picker == nil && m.pager == nil {
+		m.dialogs.consider()
+	}
 }
 
-// send submits the user's text: to steer the running turn, or to follow it.
-func (m *model) send(text string, steer bool) {
-	if text = strings.TrimSpace(text); text == "" {
-		return
-	}
-	queue := event.NextTurn
-	if steer {
-		queue = event.NextStep
-	}
-	if _, err := m.agent.Send(queue, event.Text{Text: text}); err != nil {
-		m.transcript.Note(theme.Hang(theme.Bad.Render("! "), theme.Bad.Render(err.Error()), m.width)...)
-		m.composer.Insert(text)
-	}
-	m.absorb(m.feed.take()) // The very next key must find the agent busy.
-}
-
-// interrupt stops the turn. What was waiting returns to the composer.
-func (m *model) interrupt() {
-	for _, unread := range m.agent.Cancel() {
-		if !m.composer.Empty() {
-			m.composer.Insert("\n")
+func (m *model) observe(ev event.Event) {
+	switch d := ev.Data.(type) {
+	case event.Status:
+		if m.busySince = (time.Time{}); d.Running {
+			m.busySince = time.Now()
 		}
-		m.composer.Insert(unread.Content.Text())
+	case event.TurnStart:
+		m.used = true
+	case event.UserMessage:
+		delete(m.sent, d.ID)
 	}
+	m.transcript.Apply(ev)
+}
+
+// say adds the chat's own words to the transcript.
+func (m *model) say(style theme.Style, words string) {
+	m.transcript.Note(theme.Wrap(style.Render(words), m.width)...)
+}
+
+// fail shows an error, if there is one.
+func (m *model) fail(err error) tea.Cmd {
+	if err != nil {
+		m.say(theme.Bad, "! "+err.Error())
+	}
+	return nil
 }

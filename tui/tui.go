@@ -8,14 +8,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/term"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/preferences"
+	"github.com/deepseek/deepseek/tui/composer"
+	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
@@ -23,65 +26,117 @@ import (
 type Options struct {
 	Agent            core.Options
 	Task             string // sent at once, if there is one
+	Pick             bool   // start by choosing a session to resume
+	Preferences      *preferences.Terminal
 	Program, Version string
 	Stdin, Stdout    *os.File
 }
 
+// A terminal is what outlasts any one session.
+type terminal struct {
+	Options
+	engine   *core.Engine
+	profile  colorprofile.Profile
+	out      io.Writer
+	bindings bindings
+}
+
+// A sequel is the session that follows another.
+type sequel struct {
+	resume  string // "" starts a new one
+	model   core.Choice
+	draft   composer.Draft
+	discard bool // the last session is to be deleted
+	// before runs between the two, while the terminal is free.
+	before func(context.Context) error
+}
+
 // Run holds the chat until the user leaves or ctx ends.
-func Run(ctx context.Context, engine *core.Engine, opts Options) error {
+func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 	if !term.IsTerminal(opts.Stdin.Fd()) || !term.IsTerminal(opts.Stdout.Fd()) {
 		return fmt.Errorf(`the chat needs a terminal; in a script or pipe, use %s exec "task"`, opts.Program)
 	}
-	for {
-		next, err := chat(ctx, engine, opts)
-		if next == "" || err != nil {
-			return err
+	t := &terminal{Options: opts, engine: engine, profile: colorprofile.Detect(opts.Stdout, os.Environ())}
+	t.out = &colorprofile.Writer{Forward: opts.Stdout, Profile: t.profile}
+	locale.Use(opts.Preferences.Language)
+	if t.bindings, err = bind(opts.Preferences.Keys); err != nil {
+		return err
+	}
+	m, err := t.open(ctx, sequel{resume: opts.Agent.Resume})
+	for err == nil {
+		if err = m.run(ctx); err != nil || m.next == nil || ctx.Err() != nil {
+			break
 		}
-		opts.Agent.Resume, opts.Task = next, ""
+		t.Task, t.Pick = "", false
+		m, err = t.follow(ctx, m)
 	}
+	if errors.Is(err, errDeclined) {
+		return nil
+	}
+	return err
 }
 
-// chat holds one session, and returns the id of any that follows it.
-func chat(ctx context.Context, engine *core.Engine, opts Options) (next string, err error) {
-	feed := newFeed()
-	opts.Agent.Observe, opts.Agent.Human, opts.Agent.Replay = feed.observe, human{feed}, true
-	agent, err := engine.Open(ctx, opts.Agent)
+// follow opens the session that the last one named, or else goes back to that.
+func (t *terminal) follow(ctx context.Context, last *model) (m *model, err error) {
+	if last.next.before != nil {
+		err = last.next.before(ctx)
+	}
+	if err == nil {
+		m, err = t.open(ctx, *last.next)
+	}
+	if err == nil {
+		return m, nil
+	}
+	if !errors.Is(err, errDeclined) {
+		fmt.Fprintln(t.out, theme.Bad.Render("! "+err.Error()))
+	}
+	return t.open(ctx, last.again(nil))
+}
+
+func (t *terminal) open(ctx context.Context, s sequel) (*model, error) {
+	feed, opts := newFeed(), t.Agent
+	opts.Resume, opts.Model = s.resume, cmp.Or(s.model, opts.Model)
+	opts.Observe, opts.Human, opts.Replay = feed.observe, human{feed}, true
+	agent, err := t.engine.Open(ctx, opts)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	if err := agent.Ready(); err != nil {
-		return "", errors.Join(err, agent.Close())
+	if err = agent.Ready(); err == nil {
+		m := newModel(t, agent, feed)
+		m.composer.Restore(s.draft)
+		return m, nil
 	}
-
-	profile := colorprofile.Detect(opts.Stdout, os.Environ())
-	out := &colorprofile.Writer{Forward: opts.Stdout, Profile: profile}
-	// A live area on the terminal's top row would leak into tmux's scrollback.
-	fmt.Fprintln(out, theme.Strong.Render(opts.Program)+theme.Faint.Render(" "+opts.Version+" · "+tilde(agent.Dir())))
-
-	width, height, _ := term.GetSize(opts.Stdout.Fd())
-	m := newModel(agent, feed, profile, cmp.Or(width, 80), cmp.Or(height, 24))
-	m.transcript.Meter.Prices = engine.Prices
-	m.restore()
-	m.first = m.enter(opts.Task, false)
-	program := tea.NewProgram(m, tea.WithInput(opts.Stdin), tea.WithOutput(opts.Stdout), tea.WithColorProfile(profile), tea.WithoutSignalHandler())
-	stop := context.AfterFunc(ctx, func() { program.Send(leave{}) })
-	_, err = program.Run()
-	stop()
-	for _, unread := range agent.Cancel() {
-		m.transcript.Note(theme.Faint.Render("Not sent: " + unread.Content.Display()))
+	endpoint := t.endpoint(agent)
+	if closing := agent.Close(); closing != nil || !endpoint.Keyless() {
+		return nil, errors.Join(err, closing)
 	}
-	err = errors.Join(err, agent.Close())
-	close(feed.closed)
-
-	m.absorb(feed.take())
-	fmt.Fprint(out, m.farewell(opts.Program))
-	return m.next, err
+	if err := t.signIn(ctx, endpoint); err != nil {
+		return nil, err
+	}
+	return t.open(ctx, s)
 }
 
-func tilde(path string) string {
-	home, _ := os.UserHomeDir() // Without one there is nothing to shorten.
-	if rest, ok := strings.CutPrefix(path, home); ok && len(home) > 1 && (rest == "" || os.IsPathSeparator(rest[0])) {
-		return "~" + rest
+// show runs a program until it quits. When ctx ends, it is sent [leave].
+func (t *terminal) show(ctx context.Context, m tea.Model) error {
+	program := tea.NewProgram(m, tea.WithInput(t.Stdin), tea.WithOutput(t.Stdout), tea.WithColorProfile(t.profile), tea.WithoutSignalHandler())
+	defer context.AfterFunc(ctx, func() { program.Send(leave{}) })()
+	_, err := program.Run()
+	return err
+}
+
+// run holds one session, and closes it.
+func (m *model) run(ctx context.Context) error {
+	// A live area on the terminal's top row would leak into tmux's scrollback.
+	fmt.Fprintln(m.out, m.header())
+	err := m.show(ctx, m)
+	for _, unread := range m.agent.Cancel() {
+		m.transcript.Note(theme.Faint.Render(locale.Say("Not sent: %s", unread.Content.Display())))
 	}
-	return path
+	m.composer.Take() // Into the history.
+	err = errors.Join(err, m.agent.Close())
+	close(m.feed.closed)
+
+	m.absorb(m.feed.take())
+	fmt.Fprint(m.out, m.farewell())
+	return err
 }

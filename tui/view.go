@@ -1,7 +1,7 @@
 package tui
 
 import (
-	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -9,18 +9,33 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/plan"
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-// View draws the live area, which is always shorter than the window.
-func (m *model) View() tea.View {
-	if m.leaving {
-		return tea.NewView("")
+// keysDraft, as the whole of a draft, shows the keys.
+const keysDraft = "?"
+
+// View draws the pager, or else the live area.
+func (m *model) View() (view tea.View) {
+	switch {
+	case m.pager != nil:
+		view.Content, view.AltScreen = m.pager.View(), true
+	case m.leaving:
+		return view
+	default:
+		view.Content, view.Cursor = m.liveArea()
 	}
+	view.ReportFocus = true
+	view.WindowTitle = strings.TrimPrefix(m.attention.phase.String()+" · ", " · ") + text.Printable(text.Brief(filepath.Base(m.agent.Dir()), 60)) + " · " + m.Program
+	return view
+}
+
+// liveArea is always shorter than the window.
+func (m *model) liveArea() (content string, caret *tea.Cursor) {
 	controls := []string{""}
-	var caret *tea.Cursor
 	place := func(lines []string, cursor *tea.Cursor) {
 		if cursor != nil {
 			caret = cursor
@@ -28,55 +43,77 @@ func (m *model) View() tea.View {
 		}
 		controls = append(controls, lines...)
 	}
-	if len(m.requests) > 0 {
-		place(m.requests[0].View(m.width, m.answering))
-	} else if m.busy() {
-		place([]string{theme.Clip(theme.Faint.Render(fmt.Sprintf("Working %s · esc stops", time.Since(m.busySince).Truncate(time.Second))), m.width)}, nil)
+	if m.dialogs.showing() {
+		place(m.dialogs.requests[0].View(m.width, m.dialogs.answering, len(m.dialogs.requests)))
+	} else if m.busy() || m.errands.running > 0 {
+		place([]string{theme.Clip(theme.Faint.Render(m.activity()), m.width)}, nil)
 	}
-	if !m.answering {
-		place(m.composer.View())
+	switch {
+	case m.dialogs.answering:
+	case m.picker != nil:
+		place(m.picker.View(m.width, m.height-len(controls)-2))
+	default:
+		if place(m.composer.View()); m.composer.Is(keysDraft) {
+			place(theme.Columns(m.bindings.help(), m.width), nil)
+		}
 	}
 	controls = append(controls, m.footer())
 
 	lines := theme.Last(slices.Concat(m.live, controls), m.height-1)
-	view := tea.NewView(strings.Join(lines, "\n"))
 	if caret != nil {
 		caret.Y = max(caret.Y+len(lines)-len(controls), 0)
-		view.Cursor = caret
 	}
-	return view
+	return strings.Join(lines, "\n"), caret
 }
 
-// footer drops fields from the right when it is narrow, and the mode last.
+func (m *model) activity() string {
+	if !m.busy() || !m.Preferences.Animation {
+		return locale.Say("Working · esc stops")
+	}
+	return locale.Say("Working %s · esc stops", time.Since(m.busySince).Truncate(time.Second))
+}
+
+func (m *model) header() string {
+	return theme.Strong.Render(m.Program) + theme.Faint.Render(" "+m.Version+" · "+m.place()+" · "+locale.Say("? for keys"))
+}
+
+// footer drops fields when it is narrow: the model first, and the mode last.
 func (m *model) footer() string {
-	if m.quitArmed {
-		return theme.Clip(theme.Warning.Render("ctrl+c again to exit"), m.width)
+	switch m.armed {
+	case "ctrl+c":
+		return theme.Clip(theme.Warning.Render(locale.Say("ctrl+c again to exit")), m.width)
+	case "esc":
+		return theme.Clip(theme.Warning.Render(locale.Say("esc again to rewind")), m.width)
 	}
-	choice, model := m.agent.Model()
-	permissions, _ := m.agent.Permissions()
-	mode := string(permissions.Mode)
-	if planning, ok := core.Find[*plan.Mode](m.agent); ok && planning.Active() {
-		mode = "plan"
+	fields := []string{m.modelName()}
+	if _, model := m.agent.Model(); m.transcript.Context > 0 {
+		fields = append(fields, locale.Say("ctx %d%%", 100*m.transcript.Context/model.ContextWindow))
 	}
-	fields := []string{mode, strings.TrimSpace(choice.Model + " " + string(choice.Effort))}
-	if used := m.transcript.Context; used > 0 {
-		fields = append(fields, fmt.Sprintf("ctx %d%%", 100*used/model.ContextWindow))
+	fields = append(fields, m.spending()...)
+	mode, rest := m.mode(), func() string { return strings.Join(append([]string{""}, fields...), " · ") }
+	for len(fields) > 0 && ansi.StringWidth(mode+rest()) > m.width {
+		fields = fields[1:]
 	}
-	fields = append(fields, m.transcript.Meter.Summary()...)
-	for len(fields) > 1 && ansi.StringWidth(strings.Join(fields, " · ")) > m.width {
-		fields = fields[:len(fields)-1]
+	style := theme.Faint
+	if strings.HasPrefix(mode, string(sandbox.FullAccess)) {
+		style = theme.Warning
+	} else if !strings.HasPrefix(mode, string(sandbox.WorkspaceWrite)) {
+		style = theme.Accent
 	}
-	return theme.Clip(theme.Faint.Render(strings.Join(fields, " · ")), m.width)
+	return theme.Clip(style.Render(mode)+theme.Faint.Render(rest()), m.width)
 }
 
 // farewell is what stays on the screen after the chat.
-func (m *model) farewell(program string) string {
+func (m *model) farewell() string {
 	lines := m.transcript.Take()
-	if summary := m.transcript.Meter.Summary(); summary != nil {
+	if summary := m.spending(); summary != nil {
 		lines = append(lines, theme.Faint.Render(strings.Join(summary, " · ")))
 	}
-	if m.used && m.agent.LogPath() != "" {
-		lines = append(lines, theme.Faint.Render(fmt.Sprintf("To continue: %s --resume %s", program, m.agent.ID())))
+	if m.stored() && (m.next == nil || !m.next.discard && m.next.resume != m.agent.ID()) {
+		lines = append(lines, theme.Faint.Render(locale.Say("To continue: %s --resume %s", m.Program, m.agent.ID())))
+	}
+	if m.next != nil {
+		lines = append(lines, "")
 	}
 	return strings.Join(append(lines, ""), "\n")
 }

@@ -1,15 +1,18 @@
 // Package commands is the slash commands that belong to no other feature:
-// /permissions, /init and /review.
+// /permissions, /init, /review and /rename.
 package commands
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/text"
 )
 
 // Feature offers the commands.
@@ -21,10 +24,24 @@ func Feature(a *core.Agent) core.Parts {
 		core.Command{Name: "review", Usage: "[what]", Description: "Review your changes", Expand: prompt("review")},
 		core.Command{Name: "init", Description: "Write an AGENTS.md for this project", Expand: prompt("init")},
 		core.Command{
+			Name: "rename", Usage: "<title>", Description: "Give this session a title",
+			Run: func(_ context.Context, title string) (core.Outcome, error) { return rename(a, title) },
+		},
+		core.Command{
 			Name: "permissions", Aliases: []string{"permission", "权限"}, Usage: "[mode | network | revoke]", Description: "Show or change what the agent may do",
 			Run: func(_ context.Context, args string) (core.Outcome, error) { return permissions(a, args) },
 		},
 	)}
+}
+
+func rename(a *core.Agent, words string) (core.Outcome, error) {
+	if words == "" {
+		return core.Outcome{}, errors.New("give the title after /rename")
+	}
+	title := event.Title{Title: text.Brief(words, 200)}
+	title.Source.Kind = event.FromUser
+	a.Record(title)
+	return core.Say("The session is now called: " + title.Title)
 }
 
 func permissions(a *core.Agent, args string) (core.Outcome, error) {

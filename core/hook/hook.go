@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,7 +22,7 @@ const maxForced = 8
 
 // Config is one file's hooks, and how to run them.
 type Config struct {
-	Name                   string // differs from that of any other set
+	Name                   string // its file
 	Hooks                  Set
 	Dialect                string
 	Timeout                time.Duration
@@ -42,6 +44,7 @@ func Feature(config Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
 		r := &runner{Config: config, agent: a}
 		return core.Parts{
+			Handle: r, Commands: core.Listed(core.Command{Name: "hooks", Description: "List the hooks", Run: r.list}),
 			Admit: r.admit, Call: r.around, Completing: r.completing,
 			Notes:     func() []core.Note { return r.opening },
 			AfterTurn: func(event.Reason) { r.forced = 0 },
@@ -51,6 +54,20 @@ func Feature(config Config) core.Feature {
 			},
 		}
 	}
+}
+
+// list covers every set, as only the first one's command counts.
+func (r *runner) list(context.Context, string) (core.Outcome, error) {
+	var lines []string
+	for set := range core.All[*runner](r.agent) {
+		lines = append(lines, set.Name)
+		for _, point := range slices.Sorted(maps.Keys(set.Hooks)) {
+			for _, h := range set.Hooks[point] {
+				lines = append(lines, fmt.Sprintf("  %s: %s", strings.TrimSpace(point+" "+h.matcher), h.command))
+			}
+		}
+	}
+	return core.Say(strings.Join(lines, "\n"))
 }
 
 func (v verdict) messages() []*event.Message {

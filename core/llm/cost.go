@@ -52,8 +52,9 @@ func (m *Meter) Add(ev event.Event) {
 	}
 	switch d := ev.Data.(type) {
 	case event.AssistantMessage:
-		count(d.Message.Source.Model, d.Usage)
-		m.Unpriced = m.Unpriced || d.Usage.Prompt() == 0 && !d.Interrupted
+		model := d.Message.Source.Model
+		count(model, d.Usage)
+		m.Unpriced = m.Unpriced || d.Usage.Prompt() == 0 && !d.Interrupted && *m.Prices[model] != Price{}
 	case event.CompactionEnd:
 		if d.Usage.Prompt() > 0 {
 			count(d.Model, d.Usage)

@@ -33,6 +33,8 @@ type Endpoint struct {
 	// Key returns the API key, or an error that says where to put one.
 	// Without one, no key is sent.
 	Key func() (string, error)
+	// SaveKey, if set, stores a key for now and for later runs, and returns where.
+	SaveKey func(key string) (path string, err error)
 	// KeyHeader carries the key, where it is not a bearer token.
 	KeyHeader string
 	// Header goes with every request.
@@ -92,6 +94,15 @@ func (e *Endpoint) Check() error {
 	return err
 }
 
+// Keyless reports whether there is no key, though one could be saved.
+func (e *Endpoint) Keyless() bool {
+	if e.SaveKey == nil {
+		return false
+	}
+	_, err := e.Key()
+	return errors.Is(err, ErrNoKey)
+}
+
 func (e *Endpoint) key() (string, error) {
 	if e.Key == nil {
 		return "", nil
@@ -109,10 +120,14 @@ func (e *Endpoint) key() (string, error) {
 	return key, nil
 }
 
-// Call posts a request as JSON, and decodes an answer of at most limit bytes.
-// An error is an [*event.Failure], or the context's.
+// Call posts a request as JSON, or with none gets the path, and decodes an answer
+// of at most limit bytes. An error is an [*event.Failure], or the context's.
 func (e *Endpoint) Call(ctx context.Context, path string, request, answer any, limit int) error {
-	err := e.post(ctx, path, "application/json", nil, [][]byte{AppendJSON(nil, request)}, func(body io.Reader) error {
+	var body [][]byte
+	if request != nil {
+		body = append(body, AppendJSON(nil, request))
+	}
+	err := e.post(ctx, path, "application/json", nil, body, func(body io.Reader) error {
 		data, err := io.ReadAll(io.LimitReader(body, int64(limit)+1))
 		var refusal struct {
 			Error *jsontext.Value `json:"error"`
@@ -164,7 +179,9 @@ func (e *Endpoint) post(ctx context.Context, path, accept string, header map[str
 	for _, part := range body {
 		req.ContentLength += int64(len(part))
 	}
-	req.Header.Set("Content-Type", "application/json")
+	if req.Header.Set("Content-Type", "application/json"); body == nil {
+		req.Method, req.Body, req.GetBody = http.MethodGet, nil, nil
+	}
 	req.Header.Set("Accept", accept)
 	req.Header.Set("User-Agent", "deepseek-cli")
 	maps.Copy(req.Header, e.Header)

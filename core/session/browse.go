@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
 )
 
 // A Stored session is a log as it was when read. It takes no lock, so the
@@ -43,14 +45,34 @@ func (s *Stored) Events(visit func(event.Event) bool) (Header, error) {
 	return r.header, nil
 }
 
-// Title returns the session's first title, reading no further than that.
-func (s *Stored) Title() (title string) {
-	_, _ = s.Events(func(ev event.Event) bool { // A damaged session is listed without one.
-		named, _ := ev.Data.(event.Title)
-		title = named.Title
-		return title == ""
+// An Outline is what tells a session from others in a list.
+type Outline struct {
+	Title     string
+	Prompts   []string // the start of each
+	LastReply string   // the start of it
+}
+
+// Outline returns as much of the outline as can be read.
+func (s *Stored) Outline() (outline Outline) {
+	const kept = 500
+	_, _ = s.Events(func(ev event.Event) bool { // Opening a damaged session says what is wrong.
+		switch d := ev.Data.(type) {
+		case event.Title:
+			outline.Title = d.Title
+		case event.UserMessage:
+			if d.Source.Kind == event.FromUser {
+				outline.Prompts = append(outline.Prompts, text.Brief(d.Content.Text(), kept))
+			}
+		case event.AssistantMessage:
+			outline.LastReply = cmp.Or(text.Brief(d.Message.Content.Text(), kept), outline.LastReply)
+		case event.GoalChange:
+			if d.Goal != nil {
+				outline.Title = cmp.Or(outline.Title, text.Brief(d.Goal.Objective, kept))
+			}
+		}
+		return true
 	})
-	return title
+	return outline
 }
 
 // Export writes the log as plain JSON Lines, exactly as they were stored.

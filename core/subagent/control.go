@@ -3,6 +3,7 @@ package subagent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"strings"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -54,7 +56,7 @@ func Control(a *core.Agent) core.Parts {
 	return core.Parts{Tools: []tool.Tool{tool.New("send_message", t.send), tool.New("interrupt_agent", t.interrupt)}}
 }
 
-// List offers list_agents, and /agents.
+// List offers list_agents, /agent and /side.
 func List(a *core.Agent) core.Parts {
 	t := teamOf(a)
 	return core.Parts{
@@ -63,8 +65,24 @@ func List(a *core.Agent) core.Parts {
 		})},
 		Commands: core.Listed(core.Command{Name: "agent", Aliases: []string{"agents", "subagents"}, Description: "List the subagents", Run: func(context.Context, string) (core.Outcome, error) {
 			return core.Say(t.list(true))
-		}}),
+		}}, core.Command{Name: "side", Usage: "<question>", Description: "Ask something without adding it to the conversation", Run: t.side}),
 	}
+}
+
+// side puts a question to a fork that can only read, and that the agent never hears of.
+func (t *team) side(ctx context.Context, question string) (core.Outcome, error) {
+	if question == "" {
+		return core.Outcome{}, errors.New("give the question after /side")
+	}
+	child, err := t.agent.Spawn(core.Child{Label: "/side", Inherit: true, Features: []core.Feature{func(a *core.Agent) core.Parts {
+		teamOf(a).aside = true
+		return core.Parts{Limit: func(p *core.Permissions) { p.Mode = sandbox.ReadOnly }}
+	}}})
+	if err != nil {
+		return core.Outcome{}, err
+	}
+	answer, err := t.await(ctx, child, question)
+	return core.Outcome{Text: answer.Content.Text()}, err
 }
 
 func (t *team) reportTool(id, label string) tool.Tool {

@@ -116,8 +116,8 @@ func (d *delegator) filter(name string) bool {
 }
 
 // await runs a subagent to its end, and closes it.
-func (d *delegator) await(ctx context.Context, child *core.Agent, prompt string) (tool.Result, error) {
-	err := d.totals.assign(child, prompt)
+func (t *team) await(ctx context.Context, child *core.Agent, prompt string) (tool.Result, error) {
+	err := t.totals.assign(child, prompt)
 	if err == nil {
 		stop := context.AfterFunc(ctx, func() { child.Dispose(event.Abort{Kind: "parent"}) })
 		err = child.Drain()

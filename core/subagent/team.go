@@ -31,6 +31,7 @@ type team struct {
 	totals  *totals
 	filters []func(tool string) bool // that the agent's own calls must pass
 	unhold  func()                   // of its parent, while the agent works
+	aside   bool                     // it works for the user, so its parent does not wait
 
 	// mu is taken under the agent's lock, so no agent may be called while it is held.
 	mu      sync.Mutex
@@ -118,7 +119,7 @@ func teamOf(a *core.Agent) *team {
 }
 
 func (t *team) fold(ev event.Event) {
-	if status, ok := ev.Data.(event.Status); ok && t.agent.Parent() != nil {
+	if status, ok := ev.Data.(event.Status); ok && t.agent.Parent() != nil && !t.aside {
 		if status.Running {
 			t.totals.working.Add(1)
 			t.unhold = t.agent.Parent().Hold()

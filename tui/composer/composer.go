@@ -84,6 +84,9 @@ func (c *Composer) SetVim(on bool) {
 // Empty reports whether there is no draft.
 func (c *Composer) Empty() bool { return c.editor.Value() == "" }
 
+// Is reports whether the draft is exactly this, at no cost however long it is.
+func (c *Composer) Is(text string) bool { return c.editor.Value() == text }
+
 // Text returns the draft, unfolded, and leaves it as it is.
 func (c *Composer) Text() string { return c.draft(c.editor.Value()).Text }
 

@@ -75,6 +75,19 @@ func (c *Composer) image(path string) string {
 	return c.editor.Token(editor.Token{Label: label, Text: imageMark(path), File: path})
 }
 
+// Restore brings back a draft, on a line after anything written since.
+func (c *Composer) Restore(draft Draft) {
+	if draft.Text == "" {
+		return
+	}
+	value, end := c.restore(draft), len(c.editor.Value())
+	if end > 0 {
+		value = "\n" + value
+	}
+	c.editor.Replace(end, end, value)
+	c.dismiss()
+}
+
 // imageMark is what stands for an image in the text that the model reads.
 func imageMark(path string) string { return "[image " + text.Valid(filepath.Base(path)) + "]" }
 

@@ -3,6 +3,7 @@
 package dialog
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,89 +11,191 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/deepseek/deepseek/tui/composer"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/tui/composer/editor"
+	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-// A Dialog is one choice among numbered options, the last of which is to write something.
+// A Dialog is a series of pages, each with one choice to make.
 type Dialog struct {
-	// Subject is what is being decided. It goes in the transcript, where all
-	// of it can be read however long it is.
-	Subject []string
-	Plan    string // Markdown that goes there too
-
-	title   string
-	options []string
-	multi   bool
-	ticked  []int
-	writing *composer.Composer // set once the last option is chosen
+	plan    string
+	subject []string
+	pages   []*page
+	at      int
 }
 
-// A Choice is the outcome of a dialog. The zero Choice declines.
+// A page has numbered options, the last of which is to write something.
+type page struct {
+	header, title string
+	options       []string
+	multi         bool
+
+	Choice
+	cursor int // from 1; 0 is on no option
+	field  editor.Editor
+}
+
+// A Choice is the outcome of a page. The zero Choice declines.
 type Choice struct {
-	Options []int // from 0
+	Options []int // from 0, in order
 	Words   string
 }
 
-// Key handles a key, and returns the choice once there is one.
-func (d *Dialog) Key(key tea.KeyPressMsg) (choice Choice, made bool) {
-	name := key.String()
+func (c Choice) made() bool { return len(c.Options) > 0 || c.Words != "" }
+
+// Subject returns what is being decided, as Markdown and as lines. It goes in
+// the transcript, where all of it can be read however long it is.
+func (d *Dialog) Subject() (markdown string, lines []string) { return d.plan, d.subject }
+
+func (p *page) writing() bool { return p.cursor == len(p.options) }
+
+// Key handles a key, and returns each page's choice once all are made, or none if they are declined.
+func (d *Dialog) Key(key tea.KeyPressMsg) (choices []Choice, made bool) {
+	p := d.pages[d.at]
+	switch name := key.Keystroke(); {
+	case name == "esc" || name == "ctrl+c":
+		d.at = -1
+		return nil, true
+	case name == "left" && d.at > 0 && (!p.writing() || p.field.Before() == ""):
+		d.at--
+	case p.key(key):
+		d.at++
+	}
+	if d.at < len(d.pages) {
+		return nil, false
+	}
+	for _, p := range d.pages {
+		choices = append(choices, p.Choice)
+	}
+	return choices, true
+}
+
+// key reports whether a key has settled the page.
+func (p *page) key(key tea.KeyPressMsg) bool {
+	name := key.Keystroke()
 	number, _ := strconv.Atoi(name)
 	switch {
-	case name == "esc" || name == "ctrl+c":
-		return Choice{}, true
-	case name == "enter" && d.writing != nil:
-		return Choice{d.ticked, strings.TrimSpace(d.writing.Take().Text)}, true
-	case name == "enter":
-		return Choice{Options: d.ticked}, len(d.ticked) > 0
-	case d.writing != nil:
-		d.writing.Update(key)
-	case number < 1 || number > len(d.options):
-	case number == len(d.options):
-		d.writing = composer.New(composer.Options{})
-	case !d.multi:
-		return Choice{Options: []int{number - 1}}, true
-	case slices.Contains(d.ticked, number-1):
-		d.ticked = slices.DeleteFunc(d.ticked, func(i int) bool { return i == number-1 })
-	default:
-		d.ticked = append(d.ticked, number-1)
+	case name == "up":
+		p.cursor = max(p.cursor-1, 1)
+	case name == "down":
+		p.cursor = min(p.cursor+1, len(p.options))
+	case name == "enter" && (p.writing() || p.multi):
+		if p.Words = strings.TrimSpace(p.field.Value()); !p.multi {
+			p.Options = nil
+		}
+		return p.writing() || p.made()
+	case p.writing():
+		p.field.Key(key)
+	case 1 <= number && number <= len(p.options):
+		p.cursor = number
+		return p.pick()
+	case p.cursor > 0 && (name == "enter" || name == "space" && p.multi):
+		return p.pick()
 	}
-	return Choice{}, false
+	return false
+}
+
+func (p *page) pick() (settled bool) {
+	switch i, ticked := slices.BinarySearch(p.Options, p.cursor-1); {
+	case p.writing():
+	case !p.multi:
+		p.Choice = Choice{Options: []int{p.cursor - 1}}
+		return true
+	case ticked:
+		p.Options = slices.Delete(p.Options, i, i+1)
+	default:
+		p.Options = slices.Insert(p.Options, i, p.cursor-1)
+	}
+	return false
 }
 
 // Paste takes text if something is being written, and reports whether it did.
 func (d *Dialog) Paste(content string) bool {
-	if d.writing != nil {
-		d.writing.Insert(content)
+	p := d.pages[d.at]
+	if p.writing() {
+		p.field.Insert(text.Printable(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content)))
 	}
-	return d.writing != nil
+	return p.writing()
 }
 
 // View returns the dialog's lines, and the caret's place if it has the caret.
-func (d *Dialog) View(width int, active bool) ([]string, *tea.Cursor) {
-	lines := theme.Hang(theme.Warning.Render("? "), theme.Strong.Render(d.title), width)
-	for i, option := range d.options {
-		prefix := fmt.Sprintf("  %d ", i+1)
-		if d.multi && slices.Contains(d.ticked, i) {
-			prefix += "[x] "
-		} else if d.multi {
-			prefix += "[ ] "
+// It is the first of some that are pending.
+func (d *Dialog) View(width int, active bool, pending int) (lines []string, caret *tea.Cursor) {
+	p := d.pages[d.at]
+	title := theme.Strong.Render(p.title)
+	if pending > 1 {
+		title += theme.Faint.Render("  " + locale.Say("1 of %d", pending))
+	}
+	if len(d.pages) > 1 {
+		lines = []string{theme.Clip("  "+d.tabs(), width)}
+	}
+	lines = append(lines, theme.Hang(theme.Warning.Render("? "), title, width)...)
+	for i, option := range p.options {
+		mark, style, box := "  ", theme.Plain, ""
+		if active && p.cursor == i+1 {
+			mark, style = "› ", theme.Strong
 		}
-		lines = append(lines, theme.Hang(theme.Accent.Render(prefix), theme.Plain.Render(option), width)...)
+		if p.multi && i < len(p.options)-1 {
+			box = map[bool]string{true: "[x] ", false: "[ ] "}[slices.Contains(p.Options, i)]
+		}
+		lines = append(lines, theme.Hang(theme.Accent.Render(fmt.Sprint(mark, i+1, " ", box)), style.Render(option), width)...)
 	}
-	var caret *tea.Cursor
-	hint := "press a number · esc declines"
-	switch {
+	if active && p.writing() {
+		const indent, rows = "    ", 5
+		p.field.SetWidth(width - len(indent))
+		field, x, y := p.field.View(rows)
+		caret = tea.NewCursor(len(indent)+x, len(lines)+y)
+		for _, line := range field {
+			lines = append(lines, strings.TrimRight(indent+line, " "))
+		}
+	}
+	return append(lines, theme.Clip(theme.Faint.Render("  "+d.hint(active)), width)), caret
+}
+
+func (d *Dialog) tabs() string {
+	tabs := make([]string, len(d.pages))
+	for i, p := range d.pages {
+		name := text.Brief(cmp.Or(p.header, strconv.Itoa(i+1)), 24)
+		if tabs[i] = theme.Faint.Render(name); i == d.at {
+			tabs[i] = theme.Strong.Render("[" + name + "]")
+		} else if p.made() {
+			tabs[i] += theme.Good.Render(" ✓")
+		}
+	}
+	return strings.Join(tabs, "  ")
+}
+
+func (d *Dialog) hint(active bool) string {
+	hint := locale.Say("press a number")
+	switch p := d.pages[d.at]; {
 	case !active:
-		hint = "tab to answer"
-	case d.writing != nil:
-		var field []string
-		d.writing.SetSize(width, 10)
-		field, caret = d.writing.View()
-		caret.Y += len(lines)
-		lines, hint = append(lines, field...), "enter sends · esc declines"
-	case d.multi:
-		hint = "numbers tick · enter sends · esc declines"
+		return locale.Say("tab to answer")
+	case p.writing():
+		hint = locale.Say("enter sends")
+	case p.multi:
+		hint = locale.Say("numbers tick · enter sends")
 	}
-	return append(lines, theme.Clip(theme.Faint.Render("  "+hint), width)), caret
+	if d.at > 0 {
+		hint += " · " + locale.Say("← back")
+	}
+	return hint + " · " + locale.Say("esc declines")
+}
+
+// Record returns what was decided, in words.
+func (d *Dialog) Record(width int) (lines []string) {
+	for _, p := range d.pages {
+		var said []string
+		for _, i := range p.Options {
+			said = append(said, p.options[i])
+		}
+		if p.Words != "" {
+			said = append(said, p.Words)
+		}
+		if d.at < 0 || said == nil {
+			said = []string{locale.Say("Declined")}
+		}
+		lines = append(lines, theme.Hang(theme.Faint.Render("? "), theme.Faint.Render(p.title+" → ")+theme.Plain.Render(strings.Join(said, "; ")), width)...)
+	}
+	return lines
 }

@@ -6,58 +6,76 @@ import (
 
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 	"github.com/deepseek/deepseek/tui/transcript"
 )
 
 // Approval returns the dialog for a request for more access.
 func Approval(request tool.Approval) *Dialog {
-	title, always := "Allow this outside the sandbox?", "Yes, and this exact command until I quit"
+	title, always := locale.Say("Allow this outside the sandbox?"), locale.Say("Yes, and this exact command until I quit")
 	if request.View.Kind == tool.KindEdit {
-		always = "Yes, and any change to this file until I quit"
+		always = locale.Say("Yes, and any change to this file until I quit")
 	} else if request.View.Kind != tool.KindExecute {
-		always = "Yes, and this exact call until I quit"
+		always = locale.Say("Yes, and this exact call until I quit")
 	}
 	switch request.Grant {
 	case tool.Consent:
-		title = "Allow this call?"
+		title = locale.Say("Allow this call?")
 	case tool.Network:
-		title, always = "Let this use the network?", "Yes, and every call until I quit"
+		title, always = locale.Say("Let this use the network?"), locale.Say("Yes, and every call until I quit")
 	case tool.Grant(sandbox.WorkspaceWrite):
-		title = "Let this write in the workspace?"
+		title = locale.Say("Let this write in the workspace?")
+	}
+	about := request.Reason
+	if request.Dir != "" {
+		about = locale.Say("in %s", request.Dir) + " · " + about
 	}
 	subject := slices.Concat(
 		[]string{theme.Warning.Render("! ") + theme.Strong.Render(request.View.Title())},
 		transcript.Diff(request.View.Diffs),
-		[]string{theme.Faint.Render("  " + strings.TrimPrefix("in "+request.Dir+" · ", "in  · ") + request.Reason)})
-	return &Dialog{Subject: subject, title: title, options: []string{"Yes, once", always, "No, and say why"}}
+		[]string{theme.Faint.Render("  " + about)})
+	options := []string{locale.Say("Yes, once"), always, locale.Say("No, and say why")}
+	return &Dialog{subject: subject, pages: []*page{{title: title, options: options}}}
 }
 
-// Decision reads the choice made in an [Approval] dialog.
-func (c Choice) Decision() tool.Decision {
+// Decision reads the outcome of an [Approval] dialog.
+func Decision(choices []Choice) tool.Decision {
+	if choices == nil {
+		return tool.Decision{}
+	}
+	c := choices[0]
 	return tool.Decision{Allow: len(c.Options) > 0, Remember: slices.Contains(c.Options, 1), Note: c.Words}
 }
 
-// Question returns the dialog for one of the model's questions.
-func Question(q tool.Question) *Dialog {
-	const maxOptions = 8 // Each needs a digit; the rest can still be written.
-	d := &Dialog{title: q.Question, multi: q.MultiSelect, Plan: q.Plan}
-	for i, option := range q.Options {
-		if line := strings.TrimSuffix(option.Label+" – "+option.Description, " – "); i < maxOptions {
-			d.options = append(d.options, line)
-		} else {
-			d.Subject = append(d.Subject, theme.Faint.Render("  also: "+line))
+// Questions returns the dialog for one or more of the model's questions.
+func Questions(questions []tool.Question) *Dialog {
+	d := &Dialog{}
+	for _, q := range questions {
+		p, write := &page{header: q.Header, title: q.Question, multi: q.MultiSelect}, locale.Say("Write an answer")
+		for _, option := range q.Options {
+			p.options = append(p.options, strings.TrimSuffix(option.Label+" – "+option.Description, " – "))
 		}
+		if q.Plan != "" { // The words are then ours, not the model's.
+			d.plan, p.title, write = q.Plan, locale.Text(p.title), locale.Say("Keep planning, and say why")
+			for i, option := range p.options {
+				p.options[i] = locale.Text(option)
+			}
+		}
+		p.options = append(p.options, write)
+		d.pages = append(d.pages, p)
 	}
-	d.options = append(d.options, "Write an answer")
 	return d
 }
 
-// Answer reads the choice made in a [Question] dialog, and reports whether there was one.
-func (c Choice) Answer(q tool.Question) (answer tool.Answer, given bool) {
-	answer = tool.Answer{ID: q.ID, Custom: c.Words}
-	for _, i := range slices.Sorted(slices.Values(c.Options)) {
-		answer.Selected = append(answer.Selected, q.Options[i].Label)
+// Answers reads the outcome of a [Questions] dialog.
+func Answers(questions []tool.Question, choices []Choice) (answers []tool.Answer) {
+	for i, choice := range choices {
+		answer := tool.Answer{ID: questions[i].ID, Custom: choice.Words}
+		for _, option := range choice.Options {
+			answer.Selected = append(answer.Selected, questions[i].Options[option].Label)
+		}
+		answers = append(answers, answer)
 	}
-	return answer, len(c.Options) > 0 || c.Words != ""
+	return answers
 }

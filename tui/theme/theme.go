@@ -5,7 +5,6 @@ package theme
 import (
 	"strings"
 
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/deepseek/deepseek/core/text"
@@ -38,11 +37,6 @@ func (s Style) Render(content string) string {
 	return on + strings.ReplaceAll(content, "\n", ansi.ResetStyle+"\n"+on) + ansi.ResetStyle
 }
 
-// Wrap breaks styled text into lines of at most width columns.
-func Wrap(styled string, width int) []string {
-	return strings.Split(lipgloss.Wrap(ExpandTabs(styled), max(width, 1), ""), "\n")
-}
-
 // Hang wraps styled text to the right of a prefix.
 func Hang(prefix, styled string, width int) []string {
 	indent := ansi.StringWidth(prefix)
@@ -61,3 +55,36 @@ func ExpandTabs(s string) string { return strings.ReplaceAll(s, "\t", "    ") }
 
 // Last returns at most the last n lines.
 func Last(lines []string, n int) []string { return lines[max(len(lines)-max(n, 0), 0):] }
+
+func labelWidth(pairs [][2]string) (width int) {
+	for _, pair := range pairs {
+		width = max(width, ansi.StringWidth(pair[0]))
+	}
+	return width
+}
+
+func pad(s string, width int) string {
+	return s + strings.Repeat(" ", max(width-ansi.StringWidth(s), 0))
+}
+
+// Table lines up labels and their values.
+func Table(pairs [][2]string, width int) (lines []string) {
+	column := min(labelWidth(pairs), width/3)
+	for _, pair := range pairs {
+		lines = append(lines, Hang(pad(Accent.Render(pair[0]), column)+"  ", Plain.Render(pair[1]), width)...)
+	}
+	return lines
+}
+
+// Columns is a [Table] of short values, side by side as far as they fit.
+func Columns(pairs [][2]string, width int) []string {
+	const cellWidth = 38
+	across := max(width/cellWidth, 1)
+	cells := Table(pairs, width)
+	lines := make([]string, (len(cells)+across-1)/across)
+	for i, cell := range cells {
+		row := i % len(lines)
+		lines[row] = pad(lines[row], i/len(lines)*cellWidth) + cell
+	}
+	return lines
+}

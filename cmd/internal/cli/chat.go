@@ -10,8 +10,8 @@ import (
 	"github.com/deepseek/deepseek/tui"
 )
 
-// latestSession is the value of a --resume that names no session.
-const latestSession = "latest"
+// unnamedSession is the value of a --resume that names no session.
+const unnamedSession = "choose"
 
 func (l *launcher) chatCommand() *cobra.Command {
 	var session sessionFlags
@@ -28,6 +28,7 @@ given.
 Commands, each with its own --help:
   %[1]s exec       carry out one task, for scripts
   %[1]s sessions   list, read and remove saved sessions
+  %[1]s demo       take a tour, with no key
   %[1]s mcp        manage MCP servers`, l.program),
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -35,24 +36,27 @@ Commands, each with its own --help:
 			if err != nil {
 				return err
 			}
-			if resume == latestSession && len(args) > 0 {
-				resume, args = args[0], args[1:]
-			}
-			if latest || resume == latestSession {
+			pick := resume == unnamedSession && len(args) == 0
+			switch {
+			case latest:
 				if resume, err = engine.Latest(session.options.Dir); err != nil {
 					return fmt.Errorf("%w; run %s to start one", err, l.program)
 				}
+			case pick:
+				resume = ""
+			case resume == unnamedSession:
+				resume, args = args[0], args[1:]
 			}
 			session.options.Resume = resume
 			return tui.Run(cmd.Context(), engine, tui.Options{
-				Agent: session.options, Task: strings.Join(args, " "),
+				Agent: session.options, Task: strings.Join(args, " "), Pick: pick && !latest, Preferences: l.profile.Preferences,
 				Program: l.program, Version: version(), Stdin: os.Stdin, Stdout: os.Stdout,
 			})
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&resume, "resume", "r", "", "continue the session with this `id`")
-	flags.Lookup("resume").NoOptDefVal = latestSession
+	flags.StringVarP(&resume, "resume", "r", "", "continue the session with this `id`, or choose one")
+	flags.Lookup("resume").NoOptDefVal = unnamedSession
 	flags.BoolVarP(&latest, "continue", "c", false, "continue the newest session started in this directory")
 	session.register(flags)
 	return cmd

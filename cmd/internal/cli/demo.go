@@ -12,6 +12,7 @@ import (
 
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/preferences"
 	"github.com/deepseek/deepseek/exec"
 	"github.com/deepseek/deepseek/profiles"
 	"github.com/deepseek/deepseek/tui"
@@ -63,7 +64,10 @@ func (l *launcher) demo(ctx context.Context, scratch string, fast bool) error {
 	}
 	agent := core.Options{Dir: dir, Ephemeral: true, Features: []core.Feature{announce}}
 	if term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd()) {
-		return tui.Run(ctx, engine, tui.Options{Agent: agent, Task: demoTask, Program: l.program, Version: version(), Stdin: os.Stdin, Stdout: os.Stdout})
+		return tui.Run(ctx, engine, tui.Options{
+			Agent: agent, Task: demoTask, Preferences: preferences.Default(),
+			Program: l.program, Version: version(), Stdin: os.Stdin, Stdout: os.Stdout,
+		})
 	}
 	nothing, err := os.Open(os.DevNull) // The tour takes no input, so it must not wait for any.
 	if err != nil {

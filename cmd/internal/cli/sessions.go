@@ -105,7 +105,7 @@ func (s *sessions) list([]string) error {
 		if header.Version > session.Format {
 			info.Title = fmt.Sprintf("(format %d, which this program cannot open)", header.Version)
 		} else if stored, err := s.engine.Sessions.Read(header.ID); err == nil {
-			info.Title, info.Updated = stored.Title(), stored.Updated
+			info.Title, info.Updated = stored.Outline().Title, stored.Updated
 		}
 		switch {
 		case s.json:

@@ -63,7 +63,11 @@ func TestChatDoesATaskAndResumes(t *testing.T) {
 	for i, flags := range [][]string{{"--resume", id}, {"--resume"}, {"--continue"}} {
 		w.api.Script(say(fmt.Sprint("Reply number ", i)))
 		chat = w.chat(flags...)
-		chat.shows("> Fix add", "2 +     return a + b", "It was the sign.")
+		if i == 1 {
+			chat.shows("› Fix add  just now", "Reply number 0")
+			chat.press(enter)
+		}
+		chat.shows("workspace-write", "> Fix add", "2 +     return a + b", "It was the sign.")
 		chat.press("More" + enter)
 		chat.shows(fmt.Sprintf("Reply number %d\n\nDone in", i))
 		chat.quit()

@@ -61,7 +61,9 @@ func TestFinishedJobsWakeTheAgentOnlySoOften(t *testing.T) {
 
 	w.write("two", "")
 	w.eventually("the job to end", func() bool {
-		chat.press("/ps" + enter)
+		listed := strings.Count(chat.screen(), "bash-2 [bash]")
+		chat.press("/ps" + enter) // Another at once would make it a paste.
+		w.eventually("the list", func() bool { return strings.Count(chat.screen(), "bash-2 [bash]") > listed })
 		return strings.Contains(chat.screen(), "bash-2 [bash] completed")
 	})
 	w.equal(len(w.api.Requests()), 4)

@@ -144,6 +144,10 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	options := s.options
 	s.mu.Unlock()
 
+	if r.Method == http.MethodGet {
+		serveAccount(req, options).write(w, req, usage{})
+		return
+	}
 	if strings.HasPrefix(req.Path, webPath) && options.Web != nil {
 		s.serveWeb(req, options).write(w, req, usage{})
 		return
@@ -190,4 +194,19 @@ func (s *Server) admit(req *Request, given *Reply) (reply Reply, used usage) {
 	close(s.arrived)
 	s.arrived = make(chan struct{})
 	return reply, used
+}
+
+// serveAccount answers for the list of models and the balance, which are not among the Requests.
+func serveAccount(req *Request, options Options) Reply {
+	if unauthorized := req.checkKey(options); unauthorized != nil {
+		return *unauthorized
+	}
+	body, found := map[string]string{
+		"/models":       `{"object":"list","data":[{"id":"deepseek-v4-pro"}]}`,
+		"/user/balance": `{"is_available":true,"balance_infos":[{"currency":"USD","total_balance":"9.50"}]}`,
+	}[req.Path]
+	if !found {
+		return Refuse(http.StatusNotFound, "Not Found")
+	}
+	return Reply{Status: http.StatusOK, Body: body}
 }

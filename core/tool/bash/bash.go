@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"slices"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/spill"
@@ -43,19 +45,39 @@ type Surroundings struct {
 	Background func(kind, label string, run func(context.Context, io.Writer) (shell.Exit, error)) (string, error)
 }
 
-// Tool returns one agent's bash tool.
-func Tool(config Config, around Surroundings) tool.Tool {
-	b := &bash{config, around, sync.OnceValues(func() (string, error) { return exec.LookPath("bash") })}
-	if around.Background == nil {
+// A Shell runs one agent's commands.
+type Shell struct {
+	Config
+	Surroundings
+	path func() (string, error)
+}
+
+// New returns a shell.
+func New(config Config, around Surroundings) *Shell {
+	return &Shell{config, around, sync.OnceValues(func() (string, error) { return exec.LookPath("bash") })}
+}
+
+// Tool returns the bash tool.
+func (b *Shell) Tool() tool.Tool {
+	if b.Background == nil {
 		return tool.New("bash", b.run, "run_in_background")
 	}
 	return tool.New("bash", b.run)
 }
 
-type bash struct {
-	Config
-	Surroundings
-	path func() (string, error)
+// Run runs a command that is not the model's, with no timeout. While it runs,
+// show is given the end of its output.
+func (b *Shell) Run(ctx context.Context, scope *sandbox.Scope, dir, command string, show func(tail string)) (tool.Result, error) {
+	cmd, err := b.command(dir, params{Command: command, Description: command})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	cmd.Env = b.environment(scope, dir)
+	return b.await(ctx, scope, cmd, math.MaxInt64, show)
+}
+
+func (b *Shell) environment(scope *sandbox.Scope, dir string) []string {
+	return shell.Environment(os.Environ(), b.Secret, slices.Concat(b.Set, scope.Env(), []string{"PWD=" + dir})...)
 }
 
 type params struct {
@@ -77,7 +99,7 @@ func (p params) Refine(s *jsonschema.Schema) {
 	grants.Enum = slices.Insert(grants.Enum, 0, any(string(tool.Network)))
 }
 
-func (b *bash) run(ctx context.Context, call *tool.Call, p params) (tool.Result, error) {
+func (b *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result, error) {
 	cmd, err := b.command(call.Dir, p)
 	if err != nil {
 		return tool.Result{}, err
@@ -93,7 +115,7 @@ func (b *bash) run(ctx context.Context, call *tool.Call, p params) (tool.Result,
 	if err != nil {
 		return tool.Result{}, err
 	}
-	cmd.Env = shell.Environment(os.Environ(), b.Secret, slices.Concat(b.Set, scope.Env(), []string{"PWD=" + cmd.Dir})...)
+	cmd.Env = b.environment(scope, cmd.Dir)
 	if p.Background {
 		id, err := b.Background("bash", p.Command, func(ctx context.Context, output io.Writer) (shell.Exit, error) {
 			cmd.Stdout, cmd.Stderr = output, output
@@ -101,8 +123,11 @@ func (b *bash) run(ctx context.Context, call *tool.Call, p params) (tool.Result,
 		})
 		return tool.Text("started background job " + id), err
 	}
+	return b.await(ctx, scope, cmd, timeout, func(tail string) { call.Record(event.Output{CallID: call.ID, Tail: tail}) })
+}
 
-	stdout, stderr, live := b.Spill.Tail(b.OutputBytes, b.SpillBytes), b.Spill.Tail(b.OutputBytes, b.SpillBytes), &liveTail{call: call}
+func (b *Shell) await(ctx context.Context, scope *sandbox.Scope, cmd shell.Command, timeout time.Duration, show func(tail string)) (tool.Result, error) {
+	stdout, stderr, live := b.Spill.Tail(b.OutputBytes, b.SpillBytes), b.Spill.Tail(b.OutputBytes, b.SpillBytes), &liveTail{to: show}
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(stdout, live), io.MultiWriter(stderr, live)
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -132,7 +157,7 @@ func permit(ctx context.Context, call *tool.Call, p params, dir string) (*sandbo
 	return call.Escalate(ctx, p.Escalation, p.View(dir), dir)
 }
 
-func (b *bash) command(sessionDir string, p params) (shell.Command, error) {
+func (b *Shell) command(sessionDir string, p params) (shell.Command, error) {
 	if err := tool.Required("command", p.Command); err != nil {
 		return shell.Command{}, err
 	}

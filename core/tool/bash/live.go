@@ -4,9 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/text"
-	"github.com/deepseek/deepseek/core/tool"
 )
 
 const liveBytes, liveInterval = 2 << 10, 80 * time.Millisecond
@@ -14,7 +12,7 @@ const liveBytes, liveInterval = 2 << 10, 80 * time.Millisecond
 // A liveTail shows front-ends the end of a running command's output, at a
 // cost that does not depend on how much it prints.
 type liveTail struct {
-	call *tool.Call
+	to func(tail string)
 
 	mu    sync.Mutex
 	tail  []byte
@@ -37,7 +35,7 @@ func (l *liveTail) show() {
 	defer l.mu.Unlock()
 	if l.timer != nil {
 		l.timer = nil
-		l.call.Record(event.Output{CallID: l.call.ID, Tail: text.Valid(string(l.tail))})
+		l.to(text.Valid(string(l.tail)))
 	}
 }
 

@@ -1,0 +1,37 @@
+package profiles
+
+import (
+	"path/filepath"
+
+	"github.com/deepseek/deepseek/core/preferences"
+)
+
+const terminalSection = "terminal"
+
+func terminalApp(b *builder, configure config) error {
+	p, languages := preferences.Default(), oneOf{}
+	for _, language := range []string{"auto", "en", "zh"} {
+		languages[language] = func() { p.Language = language }
+	}
+	p.History, b.Preferences = filepath.Join(b.home, "history.jsonl"), p
+	p.Save = func(key string, value any) error {
+		err := save(b.settingsPath, "", value, terminalSection, key)
+		if err == nil {
+			p.Sources[key] = b.settingsPath
+		}
+		return err
+	}
+	settable := keys{
+		"language": languages, "vim": &p.Vim, "notifications": &p.Notifications, "animation": &p.Animation,
+		"keys": named(func(action string) target {
+			p.Keys[action] = new(string)
+			return p.Keys[action]
+		}),
+	}
+	for key := range settable {
+		if b.settings.member(terminalSection).member(key).Node != nil {
+			p.Sources[key] = b.settingsPath
+		}
+	}
+	return configure(settable)
+}

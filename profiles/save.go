@@ -1,0 +1,75 @@
+package profiles
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/deepseek/deepseek/core/atomicfile"
+	"github.com/deepseek/deepseek/core/text"
+)
+
+// save sets one value in a YAML file of the user's, and keeps the rest with its
+// comments. A new file starts from blank, and is the owner's alone.
+func save(path, blank string, value any, keys ...string) (err error) {
+	if path == "" {
+		return errors.New("this profile has no file to save that in")
+	}
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("cannot save to %s: %w", path, text.Cause(err))
+		}
+	}()
+	if err := atomicfile.Ensure(path, []byte(blank)); err != nil {
+		return err
+	}
+	target, linkErr := filepath.EvalSymlinks(path)
+	content, readErr := text.ReadFile(path, maxFileSize)
+	var document yaml.Node
+	if err := cmp.Or(linkErr, readErr, yaml.Unmarshal([]byte(content), &document)); err != nil {
+		return err
+	}
+	var out bytes.Buffer
+	if document.Kind == 0 { // It holds at most comments, which YAML drops.
+		out.WriteString(content + "\n")
+		document = yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{{}}}
+	}
+	node := document.Content[0]
+	for _, key := range keys {
+		node = memberOf(node, key)
+	}
+	encoder, comment := yaml.NewEncoder(&out), node.LineComment
+	encoder.SetIndent(2)
+	err = node.Encode(value)
+	node.LineComment = comment
+	if err := cmp.Or(err, encoder.Encode(&document), encoder.Close()); err != nil {
+		return err
+	}
+	dir, err := os.OpenRoot(filepath.Dir(target))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return atomicfile.Replace(dir, filepath.Base(target), bytes.TrimLeft(out.Bytes(), "\n"), 0o600)
+}
+
+// memberOf returns the value of a key, which it adds if need be.
+func memberOf(mapping *yaml.Node, key string) *yaml.Node {
+	mapping = cmp.Or(mapping.Alias, mapping)
+	if mapping.Kind != yaml.MappingNode {
+		*mapping = yaml.Node{Kind: yaml.MappingNode}
+	}
+	for i := 0; i < len(mapping.Content); i += 2 {
+		if mapping.Content[i].Value == key {
+			return mapping.Content[i+1]
+		}
+	}
+	member := &yaml.Node{}
+	mapping.Content = append(mapping.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, member)
+	return member
+}

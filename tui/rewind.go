@@ -1,0 +1,45 @@
+package tui
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/checkpoint"
+	"github.com/deepseek/deepseek/tui/composer"
+	"github.com/deepseek/deepseek/tui/locale"
+	"github.com/deepseek/deepseek/tui/picker"
+)
+
+// rewind asks for a turn, previews going back to it, and asks what to take back.
+func (m *model) rewind(string) tea.Cmd {
+	checkpoints, ok := core.Find[*checkpoint.Checkpoints](m.agent)
+	if !ok {
+		return m.fail(errors.New(locale.Say("This profile keeps no checkpoints")))
+	}
+	m.picker = picker.New(locale.Say("Go back to before…"))
+	for _, point := range slices.Backward(checkpoints.Points()) {
+		m.picker.Add(picker.Item{
+			Label: fmt.Sprint(point.Turn, " ", cmp.Or(point.Prompt, locale.Say("(no prompt)"))), Detail: age(point.Time),
+			Choose: func() tea.Cmd {
+				return m.runCommand(fmt.Sprintf("/rewind %d preview", point.Turn), func() { m.confirmRewind(point) })
+			},
+		})
+	}
+	return nil
+}
+
+func (m *model) confirmRewind(point checkpoint.Point) {
+	option := func(label, what string, after func()) picker.Item {
+		return picker.Item{Label: label, Choose: func() tea.Cmd { return m.runCommand(fmt.Sprintf("/rewind %d %s", point.Turn, what), after) }}
+	}
+	offerPrompt := func() { m.composer.Restore(composer.Draft{Text: point.Prompt}) }
+	m.picker = picker.New(locale.Say("What should go back? /rewind undo reverses it."),
+		option(locale.Say("The files and the conversation"), "both", offerPrompt),
+		option(locale.Say("Only the conversation"), "conversation", offerPrompt),
+		option(locale.Say("Only the files"), "files", nil))
+}

@@ -1,0 +1,95 @@
+package tui
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/atotto/clipboard"
+
+	"github.com/deepseek/deepseek/core/atomicfile"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/session"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/tui/locale"
+	"github.com/deepseek/deepseek/tui/markdown"
+	"github.com/deepseek/deepseek/tui/picker"
+	"github.com/deepseek/deepseek/tui/theme"
+)
+
+func (m *model) copyReply(string) tea.Cmd {
+	reply := m.transcript.LastReply()
+	blocks := markdown.CodeBlocks(reply)
+	switch {
+	case reply == "":
+		return m.fail(errors.New(locale.Say("There is no reply to copy yet")))
+	case len(blocks) == 0:
+		return m.toClipboard(reply)
+	}
+	m.picker = picker.New(locale.Say("Copy"), picker.Item{Label: locale.Say("The whole reply"), Choose: func() tea.Cmd { return m.toClipboard(reply) }})
+	for i, code := range blocks {
+		m.picker.Add(picker.Item{Label: locale.Say("Code block %d", i+1), Detail: code, Choose: func() tea.Cmd { return m.toClipboard(code) }})
+	}
+	return nil
+}
+
+func (m *model) toClipboard(content string) tea.Cmd {
+	content = text.Printable(content) // It may be pasted into a terminal.
+	return later(func() then {
+		// Over SSH, this machine's clipboard is not the user's.
+		copied := os.Getenv("SSH_TTY") == "" && clipboard.WriteAll(content) == nil
+		return func() tea.Cmd {
+			if copied {
+				m.say(theme.Plain, locale.Say("Copied to the system clipboard"))
+				return nil
+			}
+			m.say(theme.Plain, locale.Say("Sent to your terminal's clipboard (OSC 52), if it allows that"))
+			return tea.SetClipboard(content)
+		}
+	})
+}
+
+func (m *model) export(name string) tea.Cmd {
+	if !m.stored() {
+		return m.fail(errNotStored())
+	}
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		home, _ := os.UserHomeDir() // Without one, the path is relative.
+		name = filepath.Join(home, rest)
+	}
+	path := sandbox.Abs(m.agent.Dir(), cmp.Or(name, m.agent.ID()+".md"))
+	return later(func() then {
+		err := m.writeMarkdown(path)
+		return func() tea.Cmd {
+			if err != nil {
+				return m.fail(errors.New(locale.Say("Cannot write %s: %v; give /export another name", tilde(path), text.Cause(err))))
+			}
+			m.say(theme.Plain, locale.Say("Saved as %s", tilde(path)))
+			return nil
+		}
+	})
+}
+
+func (m *model) writeMarkdown(path string) error {
+	stored, err := m.engine.Sessions.Read(m.agent.ID())
+	if err != nil {
+		return err
+	}
+	var document []byte
+	if _, err = stored.Events(func(ev event.Event) bool {
+		document = append(document, session.Markdown(ev)...)
+		return true
+	}); err != nil {
+		return err
+	}
+	dir, err := os.OpenRoot(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return atomicfile.Create(dir, filepath.Base(path), document, 0o600)
+}

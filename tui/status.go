@@ -1,0 +1,103 @@
+package tui
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/instructions"
+	"github.com/deepseek/deepseek/core/plan"
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/tui/locale"
+	"github.com/deepseek/deepseek/tui/theme"
+)
+
+func (m *model) status(string) tea.Cmd {
+	choice, model := m.agent.Model()
+	meter, endpoint := m.transcript.Meter, m.endpoint(m.agent)
+	var loaded []string
+	if loader, ok := core.Find[*instructions.Loader](m.agent); ok {
+		for _, path := range loader.Loaded() {
+			loaded = append(loaded, tilde(path))
+		}
+	}
+	pairs := [][2]string{
+		{locale.Say("Session"), m.agent.ID()},
+		{locale.Say("Title"), m.agent.State().Title},
+		{locale.Say("Directory"), m.place()},
+		{locale.Say("Model"), m.modelName() + " · " + endpoint.Origin()},
+		{locale.Say("Mode"), m.mode()},
+		{locale.Say("Context"), locale.Say("%d of %d tokens", m.transcript.Context, model.ContextWindow)},
+		{locale.Say("Used"), strings.Join(append([]string{locale.Say("%d tokens in, %d out", meter.Usage.Prompt(), meter.Usage.Output)}, m.spending()...), " · ")},
+		{locale.Say("Instructions"), strings.Join(loaded, "\n")},
+	}
+	show := func() tea.Cmd {
+		m.transcript.Note(theme.Table(slices.DeleteFunc(pairs, func(pair [2]string) bool { return pair[1] == "" }), m.width)...)
+		return nil
+	}
+	if !strings.HasPrefix(choice.Provider, "deepseek") {
+		return show()
+	}
+	return m.errand(func(ctx context.Context) then {
+		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+		defer cancel()
+		balance, _ := endpoint.Balance(ctx) // A proxy has none to tell.
+		pairs = append(pairs, [2]string{locale.Say("Balance"), balance})
+		return show
+	})
+}
+
+func (m *model) modelName() string {
+	choice, _ := m.agent.Model()
+	return strings.TrimSpace(choice.Model + " " + string(choice.Effort))
+}
+
+func (m *model) mode() string {
+	if planning, ok := core.Find[*plan.Mode](m.agent); ok && planning.Active() {
+		return "plan"
+	}
+	permissions, _ := m.agent.Permissions()
+	if permissions.Network {
+		return string(permissions.Mode) + "+network"
+	}
+	return string(permissions.Mode)
+}
+
+func (m *model) spending() []string {
+	fields := m.transcript.Meter.Summary()
+	for i, field := range fields {
+		if rate, ok := strings.CutPrefix(field, "cache "); ok {
+			fields[i] = locale.Say("cache %s", rate)
+		}
+	}
+	return fields
+}
+
+// place returns the directory, and its Git branch.
+func (m *model) place() string {
+	dir := m.agent.Dir()
+	git := filepath.Join(sandbox.ProjectRoot(dir), ".git")
+	if link, err := text.ReadFile(git, 1<<12); err == nil { // A worktree's is elsewhere.
+		git = strings.TrimSpace(strings.TrimPrefix(link, "gitdir:"))
+	}
+	head, _ := text.ReadFile(filepath.Join(git, "HEAD"), 1<<12) // Without one there is no branch.
+	if branch, ok := strings.CutPrefix(strings.TrimSpace(head), "ref: refs/heads/"); ok {
+		return tilde(dir) + " (" + branch + ")"
+	}
+	return tilde(dir)
+}
+
+func tilde(path string) string {
+	home, _ := os.UserHomeDir() // Without one there is nothing to shorten.
+	if rest, ok := strings.CutPrefix(path, home); ok && len(home) > 1 && (rest == "" || os.IsPathSeparator(rest[0])) {
+		return "~" + rest
+	}
+	return path
+}
