@@ -81,6 +81,13 @@ func (a *Agent) Permissions() (Permissions, sandbox.Policy) {
 	return p, a.policy(p)
 }
 
+// Chosen returns the permissions as they were set, before any feature limits them.
+func (a *Agent) Chosen() Permissions {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.permissions
+}
+
 // ChangePermissions changes the session's own permissions, from the next call on.
 func (a *Agent) ChangePermissions(change func(*Permissions)) {
 	a.mu.Lock()

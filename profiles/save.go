@@ -41,7 +41,9 @@ func save(path, blank string, value any, keys ...string) (err error) {
 	}
 	node := document.Content[0]
 	for _, key := range keys {
-		node = memberOf(node, key)
+		if node = memberOf(node, key); node.Anchor != "" || node.Alias != nil {
+			return fmt.Errorf("%s is shared through a YAML anchor; change it by hand", key)
+		}
 	}
 	encoder, comment := yaml.NewEncoder(&out), node.LineComment
 	encoder.SetIndent(2)
@@ -60,7 +62,6 @@ func save(path, blank string, value any, keys ...string) (err error) {
 
 // memberOf returns the value of a key, which it adds if need be.
 func memberOf(mapping *yaml.Node, key string) *yaml.Node {
-	mapping = cmp.Or(mapping.Alias, mapping)
 	if mapping.Kind != yaml.MappingNode {
 		*mapping = yaml.Node{Kind: yaml.MappingNode}
 	}

@@ -5,6 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/deepseek/deepseek/tui/composer/editor"
 	"github.com/deepseek/deepseek/tui/transcript"
 )
 
@@ -12,12 +13,16 @@ import (
 // the keys, so that none is answered by accident.
 const quietTime = time.Second
 
+// holdTime is how long a key that grants access waits, in case it only begins a sentence.
+const holdTime = 300 * time.Millisecond
+
 // dialogs are the agent's requests, of which the first is showing.
 type dialogs struct {
 	transcript *transcript.Transcript
 	requests   []*request
 	answering  bool // it has the keys
 	lastKey    time.Time
+	held       *tea.KeyPressMsg
 }
 
 func (d *dialogs) showing() bool { return len(d.requests) > 0 }
@@ -28,7 +33,7 @@ func (d *dialogs) waiting() bool { return d.showing() && !d.answering }
 // set prints the subject of a dialog when it comes to the front.
 func (d *dialogs) set(requests []*request) {
 	if len(requests) == 0 || !d.showing() || requests[0] != d.requests[0] {
-		if d.answering = false; len(requests) > 0 {
+		if d.answering, d.held = false, nil; len(requests) > 0 {
 			plan, subject := requests[0].Subject()
 			d.transcript.Markdown(plan)
 			d.transcript.Note(subject...)
@@ -43,9 +48,35 @@ func (d *dialogs) consider() {
 }
 
 // typed notes input that was not for a dialog.
-func (d *dialogs) typed() { d.answering, d.lastKey = false, time.Now() }
+func (d *dialogs) typed() { d.answering, d.held, d.lastKey = false, nil, time.Now() }
 
-func (d *dialogs) key(key tea.KeyPressMsg) {
+// key gives a key to the dialog, and returns any that prove to be for the draft.
+func (d *dialogs) key(key tea.KeyPressMsg) (cmd tea.Cmd, drafted []tea.KeyPressMsg) {
+	front, held := d.requests[0], d.held
+	switch d.held = nil; {
+	case held != nil && editor.Typed(key) != "":
+		drafted = []tea.KeyPressMsg{*held, key}
+	case held != nil && key.Code == tea.KeyEnter:
+		d.answer(*held)
+	case !front.Wants(key):
+		drafted = []tea.KeyPressMsg{key}
+	case front.Grants(key):
+		d.held = &key
+		cmd = tea.Tick(holdTime, func(time.Time) tea.Msg {
+			return then(func() tea.Cmd {
+				if d.held == &key && d.answering && d.requests[0] == front {
+					d.answer(key)
+				}
+				return nil
+			})
+		})
+	default:
+		d.answer(key)
+	}
+	return cmd, drafted
+}
+
+func (d *dialogs) answer(key tea.KeyPressMsg) {
 	front := d.requests[0]
 	if choices, made := front.Key(key); made {
 		d.transcript.Note(front.Record(d.transcript.Width)...)

@@ -26,7 +26,11 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 	case name == "ctrl+o":
 		m.pager = pager.New(m.transcript.Full, m.width, m.height)
 	case m.dialogs.answering:
-		m.dialogs.key(key)
+		cmd, drafted := m.dialogs.key(key)
+		for _, key := range drafted {
+			cmd = tea.Batch(cmd, m.draftKey(key))
+		}
+		return cmd
 	case m.picker != nil:
 		m.dialogs.typed()
 		if choose := m.picker.Key(key); choose != nil {
@@ -47,7 +51,7 @@ func (m *model) closePager() tea.Cmd {
 
 // draftKey handles a key while the composer has the caret.
 func (m *model) draftKey(key tea.KeyPressMsg) tea.Cmd {
-	name, empty, working := key.Keystroke(), m.composer.Empty(), m.busy() || m.errands.running > 0
+	name, empty, working := key.Keystroke(), m.composer.Empty(), m.working()
 	again := m.armed == name
 	m.armed = ""
 	m.dialogs.typed()

@@ -137,6 +137,9 @@ func (m *model) settle() tea.Cmd {
 
 func (m *model) busy() bool { return !m.busySince.IsZero() }
 
+// working reports whether there is anything for Esc to stop.
+func (m *model) working() bool { return m.busy() || m.errands.running > 0 }
+
 func (m *model) resize(width, height int) {
 	if width <= 0 || height <= 0 {
 		return

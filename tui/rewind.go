@@ -39,6 +39,7 @@ func (m *model) confirmRewind(point checkpoint.Point) {
 	}
 	offerPrompt := func() { m.composer.Restore(composer.Draft{Text: point.Prompt}) }
 	m.picker = picker.New(locale.Say("What should go back? /rewind undo reverses it."),
+		picker.Item{Label: locale.Say("Nothing"), Choose: func() tea.Cmd { return nil }},
 		option(locale.Say("The files and the conversation"), "both", offerPrompt),
 		option(locale.Say("Only the conversation"), "conversation", offerPrompt),
 		option(locale.Say("Only the files"), "files", nil))

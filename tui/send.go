@@ -13,16 +13,25 @@ import (
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-func (m *model) submit(queue event.Queue) tea.Cmd { return m.enter(m.composer.Take(), queue) }
+func (m *model) submit(queue event.Queue) tea.Cmd {
+	if name, _ := core.SplitCommand(m.composer.Text()); name == "credentials" {
+		m.composer.Discard() // It may hold a key, which must stay out of the history.
+		return m.credentials("")
+	}
+	return m.enter(m.composer.Take(), queue)
+}
 
 // enter sends a draft, or carries it out if it is a command.
 func (m *model) enter(draft composer.Draft, queue event.Queue) tea.Cmd {
 	input := strings.TrimSpace(draft.Text)
 	name, args := core.SplitCommand(input)
-	if own, ok := m.ownCommand(name, args); ok {
-		return own.run(args)
-	}
+	own, isOwn := m.ownCommand(name, args)
 	switch command, known := m.agent.Command(name); {
+	case isOwn && own.usage == "" && args != "":
+		m.say(theme.Warning, locale.Say("! /%s takes nothing after it", name))
+		m.composer.Restore(draft)
+	case isOwn:
+		return own.run(args)
 	case input == "" || input == keysDraft:
 	case len(input) > 1 && input[0] == '!':
 		return m.shell(input[1:])

@@ -28,7 +28,7 @@ func (m *model) again(before func(context.Context) error) sequel {
 
 // occupied returns why the session cannot be left or copied now, if it cannot.
 func (m *model) occupied() error {
-	if m.busy() {
+	if m.working() {
 		return errors.New(locale.Say("The agent is working; wait, or stop it with esc"))
 	}
 	if tasks := m.agent.Background(); len(tasks) > 0 {
@@ -46,7 +46,7 @@ func (m *model) switchTo(next sequel) tea.Cmd {
 }
 
 func (m *model) depart(next sequel) {
-	next.draft = m.composer.Take()
+	next.permissions, next.planning = m.agent.Chosen(), m.mode() == planMode
 	m.next, m.leaving = &next, true
 }
 

@@ -47,6 +47,9 @@ func (m *model) shell(script string) tea.Cmd {
 		result, err := m.runScript(ctx, sandbox.FullAccess, script, 0, func(tail string) { show(event.Output{CallID: id, Tail: tail}) })
 		if err == nil {
 			notice := core.Reminder(fmt.Sprintf("The user ran this command:\n%s\n\nIt printed:\n%s", script, result.Content.Text()))
+			for _, key := range m.engine.Sandbox.Keys() {
+				notice = strings.ReplaceAll(notice, key, "****")
+			}
 			err = m.agent.Deliver(event.NextStep, event.NewContext("user-shell", notice), false)
 		}
 		if ctx.Err() != nil {
@@ -70,7 +73,7 @@ exit 0`
 // diff runs Git in the sandbox, as a repository's configuration can name programs.
 func (m *model) diff(string) tea.Cmd {
 	const longest = 8 << 20
-	mode := sandbox.ReadOnly
+	mode, asked := sandbox.ReadOnly, time.Now()
 	if now, _ := m.agent.Permissions(); now.Mode == sandbox.FullAccess {
 		mode = now.Mode // There may be no sandbox.
 	}
@@ -85,6 +88,8 @@ func (m *model) diff(string) tea.Cmd {
 				return m.fail(errors.New(locale.Say("/diff needs a Git repository: %s", text.Brief(patch, 200))))
 			case !strings.Contains(patch, "\n"):
 				m.say(theme.Plain, locale.Say("Nothing has changed since the last commit"))
+			case m.dialogs.lastKey.After(asked): // The pager would take keys that are meant for the draft.
+				m.transcript.Note(patchLines(patch, m.width)...)
 			default:
 				m.pager = pager.New(func(width int) []string { return patchLines(patch, width) }, m.width, m.height)
 				m.pager.Key(tea.KeyPressMsg{Code: tea.KeyHome})

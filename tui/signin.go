@@ -41,9 +41,6 @@ func (t *terminal) signIn(ctx context.Context, endpoint *llm.Endpoint) error {
 	if prompt.verdict.key == "" {
 		return errDeclined
 	}
-	if err := prompt.verdict.err; err != nil {
-		fmt.Fprintln(t.out, theme.Warning.Render(locale.Say("! The key could not be checked: %v", err)))
-	}
 	path, err := endpoint.SaveKey(prompt.verdict.key)
 	if err == nil {
 		fmt.Fprintln(t.out, theme.Good.Render("✓ ")+theme.Plain.Render(locale.Say("Saved in %s, which only you can read", tilde(path))))
@@ -78,14 +75,17 @@ func (p *keyPrompt) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case leave:
 		p.verdict, p.done = verdict{}, true
 	case verdict:
-		p.verdict, p.checking, p.done = msg, false, !msg.refused
-		p.field.Reset("")
+		if p.verdict, p.checking, p.done = msg, false, msg.err == nil; msg.refused {
+			p.field.Reset("")
+		}
 	case tea.KeyPressMsg:
 		switch name, key := msg.Keystroke(), strings.TrimSpace(p.field.Value()); {
 		case name == "esc" || name == "ctrl+c" || name == "ctrl+d":
 			return p.Update(leave{})
 		case name != "enter":
 			p.field.Key(msg)
+		case key != "" && key == p.verdict.key && !p.verdict.refused:
+			p.done = true
 		case key != "" && !p.checking:
 			p.checking = true
 			return p, func() tea.Msg { return p.try(key) }
@@ -106,9 +106,11 @@ func (p *keyPrompt) View() tea.View {
 		hint = theme.Faint.Render(locale.Say("Checking…"))
 	} else if p.verdict.refused {
 		hint = theme.Bad.Render(locale.Say("That key was refused; copy it again, whole"))
+	} else if p.verdict.err != nil {
+		hint = theme.Warning.Render(locale.Say("The key could not be checked: %v\nenter saves it anyway · esc leaves", p.verdict.err))
 	}
 	masked := max(min(len(p.field.Value()), p.width-3), 0)
-	view := tea.NewView(theme.Accent.Render("> ") + strings.Repeat("*", masked) + "\n" + theme.Clip(hint, p.width))
+	view := tea.NewView(theme.Accent.Render("> ") + strings.Repeat("*", masked) + "\n" + strings.Join(theme.Wrap(hint, p.width), "\n"))
 	view.Cursor = tea.NewCursor(2+masked, 0)
 	return view
 }

@@ -38,19 +38,22 @@ func (m *model) status(string) tea.Cmd {
 		{locale.Say("Used"), strings.Join(append([]string{locale.Say("%d tokens in, %d out", meter.Usage.Prompt(), meter.Usage.Output)}, m.spending()...), " · ")},
 		{locale.Say("Instructions"), strings.Join(loaded, "\n")},
 	}
-	show := func() tea.Cmd {
+	show := func() {
 		m.transcript.Note(theme.Table(slices.DeleteFunc(pairs, func(pair [2]string) bool { return pair[1] == "" }), m.width)...)
-		return nil
 	}
 	if !strings.HasPrefix(choice.Provider, "deepseek") {
-		return show()
+		show()
+		return nil
 	}
 	return m.errand(func(ctx context.Context) then {
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
 		balance, _ := endpoint.Balance(ctx) // A proxy has none to tell.
 		pairs = append(pairs, [2]string{locale.Say("Balance"), balance})
-		return show
+		return func() tea.Cmd {
+			show()
+			return nil
+		}
 	})
 }
 
@@ -59,9 +62,11 @@ func (m *model) modelName() string {
 	return strings.TrimSpace(choice.Model + " " + string(choice.Effort))
 }
 
+const planMode = "plan"
+
 func (m *model) mode() string {
 	if planning, ok := core.Find[*plan.Mode](m.agent); ok && planning.Active() {
-		return "plan"
+		return planMode
 	}
 	permissions, _ := m.agent.Permissions()
 	if permissions.Network {

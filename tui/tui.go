@@ -16,6 +16,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/plan"
 	"github.com/deepseek/deepseek/core/preferences"
 	"github.com/deepseek/deepseek/tui/composer"
 	"github.com/deepseek/deepseek/tui/locale"
@@ -47,6 +48,9 @@ type sequel struct {
 	model   core.Choice
 	draft   composer.Draft
 	discard bool // the last session is to be deleted
+	// The user's choice of mode carries over, so that no switch can widen it.
+	permissions core.Permissions
+	planning    bool
 	// before runs between the two, while the terminal is free.
 	before func(context.Context) error
 }
@@ -62,7 +66,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 	if t.bindings, err = bind(opts.Preferences.Keys); err != nil {
 		return err
 	}
-	m, err := t.open(ctx, sequel{resume: opts.Agent.Resume})
+	m, err := t.open(ctx, sequel{resume: opts.Agent.Resume, permissions: opts.Agent.Permissions})
 	for err == nil {
 		if err = m.run(ctx); err != nil || m.next == nil || ctx.Err() != nil {
 			break
@@ -90,12 +94,14 @@ func (t *terminal) follow(ctx context.Context, last *model) (m *model, err error
 	if !errors.Is(err, errDeclined) {
 		fmt.Fprintln(t.out, theme.Bad.Render("! "+err.Error()))
 	}
-	return t.open(ctx, last.again(nil))
+	back, same := *last.next, last.again(nil)
+	back.resume, back.model = same.resume, same.model
+	return t.open(ctx, back)
 }
 
 func (t *terminal) open(ctx context.Context, s sequel) (*model, error) {
 	feed, opts := newFeed(), t.Agent
-	opts.Resume, opts.Model = s.resume, cmp.Or(s.model, opts.Model)
+	opts.Resume, opts.Model, opts.Permissions = s.resume, cmp.Or(s.model, opts.Model), s.permissions
 	opts.Observe, opts.Human, opts.Replay = feed.observe, human{feed}, true
 	agent, err := t.engine.Open(ctx, opts)
 	if err != nil {
@@ -103,6 +109,9 @@ func (t *terminal) open(ctx context.Context, s sequel) (*model, error) {
 	}
 	if err = agent.Ready(); err == nil {
 		m := newModel(t, agent, feed)
+		if mode, ok := core.Find[*plan.Mode](agent); ok && s.planning {
+			mode.Set(true)
+		}
 		m.composer.Restore(s.draft)
 		return m, nil
 	}
@@ -118,7 +127,9 @@ func (t *terminal) open(ctx context.Context, s sequel) (*model, error) {
 
 // show runs a program until it quits. When ctx ends, it is sent [leave].
 func (t *terminal) show(ctx context.Context, m tea.Model) error {
-	program := tea.NewProgram(m, tea.WithInput(t.Stdin), tea.WithOutput(t.Stdout), tea.WithColorProfile(t.profile), tea.WithoutSignalHandler())
+	const keyRate = 120 // The first frame, and a key after another, wait for a tick. The feed keeps its own pace.
+	program := tea.NewProgram(m,
+		tea.WithInput(t.Stdin), tea.WithOutput(t.Stdout), tea.WithColorProfile(t.profile), tea.WithoutSignalHandler(), tea.WithFPS(keyRate))
 	defer context.AfterFunc(ctx, func() { program.Send(leave{}) })()
 	_, err := program.Run()
 	return err
@@ -132,7 +143,9 @@ func (m *model) run(ctx context.Context) error {
 	for _, unread := range m.agent.Cancel() {
 		m.transcript.Note(theme.Faint.Render(locale.Say("Not sent: %s", unread.Content.Display())))
 	}
-	m.composer.Take() // Into the history.
+	if draft := m.composer.Take(); m.next != nil { // Either way it goes into the history.
+		m.next.draft = draft
+	}
 	err = errors.Join(err, m.agent.Close())
 	close(m.feed.closed)
 

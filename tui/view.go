@@ -44,8 +44,8 @@ func (m *model) liveArea() (content string, caret *tea.Cursor) {
 		controls = append(controls, lines...)
 	}
 	if m.dialogs.showing() {
-		place(m.dialogs.requests[0].View(m.width, m.dialogs.answering, len(m.dialogs.requests)))
-	} else if m.busy() || m.errands.running > 0 {
+		place(m.dialogs.requests[0].View(m.width, m.height-2, m.dialogs.answering, len(m.dialogs.requests)))
+	} else if m.working() {
 		place([]string{theme.Clip(theme.Faint.Render(m.activity()), m.width)}, nil)
 	}
 	switch {

@@ -17,7 +17,7 @@ const usage = "[<turn> [files|conversation|both|preview] | undo [<n>]]"
 
 func (c *Checkpoints) commands() []core.Command {
 	return []core.Command{{
-		Name: "rewind", Aliases: []string{"restore"}, Usage: usage, Run: c.rewind,
+		Name: "rewind", Aliases: []string{"restore"}, Usage: "[turn | undo]", Run: c.rewind,
 		Description: "Take the files, the conversation or both back to before a turn",
 	}}
 }

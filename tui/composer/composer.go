@@ -94,13 +94,18 @@ func (c *Composer) Text() string { return c.draft(c.editor.Value()).Text }
 func (c *Composer) Take() Draft {
 	value := c.editor.Value()
 	c.remember(value)
+	c.Discard()
+	return c.draft(value)
+}
+
+// Discard clears the draft, and forgets it.
+func (c *Composer) Discard() {
 	c.editor.Reset("")
 	c.search, c.burst = nil, burst{}
 	c.dismiss()
 	if c.vim != nil {
 		*c.vim = editor.Vim{}
 	}
-	return c.draft(value)
 }
 
 func (c *Composer) draft(value string) Draft {

@@ -16,7 +16,8 @@ import (
 // edited is the draft as the user's editor left it.
 type edited Draft
 
-// editOutside hands the terminal to the user's editor. The draft changes only if all goes well.
+// editOutside hands the terminal to the user's editor. The draft changes only if
+// all goes well; otherwise what was saved goes into the history.
 func (c *Composer) editOutside() tea.Cmd {
 	const maxGrowth = 64 << 20
 	draft, say := c.draft(c.editor.Value()), c.options.Say
@@ -27,17 +28,16 @@ func (c *Composer) editOutside() tea.Cmd {
 	if err != nil {
 		return send(failed(err))
 	}
+	c.remember(c.editor.Value()) // A signal may end the program before the editor returns.
 	return tea.ExecProcess(editorCommand(path), func(err error) tea.Msg {
 		defer func() { _ = os.Remove(path) }()
-		if err != nil {
-			return failed(err)
-		}
-		content, err := text.ReadFile(path, len(draft.Text)+maxGrowth)
-		if err != nil {
-			return failed(err)
-		}
+		content, readErr := text.ReadFile(path, len(draft.Text)+maxGrowth)
 		if content = clean(content); !strings.HasSuffix(draft.Text, "\n") {
 			content = strings.TrimSuffix(content, "\n") // Editors add one.
+		}
+		if err = cmp.Or(err, readErr); err != nil {
+			c.remember(c.restore(Draft{content, draft.Images})) // Bubble Tea calls this between updates.
+			return failed(err)
 		}
 		return edited{content, draft.Images}
 	})

@@ -19,10 +19,11 @@ import (
 
 // A Dialog is a series of pages, each with one choice to make.
 type Dialog struct {
-	plan    string
-	subject []string
-	pages   []*page
-	at      int
+	plan     string
+	subject  []string
+	pages    []*page
+	at       int
+	approval bool
 }
 
 // A page has numbered options, the last of which is to write something.
@@ -49,6 +50,25 @@ func (c Choice) made() bool { return len(c.Options) > 0 || c.Words != "" }
 func (d *Dialog) Subject() (markdown string, lines []string) { return d.plan, d.subject }
 
 func (p *page) writing() bool { return p.cursor == len(p.options) }
+
+// Wants reports whether a key can be meant for the dialog, and not for the draft.
+func (d *Dialog) Wants(key tea.KeyPressMsg) bool {
+	p := d.pages[d.at]
+	switch name := key.Keystroke(); {
+	case p.writing():
+		return true
+	case name == "up" || name == "space":
+		return p.cursor > 0
+	default:
+		number, _ := strconv.Atoi(name)
+		return editor.Typed(key) == "" || 1 <= number && number <= len(p.options)
+	}
+}
+
+// Grants reports whether a key would by itself give access.
+func (d *Dialog) Grants(key tea.KeyPressMsg) bool {
+	return d.approval && !d.pages[0].writing() && (key.Keystroke() == "1" || key.Keystroke() == "2")
+}
 
 // Key handles a key, and returns each page's choice once all are made, or none if they are declined.
 func (d *Dialog) Key(key tea.KeyPressMsg) (choices []Choice, made bool) {
@@ -120,8 +140,21 @@ func (d *Dialog) Paste(content string) bool {
 }
 
 // View returns the dialog's lines, and the caret's place if it has the caret.
-// It is the first of some that are pending.
-func (d *Dialog) View(width int, active bool, pending int) (lines []string, caret *tea.Cursor) {
+// It is the first of some that are pending. Rather than be too high, it cuts its lines short.
+func (d *Dialog) View(width, height int, active bool, pending int) ([]string, *tea.Cursor) {
+	lines, caret := d.lines(width, active, pending, theme.Hang)
+	if len(lines) > height {
+		lines, caret = d.lines(width, active, pending, func(prefix, styled string, width int) []string {
+			return []string{theme.Clip(prefix+strings.ReplaceAll(styled, "\n", " "), width)}
+		})
+	}
+	if len(lines) > height {
+		lines = lines[:len(lines)-1] // The hint.
+	}
+	return lines, caret
+}
+
+func (d *Dialog) lines(width int, active bool, pending int, fit func(prefix, styled string, width int) []string) (lines []string, caret *tea.Cursor) {
 	p := d.pages[d.at]
 	title := theme.Strong.Render(p.title)
 	if pending > 1 {
@@ -130,7 +163,7 @@ func (d *Dialog) View(width int, active bool, pending int) (lines []string, care
 	if len(d.pages) > 1 {
 		lines = []string{theme.Clip("  "+d.tabs(), width)}
 	}
-	lines = append(lines, theme.Hang(theme.Warning.Render("? "), title, width)...)
+	lines = append(lines, fit(theme.Warning.Render("? "), title, width)...)
 	for i, option := range p.options {
 		mark, style, box := "  ", theme.Plain, ""
 		if active && p.cursor == i+1 {
@@ -139,7 +172,7 @@ func (d *Dialog) View(width int, active bool, pending int) (lines []string, care
 		if p.multi && i < len(p.options)-1 {
 			box = map[bool]string{true: "[x] ", false: "[ ] "}[slices.Contains(p.Options, i)]
 		}
-		lines = append(lines, theme.Hang(theme.Accent.Render(fmt.Sprint(mark, i+1, " ", box)), style.Render(option), width)...)
+		lines = append(lines, fit(theme.Accent.Render(fmt.Sprint(mark, i+1, " ", box)), style.Render(option), width)...)
 	}
 	if active && p.writing() {
 		const indent, rows = "    ", 5

@@ -36,7 +36,7 @@ func Approval(request tool.Approval) *Dialog {
 		transcript.Diff(request.View.Diffs),
 		[]string{theme.Faint.Render("  " + about)})
 	options := []string{locale.Say("Yes, once"), always, locale.Say("No, and say why")}
-	return &Dialog{subject: subject, pages: []*page{{title: title, options: options}}}
+	return &Dialog{approval: true, subject: subject, pages: []*page{{title: title, options: options}}}
 }
 
 // Decision reads the outcome of an [Approval] dialog.

@@ -2,7 +2,9 @@ package locale
 
 // chinese is Simplified Chinese.
 var chinese = map[string]string{ //nolint:gosec // These are labels, not credentials.
-	"! The key could not be checked: %v":          "! 无法验证密钥：%v",
+	"The key could not be checked: %v\nenter saves it anyway · esc leaves": "无法验证密钥：%v\nenter 仍然保存 · esc 离开",
+	"Nothing":                      "都不回退",
+	"! /%s takes nothing after it": "! /%s 后面不能带内容",
 	"! There is no command /%s; /help lists them": "! 没有 /%s 这个命令；用 /help 查看全部命令",
 	"$%g in, $%g cached, $%g out, per million":    "每百万：输入 $%g，缓存 $%g，输出 $%g",
 	"%d days ago":      "%d 天前",

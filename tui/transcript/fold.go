@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -69,7 +70,9 @@ func outputLines(output string) []string {
 	if output = strings.TrimRight(output, "\r\n"); output == "" || output == "(no output)" {
 		return nil
 	}
-	lines := strings.Split(output, "\n")
+	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { // These are for the model.
+		return line == "[stderr]" || strings.HasPrefix(line, "[sandbox: escalation available")
+	})
 	for i, line := range lines {
 		line = strings.TrimRight(line, "\r")
 		lines[i] = line[strings.LastIndexByte(line, '\r')+1:]

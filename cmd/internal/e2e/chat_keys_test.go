@@ -103,3 +103,22 @@ func TestKeysPressedDuringStartUpAreKept(t *testing.T) {
 	chat.quit()
 	w.equal(w.api.Last().Texts("user")[0], "early 界")
 }
+
+func TestTypingNeverGrantsAccess(t *testing.T) {
+	w := confinedWorld(t)
+	w.api.Script(use(bash("touch ../granted", args{"sandbox_permissions": "danger-full-access", "justification": "please"})), say("Refused."))
+	chat := w.chat("Go")
+	for _, words := range []string{"wait, use 2 spaces", "1 moment"} {
+		chat.shows("press a number")
+		chat.press(words)
+		chat.shows("> "+words, "tab to answer")
+		chat.press(ctrlC)
+	}
+	chat.shows("press a number")
+	chat.press(up)
+	chat.shows("> 1 moment")
+	chat.press(ctrlC + "\t" + esc)
+	chat.shows("→ Declined", "Refused.")
+	chat.quit()
+	w.equal(w.exists("../granted"), false)
+}
