@@ -102,11 +102,12 @@ func (p *keyPrompt) View() tea.View {
 		return tea.NewView("")
 	}
 	hint := theme.Faint.Render(locale.Say("enter saves · esc leaves"))
-	if p.checking {
+	switch {
+	case p.checking:
 		hint = theme.Faint.Render(locale.Say("Checking…"))
-	} else if p.verdict.refused {
+	case p.verdict.refused:
 		hint = theme.Bad.Render(locale.Say("That key was refused; copy it again, whole"))
-	} else if p.verdict.err != nil {
+	case p.verdict.err != nil:
 		hint = theme.Warning.Render(locale.Say("The key could not be checked: %v\nenter saves it anyway · esc leaves", p.verdict.err))
 	}
 	masked := max(min(len(p.field.Value()), p.width-3), 0)
