@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -118,4 +119,36 @@ func measure(b *testing.B, prepare workload) {
 		w.check(err)
 		b.ReportMetric(kilobytes/1024, "peak-MB")
 	}
+}
+
+// BenchmarkChat times the chat from its launch until it shows what was asked for.
+func BenchmarkChat(b *testing.B) {
+	opens := func(b *testing.B, w *world, shown string, args ...string) {
+		b.Helper()
+		for b.Loop() {
+			chat := w.terminal(args...)
+			chat.shows(shown)
+			b.StopTimer()
+			w.check(chat.cmd.Process.Signal(syscall.SIGTERM))
+			chat.ends(0)
+			b.StartTimer()
+		}
+	}
+	b.Run("launch", func(b *testing.B) { opens(b, newWorld(b), "deepseek-v4-flash high") })
+	b.Run("messages=2000", func(b *testing.B) {
+		w := newWorld(b)
+		w.api.Configure(llmtest.Options{Trusting: true})
+		w.api.Script(append(slices.Repeat([]llmtest.Reply{use(bash("seq 20"))}, 1000), say("The last word."))...)
+		w.ok("exec", "go")
+		opens(b, w, "The last word.", "--continue")
+	})
+	b.Run("sessions=5000", func(b *testing.B) {
+		w := newWorld(b)
+		w.begin("first")
+		log, project := w.read(w.logs()[0]), filepath.Dir(filepath.Dir(w.logs()[0]))
+		for i := range 5000 {
+			w.write(fmt.Sprintf("%s/copy-%d/session.jsonl.zstd", project, i), log)
+		}
+		opens(b, w, "› first", "--resume")
+	})
 }
