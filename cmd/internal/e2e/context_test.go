@@ -7,6 +7,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -214,4 +215,50 @@ func TestOverflowForcesCompaction(t *testing.T) {
 	}})
 	w.equal(w.slash("go on"), "compacting: false\n")
 	w.has(w.told(), "<compacted-summary>\ncompacting: true", "go on")
+}
+
+// filling gives a small window, and a model that fills it. Its summaries are the given reply.
+func (w *world) filling(summary llmtest.Reply) (summaries func() int) {
+	w.patch("- {id: llm-deepseek, config: {models: [{id: deepseek-v4-flash, contextWindow: 24000}]}}")
+	var steps, asked atomic.Int64
+	w.api.Configure(llmtest.Options{Respond: func(r *llmtest.Request) llmtest.Reply {
+		if r.Header.Get("X-Deepseek-Harness-Compact") != "" {
+			asked.Add(1)
+			return summary
+		}
+		if step := steps.Add(1); step <= 15 {
+			return use(bash(fmt.Sprintf("seq %d 1000", step)))
+		}
+		return say("Done.")
+	}})
+	return func() int { return int(asked.Load()) }
+}
+
+func TestLongInstructionsLeaveRoomInASmallWindow(t *testing.T) {
+	w := newWorld(t)
+	w.write("AGENTS.md", strings.Repeat("rule number one here\n", 2900))
+	summaries := w.filling(say("A summary."))
+	w.has(w.ok("exec", "go").stderr, "do not all fit")
+	if n := summaries(); n < 1 || n > 4 {
+		t.Errorf("it summarised %d times in 16 steps", n)
+	}
+}
+
+func TestFailedSummariesAreCounted(t *testing.T) {
+	w := newWorld(t)
+	summaries := w.filling(use(bash("true")))
+	r := w.ok("exec", "--json", "go")
+	w.equal(summaries() > 0, true)
+	sent := 0
+	for _, request := range w.api.Requests() {
+		sent += len(request.Body) / 4
+	}
+	counted := 0
+	for _, field := range regexp.MustCompile(`input_tokens":(\d+)`).FindAllStringSubmatch(r.stdout, -1) { // Cached ones are apart.
+		tokens, _ := strconv.Atoi(field[1])
+		counted += tokens
+	}
+	if counted < sent*95/100 {
+		t.Errorf("it counted %d tokens of about %d", counted, sent)
+	}
 }
