@@ -40,10 +40,7 @@ func (m *model) commands() []command {
 	}
 }
 
-func (m *model) ownCommand(name, args string) (command, bool) {
-	if theirs, _ := m.agent.Command(name); theirs.Name == "rewind" && args == "" {
-		return command{run: m.rewind}, true
-	}
+func (m *model) ownCommand(name string) (command, bool) {
 	for _, c := range m.commands() {
 		if slices.Contains(strings.Fields(c.names), name) {
 			return c, true
@@ -59,7 +56,7 @@ func (m *model) menu() (items []composer.Item) {
 		items = append(items, composer.Item{Name: names[0], Aliases: names[1:], Usage: c.usage, Description: c.description})
 	}
 	for _, c := range m.agent.Commands() {
-		if _, hidden := m.ownCommand(c.Name, " "); !hidden {
+		if _, hidden := m.ownCommand(c.Name); !hidden {
 			items = append(items, composer.Item{Name: c.Name, Aliases: c.Aliases, Usage: c.Usage, Description: locale.Text(c.Description)})
 		}
 	}

@@ -64,7 +64,7 @@ func (d *dialogs) key(key tea.KeyPressMsg) (cmd tea.Cmd, drafted []tea.KeyPressM
 		d.held = &key
 		cmd = tea.Tick(holdTime, func(time.Time) tea.Msg {
 			return then(func() tea.Cmd {
-				if d.held == &key && d.answering && d.requests[0] == front {
+				if d.held == &key { // Any other input, or a change of dialog, clears it.
 					d.answer(key)
 				}
 				return nil

@@ -25,8 +25,10 @@ func (m *model) submit(queue event.Queue) tea.Cmd {
 func (m *model) enter(draft composer.Draft, queue event.Queue) tea.Cmd {
 	input := strings.TrimSpace(draft.Text)
 	name, args := core.SplitCommand(input)
-	own, isOwn := m.ownCommand(name, args)
+	own, isOwn := m.ownCommand(name)
 	switch command, known := m.agent.Command(name); {
+	case command.Name == "rewind" && args == "":
+		return m.rewind("")
 	case isOwn && own.usage == "" && args != "":
 		m.say(theme.Warning, locale.Say("! /%s takes nothing after it", name))
 		m.composer.Restore(draft)

@@ -10,6 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/deepseek/deepseek/core/plan"
 	"github.com/deepseek/deepseek/core/session"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/picker"
@@ -46,7 +47,7 @@ func (m *model) switchTo(next sequel) tea.Cmd {
 }
 
 func (m *model) depart(next sequel) {
-	next.permissions, next.planning = m.agent.Chosen(), m.mode() == planMode
+	next.permissions, next.planning = m.agent.Chosen(), plan.On(m.agent)
 	m.next, m.leaving = &next, true
 }
 

@@ -5,15 +5,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/atotto/clipboard"
 
 	"github.com/deepseek/deepseek/core/atomicfile"
-	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/session"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/markdown"
@@ -57,11 +54,7 @@ func (m *model) export(name string) tea.Cmd {
 	if !m.stored() {
 		return m.fail(errNotStored())
 	}
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		home, _ := os.UserHomeDir() // Without one, the path is relative.
-		name = filepath.Join(home, rest)
-	}
-	path := sandbox.Abs(m.agent.Dir(), cmp.Or(name, m.agent.ID()+".md"))
+	path := sandbox.Abs(m.agent.Dir(), m.engine.Sandbox.ExpandHome(cmp.Or(name, m.agent.ID()+".md")))
 	return later(func() then {
 		err := m.writeMarkdown(path)
 		return func() tea.Cmd {
@@ -79,11 +72,8 @@ func (m *model) writeMarkdown(path string) error {
 	if err != nil {
 		return err
 	}
-	var document []byte
-	if _, err = stored.Events(func(ev event.Event) bool {
-		document = append(document, session.Markdown(ev)...)
-		return true
-	}); err != nil {
+	document, err := stored.Markdown()
+	if err != nil {
 		return err
 	}
 	dir, err := os.OpenRoot(filepath.Dir(path))
@@ -91,5 +81,5 @@ func (m *model) writeMarkdown(path string) error {
 		return err
 	}
 	defer dir.Close()
-	return atomicfile.Create(dir, filepath.Base(path), document, 0o600)
+	return atomicfile.Create(dir, filepath.Base(path), []byte(document), 0o600)
 }

@@ -62,11 +62,9 @@ func (m *model) modelName() string {
 	return strings.TrimSpace(choice.Model + " " + string(choice.Effort))
 }
 
-const planMode = "plan"
-
 func (m *model) mode() string {
-	if planning, ok := core.Find[*plan.Mode](m.agent); ok && planning.Active() {
-		return planMode
+	if plan.On(m.agent) {
+		return "plan"
 	}
 	permissions, _ := m.agent.Permissions()
 	if permissions.Network {

@@ -42,7 +42,7 @@ func TestApprovedCallsAndSubagentsAreCovered(t *testing.T) {
 	}
 	var c *Checkpoints
 	var duringTurn error
-	agent, err := engine.Open(t.Context(), core.Options{Dir: b.dir, Human: approver{asked: func() { _, duringTurn = c.Undo(t.Context()) }}})
+	agent, err := engine.Open(t.Context(), core.Options{Dir: b.dir, Human: approver{asked: func() { _, duringTurn = c.Restore(t.Context(), Target{Undo: 1}, Both) }}})
 	b.check(err)
 	c, _ = core.Find[*Checkpoints](agent)
 	prompt := func(a *core.Agent, call llmtest.Call) {
@@ -65,7 +65,7 @@ func TestApprovedCallsAndSubagentsAreCovered(t *testing.T) {
 		b.check(err, agent.Wait())
 		b.equal(len(b.tree(b.dir)), left)
 	}
-	_, err = c.Undo(t.Context())
+	_, err = c.Restore(t.Context(), Target{Undo: 1}, Both)
 	b.check(err, agent.Close())
 	b.equal(len(b.tree(b.dir)), 1)
 }

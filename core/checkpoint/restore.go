@@ -80,11 +80,6 @@ func (c *Checkpoints) Restore(ctx context.Context, target Target, what What) (re
 	return result, err
 }
 
-// Undo takes back the last restore, which may itself have been an undo.
-func (c *Checkpoints) Undo(ctx context.Context) (Result, error) {
-	return c.Restore(ctx, Target{Undo: 1}, Both)
-}
-
 func (c *Checkpoints) withStore(ctx context.Context, f func(workspace) error) error {
 	if c.agent.LogPath() == "" {
 		return errors.New("this session is not stored, so it has no checkpoints")

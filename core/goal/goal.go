@@ -167,8 +167,7 @@ func (k *keeper) notes() []core.Note {
 // afterTurn starts the next round, unless anything has gone wrong, a plan
 // awaits approval, or the user has more to say.
 func (k *keeper) afterTurn(reason event.Reason) {
-	mode, canPlan := core.Find[*plan.Mode](k.agent)
-	onward := reason.Kind == event.Completed && (!canPlan || !mode.Active())
+	onward := reason.Kind == event.Completed && !plan.On(k.agent)
 	if k.update(func(s *state) { s.armed = s.armed && onward }); !k.agent.Expecting() {
 		k.startRound()
 	}

@@ -7,9 +7,19 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 )
 
-// Markdown returns what an event adds to a transcript for people, if anything.
+// Markdown returns the conversation as a document. With an error comes the part before the damage.
+func (s *Stored) Markdown() (string, error) {
+	var document strings.Builder
+	_, err := s.Events(func(ev event.Event) bool {
+		document.WriteString(section(ev))
+		return true
+	})
+	return document.String(), err
+}
+
+// section returns what an event adds to a transcript for people, if anything.
 // Such a transcript holds all that was said, whatever has since been compacted.
-func Markdown(ev event.Event) string {
+func section(ev event.Event) string {
 	if ev.Replaces != nil {
 		return ""
 	}

@@ -170,15 +170,11 @@ func (s *sessions) export(ids []string) error {
 	if s.json {
 		return stored.Export(s.out)
 	}
-	toTerminal := term.IsTerminal(os.Stdout.Fd())
-	_, err = stored.Events(func(ev event.Event) bool {
-		section := session.Markdown(ev)
-		if toTerminal {
-			section = text.Printable(section)
-		}
-		_, err := s.out.WriteString(section) // Flushing reports it.
-		return err == nil
-	})
+	document, err := stored.Markdown()
+	if term.IsTerminal(os.Stdout.Fd()) {
+		document = text.Printable(document)
+	}
+	_, _ = s.out.WriteString(document) // Flushing reports it.
 	return err
 }
 
