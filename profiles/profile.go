@@ -14,11 +14,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/deepseek/deepseek/assets"
-	"github.com/deepseek/deepseek/core/atomicfile"
 	"github.com/deepseek/deepseek/core/preferences"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/text"
@@ -53,6 +48,9 @@ func shipped(profile string) []string {
 type Options struct {
 	Profile string
 	Patches []string // files, applied last and in order
+	// FrontEndOf is the shipped profile whose front-end a custom one borrows,
+	// if it names none. The default is [Terminal].
+	FrontEndOf string
 	// BundlesOnly leaves out every patch of the user's.
 	BundlesOnly bool
 	// Dir is where the program works: what process.cwd() gives, and where a .env is looked for.
@@ -74,40 +72,82 @@ type Profile struct {
 	inserted       int      // rows, ever
 }
 
-// Load composes a profile. Nothing in it is evaluated or constructed yet.
+// Load composes a profile, and creates the files of a shipped one on first use.
+// Nothing in it is evaluated or constructed yet.
 func Load(opts Options) (*Profile, error) {
-	p := &Profile{Options: opts}
-	if err := p.findHome(); err != nil {
-		return nil, err
+	m, err := OpenManifest(opts.Profile)
+	if err == nil {
+		err = m.Missing()
 	}
-	name := opts.Profile
-	if !filepath.IsLocal(name) || name == "." || name == "node_modules" || strings.ContainsAny(name, `/\`) {
-		return nil, fmt.Errorf("%q cannot be the name of a profile; use a plain folder name", name)
-	}
-	dir := filepath.Join(p.home, "profiles", name)
-	bundles, err := p.bundles(dir)
 	if err != nil {
 		return nil, err
 	}
+	m.ensure()
+	return m.Compose(opts)
+}
+
+// Compose is [Load] for a manifest that need not be saved. It writes nothing.
+func (m *Manifest) Compose(opts Options) (*Profile, error) {
+	// Whether a front-end is wanting shows only at the end, so warnings wait.
+	var warnings []string
+	warn := opts.Warn
+	opts.Profile, opts.Warn = m.Profile, func(message string) { warnings = append(warnings, message) }
+	p, err := m.layer(m.Bundles, opts)
+	if err == nil && shipped(m.Profile) == nil && !p.hasFrontEnd() {
+		warnings = nil
+		p, err = m.layer(withFrontEnd(m.Bundles, cmp.Or(opts.FrontEndOf, Terminal)), opts)
+	}
+	for _, message := range warnings {
+		warn(message)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.Warn = warn
+	return p, nil
+}
+
+// withFrontEnd adds that of a shipped profile, below the packages so that they can patch it.
+func withFrontEnd(bundles []string, profile string) []string {
+	lent, at := shipped(profile), 0
+	for at < len(bundles) && BuiltIn(bundles[at]) {
+		at++
+	}
+	return slices.Concat(bundles[:at], lent[len(lent)-1:], bundles[at:])
+}
+
+func (m *Manifest) layer(bundles []string, opts Options) (*Profile, error) {
+	p := &Profile{Options: opts, home: m.home, userHome: m.userHome}
 	for _, bundle := range bundles {
-		if err := p.applyBundle(dir, bundle); err != nil {
+		if err := p.applyBundle(m.PackageDir(bundle), bundle); err != nil {
 			return nil, err
 		}
 	}
 	if opts.BundlesOnly {
 		return p, nil
 	}
-	if shipped(name) != nil {
+	if shipped(m.Profile) != nil {
 		if err := p.applyMCPFile(); err != nil {
 			return nil, err
 		}
 	}
-	for i, path := range slices.Concat([]string{filepath.Join(dir, patchName), filepath.Join(p.home, patchName)}, opts.Patches) {
+	for i, path := range slices.Concat([]string{filepath.Join(m.Dir, patchName), filepath.Join(p.home, patchName)}, opts.Patches) {
 		if err := p.applyFile(path); err != nil && (i >= 2 || !absent(err)) {
 			return nil, err
 		}
 	}
 	return p, nil
+}
+
+// hasFrontEnd reports whether any row names a front-end, even a disabled one.
+func (p *Profile) hasFrontEnd() bool {
+	table := plugins()
+	for r := range allRows(p.rows) {
+		if slices.ContainsFunc(table, func(known plugin) bool { return known.app != "" && packagePrefix+known.name == r.name }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *Profile) findHome() (err error) {
@@ -127,70 +167,17 @@ func (p *Profile) expandTilde(path string) string {
 // absent reports whether an optional file is simply not there.
 func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
 
-// A manifest is the package.json of a profile or of a bundle.
-type manifest struct {
-	Name         string            `json:"name"`
-	Private      bool              `json:"private"`
-	Dependencies map[string]string `json:"dependencies"`
-	DSH          struct {
-		Profile struct {
-			Bundles     []string `json:"bundles"`
-			PatchReload string   `json:"patchReload"`
-		} `json:"profile"`
-		Bundle struct {
-			Patch string `json:"patch"`
-		} `json:"bundle,omitzero"`
-	} `json:"dsh"`
-}
-
-func readManifest(dir string) (m manifest, err error) {
-	path := filepath.Join(dir, manifestName)
-	content, err := text.ReadFile(path, maxFileSize)
-	if err == nil {
-		err = text.Locate(content, json.Unmarshal([]byte(content), &m))
+// applyBundle prefers a built-in bundle to the package in dir.
+func (p *Profile) applyBundle(dir, name string) error {
+	if patch, ok := builtIn(name); ok {
+		return p.apply(name, patch)
 	}
+	pkg, err := ReadPackage(dir)
 	if err != nil {
-		return m, fmt.Errorf("%s: %w", path, err)
+		return fmt.Errorf("the profile %q lists the bundle %q, which is not built in, and in %s %w; plugin add installs it again, and plugin remove takes it off the list",
+			p.Profile, name, dir, err)
 	}
-	return m, nil
-}
-
-// bundles reads the profile's manifest, creating that of a shipped one.
-func (p *Profile) bundles(dir string) ([]string, error) {
-	m, err := readManifest(dir)
-	if !absent(err) {
-		return m.DSH.Profile.Bundles, err
-	}
-	bundles := shipped(p.Profile)
-	if bundles == nil {
-		return nil, fmt.Errorf("there is no profile %q; use %s or %s, or create %s", p.Profile, Terminal, Headless, filepath.Join(dir, manifestName))
-	}
-	m = manifest{Name: "dsh-profile-" + p.Profile, Private: true}
-	m.DSH.Profile.Bundles, m.DSH.Profile.PatchReload = bundles, "startup"
-	encoded, err := json.Marshal(m, jsontext.WithIndent("  "))
-	// The files are for people to edit: a home that cannot be written works without them.
-	_ = atomicfile.Ensure(filepath.Join(dir, patchName), []byte("[]\n"))
-	_ = atomicfile.Ensure(filepath.Join(dir, manifestName), append(encoded, '\n'))
-	return bundles, err
-}
-
-// applyBundle prefers a built-in bundle to a package in the profile.
-func (p *Profile) applyBundle(profileDir, name string) error {
-	if short, ok := strings.CutPrefix(name, packagePrefix); ok {
-		if patch, ok := assets.Bundle(short); ok {
-			return p.apply(name, patch)
-		}
-	}
-	dir := filepath.Join(profileDir, "node_modules", name)
-	m, err := readManifest(dir)
-	if absent(err) || err == nil && m.DSH.Bundle.Patch == "" {
-		return fmt.Errorf("%s lists the bundle %q, which is neither built in nor a package with dsh.bundle.patch in %s; remove it from the list",
-			filepath.Join(profileDir, manifestName), name, dir)
-	}
-	if err != nil {
-		return err
-	}
-	return p.applyFile(filepath.Join(dir, m.DSH.Bundle.Patch))
+	return p.applyFile(pkg.Patch)
 }
 
 func (p *Profile) applyFile(path string) error {

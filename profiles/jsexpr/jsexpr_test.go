@@ -65,3 +65,12 @@ func FuzzEval(f *testing.F) {
 		}
 	})
 }
+
+func TestDirnameIsAbsolute(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	got, err := jsexpr.Eval("__dirname + '/hooks.json'", jsexpr.Globals{File: filepath.Join("plugin", "patch.yml")})
+	if want := filepath.Join(dir, "plugin") + "/hooks.json"; got != want || err != nil {
+		t.Errorf("got %v, %v; want %s", got, err, want)
+	}
+}

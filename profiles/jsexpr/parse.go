@@ -18,6 +18,7 @@ type Globals struct {
 	Env                      func(name string) (string, bool)
 	Cwd, Home                string
 	Platform, ExecutablePath string
+	File                     string // in which the expression stands
 }
 
 // Eval returns the value of an expression as decoded JSON. Both undefined and

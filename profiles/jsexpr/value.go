@@ -31,6 +31,13 @@ func (p *parser) name(name string) any {
 	if strings.HasPrefix(name, "ctx.") { // a service of Harness's, none of which is here
 		return undefined{}
 	}
+	if name == "__dirname" {
+		dir, err := filepath.Abs(filepath.Dir(p.globals.File))
+		if err != nil {
+			return p.fail(err)
+		}
+		return dir
+	}
 	value, known := map[string]any{
 		"true": true, "false": false, "null": nil, "undefined": undefined{},
 		"process.platform": p.globals.Platform, "process.execPath": p.globals.ExecutablePath,

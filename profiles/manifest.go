@@ -1,0 +1,166 @@
+package profiles
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/deepseek/deepseek/core/atomicfile"
+	"github.com/deepseek/deepseek/core/text"
+)
+
+// A Manifest is a profile's package.json. Harness and its package manager may
+// use it too, so whatever else it holds is kept.
+type Manifest struct {
+	Profile, Dir string
+	Bundles      []string          // in the order of their layers
+	Dependencies map[string]string // where each package is, as package managers write it
+	New          bool              // it is not on disk, and holds what a profile of its name starts with
+
+	home, userHome string
+	stored         storedManifest
+}
+
+type storedManifest struct {
+	Name         string            `json:"name,omitzero"`
+	Private      *bool             `json:"private,omitzero"`
+	Dependencies map[string]string `json:"dependencies"`
+	DSH          struct {
+		Profile struct {
+			Bundles     []string       `json:"bundles"`
+			PatchReload string         `json:"patchReload,omitzero"`
+			Rest        jsontext.Value `json:",embed"`
+		} `json:"profile"`
+		Rest jsontext.Value `json:",embed"`
+	} `json:"dsh"`
+	Rest jsontext.Value `json:",embed"`
+}
+
+// OpenManifest reads the manifest of a profile, which need not exist.
+func OpenManifest(profile string) (*Manifest, error) {
+	var p Profile
+	if err := p.findHome(); err != nil {
+		return nil, err
+	}
+	if !filepath.IsLocal(profile) || profile == "." || profile == "node_modules" || strings.ContainsAny(profile, `/\`) {
+		return nil, fmt.Errorf("%q cannot be the name of a profile; use a plain folder name", profile)
+	}
+	m := &Manifest{Profile: profile, Dir: filepath.Join(p.home, "profiles", profile), home: p.home, userHome: p.userHome}
+	m.stored.Dependencies = map[string]string{}
+	switch err := readJSON(m.path(), &m.stored); {
+	case absent(err):
+		m.New, m.stored.Name, m.stored.Private, m.stored.DSH.Profile.PatchReload = true, "dsh-profile-"+profile, new(true), "startup"
+		if m.stored.DSH.Profile.Bundles = shipped(profile); m.stored.DSH.Profile.Bundles == nil {
+			m.stored.DSH.Profile.Bundles = []string{packagePrefix + "base"}
+		}
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", m.path(), err)
+	}
+	if m.Bundles, m.Dependencies = m.stored.DSH.Profile.Bundles, m.stored.Dependencies; m.Dependencies == nil {
+		m.Dependencies = map[string]string{}
+	}
+	return m, nil
+}
+
+func readJSON(path string, into any) error {
+	content, err := text.ReadFile(path, maxFileSize)
+	if err != nil {
+		return err
+	}
+	return text.Locate(content, json.Unmarshal([]byte(content), into))
+}
+
+func (m *Manifest) path() string { return filepath.Join(m.Dir, manifestName) }
+
+// Missing returns an error if the profile is neither shipped nor on disk.
+func (m *Manifest) Missing() error {
+	if m.New && shipped(m.Profile) == nil {
+		return fmt.Errorf("there is no profile %q; use one of %s, or create it with plugin add", m.Profile, strings.Join(Names(), ", "))
+	}
+	return nil
+}
+
+// Names lists the profiles that can be used.
+func Names() []string {
+	names := []string{Terminal, Headless}
+	if p := new(Profile); p.findHome() == nil {
+		entries, _ := os.ReadDir(filepath.Join(p.home, "profiles")) // A new home has none.
+		for _, entry := range entries {
+			if _, err := os.Stat(filepath.Join(p.home, "profiles", entry.Name(), manifestName)); err == nil {
+				names = append(names, entry.Name())
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Append puts a bundle last, unless it is listed already. One that is a whole
+// profile by itself takes the place of what a new custom profile starts with.
+func (m *Manifest) Append(bundle string) {
+	whole := slices.Equal(shipped(strings.TrimPrefix(bundle, packagePrefix)), []string{bundle})
+	switch {
+	case whole && m.Missing() != nil:
+		m.Bundles[0] = bundle
+	case !slices.Contains(m.Bundles, bundle):
+		m.Bundles = append(m.Bundles, bundle)
+	}
+}
+
+// PackageDir returns the folder of a bundle that is not built in. A link is
+// followed as the manifest gives it, so that one write can change a profile.
+func (m *Manifest) PackageDir(name string) string {
+	if target, ok := strings.CutPrefix(m.Dependencies[name], "link:"); ok && filepath.IsLocal(target) {
+		return filepath.Join(m.Dir, target)
+	}
+	return filepath.Join(m.Dir, "node_modules", name)
+}
+
+func (m *Manifest) encode() ([]byte, error) {
+	m.stored.DSH.Profile.Bundles, m.stored.Dependencies = m.Bundles, m.Dependencies
+	encoded, err := json.Marshal(m.stored, json.Deterministic(true), jsontext.WithIndent("  "))
+	return append(encoded, '\n'), err
+}
+
+// ensure creates a new profile's files. They are for people to edit: a home
+// that cannot be written works without them.
+func (m *Manifest) ensure() {
+	if !m.New {
+		return
+	}
+	if encoded, err := m.encode(); err == nil {
+		_ = atomicfile.Ensure(filepath.Join(m.Dir, patchName), []byte("[]\n"))
+		_ = atomicfile.Ensure(m.path(), encoded)
+	}
+}
+
+// Save replaces the manifest in one step.
+func (m *Manifest) Save() error {
+	m.ensure()
+	encoded, err := m.encode()
+	if err == nil {
+		err = replaceFile(m.path(), encoded)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", m.path(), text.Cause(err))
+	}
+	return nil
+}
+
+// replaceFile writes a file of the user's, which may be a link to their dotfiles.
+func replaceFile(path string, content []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	dir, err := os.OpenRoot(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	return errors.Join(atomicfile.Replace(dir, filepath.Base(path), content, 0o600), dir.Close())
+}
