@@ -1,0 +1,131 @@
+package profiles
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/deepseek/deepseek/core/hook"
+	"github.com/deepseek/deepseek/core/text"
+)
+
+// A Concern is why a person should know of a row.
+type Concern int
+
+// The concerns, gravest first.
+const (
+	Commands Concern = iota
+	Permissions
+	Endpoints
+	Other
+)
+
+// An Effect is a row that a bundle adds or changes.
+type Effect struct {
+	Concern Concern
+	// Row has its expressions as they are written, which shows no secret, and
+	// hides nothing that happens only in other surroundings.
+	Row   string
+	Hooks []string
+}
+
+// Effects returns all that one of the listed bundles does to those before it.
+// A hook that could not run, or that a project could supply, is an error.
+func (m *Manifest) Effects(bundle string, warn func(string)) ([]Effect, error) {
+	upTo := *m
+	upTo.Bundles = m.Bundles[:1+slices.Index(m.Bundles, bundle)]
+	p, err := upTo.Compose(Options{BundlesOnly: true, Warn: func(string) {}})
+	if err != nil {
+		return nil, err
+	}
+	file := bundle
+	if !BuiltIn(bundle) {
+		file = p.files[len(p.files)-1]
+	}
+	var effects []Effect
+	for r := range allRows(p.rows) {
+		if r.origin.file != file && !slices.Contains(r.patched, file) {
+			continue
+		}
+		effect, err := p.effect(r, warn)
+		if err != nil {
+			return nil, err
+		}
+		effects = append(effects, effect)
+	}
+	slices.SortStableFunc(effects, func(a, b Effect) int { return cmp.Compare(a.Concern, b.Concern) })
+	return effects, nil
+}
+
+func (p *Profile) effect(r *row, warn func(string)) (e Effect, err error) {
+	name := strings.TrimPrefix(r.name, packagePrefix)
+	family, _, _ := strings.Cut(name, "-")
+	e = Effect{Concern: Other, Row: describe(r)}
+	off := r.disabled.Node != nil && r.disabled.Tag == "!!bool" && r.disabled.Value == "true"
+	switch {
+	case r.group, family == "hooks" && off: // It may hold, or be, a guard.
+		e.Concern = Permissions
+	case family == "hooks":
+		e.Concern = Commands
+		e.Hooks, err = p.hookCommands(r)
+	case name == "mcp-client" && !off:
+		if e.Concern = Commands; r.config.member("url").Node != nil && r.config.member("command").Node == nil {
+			e.Concern = Endpoints
+		}
+		p.checkServer(r, warn)
+	case slices.Contains([]string{"sandbox", "permission", "credentials", "settings"}, family), name == "user-approval", name == "fs-observation-policy":
+		e.Concern = Permissions
+	case family == "llm" && name != "llm-retry", family == "web", name == "agent-default-model":
+		e.Concern = Endpoints
+	}
+	return e, err
+}
+
+// describe returns a row as one line.
+func describe(r *row) string {
+	line := cmp.Or(r.id, r.name)
+	if r.disabled.Node != nil {
+		line += ", disabled: " + inline(r.disabled)
+	}
+	if r.config.Node != nil {
+		line += " " + inline(r.config)
+	}
+	return line
+}
+
+func inline(v value) string {
+	encoded, _ := yaml.Marshal(&yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle, Content: []*yaml.Node{v.Node}}) // It was parsed, so it encodes.
+	return strings.TrimSuffix(strings.TrimPrefix(string(encoded), "["), "]\n")
+}
+
+func (p *Profile) hookCommands(r *row) ([]string, error) {
+	var path string
+	config, err := r.config, error(nil)
+	if config.Node != nil {
+		config, err = p.decoder().evaluate(config)
+	}
+	if err := cmp.Or(err, p.decoder().decode(config.member("configPath"), &path)); err != nil {
+		return nil, err
+	}
+	if path = p.expandTilde(path); !filepath.IsAbs(path) {
+		return nil, r.origin.errorf("the configPath %q would be looked for in each project; write it as !!js __dirname + '/hooks.json'", path)
+	}
+	source, err := text.ReadRegular(path, maxFileSize)
+	set, parseErr := hook.Parse(source, func(string) {})
+	if err := cmp.Or(err, parseErr); err != nil {
+		return nil, r.origin.errorf("cannot use the hooks in %s: %w", path, err)
+	}
+	return set.Commands(), nil
+}
+
+// checkServer warns of what would otherwise show only once a session connects.
+func (p *Profile) checkServer(r *row, warn func(string)) {
+	b := &builder{Profile: p}
+	if p.loadDotenv() == nil && b.build(plugin{build: mcpServer}, r) == nil && len(b.mcp) == 1 && b.mcp[0].Broken != nil {
+		warn(fmt.Sprintf("the MCP server %q cannot start yet: %v", b.mcp[0].Name, b.mcp[0].Broken))
+	}
+}
