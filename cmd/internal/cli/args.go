@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
@@ -71,4 +72,16 @@ func splitAtDashes(args []string) (flags, literal []string) {
 		return args[:at], args[at:]
 	}
 	return args, nil
+}
+
+// A completionRequest is a shell's question about the word being typed.
+type completionRequest struct{ command, word string }
+
+// cutCompletionRequest returns the finished arguments, and the request if they came with one.
+func cutCompletionRequest(args []string) ([]string, *completionRequest) {
+	if len(args) == 0 || args[0] != cobra.ShellCompRequestCmd && args[0] != cobra.ShellCompNoDescRequestCmd {
+		return args, nil
+	}
+	last := max(1, len(args)-1)
+	return args[1:last], &completionRequest{args[0], strings.Join(args[last:], "")}
 }
