@@ -26,6 +26,7 @@ type Agent struct {
 	// Fixed once it is open.
 	engine      *Engine
 	parent      *Agent
+	base        *Agent
 	dir         string
 	log         *session.Log
 	human       tool.Human
@@ -57,12 +58,16 @@ type Agent struct {
 	busy         bool
 	woken        bool // what waits for the next step is worth a turn of its own
 	holds        int
+	halting      int // while it is, only the user can start a turn
 	stopTurn     context.CancelCauseFunc
 	logErr       error
 }
 
 // ID returns the session's id.
 func (a *Agent) ID() string { return a.log.Header.ID }
+
+// Header returns the first line of the session's log.
+func (a *Agent) Header() session.Header { return a.log.Header }
 
 // Dir returns the directory that the agent works in.
 func (a *Agent) Dir() string { return a.dir }
@@ -72,6 +77,9 @@ func (a *Agent) LogPath() string { return a.log.Path }
 
 // Parent returns the agent that this one works for, or nil.
 func (a *Agent) Parent() *Agent { return a.parent }
+
+// Base returns the agent whose servers this one uses, or nil. A subagent's is its parent.
+func (a *Agent) Base() *Agent { return a.base }
 
 // Depth returns how many agents stand above the session.
 func (a *Agent) Depth() int { return a.log.Header.Depth }
@@ -119,8 +127,9 @@ func (a *Agent) Hold() (release func()) {
 
 // A Task is work that goes on between an agent's turns.
 type Task struct {
-	Name string
-	Stop func()
+	Name     string
+	Stop     func()
+	Subagent bool
 }
 
 // Tasks are written as a list of their names.
@@ -183,7 +192,8 @@ func (a *Agent) Close() error {
 	return a.log.Close()
 }
 
-func (a *Agent) loadImage(image event.Attachment) ([]byte, error) {
+// LoadImage returns an image of the session's.
+func (a *Agent) LoadImage(image event.Attachment) ([]byte, error) {
 	if a.attachments == nil {
 		return nil, os.ErrNotExist
 	}

@@ -17,7 +17,7 @@ type host struct{ *Agent }
 
 func (h host) Permit(ctx context.Context, approval tool.Approval) (*sandbox.Scope, error) {
 	id := uuid.NewString()
-	h.Record(event.ApprovalAsked{ID: id, ToolName: approval.Tool, CallID: approval.CallID, Reason: fmt.Sprintf("%s: %s", approval.Grant, approval.Reason)})
+	h.Record(event.ApprovalAsked{ID: id, ToolName: approval.Tool, CallID: approval.CallID, Reason: approval.Why()})
 	outcome, err := h.decide(ctx, approval)
 	h.Record(event.ApprovalDecided{ID: id, Outcome: outcome})
 	if ctx.Err() != nil {
@@ -42,11 +42,13 @@ func (h host) decide(ctx context.Context, approval tool.Approval) (event.Outcome
 	case granted:
 		return event.Allowed, nil
 	case h.human == nil:
-		return event.Unavailable, errors.New("no approval channel is available")
+		return event.Unavailable, tool.ErrNobody
 	}
 
 	decision, err := h.human.Approve(ctx, approval)
 	switch {
+	case errors.Is(err, tool.ErrNobody):
+		return event.Unavailable, err
 	case err != nil:
 		return event.Cancelled, err
 	case !decision.Allow && decision.Note != "":
@@ -66,7 +68,7 @@ func (h host) decide(ctx context.Context, approval tool.Approval) (event.Outcome
 
 func (h host) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answer, error) {
 	if h.human == nil {
-		return nil, tool.Errorf("UserQuestionError", "NO_PROVIDER", "nobody is there to answer; decide for yourself, and say what you assumed")
+		return nil, tool.ErrNobody
 	}
 	return h.human.Ask(ctx, questions)
 }

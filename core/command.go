@@ -30,6 +30,7 @@ type Command struct {
 
 // An Outcome is what a command has to say.
 type Outcome struct {
+	ID   string // of the events that record it
 	Text string
 	// Switch is the id of a session to continue in, instead of this one.
 	Switch string
@@ -106,6 +107,7 @@ func (a *Agent) RunCommand(ctx context.Context, input string) (Outcome, error) {
 		done.Kind, done.Text = "error", err.Error()
 	}
 	a.Record(done)
+	outcome.ID = id
 	return outcome, err
 }
 

@@ -52,6 +52,8 @@ type Options struct {
 	Dir string
 	// Resume is the id of a stored session to continue.
 	Resume string
+	// ID names a new session. Without one, it gets a random id.
+	ID string
 	// Replay passes the stored events to Observe before Open returns.
 	Replay    bool
 	Ephemeral bool
@@ -59,6 +61,9 @@ type Options struct {
 	Model       Choice
 	Permissions Permissions // its Roots are added to the session's, and may be relative
 	Features    []Feature   // besides the engine's
+	// Base is an agent in the same directory, whose servers this one uses instead
+	// of starting its own. It must be closed after this one.
+	Base *Agent
 
 	// Human answers approvals and questions. Without one they are refused.
 	Human tool.Human
@@ -68,6 +73,18 @@ type Options struct {
 }
 
 var errNoSessions = errors.New("this profile keeps no sessions, so there is none to resume")
+
+// Stored returns the header of a stored session that is not a subagent's.
+func (e *Engine) Stored(id string) (session.Header, error) {
+	header, err := e.Sessions.Header(id)
+	if err == nil && !header.TopLevel() {
+		err = fmt.Errorf("it is a subagent's; use its parent, %s", header.Parent)
+	}
+	if err != nil {
+		return header, fmt.Errorf("cannot use the session %q: %w", text.Brief(id, 200), err)
+	}
+	return header, nil
+}
 
 // Latest returns the id of the newest top-level session begun in dir, or
 // anywhere if dir is empty.

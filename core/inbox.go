@@ -22,10 +22,15 @@ func (a *Agent) Send(queue event.Queue, content ...event.Block) (string, error) 
 func (a *Agent) SendTyped(queue event.Queue, typed string, content ...event.Block) (string, error) {
 	message := event.NewMessage(event.Source{Kind: event.FromUser}, content...)
 	message.Typed = typed
+	return message.ID, a.Submit(queue, message)
+}
+
+// Submit is [Agent.Send] for a message that is already made.
+func (a *Agent) Submit(queue event.Queue, message *event.Message) error {
 	if err := a.Deliver(queue, message, true); err != nil {
-		return "", err
+		return err
 	}
-	return message.ID, a.sync()
+	return a.sync()
 }
 
 // Attach stores images for a message, if the model can see them.
@@ -51,7 +56,7 @@ func (a *Agent) Deliver(queue event.Queue, message *event.Message, wake bool) er
 	if a.ctx.Err() != nil {
 		return ErrClosed
 	}
-	if !a.busy && wake {
+	if wake = wake && (a.halting == 0 || message.Source.Kind == event.FromUser); !a.busy && wake {
 		queue = event.NextTurn
 	}
 	if wake {
@@ -87,6 +92,26 @@ func (a *Agent) Cancel() (unread []*event.Message) {
 	// A notice stays, to be read with whatever comes next.
 	withdrawn := a.withdraw(func(m *event.Message) bool { return m.Source.Kind != event.FromPlugin })
 	return slices.DeleteFunc(withdrawn, func(m *event.Message) bool { return m.Source.Kind != event.FromUser })
+}
+
+// Halt is [Agent.Cancel] for the subagents too, and returns once all are idle.
+// Jobs go on.
+func (a *Agent) Halt() error {
+	a.mu.Lock()
+	a.halting++
+	a.mu.Unlock()
+	a.Cancel()
+	a.mu.Lock()
+	for a.busy { // Until then it could start another subagent.
+		a.quiet.Wait()
+	}
+	a.mu.Unlock()
+	for _, task := range a.Background() {
+		if task.Subagent {
+			task.Stop()
+		}
+	}
+	return a.waitThen(func() { a.halting-- })
 }
 
 // Stop ends the running turn, and leaves waiting input to start the next.

@@ -16,17 +16,38 @@ import (
 type Choice struct {
 	Provider, Model string
 	Effort          llm.Effort
+	MaxTokens       int // of a reply
 }
 
 func (c Choice) or(fallback Choice) Choice {
-	return Choice{cmp.Or(c.Provider, fallback.Provider), cmp.Or(c.Model, fallback.Model), cmp.Or(c.Effort, fallback.Effort)}
+	return Choice{cmp.Or(c.Provider, fallback.Provider), cmp.Or(c.Model, fallback.Model), cmp.Or(c.Effort, fallback.Effort), cmp.Or(c.MaxTokens, fallback.MaxTokens)}
 }
 
 // Model returns the model in use, and what can be asked of it.
 func (a *Agent) Model() (Choice, llm.Model) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.choice, a.route.Model(a.choice.Model)
+	return a.choice, a.model()
+}
+
+func (a *Agent) model() llm.Model {
+	model := a.route.Model(a.choice.Model)
+	model.MaxTokens = cmp.Or(a.choice.MaxTokens, model.MaxTokens)
+	return model
+}
+
+// Choices lists the models that the routes name, and then the one in use if it
+// is not among them. Each is that one but for its provider and model.
+func (e *Engine) Choices(now Choice) (choices []Choice) {
+	for _, provider := range slices.Sorted(maps.Keys(e.Routes)) {
+		for _, model := range e.Routes[provider].Models {
+			choices = append(choices, Choice{Provider: provider, Model: model.ID}.or(now))
+		}
+	}
+	if !slices.Contains(choices, now) {
+		choices = append(choices, now)
+	}
+	return choices
 }
 
 // SetModel changes the model from the next request on.
@@ -65,7 +86,7 @@ func (a *Agent) use(choice Choice) error {
 		return fmt.Errorf("the profile has no provider %q; it has: %s", choice.Provider, cmp.Or(known, "none"))
 	}
 	if route != a.route {
-		a.route, a.conversation = route, route.Converse(a.loadImage)
+		a.route, a.conversation = route, route.Converse(a.LoadImage)
 		a.conversation.Notify = a.Notify
 	}
 	a.choice = choice.or(Choice{Effort: route.Effort})

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,7 @@ type origin struct {
 }
 
 func (e *Engine) open(ctx context.Context, opts Options, from origin) (*Agent, error) {
-	a := &Agent{engine: e, parent: from.parent, human: opts.Human, observe: opts.Observe, granted: map[string]bool{}}
+	a := &Agent{engine: e, parent: from.parent, base: opts.Base, human: opts.Human, observe: opts.Observe, granted: map[string]bool{}}
 	a.ctx, a.dispose = context.WithCancelCause(ctx)
 	a.quiet.L = &a.mu
 	if a.observe == nil {
@@ -88,6 +89,7 @@ func (a *Agent) attachLog(opts Options, from origin, visit func(event.Event)) (e
 		return err
 	}
 	header := session.NewHeader(dir)
+	header.ID = cmp.Or(opts.ID, header.ID)
 	if parent := from.parent; parent != nil {
 		header.Origin, header.Parent, header.Depth = "subagent", parent.ID(), parent.Depth()+1
 	}
@@ -209,7 +211,7 @@ func (a *Agent) Spawn(child Child) (*Agent, error) {
 	}
 	opts := Options{
 		Dir: a.dir, Resume: child.Resume, Ephemeral: a.log.Path == "", Features: child.Features,
-		Model: child.Model.or(a.choice), Permissions: a.permissions,
+		Model: child.Model.or(a.choice), Permissions: a.permissions, Base: a,
 	}
 	a.mu.Unlock()
 	if opts.Permissions.Approval = Never; child.Inherit {

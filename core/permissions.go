@@ -96,6 +96,17 @@ func (a *Agent) ChangePermissions(change func(*Permissions)) {
 	a.record(a.unloggedPermissions()...)
 }
 
+// SetMode changes the sandbox alone, except that leaving full access, where
+// nothing is asked, brings back the approval policy that goes with the new mode.
+func (a *Agent) SetMode(mode sandbox.Mode) {
+	a.ChangePermissions(func(p *Permissions) {
+		if p.Mode == sandbox.FullAccess {
+			p.Approval = Preset(mode).Approval
+		}
+		p.Mode = mode
+	})
+}
+
 // Grants lists the calls that the person has allowed for the rest of the run.
 func (a *Agent) Grants() []string {
 	a.mu.Lock()

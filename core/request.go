@@ -30,7 +30,7 @@ func (a *Agent) Draft(ctx context.Context) (*Draft, error) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	model := a.route.Model(a.choice.Model)
+	model := a.model()
 	system := strings.NewReplacer("{{model}}", model.ID, "{{cwd}}", a.dir).Replace(a.prompt)
 	request := llm.Request{Model: model, Effort: a.choice.Effort, System: system, Tools: a.roster.Load().specs, History: a.state.History}
 	return &Draft{request, a, a.route, a.conversation}, nil
@@ -41,7 +41,7 @@ func (d *Draft) Size() (used, window int) { return d.conversation.Size(&d.Reques
 
 // Aside sends a variation of the draft, retrying as usual, and logs nothing.
 func (d *Draft) Aside(ctx context.Context, request llm.Request) (llm.Reply, error) {
-	aside := Draft{request, d.agent, d.route, d.route.Converse(d.agent.loadImage)}
+	aside := Draft{request, d.agent, d.route, d.route.Converse(d.agent.LoadImage)}
 	return aside.send(ctx, func(event.Chunk) {}, func(event.Data) {})
 }
 

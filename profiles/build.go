@@ -28,6 +28,8 @@ type App string
 const (
 	AppTerminal App = "terminal"
 	AppExec     App = "exec"
+	AppSDK      App = "sdk"
+	AppACP      App = "acp"
 )
 
 // A plugin is what rows with one name configure.

@@ -19,6 +19,7 @@ func plugins() []plugin { //nolint:funlen // One table.
 		{name: "agent-default-model", section: "agent-default-model", build: defaultChoice},
 		{name: "agent-loop", section: "agent-loop", build: agentLoop},
 		{name: "system-prompt", build: systemPrompt},
+		{name: "agent-spine-demo", build: agentSpine},
 
 		{name: "session-persistence-jsonl", build: sessionStore},
 		{name: "attachment-local", build: attachmentStore},
@@ -81,6 +82,11 @@ func plugins() []plugin { //nolint:funlen // One table.
 
 		{name: "headless", app: AppExec, build: accepts("task")},
 		{name: "tui-app", section: terminalSection, build: terminalApp, app: AppTerminal},
+		{name: "sdk-app", build: accepts("profile")},
+		{name: "sdk-jsonrpc-server", build: sdkServer, app: AppSDK},
+		{name: "acp-app"},
+		{name: "acp", build: defaultChoice, app: AppACP},
+		{name: "acp-editor", build: acpEditor},
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,19 +35,29 @@ const (
 
 // The shipped profiles.
 const (
-	Terminal = "tui"
-	Headless = "headless"
+	Terminal   = "tui"
+	Headless   = "headless"
+	SDK        = "sdk"
+	SDKMinimal = "sdk-minimal"
+	ACP        = "acp"
+	ACPEditor  = "acp-editor"
 )
 
 // shipped returns the bundles of a profile that is created on first use.
 func shipped(profile string) []string {
-	switch profile {
-	case Terminal:
-		return []string{packagePrefix + "base", packagePrefix + "tui-app"}
-	case Headless:
-		return []string{packagePrefix + "base", packagePrefix + "headless"}
+	var bundles []string
+	for _, name := range templates()[profile] {
+		bundles = append(bundles, packagePrefix+name)
 	}
-	return nil
+	return bundles
+}
+
+func templates() map[string][]string {
+	return map[string][]string{
+		Terminal: {"base", "tui-app"}, Headless: {"base", "headless"},
+		SDK: {"base", "sdk-app"}, SDKMinimal: {"sdk-minimal"},
+		ACP: {"base", "acp-app"}, ACPEditor: {"base", "acp-app", "acp-editor"},
+	}
 }
 
 // Options choose what to load.
@@ -64,8 +75,9 @@ type Options struct {
 // A Profile is a list of rows, composed from its layers.
 type Profile struct {
 	Options
-	// Preferences are known once an engine has been built with the terminal's row.
+	// These are known once an engine has been built with the front-end's rows.
 	Preferences *preferences.Terminal
+	Bridge      Bridge
 
 	home, userHome string
 	dotenv         map[string]string // from the home's .env
@@ -97,7 +109,7 @@ func Load(opts Options) (*Profile, error) {
 	if opts.BundlesOnly {
 		return p, nil
 	}
-	if shipped(name) != nil {
+	if slices.Contains(shipped(name), packagePrefix+"base") {
 		if err := p.applyMCPFile(); err != nil {
 			return nil, err
 		}
@@ -163,7 +175,7 @@ func (p *Profile) bundles(dir string) ([]string, error) {
 	}
 	bundles := shipped(p.Profile)
 	if bundles == nil {
-		return nil, fmt.Errorf("there is no profile %q; use %s or %s, or create %s", p.Profile, Terminal, Headless, filepath.Join(dir, manifestName))
+		return nil, fmt.Errorf("there is no profile %q; use one of %s, or create %s", p.Profile, strings.Join(slices.Sorted(maps.Keys(templates())), ", "), filepath.Join(dir, manifestName))
 	}
 	m = manifest{Name: "dsh-profile-" + p.Profile, Private: true}
 	m.DSH.Profile.Bundles, m.DSH.Profile.PatchReload = bundles, "startup"

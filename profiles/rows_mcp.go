@@ -41,7 +41,9 @@ func mcpServer(b *builder, configure config) error {
 	}
 
 	s.Broken = b.readServer(&s, written, configure)
-	b.mcp = append(b.mcp, s)
+	if b.mcp = append(b.mcp, s); b.find("mcp-servers") == nil { // as in a profile without the base bundle
+		b.add(mcp.Feature(mcp.Config{Servers: []mcp.Server{s}, Secrets: b.credentials.names}))
+	}
 	return nil
 }
 

@@ -49,12 +49,16 @@ func agentLoop(b *builder, configure config) error {
 
 func systemPrompt(b *builder, configure config) error {
 	c := prompt.Config{Guide: true, Runtime: true}
-	err := configure(keys{
-		"persona": &c.Persona, "personaPrefix": &c.Persona, "personaSuffix": &c.Closing,
-		"includeHarnessIdentity": &c.Guide, "includeRuntimeContext": &c.Runtime, "toolOrder": &b.engine.ToolOrder,
-	})
+	err := configure(promptKeys(b, &c))
 	b.add(prompt.Feature(c))
 	return err
+}
+
+func promptKeys(b *builder, c *prompt.Config) keys {
+	return keys{
+		"persona": &c.Persona, "personaPrefix": &c.Persona, "personaSuffix": &c.Closing,
+		"includeHarnessIdentity": &c.Guide, "includeRuntimeContext": &c.Runtime, "toolOrder": &b.engine.ToolOrder,
+	}
 }
 
 func prices(b *builder, configure config) error {

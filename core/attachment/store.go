@@ -65,28 +65,43 @@ func (s *Store) Admit(r io.Reader, name string) (Candidate, error) {
 	return candidate, nil
 }
 
-// AdmitFiles admits the images of one message. A nil store admits none.
+// A Source is an image that has yet to be read.
+type Source struct {
+	Name string
+	Open func() (io.ReadCloser, error)
+}
+
+// AdmitFiles is [Store.AdmitAll] for files.
 func (s *Store) AdmitFiles(paths []string) ([]Candidate, error) {
+	sources := make([]Source, len(paths))
+	for i, path := range paths {
+		sources[i] = Source{path, func() (io.ReadCloser, error) { return os.Open(path) }}
+	}
+	return s.AdmitAll(sources)
+}
+
+// AdmitAll admits the images of one message. A nil store admits none.
+func (s *Store) AdmitAll(sources []Source) ([]Candidate, error) {
 	switch {
-	case len(paths) == 0:
+	case len(sources) == 0:
 		return nil, nil
 	case s == nil:
 		return nil, errors.New("this profile has no attachment store, so it takes no images")
-	case len(paths) > s.PerMessage:
-		return nil, fmt.Errorf("%d images are more than the limit of %d a message; send the rest in another", len(paths), s.PerMessage)
+	case len(sources) > s.PerMessage:
+		return nil, fmt.Errorf("%d images are more than the limit of %d a message; send the rest in another", len(sources), s.PerMessage)
 	}
-	images := make([]Candidate, len(paths))
+	images := make([]Candidate, len(sources))
 	var group errgroup.Group
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // Each may take hundreds of megabytes to decode.
-	for i, path := range paths {
+	for i, source := range sources {
 		group.Go(func() error {
-			file, err := os.Open(path)
+			file, err := source.Open()
 			if err != nil {
-				return fmt.Errorf("cannot use the image %s: %w; check its path", path, text.Cause(err))
+				return fmt.Errorf("cannot use the image %s: %w; check its path", source.Name, text.Cause(err))
 			}
 			defer file.Close()
-			if images[i], err = s.Admit(file, path); err != nil {
-				return fmt.Errorf("cannot use the image %s: %w", path, err)
+			if images[i], err = s.Admit(file, source.Name); err != nil {
+				return fmt.Errorf("cannot use the image %s: %w", source.Name, err)
 			}
 			return nil
 		})

@@ -32,6 +32,7 @@ type Source struct {
 	Replay   jsontext.Value `json:"replayState,omitzero"` // what the provider wants back with the message
 	CallID   string         `json:"callId,omitzero"`
 	Plugin   string         `json:"plugin,omitzero"`
+	TimeZone string         `json:"clientTimeZone,omitzero"`
 
 	CompactionID string `json:"compactionId,omitzero"`
 	GoalID       string `json:"goalId,omitzero"`

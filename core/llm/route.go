@@ -50,9 +50,12 @@ const (
 	EffortMax  Effort = "max"
 )
 
+// Efforts lists the levels, from the least.
+func Efforts() []Effort { return []Effort{EffortOff, EffortLow, EffortHigh, EffortMax} }
+
 // UnmarshalText accepts the four levels.
 func (e *Effort) UnmarshalText(text []byte) error {
-	if !slices.Contains([]Effort{EffortOff, EffortLow, EffortHigh, EffortMax}, Effort(text)) {
+	if !slices.Contains(Efforts(), Effort(text)) {
 		return fmt.Errorf("%q is not an effort; use off, low, high or max", text)
 	}
 	*e = Effort(text)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -59,9 +60,9 @@ type listing struct {
 	err   error
 }
 
-func (c *client) startup(ctx context.Context, revive bool) listing {
-	slow := fmt.Errorf("it was not ready after %v; raise its startupTimeoutMs to wait longer", c.StartupTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, c.StartupTimeout, slow)
+func (c *client) startup(ctx context.Context, patience time.Duration, revive bool) listing {
+	slow := fmt.Errorf("it was not ready after %v; raise its startupTimeoutMs to wait longer", patience)
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, slow)
 	defer cancel()
 	conn := c.connection(revive)
 	if err := conn.await(ctx); err != nil {

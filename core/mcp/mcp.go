@@ -64,7 +64,7 @@ func Feature(config Config) core.Feature {
 			}
 			return core.Parts{}
 		}
-		p, shared := core.Find[*pool](a.Parent())
+		p, shared := core.Find[*pool](a.Base())
 		if shared {
 			return core.Parts{Handle: p, LateTools: p.tools}
 		}
@@ -74,9 +74,21 @@ func Feature(config Config) core.Feature {
 	}
 }
 
+// Await waits for a new agent's servers as its first request would, but for as
+// long as patience if that is not zero.
+func Await(ctx context.Context, a *core.Agent, patience time.Duration) error {
+	p, found := core.Find[*pool](a)
+	if !found {
+		return nil
+	}
+	_, err := p.await(ctx, patience)
+	return err
+}
+
 // A pool is the servers of one agent and its subagents.
 type pool struct {
 	owner   *core.Agent
+	secrets []string
 	clients []*client // by name; fixed once the owner is open
 
 	mu      sync.Mutex
@@ -86,8 +98,9 @@ type pool struct {
 }
 
 func (p *pool) add(config Config) {
+	p.secrets = slices.Concat(p.secrets, config.Secrets)
 	for _, server := range config.Servers {
-		c := newClient(p.owner, server, config.Secrets)
+		c := newClient(p.owner, server, p.secrets)
 		at, taken := slices.BinarySearchFunc(p.clients, c, func(x, y *client) int { return cmp.Compare(x.Name, y.Name) })
 		if taken {
 			p.clients[at].close()
@@ -106,8 +119,10 @@ func (p *pool) close() {
 	closing.Wait()
 }
 
-// tools waits for the servers, once, and returns what they offer.
-func (p *pool) tools(ctx context.Context) ([]tool.Tool, error) {
+func (p *pool) tools(ctx context.Context) ([]tool.Tool, error) { return p.await(ctx, 0) }
+
+// await waits for the servers, once, and returns what they offer.
+func (p *pool) await(ctx context.Context, patience time.Duration) ([]tool.Tool, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.settled {
@@ -116,7 +131,7 @@ func (p *pool) tools(ctx context.Context) ([]tool.Tool, error) {
 	listings := make([]listing, len(p.clients))
 	var waiting sync.WaitGroup
 	for i, c := range p.clients {
-		waiting.Go(func() { listings[i] = c.startup(ctx, p.failed) })
+		waiting.Go(func() { listings[i] = c.startup(ctx, cmp.Or(patience, c.StartupTimeout), p.failed) })
 	}
 	if waiting.Wait(); ctx.Err() != nil {
 		return nil, ctx.Err()

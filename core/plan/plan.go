@@ -135,8 +135,6 @@ func (m *Mode) exit(ctx context.Context, call *tool.Call, p params) (tool.Result
 		return tool.Result{}, errors.New("plan mode is not on, so there is nothing to approve; go on with the task")
 	case !strings.HasPrefix(strings.TrimSpace(p.Plan), "#"):
 		return tool.Result{}, tool.Invalid("the plan must open with a # heading")
-	case m.agent.Human() == nil:
-		return tool.Result{}, errors.New("nobody is there to approve it; give the plan as your final reply")
 	}
 	answers, err := call.Ask(ctx, []tool.Question{{
 		ID: "plan", Question: "Go ahead with this plan?", Plan: p.Plan, Options: []tool.Option{{Label: Approve}, {Label: KeepPlanning}},
@@ -144,6 +142,8 @@ func (m *Mode) exit(ctx context.Context, call *tool.Call, p params) (tool.Result
 	switch {
 	case ctx.Err() != nil:
 		return tool.Result{}, ctx.Err()
+	case errors.Is(err, tool.ErrNobody):
+		return tool.Result{}, errors.New("nobody is there to approve it; give the plan as your final reply")
 	case err == nil && slices.Contains(answers[0].Selected, Approve):
 		m.approved.Store(true)
 		return tool.Text("Plan approved. From your next step you can make the changes."), nil

@@ -3,7 +3,6 @@
 package session
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -135,9 +134,7 @@ func (s *Store) List(cwd string) ([]Header, error) {
 	}
 	readers.Wait()
 	headers = slices.DeleteFunc(headers, func(h Header) bool { return h.ID == "" || cwd != "" && h.Cwd != string([]rune(cwd)) }) // JSON holds only UTF-8.
-	slices.SortFunc(headers, func(a, b Header) int {
-		return cmp.Or(cmp.Compare(b.CreatedAt, a.CreatedAt), cmp.Compare(a.ID, b.ID))
-	})
+	slices.SortFunc(headers, NewestFirst)
 	return headers, nil
 }
 

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -17,6 +18,13 @@ type Human interface {
 	Ask(context.Context, []Question) ([]Answer, error)
 }
 
+// Errors that a [Human] can return.
+var (
+	// ErrNobody says that there is no way to put this kind of request.
+	ErrNobody   = errors.New("no approval channel is available")
+	ErrDeclined = errors.New("the user declined to answer; go on as you think best, or stop")
+)
+
 // An Approval asks that one call have more access than its session.
 type Approval struct {
 	CallID, Tool string
@@ -25,6 +33,9 @@ type Approval struct {
 	Grant        Grant
 	Reason       string
 }
+
+// Why says what is asked for, and why.
+func (a Approval) Why() string { return string(a.Grant) + ": " + a.Reason }
 
 // A Grant is the access that is asked for: a [sandbox.Mode], or one of these.
 type Grant string

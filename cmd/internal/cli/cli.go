@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/exec"
@@ -35,8 +36,8 @@ var (
 // Main runs the program under the given name, and returns its exit status.
 func Main(program string) int {
 	sandbox.ServeIfHelper()
-	ctx := watchSignals()
-	err := launch(ctx, program, os.Args[1:])
+	ctx, stop := watchSignals()
+	err := launch(ctx, stop, program, os.Args[1:])
 	if err != nil && !errors.Is(err, exec.ErrReported) {
 		report(program, err)
 	}
@@ -62,10 +63,10 @@ func report(program string, err error) {
 	}
 }
 
-// watchSignals returns a context that the first signal ends. A second signal,
-// or a shutdown that takes too long, ends the process; supervisors notice, and
-// end its commands.
-func watchSignals() context.Context {
+// watchSignals returns a context that the first signal ends, as does stop. A
+// signal after that, or a shutdown that takes too long, ends the process;
+// supervisors notice, and end its commands.
+func watchSignals() (ctx context.Context, stop func()) {
 	// Caught, a broken pipe is an error to handle rather than sudden death.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	signals := make(chan os.Signal, 2)
@@ -76,18 +77,21 @@ func watchSignals() context.Context {
 	}
 	ctx, cancel := context.WithCancelCause(context.Background())
 	go func() {
-		cause := errTerminated
-		if <-signals == os.Interrupt {
-			cause = errInterrupted
+		select {
+		case sig := <-signals:
+			if sig == os.Interrupt {
+				cancel(errInterrupted)
+			}
+			cancel(errTerminated)
+		case <-ctx.Done():
 		}
-		cancel(cause)
 		select {
 		case <-signals:
 		case <-time.After(shutdownTime):
 		}
-		os.Exit(exitStatus(ctx, cause))
+		os.Exit(exitStatus(ctx, ctx.Err()))
 	}()
-	return ctx
+	return ctx, func() { cancel(core.ErrClosed) }
 }
 
 // version is the module's, as the Go toolchain stamped it.

@@ -12,10 +12,11 @@ func TestImportGraph(t *testing.T) {
 	terminal := []string{"charm.land/", "github.com/charmbracelet/", "github.com/muesli/", "github.com/spf13/"}
 	forbidden := map[string][]string{
 		"assets":   {module},
-		"core":     append(terminal, module+"profiles", module+"exec", module+"tui", module+"cmd"),
-		"profiles": append(terminal, module+"exec", module+"tui", module+"cmd"),
-		"exec":     {module + "profiles", module + "tui", module + "cmd"},
-		"tui":      {module + "profiles", module + "exec", module + "cmd"},
+		"core":     append(terminal, module+"acp", module+"profiles", module+"exec", module+"tui", module+"cmd"),
+		"profiles": append(terminal, module+"acp", module+"exec", module+"tui", module+"cmd"),
+		"acp":      append(terminal, module+"profiles", module+"exec", module+"tui", module+"cmd"),
+		"exec":     {module + "acp", module + "profiles", module + "tui", module + "cmd"},
+		"tui":      {module + "acp", module + "profiles", module + "exec", module + "cmd"},
 	}
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"...").Output()
 	if err != nil || len(listing) == 0 {

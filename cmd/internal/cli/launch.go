@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -22,6 +23,7 @@ type launcher struct {
 	dump, dumpDefault bool
 	version           bool
 
+	stop    func() // begins the shutdown, as a signal does
 	profile *profiles.Profile
 	usage   string // how the mounted front-end was invoked
 }
@@ -37,10 +39,12 @@ func (l *launcher) flags() *pflag.FlagSet {
 	return flags
 }
 
-func launch(ctx context.Context, program string, args []string) error {
-	l := &launcher{program: program, usage: program}
+func launch(ctx context.Context, stop func(), program string, args []string) error {
+	l := &launcher{program: program, usage: program, stop: stop}
 	flags := l.flags()
-	apps := map[profiles.App]*cobra.Command{profiles.AppExec: l.execCommand(), profiles.AppTerminal: l.chatCommand()}
+	apps := map[profiles.App]*cobra.Command{
+		profiles.AppExec: l.execCommand(), profiles.AppTerminal: l.chatCommand(), profiles.AppSDK: l.sdkCommand(), profiles.AppACP: l.acpCommand(),
+	}
 	line := sortArgs(args, flags, apps[profiles.AppExec].PersistentFlags(), apps[profiles.AppTerminal].Flags())
 	if err := flags.Parse(line.own); err != nil {
 		return usageError(program, err)
@@ -84,6 +88,8 @@ func (l *launcher) route(line commandLine) (profile string, args []string, cmd *
 		return cmp.Or(l.profileName, profiles.Headless), line.withoutFirst(), nil, nil
 	case l.profileName != "" && utilities[first] == nil:
 		l.usage += " --profile " + l.profileName
+	case len(line.rest) == 0 && os.Getenv("DSH_CWD") != "" && !term.IsTerminal(os.Stdin.Fd()):
+		l.profileName = profiles.SDK // The first Python client sets that, and passes no arguments.
 	case first == "help" && alone:
 		line.rest = []string{"--help"}
 	case utilities[first] != nil:
@@ -104,10 +110,12 @@ func (l *launcher) load(args []string) error {
 	}
 	dir, _ := os.Getwd() // Choosing the session's directory reports a failure.
 	var err error
-	l.profile, err = profiles.Load(profiles.Options{Profile: l.profileName, Patches: l.patches, BundlesOnly: l.dumpDefault, Dir: dir, Warn: func(message string) {
-		fmt.Fprintf(os.Stderr, "%s: warning: %s\n", l.program, text.Printable(message))
-	}})
+	l.profile, err = profiles.Load(profiles.Options{Profile: l.profileName, Patches: l.patches, BundlesOnly: l.dumpDefault, Dir: dir, Warn: l.warn})
 	return err
+}
+
+func (l *launcher) warn(message string) {
+	fmt.Fprintf(os.Stderr, "%s: warning: %s\n", l.program, text.Printable(message))
 }
 
 func (l *launcher) run(ctx context.Context, cmd *cobra.Command, args []string) error {

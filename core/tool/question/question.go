@@ -3,6 +3,7 @@ package question
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -38,6 +39,9 @@ func run(ctx context.Context, call *tool.Call, p params) (tool.Result, error) {
 		ids[q.ID] = true
 	}
 	answers, err := call.Ask(ctx, p.Questions)
+	if errors.Is(err, tool.ErrNobody) {
+		err = tool.Errorf("UserQuestionError", "NO_PROVIDER", "nobody is there to answer; decide for yourself, and say what you assumed")
+	}
 	if err != nil {
 		return tool.Result{}, err
 	}

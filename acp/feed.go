@@ -1,0 +1,92 @@
+package acp
+
+import (
+	"cmp"
+	"sync"
+
+	protocol "github.com/coder/acp-go-sdk"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/llm"
+)
+
+// A feed turns a session's events into updates, the same way live and in replay.
+type feed struct {
+	*server
+	can   *protocol.ClientCapabilities
+	agent *core.Agent
+
+	// mu is taken under the agent's lock.
+	mu        sync.Mutex
+	open      bool     // the client has the reply that opened it
+	replaying bool     // until then
+	early     []string // notices from before then
+	settings  settings
+	meter     llm.Meter
+	context   int // tokens in use
+	ending    event.Reason
+	draft     string // the id of the message that is being streamed
+	calls     calls
+}
+
+func newFeed(s *server, can *protocol.ClientCapabilities, replay bool) *feed {
+	return &feed{server: s, can: can, replaying: replay, meter: llm.Meter{Prices: s.engine.Prices}, calls: calls{uses: map[string]int{}, running: map[string]call{}}}
+}
+
+// attach is a feature, so that the feed has its agent, and sees the past, before the session is open.
+func (f *feed) attach(a *core.Agent) core.Parts {
+	f.agent = a
+	return core.Parts{Fold: f.fold}
+}
+
+func (f *feed) fold(ev event.Event) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.meter.Add(ev)
+	f.calls.count("", ev)
+	switch d := ev.Data.(type) {
+	case event.AssistantMessage:
+		f.context = cmp.Or(d.Usage.Prompt()+d.Usage.Output, f.context)
+	case event.TurnEnd:
+		f.ending = d.Reason
+	}
+}
+
+// takeEnding returns why the latest turn ended, and forgets it.
+func (f *feed) takeEnding() (ending event.Reason) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	ending, f.ending = f.ending, ending
+	return ending
+}
+
+// greet sends what a client needs of a session that has just opened.
+func (f *feed) greet() {
+	commands := []protocol.AvailableCommand{}
+	for _, command := range f.agent.Commands() {
+		listed := protocol.AvailableCommand{Name: command.Name, Description: command.Description}
+		if command.Usage != "" {
+			listed.Input = &protocol.AvailableCommandInput{Unstructured: &protocol.UnstructuredCommandInput{Hint: command.Usage}}
+		}
+		commands = append(commands, listed)
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.open, f.replaying = true, false
+	f.send(protocol.SessionUpdate{AvailableCommandsUpdate: &protocol.SessionAvailableCommandsUpdate{AvailableCommands: commands}})
+	f.sendUsage()
+	for _, notice := range f.early {
+		f.notice(notice)
+	}
+}
+
+func (f *feed) observe(ev event.Event) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if notice, ok := ev.Data.(event.Notice); ok && !f.open {
+		f.early = append(f.early, notice.Text)
+	} else if (f.open || f.replaying) && ev.Replaces == nil {
+		f.translate(ev)
+	}
+}

@@ -1,0 +1,165 @@
+package acp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	protocol "github.com/coder/acp-go-sdk"
+
+	"github.com/deepseek/deepseek/core/plan"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+// A human is whoever is behind the client.
+type human struct{ *feed }
+
+// The ids of the options in a request for permission.
+const (
+	allowOnce   = "allow-once"
+	allowAlways = "allow-always"
+	rejectOnce  = "reject-once"
+)
+
+func (h human) Approve(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
+	always := "Allow this exact call until the session closes"
+	if approval.View.Kind == tool.KindEdit {
+		always = "Allow changes to this file until the session closes"
+	}
+	if approval.Grant == tool.Network {
+		always = "Allow the network until the session closes"
+	}
+	about := "Needs " + approval.Why()
+	if approval.Dir != "" {
+		about += "\nIn " + approval.Dir
+	}
+	view := approval.View
+	chosen, err := h.permission(ctx, approval.CallID, protocol.ToolCallUpdate{
+		Title: protocol.PatchSet(text.Printable(view.Title())), Kind: protocol.PatchSet(kindOf(view)),
+		Content: protocol.PatchSet(append(h.diffs(view.Diffs), h.output(tool.Text(text.Printable(about)).Content)...)),
+	}, []protocol.PermissionOption{
+		{OptionId: allowOnce, Kind: protocol.PermissionOptionKindAllowOnce, Name: "Allow once"},
+		{OptionId: allowAlways, Kind: protocol.PermissionOptionKindAllowAlways, Name: always},
+		{OptionId: rejectOnce, Kind: protocol.PermissionOptionKindRejectOnce, Name: "Reject"},
+	})
+	return tool.Decision{Allow: chosen == allowOnce || chosen == allowAlways, Remember: chosen == allowAlways}, err
+}
+
+// permission asks about the call with an id, or else the latest.
+func (h human) permission(ctx context.Context, callID string, call protocol.ToolCallUpdate, options []protocol.PermissionOption) (protocol.PermissionOptionId, error) {
+	call.ToolCallId, call.Status = h.callID(callID), protocol.PatchSet(protocol.ToolCallStatusPending)
+	var reply protocol.RequestPermissionResponse
+	request := protocol.RequestPermissionRequest{SessionId: protocol.SessionId(h.agent.ID()), ToolCall: call, Options: options}
+	if err := h.call(ctx, protocol.ClientMethodSessionRequestPermission, request, &reply); err != nil {
+		return "", err
+	}
+	if reply.Outcome.Selected == nil {
+		return "", errors.New("the request was dismissed")
+	}
+	h.send(protocol.UpdateToolCall(call.ToolCallId, protocol.WithUpdateStatus(protocol.ToolCallStatusInProgress)))
+	return reply.Outcome.Selected.OptionId, nil
+}
+
+func (h human) callID(id string) protocol.ToolCallId {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.calls.id(cmp.Or(id, h.calls.latest))
+}
+
+// Ask puts a plan as a request for permission, which every client can answer,
+// and other questions as a form.
+func (h human) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answer, error) {
+	if q := questions[0]; q.Plan != "" {
+		return h.review(ctx, q)
+	}
+	if h.can.Elicitation == nil || h.can.Elicitation.Form == nil {
+		return nil, tool.ErrNobody
+	}
+	form := &protocol.CreateElicitationForm{
+		Message: "The agent has some questions", RequestedSchema: protocol.ElicitationSchema{Type: "object", Properties: map[string]protocol.ElicitationPropertySchema{}},
+		Session: &protocol.ElicitationSessionScope{SessionId: protocol.SessionId(h.agent.ID()), ToolCallId: new(h.callID(""))},
+	}
+	if len(questions) == 1 {
+		form.Message = questions[0].Question
+	}
+	fields := form.RequestedSchema.Properties
+	for _, q := range questions {
+		if fields[q.ID] = field(q); len(q.Options) > 0 {
+			fields[otherField(q, questions)] = field(tool.Question{Header: "Something else", Question: q.Question})
+		}
+	}
+	var reply protocol.CreateElicitationResponse
+	if err := h.call(ctx, protocol.ClientMethodElicitationCreate, protocol.CreateElicitationRequest{Form: form}, &reply); err != nil {
+		return nil, err
+	}
+	if reply.Accept == nil {
+		return nil, tool.ErrDeclined
+	}
+	answers := make([]tool.Answer, len(questions))
+	for i, q := range questions {
+		answers[i] = answer(q, reply.Accept.Content[q.ID], reply.Accept.Content[otherField(q, questions)])
+	}
+	return answers, nil
+}
+
+func (h human) review(ctx context.Context, q tool.Question) ([]tool.Answer, error) {
+	chosen, err := h.permission(ctx, "", protocol.ToolCallUpdate{
+		Title: protocol.PatchSet(q.Question), Kind: protocol.PatchSet(protocol.ToolKindSwitchMode),
+		Content: protocol.PatchSet([]protocol.ToolCallContent{protocol.ToolContent(protocol.TextBlock(q.Plan))}),
+	}, []protocol.PermissionOption{
+		{OptionId: allowOnce, Kind: protocol.PermissionOptionKindAllowOnce, Name: plan.Approve},
+		{OptionId: rejectOnce, Kind: protocol.PermissionOptionKindRejectOnce, Name: plan.KeepPlanning},
+	})
+	verdict := plan.KeepPlanning
+	if chosen == allowOnce {
+		verdict = plan.Approve
+	}
+	return []tool.Answer{{ID: q.ID, Selected: []string{verdict}}}, err
+}
+
+// otherField names the field for words of the person's own, so that it sorts after the question's.
+func otherField(q tool.Question, all []tool.Question) string {
+	name := q.ID + "_other"
+	for slices.ContainsFunc(all, func(other tool.Question) bool { return other.ID == name }) {
+		name += "_"
+	}
+	return name
+}
+
+func field(q tool.Question) protocol.ElicitationPropertySchema {
+	title, description := &q.Question, (*string)(nil)
+	if q.Header != "" {
+		title, description = &q.Header, &q.Question
+	}
+	var options []protocol.EnumOption
+	for _, option := range q.Options {
+		listed := protocol.EnumOption{Const: option.Label, Title: option.Label}
+		if option.Description != "" {
+			listed.Description = &option.Description
+		}
+		options = append(options, listed)
+	}
+	if q.MultiSelect && options != nil {
+		items := protocol.MultiSelectItems{Titled: &protocol.TitledMultiSelectItems{AnyOf: options}}
+		return protocol.ElicitationPropertySchema{Array: &protocol.ElicitationPropertySchemaArray{Title: title, Description: description, Items: items}}
+	}
+	return protocol.ElicitationPropertySchema{String: &protocol.ElicitationPropertySchemaString{Title: title, Description: description, OneOf: options}}
+}
+
+func answer(q tool.Question, given, other protocol.ElicitationContentValue) tool.Answer {
+	a := tool.Answer{ID: q.ID}
+	switch {
+	case len(q.Options) == 0:
+		other = given
+	case given.StringArray != nil:
+		a.Selected = *given.StringArray
+	case given.String != nil:
+		a.Selected = []string{string(*given.String)}
+	}
+	if other.String != nil {
+		a.Custom = string(*other.String)
+	}
+	return a
+}

@@ -1,0 +1,135 @@
+package bridge
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	"github.com/deepseek/deepseek/acp/rpc"
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/attachment"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
+)
+
+// A Block is a part of a prompt, as either protocol writes it. It is decoded
+// here rather than by ACP's library, which would read each image six times.
+type Block struct {
+	Type     string `json:"type"`
+	Text     string `json:"text"`
+	Data     []byte `json:"data"`
+	Name     string `json:"name"`
+	URI      string `json:"uri"`
+	Resource struct {
+		URI      string `json:"uri"`
+		MimeType string `json:"mimeType"`
+		Text     string `json:"text"`
+		Blob     []byte `json:"blob"`
+	} `json:"resource"`
+}
+
+// Message turns a prompt into the user's message, and stores its images.
+// Only its text blocks count as typed.
+func Message(agent *core.Agent, prompt []Block) (*event.Message, error) {
+	message := event.NewMessage(event.Source{Kind: event.FromUser})
+	var sources []attachment.Source
+	var places []int // of the images, in the content
+	var quoted event.Blocks
+	image := func(name string, data []byte) {
+		sources = append(sources, attachment.Source{Name: cmp.Or(name, "image"), Open: func() (io.ReadCloser, error) {
+			return io.NopCloser(bytes.NewReader(data)), nil
+		}})
+		places, message.Content = append(places, len(message.Content)), append(message.Content, nil)
+	}
+	say := func(words string) { message.Content = append(message.Content, event.Text{Text: words}) }
+
+	for _, block := range prompt {
+		switch resource, place := block.Resource, locate(cmp.Or(block.Resource.URI, block.URI)); {
+		case block.Type == "text":
+			message.Typed += block.Text
+			say(block.Text)
+		case block.Type == "image":
+			image(cmp.Or(block.Name, place), block.Data)
+		case block.Type != "resource" && block.Type != "resource_link":
+			return nil, rpc.Invalid("a prompt cannot hold a block of type %q; send text or an image", block.Type)
+		case place == "":
+			return nil, rpc.Invalid("a %s needs its uri", block.Type)
+		case resource.Blob != nil && strings.HasPrefix(resource.MimeType, "image/") && resource.MimeType != "image/svg+xml":
+			image(place, resource.Blob)
+		default:
+			say(fmt.Sprintf("[%s](%s)", cmp.Or(block.Name, filepath.Base(place)), place))
+			if block.Type == "resource" {
+				quoted = append(quoted, quote(place, resource.Text, resource.Blob))
+			}
+		}
+	}
+	if message.Content = append(message.Content, quoted...); len(sources) == 0 && strings.TrimSpace(message.Content.Text()) == "" {
+		return nil, rpc.Invalid("the prompt is empty; give some text or an image")
+	}
+
+	candidates, err := agent.Attachments().AdmitAll(sources)
+	if err != nil {
+		return nil, rpc.Invalid("%v", err)
+	}
+	images, err := agent.Attach(candidates)
+	if err != nil {
+		return nil, rpc.Invalid("%v", err)
+	}
+	for i, image := range images {
+		message.Content[places[i]] = image
+	}
+	return message, nil
+}
+
+// RunCommand is [core.Agent.RunCommand] for a message. Its images go with whatever work follows.
+func RunCommand(ctx context.Context, agent *core.Agent, message *event.Message) (core.Outcome, error) {
+	input := message.Content.Text()
+	name, _ := core.SplitCommand(input)
+	if command, _ := agent.Command(name); command.Run == nil {
+		return core.Outcome{}, core.ErrNotCommand
+	}
+	images := event.NewMessage(message.Source)
+	for _, image := range event.All[event.Image](message.Content) {
+		images.Content = append(images.Content, image)
+	}
+	if len(images.Content) > 0 {
+		if err := agent.Deliver(event.NextStep, images, false); err != nil {
+			return core.Outcome{}, err
+		}
+	}
+	outcome, err := agent.RunCommand(ctx, input)
+	if err != nil {
+		agent.Withdraw(images.ID)
+	}
+	return outcome, err
+}
+
+// locate returns the path of a file's URI, which the tools can use, and any other as it is.
+func locate(uri string) string {
+	parsed, err := url.Parse(uri)
+	if err != nil || parsed.Scheme != "file" || parsed.Host != "" && parsed.Host != "localhost" {
+		return uri
+	}
+	path := parsed.Path
+	if drive := strings.TrimPrefix(path, "/"); filepath.VolumeName(drive) != "" {
+		path = drive
+	}
+	return strings.TrimSuffix(filepath.FromSlash(path)+"#"+parsed.Fragment, "#")
+}
+
+// quote sets an embedded resource apart from the user's words.
+func quote(place, content string, blob []byte) event.Text {
+	if blob != nil {
+		content, _ = text.Read(bytes.NewReader(blob), len(blob)*2) // Memory cannot fail to be read.
+		if strings.ContainsRune(content, 0) {
+			content = fmt.Sprintf("(%s of binary data, left out)", text.Size(len(blob)))
+		}
+	}
+	const closing = "</attached>"
+	return event.Text{Text: fmt.Sprintf("\n\n<attached from=%q>\n%s\n%s", place, strings.ReplaceAll(content, closing, `<\/attached>`), closing)}
+}

@@ -1,0 +1,78 @@
+// Package bridge is what the ACP and SDK bridges share above the wire: the
+// table of open sessions, and the reading of a prompt.
+package bridge
+
+import (
+	"errors"
+	"io"
+	"iter"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/deepseek/deepseek/acp/rpc"
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/session"
+)
+
+// ErrUninitialized answers a request that comes too early.
+var ErrUninitialized error = &rpc.Error{Code: rpc.InvalidRequest, Message: "send initialize first"}
+
+// Sessions are those that a client has open, by id. The connection serves
+// one session's messages in order, so no two open or close the same one at once.
+type Sessions[S io.Closer] struct{ open sync.Map }
+
+// Put adds a session.
+func (t *Sessions[S]) Put(id string, s S) { t.open.Store(id, s) }
+
+// Get returns an open session.
+func (t *Sessions[S]) Get(id string) (S, error) {
+	found, _ := t.open.Load(id)
+	s, ok := found.(S)
+	switch {
+	case id == "":
+		return s, rpc.Invalid("sessionId is required")
+	case !ok:
+		return s, rpc.Errorf(rpc.NotFound, "no session %q is open; start or resume it first", id)
+	}
+	return s, nil
+}
+
+// All yields the open sessions and their ids.
+func (t *Sessions[S]) All() iter.Seq2[string, S] {
+	return func(yield func(string, S) bool) {
+		t.open.Range(func(id, s any) bool { return yield(id.(string), s.(S)) })
+	}
+}
+
+// Close closes a session, if it is open.
+func (t *Sessions[S]) Close(id string) error {
+	if s, found := t.open.LoadAndDelete(id); found {
+		return s.(S).Close()
+	}
+	return nil
+}
+
+// CloseAll closes them together, so that the time it takes is the slowest's.
+func (t *Sessions[S]) CloseAll() error {
+	var closing errgroup.Group
+	for id := range t.All() {
+		closing.Go(func() error { return t.Close(id) })
+	}
+	return closing.Wait()
+}
+
+// CheckStored returns an error unless a session is stored, and belongs in dir
+// or to a directory that is gone. An empty dir is any.
+func CheckStored(engine *core.Engine, id, dir string) error {
+	header, err := engine.Stored(id)
+	if errors.Is(err, session.ErrNotFound) {
+		return rpc.Errorf(rpc.NotFound, "%v; check the id, or start a new session", err)
+	} else if err != nil {
+		return rpc.Invalid("%v", err)
+	}
+	if own, err := core.Directory(header.Cwd); err == nil && dir != "" && own != dir {
+		return rpc.Invalid("the session %q belongs to %s, not %s; give that as the cwd, or start a new session", id, own, dir)
+	}
+	return nil
+}

@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/deepseek/deepseek/acp"
+	"github.com/deepseek/deepseek/acp/rpc"
+	"github.com/deepseek/deepseek/acp/sdk"
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/profiles"
+)
+
+// bridgeCommand is the one way that a bridge starts and stops.
+func (l *launcher) bridgeCommand(about func() string, serve func(context.Context, *core.Engine, *rpc.Conn) error) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: l.program + " [flags]", DisableFlagsInUseLine: true, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			engine, err := l.profile.Engine(l.profile.Dir)
+			if err != nil {
+				return err
+			}
+			return serve(cmd.Context(), engine, rpc.NewConn(os.Stdin, os.Stdout, l.stop))
+		},
+	}
+	cmd.SetHelpFunc(func(cmd *cobra.Command, _ []string) {
+		fmt.Fprintf(cmd.OutOrStdout(), `%s
+
+It reads JSON-RPC on standard input and writes it on standard output, a message
+a line. When its input ends, or on a signal, it saves its sessions and exits.
+
+%s`, about(), cmd.UsageString())
+	})
+	return cmd
+}
+
+func (l *launcher) sdkCommand() *cobra.Command {
+	return l.bridgeCommand(func() string {
+		about := fmt.Sprintf("Serve the profile %q to DeepSeek Harness's Python and TypeScript clients.", l.profileName)
+		if l.profileName == profiles.SDKMinimal {
+			about = "This profile is danger-full-access: the model's commands and edits run as you,\nwith no sandbox and no approvals. Use it in a container.\n\n" + about
+		}
+		return about
+	}, func(ctx context.Context, engine *core.Engine, conn *rpc.Conn) error {
+		return sdk.Serve(ctx, engine, conn, sdk.Options{
+			Dir: l.profile.Dir, Version: version(), MaxTokensAsSuccess: l.profile.Bridge.MaxTokensAsSuccess, Warn: l.warn,
+		})
+	})
+}
+
+func (l *launcher) acpCommand() *cobra.Command {
+	cmd := l.bridgeCommand(func() string {
+		return fmt.Sprintf("Serve the profile %q to a client of the Agent Client Protocol.", l.profileName)
+	}, func(ctx context.Context, engine *core.Engine, conn *rpc.Conn) error {
+		return acp.Serve(ctx, engine, conn, acp.Options{
+			Version: version(), Live: l.profile.Bridge.LiveText, Buffers: l.profile.Bridge.Buffers, Warn: l.warn,
+		})
+	})
+	return cmd
+}
