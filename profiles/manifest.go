@@ -3,6 +3,7 @@ package profiles
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -88,7 +89,7 @@ func (m *Manifest) Missing() error {
 
 // Names lists the profiles that can be used.
 func Names() []string {
-	names := []string{Terminal, Headless}
+	names := slices.Collect(maps.Keys(templates()))
 	if p := new(Profile); p.findHome() == nil {
 		entries, _ := os.ReadDir(filepath.Join(p.home, "profiles")) // A new home has none.
 		for _, entry := range entries {

@@ -29,19 +29,29 @@ const (
 
 // The shipped profiles.
 const (
-	Terminal = "tui"
-	Headless = "headless"
+	Terminal   = "tui"
+	Headless   = "headless"
+	SDK        = "sdk"
+	SDKMinimal = "sdk-minimal"
+	ACP        = "acp"
+	ACPEditor  = "acp-editor"
 )
 
 // shipped returns the bundles of a profile that is created on first use.
 func shipped(profile string) []string {
-	switch profile {
-	case Terminal:
-		return []string{packagePrefix + "base", packagePrefix + "tui-app"}
-	case Headless:
-		return []string{packagePrefix + "base", packagePrefix + "headless"}
+	var bundles []string
+	for _, name := range templates()[profile] {
+		bundles = append(bundles, packagePrefix+name)
 	}
-	return nil
+	return bundles
+}
+
+func templates() map[string][]string {
+	return map[string][]string{
+		Terminal: {"base", "tui-app"}, Headless: {"base", "headless"},
+		SDK: {"base", "sdk-app"}, SDKMinimal: {"sdk-minimal"},
+		ACP: {"base", "acp-app"}, ACPEditor: {"base", "acp-app", "acp-editor"},
+	}
 }
 
 // Options choose what to load.
@@ -62,8 +72,9 @@ type Options struct {
 // A Profile is a list of rows, composed from its layers.
 type Profile struct {
 	Options
-	// Preferences are known once an engine has been built with the terminal's row.
+	// These are known once an engine has been built with the front-end's rows.
 	Preferences *preferences.Terminal
+	Bridge      Bridge
 
 	home, userHome string
 	dotenv         map[string]string // from the home's .env
@@ -126,7 +137,7 @@ func (m *Manifest) layer(bundles []string, opts Options) (*Profile, error) {
 	if opts.BundlesOnly {
 		return p, nil
 	}
-	if shipped(m.Profile) != nil {
+	if slices.Contains(shipped(m.Profile), packagePrefix+"base") {
 		if err := p.applyMCPFile(); err != nil {
 			return nil, err
 		}
