@@ -55,6 +55,9 @@ func (m *Manifest) Effects(bundle string, warn func(string)) ([]Effect, error) {
 		if err != nil {
 			return nil, err
 		}
+		if lacking := p.lacking(r); lacking != "" {
+			warn(fmt.Sprintf("%s does nothing unless a patch also inserts a row named %s", cmp.Or(r.id, r.name), packagePrefix+lacking))
+		}
 		effects = append(effects, effect)
 	}
 	slices.SortStableFunc(effects, func(a, b Effect) int { return cmp.Compare(a.Concern, b.Concern) })
@@ -79,10 +82,24 @@ func (p *Profile) effect(r *row, warn func(string)) (e Effect, err error) {
 		p.checkServer(r, warn)
 	case slices.Contains([]string{"sandbox", "permission", "credentials", "settings"}, family), name == "user-approval", name == "fs-observation-policy":
 		e.Concern = Permissions
-	case family == "llm" && name != "llm-retry", family == "web", name == "agent-default-model":
+	case family == "llm" && name != "llm-retry", family == "web", name == "agent-default-model", name == "acp":
 		e.Concern = Endpoints
 	}
 	return e, err
+}
+
+// lacking returns a plugin that the row needs and no row names, as may be in a minimal profile.
+func (p *Profile) lacking(r *row) string {
+	needs := map[string][]string{"mcp-client": {"mcp-servers"}}
+	for _, known := range plugins() {
+		needs[known.name] = append(needs[known.name], known.needs...)
+	}
+	for _, need := range needs[strings.TrimPrefix(r.name, packagePrefix)] {
+		if !p.hasRow(need) {
+			return need
+		}
+	}
+	return ""
 }
 
 // describe returns a row as one line.

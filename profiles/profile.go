@@ -152,9 +152,12 @@ func (m *Manifest) layer(bundles []string, opts Options) (*Profile, error) {
 
 // hasFrontEnd reports whether any row names a front-end, even a disabled one.
 func (p *Profile) hasFrontEnd() bool {
-	table := plugins()
+	return slices.ContainsFunc(plugins(), func(known plugin) bool { return known.app != "" && p.hasRow(known.name) })
+}
+
+func (p *Profile) hasRow(plugin string) bool {
 	for r := range allRows(p.rows) {
-		if slices.ContainsFunc(table, func(known plugin) bool { return known.app != "" && packagePrefix+known.name == r.name }) {
+		if r.name == packagePrefix+plugin {
 			return true
 		}
 	}

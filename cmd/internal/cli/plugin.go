@@ -52,7 +52,7 @@ type pluginChange func(e *plugin.Edit, ctx context.Context, argument string) err
 // pluginChange returns a command that makes a change for each argument. Where
 // its usage lets them be left out, they are all the installed plugins.
 func (l *launcher) pluginChange(use, short string, change pluginChange) *cobra.Command {
-	opts := plugin.Options{Warn: func(message string) { fmt.Fprintf(os.Stderr, "%s: warning: %s\n", l.program, text.Printable(message)) }}
+	opts := plugin.Options{Warn: l.warn}
 	cmd := &cobra.Command{Use: use, Short: short, RunE: func(cmd *cobra.Command, args []string) (err error) {
 		if _, needed, found := strings.Cut(use, "<"); found && len(args) == 0 {
 			return usageError(cmd.CommandPath(), fmt.Errorf("give a %s", strings.TrimRight(needed, ">.")))

@@ -25,6 +25,8 @@ func TestCompletionOfAnEmptyHome(t *testing.T) {
 		"--profile headless --output-s": "--output-schema :4",
 		"--output-s":                    ":4",
 		"--dump-c":                      "--dump-config :4",
+		"--profile sd":                  "sdk sdk-minimal :36",
+		"--profile sdk --output-s":      ":4",
 		"--profile h":                   "headless :36",
 		"exec --json --profile=h":       "headless :36",
 		"plugin --profile h":            "headless :36",

@@ -194,6 +194,24 @@ func TestPluginProfileBorrowsAFrontEnd(t *testing.T) {
 	w.has(w.fails("plugin", "--profile=mine", "add", "@deepseek-ai/dsh-tui-app").stderr, "exactly one front-end")
 }
 
+func TestPluginProfileForABridge(t *testing.T) {
+	w := newWorld(t)
+	w.bundle("p", "- insert: [{id: more, name: '@deepseek-ai/dsh-skill-filesystem'}]")
+	w.equal(w.ok("plugin", "--profile=full", "add", "p", "@deepseek-ai/dsh-sdk-app").stderr, "")
+	w.has(w.ok("--profile=full", "--dump-config").stdout, "id: more", "id: tool-web", "id: sdk-jsonrpc-server")
+
+	r := w.ok("plugin", "--profile=small", "add", "@deepseek-ai/dsh-sdk-minimal", "p")
+	w.has(r.stdout, "danger-full-access")
+	w.has(r.stderr, "more does nothing unless", "dsh-skill")
+	w.lacks(w.ok("--profile=small", "--dump-config").stdout, "id: tool-web")
+
+	w.ok("plugin", "--profile=sdk-minimal", "add", "p")
+	for _, profile := range []string{"full", "small", "sdk-minimal"} {
+		w.stdin = strings.NewReader(`{"jsonrpc": "2.0", "id": 1, "method": "shutdown"}` + "\n")
+		w.has(w.ok("--profile", profile).stdout, `"id":1`)
+	}
+}
+
 func TestPluginKeepsWhatOthersWrote(t *testing.T) {
 	w := newWorld(t)
 	profile := w.dshHome + "/profiles/headless"
