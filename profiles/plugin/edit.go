@@ -63,7 +63,7 @@ func (e *Edit) Update(ctx context.Context, name string) error {
 // Installed lists the bundles that [Edit.Update] can fetch again.
 func (e *Edit) Installed() []string { return Installed(e.manifest) }
 
-// Remove takes a bundle out of the profile. Only files that [Edit.Add] put there are deleted.
+// Remove takes a bundle out of the profile. Only files that [Edit.Add] put there are ever deleted.
 func (e *Edit) Remove(name string) error {
 	if err := e.has(name); err != nil {
 		return err

@@ -78,8 +78,9 @@ func Change(ctx context.Context, opts Options, edit func(*Edit) error) (Outcome,
 	if opts.DryRun || ctx.Err() != nil {
 		return outcome, context.Cause(ctx)
 	}
-	for name, current := range slotsOf(m) {
-		if old, ok := before[name]; ok && old != current {
+	after := slotsOf(m)
+	for name, old := range before {
+		if after[name] != old {
 			old.retire()
 		}
 	}

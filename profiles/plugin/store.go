@@ -17,7 +17,7 @@ const (
 	storeName   = ".plugins"
 	packageName = "package"
 	retiredName = "retired"
-	// retirement is how long a replaced copy stays, for sessions that still run its hooks.
+	// retirement is how long a replaced or removed copy stays, for sessions that still run its hooks.
 	retirement = 7 * 24 * time.Hour
 )
 
@@ -69,12 +69,11 @@ func tidy(profile string, warn func(string)) {
 			continue
 		}
 		recorded, _ := s.receipt() // An interrupted install has none.
-		_, current := used[recorded.Name]
-		if retired, err := os.Stat(s.path(retiredName)); err == nil && current && time.Since(retired.ModTime()) < retirement {
-			continue
-		}
 		if link, target := s.link(m.Dir, recorded.Name); linksTo(link, target) {
 			_ = os.Remove(link)
+		}
+		if retired, err := os.Stat(s.path(retiredName)); err == nil && time.Since(retired.ModTime()) < retirement {
+			continue
 		}
 		if err := os.RemoveAll(string(s)); err != nil {
 			warn(fmt.Sprintf("cannot delete %s, which is no longer used: %v", s, text.Cause(err)))

@@ -38,9 +38,9 @@ the program next starts.`,
 	cmd.AddCommand(
 		l.pluginChange("add <source>...", "Install from a folder, tarball, Git URL or npm name, or list a built-in bundle", (*plugin.Edit).Add),
 		l.pluginChange("update [name...]", "Fetch plugins again from where they came", (*plugin.Edit).Update),
-		l.pluginChange("remove <name>...", "Take plugins out, and delete their files", byName((*plugin.Edit).Remove)),
+		l.pluginChange("remove <name>...", "Take plugins out of the profile", byName((*plugin.Edit).Remove)),
 		l.pluginChange("enable <name>...", "Turn plugins on", byName((*plugin.Edit).Enable)),
-		l.pluginChange("disable <name>...", "Turn plugins off, and keep their files", byName((*plugin.Edit).Disable)),
+		l.pluginChange("disable <name>...", "Turn plugins off, and keep them installed", byName((*plugin.Edit).Disable)),
 		l.pluginListCommand(),
 		&cobra.Command{Use: "verify [name...]", Short: "Check that plugins' files are as they were installed", RunE: l.verifyPlugins},
 	)

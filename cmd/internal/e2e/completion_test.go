@@ -8,16 +8,20 @@ import (
 	"testing"
 )
 
-// offers returns the values that complete a command line, and cobra's directive.
-func (w *world) offers(line string) string {
+// completes checks the values offered for each command line, and cobra's directive.
+func (w *world) completes(offers map[string]string) {
 	w.Helper()
-	r := w.ok(append([]string{"__completeNoDesc"}, strings.Split(line, " ")...)...)
-	return strings.ReplaceAll(strings.TrimSuffix(r.stdout, "\n"), "\n", " ")
+	for line, want := range offers {
+		r := w.ok(append([]string{"__completeNoDesc"}, strings.Split(line, " ")...)...)
+		if got := strings.ReplaceAll(strings.TrimSuffix(r.stdout, "\n"), "\n", " "); got != want {
+			w.Errorf("%q offers %q, want %q", line, got, want)
+		}
+	}
 }
 
 func TestCompletionOfAnEmptyHome(t *testing.T) {
 	w := newWorld(t)
-	for line, want := range map[string]string{
+	w.completes(map[string]string{
 		"ex":                            "exec :36",
 		"-m x plu":                      "plugin :36",
 		"exec ":                         "resume :0",
@@ -45,11 +49,7 @@ func TestCompletionOfAnEmptyHome(t *testing.T) {
 		"sessions show ":                ":36",
 		"--profile nope -m ":            ":36",
 		"--profile web --dump-c":        "--dump-config :4",
-	} {
-		if got := w.offers(line); got != want {
-			t.Errorf("%q offers %q, want %q", line, got, want)
-		}
-	}
+	})
 	w.equal(w.sh("ls -A . ~"), ".:\n\n"+w.home+":\n")
 }
 
@@ -63,7 +63,7 @@ func TestCompletionOfWhatIsStored(t *testing.T) {
 	w.write(w.dshHome+"/profiles/m$(id)/package.json", "{}")
 	const listing = "find ~ | sort"
 	before := w.sh(listing)
-	for line, want := range map[string]string{
+	w.completes(map[string]string{
 		"--resume ":                        here + " :36",
 		"--resume=":                        here + " :36",
 		"-C " + w.home + " -r ":            there + " :36",
@@ -76,18 +76,14 @@ func TestCompletionOfWhatIsStored(t *testing.T) {
 		"plugin --profile mine disable p":  "p :36",
 		"plugin --profile mine verify p p": ":36",
 		"mcp remove ":                      "tracker :36",
-	} {
-		if got := w.offers(line); got != want {
-			t.Errorf("%q offers %q, want %q", line, got, want)
-		}
-	}
+	})
 	described := w.ok("__complete", "--resume", "").stdout
 	w.has(described, here+"\t20", " first line")
 	w.lacks(described, "\x1b")
 	w.equal(w.sh(listing), before)
 
 	w.patch("broken: [")
-	w.equal(w.offers("--resume "), ":36")
+	w.completes(map[string]string{"--resume ": ":36"})
 }
 
 func TestCompletionScripts(t *testing.T) {

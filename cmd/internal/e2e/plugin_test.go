@@ -92,7 +92,7 @@ func TestPluginLifecycle(t *testing.T) {
 
 	w.ok(plugin("remove", "voice")...)
 	w.has(w.systemPrompt(), "You are a coding agent")
-	w.equal(len(w.copies()), 0)
+	w.has(w.read(w.copies()[0]+"/package/layer.yml"), "second")
 	w.equal(w.exists(w.dshHome+"/profiles/headless/node_modules/voice"), false)
 	for _, verb := range []string{"remove", "enable", "disable", "update", "verify"} {
 		w.has(w.fails(plugin(verb, "voice")...).stderr, `has no bundle "voice"`)
