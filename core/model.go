@@ -36,17 +36,21 @@ func (a *Agent) model() llm.Model {
 	return model
 }
 
-// Choices lists the models that the routes name, and then the one in use if it
-// is not among them. Each is that one but for its provider and model.
+// Choices lists the default model, those that the routes name, and the one in
+// use. Each is that one but for its provider and model.
 func (e *Engine) Choices(now Choice) (choices []Choice) {
-	for _, provider := range slices.Sorted(maps.Keys(e.Routes)) {
-		for _, model := range e.Routes[provider].Models {
-			choices = append(choices, Choice{Provider: provider, Model: model.ID}.or(now))
+	add := func(provider, model string) {
+		if choice := (Choice{Provider: provider, Model: model}).or(now); !slices.Contains(choices, choice) && e.Routes[provider] != nil {
+			choices = append(choices, choice)
 		}
 	}
-	if !slices.Contains(choices, now) {
-		choices = append(choices, now)
+	add(e.Model.Provider, e.Model.Model)
+	for _, provider := range slices.Sorted(maps.Keys(e.Routes)) {
+		for _, model := range e.Routes[provider].Models {
+			add(provider, model.ID)
+		}
 	}
+	add(now.Provider, now.Model)
 	return choices
 }
 

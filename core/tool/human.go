@@ -22,7 +22,7 @@ type Human interface {
 var (
 	// ErrNobody says that there is no way to put this kind of request.
 	ErrNobody   = errors.New("no approval channel is available")
-	ErrDeclined = errors.New("the user declined to answer; go on as you think best, or stop")
+	ErrDeclined = errors.New("the user declined to answer; decide for yourself, and say what you assumed")
 )
 
 // An Approval asks that one call have more access than its session.

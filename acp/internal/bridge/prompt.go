@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/deepseek/deepseek/acp/rpc"
@@ -33,46 +34,29 @@ type Block struct {
 	} `json:"resource"`
 }
 
+// A draft is a message whose images have yet to be admitted.
+type draft struct {
+	content event.Blocks // nil where an image goes
+	images  []attachment.Source
+	quoted  event.Blocks
+	typed   strings.Builder
+	line    strings.Builder // the text that is still open, since a link stands within a sentence
+	linked  bool            // it ends with one
+}
+
 // Message turns a prompt into the user's message, and stores its images.
 // Only its text blocks count as typed.
 func Message(agent *core.Agent, prompt []Block) (*event.Message, error) {
-	message := event.NewMessage(event.Source{Kind: event.FromUser})
-	var sources []attachment.Source
-	var places []int // of the images, in the content
-	var quoted event.Blocks
-	image := func(name string, data []byte) {
-		sources = append(sources, attachment.Source{Name: cmp.Or(name, "image"), Open: func() (io.ReadCloser, error) {
-			return io.NopCloser(bytes.NewReader(data)), nil
-		}})
-		places, message.Content = append(places, len(message.Content)), append(message.Content, nil)
-	}
-	say := func(words string) { message.Content = append(message.Content, event.Text{Text: words}) }
-
+	var d draft
 	for _, block := range prompt {
-		switch resource, place := block.Resource, locate(cmp.Or(block.Resource.URI, block.URI)); {
-		case block.Type == "text":
-			message.Typed += block.Text
-			say(block.Text)
-		case block.Type == "image":
-			image(cmp.Or(block.Name, place), block.Data)
-		case block.Type != "resource" && block.Type != "resource_link":
-			return nil, rpc.Invalid("a prompt cannot hold a block of type %q; send text or an image", block.Type)
-		case place == "":
-			return nil, rpc.Invalid("a %s needs its uri", block.Type)
-		case resource.Blob != nil && strings.HasPrefix(resource.MimeType, "image/") && resource.MimeType != "image/svg+xml":
-			image(place, resource.Blob)
-		default:
-			say(fmt.Sprintf("[%s](%s)", cmp.Or(block.Name, filepath.Base(place)), place))
-			if block.Type == "resource" {
-				quoted = append(quoted, quote(place, resource.Text, resource.Blob))
-			}
+		if err := d.add(block); err != nil {
+			return nil, err
 		}
 	}
-	if message.Content = append(message.Content, quoted...); len(sources) == 0 && strings.TrimSpace(message.Content.Text()) == "" {
+	if d.endText(); len(d.images) == 0 && strings.TrimSpace(d.content.Text()) == "" {
 		return nil, rpc.Invalid("the prompt is empty; give some text or an image")
 	}
-
-	candidates, err := agent.Attachments().AdmitAll(sources)
+	candidates, err := agent.Attachments().AdmitAll(d.images)
 	if err != nil {
 		return nil, rpc.Invalid("%v", err)
 	}
@@ -80,10 +64,51 @@ func Message(agent *core.Agent, prompt []Block) (*event.Message, error) {
 	if err != nil {
 		return nil, rpc.Invalid("%v", err)
 	}
-	for i, image := range images {
-		message.Content[places[i]] = image
+	for _, image := range images {
+		d.content[slices.Index(d.content, nil)] = image
 	}
+	message := event.NewMessage(event.Source{Kind: event.FromUser}, slices.Concat(d.content, d.quoted)...)
+	message.Typed = d.typed.String()
 	return message, nil
+}
+
+func (d *draft) add(block Block) error {
+	switch resource, place := block.Resource, locate(cmp.Or(block.Resource.URI, block.URI)); {
+	case block.Type == "text":
+		if !d.linked {
+			d.endText()
+		}
+		d.typed.WriteString(block.Text)
+		d.line.WriteString(block.Text)
+		d.linked = false
+	case block.Type == "image":
+		d.addImage(cmp.Or(block.Name, place, "image"), block.Data)
+	case block.Type != "resource" && block.Type != "resource_link":
+		return rpc.Invalid("a prompt cannot hold a block of type %q; send text or an image", block.Type)
+	case place == "":
+		return rpc.Invalid("a %s needs its uri", block.Type)
+	case resource.Blob != nil && strings.HasPrefix(resource.MimeType, "image/") && resource.MimeType != "image/svg+xml":
+		d.addImage(place, resource.Blob)
+	default:
+		fmt.Fprintf(&d.line, "[%s](%s)", cmp.Or(block.Name, filepath.Base(place)), place)
+		if d.linked = true; block.Type == "resource" {
+			d.quoted = append(d.quoted, quote(place, resource.Text, resource.Blob))
+		}
+	}
+	return nil
+}
+
+func (d *draft) endText() {
+	if d.line.Len() > 0 {
+		d.content = append(d.content, event.Text{Text: d.line.String()})
+		d.line.Reset()
+	}
+}
+
+func (d *draft) addImage(name string, data []byte) {
+	d.endText()
+	d.content = append(d.content, nil)
+	d.images = append(d.images, attachment.Source{Name: name, Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }})
 }
 
 // RunCommand is [core.Agent.RunCommand] for a message. Its images go with whatever work follows.
@@ -131,5 +156,5 @@ func quote(place, content string, blob []byte) event.Text {
 		}
 	}
 	const closing = "</attached>"
-	return event.Text{Text: fmt.Sprintf("\n\n<attached from=%q>\n%s\n%s", place, strings.ReplaceAll(content, closing, `<\/attached>`), closing)}
+	return event.Text{Text: fmt.Sprintf("\n<attached from=%q>\n%s\n%s", place, strings.ReplaceAll(content, closing, `<\/attached>`), closing)}
 }
