@@ -23,6 +23,8 @@ const Key = "sk-0123456789abcdef0123456789abcdef"
 // A Server answers each request with the next reply of its script.
 type Server struct {
 	URL string
+	// Disconnect drops every connection.
+	Disconnect func()
 
 	tb       testing.TB
 	mu       sync.Mutex
@@ -52,7 +54,7 @@ func Start(tb testing.TB) *Server {
 	tb.Helper()
 	s := &Server{tb: tb, arrived: make(chan struct{})}
 	listener := httptest.NewServer(s)
-	s.URL = listener.URL
+	s.URL, s.Disconnect = listener.URL, listener.CloseClientConnections
 	tb.Cleanup(func() {
 		listener.CloseClientConnections()
 		listener.Close()

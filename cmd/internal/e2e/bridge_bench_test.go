@@ -1,0 +1,122 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/deepseek/deepseek/core/llm/llmtest"
+)
+
+// residentMB returns what a process holds in memory, or 0 where that is not listed.
+func residentMB(pid int) float64 {
+	var total, resident int
+	listed, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
+	_, _ = fmt.Sscan(string(listed), &total, &resident)
+	return float64(resident*os.Getpagesize()) / (1 << 20)
+}
+
+// A bridgeWork prepares a world, and returns one run: it sends what is not timed, and then what is.
+type bridgeWork func(w *world) (run func(start func()) *peer)
+
+func sdkSessions(profile string, n int, script ...llmtest.Reply) bridgeWork {
+	return func(w *world) func(func()) *peer {
+		round := 0
+		return func(start func()) *peer {
+			w.api.Script(slices.Concat(script, slices.Repeat([]llmtest.Reply{say("Done.")}, n))...)
+			p := w.sdk(profile, nil)
+			round++
+			start()
+			for i := range n {
+				p.request("session/prompt", input(fmt.Sprint(round, "-", i), words("Go")))
+			}
+			for range n {
+				p.next("params.status", "idle")
+			}
+			return p
+		}
+	}
+}
+
+func acpPrompt(profile string, script ...llmtest.Reply) bridgeWork {
+	return func(w *world) func(func()) *peer {
+		return func(start func()) *peer {
+			w.api.Script(script...)
+			e := editor{w.connect("--profile", profile).listen()}
+			e.do("initialize", args{"protocolVersion": 1})
+			id := e.open()
+			start()
+			e.converse(id, "Go")
+			return e.peer
+		}
+	}
+}
+
+func acpLoad(messages int) bridgeWork {
+	return func(w *world) func(func()) *peer {
+		w.write("a.txt", strings.Repeat("a line of text\n", 20))
+		w.api.Script(append(slices.Repeat([]llmtest.Reply{use(call("read", args{"file_path": "a.txt"}))}, messages/2), say("Done."))...)
+		id := w.ok("exec", "--json", "Go").lines()[0].ThreadID
+		return func(start func()) *peer {
+			e := editor{w.connect("--profile", "acp").listen()}
+			e.do("initialize", args{"protocolVersion": 1})
+			start()
+			e.do("session/load", e.place(id))
+			return e.peer
+		}
+	}
+}
+
+// BenchmarkBridges reports work-ms, which includes this client's decoding, and the bridge's memory at its end.
+func BenchmarkBridges(b *testing.B) {
+	initialize := func(profile string) bridgeWork {
+		return func(w *world) func(func()) *peer {
+			return func(start func()) *peer {
+				start()
+				p := w.connect("--profile", profile).listen()
+				p.do("initialize", args{"cwd": w.dir, "protocolVersion": 1})
+				return p
+			}
+		}
+	}
+	commands, deltas := slices.Repeat([]llmtest.Reply{use(bash("echo step"))}, 100), say(strings.Repeat("word", 50_000))
+	for _, bench := range []struct {
+		name string
+		work bridgeWork
+	}{
+		{"sdk/initialize", initialize("sdk")},
+		{"sdk/sessions=200", sdkSessions("sdk", 200)},
+		{"sdk/sessions=2000", sdkSessions("sdk", 2000)},
+		{"sdk/commands=100", sdkSessions("sdk", 1, commands...)},
+		{"sdk/deltas=50000", sdkSessions("sdk", 1, deltas)},
+		{"minimal/initialize", initialize("sdk-minimal")},
+		{"minimal/sessions=200", sdkSessions("sdk-minimal", 200)},
+		{"minimal/commands=100", sdkSessions("sdk-minimal", 1, commands...)},
+		{"acp/initialize", initialize("acp")},
+		{"acp/commands=100", acpPrompt("acp", append(slices.Clip(commands), say("Done."))...)},
+		{"acp/deltas=50000", acpPrompt("acp", deltas)},
+		{"editor/deltas=50000", acpPrompt("acp-editor", deltas)},
+		{"acp/load=2000", acpLoad(2000)},
+		{"acp/load=20000", acpLoad(20_000)},
+	} {
+		b.Run(bench.name, func(b *testing.B) {
+			w := newWorld(b)
+			w.api.Configure(llmtest.Options{Trusting: true})
+			run := bench.work(w)
+			var began time.Time
+			var work time.Duration
+			for b.Loop() {
+				p := run(func() { began = time.Now() })
+				work += time.Since(began)
+				b.ReportMetric(residentMB(p.cmd.Process.Pid), "resident-MB")
+				p.hangUp()
+			}
+			b.ReportMetric(work.Seconds()*1000/float64(b.N), "work-ms")
+		})
+	}
+}
