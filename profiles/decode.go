@@ -197,7 +197,9 @@ func (d decoder) run(v value) (any, error) {
 	if d.globals == nil {
 		return nil, v.errorf("!!js is allowed only in a row's config and disabled")
 	}
-	result, err := jsexpr.Eval(v.Value, *d.globals)
+	globals := *d.globals
+	globals.File = v.file
+	result, err := jsexpr.Eval(v.Value, globals)
 	if err != nil {
 		return nil, v.errorf("in !!js, %w; write a plain value, or a form listed in docs/configuration.md", err)
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofrs/flock"
 
-	"github.com/deepseek/deepseek/core/atomicfile"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -187,14 +186,5 @@ func (f *MCPFile) write() error {
 	if err != nil {
 		return err
 	}
-	path := f.Path
-	if target, err := filepath.EvalSymlinks(path); err == nil { // People link it to their dotfiles.
-		path = target
-	}
-	dir, err := os.OpenRoot(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return atomicfile.Replace(dir, filepath.Base(path), append(encoded, '\n'), 0o600)
+	return replaceFile(f.Path, append(encoded, '\n'))
 }

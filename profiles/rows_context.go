@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/compact"
 	"github.com/deepseek/deepseek/core/hook"
 	"github.com/deepseek/deepseek/core/instructions"
@@ -32,22 +34,30 @@ func skillTool(b *builder, configure config) error {
 	return configure(keys{"catalogDescriptionMaxLength": &b.skills.DescriptionLength})
 }
 
+// skillFolders adds to the folders of earlier rows, so that each plugin can bring its own.
 func skillFolders(b *builder, configure config) error {
-	c, home := &b.skills, b.home
+	var dirs []string
+	defaults, home := true, b.home
 	agentsHome, bundled := cmp.Or(os.Getenv("DSH_AGENTS_HOME"), "~/.agents"), os.Getenv("DSH_BUNDLED_SKILL_DIR")
-	c.Project = true
-	err := configure(keys{"includeDefaultRoots": &c.Project, "customSkillDirs": &c.Dirs, "dshHome": &home, "agentsHome": &agentsHome, "bundledSkillDir": &bundled}.
+	err := configure(keys{"includeDefaultRoots": &defaults, "customSkillDirs": &dirs, "dshHome": &home, "agentsHome": &agentsHome, "bundledSkillDir": &bundled}.
 		ignoring("providerName", "watch", "watchUsePolling", "watchStabilityThresholdMs", "watchPollIntervalMs", "watchMaxProjects", "watchFollowSymlinks"))
-	if c.Project {
-		c.Dirs = append(c.Dirs, filepath.Join(home, "skills"), filepath.Join(agentsHome, "skills"))
+	if defaults {
+		dirs = append(dirs, filepath.Join(home, "skills"), filepath.Join(agentsHome, "skills"))
 	}
 	if bundled != "" {
-		c.Dirs = append(c.Dirs, bundled)
+		dirs = append(dirs, bundled)
 	}
-	for i, dir := range c.Dirs {
-		c.Dirs[i] = b.path(dir)
+	c := &b.skills
+	if c.Dirs == nil { // the first row
+		c.Dirs = []string{}
+		b.add(func(a *core.Agent) core.Parts { return skill.Feature(*c)(a) })
 	}
-	b.add(skill.Feature(*c))
+	c.Project = c.Project || defaults
+	for _, dir := range dirs {
+		if dir = b.path(dir); !slices.Contains(c.Dirs, dir) {
+			c.Dirs = append(c.Dirs, dir)
+		}
+	}
 	return err
 }
 

@@ -94,8 +94,14 @@ func watchSignals() (ctx context.Context, stop func()) {
 	return ctx, func() { cancel(core.ErrClosed) }
 }
 
-// version is the module's, as the Go toolchain stamped it.
+// release is set by the linker; see cmd/internal/release.
+var release string
+
+// version is the release's, or else the module's as the Go toolchain stamped it.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
 		return info.Main.Version
 	}

@@ -35,6 +35,7 @@ func (l *launcher) demoCommand() *cobra.Command {
 	var fast bool
 	cmd := &cobra.Command{
 		Use:                   "demo [flags]",
+		Short:                 "Take a tour, with no key",
 		DisableFlagsInUseLine: true,
 		Long: `Take a short tour, which needs no key and no network.
 

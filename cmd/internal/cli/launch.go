@@ -22,6 +22,7 @@ type launcher struct {
 	patches           []string
 	dump, dumpDefault bool
 	version           bool
+	frontEndOf        string // the shipped profile that the command stands for
 
 	stop    func() // begins the shutdown, as a signal does
 	profile *profiles.Profile
@@ -45,7 +46,11 @@ func launch(ctx context.Context, stop func(), program string, args []string) err
 	apps := map[profiles.App]*cobra.Command{
 		profiles.AppExec: l.execCommand(), profiles.AppTerminal: l.chatCommand(), profiles.AppSDK: l.sdkCommand(), profiles.AppACP: l.acpCommand(),
 	}
+	args, request := cutCompletionRequest(args)
 	line := sortArgs(args, flags, apps[profiles.AppExec].PersistentFlags(), apps[profiles.AppTerminal].Flags())
+	if request != nil {
+		return (&completer{launcher: l, utilities: l.utilities()}).answer(ctx, *request, line, flags, apps)
+	}
 	if err := flags.Parse(line.own); err != nil {
 		return usageError(program, err)
 	}
@@ -75,16 +80,23 @@ func launch(ctx context.Context, stop func(), program string, args []string) err
 	return l.run(ctx, apps[app], args)
 }
 
+// utilities are the commands that mount no front-end.
+func (l *launcher) utilities() map[string]func() *cobra.Command {
+	return map[string]func() *cobra.Command{
+		"sessions": l.sessionsCommand, "mcp": l.mcpCommand, "demo": l.demoCommand, "plugin": l.pluginCommand, "completion": l.completionCommand,
+	}
+}
+
 // route returns the profile to load and the arguments that are left; and the
 // command to run, if it is not the profile's front-end.
 func (l *launcher) route(line commandLine) (profile string, args []string, cmd *cobra.Command, err error) {
-	utilities := map[string]func() *cobra.Command{"sessions": l.sessionsCommand, "mcp": l.mcpCommand, "demo": l.demoCommand}
+	utilities := l.utilities()
 	first, alone := line.first(), len(line.rest) == 1
 	switch {
 	case l.profileName == "web" || first == "web" && alone && l.profileName == "":
 		return "", nil, nil, fmt.Errorf("there is no browser app; run %s for the terminal chat", l.program)
 	case first == "exec":
-		l.usage += " exec"
+		l.usage, l.frontEndOf = l.usage+" exec", profiles.Headless
 		return cmp.Or(l.profileName, profiles.Headless), line.withoutFirst(), nil, nil
 	case l.profileName != "" && utilities[first] == nil:
 		l.usage += " --profile " + l.profileName
@@ -110,7 +122,7 @@ func (l *launcher) load(args []string) error {
 	}
 	dir, _ := os.Getwd() // Choosing the session's directory reports a failure.
 	var err error
-	l.profile, err = profiles.Load(profiles.Options{Profile: l.profileName, Patches: l.patches, BundlesOnly: l.dumpDefault, Dir: dir, Warn: l.warn})
+	l.profile, err = profiles.Load(profiles.Options{Profile: l.profileName, FrontEndOf: l.frontEndOf, Patches: l.patches, BundlesOnly: l.dumpDefault, Dir: dir, Warn: l.warn})
 	return err
 }
 
