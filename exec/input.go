@@ -48,6 +48,9 @@ func readInput(ctx context.Context, engine *core.Engine, opts Options) (in *inpu
 	if in.task, err = readTask(ctx, opts); err != nil {
 		return nil, err
 	}
+	if err := text.Intact(in.task); err != nil {
+		fmt.Fprintf(opts.Stderr, "note: the model cannot read all of the task, as %v\n", err)
+	}
 	if in.task == "" && len(in.images) == 0 {
 		return nil, fmt.Errorf(`there is no task; give it as words, as in %s exec "run the tests", or on standard input`, opts.Program)
 	}
@@ -120,7 +123,7 @@ func readStdin(ctx context.Context, stdin *os.File, patience <-chan time.Time, s
 		_, err := r.Peek(1)
 		close(begun)
 		if err == nil {
-			content, err = text.Read(r, maxStdin)
+			content, err = text.ReadKeepingMixed(r, maxStdin)
 		}
 		done <- err
 	}()
@@ -136,14 +139,8 @@ func readStdin(ctx context.Context, stdin *os.File, patience <-chan time.Time, s
 		case <-ctx.Done():
 			return "", context.Cause(ctx)
 		case err := <-done:
-			if strings.ContainsRune(content, 0) {
-				err = errors.New("it is not text")
-			}
 			if err != nil && !errors.Is(err, io.EOF) {
-				return "", fmt.Errorf("cannot use standard input: %w; save it to a file, and name that in the task", text.Cause(err))
-			}
-			if strings.Count(content, "\r\n") == strings.Count(content, "\n") { // Mixed endings may be the point.
-				content = strings.ReplaceAll(content, "\r\n", "\n")
+				return "", fmt.Errorf("cannot use standard input: %w; name a file in the task instead", text.Cause(err))
 			}
 			return content, nil
 		}

@@ -2,6 +2,7 @@ package profiles
 
 import (
 	"encoding"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -11,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/profiles/jsexpr"
 )
 
@@ -99,7 +101,7 @@ func (k keys) advice() string {
 
 func (d decoder) mapping(v value, targetOf func(key value) (target, error)) error {
 	if v.Kind != yaml.MappingNode {
-		return v.errorf("expected a mapping of keys to values")
+		return v.errorf("expected a mapping of keys to values%s", lookalike(v.Value))
 	}
 	seen := map[string]bool{}
 	for key, member := range v.members() {
@@ -140,13 +142,15 @@ func setScalar(v value, into target) (err error) {
 		}
 		into[v.Value]()
 	case *string:
-		*into = v.Value
+		if *into = v.Value; text.Intact(v.Value) != nil {
+			return errors.New("the value is not UTF-8; save the file in that encoding")
+		}
 	case *bool:
-		if v.Decode(into) != nil {
+		if v.unquoted().Decode(into) != nil {
 			return fmt.Errorf("expected true or false, not %q", v.Value)
 		}
 	case *float64:
-		if v.Decode(into) != nil || !(*into >= 0) {
+		if v.unquoted().Decode(into) != nil || !(*into >= 0) {
 			return fmt.Errorf("expected a number from 0 up, not %q", v.Value)
 		}
 	case *int:
@@ -165,7 +169,7 @@ func setScalar(v value, into target) (err error) {
 func whole[T int | uint | time.Duration](v value, least float64) (T, error) {
 	const most = 1 << 40
 	var n float64
-	if v.Decode(&n) != nil || n != math.Trunc(n) || n < least || n > most {
+	if v.unquoted().Decode(&n) != nil || n != math.Trunc(n) || n < least || n > most {
 		return 0, fmt.Errorf("expected a whole number from %v up, not %q", least, v.Value)
 	}
 	return T(n), nil

@@ -16,8 +16,11 @@ import (
 const dotenvName = ".env"
 
 var assignment = sync.OnceValue(func() *regexp.Regexp {
-	const value = `"([^"]*)"|'([^']*)'|([^\r\n]*?)(?:[ \t]+#[^\n]*)?[ \t\r]*$`
-	return regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?([\w.]+)[ \t]*=[ \t]*(?:` + value + `)`)
+	const (
+		quoted   = `"(.*?)"[ \t]*(?:#.*)?$|"([^"]*)"|'([^']*)'` // The first may hold quotes, the others newlines.
+		unquoted = `(.*?)(?:[ \t]+#.*)?[ \t]*$`
+	)
+	return regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?([\w.]+)[ \t]*=(?:[ \t]+#.*|[ \t]*(?:` + quoted + `|` + unquoted + `))`)
 })
 
 // readDotenv returns the variables in an optional .env file. The libraries for
@@ -30,7 +33,7 @@ func readDotenv(path string) (map[string]string, error) {
 		return nil, fmt.Errorf("cannot read %s: %w", path, err)
 	}
 	for _, match := range assignment().FindAllStringSubmatch(content, -1) {
-		variables[match[1]] = match[2] + match[3] + match[4]
+		variables[match[1]] = strings.Join(match[2:], "")
 	}
 	return variables, nil
 }

@@ -106,6 +106,9 @@ func (f *MCPFile) Entry(name string) (MCPEntry, error) {
 		}
 		return MCPEntry{}, text.Locate(f.content, err)
 	}
+	if text.Intact(string(raw.Value)) != nil {
+		return MCPEntry{}, text.Intact(f.content)
+	}
 	if err := e.check(name, f.profile.lookupEnv); err != nil {
 		return MCPEntry{}, err
 	}
@@ -172,6 +175,9 @@ func (f *MCPFile) update(change func() error) error {
 	defer lock.Close() //nolint:errcheck // The lock ends with the process anyway.
 	if err := f.read(); err != nil {
 		return err
+	}
+	if err := text.Intact(f.content); err != nil { // Writing it back would destroy those characters.
+		return fmt.Errorf("cannot change %s: %w", f.Path, err)
 	}
 	if err := change(); err != nil {
 		return err

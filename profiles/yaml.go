@@ -37,7 +37,9 @@ func parseYAML(file, content string) (value, error) {
 		if n, _ := fmt.Sscanf(problem, "line %d:", &line); n == 1 {
 			_, problem, _ = strings.Cut(problem, ": ")
 		}
-		return value{}, fmt.Errorf("%s:%d: not valid YAML: %s; correct the file there, or just above", file, line, problem)
+		lines := strings.Split(content, "\n")
+		near := strings.Join(lines[min(max(line-2, 0), len(lines)):min(line+1, len(lines))], "\n")
+		return value{}, fmt.Errorf("%s:%d: not valid YAML: %s%s; correct the file there, or just above", file, line, problem, lookalike(near))
 	}
 	const maxNodes = 200_000
 	budget := maxNodes
@@ -46,6 +48,19 @@ func parseYAML(file, content string) (value, error) {
 		return value{}, fmt.Errorf("%s: with its aliases it holds more than the limit of %d values", file, maxNodes)
 	}
 	return value{Node: root, file: file}, nil
+}
+
+// lookalike names, in brackets, a character of source that passes for YAML's syntax but is not.
+func lookalike(source string) string {
+	for _, suspect := range [][2]string{
+		{"\n\t", "a tab cannot indent"}, {"\u00A0", "a no-break space is not a space"},
+		{"\u3000", "a full-width space is not a space"}, {"：", "a full-width colon is not a colon"},
+	} {
+		if strings.Contains(source, suspect[0]) {
+			return " (" + suspect[1] + ")"
+		}
+	}
+	return ""
 }
 
 func expand(node *yaml.Node, budget *int) *yaml.Node {
@@ -96,6 +111,16 @@ func (v value) errorf(format string, args ...any) error {
 		format, args = "%s: "+format, append([]any{v.key}, args...)
 	}
 	return fmt.Errorf("%s: %w", v.position(), fmt.Errorf(format, args...))
+}
+
+// unquoted returns a scalar as if it had been written without quotes, for a
+// target that can only be a number or a truth value.
+func (v value) unquoted() *yaml.Node {
+	bare := &yaml.Node{Kind: yaml.ScalarNode, Value: strings.TrimSpace(v.Value)}
+	if bare.ShortTag() == "!!null" { // which would decode as anything
+		return v.Node
+	}
+	return bare
 }
 
 func (v value) items() []value {

@@ -51,7 +51,7 @@ func Parse(source string, warn func(string)) (Set, error) {
 		Hooks map[string][]group        `json:"hooks"`
 		Rest  map[string]jsontext.Value `json:",embed"`
 	}
-	err := json.Unmarshal([]byte(source), &file)
+	err := cmp.Or(text.Intact(source), json.Unmarshal([]byte(source), &file))
 	if err == nil && file.Hooks == nil { // The points may stand at the top.
 		err = json.Unmarshal([]byte(source), &file.Hooks)
 	}
@@ -96,13 +96,13 @@ func (s Set) add(point string, g group, warn func(string)) error {
 	return nil
 }
 
-// compileMatcher takes plain words joined by | as exact names, and anything else as a pattern.
+// compileMatcher takes plain words joined by | or commas as exact names, and anything else as a pattern.
 func compileMatcher(matcher string) (*regexp.Regexp, error) {
-	if matcher == "" || matcher == "*" {
+	if matcher = strings.TrimSpace(matcher); matcher == "" || matcher == "*" {
 		return nil, nil
 	}
-	if regexp.MustCompile(`^[\w|-]+$`).MatchString(matcher) {
-		matcher = "^(?:" + matcher + ")$"
+	if regexp.MustCompile(`^[\w\s,|-]+$`).MatchString(matcher) {
+		matcher = "^(?:" + regexp.MustCompile(`[\s,|]+`).ReplaceAllString(matcher, "|") + ")$"
 	}
 	return regexp.Compile("(?i)" + matcher)
 }

@@ -143,13 +143,12 @@ func (l *Loader) read(siblings []file, path string) []file {
 	} else {
 		content, err = l.agent.ReadProjectFile(path, l.FileBytes)
 	}
-	if strings.ContainsRune(content, 0) {
-		err = errors.New("it is not text")
-	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		l.agent.Warn(fmt.Sprintf("the instructions in %s are left out: %v", path, err))
+	} else if err := text.Intact(content); err != nil {
+		l.agent.Warn(fmt.Sprintf("the model cannot read all of the instructions in %s, as %v", path, err))
 	}
-	content = strings.TrimSpace(strings.ReplaceAll(content, "\r\n", "\n"))
+	content = strings.TrimSpace(content)
 	if err != nil || content == "" || slices.ContainsFunc(siblings, func(f file) bool { return f.content == content }) {
 		return siblings
 	}

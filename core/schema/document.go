@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -33,7 +34,7 @@ type Document struct {
 func Parse(source string) (*Document, error) {
 	doc := &Document{JSON: jsontext.Value(source), patterns: map[string]*regexp2.Regexp{}}
 	var tree any
-	if err := json.Unmarshal(doc.JSON, &tree); err != nil {
+	if err := cmp.Or(text.Intact(source), json.Unmarshal(doc.JSON, &tree)); err != nil {
 		return nil, text.Locate(source, err)
 	}
 	root, _ := tree.(object)

@@ -45,7 +45,10 @@ func (s source) load() (skill, error) {
 	if err != nil {
 		return skill{}, err
 	}
-	parts := frontMatter().FindStringSubmatch(strings.ReplaceAll(content, "\r\n", "\n"))
+	if err := text.Intact(content); err != nil {
+		return skill{}, err
+	}
+	parts := frontMatter().FindStringSubmatch(content)
 	if parts == nil {
 		return skill{}, errors.New("it must begin with its name and description between two --- lines")
 	}

@@ -5,55 +5,10 @@ package text
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"strings"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
-
-// ReadFile reads a text file that a person saved; see [Read]. Its errors do
-// not repeat the path.
-func ReadFile(path string, limit int) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", Cause(err)
-	}
-	defer file.Close()
-	content, err := Read(file, limit)
-	return content, Cause(err)
-}
-
-// ReadRegular is [ReadFile] for a file that nobody asked for by name. A
-// directory or pipe there, which could block, counts as no file.
-func ReadRegular(path string, limit int) (string, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return "", fs.ErrNotExist
-	}
-	return ReadFile(path, limit)
-}
-
-// Read returns the [Source] of r as valid text, and refuses more than limit bytes.
-func Read(r io.Reader, limit int) (string, error) {
-	data, err := ReadBytes(Source(r), limit)
-	return Valid(string(data)), err
-}
-
-// Source decodes r to UTF-8 by its byte order mark, and drops the mark.
-// Without one, the bytes pass unchanged.
-func Source(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
-
-// ReadBytes reads r to its end, and refuses more than limit bytes.
-func ReadBytes(r io.Reader, limit int) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
-	if len(data) > limit {
-		return nil, fmt.Errorf("larger than the limit of %s", Size(limit))
-	}
-	return data, err
-}
 
 // Cause strips the operation and path from a file error, for a message that
 // names the file itself.

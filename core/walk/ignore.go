@@ -48,9 +48,9 @@ func ReadRules(dir string, entries []fs.DirEntry) Rules {
 		if first, _, _ := strings.Cut(name, "/"); !has(first) {
 			continue
 		}
-		path := filepath.Join(dir, name)
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			rules.Files[kind], _ = text.ReadFile(path, maxSize) // Unreadable, it ignores nothing.
+		if file, err := text.OpenRegular(filepath.Join(dir, name)); err == nil { // Unreadable, it ignores nothing.
+			rules.Files[kind], _ = text.ReadKeepingMixed(file, maxSize)
+			_ = file.Close()
 		}
 	}
 	return rules
@@ -129,9 +129,13 @@ func (ig *Ignores) Judge(name string, isDir bool) Verdict {
 func parseIgnores(base, content string) []ignorePattern {
 	var patterns []ignorePattern
 	for line := range strings.Lines(content) {
-		if line = strings.TrimRight(line, "\r\n"); !strings.HasSuffix(line, `\ `) {
-			line = strings.TrimRight(line, " \t")
+		// A further CR is part of a name, as in the "Icon\r" of macOS.
+		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		end := len(strings.TrimRight(line, " \t"))
+		if escapes := end - len(strings.TrimRight(line[:end], `\`)); escapes%2 == 1 && end < len(line) {
+			end++ // An escaped space stays.
 		}
+		line = line[:end]
 		if strings.HasPrefix(line, "#") {
 			continue
 		}
