@@ -1,87 +1,78 @@
 package session
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/text"
 )
 
-// A Stored session is a log as it was when read. It takes no lock, so the
+// A Stored session is a log that is read on demand. It takes no lock, so the
 // session may be open elsewhere.
 type Stored struct {
 	Path    string
 	Updated time.Time
-	data    []byte
+	// Damage says what is lost, if anything, once the log has been read whole.
+	Damage string
+
+	size int64
 }
 
-// Read returns a session's log.
+// Read finds a session's log.
 func (s *Store) Read(id string) (*Stored, error) {
 	path, err := s.find(id)
 	if err != nil {
 		return nil, err
 	}
+	return storedAt(path)
+}
+
+// ReadListed is [Store.Read] without the search through every project.
+func (s *Store) ReadListed(h Header) (*Stored, error) {
+	dir := filepath.Join(s.Root, projectName(h.Cwd), escape(h.ID))
+	if name, format := newestLog(dir); name != "" && format <= Format {
+		return storedAt(filepath.Join(dir, name))
+	}
+	return s.Read(h.ID)
+}
+
+func storedAt(path string) (*Stored, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
 	}
-	data, err := os.ReadFile(path)
-	return &Stored{path, info.ModTime(), data}, err
+	return &Stored{Path: path, Updated: info.ModTime(), size: info.Size()}, nil
 }
 
-// Events passes each event to visit for as long as it returns true, and returns the header.
+// Events passes each event that can be recovered to visit for as long as it
+// returns true, and returns the header.
 func (s *Stored) Events(visit func(event.Event) bool) (Header, error) {
-	r := &reader{}
-	r.visit = func(ev event.Event) { r.stopped = !visit(ev) }
-	if _, err := r.read(batches(s.Path, s.data)); err != nil {
-		return r.header, fmt.Errorf("%s is damaged at %w", s.Path, err)
-	}
-	return r.header, nil
+	found, err := s.examine(visit)
+	return found.header, err
 }
 
-// An Outline is what tells a session from others in a list.
-type Outline struct {
-	Title     string
-	Prompts   []string // the start of each
-	LastReply string   // the start of it
+func (s *Stored) examine(visit func(event.Event) bool) (findings, error) {
+	found, err := examine(s.Path, visit)
+	s.Damage, s.size = found.loss, int64(len(found.data))
+	return found, err
 }
 
-// Outline returns as much of the outline as can be read.
-func (s *Stored) Outline() (outline Outline) {
-	const kept = 500
-	_, _ = s.Events(func(ev event.Event) bool { // Opening a damaged session says what is wrong.
-		switch d := ev.Data.(type) {
-		case event.Title:
-			outline.Title = d.Title
-		case event.UserMessage:
-			if d.Source.Kind == event.FromUser {
-				outline.Prompts = append(outline.Prompts, text.Brief(d.Content.Text(), kept))
-			}
-		case event.AssistantMessage:
-			outline.LastReply = cmp.Or(text.Brief(d.Message.Content.Text(), kept), outline.LastReply)
-		case event.GoalChange:
-			if d.Goal != nil {
-				outline.Title = cmp.Or(outline.Title, text.Brief(d.Goal.Objective, kept))
-			}
-		}
-		return true
-	})
-	return outline
-}
-
-// Export writes the log as plain JSON Lines, exactly as they were stored.
+// Export writes the log as plain JSON Lines: exactly as they were stored or,
+// if it is damaged, as resuming would mend them.
 func (s *Stored) Export(w io.Writer) error {
-	for batch, err := range batches(s.Path, s.data) {
-		if err == nil {
-			_, err = w.Write(batch.lines)
-		}
-		if err != nil {
+	found, err := s.examine(func(event.Event) bool { return true })
+	if err != nil {
+		return err
+	}
+	source := batches(s.Path, found.data)
+	if found.mended != nil {
+		source = batches("", found.mended)
+	}
+	for batch := range source {
+		if _, err := w.Write(batch.lines); err != nil {
 			return err
 		}
 	}
@@ -98,7 +89,7 @@ func (s *Store) Delete(id string) error {
 	if err := log.acquire(0); err != nil {
 		return errors.Join(err, log.Close())
 	}
-	header, _ := readHeader(path) // Without one, it has no subagents that we can find.
+	header := headerOf(path) // Without one, it has no subagents that we can find.
 	siblings, err := s.List(header.Cwd)
 	for _, other := range siblings {
 		if other.Parent == id && other.Depth > header.Depth {

@@ -22,6 +22,7 @@ func (s *Store) Fork(from *Log, turn int, header Header, visit func(event.Event)
 		if r.stopped = start.Turn >= max(turn, 1); !r.stopped {
 			log.Header.Seeded = ev.Seq + 1
 			log.pending.Write(r.line)
+			log.summary.add(ev)
 			visit(ev)
 		}
 	}

@@ -10,9 +10,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/gofrs/flock"
 
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/git"
 )
 
 // syncInterval bounds what a power cut can take from a running turn.
@@ -35,6 +37,7 @@ type Log struct {
 	newDirs []string // directories whose new entries are not yet durable
 	pending bytes.Buffer
 	rows    packer
+	summary summary
 	timer   *time.Timer // runs while anything is not durable
 	err     error
 }
@@ -62,6 +65,7 @@ func (l *Log) Append(events ...event.Event) error {
 	urgent := false
 	for _, ev := range events {
 		l.fail(l.rows.add(ev))
+		l.summary.add(ev)
 		_, isChunk := ev.Data.(event.AssistantChunk)
 		urgent = urgent || !isChunk
 	}
@@ -108,6 +112,9 @@ func (l *Log) Close() error {
 	err := l.Sync()
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.err == nil && l.size > 0 {
+		l.summarise()
+	}
 	l.fail(os.ErrClosed)
 	if l.file != nil {
 		err = errors.Join(err, l.file.Close())
@@ -128,10 +135,11 @@ func (l *Log) flush() {
 	if l.fail(l.rows.flush()); !l.kept {
 		return
 	}
-	if l.err == nil && l.file == nil {
+	switch {
+	case l.err != nil:
+	case l.file == nil:
 		l.fail(l.create())
-	}
-	if l.err == nil && l.pending.Len() > 0 {
+	case l.pending.Len() > 0:
 		l.fail(l.write(l.pending.Bytes()))
 	}
 	const keep = 1 << 16 // One large event must not pin its buffer for the whole session.
@@ -152,6 +160,7 @@ func (l *Log) write(lines []byte) error {
 	return nil
 }
 
+// create stores the header and the first events, or else no log at all.
 func (l *Log) create() error {
 	dir := filepath.Dir(l.Path)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -162,11 +171,21 @@ func (l *Log) create() error {
 	}
 	project := filepath.Dir(dir)
 	l.newDirs = []string{dir, project, filepath.Dir(project)}
-	var header bytes.Buffer
-	if err := event.NewEncoder(&header).Encode(l.Header); err != nil {
+	err := l.write(l.Header.line())
+	if err == nil {
+		err = l.write(l.pending.Bytes())
+	}
+	if err != nil {
+		_, _ = l.file.Close(), os.Remove(l.Path) // An empty session would pass for the latest.
+		l.file = nil
 		return err
 	}
-	return l.write(header.Bytes())
+	summary{Header: l.Header, Outline: Outline{Branch: git.Branch(l.Header.Cwd)}}.store(l.Path)
+	return nil
+}
+
+func (h Header) line() []byte {
+	return append(must(json.Marshal(h, event.Lenient())), '\n')
 }
 
 // acquire locks the session and opens its file. The lock is the kernel's, so

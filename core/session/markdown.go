@@ -7,7 +7,7 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 )
 
-// Markdown returns the conversation as a document. With an error comes the part before the damage.
+// Markdown returns the conversation as a document.
 func (s *Stored) Markdown() (string, error) {
 	var document strings.Builder
 	_, err := s.Events(func(ev event.Event) bool {

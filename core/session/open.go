@@ -9,20 +9,17 @@ import (
 	"iter"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/deepseek/deepseek/core/atomicfile"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/text"
 )
 
 // Open locks a stored session, passes each of its events to visit, and
 // returns the log ready for more. A record torn by a crash is moved to a file
-// beside the log, and reported to visit as an [event.Notice]. A log that is
-// damaged anywhere else is refused and left as it is.
+// beside the log. A log that is damaged anywhere else is kept beside a mended
+// copy. Either is reported to visit as an [event.Notice].
 func (s *Store) Open(id string, visit func(event.Event)) (*Log, error) {
 	path, err := s.find(id)
 	if err != nil {
@@ -31,44 +28,32 @@ func (s *Store) Open(id string, visit func(event.Event)) (*Log, error) {
 	log := s.newLog(path, Header{})
 	log.kept = true
 	if err := log.load(visit); err != nil {
-		return nil, errors.Join(err, log.Close())
+		_ = log.Close() // It has nothing to add.
+		return nil, err
 	}
 	return log, nil
 }
 
 func (l *Log) load(visit func(event.Event)) error {
-	if err := l.acquire(0); err != nil {
+	if err := l.acquire(0); errors.Is(err, ErrInUse) {
 		return err
+	} else if l.fail(err); err != nil {
+		return l.err
 	}
-	data, err := os.ReadFile(l.Path)
+	found, err := examine(l.Path, func(ev event.Event) bool {
+		l.summary.add(ev)
+		visit(ev)
+		return true
+	})
 	if err != nil {
 		return err
 	}
-	r := reader{visit: visit}
-	intact, err := r.read(batches(l.Path, data))
-	switch {
-	case r.header.Version > Format:
-		return laterFormat(r.header.Version)
-	case err != nil:
-		return fmt.Errorf("%s is damaged at %w; restore it from a backup, or start a new session", l.Path, err)
-	case r.header.ID == "":
-		return fmt.Errorf("%s ends before its header does, so it holds nothing to resume; start a new session", l.Path)
-	}
-	l.Header, l.size = r.header, int64(intact)
-
-	if torn := data[intact:]; len(torn) > 0 {
-		aside := fmt.Sprintf("%s.torn-%d", l.Path, time.Now().UnixNano())
-		if err := atomicfile.Ensure(aside, torn); err != nil {
-			return err
-		}
-		notice := fmt.Sprintf("the session's last record was cut short; its %s went to %s", text.Size(len(torn)), aside)
+	l.Header, l.size = found.header, int64(found.intact)
+	notice, err := l.repair(found)
+	if notice != "" {
 		visit(event.Event{Seq: event.Unlogged, Data: event.Notice{Text: notice}})
-		return l.file.Truncate(l.size)
 	}
-	if !compressed(l.Path) && !bytes.HasSuffix(data, []byte("\n")) {
-		return l.write([]byte("\n"))
-	}
-	return nil
+	return err
 }
 
 // A batch is some whole lines of a log, and the room they take in its file.
@@ -131,27 +116,7 @@ func (r *reader) readLine(line []byte) (err error) {
 		r.header, err = parseHeader(line)
 		return err
 	}
-	var row struct {
-		Type      string         `json:"type"`
-		Seq       int            `json:"seq"`
-		Seq0      *int           `json:"seq0"`
-		Time      int64          `json:"time"`
-		Data      jsontext.Value `json:"data"`
-		SurfaceOp jsontext.Value `json:"surfaceOp"`
-	}
-	if err := json.Unmarshal(line, &row, event.Lenient()); err != nil {
-		return err
-	}
-	ev, count := event.Event{Seq: row.Seq, Time: row.Time}, 1
-	if row.Seq0 != nil && strings.HasSuffix(row.Type, "-chunks") {
-		ev.Seq, ev.Data = *row.Seq0, event.Opaque{Name: row.Type}
-		count, err = packedCount(row.Data)
-	} else {
-		ev.Data, err = event.Decode(row.Type, row.Data)
-	}
-	if err == nil && row.SurfaceOp.Kind() == '{' {
-		err = json.Unmarshal(row.SurfaceOp, &ev.Replaces)
-	}
+	ev, count, err := decodeRow(line)
 	if err != nil {
 		return err
 	}
@@ -163,6 +128,36 @@ func (r *reader) readLine(line []byte) (err error) {
 	r.line = line
 	r.visit(ev)
 	return nil
+}
+
+// decodeRow returns the first event of a line, and how many the line stands for.
+func decodeRow(line []byte) (ev event.Event, count int, err error) {
+	var row struct {
+		Type      string         `json:"type"`
+		Seq       int            `json:"seq"`
+		Seq0      *int           `json:"seq0"`
+		Time      int64          `json:"time"`
+		Data      jsontext.Value `json:"data"`
+		SurfaceOp jsontext.Value `json:"surfaceOp"`
+	}
+	if err := json.Unmarshal(line, &row, event.Lenient()); err != nil {
+		return ev, 0, err
+	}
+	ev, count = event.Event{Seq: row.Seq, Time: row.Time}, 1
+	if row.Seq0 != nil && strings.HasSuffix(row.Type, "-chunks") {
+		ev.Seq, ev.Data = *row.Seq0, event.Opaque{Name: row.Type}
+		count, err = packedCount(row.Data)
+	} else {
+		ev.Data, err = event.Decode(row.Type, row.Data)
+	}
+	switch {
+	case err != nil:
+	case row.Type == "" || row.Type == "session":
+		err = errors.New("not an event")
+	case row.SurfaceOp.Kind() == '{':
+		err = json.Unmarshal(row.SurfaceOp, &ev.Replaces)
+	}
+	return ev, count, err
 }
 
 func parseHeader(line []byte) (Header, error) {

@@ -136,7 +136,7 @@ func TestCutAtEveryByte(t *testing.T) {
 		t.Helper()
 		path, content, sizes := write(t, store)
 		for size := sizes[0]; size <= len(content); size++ {
-			check(t, os.WriteFile(path, content[:size], 0o600))
+			check(t, os.WriteFile(path, content[:size], 0o600), os.Remove(summaryPath(path))) // as if it had never been closed
 			log, state, notices, err := open(store)
 			check(t, err)
 			whole := slices.Contains(sizes, size) || store.Plain && bytes.IndexByte(content[size-1:min(size+1, len(content))], '\n') >= 0
@@ -155,26 +155,6 @@ func TestCutAtEveryByte(t *testing.T) {
 			torn, _ := filepath.Glob(path + ".torn-*")
 			for _, name := range torn {
 				check(t, os.Remove(name))
-			}
-		}
-	})
-}
-
-func TestDamageInTheMiddleIsRefused(t *testing.T) {
-	bothFormats(t, func(t *testing.T, store *Store) {
-		t.Helper()
-		path, content, sizes := write(t, store)
-		for name, damaged := range map[string][]byte{
-			"a hole":        slices.Concat(content[:sizes[1]+3], make([]byte, 9), content[sizes[1]+12:]),
-			"a lost batch":  slices.Concat(content[:sizes[2]], content[sizes[3]:]),
-			"no header":     content[sizes[0]:],
-			"half a header": content[:10],
-		} {
-			check(t, os.WriteFile(path, damaged, 0o600))
-			_, _, _, err := open(store)
-			after, _ := os.ReadFile(path)
-			if err == nil || !strings.Contains(err.Error(), "start a new session") || !bytes.Equal(after, damaged) {
-				t.Errorf("%s: %v", name, err)
 			}
 		}
 	})

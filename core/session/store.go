@@ -103,7 +103,7 @@ func (s *Store) projects() ([]string, error) {
 }
 
 // List returns the sessions begun in cwd, or all if cwd is empty, newest
-// first. It reads headers only, and skips a log whose header is unreadable.
+// first. It reads headers only, and skips a log whose header is lost.
 // Sessions in a later format are included; their Version says so.
 func (s *Store) List(cwd string) ([]Header, error) {
 	projects := []string{projectName(cwd)}
@@ -128,7 +128,7 @@ func (s *Store) List(cwd string) ([]Header, error) {
 		readers.Go(func() {
 			for i := first; i < len(dirs); i += workers {
 				if name, _ := newestLog(dirs[i]); name != "" {
-					headers[i], _ = readHeader(filepath.Join(dirs[i], name))
+					headers[i] = headerOf(filepath.Join(dirs[i], name))
 				}
 			}
 		})

@@ -26,7 +26,7 @@ var decoder = sync.OnceValue(func() *zstd.Decoder {
 	return must(zstd.NewReader(nil, zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxMemory(maxFrame)))
 })
 
-// must guards constructors that fail only on bad options.
+// must guards calls that fail only through a mistake in this package.
 func must[T any](v T, err error) T {
 	if err != nil {
 		panic(err)
@@ -44,7 +44,7 @@ func frames(data []byte) iter.Seq2[batch, error] {
 			var size int
 			var err error
 			if lines, size, err = decompress(rest, lines[:0]); err != nil {
-				if holdsFrame(rest[1:]) {
+				if nextFrame(rest) < len(rest) {
 					yield(batch{}, err)
 				}
 				return
@@ -57,18 +57,20 @@ func frames(data []byte) iter.Seq2[batch, error] {
 	}
 }
 
-// holdsFrame reports whether an intact frame begins anywhere in data.
-func holdsFrame(data []byte) bool {
-	for {
-		at := bytes.Index(data, []byte(frameMagic))
-		if at < 0 {
-			return false
+// nextFrame returns the offset of the first intact frame that begins after the
+// start of data, or else the length of data.
+func nextFrame(data []byte) int {
+	for at := 1; at < len(data); at++ {
+		skip := bytes.Index(data[at:], []byte(frameMagic))
+		if skip < 0 {
+			break
 		}
+		at += skip
 		if _, _, err := decompress(data[at:], nil); err == nil {
-			return true
+			return at
 		}
-		data = data[at+1:]
 	}
+	return len(data)
 }
 
 func firstFrame(r *bufio.Reader) ([]byte, error) {

@@ -69,6 +69,7 @@ type sessionInfo struct {
 	ID      string    `json:"id"`
 	Title   string    `json:"title"`
 	Dir     string    `json:"cwd"`
+	Branch  string    `json:"branch,omitzero"`
 	Created time.Time `json:"created"`
 	Updated time.Time `json:"updated,omitzero"`
 	Format  int       `json:"format"`
@@ -104,8 +105,9 @@ func (s *sessions) list([]string) error {
 		info := infoOf(header)
 		if header.Version > session.Format {
 			info.Title = fmt.Sprintf("(format %d, which this program cannot open)", header.Version)
-		} else if stored, err := s.engine.Sessions.Read(header.ID); err == nil {
-			info.Title, info.Updated = stored.Outline().Title, stored.Updated
+		} else if stored, err := s.engine.Sessions.ReadListed(header); err == nil {
+			outline := stored.Outline()
+			info.Title, info.Branch, info.Updated = outline.Title, outline.Branch, stored.Updated
 		}
 		switch {
 		case s.json:
@@ -132,6 +134,7 @@ func (s *sessions) show(ids []string) error {
 	if err != nil {
 		return fmt.Errorf("cannot read %q: %w", ids[0], err)
 	}
+	defer noteDamage(stored)
 	var state session.State
 	meter := llm.Meter{Prices: s.engine.Prices}
 	header, err := stored.Events(func(ev event.Event) bool {
@@ -144,6 +147,7 @@ func (s *sessions) show(ids []string) error {
 	}
 	info := infoOf(header)
 	info.Title, info.Updated, info.Path, info.Mode = state.Title, stored.Updated, stored.Path, state.Mode
+	info.Branch = stored.Outline().Branch
 	if info.Model, info.Turns, info.Usage = state.Header.Config.Model, state.At.Turn, meter.Usage; !meter.Unpriced {
 		info.Cost = meter.USD
 	}
@@ -153,7 +157,7 @@ func (s *sessions) show(ids []string) error {
 	used := append([]string{fmt.Sprintf("%d tokens in, %d out", meter.Usage.Prompt(), meter.Usage.Output)}, meter.Summary()...)
 	table := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
 	for pair := range slices.Chunk([]string{
-		"Session", info.ID, "Title", info.Title, "Directory", info.Dir, "Started", info.Created.Format(time.DateTime),
+		"Session", info.ID, "Title", info.Title, "Directory", info.Dir, "Branch", info.Branch, "Started", info.Created.Format(time.DateTime),
 		"Updated", info.Updated.Format(time.DateTime), "Model", info.Model, "Sandbox", info.Mode, "Turns", strconv.Itoa(info.Turns),
 		"Used", strings.Join(used, " · "), "Log", info.Path,
 	}, 2) {
@@ -167,6 +171,7 @@ func (s *sessions) export(ids []string) error {
 	if err != nil {
 		return fmt.Errorf("cannot read %q: %w", ids[0], err)
 	}
+	defer noteDamage(stored)
 	if s.json {
 		return stored.Export(s.out)
 	}
@@ -176,6 +181,12 @@ func (s *sessions) export(ids []string) error {
 	}
 	_, _ = s.out.WriteString(document) // Flushing reports it.
 	return err
+}
+
+func noteDamage(stored *session.Stored) {
+	if stored.Damage != "" {
+		fmt.Fprintln(os.Stderr, "note:", text.Printable(stored.Damage))
+	}
 }
 
 func (s *sessions) delete(ids []string) error {

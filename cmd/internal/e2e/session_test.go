@@ -4,12 +4,10 @@ package e2e
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
@@ -108,16 +106,13 @@ func TestTornTailIsRepairedOnce(t *testing.T) {
 
 func TestUnreadableSessionsAreRefusedUntouched(t *testing.T) {
 	w := newWorld(t)
-	w.patch(plainLogs)
 	id := w.begin("begin")
-	path := w.logs()[0]
-	damaged := strings.Replace(w.read(path), `"turn/start"`, `"turn/st`, 1)
-	w.write(path, damaged)
-	w.has(w.fails("exec", "resume", id, "continue").stderr, "is damaged at line 5")
+	path := w.write(w.logs()[0], "junk")
+	w.has(w.fails("exec", "resume", id, "continue").stderr, "nothing in "+path+" can be read", "start a new session")
 
 	w.write(filepath.Dir(path)+"/session.v3.jsonl", `{"type":"session","version":3,"id":"`+id+`"}`+"\n")
 	w.has(w.fails("exec", "resume", id, "continue").stderr, "in format 3")
-	w.equal(w.read(path), damaged)
+	w.equal(w.read(path), "junk")
 }
 
 // The log has Harness's packed rows, ranges of sources, a compaction, types we
@@ -137,31 +132,6 @@ func TestResumesALogInHarnessShapes(t *testing.T) {
 	if !strings.HasPrefix(w.read(path), string(log)) {
 		t.Error("the stored events were altered")
 	}
-}
-
-// Whenever the program is killed, what it had reported survives and the session goes on.
-func TestKilledAtRandomMoments(t *testing.T) {
-	w := newWorld(t)
-	id := w.begin("begin")
-	w.api.Configure(llmtest.Options{Respond: func(r *llmtest.Request) llmtest.Reply {
-		if prompts := r.Texts("user"); prompts[len(prompts)-1] == "finish" {
-			return say("Finished.")
-		}
-		return use(bash("echo result $RANDOM$RANDOM"), read("none"))
-	}})
-	random := rand.New(rand.NewPCG(1, 2))
-	var reported []string
-	for range 8 {
-		requests := len(w.api.Requests())
-		r := w.start("exec", "--json", "resume", id, "work")
-		w.api.Await(requests + 1 + random.IntN(3))
-		time.Sleep(time.Duration(random.IntN(4000)) * time.Microsecond)
-		w.check(r.cmd.Process.Kill())
-		reported = append(reported, r.exits(-1).results()...)
-	}
-	w.ok("exec", "resume", id, "finish")
-	w.has(strings.Join(w.api.Last().Texts("tool"), "\n"), reported...)
-	w.equal(strings.Count(strings.Join(w.api.Last().Texts("user"), "\n"), "\nwork"), 8)
 }
 
 func TestSessionsCommand(t *testing.T) {

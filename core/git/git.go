@@ -1,0 +1,29 @@
+// Package git reads what it needs of a repository without running Git.
+package git
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/text"
+)
+
+// Branch returns the branch that is checked out at dir, or "" if none is.
+func Branch(dir string) string {
+	const maxSize = 4 << 10
+	if dir == "" {
+		return ""
+	}
+	top := sandbox.ProjectRoot(dir)
+	data := filepath.Join(top, ".git")
+	if link, err := text.ReadRegular(data, maxSize); err == nil { // A worktree's is elsewhere.
+		data = sandbox.Abs(top, strings.TrimSpace(strings.TrimPrefix(link, "gitdir:")))
+	}
+	head, _ := text.ReadRegular(filepath.Join(data, "HEAD"), maxSize) // Without one there is no branch.
+	branch, attached := strings.CutPrefix(strings.TrimSpace(head), "ref: refs/heads/")
+	if !attached || branch == ".invalid" { // the placeholder of a repository that uses reftable
+		return ""
+	}
+	return branch
+}

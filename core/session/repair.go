@@ -1,0 +1,128 @@
+package session
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/deepseek/deepseek/core/atomicfile"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
+)
+
+// findings are what reading a log whole has shown.
+type findings struct {
+	data   []byte
+	header Header
+	intact int    // bytes before any torn tail
+	mended []byte // the lines to replace it with, if more than its tail is damaged
+	loss   string // for the user; empty if nothing is wrong
+}
+
+// examine passes each event that can be recovered from a log to visit, for as
+// long as it returns true. It changes nothing.
+func examine(path string, visit func(event.Event) bool) (found findings, err error) {
+	saved, _ := readSummary(path) // It only adds to what can be told.
+	if found.data, err = os.ReadFile(path); err != nil {
+		return findings{}, err
+	}
+	r, data := &reader{}, found.data
+	r.visit = func(ev event.Event) { r.stopped = !visit(ev) }
+	found.intact, err = r.read(batches(path, data))
+	switch found.header = r.header; {
+	case r.header.Version > Format:
+		return findings{}, laterFormat(r.header.Version)
+	case r.stopped:
+		return found, nil
+	case err == nil && r.header.ID != "":
+		found.loss = lostTail(len(data)-found.intact, r.seq, saved.Events)
+		return found, nil
+	}
+
+	if found.mended, found.loss = mend(path, data, r.header, saved); found.mended == nil {
+		return findings{}, fmt.Errorf("nothing in %s can be read; restore it from a backup, or start a new session", path)
+	}
+	// Mending leaves alone what comes before the damage, which visit has had.
+	again := &reader{}
+	again.visit = func(ev event.Event) { again.stopped = ev.Seq >= r.seq && !visit(ev) }
+	_, err = again.read(batches("", found.mended))
+	found.header = again.header
+	return found, err
+}
+
+// lostTail describes the end of a log that has some bytes torn, and has fewer
+// events than it once had.
+func lostTail(torn, has, had int) string {
+	var losses []string
+	if had > has {
+		losses = append(losses, "the session's log has lost its end, "+eventRange(has, had-1))
+	}
+	if torn > 0 {
+		losses = append(losses, fmt.Sprintf("the session's last record was cut short, and its %s cannot be read", text.Size(torn)))
+	}
+	return strings.Join(losses, "; ")
+}
+
+func eventRange(first, last int) string {
+	if first == last {
+		return fmt.Sprint("event ", first)
+	}
+	return fmt.Sprintf("events %d to %d", first, last)
+}
+
+// repair makes the log fit to append to, having first saved what that removes,
+// and returns what to tell the user.
+func (l *Log) repair(found findings) (notice string, err error) {
+	switch data := found.data; {
+	case found.mended != nil:
+		dir, name := filepath.Split(l.Path)
+		aside := fmt.Sprintf("%sdamaged-%d-%s", dir, time.Now().UnixNano(), name)
+		notice = found.loss + ". The damaged log is kept as " + aside
+		if err = atomicfile.Ensure(aside, data); err == nil {
+			err = l.replace(found.mended)
+		}
+	case found.intact < len(data):
+		aside := fmt.Sprintf("%s.torn-%d", l.Path, time.Now().UnixNano())
+		notice = found.loss + "; they went to " + aside
+		if err = atomicfile.Ensure(aside, data[found.intact:]); err == nil {
+			err = l.file.Truncate(l.size)
+		}
+	default:
+		if notice = found.loss; !compressed(l.Path) && !bytes.HasSuffix(data, []byte("\n")) {
+			err = l.write([]byte("\n"))
+		}
+	}
+	if l.fail(err); err == nil && notice != "" {
+		l.summarise()
+	}
+	return notice, l.err
+}
+
+// replace swaps the log's file for one with these lines.
+func (l *Log) replace(lines []byte) error {
+	if compressed(l.Path) {
+		var frames []byte
+		for line := range bytes.Lines(lines) { // so that further damage costs as little
+			frames = encoder().EncodeAll(line, frames)
+		}
+		lines = frames
+	}
+	dir, err := os.OpenRoot(filepath.Dir(l.Path))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	// Windows cannot replace a file that is open.
+	err = errors.Join(l.file.Close(), atomicfile.Replace(dir, filepath.Base(l.Path), lines, 0o600))
+	if l.file = nil; err != nil {
+		return err
+	}
+	syncDir(filepath.Dir(l.Path))
+	l.size = int64(len(lines))
+	l.file, err = os.OpenFile(l.Path, os.O_RDWR, 0)
+	return err
+}
