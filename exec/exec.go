@@ -120,15 +120,13 @@ func (r *run) finish(file *resultFile, stopped, err error) error {
 	if r.ended {
 		r.progress.summarise(r.agent.Load(), &r.meter, r.Program)
 	}
-	switch {
-	case errors.Is(stopped, errStdout):
-		return stopped
-	case r.failure != nil && r.jsonl != nil:
-		return ErrReported
-	case r.failure == nil && r.ended && r.structured && r.result == "":
-		return cmp.Or[error](stopped, errUnstructured())
+	if _, coded := errors.AsType[*event.Failure](stopped); stopped != nil && !coded && r.ended {
+		stopped = event.Reason{Kind: event.Aborted}.Err()
 	}
-	return cmp.Or(r.failure, stopped, err)
+	if r.ended && r.structured && r.result == "" {
+		err = errUnstructured()
+	}
+	return r.jsonl.end(cmp.Or(r.failure, stopped, err))
 }
 
 // deliver writes the result, exactly unless it goes to a terminal.

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
@@ -56,6 +57,10 @@ type jsonl struct {
 	out     *event.Encoder
 	started bool
 	meter   llm.Meter // since the last turn ended
+	// held are the lines that end a completed turn. They wait until another
+	// follows or the run succeeds, so that a failed run never ends with them.
+	held []line
+	err  error
 }
 
 func newJSONL(r *run, w io.Writer) *jsonl {
@@ -67,9 +72,35 @@ func (j *jsonl) emit(l line) {
 		j.started = true
 		j.emit(line{Type: "thread.started", ThreadID: j.run.agent.Load().ID()})
 	}
-	if err := j.out.Encode(&l); err != nil {
-		j.run.abandon(fmt.Errorf("%w: %w", errStdout, text.Cause(err)))
+	j.held = append(j.held, l)
+	j.flush()
+}
+
+func (j *jsonl) flush() {
+	for i := range j.held {
+		if err := j.out.Encode(&j.held[i]); err != nil {
+			j.err = fmt.Errorf("%w: %w", errStdout, text.Cause(err))
+			j.run.abandon(j.err)
+		}
 	}
+	j.held = j.held[:0]
+}
+
+// end settles the last turn, given the run's error, and returns what is left to report.
+func (j *jsonl) end(err error) error {
+	switch {
+	case j == nil:
+		return err
+	case err == nil:
+		j.flush()
+	case len(j.held) > 0:
+		j.held = nil
+		j.emit(line{Type: "turn.failed", Error: &problem{err.Error()}})
+		err = ErrReported
+	case j.run.failure != nil:
+		err = ErrReported
+	}
+	return cmp.Or(j.err, err)
 }
 
 func (j *jsonl) completed(i item) { j.emit(line{Type: "item.completed", Item: &i}) }
@@ -116,12 +147,12 @@ func (j *jsonl) endTurn(r *run) {
 		return
 	}
 	if r.structured && r.hasResult {
-		j.completed(item{ID: structured.Name, Type: "agent_message", Text: r.result})
+		j.held = append(j.held, line{Type: "item.completed", Item: &item{ID: structured.Name, Type: "agent_message", Text: r.result}})
 	}
 	total := usage(j.meter.Usage)
 	end := line{Type: "turn.completed", Usage: &total}
 	if !j.meter.Unpriced {
-		end.Cost = &j.meter.USD
+		end.Cost = new(j.meter.USD)
 	}
-	j.emit(end)
+	j.held = append(j.held, end)
 }
