@@ -117,6 +117,10 @@ func (r *runner) around(next tool.Runner) tool.Runner {
 		}
 		fields := map[string]any{"tool_name": call.Name, "tool_input": input, "tool_use_id": call.ID}
 		before := r.fire(ctx, preToolUse, call.Name, fields)
+		if before.input != nil && before.decision != deny {
+			call.Arguments = string(before.input)
+			before.context = append(before.context, fmt.Sprintf("A hook changed the arguments of the %s call %s to %s", call.Name, call.ID, call.Arguments))
+		}
 		r.pass(before)
 		if err := cmp.Or(ctx.Err(), r.clear(ctx, call, before)); err != nil {
 			return tool.Result{}, err

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
@@ -27,7 +28,8 @@ const pass, ask, deny = "pass", "ask", "deny"
 // A verdict is what one hook, or all those at a point, had to say.
 type verdict struct {
 	decision, reason string
-	context          []string // for the model
+	context          []string       // for the model
+	input            jsontext.Value // a call's arguments, if a hook has changed them
 }
 
 func (v *verdict) merge(other verdict) {
@@ -35,7 +37,9 @@ func (v *verdict) merge(other verdict) {
 	if slices.Index(order, other.decision) > slices.Index(order, v.decision) {
 		v.decision, v.reason = other.decision, other.reason
 	}
-	v.context = append(v.context, other.context...)
+	if v.context = append(v.context, other.context...); other.input != nil {
+		v.input = other.input
+	}
 }
 
 // fire runs, in order, the hooks at a point that match the subject.
@@ -57,7 +61,9 @@ func (r *runner) fire(ctx context.Context, point, subject string, fields map[str
 		exit, stdout, stderr := r.run(ctx, h, input)
 		v := r.interpret(ctx, point, h, exit, stdout, stderr)
 		r.agent.Record(event.HookResult{Hook: id, Decision: v.decision, ExitCode: exit.Code, Stderr: text.Brief(stderr, 500), DurationMs: time.Since(began).Milliseconds()})
-		all.merge(v)
+		if all.merge(v); v.input != nil {
+			fields["tool_input"], input = v.input, nil // Later guards must see what will run.
+		}
 	}
 	return all
 }
@@ -94,9 +100,10 @@ type output struct {
 	Decision   string `json:"decision"`
 	Reason     string `json:"reason"`
 	Specific   struct {
-		Decision string `json:"permissionDecision"`
-		Reason   string `json:"permissionDecisionReason"`
-		Context  string `json:"additionalContext"`
+		Decision string         `json:"permissionDecision"`
+		Reason   string         `json:"permissionDecisionReason"`
+		Context  string         `json:"additionalContext"`
+		Input    jsontext.Value `json:"updatedInput"`
 	} `json:"hookSpecificOutput"`
 }
 
@@ -116,7 +123,11 @@ func (r *runner) interpret(ctx context.Context, point string, h handler, exit sh
 		return failed(cmp.Or(text.Brief(stderr, 300), fmt.Sprint("exit code ", exit.Code)))
 	case json.Unmarshal([]byte(stdout), &out, event.Lenient()) == nil:
 	case strings.Contains(stdout, `"decision"`) || strings.Contains(stdout, `"permissionDecision"`):
-		return failed("its decision is not valid JSON; it must print nothing else")
+		const unreadable = "its decision is not valid JSON; it must print nothing else"
+		if point == preToolUse || point == promptSubmit { // It may have meant to refuse.
+			return verdict{decision: deny, reason: unreadable}
+		}
+		return failed(unreadable)
 	case point == sessionStart || point == promptSubmit:
 		out.Specific.Context = stdout
 	}
@@ -126,6 +137,9 @@ func (r *runner) interpret(ctx context.Context, point string, h handler, exit sh
 		v.decision = deny
 	} else if out.Specific.Decision == ask {
 		v.decision = ask
+	}
+	if point == preToolUse && out.Specific.Input.Kind() == '{' {
+		v.input = out.Specific.Input
 	}
 	if out.Specific.Context != "" {
 		v.context = []string{text.Head(out.Specific.Context, longest)}

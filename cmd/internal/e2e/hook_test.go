@@ -126,7 +126,7 @@ func TestHooksCannotBeSidestepped(t *testing.T) {
 	w.equal(len(w.api.Requests()), 0)
 
 	w.api.Script(use(call("glob", args{"pattern": "*"})), use(call("structured_output", args{})))
-	w.has(w.ok("exec", "--output-schema", w.write("schema.json", `{"type": "object"}`), "go").stderr, "its decision is not valid JSON")
+	w.has(w.ok("exec", "--json", "--output-schema", w.write("schema.json", `{"type": "object"}`), "go").results()[0], "a hook refused this call: its decision is not valid JSON")
 	w.equal(w.exists("stopping"), true)
 }
 
