@@ -43,9 +43,10 @@ type Endpoint struct {
 	// later silence lasts Idle. Keep-alive comments are not data.
 	FirstToken, Idle time.Duration
 
-	base    *url.URL
-	client  *http.Client
-	reached atomic.Bool // it has answered at least once
+	base     *url.URL
+	client   *http.Client
+	reached  atomic.Bool // it has answered at least once
+	throttle throttle
 }
 
 // NewEndpoint returns the endpoint at a base URL.

@@ -43,6 +43,8 @@ type Builder struct {
 	markup          markupFilter
 	finish          Ending
 	done            bool
+	looping         bool // its reasoning
+	size            int  // of its content, in bytes
 }
 
 type openBlock struct {
@@ -57,6 +59,11 @@ func (b *Builder) open(kind event.Block) *openBlock {
 	b.blocks = append(b.blocks, block)
 	b.emit(event.BlockStart{Index: block.index, BlockType: kind.BlockType()})
 	return block
+}
+
+func (b *Builder) extend(block *openBlock, delta string) {
+	block.content.WriteString(delta)
+	b.size += len(delta)
 }
 
 // Text adds to the reply's prose.
@@ -74,7 +81,7 @@ func (b *Builder) addFiltered(thought, prose string) {
 	if b.text == nil {
 		b.text = b.open(event.Text{})
 	}
-	b.text.content.WriteString(prose)
+	b.extend(b.text, prose)
 	b.emit(event.TextDelta{Index: b.text.index, Text: prose})
 }
 
@@ -86,8 +93,20 @@ func (b *Builder) Reasoning(delta string) {
 	if b.reasoning == nil {
 		b.reasoning = b.open(event.Reasoning{})
 	}
-	b.reasoning.content.WriteString(delta)
+	b.extend(b.reasoning, delta)
+	if thought := b.reasoning.content.String(); len(thought)%loopSize < len(delta) { // once for each loopSize
+		b.looping = len(thought) >= loopSize && repeats(thought[len(thought)-loopSize:])
+	}
 	b.emit(event.ReasoningDelta{Index: b.reasoning.index, Text: delta})
+}
+
+// loopSize is how much exact repetition shows that reasoning will never end.
+const loopSize = 32 << 10
+
+// repeats reports whether s is one passage, four times or more.
+func repeats(s string) bool {
+	period := 1 + strings.Index(s[1:], s[:len(s)*3/4])
+	return period > 0 && strings.HasPrefix(s, s[period:])
 }
 
 // Call adds to the call in a slot. An empty id or name changes nothing, and a
@@ -110,7 +129,7 @@ func (b *Builder) Call(slot int, id, name, arguments string) {
 		call.Name = name
 		block.kind = call
 	}
-	block.content.WriteString(arguments)
+	b.extend(block, arguments)
 	b.emit(event.CallDelta{Index: block.index, ID: call.ID, Name: call.Name, Arguments: arguments})
 }
 
@@ -133,6 +152,9 @@ func (b *Builder) Done() { b.done = true }
 // end closes the reply of an attempt that ended with err.
 func (b *Builder) end(err error) (Reply, error) {
 	b.addFiltered(b.markup.flush())
+	for _, count := range []*int{&b.Usage.Input, &b.Usage.Output, &b.Usage.CacheRead, &b.Usage.CacheWrite, &b.Usage.Reasoning} {
+		*count = max(*count, 0) // Some servers say -1 for a count that they do not know.
+	}
 	reply := Reply{Usage: b.Usage, Truncated: b.finish == EndLength, Replay: b.Replay}
 	for _, block := range b.blocks {
 		reply.Content = append(reply.Content, block.whole())

@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	maxEventSize = 32 << 20 // some servers send a whole call, or reply, as one event
+	// maxReplySize bounds a reply, and an event, since some servers send a whole reply as one.
+	maxReplySize = 32 << 20
 	// How long a stream may stay open after its finish reason, for the usage,
 	// and after its end marker, so that the connection can be used again.
 	finishGrace, doneGrace = 5 * time.Second, 50 * time.Millisecond
@@ -25,6 +26,11 @@ const (
 
 // stream posts body, and passes the data of each event in the answer to read.
 func (e *Endpoint) stream(ctx context.Context, path string, header map[string]string, body [][]byte, reply *Builder, read func(string) error) error {
+	if err := e.throttle.enter(ctx); err != nil {
+		return err
+	}
+	crowded := false
+	defer func() { e.throttle.leave(crowded) }()
 	attempt, cancel := context.WithCancel(ctx)
 	defer cancel()
 	allowed := e.FirstToken
@@ -34,6 +40,10 @@ func (e *Endpoint) stream(ctx context.Context, path string, header map[string]st
 	watched := func(data string) error {
 		err := read(data)
 		switch {
+		case reply.size > maxReplySize:
+			return bufio.ErrTooLong
+		case reply.looping:
+			return &event.Failure{Code: CodeEmpty, Message: "the model's reasoning began to repeat itself without end; try again, or reword the task"}
 		case reply.done:
 			allowed = doneGrace
 		case reply.finish != "":
@@ -55,7 +65,10 @@ func (e *Endpoint) stream(ctx context.Context, path string, header map[string]st
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case refused:
+		crowded = failure.Code == CodeRateLimit
 		return failure
+	case errors.Is(err, bufio.ErrTooLong):
+		return &event.Failure{Code: CodeInvalidRequest, Message: fmt.Sprintf("%s sent a reply larger than the limit of %s; check the server, or set maxTokens", e.Origin(), text.Size(maxReplySize))}
 	case reply.done || reply.finish != "":
 		return nil
 	case attempt.Err() != nil:
@@ -77,14 +90,17 @@ func (e *Endpoint) readEvents(body *bufio.Reader, read func(string) error) error
 	case first[0] == '<':
 		return &event.Failure{Code: CodeInvalidRequest, Message: e.Origin() + " answered with a web page, not a model's reply; check the base URL, which may need /v1"}
 	case first[0] == '{':
-		whole, err := text.Read(body, maxEventSize)
+		whole, err := io.ReadAll(io.LimitReader(body, maxReplySize+1))
+		if len(whole) > maxReplySize {
+			err = bufio.ErrTooLong
+		}
 		if err != nil {
 			return err
 		}
-		return read(whole)
+		return read(string(whole))
 	}
 	// The blank line completes a last event that the server left open.
-	for ev, err := range sse.Read(io.MultiReader(body, strings.NewReader("\n\n")), &sse.ReadConfig{MaxEventSize: maxEventSize}) {
+	for ev, err := range sse.Read(io.MultiReader(body, strings.NewReader("\n\n")), &sse.ReadConfig{MaxEventSize: maxReplySize}) {
 		if err == nil && ev.Data != "" {
 			err = read(ev.Data)
 		}
