@@ -77,7 +77,7 @@ func (s *Store) AdmitFiles(paths []string) ([]Candidate, error) {
 	}
 	images := make([]Candidate, len(paths))
 	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // Each may take hundreds of megabytes to decode.
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
 	for i, path := range paths {
 		group.Go(func() error {
 			file, err := os.Open(path)
