@@ -1,0 +1,108 @@
+package e2e
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/deepseek/deepseek/core/llm/llmtest"
+)
+
+var (
+	kills    = flag.Int("kills", 12, "how often TestSoak kills the program")
+	killSeed = flag.Uint64("seed", 1, "the seed of TestSoak's moments")
+)
+
+// Whenever the program is killed, what it had reported survives, no call runs
+// twice, no process is left, and the API accepts the next request.
+func TestSoak(t *testing.T) {
+	killsEach := min(25, (*kills+1)/2)
+	for done := 0; done < *kills; done += killsEach {
+		t.Run(fmt.Sprint(done), func(t *testing.T) {
+			s := &soak{world: newWorld(t), random: rand.New(rand.NewPCG(*killSeed, uint64(done)))}
+			s.patch([]string{"[]", plainLogs}[done/killsEach%2])
+			s.run(min(killsEach, *kills-done))
+		})
+	}
+}
+
+// A soak is one session that is killed again and again.
+type soak struct {
+	*world
+	random           *rand.Rand
+	steps            atomic.Int64
+	prompts, results []string // that the program has reported
+}
+
+func (s *soak) run(kills int) {
+	// Under a name of its own, the program's helpers can be told from other tests'.
+	s.check(os.Link(filepath.Join(stage, s.program), filepath.Join(s.root, s.program)))
+	s.program = filepath.Join(filepath.Base(s.root), s.program)
+	id := s.begin("begin")
+	s.api.Configure(llmtest.Options{Respond: s.respond})
+	for n := range kills {
+		s.killOnce(id, fmt.Sprintf("work %d.", n))
+		s.eventually("every process to end", func() bool { return !s.survivors() })
+	}
+
+	r := s.ok("exec", "resume", id, "finish")
+	s.lacks(r.stderr, "damaged", "lost its end")
+	for _, prompt := range s.prompts {
+		s.equal(strings.Count(s.told(), prompt), 1)
+	}
+	sent := s.api.Last().Texts("tool")
+	for _, result := range s.results {
+		at := slices.Index(sent, result)
+		if at < 0 {
+			s.Fatalf("the result %q is lost, or out of order", result)
+		}
+		sent = sent[at+1:]
+	}
+	s.equal(s.sh("touch ran; sort ran | uniq -d"), "")
+	s.Logf("%d prompts and %d results survived %d kills", len(s.prompts), len(s.results), kills)
+}
+
+func (s *soak) respond(r *llmtest.Request) llmtest.Reply {
+	step := s.steps.Add(1)
+	mark := fmt.Sprintf("echo %d | tee -a ran", step)
+	switch prompts := r.Texts("user"); {
+	case prompts[0] == "help" || slices.Contains(prompts, "finish"):
+		return say("Finished.")
+	case step%5 == 0:
+		return use(delegate("subagent", "help", false), read("none"))
+	case step%5 == 1:
+		return use(bash("sleep 999", args{"run_in_background": true}), write(fmt.Sprint("file", step), strings.Repeat("text\n", 200)))
+	}
+	return use(bash("setsid sleep 999 >/dev/null 2>&1 & "+mark), read("ran"))
+}
+
+// killOnce kills a run while it starts, or else soon after one of its requests.
+func (s *soak) killOnce(id, prompt string) {
+	before, requests := len(s.api.Requests()), s.random.IntN(4)
+	r := s.start("exec", "--json", "resume", id, prompt)
+	if requests > 0 {
+		s.api.Await(before + requests)
+	}
+	time.Sleep(time.Duration(s.random.Int64N(int64(30 * time.Millisecond))))
+	s.check(r.cmd.Process.Kill())
+	if r.exits(-1); r.stdout != "" {
+		s.prompts, s.results = append(s.prompts, prompt), append(s.results, r.results()...)
+	}
+	s.lacks(r.stderr, "damaged", "lost its end")
+}
+
+// survivors reports whether any process runs this world's program, or works in its directories.
+func (s *soak) survivors() bool {
+	links, _ := filepath.Glob("/proc/[0-9]*/[ce][wx][de]") // cwd and exe
+	return slices.ContainsFunc(links, func(link string) bool {
+		target, _ := os.Readlink(link)
+		return strings.HasPrefix(target, s.root+"/")
+	})
+}
