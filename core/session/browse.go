@@ -71,8 +71,11 @@ func (s *Stored) Export(w io.Writer) error {
 	if found.mended != nil {
 		source = batches("", found.mended)
 	}
-	for batch := range source {
-		if _, err := w.Write(batch.lines); err != nil {
+	for batch, err := range source {
+		if err == nil {
+			_, err = w.Write(batch.lines)
+		}
+		if err != nil {
 			return err
 		}
 	}

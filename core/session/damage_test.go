@@ -136,6 +136,7 @@ func FuzzLog(f *testing.F) {
 	}
 	for _, zstd := range []bool{false, true} {
 		f.Add(seed.Bytes(), zstd, uint16(300), []byte("\x00\n"))
+		f.Add(bytes.Replace(seed.Bytes(), []byte(`"seq":1`), []byte(`"sq":1`), 1), zstd, uint16(0), []byte{})
 	}
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, content []byte, zstd bool, at uint16, junk []byte) {

@@ -134,7 +134,7 @@ func (r *reader) readLine(line []byte) (err error) {
 func decodeRow(line []byte) (ev event.Event, count int, err error) {
 	var row struct {
 		Type      string         `json:"type"`
-		Seq       int            `json:"seq"`
+		Seq       *int           `json:"seq"`
 		Seq0      *int           `json:"seq0"`
 		Time      int64          `json:"time"`
 		Data      jsontext.Value `json:"data"`
@@ -143,18 +143,18 @@ func decodeRow(line []byte) (ev event.Event, count int, err error) {
 	if err := json.Unmarshal(line, &row, event.Lenient()); err != nil {
 		return ev, 0, err
 	}
-	ev, count = event.Event{Seq: row.Seq, Time: row.Time}, 1
-	if row.Seq0 != nil && strings.HasSuffix(row.Type, "-chunks") {
+	ev, count = event.Event{Time: row.Time}, 1
+	switch {
+	case row.Seq0 != nil && strings.HasSuffix(row.Type, "-chunks"):
 		ev.Seq, ev.Data = *row.Seq0, event.Opaque{Name: row.Type}
 		count, err = packedCount(row.Data)
-	} else {
+	case row.Seq == nil || row.Type == "":
+		err = errors.New("not an event")
+	default:
+		ev.Seq = *row.Seq
 		ev.Data, err = event.Decode(row.Type, row.Data)
 	}
-	switch {
-	case err != nil:
-	case row.Type == "" || row.Type == "session":
-		err = errors.New("not an event")
-	case row.SurfaceOp.Kind() == '{':
+	if err == nil && row.SurfaceOp.Kind() == '{' {
 		err = json.Unmarshal(row.SurfaceOp, &ev.Replaces)
 	}
 	return ev, count, err
