@@ -101,7 +101,9 @@ func (r *run) submit(ctx context.Context, agent *core.Agent, in *input) error {
 	if in.task != "" {
 		content = slices.Insert(content, 0, event.Block(event.Text{Text: in.task}))
 	}
-	_, err = agent.SendTyped(event.NextTurn, typed, content...)
+	if _, err = agent.SendTyped(event.NextTurn, typed, content...); err == nil && in.late != nil {
+		go r.addLate(agent, in.late)
+	}
 	return err
 }
 

@@ -145,6 +145,23 @@ func TestFailedRunNeverEndsAsCompleted(t *testing.T) {
 	w.has(ending(w.fails("exec", "--json", "-o", "out/result", "Tidy")), "turn.failed cannot write the result")
 }
 
+func TestSlowPipeStillReachesTheModel(t *testing.T) {
+	w := newWorld(t)
+	slow, writer, err := os.Pipe()
+	w.check(err)
+	defer slow.Close()
+	w.stdin = slow
+	w.cast(map[string]role{
+		"review":                    func(*llmtest.Request) llmtest.Reply { return use(bash("sleep 0.01")) },
+		"<stdin>\na diff\n</stdin>": func(*llmtest.Request) llmtest.Reply { return say("Reviewed.") },
+	})
+	r := w.start("exec", "review")
+	w.api.Await(1)
+	_, err = writer.WriteString("a diff\n")
+	w.check(err, writer.Close())
+	w.equal(r.exits(0).stdout, "Reviewed.\n")
+}
+
 func TestCallsWithoutIdsOrNamesResume(t *testing.T) {
 	w := newWorld(t)
 	w.api.Script(llmtest.Raw(`{"choices":[{"delta":{"tool_calls":[{"id":""},{"index":1,"function":{"name":"glob","arguments":"\ud800"}}]}}]}`, "[DONE]"), say("Done."))

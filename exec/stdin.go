@@ -1,0 +1,101 @@
+package exec
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
+)
+
+const (
+	maxStdin = 8 << 20 // twice what the largest window holds
+	// stdinPatience is how long a pipe that nobody asked for may stay silent.
+	stdinPatience = 3 * time.Second
+)
+
+// A pipe is standard input, being read to its end. A read cannot be cancelled,
+// so one that is given up on ends with the process.
+type pipe struct {
+	begun, ended chan struct{}
+	content      string
+	err          error
+}
+
+func readPipe(stdin *os.File) *pipe {
+	p := &pipe{begun: make(chan struct{}), ended: make(chan struct{})}
+	go func() {
+		defer close(p.ended)
+		r := bufio.NewReader(stdin)
+		_, p.err = r.Peek(1)
+		if close(p.begun); p.err == nil {
+			p.content, p.err = text.ReadKeepingMixed(r, maxStdin)
+		}
+	}()
+	return p
+}
+
+// silent waits a little for the end, and reports whether nothing at all has come.
+func (p *pipe) silent(ctx context.Context, stderr io.Writer) bool {
+	select {
+	case <-p.ended:
+	case <-ctx.Done():
+	case <-time.After(stdinPatience):
+		select {
+		case <-p.begun:
+			fmt.Fprintln(stderr, "note: waiting for standard input to end; use </dev/null to leave it out")
+		default:
+			fmt.Fprintf(stderr, "note: standard input was silent for %s, so the task starts without it; pass - to wait, or </dev/null not to\n", stdinPatience)
+			return true
+		}
+	}
+	return false
+}
+
+func (p *pipe) all(ctx context.Context) (string, error) {
+	select {
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	case <-p.ended:
+	}
+	if p.err != nil && !errors.Is(p.err, io.EOF) {
+		return "", fmt.Errorf("cannot use standard input: %w; name a file in the task instead", text.Cause(p.err))
+	}
+	return p.content, nil
+}
+
+// addition returns what the input adds to a task, if anything.
+func (p *pipe) addition(ctx context.Context, stderr io.Writer) (string, error) {
+	content, err := p.all(ctx)
+	if strings.TrimSpace(content) == "" {
+		return "", err
+	}
+	fmt.Fprintf(stderr, "note: added %s from standard input to the task\n", text.Size(len(content)))
+	return "<stdin>\n" + strings.TrimRight(content, "\n") + "\n</stdin>", nil
+}
+
+// addLate gives the agent input that begins while it works, as from a slow
+// command. It returns when the agent is closed, at the latest.
+func (r *run) addLate(agent *core.Agent, p *pipe) {
+	ctx := agent.Context()
+	select {
+	case <-ctx.Done():
+		return
+	case <-p.begun:
+	}
+	defer agent.Hold()()
+	addition, err := p.addition(ctx, r.Stderr)
+	if addition != "" {
+		_, err = agent.SendTyped(event.NextStep, "", event.Text{Text: addition})
+	}
+	if err != nil && ctx.Err() == nil {
+		r.abandon(&event.Failure{Code: "INPUT", Message: err.Error()})
+	}
+}
