@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/deepseek/deepseek/core/text"
 )
 
 // A value is a piece of YAML that knows where it was written. Its Node is nil
@@ -41,11 +43,11 @@ func parseYAML(file, content string) (value, error) {
 		near := strings.Join(lines[min(max(line-2, 0), len(lines)):min(line+1, len(lines))], "\n")
 		return value{}, fmt.Errorf("%s:%d: not valid YAML: %s%s; correct the file there, or just above", file, line, problem, lookalike(near))
 	}
-	const maxNodes = 200_000
-	budget := maxNodes
-	root := expand(document.Content[0], &budget)
-	if budget < 0 {
-		return value{}, fmt.Errorf("%s: with its aliases it holds more than the limit of %d values", file, maxNodes)
+	room := allowance{values: maxValues, bytes: maxExpanded}
+	root := room.expand(document.Content[0], 0)
+	if room.spent() {
+		return value{}, fmt.Errorf("%s: with its aliases it holds more than the limit of %d values, %s or %d levels; make it simpler",
+			file, maxValues, text.Size(maxExpanded), maxDepth)
 	}
 	return value{Node: root, file: file}, nil
 }
@@ -53,8 +55,10 @@ func parseYAML(file, content string) (value, error) {
 // lookalike names, in brackets, a character of source that passes for YAML's syntax but is not.
 func lookalike(source string) string {
 	for _, suspect := range [][2]string{
-		{"\n\t", "a tab cannot indent"}, {"\u00A0", "a no-break space is not a space"},
-		{"\u3000", "a full-width space is not a space"}, {"：", "a full-width colon is not a colon"},
+		{"\n\t", "a tab cannot indent"},
+		{"\u00A0", "a no-break space is not a space"},
+		{"\u3000", "a full-width space is not a space"},
+		{"：", "a full-width colon is not a colon"},
 	} {
 		if strings.Contains(source, suspect[0]) {
 			return " (" + suspect[1] + ")"
@@ -63,19 +67,33 @@ func lookalike(source string) string {
 	return ""
 }
 
-func expand(node *yaml.Node, budget *int) *yaml.Node {
+// The limits on a document, once its aliases are expanded.
+const maxValues, maxExpanded, maxDepth = 200_000, 2 * maxFileSize, 100
+
+// An allowance is what is left of those limits.
+type allowance struct {
+	values, bytes int
+	tooDeep       bool
+}
+
+func (a *allowance) spent() bool { return a.values < 0 || a.bytes < 0 || a.tooDeep }
+
+func (a *allowance) expand(node *yaml.Node, depth int) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
+	a.values, a.bytes, a.tooDeep = a.values-1, a.bytes-len(node.Value), a.tooDeep || depth > maxDepth
 	out := yaml.Node{Kind: node.Kind, Style: node.Style, Tag: node.Tag, Value: node.Value, Line: node.Line}
 	for _, child := range node.Content {
-		if *budget--; *budget < 0 {
+		if a.spent() {
 			break
 		}
-		out.Content = append(out.Content, expand(child, budget))
+		out.Content = append(out.Content, a.expand(child, depth+1))
 	}
-	if out.Kind == yaml.MappingNode && *budget >= 0 {
+	if out.Kind == yaml.MappingNode && !a.spent() {
+		written := len(out.Content)
 		out.Content = merge(out.Content)
+		a.values -= max(len(out.Content)-written, 0)
 	}
 	return &out
 }

@@ -41,7 +41,7 @@ func TestMetadataIsNotSent(t *testing.T) {
 	if got, err := DefaultLimits().fit(located); err != nil || !bytes.Equal(got.data, photo.Bytes()) {
 		t.Errorf("got %.60q, %v", got.data, err)
 	}
-	for size := range len(located) {
+	for size := range located {
 		if _, err := DefaultLimits().fit(located[:size]); err == nil && size < len(located)-2 {
 			t.Errorf("its first %d bytes were admitted", size)
 		}

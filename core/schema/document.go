@@ -38,7 +38,10 @@ func Parse(source string) (*Document, error) {
 		return nil, text.Locate(source, err)
 	}
 	root, _ := tree.(object)
-	if err := visit(root, 0, func(node object) error { return errors.Join(checkProgress(root, node), doc.notePattern(node)) }); err != nil {
+	visited := 0
+	if err := visit(root, 0, func(node object) error {
+		return errors.Join(checkProgress(root, node, &visited), doc.notePattern(node))
+	}); err != nil {
 		return nil, err
 	}
 	if !describesObject(root, root) {

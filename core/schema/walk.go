@@ -75,16 +75,21 @@ func inPlace(root, node object, keywords ...string) []object {
 	return schemas
 }
 
+// maxExpansion bounds the schemas that a document stands for, with its references followed.
+const maxExpansion = 200_000
+
 // checkProgress refuses references that come back to a schema without moving
-// into the value, since validating would never end.
-func checkProgress(root, node object) error {
-	const maxVisits = 10_000
-	pending := []object{node}
-	for visits := 0; len(pending) > 0; visits++ {
-		if visits == maxVisits {
-			return errors.New("a $ref leads back to itself without passing through properties or items")
+// into the value, or that multiply, since validating would never end.
+func checkProgress(root, node object, visited *int) error {
+	for level, depth := []object{node}, 0; len(level) > 0; depth++ {
+		var next []object
+		for _, schema := range level {
+			next = append(next, inPlace(root, schema, "allOf", "anyOf", "oneOf", "not", "if", "then", "else")...)
+			if *visited++; depth > MaxDepth || *visited+len(next) > maxExpansion {
+				return fmt.Errorf("a $ref leads back to itself without passing through properties or items, or they pass the limit of %d levels or %d schemas; simplify it", MaxDepth, maxExpansion)
+			}
 		}
-		pending = append(pending[1:], inPlace(root, pending[0], "allOf", "anyOf", "oneOf", "not", "if", "then", "else")...)
+		level = next
 	}
 	return nil
 }

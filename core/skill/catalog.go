@@ -19,7 +19,8 @@ import (
 	"github.com/deepseek/deepseek/core/text"
 )
 
-const maxFileSize = 1 << 20
+// The YAML library takes quadratic time over a long mapping.
+const maxFileSize, maxFrontMatter = 1 << 20, 16 << 10
 
 type skill struct {
 	Name        string `yaml:"name"`
@@ -51,6 +52,9 @@ func (s source) load() (skill, error) {
 	parts := frontMatter().FindStringSubmatch(content)
 	if parts == nil {
 		return skill{}, errors.New("it must begin with its name and description between two --- lines")
+	}
+	if len(parts[1]) > maxFrontMatter {
+		return skill{}, fmt.Errorf("what stands between its --- lines is larger than the limit of %s; move it below them", text.Size(maxFrontMatter))
 	}
 	loaded := skill{Invocable: true, body: strings.TrimSpace(parts[2]), source: s}
 	switch err := yaml.Unmarshal([]byte("\n"+parts[1]), &loaded); { // The newline keeps the line numbers true.

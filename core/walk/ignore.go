@@ -2,6 +2,7 @@ package walk
 
 import (
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -148,9 +149,17 @@ func parseIgnores(base, content string) []ignorePattern {
 		if p.glob = strings.TrimPrefix(line, "/"); strings.HasSuffix(p.glob, "/**") {
 			p.glob += "/*" // It matches what is inside, not the directory itself.
 		}
-		if p.glob != "" && doublestar.ValidatePattern(p.glob) {
+		if p.glob != "" && ValidGlob(p.glob) {
 			patterns = append(patterns, p)
 		}
 	}
 	return patterns
+}
+
+// ValidGlob reports whether a glob is well formed, and quick to match: every
+// combination of the alternatives in its braces has to be tried.
+func ValidGlob(glob string) bool {
+	const maxCombinations = 4096
+	groups := float64(max(strings.Count(glob, "{"), 1))
+	return math.Pow(1+float64(strings.Count(glob, ","))/groups, groups) <= maxCombinations && doublestar.ValidatePattern(glob)
 }

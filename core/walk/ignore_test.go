@@ -12,7 +12,7 @@ func judge(gitignore, name string) Verdict {
 	return new(Ignores).Enter("/p", rules).Judge(name, true)
 }
 
-func TestPatternsMeanWhatTheyDoToGit(t *testing.T) {
+func TestUnusualRules(t *testing.T) {
 	for _, tt := range []struct {
 		rule, name string
 		want       Verdict
@@ -22,6 +22,8 @@ func TestPatternsMeanWhatTheyDoToGit(t *testing.T) {
 		{"build/ \r\n", "build", Ignored},
 		{`a\ `, "a ", Ignored},
 		{`a\  `, "a ", Ignored},
+		{"{a,b}{c,d}", "bc", Ignored},
+		{strings.Repeat("{a,a}", 60) + "b", strings.Repeat("a", 61), Unmentioned},
 	} {
 		if got := judge(tt.rule, tt.name); got != tt.want {
 			t.Errorf("%q on %q gives %d, want %d", tt.rule, tt.name, got, tt.want)

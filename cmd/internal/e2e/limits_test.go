@@ -1,0 +1,51 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+// numbered formats each number below n together with the next.
+func numbered(n int, format string) string {
+	var all strings.Builder
+	for i := range n {
+		fmt.Fprintf(&all, format, i, i+1)
+	}
+	return all.String()
+}
+
+// Each of these would take hours or gigabytes if it were accepted.
+func TestInputPastALimitIsRefused(t *testing.T) {
+	schema := func(definitions string) string { return `{"type":"object","$defs":{` + definitions + `"last":{}}}` }
+	for name, tt := range map[string]struct{ flag, content, want string }{
+		"endless patch":  {"--patch", "", "limit of 4 MiB"},
+		"endless schema": {"--output-schema", "", "limit of 1 MiB"},
+		"endless image":  {"-i", "", "limit of 32 MiB"},
+		"doubling alias": {"--patch", "- &a0 x\n" + numbered(60, "- &a%[2]d [*a%[1]d, *a%[1]d]\n"), "200000 values"},
+		"repeated text":  {"--patch", "- &a " + strings.Repeat("x", 1<<20) + strings.Repeat("\n- *a", 50_000), "8 MiB"},
+		"nested merges":  {"--patch", strings.Repeat("{<<: ", 4000) + "{" + numbered(30_000, "k%d: %d,") + strings.Repeat("}", 4001), "100 levels"},
+		"doubling $ref":  {"--output-schema", schema(numbered(60, `"%d":{"allOf":[{"$ref":"#/$defs/%d"},{"$ref":"#/$defs/%[2]d"}]},`)), "200000 schemas"},
+		"chain of $ref":  {"--output-schema", schema(numbered(9000, `"%d":{"$ref":"#/$defs/%d"},`)), "128 levels"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, path := newWorld(t), "/dev/zero"
+			if tt.content != "" {
+				path = w.write("input", tt.content)
+			}
+			w.failsBeforeATurn([]string{tt.flag, path, "go"}, tt.want)
+		})
+	}
+}
+
+func TestOversizeInputIsRefusedOrLeftOut(t *testing.T) {
+	w := newWorld(t)
+	w.write("AGENTS.md", strings.Repeat("x", 1<<20+1))
+	w.write(".agents/skills/a.md", "---\n"+numbered(50_000, "k%d: %d\n")+"---\n")
+	w.api.Script(say("ok"))
+	w.has(w.ok("exec", "go").stderr, "AGENTS.md are left out: larger than the limit of 1 MiB", "a.md is left out", "limit of 16 KiB")
+	w.under(`yes | "$@"`)
+	w.has(w.fails("exec").stderr, "standard input: larger than the limit of 8 MiB")
+}
