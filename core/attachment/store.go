@@ -92,7 +92,7 @@ func (s *Store) AdmitAll(sources []Source) ([]Candidate, error) {
 	}
 	images := make([]Candidate, len(sources))
 	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // Each may take hundreds of megabytes to decode.
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
 	for i, source := range sources {
 		group.Go(func() error {
 			file, err := source.Open()

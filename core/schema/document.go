@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -33,11 +34,14 @@ type Document struct {
 func Parse(source string) (*Document, error) {
 	doc := &Document{JSON: jsontext.Value(source), patterns: map[string]*regexp2.Regexp{}}
 	var tree any
-	if err := json.Unmarshal(doc.JSON, &tree); err != nil {
+	if err := cmp.Or(text.Intact(source), json.Unmarshal(doc.JSON, &tree)); err != nil {
 		return nil, text.Locate(source, err)
 	}
 	root, _ := tree.(object)
-	if err := visit(root, 0, func(node object) error { return errors.Join(checkProgress(root, node), doc.notePattern(node)) }); err != nil {
+	visited := 0
+	if err := visit(root, 0, func(node object) error {
+		return errors.Join(checkProgress(root, node, &visited), doc.notePattern(node))
+	}); err != nil {
 		return nil, err
 	}
 	if !describesObject(root, root) {
