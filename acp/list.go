@@ -44,7 +44,7 @@ func (s *server) list(_ context.Context, req *rpc.Request, p protocol.ListSessio
 	}
 	for _, header := range headers {
 		info := protocol.SessionInfo{SessionId: protocol.SessionId(header.ID), Cwd: cmp.Or(cwd, header.Cwd)}
-		if log, err := s.engine.Sessions.Read(header.ID); err == nil { // Loading it says what is wrong.
+		if log, err := s.engine.Sessions.ReadListed(header); err == nil { // Loading it says what is wrong.
 			info.Title, info.UpdatedAt = new(log.Outline().Title), new(timestamp(log.Updated))
 		}
 		response.Sessions = append(response.Sessions, info)

@@ -31,7 +31,7 @@ func save(path, blank string, value any, keys ...string) (err error) {
 	target, linkErr := filepath.EvalSymlinks(path)
 	content, readErr := text.ReadFile(path, maxFileSize)
 	var document yaml.Node
-	if err := cmp.Or(linkErr, readErr, yaml.Unmarshal([]byte(content), &document)); err != nil {
+	if err := cmp.Or(linkErr, readErr, text.Intact(content), yaml.Unmarshal([]byte(content), &document)); err != nil {
 		return err
 	}
 	var out bytes.Buffer

@@ -3,7 +3,6 @@ package tui
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -11,10 +10,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/git"
 	"github.com/deepseek/deepseek/core/instructions"
 	"github.com/deepseek/deepseek/core/plan"
-	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )
@@ -86,12 +84,7 @@ func (m *model) spending() []string {
 // place returns the directory, and its Git branch.
 func (m *model) place() string {
 	dir := m.agent.Dir()
-	git := filepath.Join(sandbox.ProjectRoot(dir), ".git")
-	if link, err := text.ReadFile(git, 1<<12); err == nil { // A worktree's is elsewhere.
-		git = strings.TrimSpace(strings.TrimPrefix(link, "gitdir:"))
-	}
-	head, _ := text.ReadFile(filepath.Join(git, "HEAD"), 1<<12) // Without one there is no branch.
-	if branch, ok := strings.CutPrefix(strings.TrimSpace(head), "ref: refs/heads/"); ok {
+	if branch := git.Branch(dir); branch != "" {
 		return tilde(dir) + " (" + branch + ")"
 	}
 	return tilde(dir)

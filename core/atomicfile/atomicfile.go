@@ -26,6 +26,10 @@ func Replace(dir *os.Root, name string, data []byte, perm fs.FileMode) error {
 		return err
 	}
 	if opened, err := file.Stat(); err == nil && os.SameFile(old, opened) && hardLinked(old) {
+		// Growing comes first, so that a full disk leaves the old content whole.
+		if _, err := file.WriteAt(data[min(opened.Size(), int64(len(data))):], opened.Size()); err != nil {
+			return errors.Join(err, file.Truncate(opened.Size()), file.Close())
+		}
 		return fill(file, data)
 	}
 	if err := file.Close(); err != nil {

@@ -27,7 +27,7 @@ func (s *Store) Header(id string) (Header, error) {
 	if err != nil {
 		return Header{}, err
 	}
-	return readHeader(path)
+	return headerOf(path), nil // Opening it says what is wrong with one that has none.
 }
 
 // NewestFirst is the order in which sessions are listed.

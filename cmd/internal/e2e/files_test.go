@@ -33,6 +33,7 @@ func TestRead(t *testing.T) {
 		"no final LF":   {"one\n界", nil, two},
 		"BOM and CRLF":  {"\uFEFFone\r\n界\r\n", nil, two},
 		"UTF-16":        {"\xff\xfeo\x00n\x00e\x00\n\x00\x4c\x75", nil, two},
+		"bare CR":       {"one\r界\r", nil, two},
 		"empty":         {"", nil, "(End of file - total 0 lines)"},
 		"window":        {"a\nb\nc\nd", args{"offset": 2, "limit": 2}, "2: b\n3: c\n\n(Showing lines 2-3 of 4. Use offset=4 to continue.)"},
 		"exact end":     {"a\nb\n", args{"offset": 2, "limit": 1}, "2: b\n\n(End of file - total 2 lines)"},
@@ -74,6 +75,8 @@ func TestChangesKeepEveryOtherByte(t *testing.T) {
 	}{
 		"mixed endings":      {"a\r\nb\r\nc\nd\n", edit("f", "a\nb", "x\ny\nz"), "x\r\ny\r\nz\r\nc\nd\n"},
 		"new line in CRLF":   {"a\r\nb", edit("f", "b", "b\nc"), "a\r\nb\r\nc"},
+		"bare CR":            {"a\rb\rc\r", edit("f", "a\nb", "x\ny\nz"), "x\ry\rz\rc\r"},
+		"write over CR":      {"a\rb\r", write("f", "a\nc\n"), "a\rc\r"},
 		"BOM":                {"\uFEFFa\n", edit("f", "a", "b"), "\uFEFFb\n"},
 		"Latin-1":            {"caf\xe9 x", edit("f", "x", "y"), "caf\xe9 y"},
 		"UTF-16":             {"\xfe\xff\x00a\x00\r\x00\n", edit("f", "a", "界"), "\xfe\xff\x75\x4c\x00\r\x00\n"},
@@ -127,4 +130,13 @@ func TestChangesKeepLinksAndModes(t *testing.T) {
 		return info.Mode()
 	}
 	w.equal([]os.FileMode{mode("script"), mode("made")}, []os.FileMode{0o755, mode("plain")})
+}
+
+func TestChangesThatCannotBeMadeLoseNothing(t *testing.T) {
+	w := newWorld(t)
+	w.sh("echo a >one; ln one two; yes | head -n 1000001 >many")
+	w.under(`ulimit -f 8; exec "$@"`)
+	results := w.callsWith([]string{"--ephemeral"}, read("one"), write("one", strings.Repeat("b", 10_000)), read("many"), edit("many", "y", "n"))
+	w.has(results[1]+results[3], "file too large", "limit of 1000000 places")
+	w.equal(w.read("two"), "a\n")
 }

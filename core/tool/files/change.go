@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/text/encoding"
@@ -33,6 +34,7 @@ type change struct {
 	old    string            // without any byte order mark
 	mark   string            // the mark of a UTF-8 file that has one
 	utf16  encoding.Encoding // nil for any other file
+	bareCR bool              // its lines end in CR, for which old has LF
 }
 
 // A plan returns the edits to make to what a change has loaded.
@@ -146,10 +148,16 @@ func (c *change) decode(raw []byte) error {
 	if c.old = string(decoded); isBinary(decoded) {
 		return errBinary
 	}
+	if c.bareCR = strings.Contains(c.old, "\r") && !strings.Contains(c.old, "\n"); c.bareCR {
+		c.old = text.Newlines(c.old)
+	}
 	return nil
 }
 
 func (c *change) encode(content string) ([]byte, error) {
+	if c.bareCR {
+		content = withEnding(content, "\r")
+	}
 	if c.utf16 != nil {
 		return c.utf16.NewEncoder().Bytes([]byte(content))
 	}

@@ -12,6 +12,9 @@ import (
 	"github.com/deepseek/deepseek/core/tool"
 )
 
+// maxMatches bounds the memory that the edits of one call take.
+const maxMatches = 1_000_000
+
 type editParams struct {
 	Path       string `json:"file_path"`
 	Old        string `json:"old_string"`
@@ -37,6 +40,8 @@ func (f *files) edit(ctx context.Context, call *tool.Call, p editParams) (tool.R
 	c, meta, err := f.apply(ctx, call, p.Path, p.Escalation, p.View(call.Dir), func(c *change) ([]udiff.Edit, error) {
 		edits, places := replacements(c.old, old, replacement)
 		switch {
+		case places > maxMatches:
+			return nil, fsError("FS_TOO_LARGE", "old_string matches more than the limit of %d places in %q; include more context, or use a command", maxMatches, c.path)
 		case places == 0:
 			return nil, fsError("FS_EDIT_NOT_FOUND", "old_string was not found in %q; read that part again, and copy it exactly", c.path)
 		case places > 1 && !p.ReplaceAll:
@@ -67,7 +72,7 @@ func replacements(content, old, replacement string) (edits []udiff.Edit, places 
 	plain := strings.ReplaceAll(content, "\r\n", "\n")
 	at := cursor{content: content}
 	newText, lineEnd := replacement, -1
-	for {
+	for len(edits) <= maxMatches {
 		skip := strings.Index(plain[at.plain:], old)
 		if skip < 0 {
 			break

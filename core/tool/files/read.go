@@ -44,7 +44,7 @@ func (f *files) read(ctx context.Context, call *tool.Call, p readParams) (tool.R
 	defer file.Close()
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
 
-	body, err := f.window(text.Source(bufio.NewReaderSize(file, bufferSize)), max(int(p.Offset), 1), cmp.Or(int(p.Limit), f.Lines))
+	body, err := f.window(text.Lines(bufio.NewReaderSize(file, bufferSize)), max(int(p.Offset), 1), cmp.Or(int(p.Limit), f.Lines))
 	if err != nil {
 		return tool.Result{}, cmp.Or(ctx.Err(), t.fail("read", err))
 	}

@@ -28,6 +28,7 @@ func (f *files) write(ctx context.Context, call *tool.Call, p writeParams) (tool
 		if !utf8.ValidString(c.old) && strings.ContainsRune(p.Content, utf8.RuneError) {
 			return nil, fsError("FS_NOT_TEXT", "%q is not UTF-8, and this would destroy the bytes shown as \uFFFD; use edit", c.path)
 		}
+		c.bareCR = c.bareCR && p.Content != c.old // Endings are then all that it can mean.
 		return rewrite(c.old, strings.TrimPrefix(p.Content, c.mark)), nil
 	})
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 func FuzzPattern(f *testing.F) {
 	f.Add(`(?i)\bk[\w-]+(ab|c)\s?[]a][[:alpha:]]\d`, []byte("K-ab ]a1"))
 	f.Add(`^[^\d\s]*\.\Qa.\E$`, []byte("x.a."))
+	f.Add(`\Q\w[\E`, []byte(`\w[`))
 	f.Fuzz(func(t *testing.T, source string, line []byte) {
 		p, err := compilePattern(source)
 		if len(line) == 0 || bytes.Contains(line, []byte("\n")) || err != nil {

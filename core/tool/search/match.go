@@ -63,7 +63,7 @@ func (m *matcher) stillAt(path string, file *os.File) bool {
 
 func (m *matcher) scan(ctx context.Context, file io.Reader) (rows []string) {
 	m.disk.Reset(file)
-	source, number := text.Source(m.disk), 1
+	source, number := text.Lines(m.disk), 1
 	for held := 0; ctx.Err() == nil; {
 		n, err := io.ReadFull(source, m.buffer[held:])
 		if m.isDir && bytes.IndexByte(m.buffer[held:held+n], 0) >= 0 {

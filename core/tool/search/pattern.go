@@ -76,9 +76,12 @@ func fromRipgrep(source string) string {
 	return out.String()
 }
 
-// nextToken returns an escape, the opening of a class, a named class or a byte.
+// nextToken returns a quotation, an escape, the opening of a class, a named class or a byte.
 func nextToken(s string, inClass bool) string {
 	switch {
+	case strings.HasPrefix(s, `\Q`):
+		_, rest, _ := strings.Cut(s, `\E`)
+		return s[:len(s)-len(rest)]
 	case s[0] == '\\' && len(s) > 1:
 		return s[:2]
 	case inClass && strings.HasPrefix(s, "[:") && strings.Contains(s, ":]"):

@@ -134,8 +134,8 @@ func (q *query) name(relative string) string {
 // without a slash matches names at any depth. One with a slash may start from
 // the root, the session's directory or the top, as models write all three.
 func (q *query) compileGlob(parameter, pattern string) (func(relative string) bool, error) {
-	if !doublestar.ValidatePattern(pattern) {
-		return nil, searchError("SEARCH_INVALID_PATTERN", "%s %q is not a valid glob; check its brackets and braces", parameter, pattern)
+	if !walk.ValidGlob(pattern) {
+		return nil, searchError("SEARCH_INVALID_PATTERN", "%s %q is not a valid glob; check its brackets, and use fewer braces", parameter, pattern)
 	}
 	if !strings.Contains(pattern, "/") {
 		return func(relative string) bool { return doublestar.MatchUnvalidated(pattern, path.Base(relative)) }, nil
