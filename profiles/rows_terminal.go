@@ -1,8 +1,10 @@
 package profiles
 
 import (
+	"errors"
 	"path/filepath"
 
+	"github.com/deepseek/deepseek/core/llm/scripted"
 	"github.com/deepseek/deepseek/core/preferences"
 )
 
@@ -21,6 +23,7 @@ func terminalApp(b *builder, configure config) error {
 		}
 		return err
 	}
+	p.SaveModel = b.saveModel
 	settable := keys{
 		"language": languages, "vim": &p.Vim, "notifications": &p.Notifications, "animation": &p.Animation,
 		"keys": named(func(action string) target {
@@ -34,4 +37,15 @@ func terminalApp(b *builder, configure config) error {
 		}
 	}
 	return configure(settable)
+}
+
+func (b *builder) saveModel(provider, model, effort string) error {
+	if provider == scripted.Name {
+		return errors.New("a scripted model comes from a patch, and cannot be the default")
+	}
+	choice := map[string]any{"provider": provider, "model": model, "reasoningEffort": nil}
+	if effort != "" {
+		choice["reasoningEffort"] = effort
+	}
+	return save(b.settingsPath, "", choice, "agent-default-model")
 }

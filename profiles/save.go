@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -14,8 +16,8 @@ import (
 	"github.com/deepseek/deepseek/core/text"
 )
 
-// save sets one value in a YAML file of the user's, and keeps the rest with its
-// comments. A new file starts from blank, and is the owner's alone.
+// save sets a value, or a map of them, in a YAML file of the user's, and keeps the
+// rest with its comments. A new file starts from blank, and is the owner's alone.
 func save(path, blank string, value any, keys ...string) (err error) {
 	if path == "" {
 		return errors.New("this profile has no file to save that in")
@@ -39,17 +41,15 @@ func save(path, blank string, value any, keys ...string) (err error) {
 		out.WriteString(content + "\n")
 		document = yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{{}}}
 	}
-	node := document.Content[0]
-	for _, key := range keys {
-		if node = memberOf(node, key); node.Anchor != "" || node.Alias != nil {
-			return fmt.Errorf("%s is shared through a YAML anchor; change it by hand", key)
-		}
+	for _, key := range slices.Backward(keys) {
+		value = map[string]any{key: value}
 	}
-	encoder, comment := yaml.NewEncoder(&out), node.LineComment
+	if err := assign(document.Content[0], value); err != nil {
+		return err
+	}
+	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	err = node.Encode(value)
-	node.LineComment = comment
-	if err := cmp.Or(err, encoder.Encode(&document), encoder.Close()); err != nil {
+	if err := cmp.Or(encoder.Encode(&document), encoder.Close()); err != nil {
 		return err
 	}
 	dir, err := os.OpenRoot(filepath.Dir(target))
@@ -58,6 +58,25 @@ func save(path, blank string, value any, keys ...string) (err error) {
 	}
 	defer dir.Close()
 	return atomicfile.Replace(dir, filepath.Base(target), bytes.TrimLeft(out.Bytes(), "\n"), 0o600)
+}
+
+// assign sets a node to a value, or its members to those of a map.
+func assign(node *yaml.Node, value any) error {
+	members, isMap := value.(map[string]any)
+	if !isMap {
+		defer func(comment string) { node.LineComment = comment }(node.LineComment)
+		return node.Encode(value)
+	}
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		member := memberOf(node, key)
+		if member.Anchor != "" || member.Alias != nil {
+			return fmt.Errorf("%s is shared through a YAML anchor; change it by hand", key)
+		}
+		if err := assign(member, members[key]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // memberOf returns the value of a key, which it adds if need be.

@@ -24,7 +24,7 @@ func (m *model) commands() []command {
 	return []command{
 		{"new clear", "", locale.Say("Start a new session"), m.startAfresh},
 		{"resume", "[id]", locale.Say("Continue another session"), m.resume},
-		{"model", "[model] [effort]", locale.Say("Choose the model, and how hard it thinks"), m.chooseModel},
+		{"model", "[model] [effort] [save]", locale.Say("Choose the model, and how hard it thinks"), m.changeModel},
 		{"diff", "", locale.Say("Show what has changed since the last commit"), m.diff},
 		{"copy", "", locale.Say("Copy the last reply, or its code"), m.copyReply},
 		{"status usage pwd cwd", "", locale.Say("Show the session, its cost and your balance"), m.status},
@@ -36,7 +36,7 @@ func (m *model) commands() []command {
 		{"vim", "", locale.Say("Turn Vim's keys on or off"), m.toggleVim},
 		{"language", "[en | zh | auto]", locale.Say("Choose the chat's language"), m.chooseLanguage},
 		{"help", "", locale.Say("List the commands and keys"), m.help},
-		{"exit quit", "", locale.Say("Leave"), func(string) tea.Cmd { return func() tea.Msg { return leave{} } }},
+		{"exit quit", "", locale.Say("Leave"), m.exit},
 	}
 }
 
@@ -66,6 +66,11 @@ func (m *model) menu() (items []composer.Item) {
 	return items
 }
 
+func (m *model) exit(string) tea.Cmd {
+	m.ended = true
+	return nil
+}
+
 func (m *model) help(string) tea.Cmd {
 	var pairs [][2]string
 	for _, item := range m.menu() {
@@ -85,7 +90,7 @@ func (m *model) runCommand(input string, after func()) tea.Cmd {
 				after()
 			}
 			if outcome.Switch != "" {
-				m.depart(sequel{resume: outcome.Switch})
+				m.next = new(m.carryOn(outcome.Switch))
 			}
 			return nil
 		}

@@ -57,7 +57,7 @@ func (f *feed) take() batch {
 
 // arrived says that there is a batch to take. The batch itself stays in the
 // feed, so none is lost in flight when the chat ends.
-type arrived struct{}
+type arrived struct{ feed *feed }
 
 // next waits for a batch, starting a frame after the last.
 func (f *feed) next() tea.Cmd {
@@ -66,7 +66,7 @@ func (f *feed) next() tea.Cmd {
 		select {
 		case <-f.ready:
 			time.Sleep(time.Until(due))
-			return arrived{}
+			return arrived{f}
 		case <-f.closed:
 			return nil
 		}

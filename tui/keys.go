@@ -1,8 +1,6 @@
 package tui
 
 import (
-	"time"
-
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/deepseek/deepseek/core"
@@ -12,16 +10,19 @@ import (
 	"github.com/deepseek/deepseek/tui/pager"
 )
 
-// key gives a key to whatever is in front.
+// key gives a key to whatever is in front. Lists and dialogs have keys of their own, which no binding moves.
 func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
-	switch name := key.Keystroke(); {
+	if key.Keystroke() == "ctrl+j" && m.composer.CatchingUp() {
+		key = tea.KeyPressMsg{Code: tea.KeyEnter} // The terminal rewrote it, before we had the keyboard.
+	}
+	switch name := m.bindings.translate(key).Keystroke(); {
 	case name == "ctrl+z":
 		return tea.Suspend
 	case name == "ctrl+l":
 		return tea.ClearScreen
 	case m.pager != nil:
-		if m.dialogs.typed(); m.pager.Key(key) {
-			return m.closePager()
+		if m.dialogs.typed(); name == "ctrl+o" || m.pager.Key(key) {
+			m.pager = nil
 		}
 	case name == "ctrl+o":
 		m.pager = pager.New(m.transcript.Full, m.width, m.height)
@@ -43,20 +44,18 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 	return nil
 }
 
-// closePager holds back printing until the terminal has left the alternate screen.
-func (m *model) closePager() tea.Cmd {
-	m.pager, m.printer.busy = nil, true
-	return tea.Tick(2*frameTime, func(time.Time) tea.Msg { return printed{} })
-}
-
 // draftKey handles a key while the composer has the caret.
 func (m *model) draftKey(key tea.KeyPressMsg) tea.Cmd {
+	claimed := m.composer.Claims(key)
+	if !claimed {
+		key = m.bindings.translate(key)
+	}
 	name, empty, working := key.Keystroke(), m.composer.Empty(), m.working()
 	again := m.armed == name
 	m.armed = ""
 	m.dialogs.typed()
 	switch {
-	case m.composer.Claims(key):
+	case claimed:
 		return m.composer.Update(key)
 	case name == "enter":
 		return m.submit(event.NextStep)
@@ -67,7 +66,7 @@ func (m *model) draftKey(key tea.KeyPressMsg) tea.Cmd {
 	case name == "shift+tab":
 		m.cycleMode()
 	case name == "alt+m":
-		return m.chooseModel("")
+		return m.chooseModel()
 	case name == "up" && empty && m.takeBack():
 	case name == "ctrl+c" && !empty:
 		m.composer.Take()
@@ -77,7 +76,7 @@ func (m *model) draftKey(key tea.KeyPressMsg) tea.Cmd {
 		steering, _ := m.transcript.Waiting()
 		m.interrupt(steering)
 	case name == "ctrl+c" && again, name == "ctrl+d" && empty && !working:
-		m.leaving = true
+		m.ended = true
 	case name == "esc" && again:
 		return m.rewind("")
 	case name == "ctrl+c", name == "esc" && empty && m.used:

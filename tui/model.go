@@ -1,15 +1,14 @@
 package tui
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/term"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/plan"
 	"github.com/deepseek/deepseek/tui/composer"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/pager"
@@ -30,14 +29,13 @@ type (
 // later does work away from the keys, and then what it returns.
 func later(work func() then) tea.Cmd { return func() tea.Msg { return work() } }
 
-// model routes messages between the agent and the chat's parts.
+// A model is one session. It routes messages between the agent and the chat's parts.
 type model struct {
 	*terminal
 	agent      *core.Agent
 	feed       *feed
 	transcript *transcript.Transcript
 	composer   *composer.Composer
-	printer    printer
 	dialogs    dialogs
 	attention  attention
 	errands    errands
@@ -51,21 +49,14 @@ type model struct {
 	used          bool                      // the session has something in it
 	sent          map[string]composer.Draft // by message id, in case they come back
 
-	armed   string // the last key, if pressing it again does more
-	leaving bool
-	next    *sequel
+	armed string  // the last key, if pressing it again does more
+	next  *sequel // set when this session is to be left for another
 }
 
 func newModel(t *terminal, agent *core.Agent, feed *feed) *model {
-	width, height, _ := term.GetSize(t.Stdout.Fd())
-	m := &model{
-		terminal: t, agent: agent, feed: feed, printer: printer{profile: t.profile},
-		transcript: transcript.New(agent.Describe, width), sent: map[string]composer.Draft{},
-	}
+	width, height := t.size()
+	m := &model{terminal: t, agent: agent, feed: feed, transcript: transcript.New(agent.Describe, width), sent: map[string]composer.Draft{}}
 	m.dialogs.transcript, m.transcript.Meter.Prices = m.transcript, t.engine.Prices
-	m.composer = composer.New(composer.Options{Say: locale.Say, History: t.Preferences.History, Dir: agent.Dir(), Commands: m.menu})
-	m.composer.SetVim(t.Preferences.Vim)
-	m.resize(cmp.Or(width, 80), cmp.Or(height, 24))
 
 	var stored []event.Event
 	for _, item := range feed.take() {
@@ -74,22 +65,39 @@ func newModel(t *terminal, agent *core.Agent, feed *feed) *model {
 		}
 	}
 	m.transcript.Restore(stored)
+
+	m.composer = composer.New(composer.Options{Say: locale.Say, History: t.Preferences.History, Dir: agent.Dir(), Commands: m.menu})
+	m.composer.SetVim(t.Preferences.Vim)
+	m.resize(width, height)
 	return m
 }
 
-func (m *model) Init() tea.Cmd {
+// start takes over what the last session, or the command line, left for this one.
+func (m *model) start(s sequel) tea.Cmd {
+	m.printer.add(m.header()) // A print also draws the first frame, without waiting for a tick.
+	if mode, ok := core.Find[*plan.Mode](m.agent); ok && s.planning {
+		mode.Set(true)
+	}
+	if now := m.agent.Chosen().Mode; s.ceiling != "" && now != s.ceiling {
+		m.say(theme.Warning, locale.Say("! This session keeps its own mode, %s", now))
+	}
+	m.composer.Restore(s.draft)
 	first := m.enter(composer.Draft{Text: m.Task}, event.NextTurn)
 	if m.Pick {
-		first = m.resume("")
+		first = m.pickSession(m.launch)
+	}
+	m.Task, m.Pick = "", false
+	if m.next != nil { // The task was a command such as /resume.
+		return m.follow()
 	}
 	return tea.Batch(first, m.feed.next(), m.settle())
 }
 
-func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (m *model) update(msg tea.Msg) tea.Cmd {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case tea.KeyPressMsg:
-		cmd = m.key(m.bindings.translate(msg))
+		cmd = m.key(msg)
 	case tea.PasteMsg:
 		cmd = m.paste(msg)
 	case composer.Submit:
@@ -103,30 +111,22 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.FocusMsg, tea.BlurMsg:
 		_, m.attention.away = msg.(tea.BlurMsg)
 	case arrived:
-		m.absorb(m.feed.take())
-		cmd = m.feed.next()
+		if msg.feed == m.feed { // It may be the last session's.
+			m.absorb(m.feed.take())
+			cmd = m.feed.next()
+		}
 	case tick:
 		m.ticking = false
 		m.absorb(nil)
-	case printed:
-		m.printer.busy = false
-	case leave:
-		m.leaving, m.next, m.pager = true, nil, nil
 	default:
 		cmd = m.composer.Update(msg)
 	}
-	return m, tea.Batch(cmd, m.settle())
+	return tea.Batch(cmd, m.settle())
 }
 
 // settle starts whatever the new state calls for. No timer runs while idle.
 func (m *model) settle() tea.Cmd {
 	cmd := m.attention.update(m.phase(), m.Preferences.Notifications)
-	if m.pager == nil { // Nothing can be printed behind it.
-		cmd = tea.Batch(cmd, m.printer.print(m.transcript, m.width))
-	}
-	if m.leaving && !m.printer.busy {
-		return tea.Quit
-	}
 	if m.ticking || !m.dialogs.waiting() && (!m.busy() || !m.Preferences.Animation) {
 		return cmd
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/deepseek/deepseek/tui/theme"
-	"github.com/deepseek/deepseek/tui/transcript"
 )
 
 // printed says that the print in flight has reached the terminal.
@@ -18,26 +17,32 @@ type printed struct{}
 // flight, as Bubble Tea may reorder several.
 type printer struct {
 	profile colorprofile.Profile
+	waiting []string
 	busy    bool
 }
 
-func (p *printer) print(from *transcript.Transcript, width int) tea.Cmd {
-	if p.busy {
-		return nil
-	}
-	lines := strings.Split(strings.Join(from.Take(), "\n"), "\n")
-	if len(lines) == 1 && lines[0] == "" {
+func (p *printer) add(lines ...string) { p.waiting = append(p.waiting, lines...) }
+
+func (p *printer) print(size func() (width, height int)) tea.Cmd {
+	if p.busy || len(p.waiting) == 0 {
 		return nil
 	}
 	const tabStop = 8
+	width, _ := size()
+	lines := strings.Split(strings.Join(p.waiting, "\n"), "\n")
 	for i, line := range lines {
 		// Bubble Tea gives a tab no width, so it would miscount the rows of a line that wraps.
 		if tabs := strings.Count(line, "\t"); tabs > 0 && ansi.StringWidth(line)+tabs*tabStop > width {
 			lines[i] = theme.ExpandTabs(line)
 		}
 	}
+	p.waiting, p.busy = nil, true
+	return tea.Sequence(tea.Println(p.paint(strings.Join(lines, "\n"))), func() tea.Msg { return printed{} })
+}
+
+// paint leaves only the styles that the terminal can show.
+func (p *printer) paint(styled string) string {
 	var out strings.Builder
-	_, _ = (&colorprofile.Writer{Forward: &out, Profile: p.profile}).WriteString(strings.Join(lines, "\n")) // A builder never fails.
-	p.busy = true
-	return tea.Sequence(tea.Println(out.String()), func() tea.Msg { return printed{} })
+	_, _ = (&colorprofile.Writer{Forward: &out, Profile: p.profile}).WriteString(styled) // A builder never fails.
+	return out.String()
 }

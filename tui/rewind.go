@@ -22,6 +22,11 @@ func (m *model) rewind(string) tea.Cmd {
 		return m.fail(errors.New(locale.Say("This profile keeps no checkpoints")))
 	}
 	m.picker = picker.New(locale.Say("Go back to before…"))
+	if checkpoints.Undoable() > 0 {
+		m.picker.Add(picker.Item{Label: locale.Say("The last rewind"), Detail: locale.Say("undoes it"), Words: "undo", Choose: func() tea.Cmd {
+			return m.runCommand("/rewind undo preview", m.confirmUndo)
+		}})
+	}
 	for _, point := range slices.Backward(checkpoints.Points()) {
 		m.picker.Add(picker.Item{
 			Label: fmt.Sprint(point.Turn, " ", cmp.Or(point.Prompt, locale.Say("(no prompt)"))), Detail: age(point.Time),
@@ -30,7 +35,14 @@ func (m *model) rewind(string) tea.Cmd {
 			},
 		})
 	}
+	m.picker.Select(min(checkpoints.Undoable(), 1)) // The newest turn.
 	return nil
+}
+
+func (m *model) confirmUndo() {
+	m.picker = picker.New(locale.Say("Undo the last rewind?"),
+		picker.Item{Label: locale.Say("No, stay here"), Choose: func() tea.Cmd { return nil }},
+		picker.Item{Label: locale.Say("Yes, undo it"), Choose: func() tea.Cmd { return m.runCommand("/rewind undo", nil) }})
 }
 
 func (m *model) confirmRewind(point checkpoint.Point) {

@@ -3,7 +3,6 @@ package tui
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -16,36 +15,34 @@ import (
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-var errDeclined = errors.New("no key was given")
-
 func (t *terminal) endpoint(agent *core.Agent) *llm.Endpoint {
 	choice, _ := agent.Model()
 	return t.engine.Routes[choice.Provider].Endpoint
 }
 
-// signIn asks for a key until the server takes one, and saves it.
-func (t *terminal) signIn(ctx context.Context, endpoint *llm.Endpoint) error {
-	fmt.Fprintln(t.out, theme.Strong.Render(locale.Say("Paste your API key for %s", endpoint.Origin())))
+// signIn asks for a key until the server takes one, and then goes on to a session.
+func (t *terminal) signIn(endpoint *llm.Endpoint, next sequel) tea.Cmd {
+	t.printer.add(theme.Strong.Render(locale.Say("Paste your API key for %s", endpoint.Origin())))
 	if endpoint.Origin() == "https://api.deepseek.com" {
-		fmt.Fprintln(t.out, theme.Faint.Render(locale.Say("Keys are issued at %s. With no key, try: %s demo", "https://platform.deepseek.com/api_keys", t.Program)))
+		t.printer.add(theme.Faint.Render(locale.Say("Keys are issued at %s. With no key, try: %s demo", "https://platform.deepseek.com/api_keys", t.Program)))
 	}
-	prompt := &keyPrompt{width: 80, try: func(key string) verdict {
-		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-		defer cancel()
-		refused, err := endpoint.Try(ctx, key)
-		return verdict{key, refused, err}
-	}}
-	if err := t.show(ctx, prompt); err != nil {
-		return err
+	t.prompt = &keyPrompt{ctx: t.ctx, endpoint: endpoint, next: next}
+	t.prompt.width, _ = t.size()
+	return nil
+}
+
+// signedIn saves the key, if one was given.
+func (t *terminal) signedIn() tea.Cmd {
+	p := t.prompt
+	if t.prompt = nil; p.verdict.key == "" {
+		return t.retreat(p.next, nil)
 	}
-	if prompt.verdict.key == "" {
-		return errDeclined
+	path, err := p.endpoint.SaveKey(p.verdict.key)
+	if err != nil {
+		return t.retreat(p.next, err)
 	}
-	path, err := endpoint.SaveKey(prompt.verdict.key)
-	if err == nil {
-		fmt.Fprintln(t.out, theme.Good.Render("✓ ")+theme.Plain.Render(locale.Say("Saved in %s, which only you can read", tilde(path))))
-	}
-	return err
+	t.printer.add(theme.Good.Render("✓ ")+theme.Plain.Render(locale.Say("Saved in %s, which only you can read", tilde(path))), "")
+	return t.begin(p.next)
 }
 
 // A verdict is what the server made of a key.
@@ -57,50 +54,53 @@ type verdict struct {
 
 // A keyPrompt takes a key without showing it.
 type keyPrompt struct {
-	try            func(key string) verdict
+	ctx      context.Context
+	endpoint *llm.Endpoint
+	next     sequel
+
 	field          editor.Editor
 	width          int
 	verdict        verdict
 	checking, done bool
 }
 
-func (p *keyPrompt) Init() tea.Cmd { return nil }
+func (p *keyPrompt) try(key string) verdict {
+	ctx, cancel := context.WithTimeout(p.ctx, 10*time.Second)
+	defer cancel()
+	refused, err := p.endpoint.Try(ctx, key)
+	return verdict{key, refused, err}
+}
 
-func (p *keyPrompt) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (p *keyPrompt) update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		p.width = msg.Width
 	case tea.PasteMsg:
 		p.field.Insert(strings.TrimSpace(msg.Content))
-	case leave:
-		p.verdict, p.done = verdict{}, true
 	case verdict:
+		if !p.checking { // It is for an earlier prompt.
+			return nil
+		}
 		if p.verdict, p.checking, p.done = msg, false, msg.err == nil; msg.refused {
 			p.field.Reset("")
 		}
 	case tea.KeyPressMsg:
 		switch name, key := msg.Keystroke(), strings.TrimSpace(p.field.Value()); {
 		case name == "esc" || name == "ctrl+c" || name == "ctrl+d":
-			return p.Update(leave{})
-		case name != "enter":
+			p.verdict, p.done = verdict{}, true
+		case name != "enter" && name != "ctrl+j":
 			p.field.Key(msg)
 		case key != "" && key == p.verdict.key && !p.verdict.refused:
 			p.done = true
 		case key != "" && !p.checking:
 			p.checking = true
-			return p, func() tea.Msg { return p.try(key) }
+			return func() tea.Msg { return p.try(key) }
 		}
 	}
-	if p.done {
-		return p, tea.Quit
-	}
-	return p, nil
+	return nil
 }
 
-func (p *keyPrompt) View() tea.View {
-	if p.done {
-		return tea.NewView("")
-	}
+func (p *keyPrompt) view() tea.View {
 	hint := theme.Faint.Render(locale.Say("enter saves · esc leaves"))
 	switch {
 	case p.checking:
@@ -122,5 +122,7 @@ func (m *model) credentials(string) tea.Cmd {
 	if endpoint.SaveKey == nil {
 		return m.fail(errors.New(locale.Say("This provider takes no saved key")))
 	}
-	return m.switchTo(m.again(func(ctx context.Context) error { return m.signIn(ctx, endpoint) }))
+	next := m.again()
+	next.signIn = endpoint
+	return m.switchTo(next)
 }

@@ -18,14 +18,11 @@ import (
 // keysDraft, as the whole of a draft, shows the keys.
 const keysDraft = "?"
 
-// View draws the pager, or else the live area.
-func (m *model) View() (view tea.View) {
-	switch {
-	case m.pager != nil:
+// view draws the pager, or else the live area.
+func (m *model) view() (view tea.View) {
+	if m.pager != nil {
 		view.Content, view.AltScreen = m.pager.View(), true
-	case m.leaving:
-		return view
-	default:
+	} else {
 		view.Content, view.Cursor = m.liveArea()
 	}
 	view.ReportFocus = true
@@ -68,9 +65,9 @@ func (m *model) liveArea() (content string, caret *tea.Cursor) {
 
 func (m *model) activity() string {
 	if !m.busy() || !m.Preferences.Animation {
-		return locale.Say("Working · esc stops")
+		return locale.Say("Working · {esc} stops")
 	}
-	return locale.Say("Working %s · esc stops", time.Since(m.busySince).Truncate(time.Second))
+	return locale.Say("Working %s · {esc} stops", time.Since(m.busySince).Truncate(time.Second))
 }
 
 func (m *model) header() string {
@@ -81,9 +78,9 @@ func (m *model) header() string {
 func (m *model) footer() string {
 	switch m.armed {
 	case "ctrl+c":
-		return theme.Clip(theme.Warning.Render(locale.Say("ctrl+c again to exit")), m.width)
+		return theme.Clip(theme.Warning.Render(locale.Say("{ctrl+c} again to exit")), m.width)
 	case "esc":
-		return theme.Clip(theme.Warning.Render(locale.Say("esc again to rewind")), m.width)
+		return theme.Clip(theme.Warning.Render(locale.Say("{esc} again to rewind")), m.width)
 	}
 	fields := []string{m.modelName()}
 	if _, model := m.agent.Model(); m.transcript.Context > 0 {
@@ -104,7 +101,7 @@ func (m *model) footer() string {
 }
 
 // farewell is what stays on the screen after the chat.
-func (m *model) farewell() string {
+func (m *model) farewell() []string {
 	lines := m.transcript.Take()
 	if summary := m.spending(); summary != nil {
 		lines = append(lines, theme.Faint.Render(strings.Join(summary, " · ")))
@@ -112,8 +109,5 @@ func (m *model) farewell() string {
 	if m.stored() && (m.next == nil || !m.next.discard && m.next.resume != m.agent.ID()) {
 		lines = append(lines, theme.Faint.Render(locale.Say("To continue: %s --resume %s", m.Program, m.agent.ID())))
 	}
-	if m.next != nil {
-		lines = append(lines, "")
-	}
-	return strings.Join(append(lines, ""), "\n")
+	return lines
 }

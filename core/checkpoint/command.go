@@ -13,7 +13,7 @@ import (
 	"github.com/deepseek/deepseek/core/tool"
 )
 
-const usage = "[<turn> [files|conversation|both|preview] | undo [<n>]]"
+const usage = "[<turn> [files|conversation|both|preview] | undo [<n>] [preview]]"
 
 func (c *Checkpoints) commands() []core.Command {
 	return []core.Command{{
@@ -59,8 +59,12 @@ func (c *Checkpoints) rewind(ctx context.Context, args string) (core.Outcome, er
 func parse(words []string) (target Target, what What, ok bool) {
 	first, rest := words[0], strings.Join(words[1:], " ")
 	if first == "undo" {
-		n, err := strconv.Atoi(cmp.Or(rest, "1"))
-		return Target{Undo: n}, Both, err == nil && n > 0
+		rest, preview := strings.CutSuffix(rest, "preview")
+		if !preview {
+			what = Both
+		}
+		n, err := strconv.Atoi(cmp.Or(strings.TrimSpace(rest), "1"))
+		return Target{Undo: n}, what, err == nil && n > 0
 	}
 	n, err := strconv.Atoi(first)
 	what, ok = map[string]What{"": Both, "both": Both, "files": Files, "conversation": Conversation, "preview": 0}[rest]
@@ -80,7 +84,7 @@ func (c *Checkpoints) list() string {
 	if out.Len() == 0 {
 		out.WriteString("There is no turn to go back to.\n")
 	}
-	if n := len(c.restores()); n > 0 {
+	if n := c.Undoable(); n > 0 {
 		fmt.Fprintf(&out, "%s can be undone.\n", text.Count(n, "rewind", "rewinds"))
 	}
 	return out.String() + "/rewind " + usage

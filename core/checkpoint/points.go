@@ -38,6 +38,9 @@ type Target struct {
 	Undo int
 }
 
+// Undoable returns how many restores can be undone.
+func (c *Checkpoints) Undoable() int { return len(c.restores()) }
+
 // restores returns the keys of the session's restores, the last first.
 func (c *Checkpoints) restores() (keys []string) {
 	records, _ := os.ReadDir(c.store().record("")) // Without it, there are none.

@@ -1,5 +1,5 @@
 // Package commands is the slash commands that belong to no other feature:
-// /permissions, /init, /review and /rename.
+// /permissions, /init, /review and /rename, and /hooks for when there are none.
 package commands
 
 import (
@@ -31,6 +31,9 @@ func Feature(a *core.Agent) core.Parts {
 			Name: "permissions", Aliases: []string{"permission", "权限"}, Usage: "[mode | network | revoke]", Description: "Show or change what the agent may do",
 			Run: func(_ context.Context, args string) (core.Outcome, error) { return permissions(a, args) },
 		},
+		core.Command{Name: "hooks", Description: "List the hooks", Run: func(context.Context, string) (core.Outcome, error) {
+			return core.Say("No hooks are set up. A row in $DSH_HOME/cordis.patch.yml turns them on; docs/hooks.md has one to copy.")
+		}},
 	)}
 }
 

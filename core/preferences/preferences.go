@@ -2,6 +2,8 @@
 // neither need know the other.
 package preferences
 
+import "errors"
+
 // Terminal is how the user likes the chat.
 type Terminal struct {
 	Language                      string // "en", "zh", or "auto" to follow the locale
@@ -13,6 +15,8 @@ type Terminal struct {
 	Sources map[string]string
 	// Save stores a preference for later runs.
 	Save func(key string, value any) error
+	// SaveModel stores the model that new sessions start with.
+	SaveModel func(provider, model, effort string) error
 }
 
 // Default returns the preferences of a user who has no files. They last for one run.
@@ -20,5 +24,6 @@ func Default() *Terminal {
 	return &Terminal{
 		Language: "auto", Notifications: true, Animation: true,
 		Keys: map[string]*string{}, Sources: map[string]string{}, Save: func(string, any) error { return nil },
+		SaveModel: func(_, _, _ string) error { return errors.New("there is no file to save that in") },
 	}
 }

@@ -11,12 +11,16 @@ import (
 const (
 	typingGap = 10 * time.Millisecond // keys closer than this were not typed
 	pasteGap  = 25 * time.Millisecond // a paste has ended after this long
+	// catchUpTime is how long a new composer takes keys to have been waiting for it.
+	catchUpTime = 300 * time.Millisecond
 )
 
 // A burst tells an unbracketed paste from typing. An Enter or Tab hard on the
-// heels of text is held: it is pasted if more text follows, and pressed if not.
+// heels of text is held, and is pasted if more text follows. If none does it was
+// pressed, but for an Enter that ends a line which came all at once.
 type burst struct {
 	until   time.Time        // a key before this is part of the burst
+	length  int              // of the text so far, in keys
 	held    *tea.KeyPressMsg // waiting to see what follows
 	pasting bool             // text has followed a held key
 	afterCR bool
@@ -36,6 +40,10 @@ func pasted(key tea.KeyPressMsg) string {
 	return editor.Typed(key)
 }
 
+// CatchingUp reports whether keys may have been pressed before the composer was
+// there. They come all at once, so their speed tells nothing.
+func (c *Composer) CatchingUp() bool { return time.Since(c.born) < catchUpTime }
+
 func (b *burst) claims(key tea.KeyPressMsg) bool {
 	return b.held != nil || pasted(key) != "" && time.Now().Before(b.until)
 }
@@ -44,9 +52,13 @@ func (c *Composer) press(key tea.KeyPressMsg) tea.Cmd {
 	b, name, text := &c.burst, key.Keystroke(), pasted(key)
 	quick, crlf := b.claims(key), b.afterCR && name == "ctrl+j"
 	b.pasting, b.afterCR = b.pasting && quick, name == "enter"
+	if !quick || c.CatchingUp() {
+		b.length = 0
+	}
 	defer b.extend(text != "")
 	switch {
 	case b.held != nil && text == "": // No paste has such a key, so both were pressed.
+		b.length = 0
 		return tea.Sequence(c.release(paused{b.held}), send(key))
 	case quick && crlf:
 	case b.held != nil:
@@ -61,6 +73,7 @@ func (c *Composer) press(key tea.KeyPressMsg) tea.Cmd {
 		b.held = &key
 		return tea.Tick(pasteGap, func(time.Time) tea.Msg { return paused{&key} })
 	default:
+		b.length++
 		return c.key(key)
 	}
 	return nil
@@ -82,12 +95,17 @@ func (c *Composer) release(msg paused) tea.Cmd {
 	if c.burst.held != msg.key {
 		return nil
 	}
+	key, wholeLine := *msg.key, c.burst.length > 1 // One key can overlap the next, and an input method ends a word with Enter.
 	c.burst = burst{}
-	if msg.key.Code == tea.KeyTab {
-		return send(*msg.key) // It may be the chat's.
-	}
-	if c.menu.kind == fileMenu {
+	switch {
+	case key.Code == tea.KeyTab:
+	case wholeLine:
+		c.search = nil
+		c.editor.Type("\n")
+		c.dismiss()
+		return nil
+	case c.menu.kind == fileMenu:
 		c.dismiss() // Nobody has had time to choose from it.
 	}
-	return tea.Batch(c.key(*msg.key), c.refresh())
+	return send(key) // It may be the chat's.
 }

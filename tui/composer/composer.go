@@ -5,6 +5,7 @@ package composer
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -44,6 +45,7 @@ type Notice string
 type Composer struct {
 	options        Options
 	width, maxRows int
+	born           time.Time
 
 	editor  editor.Editor
 	vim     *editor.Vim // nil when off
@@ -61,7 +63,7 @@ func New(options Options) *Composer {
 	if options.Say == nil {
 		options.Say = fmt.Sprintf
 	}
-	c := &Composer{options: options}
+	c := &Composer{options: options, born: time.Now()}
 	c.SetSize(80, 10)
 	return c
 }
@@ -161,8 +163,6 @@ func (c *Composer) key(key tea.KeyPressMsg) tea.Cmd {
 	case name == "enter" && c.continues():
 		caret := len(c.editor.Before())
 		c.editor.Replace(caret-1, caret, "\n")
-	case name == "enter":
-		return send(Submit{})
 	case name == "up" || name == "ctrl+p":
 		c.step(-1)
 	case name == "down" || name == "ctrl+n":

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -133,21 +134,35 @@ func TestBursts(t *testing.T) {
 		Draft string
 		Sent  []string
 	}{
-		"hi<enter>":                    {"", []string{"hi"}},
+		"h<enter>":                     {"", []string{"h"}},
+		"hi<enter>":                    {"hi\n", nil},
+		"hi<enter><c-j>":               {"hi\n", nil},
+		"!make<enter>":                 {"!make\n", nil},
+		"/he<enter>":                   {"/he\n", nil},
 		"hi<tab>":                      {"hi", []string{"tab"}},
-		"/he<enter>":                   {"", []string{"/help"}},
 		"/he<tab>":                     {"/help ", nil},
-		"see @go<enter>":               {"", []string{"see @go"}},
-		`a\<enter>`:                    {"a\n", nil},
+		`\<enter>`:                     {"\n", nil},
 		`a\<enter>b`:                   {"a\\\nb", nil},
 		"a<enter><enter><tab>b<enter>": {"a\n\n\tb\n", nil},
 		"/he<tab>b":                    {"/he\tb", nil},
 		"a<enter><c-j>b<enter><c-j>c":  {"a\nb\nc", nil},
 	} {
 		run(t, script, composer.Options{Commands: commands, Dir: "."}, func(t *testing.T, u *user) {
+			time.Sleep(time.Second)
 			u.bursts(script)
 			equal(t, u.Text(), want.Draft)
 			equal(t, u.sent, want.Sent)
+		})
+	}
+}
+
+func TestKeysThatWereWaiting(t *testing.T) {
+	for script, want := range map[string][]string{
+		"hi<enter>": {"hi"}, "/he<enter>": {"/help"}, "see @go<enter>": {"see @go"}, "two<enter>lines<enter>": nil,
+	} {
+		run(t, script, composer.Options{Commands: commands, Dir: "."}, func(t *testing.T, u *user) {
+			u.bursts(script)
+			equal(t, u.sent, want)
 		})
 	}
 }
@@ -216,7 +231,7 @@ func TestHistoryFile(t *testing.T) {
 	})
 	run(t, "bounded and private", options, func(t *testing.T, u *user) {
 		for i := range 100 {
-			u.Insert(fmt.Sprint(i, strings.Repeat("x", 50_000)))
+			u.pastes(fmt.Sprint(i, strings.Repeat("x", 50_000)))
 			u.Take()
 		}
 		info, err := os.Stat(options.History)
@@ -240,7 +255,7 @@ func TestImages(t *testing.T) {
 			u.pastes(drop)
 			equal(t, u.Take(), composer.Draft{Text: "[image a b.PNG]", Images: []string{path}})
 			u.types("<up><bs>")
-			u.Insert(drop)
+			u.Restore(composer.Draft{Text: drop})
 			u.pastes(dir + "/missing.png")
 			equal(t, u.Take(), composer.Draft{Text: drop + dir + "/missing.png"})
 		})

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -15,6 +17,12 @@ import (
 
 // edited is the draft as the user's editor left it.
 type edited Draft
+
+// editors counts those that have the terminal. Like signals, that is the whole process's business.
+var editors atomic.Int32
+
+// EditingOutside reports whether the user's editor has the terminal, or had it a moment ago.
+func EditingOutside() bool { return editors.Load() > 0 }
 
 // editOutside hands the terminal to the user's editor. The draft changes only if
 // all goes well; otherwise what was saved goes into the history.
@@ -29,7 +37,9 @@ func (c *Composer) editOutside() tea.Cmd {
 		return send(failed(err))
 	}
 	c.remember(c.editor.Value()) // A signal may end the program before the editor returns.
+	editors.Add(1)
 	return tea.ExecProcess(editorCommand(path), func(err error) tea.Msg {
+		time.AfterFunc(time.Second, func() { editors.Add(-1) }) // The interrupt that ended it may reach us later.
 		defer func() { _ = os.Remove(path) }()
 		content, readErr := text.ReadFile(path, len(draft.Text)+maxGrowth)
 		if content = clean(content); !strings.HasSuffix(draft.Text, "\n") {
@@ -46,7 +56,8 @@ func (c *Composer) editOutside() tea.Cmd {
 func editorCommand(path string) *exec.Cmd {
 	name := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")))
 	if runtime.GOOS != "windows" {
-		return exec.Command("/bin/sh", "-c", cmp.Or(name, "vi")+` "$1"`, "sh", path)
+		// The shell must outlast an interrupt that the editor does.
+		return exec.Command("/bin/sh", "-c", "trap : INT; "+cmp.Or(name, "vi")+` "$1"`, "sh", path)
 	}
 	argv := append(words(cmp.Or(name, "notepad")), path)
 	return exec.Command(argv[0], argv[1:]...)

@@ -16,13 +16,6 @@ const (
 	maxUnfolded   = 256 << 10 // beyond this, editing in place would slow the keys
 )
 
-// Insert adds text at the caret as a paste does, but never takes it for a dropped file.
-func (c *Composer) Insert(content string) {
-	c.search = nil
-	c.editor.Insert(c.fold(clean(content)))
-	c.dismiss()
-}
-
 func (c *Composer) paste(content string) tea.Cmd {
 	content = clean(content)
 	if c.search != nil {
@@ -45,7 +38,7 @@ func (c *Composer) paste(content string) tea.Cmd {
 	case !again:
 		c.editor.Insert(c.fold(content))
 	case len(content) > maxUnfolded:
-		return send(Notice(c.options.Say("This paste is too long to unfold here; ctrl+g opens it in your editor")))
+		return send(Notice(c.options.Say("This paste is too long to unfold here; {ctrl+g} opens it in your editor")))
 	default:
 		c.editor.Replace(start, len(c.editor.Before()), content)
 	}

@@ -52,7 +52,7 @@ func checkView(t *testing.T, u *user, width, rows int) {
 // checkCaret finds the caret by inserting a mark, which it then undoes.
 func checkCaret(t *testing.T, u *user) {
 	text, screen := u.Text(), u.screen()
-	u.Insert("\x00")
+	u.pastes("\x00")
 	caret := strings.IndexByte(u.Text(), 0)
 	u.types("<c-_>")
 	equal(t, u.Text(), text)

@@ -16,7 +16,10 @@ const (
 	Chinese = "zh"
 )
 
-var inChinese atomic.Bool
+var (
+	inChinese atomic.Bool
+	keyNames  atomic.Pointer[map[string]string]
+)
 
 // Use sets the language. Any other name leaves it to the environment.
 func Use(language string) {
@@ -34,5 +37,18 @@ func Text(english string) string {
 	return english
 }
 
-// Say translates a format, and applies it.
-func Say(format string, args ...any) string { return fmt.Sprintf(Text(format), args...) }
+// UseKeys gives the name to show in place of each usual key.
+func UseKeys(names map[string]string) { keyNames.Store(&names) }
+
+// Say translates a format, and applies it. It may name one key that can be rebound, as {ctrl+o}.
+func Say(format string, args ...any) string {
+	format = Text(format)
+	if before, rest, ok := strings.Cut(format, "{"); ok {
+		key, after, _ := strings.Cut(rest, "}")
+		if names := keyNames.Load(); names != nil {
+			key = cmp.Or((*names)[key], key)
+		}
+		format = before + strings.ReplaceAll(key, "%", "%%") + after
+	}
+	return fmt.Sprintf(format, args...)
+}

@@ -11,7 +11,7 @@ import (
 )
 
 func TestEverythingSaidIsTranslated(t *testing.T) {
-	said, verbs := regexp.MustCompile(`\b[sS]ay\(("(?:\\.|[^"\\])*")`), regexp.MustCompile(`%.`)
+	said, verbs := regexp.MustCompile(`\b[sS]ay\(("(?:\\.|[^"\\])*")`), regexp.MustCompile(`%.|\{.*\}`)
 	source, found := os.DirFS(".."), 0
 	err := fs.WalkDir(source, ".", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {

@@ -23,7 +23,7 @@ func foldMiddle(style theme.Style, content string, limit int) string {
 	head := strings.Join(first[:min(kept, len(first))], "\n")
 	tail := strings.Join(theme.Last(strings.Split(text.Tail(content, kept*lineBytes), "\n"), kept), "\n")
 	middle := content[len(head) : len(content)-len(tail)]
-	mark := theme.Faint.Render(locale.Say("… %s (ctrl+o)", text.Size(len(middle))))
+	mark := theme.Faint.Render(locale.Say("… %s ({ctrl+o})", text.Size(len(middle))))
 	if n := strings.Count(middle, "\n") - 1; n > 0 {
 		mark = hiddenLines(n)
 	}
@@ -31,7 +31,7 @@ func foldMiddle(style theme.Style, content string, limit int) string {
 }
 
 func hiddenLines(n int) string {
-	return theme.Faint.Render(plural(n, locale.Say("… 1 line (ctrl+o)"), locale.Say("… %d lines (ctrl+o)", n)))
+	return theme.Faint.Render(plural(n, locale.Say("… 1 line ({ctrl+o})"), locale.Say("… %d lines ({ctrl+o})", n)))
 }
 
 func plural(n int, one, many string) string {

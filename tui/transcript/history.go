@@ -56,7 +56,7 @@ func (t *Transcript) Restore(events []event.Event) {
 	}
 	if earlier > 0 {
 		t.add(work, theme.Wrap(theme.Faint.Render(plural(earlier,
-			locale.Say("… 1 earlier message (ctrl+o)"), locale.Say("… %d earlier messages (ctrl+o)", earlier))), t.Width)...)
+			locale.Say("… 1 earlier message ({ctrl+o})"), locale.Say("… %d earlier messages ({ctrl+o})", earlier))), t.Width)...)
 	}
 	for _, ev := range events[start:] {
 		t.Apply(ev)
@@ -66,7 +66,7 @@ func (t *Transcript) Restore(events []event.Event) {
 
 // Full returns the whole session with nothing folded, in lines of at most width columns.
 func (t *Transcript) Full(width int) []string {
-	full := &Transcript{Width: width, Meter: llm.Meter{Prices: t.Meter.Prices}, describe: t.describe, detailed: true, summaries: t.summaries}
+	full := &Transcript{Width: width, Meter: llm.Meter{Prices: t.Meter.Prices}, describe: t.describe, detailed: true, summaries: t.summaries, asides: t.asides}
 	for _, ev := range t.history {
 		full.Apply(ev)
 	}

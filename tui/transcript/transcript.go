@@ -37,6 +37,7 @@ type Transcript struct {
 	subagents []subagent // at work
 	todos     []event.Todo
 	inbox     inbox
+	asides    map[string]bool // the ids of /side commands, whose answers are a model's Markdown
 }
 
 // A section is a kind of lines. A blank line parts one kind from the next.
@@ -52,7 +53,7 @@ const (
 
 // New returns an empty transcript that presents calls with describe.
 func New(describe func(name, arguments string) tool.View, width int) *Transcript {
-	return &Transcript{describe: describe, Width: width, summaries: map[int]string{}}
+	return &Transcript{describe: describe, Width: width, summaries: map[int]string{}, asides: map[string]bool{}}
 }
 
 // Take returns the lines that have been finished since it was last called.
@@ -109,8 +110,7 @@ func (t *Transcript) Apply(ev event.Event) {
 	case note:
 		t.add(work, d...)
 	case document:
-		var stream markdown.Stream
-		t.add(prose, append(stream.Write(string(d), t.Width), stream.Close(t.Width)...)...)
+		t.render(string(d))
 	case event.UserMessage:
 		if d.Source.Kind == event.FromUser {
 			t.echo(d.Content.Display())
@@ -132,19 +132,32 @@ func (t *Transcript) Apply(ev event.Event) {
 	case event.ToolFinished:
 		t.endCall(ev.Time, d)
 	case event.CommandRun:
+		t.asides[d.ID] = d.Name == "side"
 		t.echo(strings.TrimSpace("/" + d.Name + " " + d.Args))
 	case event.CommandDone:
-		if d.Kind == "error" {
-			t.warn(theme.Bad, d.Text)
-		} else if d.Text != "" {
-			t.add(work, theme.Wrap(theme.Plain.Render(d.Text), t.Width)...)
-		}
+		t.endCommand(d)
 	case event.Child:
 		t.follow(d)
 	case event.Notice:
 		t.warn(theme.Warning, d.Text)
 	case event.TurnEnd:
 		t.endTurn(ev, d.Reason)
+	}
+}
+
+func (t *Transcript) render(source string) {
+	var stream markdown.Stream
+	t.add(prose, append(stream.Write(source, t.Width), stream.Close(t.Width)...)...)
+}
+
+func (t *Transcript) endCommand(done event.CommandDone) {
+	switch {
+	case done.Kind == "error":
+		t.warn(theme.Bad, done.Text)
+	case t.asides[done.ID]:
+		t.render(done.Text)
+	case done.Text != "":
+		t.add(work, theme.Wrap(theme.Plain.Render(done.Text), t.Width)...)
 	}
 }
 

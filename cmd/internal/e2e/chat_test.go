@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	enter = "\r"
+	// enter begins with F20, which does nothing, and which no paste holds: a test types too fast to be told from one.
+	enter = "\x1b[34~\r"
 	esc   = "\x1b[27u" // unambiguous, where a bare ESC could begin a sequence
 	ctrlC = "\x03"
 	ctrlD = "\x04"
