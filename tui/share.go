@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/atotto/clipboard"
 
 	"github.com/deepseek/deepseek/core/atomicfile"
 	"github.com/deepseek/deepseek/core/sandbox"
@@ -38,7 +37,7 @@ func (m *model) toClipboard(content string) tea.Cmd {
 	content = text.Printable(content) // It may be pasted into a terminal.
 	return later(func() then {
 		// Over SSH, this machine's clipboard is not the user's.
-		copied := os.Getenv("SSH_TTY") == "" && clipboard.WriteAll(content) == nil
+		copied := os.Getenv("SSH_TTY") == "" && setClipboard(content)
 		return func() tea.Cmd {
 			if copied {
 				m.say(theme.Plain, locale.Say("Copied to the system clipboard"))

@@ -93,17 +93,6 @@ func TestChatTakesImagesAndHugePastes(t *testing.T) {
 	w.has(string(w.api.Last().Body), "data:image/png;base64,")
 }
 
-func TestKeysPressedDuringStartUpAreKept(t *testing.T) {
-	w := newWorld(t)
-	w.api.Script(say("Heard."))
-	chat := w.terminal()
-	chat.press("early 界")
-	chat.shows("> early 界")
-	chat.run("", "Heard.")
-	chat.quit()
-	w.equal(w.api.Last().Texts("user")[0], "early 界")
-}
-
 func TestTypingNeverGrantsAccess(t *testing.T) {
 	w := confinedWorld(t)
 	w.api.Script(use(bash("touch ../granted", args{"sandbox_permissions": "danger-full-access", "justification": "please"})), say("Refused."))

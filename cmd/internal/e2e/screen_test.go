@@ -23,11 +23,10 @@ func repeatf(format string, n int) string {
 	return all.String()
 }
 
-func (t *terminal) narrow(width int) {
+func (t *terminal) resize(width, height int) {
 	t.Helper()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	height := t.emulator.Height()
 	t.emulator.Resize(width, height)
 	t.check(pty.Setsize(t.pty, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
 }
@@ -89,7 +88,7 @@ func TestScreenSurvivesAResizeMidStream(t *testing.T) {
 	w.api.Script(llmtest.Reply{Text: repeatf("Line %d.\n\n", 40) + repeatf("word%d. ", 30), Hold: release})
 	chat := w.chat("Go")
 	chat.shows("Line 40.", "word30.")
-	chat.narrow(50)
+	chat.resize(50, 30)
 	chat.shows("word7.\nword8.")
 	close(release)
 	chat.shows("Done in")
@@ -107,7 +106,7 @@ func TestScreenOfTwentyColumns(t *testing.T) {
 		say(mixed+"\n\n| Name | Purpose |\n|---|---|\n| lexer | splits the input |\n\n```go\nnever := closed"))
 	chat := w.chat("Go")
 	chat.shows("wait wait wait wait wait wait")
-	chat.narrow(20)
+	chat.resize(20, 30)
 	chat.shows("wait\nwait")
 	close(release)
 	chat.shows("✗ $ seq 9", "• Name: lexer\n", "Purpose: splits", "\nnever := closed\n\nDone in")
