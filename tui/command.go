@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -76,6 +77,7 @@ func (m *model) help(string) tea.Cmd {
 	for _, item := range m.menu() {
 		pairs = append(pairs, [2]string{"/" + item.Name, item.Description})
 	}
+	m.transcript.Command("help")
 	m.transcript.Note(slices.Concat(theme.Table(pairs, m.width), []string{""}, theme.Columns(m.bindings.help(), m.width))...)
 	return nil
 }
@@ -86,6 +88,7 @@ func (m *model) runCommand(input string, after func()) tea.Cmd {
 	return m.errand(func(ctx context.Context) then {
 		outcome, err := m.agent.RunCommand(ctx, input)
 		return func() tea.Cmd {
+			m.lastCommand = time.Now()
 			if m.absorb(m.feed.take()); err == nil && after != nil {
 				after()
 			}

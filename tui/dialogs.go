@@ -39,7 +39,7 @@ func (d *dialogs) set(requests []*request) {
 			d.transcript.Note(subject...)
 		}
 	}
-	d.requests = requests
+	d.requests, d.transcript.Asking = requests, len(requests) > 0
 }
 
 // consider gives a dialog the keys, unless the user is typing.

@@ -99,6 +99,7 @@ func (h human) choose(ctx context.Context, d *dialog.Dialog) ([]dialog.Choice, e
 }
 
 func (h human) Approve(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
+	approval.Dir = tilde(approval.Dir)
 	choices, err := h.choose(ctx, dialog.Approval(approval))
 	return dialog.Decision(choices), err
 }

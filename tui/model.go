@@ -45,6 +45,7 @@ type model struct {
 	width, height int
 	live          []string  // the transcript's live part, as of the last batch or tick
 	busySince     time.Time // zero while idle
+	lastCommand   time.Time // when one of the agent's last ended
 	ticking       bool
 	used          bool                      // the session has something in it
 	sent          map[string]composer.Draft // by message id, in case they come back
@@ -127,7 +128,7 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 // settle starts whatever the new state calls for. No timer runs while idle.
 func (m *model) settle() tea.Cmd {
 	cmd := m.attention.update(m.phase(), m.Preferences.Notifications)
-	if m.ticking || !m.dialogs.waiting() && (!m.busy() || !m.Preferences.Animation) {
+	if m.ticking || !m.dialogs.waiting() && !m.stopping() && (!m.busy() || !m.Preferences.Animation) {
 		return cmd
 	}
 	m.ticking = true
@@ -136,6 +137,12 @@ func (m *model) settle() tea.Cmd {
 }
 
 func (m *model) busy() bool { return !m.busySince.IsZero() }
+
+// stopping reports whether the footer may count work that a command is ending, as no event tells of that.
+func (m *model) stopping() bool {
+	const patience = 10 * time.Second
+	return time.Since(m.lastCommand) < patience && len(m.agent.Background()) > 0
+}
 
 // working reports whether there is anything for Esc to stop.
 func (m *model) working() bool { return m.busy() || m.errands.running > 0 }

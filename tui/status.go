@@ -39,6 +39,7 @@ func (m *model) status(string) tea.Cmd {
 		{locale.Say("Instructions"), strings.Join(loaded, "\n")},
 	}
 	show := func() {
+		m.transcript.Command("status")
 		m.transcript.Note(theme.Table(slices.DeleteFunc(pairs, func(pair [2]string) bool { return pair[1] == "" }), m.width)...)
 	}
 	if !strings.HasPrefix(choice.Provider, "deepseek") {

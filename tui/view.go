@@ -87,6 +87,9 @@ func (m *model) footer() string {
 		fields = append(fields, locale.Say("ctx %d%%", 100*m.transcript.Context/model.ContextWindow))
 	}
 	fields = append(fields, m.spending()...)
+	if n := len(m.agent.Background()); n > 0 && !m.busy() {
+		fields = append(fields, locale.Say("%d in the background", n))
+	}
 	mode, rest := m.mode(), func() string { return strings.Join(append([]string{""}, fields...), " · ") }
 	for len(fields) > 0 && ansi.StringWidth(mode+rest()) > m.width {
 		fields = fields[1:]

@@ -15,6 +15,7 @@ import (
 	"github.com/deepseek/deepseek/tui/composer/editor"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
+	"github.com/deepseek/deepseek/tui/transcript"
 )
 
 // A Dialog is a series of pages, each with one choice to make.
@@ -215,8 +216,11 @@ func (d *Dialog) hint(active bool) string {
 	return hint + " · " + locale.Say("esc declines")
 }
 
-// Record returns what was decided, in words.
+// Record returns what was decided, in words, unless the call's result will say it.
 func (d *Dialog) Record(width int) (lines []string) {
+	if !d.approval && d.plan == "" && d.at >= 0 {
+		return nil
+	}
 	for _, p := range d.pages {
 		var said []string
 		for _, i := range p.Options {
@@ -227,8 +231,10 @@ func (d *Dialog) Record(width int) (lines []string) {
 		}
 		if d.at < 0 || said == nil {
 			said = []string{locale.Say("Declined")}
+		} else if d.approval && p.Words != "" {
+			said = []string{locale.Say("Declined: %s", p.Words)}
 		}
-		lines = append(lines, theme.Hang(theme.Faint.Render("? "), theme.Faint.Render(p.title+" → ")+theme.Plain.Render(strings.Join(said, "; ")), width)...)
+		lines = append(lines, transcript.Decision(p.title, said, width)...)
 	}
 	return lines
 }

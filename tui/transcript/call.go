@@ -15,10 +15,11 @@ const margin = "    "
 
 // A call is one that has started.
 type call struct {
-	id    string
-	view  tool.View
-	began int64
-	tail  string
+	id, name, arguments string
+	approval            string // the id of its request for access
+	view                tool.View
+	began               int64
+	tail                string
 }
 
 func title(view tool.View) string {
@@ -44,6 +45,17 @@ func (t *Transcript) find(id string) int {
 	return slices.IndexFunc(t.calls, func(c call) bool { return c.id == id })
 }
 
+// clock restarts a call's clock once it is approved, as the wait was the user's.
+func (t *Transcript) clock(ev event.Event) {
+	for i, c := range t.calls {
+		if asked, ok := ev.Data.(event.ApprovalAsked); ok && asked.CallID == c.id {
+			t.calls[i].approval = asked.ID
+		} else if decided, ok := ev.Data.(event.ApprovalDecided); ok && decided.ID == c.approval {
+			t.calls[i].began = ev.Time
+		}
+	}
+}
+
 func (t *Transcript) endCall(at int64, result event.ToolFinished) {
 	i := t.find(result.Result().CallID)
 	if i < 0 {
@@ -61,6 +73,10 @@ func (t *Transcript) endCall(at int64, result event.ToolFinished) {
 		return // The list speaks for itself.
 	case (kind == tool.KindRead || kind == tool.KindSearch) && !t.detailed:
 		t.addLookup(c.view)
+		return
+	}
+	if lines := answered(c, result.Result().Content.Text(), t.Width); lines != nil {
+		t.add(work, lines...)
 		return
 	}
 	verdict, body := t.outcome(c.view, result)

@@ -29,7 +29,8 @@ func (t *Transcript) remember(ev event.Event) {
 	switch ev.Data.(type) {
 	case note, document, event.Notice, event.CommandRun, event.CommandDone,
 		event.TurnStart, event.TurnEnd, event.UserMessage, event.AssistantMessage, event.Retry,
-		event.ToolStarted, event.ToolFinished, event.TodoWrite, event.CompactionSummary, event.CompactionEnd:
+		event.ToolStarted, event.ApprovalAsked, event.ApprovalDecided, event.ToolFinished,
+		event.TodoWrite, event.CompactionSummary, event.CompactionEnd:
 		t.history = append(t.history, ev)
 	}
 }

@@ -20,12 +20,17 @@ func (s subagent) line(width int) string {
 	return theme.Clip(theme.Accent.Render("* ")+theme.Plain.Render(text.Brief(s.label, 4*width))+theme.Faint.Render(" · "+s.activity), width)
 }
 
+// delegated reports whether a subagent's row stands for a call.
+func (t *Transcript) delegated(c call) bool {
+	return c.view.Kind == tool.KindDelegate && slices.ContainsFunc(t.subagents, func(s subagent) bool { return s.label == c.view.Subject })
+}
+
 func (t *Transcript) follow(child event.Child) {
 	i := slices.IndexFunc(t.subagents, func(s subagent) bool { return s.id == child.ID })
 	switch d := child.Event.Data.(type) {
 	case event.Status:
 		if d.Running && i < 0 {
-			t.subagents = append(t.subagents, subagent{child.ID, child.Label, locale.Say("starting"), map[string]tool.View{}})
+			t.subagents = append(t.subagents, subagent{child.ID, child.Label, locale.Say("thinking"), map[string]tool.View{}})
 		} else if !d.Running && i >= 0 {
 			t.subagents = slices.Delete(t.subagents, i, i+1)
 		}

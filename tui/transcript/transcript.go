@@ -20,6 +20,8 @@ type Transcript struct {
 	// Meter counts the whole session, and Context is the size of its latest request and reply.
 	Meter   llm.Meter
 	Context int
+	// Asking hides the calls under way: the one that waits for the user is not running.
+	Asking bool
 
 	describe func(name, arguments string) tool.View
 	detailed bool // nothing is folded or merged
@@ -36,6 +38,7 @@ type Transcript struct {
 	calls     []call
 	subagents []subagent // at work
 	todos     []event.Todo
+	listed    []event.Todo // as they were last shown
 	inbox     inbox
 	asides    map[string]bool // the ids of /side commands, whose answers are a model's Markdown
 }
@@ -65,6 +68,9 @@ func (t *Transcript) Take() []string {
 
 // Note adds lines of the chat's own.
 func (t *Transcript) Note(lines ...string) { t.Apply(event.Event{Data: note(slices.Clone(lines))}) }
+
+// Command shows that one of the chat's own commands was given.
+func (t *Transcript) Command(name string) { t.Apply(event.Event{Data: event.CommandRun{Name: name}}) }
 
 // Markdown adds a whole document.
 func (t *Transcript) Markdown(source string) { t.Apply(event.Event{Data: document(source)}) }
@@ -122,13 +128,15 @@ func (t *Transcript) Apply(ev event.Event) {
 	case event.Retry:
 		t.beginRetry(ev.Time, d)
 	case event.ToolStarted:
-		t.calls = append(t.calls, call{id: d.CallID, view: t.describe(d.Name, d.Arguments), began: ev.Time})
+		t.calls = append(t.calls, call{id: d.CallID, name: d.Name, arguments: d.Arguments, view: t.describe(d.Name, d.Arguments), began: ev.Time})
+	case event.ApprovalAsked, event.ApprovalDecided:
+		t.clock(ev)
 	case event.Output:
 		if i := t.find(d.CallID); i >= 0 {
 			t.calls[i].tail = d.Tail
 		}
 	case event.TodoWrite:
-		t.add(work, todoLines(d.Todos, t.Width)...)
+		t.showPlan(d.Todos)
 	case event.ToolFinished:
 		t.endCall(ev.Time, d)
 	case event.CommandRun:
@@ -194,8 +202,14 @@ func (t *Transcript) Live(now time.Time) []string {
 	add(prose, t.reply.markdown.Open(t.Width))
 	add(work, t.reply.progress(t.Width))
 	add(work, t.retry.lines(now.UnixMilli(), t.Width))
+	if t.Asking {
+		add(work, t.inbox.lines(t.Width))
+		return lines
+	}
 	for _, c := range t.calls {
-		add(work, c.running(now.UnixMilli(), t.Width))
+		if !t.delegated(c) {
+			add(work, c.running(now.UnixMilli(), t.Width))
+		}
 	}
 	for _, s := range t.subagents {
 		add(work, []string{s.line(t.Width)})

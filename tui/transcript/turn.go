@@ -80,6 +80,21 @@ func planProgress(todos []event.Todo, width int) []string {
 	return nil
 }
 
+// showPlan lists a plan whole when its items change, and otherwise only those that are newly done.
+func (t *Transcript) showPlan(todos []event.Todo) {
+	was := t.listed
+	t.listed = todos
+	if t.detailed || !slices.EqualFunc(was, todos, func(a, b event.Todo) bool { return a.Content == b.Content }) {
+		t.add(work, todoLines(todos, t.Width)...)
+		return
+	}
+	for i, todo := range todos {
+		if todo.Status == event.TodoCompleted && was[i].Status != todo.Status {
+			t.add(work, theme.Hang(theme.Good.Render("✓ "), theme.Faint.Render(locale.Say("Plan %d/%d: %s", i+1, len(todos), todo.Content)), t.Width)...)
+		}
+	}
+}
+
 func todoLines(todos []event.Todo, width int) []string {
 	lines := []string{theme.Good.Render("✓ ") + locale.Say("Plan")}
 	for _, todo := range todos {

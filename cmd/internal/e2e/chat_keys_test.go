@@ -67,6 +67,9 @@ func TestEarlierAnswersCanBeChanged(t *testing.T) {
 	chat.press("\x1b[D2\x1b[B " + enter)
 	chat.shows("Indent with? → spaces", "Allow? → tabs", "Thanks.")
 	chat.quit()
+	chat = w.chat("--continue")
+	chat.shows("? Indent with? → spaces\n? Allow? → tabs\n\nThanks.")
+	chat.quit()
 	w.has(w.api.Last().Texts("tool")[0], `{"id":"a","selected":["spaces"]},{"id":"b","selected":["tabs"]}`)
 }
 

@@ -86,6 +86,7 @@ func TestChatApprovals(t *testing.T) {
 	w.api.Script(use(outside("once"), bash("touch ../after"), outside("refused"), outside("always"), outside("always")), say("All asked."))
 	chat := w.chat("Go outside")
 	chat.shows("$ echo x >>../once #␍␛[K\uFFFD", "for once", "Allow this outside the sandbox?", "press a number")
+	w.lacks(chat.screen(), "* $ echo") // It is not running.
 	chat.press(enter)
 	chat.paste("1")
 	chat.shows("tab to answer", "> 1")
@@ -94,7 +95,7 @@ func TestChatApprovals(t *testing.T) {
 	chat.press("\t1")
 	chat.shows("for refused", "tab to answer")
 	chat.press("\t3too risky" + enter)
-	chat.shows("for always", "tab to answer")
+	chat.shows("→ Declined: too risky", "for always", "tab to answer")
 	chat.press("\t2")
 	chat.shows("All asked.", "> 1")
 	chat.quit()

@@ -82,6 +82,31 @@ func TestScreenShowsThePlanAndFoldsLongMessages(t *testing.T) {
 	w.has(strings.Join(w.api.Last().Texts("user"), ""), "row 250\n")
 }
 
+func TestScreenListsThePlanOnce(t *testing.T) {
+	w := newWorld(t)
+	plan := func(look, mend string) llmtest.Reply {
+		return use(call("todo_write", args{"todos": []args{{"content": "look", "status": look}, {"content": "mend", "status": mend}}}))
+	}
+	chat := w.chat()
+	chat.asks("Go", "Over.", plan("in_progress", "pending"), plan("completed", "in_progress"), plan("completed", "completed"))
+	chat.shows("✓ Plan\n    [>] look\n    [ ] mend\n", "✓ Plan 1/2: look\n", "✓ Plan 2/2: mend\n")
+	w.lacks(chat.screen(), "[x]")
+	chat.quit()
+}
+
+func TestScreenShowsBackgroundJobs(t *testing.T) {
+	w := newWorld(t)
+	chat := w.chat()
+	chat.asks("Serve", "Started.", use(bash("seq 101 109; touch up; sleep 600", args{"run_in_background": true})))
+	chat.shows("1 in the background")
+	w.eventually("the job", func() bool { return w.exists("up") })
+	chat.run("/ps", "sleep 600\n    105\n", "    109\n")
+	chat.idles()
+	chat.run("/stop", "Stopped job")
+	w.eventually("the footer to say so", func() bool { return !strings.Contains(chat.screen(), "in the background") })
+	chat.quit()
+}
+
 func TestScreenSurvivesAResizeMidStream(t *testing.T) {
 	w := newWorld(t)
 	release := make(chan struct{})
