@@ -80,19 +80,18 @@ func TestPanicRestoresTheTerminal(t *testing.T) {
 			must(tty.Close())
 
 			var output string
-			read := func() bool {
-				chunk := make([]byte, 1<<12)
-				n, err := terminal.Read(chunk)
-				output += string(chunk[:n])
-				return err == nil
+			readUntil := func(part string) {
+				for chunk, err := make([]byte, 1<<12), error(nil); err == nil && !strings.Contains(output, part); {
+					var n int
+					n, err = terminal.Read(chunk)
+					output += string(chunk[:n])
+				}
 			}
-			for !strings.Contains(output, "for keys") && read() {
-			}
+			readUntil("for keys")
 			must(os.WriteFile(cmd.Dir+"/broken-"+place, nil, 0o600))
 			_, err = terminal.WriteString(keys)
 			must(err)
-			for read() {
-			}
+			readUntil("the program ends")
 			_ = cmd.Wait()
 
 			after, err := term.GetState(terminal.Fd())

@@ -26,7 +26,12 @@ func (t *terminal) signIn(endpoint *llm.Endpoint, next sequel) tea.Cmd {
 	if endpoint.Origin() == "https://api.deepseek.com" {
 		t.printer.add(theme.Faint.Render(locale.Say("Keys are issued at %s. With no key, try: %s demo", "https://platform.deepseek.com/api_keys", t.Program)))
 	}
-	t.prompt = &keyPrompt{ctx: t.ctx, endpoint: endpoint, next: next}
+	t.prompt = &keyPrompt{endpoint: endpoint, next: next, try: func(key string) verdict {
+		ctx, cancel := context.WithTimeout(t.ctx, 10*time.Second)
+		defer cancel()
+		refused, err := endpoint.Try(ctx, key)
+		return verdict{key, refused, err}
+	}}
 	t.prompt.width, _ = t.size()
 	return nil
 }
@@ -54,7 +59,7 @@ type verdict struct {
 
 // A keyPrompt takes a key without showing it.
 type keyPrompt struct {
-	ctx      context.Context
+	try      func(key string) verdict
 	endpoint *llm.Endpoint
 	next     sequel
 
@@ -62,13 +67,6 @@ type keyPrompt struct {
 	width          int
 	verdict        verdict
 	checking, done bool
-}
-
-func (p *keyPrompt) try(key string) verdict {
-	ctx, cancel := context.WithTimeout(p.ctx, 10*time.Second)
-	defer cancel()
-	refused, err := p.endpoint.Try(ctx, key)
-	return verdict{key, refused, err}
 }
 
 func (p *keyPrompt) update(msg tea.Msg) tea.Cmd {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
@@ -35,7 +36,7 @@ type Options struct {
 // to end, so that no key is lost between two sessions.
 type terminal struct {
 	Options
-	ctx      context.Context
+	ctx      context.Context //nolint:containedctx // Bubble Tea passes none to Update, where sessions open.
 	engine   *core.Engine
 	bindings bindings
 	printer  printer
@@ -65,7 +66,9 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 		tea.WithInput(t.Stdin), tea.WithOutput(t.Stdout), tea.WithColorProfile(t.printer.profile), tea.WithoutSignalHandler(), tea.WithFPS(keyRate))
 	defer context.AfterFunc(ctx, func() { program.Send(leave{}) })()
 	defer crash.Before(program.Kill)()
-	_, err = program.Run()
+	if _, err = program.Run(); errors.Is(err, tea.ErrProgramKilled) {
+		defer time.Sleep(time.Second) // A goroutine that panicked has yet to say where.
+	}
 	if t.session != nil {
 		_, closing := t.session.close()
 		err = errors.Join(err, closing)

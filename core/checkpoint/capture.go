@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/walk"
@@ -38,6 +39,7 @@ func (w workspace) capture(ctx context.Context) (record, error) {
 	var known map[string]entry
 	var loading sync.WaitGroup
 	loading.Go(func() {
+		defer crash.Guard()
 		last, _ := w.store.load(latest) // Without it, every file is read.
 		known, _ = w.store.entries(last.Chunks)
 	})
@@ -69,6 +71,7 @@ func inParallel[T any](ctx context.Context, items []T, f func(*T) error) error {
 	group.SetLimit(2 * runtime.GOMAXPROCS(0))
 	for some := range slices.Chunk(items, batch) {
 		group.Go(func() error {
+			defer crash.Guard()
 			for i := 0; i < len(some) && ctx.Err() == nil; i++ {
 				if err := f(&some[i]); err != nil {
 					return err
