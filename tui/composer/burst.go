@@ -83,7 +83,7 @@ func (b *burst) extend(isText bool) {
 	switch {
 	case !isText:
 		b.until = time.Time{}
-	case b.pasting:
+	case b.pasting || b.length > 1:
 		b.until = time.Now().Add(pasteGap)
 	default:
 		b.until = time.Now().Add(typingGap)
