@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -24,7 +25,7 @@ func (m *model) commands() []command {
 	return []command{
 		{"new clear", "", locale.Say("Start a new session"), m.startAfresh},
 		{"resume", "[id]", locale.Say("Continue another session"), m.resume},
-		{"model", "[model] [effort]", locale.Say("Choose the model, and how hard it thinks"), m.chooseModel},
+		{"model", "[model] [effort] [save]", locale.Say("Choose the model, and how hard it thinks"), m.changeModel},
 		{"diff", "", locale.Say("Show what has changed since the last commit"), m.diff},
 		{"copy", "", locale.Say("Copy the last reply, or its code"), m.copyReply},
 		{"status usage pwd cwd", "", locale.Say("Show the session, its cost and your balance"), m.status},
@@ -36,7 +37,7 @@ func (m *model) commands() []command {
 		{"vim", "", locale.Say("Turn Vim's keys on or off"), m.toggleVim},
 		{"language", "[en | zh | auto]", locale.Say("Choose the chat's language"), m.chooseLanguage},
 		{"help", "", locale.Say("List the commands and keys"), m.help},
-		{"exit quit", "", locale.Say("Leave"), func(string) tea.Cmd { return func() tea.Msg { return leave{} } }},
+		{"exit quit", "", locale.Say("Leave"), m.exit},
 	}
 }
 
@@ -66,11 +67,17 @@ func (m *model) menu() (items []composer.Item) {
 	return items
 }
 
+func (m *model) exit(string) tea.Cmd {
+	m.ended = true
+	return nil
+}
+
 func (m *model) help(string) tea.Cmd {
 	var pairs [][2]string
 	for _, item := range m.menu() {
 		pairs = append(pairs, [2]string{"/" + item.Name, item.Description})
 	}
+	m.transcript.Command("help")
 	m.transcript.Note(slices.Concat(theme.Table(pairs, m.width), []string{""}, theme.Columns(m.bindings.help(), m.width))...)
 	return nil
 }
@@ -81,11 +88,12 @@ func (m *model) runCommand(input string, after func()) tea.Cmd {
 	return m.errand(func(ctx context.Context) then {
 		outcome, err := m.agent.RunCommand(ctx, input)
 		return func() tea.Cmd {
+			m.lastCommand = time.Now()
 			if m.absorb(m.feed.take()); err == nil && after != nil {
 				after()
 			}
 			if outcome.Switch != "" {
-				m.depart(sequel{resume: outcome.Switch})
+				m.next = new(m.carryOn(outcome.Switch))
 			}
 			return nil
 		}

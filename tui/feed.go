@@ -57,7 +57,7 @@ func (f *feed) take() batch {
 
 // arrived says that there is a batch to take. The batch itself stays in the
 // feed, so none is lost in flight when the chat ends.
-type arrived struct{}
+type arrived struct{ feed *feed }
 
 // next waits for a batch, starting a frame after the last.
 func (f *feed) next() tea.Cmd {
@@ -66,7 +66,7 @@ func (f *feed) next() tea.Cmd {
 		select {
 		case <-f.ready:
 			time.Sleep(time.Until(due))
-			return arrived{}
+			return arrived{f}
 		case <-f.closed:
 			return nil
 		}
@@ -99,6 +99,7 @@ func (h human) choose(ctx context.Context, d *dialog.Dialog) ([]dialog.Choice, e
 }
 
 func (h human) Approve(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
+	approval.Dir = tilde(approval.Dir)
 	choices, err := h.choose(ctx, dialog.Approval(approval))
 	return dialog.Decision(choices), err
 }

@@ -29,7 +29,8 @@ func (t *Transcript) remember(ev event.Event) {
 	switch ev.Data.(type) {
 	case note, document, event.Notice, event.CommandRun, event.CommandDone,
 		event.TurnStart, event.TurnEnd, event.UserMessage, event.AssistantMessage, event.Retry,
-		event.ToolStarted, event.ToolFinished, event.TodoWrite, event.CompactionSummary, event.CompactionEnd:
+		event.ToolStarted, event.ApprovalAsked, event.ApprovalDecided, event.ToolFinished,
+		event.TodoWrite, event.CompactionSummary, event.CompactionEnd:
 		t.history = append(t.history, ev)
 	}
 }
@@ -56,7 +57,7 @@ func (t *Transcript) Restore(events []event.Event) {
 	}
 	if earlier > 0 {
 		t.add(work, theme.Wrap(theme.Faint.Render(plural(earlier,
-			locale.Say("… 1 earlier message (ctrl+o)"), locale.Say("… %d earlier messages (ctrl+o)", earlier))), t.Width)...)
+			locale.Say("… 1 earlier message ({ctrl+o})"), locale.Say("… %d earlier messages ({ctrl+o})", earlier))), t.Width)...)
 	}
 	for _, ev := range events[start:] {
 		t.Apply(ev)
@@ -66,7 +67,7 @@ func (t *Transcript) Restore(events []event.Event) {
 
 // Full returns the whole session with nothing folded, in lines of at most width columns.
 func (t *Transcript) Full(width int) []string {
-	full := &Transcript{Width: width, Meter: llm.Meter{Prices: t.Meter.Prices}, describe: t.describe, detailed: true, summaries: t.summaries}
+	full := &Transcript{Width: width, Meter: llm.Meter{Prices: t.Meter.Prices}, describe: t.describe, detailed: true, summaries: t.summaries, asides: t.asides}
 	for _, ev := range t.history {
 		full.Apply(ev)
 	}

@@ -20,6 +20,8 @@ type Transcript struct {
 	// Meter counts the whole session, and Context is the size of its latest request and reply.
 	Meter   llm.Meter
 	Context int
+	// Asking hides the calls under way: the one that waits for the user is not running.
+	Asking bool
 
 	describe func(name, arguments string) tool.View
 	detailed bool // nothing is folded or merged
@@ -36,7 +38,9 @@ type Transcript struct {
 	calls     []call
 	subagents []subagent // at work
 	todos     []event.Todo
+	listed    []event.Todo // as they were last shown
 	inbox     inbox
+	asides    map[string]bool // the ids of /side commands, whose answers are a model's Markdown
 }
 
 // A section is a kind of lines. A blank line parts one kind from the next.
@@ -52,7 +56,7 @@ const (
 
 // New returns an empty transcript that presents calls with describe.
 func New(describe func(name, arguments string) tool.View, width int) *Transcript {
-	return &Transcript{describe: describe, Width: width, summaries: map[int]string{}}
+	return &Transcript{describe: describe, Width: width, summaries: map[int]string{}, asides: map[string]bool{}}
 }
 
 // Take returns the lines that have been finished since it was last called.
@@ -64,6 +68,9 @@ func (t *Transcript) Take() []string {
 
 // Note adds lines of the chat's own.
 func (t *Transcript) Note(lines ...string) { t.Apply(event.Event{Data: note(slices.Clone(lines))}) }
+
+// Command shows that one of the chat's own commands was given.
+func (t *Transcript) Command(name string) { t.Apply(event.Event{Data: event.CommandRun{Name: name}}) }
 
 // Markdown adds a whole document.
 func (t *Transcript) Markdown(source string) { t.Apply(event.Event{Data: document(source)}) }
@@ -109,8 +116,7 @@ func (t *Transcript) Apply(ev event.Event) {
 	case note:
 		t.add(work, d...)
 	case document:
-		var stream markdown.Stream
-		t.add(prose, append(stream.Write(string(d), t.Width), stream.Close(t.Width)...)...)
+		t.render(string(d))
 	case event.UserMessage:
 		if d.Source.Kind == event.FromUser {
 			t.echo(d.Content.Display())
@@ -122,29 +128,44 @@ func (t *Transcript) Apply(ev event.Event) {
 	case event.Retry:
 		t.beginRetry(ev.Time, d)
 	case event.ToolStarted:
-		t.calls = append(t.calls, call{id: d.CallID, view: t.describe(d.Name, d.Arguments), began: ev.Time})
+		t.calls = append(t.calls, call{id: d.CallID, name: d.Name, arguments: d.Arguments, view: t.describe(d.Name, d.Arguments), began: ev.Time})
+	case event.ApprovalAsked, event.ApprovalDecided:
+		t.clock(ev)
 	case event.Output:
 		if i := t.find(d.CallID); i >= 0 {
 			t.calls[i].tail = d.Tail
 		}
 	case event.TodoWrite:
-		t.add(work, todoLines(d.Todos, t.Width)...)
+		t.showPlan(d.Todos)
 	case event.ToolFinished:
 		t.endCall(ev.Time, d)
 	case event.CommandRun:
+		t.asides[d.ID] = d.Name == "side"
 		t.echo(strings.TrimSpace("/" + d.Name + " " + d.Args))
 	case event.CommandDone:
-		if d.Kind == "error" {
-			t.warn(theme.Bad, d.Text)
-		} else if d.Text != "" {
-			t.add(work, theme.Wrap(theme.Plain.Render(d.Text), t.Width)...)
-		}
+		t.endCommand(d)
 	case event.Child:
 		t.follow(d)
 	case event.Notice:
 		t.warn(theme.Warning, d.Text)
 	case event.TurnEnd:
 		t.endTurn(ev, d.Reason)
+	}
+}
+
+func (t *Transcript) render(source string) {
+	var stream markdown.Stream
+	t.add(prose, append(stream.Write(source, t.Width), stream.Close(t.Width)...)...)
+}
+
+func (t *Transcript) endCommand(done event.CommandDone) {
+	switch {
+	case done.Kind == "error":
+		t.warn(theme.Bad, done.Text)
+	case t.asides[done.ID]:
+		t.render(done.Text)
+	case done.Text != "":
+		t.add(work, theme.Wrap(theme.Plain.Render(done.Text), t.Width)...)
 	}
 }
 
@@ -181,8 +202,14 @@ func (t *Transcript) Live(now time.Time) []string {
 	add(prose, t.reply.markdown.Open(t.Width))
 	add(work, t.reply.progress(t.Width))
 	add(work, t.retry.lines(now.UnixMilli(), t.Width))
+	if t.Asking {
+		add(work, t.inbox.lines(t.Width))
+		return lines
+	}
 	for _, c := range t.calls {
-		add(work, c.running(now.UnixMilli(), t.Width))
+		if !t.delegated(c) {
+			add(work, c.running(now.UnixMilli(), t.Width))
+		}
 	}
 	for _, s := range t.subagents {
 		add(work, []string{s.line(t.Width)})

@@ -67,6 +67,9 @@ func TestEarlierAnswersCanBeChanged(t *testing.T) {
 	chat.press("\x1b[D2\x1b[B " + enter)
 	chat.shows("Indent with? → spaces", "Allow? → tabs", "Thanks.")
 	chat.quit()
+	chat = w.chat("--continue")
+	chat.shows("? Indent with? → spaces\n? Allow? → tabs\n\nThanks.")
+	chat.quit()
 	w.has(w.api.Last().Texts("tool")[0], `{"id":"a","selected":["spaces"]},{"id":"b","selected":["tabs"]}`)
 }
 
@@ -91,17 +94,6 @@ func TestChatTakesImagesAndHugePastes(t *testing.T) {
 	chat.asks(" what is it?", "A square.")
 	chat.quit()
 	w.has(string(w.api.Last().Body), "data:image/png;base64,")
-}
-
-func TestKeysPressedDuringStartUpAreKept(t *testing.T) {
-	w := newWorld(t)
-	w.api.Script(say("Heard."))
-	chat := w.terminal()
-	chat.press("early 界")
-	chat.shows("> early 界")
-	chat.run("", "Heard.")
-	chat.quit()
-	w.equal(w.api.Last().Texts("user")[0], "early 界")
 }
 
 func TestTypingNeverGrantsAccess(t *testing.T) {

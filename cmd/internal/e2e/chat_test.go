@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	enter = "\r"
+	// enter begins with F20, which does nothing, and which no paste holds: a test types too fast to be told from one.
+	enter = "\x1b[34~\r"
 	esc   = "\x1b[27u" // unambiguous, where a bare ESC could begin a sequence
 	ctrlC = "\x03"
 	ctrlD = "\x04"
@@ -85,6 +86,7 @@ func TestChatApprovals(t *testing.T) {
 	w.api.Script(use(outside("once"), bash("touch ../after"), outside("refused"), outside("always"), outside("always")), say("All asked."))
 	chat := w.chat("Go outside")
 	chat.shows("$ echo x >>../once #␍␛[K\uFFFD", "for once", "Allow this outside the sandbox?", "press a number")
+	w.lacks(chat.screen(), "* $ echo") // It is not running.
 	chat.press(enter)
 	chat.paste("1")
 	chat.shows("tab to answer", "> 1")
@@ -93,7 +95,7 @@ func TestChatApprovals(t *testing.T) {
 	chat.press("\t1")
 	chat.shows("for refused", "tab to answer")
 	chat.press("\t3too risky" + enter)
-	chat.shows("for always", "tab to answer")
+	chat.shows("→ Declined: too risky", "for always", "tab to answer")
 	chat.press("\t2")
 	chat.shows("All asked.", "> 1")
 	chat.quit()

@@ -23,11 +23,10 @@ func repeatf(format string, n int) string {
 	return all.String()
 }
 
-func (t *terminal) narrow(width int) {
+func (t *terminal) resize(width, height int) {
 	t.Helper()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	height := t.emulator.Height()
 	t.emulator.Resize(width, height)
 	t.check(pty.Setsize(t.pty, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)}))
 }
@@ -83,13 +82,38 @@ func TestScreenShowsThePlanAndFoldsLongMessages(t *testing.T) {
 	w.has(strings.Join(w.api.Last().Texts("user"), ""), "row 250\n")
 }
 
+func TestScreenListsThePlanOnce(t *testing.T) {
+	w := newWorld(t)
+	plan := func(look, mend string) llmtest.Reply {
+		return use(call("todo_write", args{"todos": []args{{"content": "look", "status": look}, {"content": "mend", "status": mend}}}))
+	}
+	chat := w.chat()
+	chat.asks("Go", "Over.", plan("in_progress", "pending"), plan("completed", "in_progress"), plan("completed", "completed"))
+	chat.shows("✓ Plan\n    [>] look\n    [ ] mend\n", "✓ Plan 1/2: look\n", "✓ Plan 2/2: mend\n")
+	w.lacks(chat.screen(), "[x]")
+	chat.quit()
+}
+
+func TestScreenShowsBackgroundJobs(t *testing.T) {
+	w := newWorld(t)
+	chat := w.chat()
+	chat.asks("Serve", "Started.", use(bash("seq 101 109; touch up; sleep 600", args{"run_in_background": true})))
+	chat.shows("1 in the background")
+	w.eventually("the job", func() bool { return w.exists("up") })
+	chat.run("/ps", "sleep 600\n    105\n", "    109\n")
+	chat.idles()
+	chat.run("/stop", "Stopped job")
+	w.eventually("the footer to say so", func() bool { return !strings.Contains(chat.screen(), "in the background") })
+	chat.quit()
+}
+
 func TestScreenSurvivesAResizeMidStream(t *testing.T) {
 	w := newWorld(t)
 	release := make(chan struct{})
 	w.api.Script(llmtest.Reply{Text: repeatf("Line %d.\n\n", 40) + repeatf("word%d. ", 30), Hold: release})
 	chat := w.chat("Go")
 	chat.shows("Line 40.", "word30.")
-	chat.narrow(50)
+	chat.resize(50, 30)
 	chat.shows("word7.\nword8.")
 	close(release)
 	chat.shows("Done in")
@@ -107,7 +131,7 @@ func TestScreenOfTwentyColumns(t *testing.T) {
 		say(mixed+"\n\n| Name | Purpose |\n|---|---|\n| lexer | splits the input |\n\n```go\nnever := closed"))
 	chat := w.chat("Go")
 	chat.shows("wait wait wait wait wait wait")
-	chat.narrow(20)
+	chat.resize(20, 30)
 	chat.shows("wait\nwait")
 	close(release)
 	chat.shows("✗ $ seq 9", "• Name: lexer\n", "Purpose: splits", "\nnever := closed\n\nDone in")
