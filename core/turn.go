@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/text"
 )
@@ -15,6 +16,7 @@ const maxCutOff = 3
 
 // work runs turns until there is no more to do.
 func (a *Agent) work() {
+	defer crash.Guard()
 	for {
 		ctx, turn, ok := a.beginTurn()
 		if !ok {

@@ -19,7 +19,7 @@ const (
 func deepseekRoute(b *builder, configure config) error {
 	c := newRouteConfig(officialRoute, llm.Model{ContextWindow: 1_000_000, MaxTokens: 256_000, Images: true})
 	c.keyName, c.Effort = officialKeyEnv, llm.EffortHigh
-	c.models = []listedModel{{Model: llm.Model{ID: "deepseek-v4-pro"}, modalities: []string{"text"}}}
+	c.models = []listedModel{{Model: llm.Model{ID: defaultModel}}, {Model: llm.Model{ID: "deepseek-v4-pro"}, modalities: []string{"text"}}}
 	thinking := true
 	err := configure(c.keys(keys{
 		"reasoningEffort": &c.Effort, "maxTokens": &c.Unlisted.MaxTokens,

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -107,7 +106,7 @@ func (h human) Approve(ctx context.Context, approval tool.Approval) (tool.Decisi
 func (h human) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answer, error) {
 	choices, err := h.choose(ctx, dialog.Questions(questions))
 	if err == nil && choices == nil {
-		err = errors.New("the user declined to answer; decide for yourself, and say what you assumed")
+		err = tool.ErrDeclined
 	}
 	return dialog.Answers(questions, choices), err
 }

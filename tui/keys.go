@@ -112,10 +112,5 @@ func (m *model) cycleMode() {
 		planning.Set(true)
 		return
 	}
-	m.agent.ChangePermissions(func(p *core.Permissions) {
-		if p.Mode == sandbox.FullAccess {
-			p.Approval = core.Preset(next).Approval
-		}
-		p.Mode = next
-	})
+	m.agent.SetMode(next)
 }

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -40,15 +39,7 @@ func (m *model) changeModel(args string) tea.Cmd {
 func (m *model) chooseModel() tea.Cmd {
 	now, _ := m.agent.Model()
 	m.picker = picker.New(locale.Say("Choose the model"))
-	var choices []core.Choice
-	for _, provider := range slices.Sorted(maps.Keys(m.engine.Routes)) {
-		for _, model := range m.engine.Routes[provider].Models {
-			choices = append(choices, core.Choice{Provider: provider, Model: model.ID, Effort: now.Effort})
-		}
-	}
-	if !slices.Contains(choices, now) {
-		choices = append(choices, now)
-	}
+	choices := m.engine.Choices(now)
 	for _, choice := range choices {
 		item := picker.Item{Label: choice.Model, Detail: choice.Provider, Choose: func() tea.Cmd { return m.chooseEffort(choice) }}
 		if price := m.engine.Prices[choice.Model]; price != nil {
@@ -64,7 +55,7 @@ func (m *model) chooseModel() tea.Cmd {
 }
 
 func (m *model) chooseEffort(choice core.Choice) tea.Cmd {
-	efforts := []llm.Effort{llm.EffortOff, llm.EffortLow, llm.EffortHigh, llm.EffortMax}
+	efforts := llm.Efforts()
 	m.picker = picker.New(locale.Say("How hard should %s think?", choice.Model))
 	for _, effort := range efforts {
 		m.picker.Add(picker.Item{Label: string(effort), Choose: func() tea.Cmd {

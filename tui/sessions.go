@@ -145,10 +145,10 @@ func (m *model) loadSessions(list *picker.Picker, headers []session.Header, way 
 
 func (m *model) sessionItem(header session.Header) picker.Item {
 	item := picker.Item{Label: header.ID}
-	if stored, err := m.engine.Sessions.Read(header.ID); err == nil { // Choosing it will say what is wrong.
+	if stored, err := m.engine.Sessions.ReadListed(header); err == nil { // Choosing it will say what is wrong.
 		outline := stored.Outline()
-		item.Label, item.Detail, item.Preview = cmp.Or(outline.Title, header.ID), age(stored.Updated), outline.LastReply
-		item.Words = strings.ToLower(header.ID + "\n" + strings.Join(outline.Prompts, "\n"))
+		item.Label, item.Detail, item.Preview = cmp.Or(outline.Title, header.ID), strings.TrimSuffix(age(stored.Updated)+" · "+outline.Branch, " · "), outline.LastReply
+		item.Words = strings.ToLower(header.ID + "\n" + outline.Branch + "\n" + strings.Join(outline.Prompts, "\n"))
 	}
 	return item
 }

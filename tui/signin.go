@@ -36,10 +36,20 @@ func (t *terminal) signIn(endpoint *llm.Endpoint, next sequel) tea.Cmd {
 	return nil
 }
 
+func (t *terminal) signInAlone() tea.Cmd {
+	route := t.engine.Routes[t.engine.Model.Provider]
+	if route == nil || route.Endpoint.SaveKey == nil {
+		return t.retreat(sequel{}, errors.New(locale.Say("This provider takes no saved key")))
+	}
+	return t.signIn(route.Endpoint, sequel{})
+}
+
 // signedIn saves the key, if one was given.
 func (t *terminal) signedIn() tea.Cmd {
 	p := t.prompt
-	if t.prompt = nil; p.verdict.key == "" {
+	if t.prompt = nil; p.verdict.key == "" && t.SignIn {
+		return t.retreat(p.next, errors.New("no key was given"))
+	} else if p.verdict.key == "" {
 		return t.retreat(p.next, nil)
 	}
 	path, err := p.endpoint.SaveKey(p.verdict.key)
@@ -47,6 +57,9 @@ func (t *terminal) signedIn() tea.Cmd {
 		return t.retreat(p.next, err)
 	}
 	t.printer.add(theme.Good.Render("✓ ")+theme.Plain.Render(locale.Say("Saved in %s, which only you can read", tilde(path))), "")
+	if t.SignIn {
+		return t.retreat(p.next, nil)
+	}
 	return t.begin(p.next)
 }
 

@@ -27,6 +27,7 @@ type Options struct {
 	Agent            core.Options
 	Task             string // sent at once, if there is one
 	Pick             bool   // start by choosing a session to resume
+	SignIn           bool   // only ask for the default provider's key
 	Preferences      *preferences.Terminal
 	Program, Version string
 	Stdin, Stdout    *os.File
@@ -91,6 +92,9 @@ func colours() colorprofile.Profile {
 }
 
 func (t *terminal) Init() tea.Cmd {
+	if t.SignIn {
+		return t.settle(t.signInAlone())
+	}
 	return t.settle(t.begin(sequel{resume: t.Agent.Resume, permissions: t.Agent.Permissions}))
 }
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/spill"
@@ -64,6 +65,7 @@ type job struct {
 
 	mu      sync.Mutex
 	unread  *spill.Tail
+	recent  string // for the user, whose look must not use up the output
 	status  string
 	ending  string // how it ended, such as ", exit code: 0"
 	waiters int
@@ -72,6 +74,8 @@ type job struct {
 func (j *job) Write(p []byte) (int, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	const recentBytes = 1 << 10
+	j.recent = text.Tail(j.recent+string(p[max(len(p)-2*recentBytes, 0):]), recentBytes)
 	return j.unread.Write(p)
 }
 
@@ -100,6 +104,7 @@ func (t *Table) Start(kind, label string, run func(ctx context.Context, output i
 	}
 	t.jobs = append(t.jobs, j)
 	t.running.Go(func() {
+		defer crash.Guard()
 		defer stop()
 		if expected := j.finish(run(ctx, j)); !expected {
 			t.announce(j)

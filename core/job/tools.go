@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,7 +40,7 @@ func (p killParams) View(string) tool.View {
 func (t *Table) tools() []tool.Tool {
 	return []tool.Tool{
 		tool.New("job_output", t.output),
-		tool.New("job_list", func(context.Context, *tool.Call, listParams) (tool.Result, error) { return tool.Text(t.list()), nil }),
+		tool.New("job_list", func(context.Context, *tool.Call, listParams) (tool.Result, error) { return tool.Text(t.list(0)), nil }),
 		tool.New("job_kill", func(_ context.Context, _ *tool.Call, p killParams) (tool.Result, error) {
 			said, err := t.kill(p.ID)
 			return tool.Text(said), err
@@ -49,7 +50,7 @@ func (t *Table) tools() []tool.Tool {
 
 func (t *Table) commands() func() []core.Command {
 	return core.Listed(
-		core.Command{Name: "ps", Description: "List the background jobs", Run: func(context.Context, string) (core.Outcome, error) { return core.Say(t.list()) }},
+		core.Command{Name: "ps", Description: "List the background jobs", Run: func(context.Context, string) (core.Outcome, error) { return core.Say(t.list(5)) }},
 		core.Command{Name: "stop", Aliases: []string{"clean"}, Usage: "[job]", Description: "Stop a job, or all jobs and subagents", Run: t.stopCommand})
 }
 
@@ -120,11 +121,18 @@ func (j *job) await(ctx context.Context, limit time.Duration) {
 	}
 }
 
-func (t *Table) list() string {
+// list gives each job a row, and up to this many of its last lines.
+func (t *Table) list(lines int) string {
 	var rows []string
 	for _, j := range t.all() {
 		status, _ := j.state()
 		rows = append(rows, fmt.Sprintf("%s [%s] %s — %s", j.id, j.kind, status, j.label))
+		j.mu.Lock()
+		recent := slices.Collect(strings.Lines(j.recent))
+		j.mu.Unlock()
+		for _, line := range recent[max(len(recent)-lines, 0):] {
+			rows = append(rows, "    "+strings.TrimRight(line, "\r\n"))
+		}
 	}
 	return cmp.Or(strings.Join(rows, "\n"), "(no background jobs)")
 }

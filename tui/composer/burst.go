@@ -17,7 +17,7 @@ const (
 
 // A burst tells an unbracketed paste from typing. An Enter or Tab hard on the
 // heels of text is held, and is pasted if more text follows. If none does it was
-// pressed, but for an Enter that ends a line which came all at once.
+// pressed: a slow link, or a script, delivers a line and its Enter together.
 type burst struct {
 	until   time.Time        // a key before this is part of the burst
 	length  int              // of the text so far, in keys
@@ -52,7 +52,7 @@ func (c *Composer) press(key tea.KeyPressMsg) tea.Cmd {
 	b, name, text := &c.burst, key.Keystroke(), pasted(key)
 	quick, crlf := b.claims(key), b.afterCR && name == "ctrl+j"
 	b.pasting, b.afterCR = b.pasting && quick, name == "enter"
-	if !quick || c.CatchingUp() {
+	if !quick {
 		b.length = 0
 	}
 	defer b.extend(text != "")
@@ -95,16 +95,8 @@ func (c *Composer) release(msg paused) tea.Cmd {
 	if c.burst.held != msg.key {
 		return nil
 	}
-	key, wholeLine := *msg.key, c.burst.length > 1 // One key can overlap the next, and an input method ends a word with Enter.
-	c.burst = burst{}
-	switch {
-	case key.Code == tea.KeyTab:
-	case wholeLine:
-		c.search = nil
-		c.editor.Type("\n")
-		c.dismiss()
-		return nil
-	case c.menu.kind == fileMenu:
+	key := *msg.key
+	if c.burst = (burst{}); key.Code != tea.KeyTab && c.menu.kind == fileMenu {
 		c.dismiss() // Nobody has had time to choose from it.
 	}
 	return send(key) // It may be the chat's.

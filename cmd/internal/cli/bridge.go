@@ -11,7 +11,9 @@ import (
 	"github.com/deepseek/deepseek/acp/rpc"
 	"github.com/deepseek/deepseek/acp/sdk"
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/preferences"
 	"github.com/deepseek/deepseek/profiles"
+	"github.com/deepseek/deepseek/tui"
 )
 
 // bridgeCommand is the one way that a bridge starts and stops.
@@ -52,12 +54,17 @@ func (l *launcher) sdkCommand() *cobra.Command {
 }
 
 func (l *launcher) acpCommand() *cobra.Command {
+	var login bool
 	cmd := l.bridgeCommand(func() string {
 		return fmt.Sprintf("Serve the profile %q to a client of the Agent Client Protocol.", l.profileName)
 	}, func(ctx context.Context, engine *core.Engine, conn *rpc.Conn) error {
+		if login {
+			return tui.Run(ctx, engine, tui.Options{SignIn: true, Preferences: preferences.Default(), Program: l.program, Stdin: os.Stdin, Stdout: os.Stdout})
+		}
 		return acp.Serve(ctx, engine, conn, acp.Options{
 			Version: version(), Live: l.profile.Bridge.LiveText, Buffers: l.profile.Bridge.Buffers, Warn: l.warn,
 		})
 	})
+	cmd.Flags().BoolVar(&login, acp.LoginFlag, false, "ask for an API key at the terminal, store it, and exit")
 	return cmd
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/exec"
+	"github.com/deepseek/deepseek/tui"
 )
 
 const (
@@ -77,13 +78,16 @@ func watchSignals() (ctx context.Context, stop func()) {
 	}
 	ctx, cancel := context.WithCancelCause(context.Background())
 	go func() {
-		select {
-		case sig := <-signals:
-			if sig == os.Interrupt {
-				cancel(errInterrupted)
+		for ctx.Err() == nil {
+			select {
+			case sig := <-signals:
+				if sig != os.Interrupt {
+					cancel(errTerminated)
+				} else if !tui.Lent() { // Otherwise it was meant for the user's editor.
+					cancel(errInterrupted)
+				}
+			case <-ctx.Done():
 			}
-			cancel(errTerminated)
-		case <-ctx.Done():
 		}
 		select {
 		case <-signals:

@@ -7,7 +7,6 @@ import (
 	"image"
 	"image/png"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -275,7 +274,7 @@ func TestACPModesAndOptions(t *testing.T) {
 	e.do("session/set_config_option", args{"sessionId": id, "configId": "effort", "value": "max"})
 	now := e.do("session/set_config_option", args{"sessionId": id, "configId": "model", "value": "deepseek-v4-pro"})
 	w.equal(now.each("configOptions", "currentValue"), []string{"plan", "deepseek-v4-pro", "max"})
-	w.equal(now.each("configOptions.1.options", "value"), opened.each("configOptions.1.options", "value"))
+	w.equal(now.each("configOptions.1.options", "value"), []string{"deepseek-v4-flash", "deepseek-v4-pro"})
 
 	prompt := e.ask(id, words("Go"))
 	for _, option := range []string{"reject-once", "allow-once"} {
@@ -337,14 +336,23 @@ func TestACPClientsMCPServersBelongToOneSession(t *testing.T) {
 	w.has(e.hangUp().stderr, `without the MCP server "broken"`)
 }
 
-func TestACPNeedsAKey(t *testing.T) {
+func TestACPSignsInAtATerminal(t *testing.T) {
 	w := newWorld(t)
-	w.env["DEEPSEEK_BASE_URL"], w.env["DEEPSEEK_API_KEY"] = "https://api.invalid", ""
+	w.env["HTTP_PROXY"], w.env["DEEPSEEK_BASE_URL"], w.env["DEEPSEEK_API_KEY"] = w.api.URL, "http://api.invalid", ""
+	w.api.Script(say("Hello."))
 	e := w.acp("acp", args{"auth": args{"terminal": true}})
 	w.equal(e.seen("result.authMethods.0.args"), []string{`["--login"]`})
 	e.refuses("session/new", e.place(""), -32000, "DEEPSEEK_API_KEY")
 	w.equal(e.do("initialize", args{"protocolVersion": 65535}).text("authMethods"), "[]")
-	w.check(os.WriteFile(w.dshHome+"/.credentials.yaml", []byte("version: 1\nrefs: {DEEPSEEK_API_KEY: sk-new}"), 0o600))
-	e.open()
+
+	declined := w.terminal("--profile", "acp", "--login")
+	declined.shows("enter saves")
+	declined.press(esc)
+	declined.ends(1)
+	login := w.terminal("--profile", "acp", "--login")
+	login.shows("enter saves")
+	login.run(llmtest.Key, "Saved in")
+	login.ends(0)
+	e.converse(e.open(), "Hi")
 	e.hangUp()
 }

@@ -102,3 +102,14 @@ func TestEveryCommandIsAlwaysThere(t *testing.T) {
 	chat.run("/hooks", "No hooks are set up")
 	chat.quit()
 }
+
+func TestResumeListShowsTheBranch(t *testing.T) {
+	w := newWorld(t)
+	w.write(".git/HEAD", "ref: refs/heads/teal-fix\n")
+	w.begin("Earlier work")
+	w.write(".git/HEAD", "ref: refs/heads/main\n")
+	chat := w.terminal("--resume")
+	chat.shows("Earlier work", "teal-fix")
+	chat.press(esc)
+	chat.quit()
+}

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// enter begins with F20, which does nothing, and which no paste holds: a test types too fast to be told from one.
+	// enter begins with F20, which does nothing, and which no paste holds, so that what a test types next is not taken for the rest of one.
 	enter = "\x1b[34~\r"
 	esc   = "\x1b[27u" // unambiguous, where a bare ESC could begin a sequence
 	ctrlC = "\x03"

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/charmbracelet/x/term"
 
@@ -41,17 +40,17 @@ func TestKeysPressedDuringStartUpAreKept(t *testing.T) {
 	w.equal(len(w.logs()), 1)
 }
 
-func TestUnbracketedPasteNeverSends(t *testing.T) {
+func TestOnlyASingleLineSendsWhenKeysComeAtOnce(t *testing.T) {
 	w := newWorld(t)
+	w.api.Script(say("Heard."))
 	chat := w.chat()
-	time.Sleep(time.Second) // Start-up is over.
-	chat.press("!touch ran\r")
-	chat.shows("> !touch ran\n\n")
-	chat.press(ctrlC + "one line\r\n")
-	chat.shows("> one line\n\n")
-	chat.asks("and more", "Both.")
+	chat.press("from a script\r")
+	chat.shows("Heard.")
+	chat.press("!touch ran\r\nsecond line\r")
+	chat.shows("> !touch ran\n  second line\n\n")
+	chat.press(ctrlC)
 	chat.quit()
-	w.equal([]any{w.api.Last().Texts("user")[0], w.exists("ran")}, []any{"one line\nand more", false})
+	w.equal([]any{len(w.api.Requests()), w.exists("ran")}, []any{1, false})
 }
 
 func TestKeysDuringASessionSwitch(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
@@ -57,6 +58,7 @@ func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, er
 	candidates := make(chan string, 256)
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
+			defer crash.Guard()
 			m := newMatcher(q, pattern, s.LineBytes)
 			for relative := range candidates {
 				if rows := m.file(ctx, relative); len(rows) > 0 {
