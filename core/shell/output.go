@@ -1,5 +1,3 @@
-//go:build unix
-
 package shell
 
 import (
@@ -7,7 +5,7 @@ import (
 	"io"
 	"os"
 	"sync"
-	"syscall"
+	"sync/atomic"
 	"time"
 )
 
@@ -18,19 +16,24 @@ type buffer [64 << 10]byte
 
 var buffers = sync.Pool{New: func() any { return new(buffer) }}
 
-// An output copies from one of a command's pipes.
+// An output copies from one of a command's pipes, or from its terminal.
 type output struct {
-	pipe *os.File
-	done chan struct{} // closed when its writer is no longer used
+	pipe     *os.File
+	flushing atomic.Bool   // the coming deadline is a flush, not the end
+	flushed  chan struct{} // answers a flush
+	done     chan struct{} // closed when its writer is no longer used
 }
 
 // collect copies pipe to w until [drain]. After that it discards until the last
 // process with the pipe ends, so that a server in the background can go on logging.
 func collect(pipe *os.File, w io.Writer) *output {
-	o := &output{pipe, make(chan struct{})}
+	o := &output{pipe: pipe, flushed: make(chan struct{}), done: make(chan struct{})}
 	go func() {
 		defer pipe.Close()
 		open := o.copy(w)
+		for ; open && o.flushing.Swap(false); open = o.copy(w) {
+			o.flushed <- struct{}{}
+		}
 		close(o.done)
 		if open {
 			_, _ = io.Copy(io.Discard, pipe)
@@ -39,7 +42,7 @@ func collect(pipe *os.File, w io.Writer) *output {
 	return o
 }
 
-// copy reports whether some process still has the pipe open.
+// copy runs until a deadline, and reports whether some process still has the pipe open.
 func (o *output) copy(w io.Writer) (open bool) {
 	buf, _ := buffers.Get().(*buffer)
 	defer buffers.Put(buf)
@@ -53,31 +56,33 @@ func (o *output) copy(w io.Writer) (open bool) {
 		case err != nil:
 			return false
 		case n > len(buf)/2 && !widened:
-			o.control(widen)
+			control(o.pipe, widen)
 			widened = true
 		}
 	}
 }
 
 // copyBuffered takes what the pipe already holds, so that a slow reader loses
-// nothing that was written before the command ended.
+// nothing that was written before the deadline.
 func (o *output) copyBuffered(w io.Writer, buf *buffer) {
 	_ = o.pipe.SetReadDeadline(time.Time{})
-	o.control(func(fd uintptr) {
-		for left := widePipe; left > 0; {
-			n, err := syscall.Read(int(fd), buf[:])
-			if n <= 0 || err != nil {
-				return
-			}
-			_, _ = w.Write(buf[:n])
-			left -= n
+	for left := widePipe; left > 0; {
+		n := readReady(o.pipe, buf[:])
+		if n <= 0 {
+			return
 		}
-	})
+		_, _ = w.Write(buf[:n])
+		left -= n
+	}
 }
 
-func (o *output) control(f func(fd uintptr)) {
-	if raw, err := o.pipe.SyscallConn(); err == nil {
-		_ = raw.Control(f)
+// flush returns once all that has been printed so far is copied. It may not overlap [drain].
+func (o *output) flush() {
+	o.flushing.Store(true)
+	_ = o.pipe.SetReadDeadline(time.Unix(1, 0)) // It fails only if the pipe has ended.
+	select {
+	case <-o.flushed:
+	case <-o.done:
 	}
 }
 
@@ -91,5 +96,27 @@ func drain(outputs []*output) {
 	}
 }
 
+// control calls f with a file's descriptor, unless the file is closed.
+func control(file *os.File, f func(fd uintptr)) {
+	if raw, err := file.SyscallConn(); err == nil {
+		_ = raw.Control(f)
+	}
+}
+
 // widePipe is the capacity given to the pipe of a command that floods it.
 const widePipe = 1 << 20
+
+// feed returns the file from which a command reads r.
+func feed(r io.Reader) (*os.File, error) {
+	if r == nil {
+		return os.Open(os.DevNull)
+	}
+	input, pipe, err := os.Pipe()
+	if err == nil {
+		go func() {
+			defer pipe.Close()
+			_, _ = io.Copy(pipe, r) // A command need not read it all.
+		}()
+	}
+	return input, err
+}

@@ -2,7 +2,9 @@
 
 package shell
 
-// Without /proc and subreapers, a command's tree is its process group.
+import "slices"
+
+// Without /proc and subreapers, a command's tree is the process groups of its session.
 
 func adoptOrphans() error { return nil }
 
@@ -12,7 +14,7 @@ func family(leader int) func() []int { return everything([]int{leader}) }
 
 func everything(leaders []int) func() []int {
 	return func() []int {
-		groups := liveGroups(leaders)
+		groups := liveGroups(slices.Concat(leaders, jobGroups(leaders)))
 		for i := range groups {
 			groups[i] = -groups[i]
 		}

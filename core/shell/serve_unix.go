@@ -4,7 +4,7 @@ package shell
 
 import (
 	"errors"
-	"io"
+	"fmt"
 	"net"
 	"os"
 	"os/signal"
@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/sys/unix"
 )
 
 // Serve is the supervisor's main function; it returns once the owner has gone
@@ -43,7 +42,7 @@ func Serve[Setup any](confine, renew func(Setup) error) error {
 		return err
 	}
 
-	s := &server{waiting: map[int]chan syscall.WaitStatus{}, born: make(chan struct{}, 1)}
+	s := &server{waiting: map[int]*child{}, born: make(chan struct{}, 1)}
 	s.renew = func(encoded []byte) error {
 		var setup Setup
 		if err := json.Unmarshal(encoded, &setup); err != nil {
@@ -56,6 +55,7 @@ func Serve[Setup any](confine, renew func(Setup) error) error {
 	go s.reap()
 	for s.accept(socket) {
 	}
+	s.hangUp()
 	stop(everything(s.groups()), closeGrace)
 	return nil
 }
@@ -65,24 +65,14 @@ type server struct {
 	born  chan struct{}
 
 	mu      sync.Mutex
-	waiting map[int]chan syscall.WaitStatus // by pid
-	started []int                           // commands whose group may still have members
+	waiting map[int]*child // by pid
+	started []int          // commands whose group may still have members
 }
 
 // accept starts the next command, and reports whether the owner is still there.
 func (s *server) accept(socket *net.UnixConn) bool {
-	const descriptors = 4
-	rights := make([]byte, syscall.CmsgSpace(descriptors*4))
-	_, n, _, _, err := socket.ReadMsgUnix(make([]byte, 1), rights)
-	if err != nil {
-		return false
-	}
-	messages, err := syscall.ParseSocketControlMessage(rights[:n])
-	if err != nil || len(messages) != 1 {
-		return false
-	}
-	fds, err := syscall.ParseUnixRights(&messages[0])
-	if err != nil || len(fds) != descriptors {
+	fds, err := receiveDescriptors(socket)
+	if err != nil || len(fds) == 0 {
 		return false
 	}
 	var streams []uintptr
@@ -99,7 +89,11 @@ func (s *server) accept(socket *net.UnixConn) bool {
 	if err = receive(control, &o); err == nil {
 		err = s.renew(o.Setup)
 	}
-	if err == nil {
+	switch {
+	case err != nil:
+	case len(o.Path) == 0:
+		_, _ = send(control, report{}), control.Close()
+	default:
 		err = s.start(o, control, streams)
 	}
 	if err != nil {
@@ -110,23 +104,42 @@ func (s *server) accept(socket *net.UnixConn) bool {
 }
 
 func (s *server) start(o order, control *net.UnixConn, streams []uintptr) error {
+	attributes := &syscall.ProcAttr{Dir: string(o.Dir), Env: split(o.Env), Files: streams, Sys: &syscall.SysProcAttr{Setsid: true}}
+	if o.Terminal {
+		slave, err := openTerminal(streams[1])
+		if err != nil {
+			return err
+		}
+		defer slave.Close()
+		attributes.Files = []uintptr{streams[0], slave.Fd(), slave.Fd(), channelFD: streams[1]}
+		attributes.Env = append(attributes.Env, fmt.Sprint(ChannelEnv, "=", channelFD))
+		attributes.Sys.Setctty, attributes.Sys.Ctty = true, syscall.Stdout
+	}
+
 	s.mu.Lock() // held so that the reaper cannot meet the child before we note it
 	defer s.mu.Unlock()
-	pid, err := syscall.ForkExec(string(o.Path), split(o.Args), &syscall.ProcAttr{
-		Dir: string(o.Dir), Env: split(o.Env), Files: streams,
-		Sys: &syscall.SysProcAttr{Setsid: true},
-	})
+	pid, err := syscall.ForkExec(string(o.Path), split(o.Args), attributes)
 	if err != nil {
 		return err
 	}
-	ended := make(chan syscall.WaitStatus, 1)
-	s.waiting[pid], s.started = ended, append(liveGroups(s.started), pid)
+	c := &child{pid, o.Terminal, time.Duration(o.GraceMs) * time.Millisecond, make(chan syscall.WaitStatus, 1)}
+	s.waiting[pid], s.started = c, append(liveGroups(s.started), pid)
 	select {
 	case s.born <- struct{}{}:
 	default:
 	}
-	go watch(pid, ended, control, time.Duration(o.GraceMs)*time.Millisecond)
+	go c.watch(control)
 	return nil
+}
+
+func (s *server) hangUp() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, c := range s.waiting {
+		if c.terminal {
+			c.hangUp()
+		}
+	}
 }
 
 func (s *server) groups() []int {
@@ -139,69 +152,19 @@ func (s *server) groups() []int {
 func (s *server) reap() {
 	for {
 		var status syscall.WaitStatus
-		pid, err := syscall.Wait4(-1, &status, 0, nil)
+		pid, err := syscall.Wait4(-1, &status, syscall.WUNTRACED, nil)
 		if errors.Is(err, syscall.ECHILD) {
 			<-s.born
 		}
 		s.mu.Lock()
-		if ended, ok := s.waiting[pid]; ok {
-			ended <- status
+		switch c := s.waiting[pid]; {
+		case c == nil:
+		case !status.Stopped():
+			c.ended <- status
 			delete(s.waiting, pid)
+		case c.terminal: // Nobody is there to wake a shell that suspends itself.
+			_ = syscall.Kill(-pid, syscall.SIGCONT)
 		}
 		s.mu.Unlock()
 	}
-}
-
-// watch reports how a command ends, and stops it if the owner asks.
-func watch(pid int, ended <-chan syscall.WaitStatus, control *net.UnixConn, grace time.Duration) {
-	defer control.Close()
-	unwanted := make(chan struct{})
-	go func() {
-		defer close(unwanted)
-		_, _ = io.Copy(io.Discard, control)
-	}()
-	var status syscall.WaitStatus
-	var exit Exit
-	select {
-	case status = <-ended:
-	case <-unwanted:
-		stop(family(pid), grace)
-		status, exit.Stopped = <-ended, true
-	}
-	if exit.Code = status.ExitStatus(); status.Signaled() {
-		exit.Code, exit.Signal = 128+int(status.Signal()), unix.SignalName(status.Signal())
-	}
-	_ = send(control, report{Exit: exit}) // An owner that has gone needs no report.
-}
-
-// stop sends SIGTERM to the targets, given as kill(2) takes them, and after
-// grace SIGKILL until none is left.
-func stop(targets func() []int, grace time.Duration) {
-	const longestPoll, killTime = 50 * time.Millisecond, 500 * time.Millisecond
-	began := time.Now()
-	for round, pause := 0, time.Millisecond; time.Since(began) < grace+killTime; round, pause = round+1, min(2*pause, longestPoll) {
-		alive := targets()
-		if len(alive) == 0 {
-			return
-		}
-		for _, target := range alive {
-			if round == 0 {
-				_ = syscall.Kill(target, syscall.SIGTERM)
-			} else if time.Since(began) >= grace {
-				_ = syscall.Kill(target, syscall.SIGKILL)
-			}
-		}
-		time.Sleep(pause)
-	}
-}
-
-// liveGroups keeps the leaders whose process group has a member.
-func liveGroups(leaders []int) []int {
-	var live []int
-	for _, leader := range leaders {
-		if syscall.Kill(-leader, 0) == nil {
-			live = append(live, leader)
-		}
-	}
-	return live
 }

@@ -14,7 +14,8 @@ import (
 // DefaultGrace is how long a stopped command has between SIGTERM and SIGKILL.
 const DefaultGrace = 3 * time.Second
 
-// A Command is a program to run, with no terminal.
+// A Command is a program to run. The zero Command runs nothing, but has the
+// supervisor renew its confinement, as it does before any other.
 type Command struct {
 	Path  string
 	Args  []string // including the program's name
@@ -27,6 +28,8 @@ type Command struct {
 	Stdin io.Reader
 	// Each writer is called from a goroutine of its own, and not after Run returns.
 	Stdout, Stderr io.Writer
+	// With a Terminal, Stdout gets all that is printed, and Stdin and Stderr are not used.
+	Terminal *Terminal
 }
 
 // An Exit is how a command ended.
@@ -41,12 +44,14 @@ type Exit struct {
 // and this program's own settings; and it tells tools that nobody is watching.
 func Environment(env, secret []string, set ...string) []string {
 	set = slices.Concat([]string{
-		"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0", "DSH_SHELL=1",
+		"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0",
+		"EDITOR=true", "VISUAL=true", "DSH_SHELL=1",
 	}, set)
 	kept := slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		overridden := slices.ContainsFunc(set, func(other string) bool { return strings.HasPrefix(other, name+"=") })
-		return overridden || slices.Contains(secret, name) || private(strings.ToUpper(name))
+		named := slices.ContainsFunc(secret, func(other string) bool { return strings.EqualFold(other, name) }) // as Windows would
+		return overridden || named || strings.HasSuffix(name, "PAGER") || private(strings.ToUpper(name))
 	})
 	if slices.ContainsFunc(kept, carriesGitCredential) {
 		kept = slices.DeleteFunc(kept, func(entry string) bool { return strings.HasPrefix(entry, "GIT_CONFIG_") })

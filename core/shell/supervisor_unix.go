@@ -88,21 +88,24 @@ func (s *Supervisor) Run(ctx context.Context, cmd Command, setup any) (Exit, err
 	if err := ctx.Err(); err != nil {
 		return Exit{}, err
 	}
-	control, outputs, err := s.connect(cmd.Stdin, cmd.Stdout, cmd.Stderr)
-	defer drain(outputs)
-	if err != nil {
+	var c connection
+	defer c.close()
+	if err := c.open(s.socket, cmd); err != nil {
 		return Exit{}, fmt.Errorf("cannot start the command: %w", err)
 	}
-	defer control.Close()
 
 	grace := cmp.Or(cmd.Grace, DefaultGrace)
 	var result report
-	if err = sendOrder(control, cmd, grace, setup); err == nil {
+	err := sendOrder(c.control, cmd, grace, setup)
+	if err == nil {
 		defer context.AfterFunc(ctx, func() {
-			_ = control.CloseWrite()
-			_ = control.SetReadDeadline(time.Now().Add(grace + closeGrace))
+			_ = c.control.CloseWrite()
+			c.each(func(socket *net.UnixConn) error { return socket.SetReadDeadline(time.Now().Add(grace + closeGrace)) })
 		})()
-		err = receive(control, &result)
+		if cmd.Terminal != nil {
+			defer cmd.Terminal.attend(c.channel, cmd.Stdout)()
+		}
+		err = receive(c.control, &result)
 	}
 	if err != nil {
 		s.Close()
@@ -114,44 +117,58 @@ func (s *Supervisor) Run(ctx context.Context, cmd Command, setup any) (Exit, err
 	return result.Exit, nil
 }
 
-// connect gives the supervisor the descriptors of one command.
-func (s *Supervisor) connect(stdin io.Reader, writers ...io.Writer) (control *net.UnixConn, outputs []*output, err error) {
-	control, theirs, err := socketPair()
-	if err != nil {
-		return nil, nil, err
+// A connection is the owner's ends of one command's descriptors.
+type connection struct {
+	control, channel *net.UnixConn
+	outputs          []*output
+}
+
+// open gives the other ends to the supervisor.
+func (c *connection) open(supervisor *net.UnixConn, cmd Command) (err error) {
+	var theirs *os.File
+	if c.control, theirs, err = socketPair(); err != nil {
+		return err
 	}
 	defer theirs.Close()
-	input, err := feed(stdin)
+	input, err := feed(cmd.Stdin)
 	if err != nil {
-		return nil, nil, errors.Join(err, control.Close())
+		return err
 	}
 	defer input.Close()
-	descriptors := []int{int(theirs.Fd()), int(input.Fd())}
+	descriptors, writers := []int{int(theirs.Fd()), int(input.Fd())}, []io.Writer{cmd.Stdout, cmd.Stderr}
+	if cmd.Terminal != nil {
+		var end *os.File
+		if c.channel, end, err = socketPair(); err != nil {
+			return err
+		}
+		defer end.Close()
+		descriptors = append(descriptors, int(end.Fd()))
+	}
+	if cmd.Terminal != nil || cmd.Path == "" {
+		writers = nil
+	}
 	for _, w := range writers {
 		pipe, end, err := os.Pipe()
 		if err != nil {
-			return nil, outputs, errors.Join(err, control.Close())
+			return err
 		}
 		defer end.Close()
-		descriptors, outputs = append(descriptors, int(end.Fd())), append(outputs, collect(pipe, w))
+		descriptors, c.outputs = append(descriptors, int(end.Fd())), append(c.outputs, collect(pipe, w))
 	}
-	if _, _, err := s.socket.WriteMsgUnix([]byte{0}, syscall.UnixRights(descriptors...), nil); err != nil {
-		return nil, outputs, errors.Join(err, control.Close())
-	}
-	return control, outputs, nil
+	_, _, err = supervisor.WriteMsgUnix([]byte{0}, syscall.UnixRights(descriptors...), nil)
+	return err
 }
 
-// feed returns the file from which a command reads r.
-func feed(r io.Reader) (*os.File, error) {
-	if r == nil {
-		return os.Open(os.DevNull)
+func (c *connection) close() {
+	c.each((*net.UnixConn).Close)
+	drain(c.outputs)
+}
+
+// each acts on the sockets that were opened. One that is closed needs nothing more.
+func (c *connection) each(act func(*net.UnixConn) error) {
+	for _, socket := range []*net.UnixConn{c.control, c.channel} {
+		if socket != nil {
+			_ = act(socket)
+		}
 	}
-	input, pipe, err := os.Pipe()
-	if err == nil {
-		go func() {
-			defer pipe.Close()
-			_, _ = io.Copy(pipe, r) // A command need not read it all.
-		}()
-	}
-	return input, err
 }

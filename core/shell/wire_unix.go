@@ -3,6 +3,7 @@
 package shell
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"net"
@@ -19,11 +20,13 @@ import (
 // answers with a report. Then, for each command, the owner sends one byte with
 // four descriptors: a socket for that command, and its standard input, output
 // and error. On the command's socket the owner writes an order and reads
-// a report; closing its half in between asks for the command to stop.
+// a report; closing its half in between asks for the command to stop. A command
+// with a terminal has its channel in place of the two outputs.
 type (
 	order struct {
 		Path, Dir, Args, Env []byte // bytes, as none need be UTF-8; lists are joined by NUL
 		GraceMs              int64
+		Terminal             bool
 		Setup                jsontext.Value
 	}
 	report struct {
@@ -38,7 +41,7 @@ func sendOrder(w io.Writer, cmd Command, grace time.Duration, setup any) error {
 		return err
 	}
 	join := func(list []string) []byte { return []byte(strings.Join(list, "\x00")) }
-	return send(w, order{[]byte(cmd.Path), []byte(cmd.Dir), join(cmd.Args), join(cmd.Env), grace.Milliseconds(), encoded})
+	return send(w, order{[]byte(cmd.Path), []byte(cmd.Dir), join(cmd.Args), join(cmd.Env), grace.Milliseconds(), cmd.Terminal != nil, encoded})
 }
 
 func split(list []byte) []string {
@@ -52,6 +55,21 @@ func send(w io.Writer, v any) error { return json.MarshalWrite(w, v) }
 
 // receive may read ahead, which is safe as each side waits for the other's answer.
 func receive(r io.Reader, v any) error { return json.UnmarshalDecode(jsontext.NewDecoder(r), v) }
+
+// receiveDescriptors reads one byte, and the descriptors that come with it.
+func receiveDescriptors(socket *net.UnixConn) ([]int, error) {
+	const most = 4
+	rights := make([]byte, syscall.CmsgSpace(most*4))
+	_, n, _, _, err := socket.ReadMsgUnix(make([]byte, 1), rights)
+	if err != nil {
+		return nil, err
+	}
+	messages, err := syscall.ParseSocketControlMessage(rights[:n])
+	if err != nil || len(messages) != 1 {
+		return nil, cmp.Or(err, io.EOF)
+	}
+	return syscall.ParseUnixRights(&messages[0])
+}
 
 func socketPair() (ours *net.UnixConn, theirs *os.File, err error) {
 	syscall.ForkLock.RLock() // macOS cannot open a socket close-on-exec in one call.
