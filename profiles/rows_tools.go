@@ -1,8 +1,11 @@
 package profiles
 
 import (
+	"path/filepath"
+
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/job"
+	"github.com/deepseek/deepseek/core/shell/dialect"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/bash"
 	"github.com/deepseek/deepseek/core/tool/files"
@@ -11,34 +14,69 @@ import (
 	"github.com/deepseek/deepseek/core/tool/todo"
 )
 
-func bashLimits(b *builder, configure config) error {
-	b.bash = bash.DefaultConfig()
-	return configure(keys{
-		"timeoutMs": &b.bash.Timeout, "maxTimeoutMs": &b.bash.MaxTimeout, "graceMs": &b.bash.Grace,
-		"maxOutputBytes": &b.bash.OutputBytes, "maxSpillBytes": &b.bash.SpillBytes, "cwd": unused,
-	})
+func shellLimits(speaks func() dialect.Dialect) func(*builder, config) error {
+	return func(b *builder, configure config) error {
+		c, path := bash.DefaultConfig(speaks()), ""
+		err := configure(keys{
+			"timeoutMs": &c.Timeout, "maxTimeoutMs": &c.MaxTimeout, "graceMs": &c.Grace,
+			"maxOutputBytes": &c.OutputBytes, "maxSpillBytes": &c.SpillBytes, c.Name + "Path": &path, "cwd": unused,
+		})
+		if b.shells == nil {
+			b.shells = map[string]bash.Config{}
+		}
+		c.Dialect = b.withProgram(c.Dialect, path)
+		b.shells[c.Name] = c
+		return err
+	}
 }
 
-func bashTool(b *builder, configure config) error {
-	background := true
-	b.add(func(a *core.Agent) core.Parts {
-		around := bash.Surroundings{Spill: a.Spill(), Secret: b.credentials.names, Set: []string{"DSH_HOME=" + b.home, "DSH_SESSION_ID=" + a.ID()}}
-		if path := a.LogPath(); path != "" {
-			around.Set = append(around.Set, "DSH_SESSION_JSONL="+path)
-		}
-		if jobs, ok := core.Find[*job.Table](a); ok && background {
-			around.Background = jobs.Start
-		}
-		shell := bash.New(b.bash, around)
-		return core.Parts{Handle: shell, Tools: []tool.Tool{shell.Tool()}}
-	})
-	return configure(keys{"enableRunInBackground": &background})
+// withProgram returns d with the program that a row names, if it names one.
+func (b *builder) withProgram(d dialect.Dialect, program string) dialect.Dialect {
+	if program == "" {
+		return d
+	}
+	if filepath.Base(program) != program {
+		program = b.path(program)
+	}
+	d.Programs = []string{program}
+	return d
+}
+
+func shellTool(name string) func(*builder, config) error {
+	return func(b *builder, configure config) error {
+		background := true
+		b.add(func(a *core.Agent) core.Parts {
+			around := b.surroundings(a)
+			if jobs, ok := core.Find[*job.Table](a); ok && background {
+				around.Background = jobs.Start
+			}
+			shell := bash.New(b.shells[name], around)
+			return core.Parts{Handle: shell, Tools: []tool.Tool{shell.Tool()}}
+		})
+		return configure(keys{"enableRunInBackground": &background})
+	}
+}
+
+func (b *builder) surroundings(a *core.Agent) bash.Surroundings {
+	around := bash.Surroundings{Spill: a.Spill(), Secret: b.credentials.names, Set: []string{"DSH_HOME=" + b.home, "DSH_SESSION_ID=" + a.ID()}}
+	if path := a.LogPath(); path != "" {
+		around.Set = append(around.Set, "DSH_SESSION_JSONL="+path)
+	}
+	return around
+}
+
+func (b *builder) fileConfig() files.Config {
+	c := files.DefaultConfig()
+	c.ReadFirst = b.present["fs-observation-policy"]
+	return c
 }
 
 func fileTools(b *builder, configure config) error {
-	c := files.DefaultConfig()
-	c.ReadFirst = b.present["fs-observation-policy"]
-	b.add(func(a *core.Agent) core.Parts { return core.Parts{Tools: files.Tools(c, a.Attachments())} })
+	c := b.fileConfig()
+	b.add(func(a *core.Agent) core.Parts {
+		f := files.New(c, a.Attachments())
+		return core.Parts{Handle: f, Tools: f.Tools()}
+	})
 	return configure(keys{"readLimit": &c.Lines, "readMaxLineLength": &c.LineLength, "readMaxBytes": &c.Bytes, "readStreamMinSize": unused})
 }
 

@@ -1,15 +1,14 @@
-// Package bash is the bash tool: a new shell for each command.
+// Package bash is the bash and pwsh tools, which start a new shell for each
+// command, and what the persistent shell has in common with them.
 package bash
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -20,21 +19,26 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/shell/dialect"
 	"github.com/deepseek/deepseek/core/spill"
-	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
-// Config bounds a command.
+// Config names the shell, and bounds a command.
 type Config struct {
+	dialect.Dialect
 	Timeout, MaxTimeout, Grace time.Duration
 	// Of each stream, OutputBytes are returned and SpillBytes kept in a file.
 	OutputBytes, SpillBytes int
 }
 
 // DefaultConfig returns the limits that the models expect.
-func DefaultConfig() Config {
-	return Config{Timeout: time.Minute, MaxTimeout: 10 * time.Minute, Grace: shell.DefaultGrace, OutputBytes: 64_000, SpillBytes: 64 << 20}
+func DefaultConfig(d dialect.Dialect) Config {
+	c := Config{Dialect: d, Timeout: time.Minute, MaxTimeout: 10 * time.Minute, Grace: shell.DefaultGrace, OutputBytes: 64_000, SpillBytes: 64 << 20}
+	if d.Name == "pwsh" {
+		c.Timeout = 2 * time.Minute
+	}
+	return c
 }
 
 // Surroundings are one agent's.
@@ -43,6 +47,11 @@ type Surroundings struct {
 	Secret, Set []string // the names of variables that commands never get; and variables that they do
 	// Background starts a job and returns its id. Without it, commands cannot run in the background.
 	Background func(kind, label string, run func(context.Context, io.Writer) (shell.Exit, error)) (string, error)
+}
+
+// Environment returns the variables of a shell that starts in dir.
+func (s Surroundings) Environment(d dialect.Dialect, scope *sandbox.Scope, dir string) []string {
+	return shell.Environment(os.Environ(), s.Secret, slices.Concat(s.Set, d.Env, scope.Env(), []string{"PWD=" + dir})...)
 }
 
 // A Shell runs one agent's commands.
@@ -54,15 +63,15 @@ type Shell struct {
 
 // New returns a shell.
 func New(config Config, around Surroundings) *Shell {
-	return &Shell{config, around, sync.OnceValues(func() (string, error) { return exec.LookPath("bash") })}
+	return &Shell{config, around, sync.OnceValues(config.Find)}
 }
 
-// Tool returns the bash tool.
+// Tool returns the tool, which is named after the dialect.
 func (b *Shell) Tool() tool.Tool {
 	if b.Background == nil {
-		return tool.New("bash", b.run, "run_in_background")
+		return tool.New(b.Name, b.run, "run_in_background")
 	}
-	return tool.New("bash", b.run)
+	return tool.New(b.Name, b.run)
 }
 
 // Run runs a command that is not the model's, with no timeout. While it runs,
@@ -72,25 +81,24 @@ func (b *Shell) Run(ctx context.Context, scope *sandbox.Scope, dir, command stri
 	if err != nil {
 		return tool.Result{}, err
 	}
-	cmd.Env = b.environment(scope, dir)
+	cmd.Env = b.Environment(b.Dialect, scope, dir)
 	return b.await(ctx, scope, cmd, math.MaxInt64, show)
-}
-
-func (b *Shell) environment(scope *sandbox.Scope, dir string) []string {
-	return shell.Environment(os.Environ(), b.Secret, slices.Concat(b.Set, scope.Env(), []string{"PWD=" + dir})...)
 }
 
 type params struct {
 	Command     string   `json:"command"`
 	Description string   `json:"description" jsonschema:"What it does, in a few words"`
-	TimeoutMs   *float64 `json:"timeoutMs,omitzero" jsonschema:"Default 60000, at most 600000"`
+	TimeoutMs   *float64 `json:"timeoutMs,omitzero" jsonschema:"At most 600000"`
 	Workdir     string   `json:"workdir,omitzero"`
 	Background  bool     `json:"run_in_background,omitzero" jsonschema:"For servers and long work: returns a job id at once, and has no timeout"`
 	tool.Escalation
 }
 
-func (p params) View(string) tool.View {
-	return tool.View{Kind: tool.KindExecute, Verb: "$", Subject: p.Command}
+func (p params) View(string) tool.View { return View(p.Command) }
+
+// View presents a command.
+func View(command string) tool.View {
+	return tool.View{Kind: tool.KindExecute, Verb: "$", Subject: command}
 }
 
 func (p params) Refine(s *jsonschema.Schema) {
@@ -111,13 +119,13 @@ func (b *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 		}
 		timeout = time.Duration(min(*p.TimeoutMs*float64(time.Millisecond), float64(b.MaxTimeout)))
 	}
-	scope, err := permit(ctx, call, p, cmd.Dir)
+	scope, err := Permit(ctx, call, p.Escalation, p.Command, cmd.Dir)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	cmd.Env = b.environment(scope, cmd.Dir)
+	cmd.Env = b.Environment(b.Dialect, scope, cmd.Dir)
 	if p.Background {
-		id, err := b.Background("bash", p.Command, func(ctx context.Context, output io.Writer) (shell.Exit, error) {
+		id, err := b.Background(b.Name, p.Command, func(ctx context.Context, output io.Writer) (shell.Exit, error) {
 			cmd.Stdout, cmd.Stderr = output, output
 			return scope.Run(ctx, cmd)
 		})
@@ -127,12 +135,12 @@ func (b *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 }
 
 func (b *Shell) await(ctx context.Context, scope *sandbox.Scope, cmd shell.Command, timeout time.Duration, show func(tail string)) (tool.Result, error) {
-	stdout, stderr, live := b.Spill.Tail(b.OutputBytes, b.SpillBytes), b.Spill.Tail(b.OutputBytes, b.SpillBytes), &liveTail{to: show}
+	stdout, stderr, live := b.Spill.Tail(b.OutputBytes, b.SpillBytes), b.Spill.Tail(b.OutputBytes, b.SpillBytes), NewLive(show)
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(stdout, live), io.MultiWriter(stderr, live)
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	exit, err := scope.Run(limited, cmd)
-	live.stop()
+	live.Stop()
 
 	r := report{policy: scope.Policy, stdout: stdout.Close(), stderr: stderr.Close(), exit: exit}
 	if errors.Is(err, context.DeadlineExceeded) || exit.Stopped {
@@ -141,28 +149,33 @@ func (b *Shell) await(ctx context.Context, scope *sandbox.Scope, cmd shell.Comma
 	return r.result(), cmp.Or(ctx.Err(), err)
 }
 
-// permit returns the scope to run in. A command that cannot be confined runs
+// Permit returns the scope to run in. A command that cannot be confined runs
 // only if the person allows it to run unconfined.
-func permit(ctx context.Context, call *tool.Call, p params, dir string) (*sandbox.Scope, error) {
-	if p.Permissions != tool.Grant(sandbox.FullAccess) {
+func Permit(ctx context.Context, call *tool.Call, asked tool.Escalation, command, dir string) (*sandbox.Scope, error) {
+	if asked.Permissions != tool.Grant(sandbox.FullAccess) {
 		if unavailable := call.Scope.Available(); errors.Is(unavailable, sandbox.ErrUnavailable) {
 			unconfined := tool.Escalation{Permissions: tool.Grant(sandbox.FullAccess), Justification: unavailable.Error()}
-			scope, err := call.Escalate(ctx, unconfined, p.View(dir), dir)
+			scope, err := call.Escalate(ctx, unconfined, View(command), dir)
 			if err != nil && ctx.Err() == nil {
 				err = tool.Errorf("SandboxError", "SANDBOX_UNAVAILABLE", "%v, and %v. The user can choose --sandbox danger-full-access", unavailable, err)
 			}
 			return scope, err
 		}
 	}
-	return call.Escalate(ctx, p.Escalation, p.View(dir), dir)
+	return call.Escalate(ctx, asked, View(command), dir)
+}
+
+// Check returns an error if a command is not one that a shell can be given.
+func Check(command string) error {
+	if strings.ContainsRune(command, 0) {
+		return tool.Invalid(`"command" holds a NUL character; write it as an escape`)
+	}
+	return tool.Required("command", command)
 }
 
 func (b *Shell) command(sessionDir string, p params) (shell.Command, error) {
-	if err := tool.Required("command", p.Command); err != nil {
+	if err := Check(p.Command); err != nil {
 		return shell.Command{}, err
-	}
-	if strings.ContainsRune(p.Command, 0) {
-		return shell.Command{}, tool.Invalid(`"command" holds a NUL character; write it as an escape`)
 	}
 	if p.Background && b.Background == nil {
 		return shell.Command{}, tool.Invalid("commands cannot run in the background here; leave out run_in_background")
@@ -173,23 +186,8 @@ func (b *Shell) command(sessionDir string, p params) (shell.Command, error) {
 	}
 	path, err := b.path()
 	if err != nil {
-		return shell.Command{}, fmt.Errorf("bash is not installed, or not on the PATH: %w", err)
+		return shell.Command{}, err
 	}
-	return shell.Command{Path: path, Args: arguments(p.Command), Dir: dir, Grace: b.Grace}, nil
-}
-
-// arguments hands over a long command in pieces, since Linux limits each
-// argument to 128 KiB.
-func arguments(command string) []string {
-	const maxArgument = 100 << 10
-	if len(command) <= maxArgument {
-		return []string{"bash", "-c", "--", command}
-	}
-	var pieces, references []string
-	for command != "" {
-		piece := text.Head(command, maxArgument)
-		pieces, command = append(pieces, piece), command[len(piece):]
-		references = append(references, fmt.Sprintf("${%d}", len(pieces)))
-	}
-	return append([]string{"bash", "-c", `eval "set --; ` + strings.Join(references, "") + `"`, "bash"}, pieces...)
+	args, stdin := b.Once(p.Command)
+	return shell.Command{Path: path, Args: args, Stdin: stdin, Dir: dir, Grace: b.Grace}, nil
 }

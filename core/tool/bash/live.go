@@ -9,9 +9,9 @@ import (
 
 const liveBytes, liveInterval = 2 << 10, 80 * time.Millisecond
 
-// A liveTail shows front-ends the end of a running command's output, at a
+// A Live shows front-ends the end of a running command's output, at a
 // cost that does not depend on how much it prints.
-type liveTail struct {
+type Live struct {
 	to func(tail string)
 
 	mu    sync.Mutex
@@ -19,7 +19,10 @@ type liveTail struct {
 	timer *time.Timer // set while there is something new to show
 }
 
-func (l *liveTail) Write(p []byte) (int, error) {
+// NewLive returns a writer that calls show now and then.
+func NewLive(show func(tail string)) *Live { return &Live{to: show} }
+
+func (l *Live) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.tail = append(l.tail, p[max(len(p)-liveBytes, 0):]...)
@@ -30,7 +33,7 @@ func (l *liveTail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (l *liveTail) show() {
+func (l *Live) show() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.timer != nil {
@@ -39,8 +42,8 @@ func (l *liveTail) show() {
 	}
 }
 
-// stop ensures that nothing is shown after the call's result.
-func (l *liveTail) stop() {
+// Stop ensures that nothing is shown after the call's result.
+func (l *Live) Stop() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.timer != nil {

@@ -12,8 +12,7 @@ import (
 	"github.com/deepseek/deepseek/core/tool"
 )
 
-const networkHint = "[sandbox: network access denied]\n" +
-	`[sandbox: escalation available; if the task needs this, repeat the call with sandbox_permissions "network" and a justification. ` +
+const networkHint = `[sandbox: escalation available; if the task needs this, repeat the call with sandbox_permissions "network" and a justification. ` +
 	"The user can also start with --network]"
 
 // A report is how a command went.
@@ -27,7 +26,7 @@ type report struct {
 func (r report) result() tool.Result {
 	output := r.stdout
 	if r.stderr != "" {
-		output = lines(output, "[stderr]", r.stderr)
+		output = Lines(output, "[stderr]", r.stderr)
 	}
 	var troubles []string
 	if r.timedOut > 0 {
@@ -39,39 +38,44 @@ func (r report) result() tool.Result {
 		troubles = append(troubles, fmt.Sprintf("exit code: %d", r.exit.Code))
 	}
 
-	output = lines(cmp.Or(output, "(no output)"), r.denial())
+	output = Lines(cmp.Or(output, "(no output)"), r.denial())
 	for _, trouble := range troubles {
-		output = lines(output, "["+trouble+"]")
+		output = Lines(output, "["+trouble+"]")
 	}
 	result := tool.Text(output)
 	result.Meta.Trouble = cmp.Or(troubles...)
 	return result
 }
 
-// denial guesses from a command's complaints whether the sandbox was the cause.
 func (r report) denial() string {
-	if !r.policy.Confined() {
-		return ""
+	if r.exit.Code == 0 {
+		return Lines(Denial(r.policy, r.stderr))
 	}
-	output := strings.ToLower(r.stderr)
-	if r.exit.Code != 0 {
-		output += strings.ToLower(r.stdout)
+	return Lines(Denial(r.policy, r.stderr+r.stdout))
+}
+
+// Denial guesses from a command's complaints whether the sandbox was the cause.
+// If so it returns a line that says so, and one on how to ask for more.
+func Denial(policy sandbox.Policy, complaints string) (denial, hint string) {
+	if !policy.Confined() {
+		return "", ""
 	}
+	output := strings.ToLower(complaints)
 	mentions := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(output, phrase) })
 	}
 	switch {
 	case mentions("read-only file system", "device or resource busy"):
-		return lines(tool.DeniedUnder(r.policy.Mode), tool.EscalationHint)
-	case !r.policy.Online() && mentions("network is unreachable", "could not resolve", "failure in name resolution", "failure resolving",
+		return tool.DeniedUnder(policy.Mode), tool.EscalationHint
+	case !policy.Online() && mentions("network is unreachable", "could not resolve", "failure in name resolution", "failure resolving",
 		"name or service not known", "no such host", ":53: ", "eai_again", "enotfound", "enetunreach", "dns error", "couldn't connect to server"):
-		return networkHint
+		return "[sandbox: network access denied]", networkHint
 	}
-	return ""
+	return "", ""
 }
 
-// lines joins the parts that are not empty, each starting a line.
-func lines(parts ...string) string {
+// Lines joins the parts that are not empty, each starting a line.
+func Lines(parts ...string) string {
 	var joined string
 	for _, part := range parts {
 		if joined != "" && part != "" && !strings.HasSuffix(joined, "\n") {

@@ -22,10 +22,18 @@ import (
 // maxFileSize bounds a file that is changed, since it is held in memory.
 const maxFileSize = 256 << 20
 
+// The verbs of a change.
+const (
+	writing   = "write" // creates or replaces
+	editing   = "edit"
+	creating  = "create" // never replaces
+	modifying = "modify" // as editing, for a tool that cannot escalate
+)
+
 // A change is one write or edit, from its permission to its new content.
 type change struct {
 	target
-	files *files
+	files *Files
 	verb  string
 	dir   *os.Root
 
@@ -38,28 +46,28 @@ type change struct {
 // A plan returns the edits to make to what a change has loaded.
 type plan func(*change) ([]udiff.Edit, error)
 
-// apply gets leave to change a file, and changes it. Only a write may create one.
-func (f *files) apply(ctx context.Context, call *tool.Call, path string, escalation tool.Escalation, view tool.View, plan plan) (*change, event.Meta, error) {
+// apply gets leave to change a file, and changes it.
+func (f *Files) apply(ctx context.Context, call *tool.Call, verb, path string, escalation tool.Escalation, view tool.View, plan plan) (*change, event.Meta, error) {
 	t, err := locate(call, path)
 	if err != nil {
 		return nil, event.Meta{}, err
 	}
 	view.Subject = t.resolved // The person must see where a link leads,
 	if escalation.Permissions != "" {
-		view.Diffs = f.preview(call, t, plan, view.Diffs) // and what would really happen there.
+		view.Diffs = f.preview(call, verb, t, plan, view.Diffs) // and what would really happen there.
 	}
 	scope, err := call.Escalate(ctx, escalation, view, call.Dir)
 	if err != nil {
 		return nil, event.Meta{}, err
 	}
-	c := &change{target: t, files: f, verb: call.Name}
+	c, mayCreate := &change{target: t, files: f, verb: verb}, verb == writing || verb == creating
 	if err = scope.CheckWrite(t.resolved); err == nil {
-		err = c.open(scope, c.verb == "write")
+		err = c.open(scope, mayCreate)
 	}
 	if c.dir != nil {
 		defer c.dir.Close()
 	}
-	if err != nil && (c.verb != "write" || c.dir == nil || !errors.Is(err, fs.ErrNotExist)) {
+	if err != nil && (!mayCreate || c.dir == nil || !errors.Is(err, fs.ErrNotExist)) {
 		return nil, event.Meta{}, t.fail(c.verb, err)
 	}
 	edits, err := plan(c)
@@ -71,8 +79,8 @@ func (f *files) apply(ctx context.Context, call *tool.Call, path string, escalat
 }
 
 // preview returns the whole of a change to an existing file, or else fallback.
-func (f *files) preview(call *tool.Call, t target, plan plan, fallback []event.Diff) []event.Diff {
-	c := &change{target: t, files: f, verb: call.Name}
+func (f *Files) preview(call *tool.Call, verb string, t target, plan plan, fallback []event.Diff) []event.Diff {
+	c := &change{target: t, files: f, verb: verb}
 	err := c.open(call.Scope, false)
 	if c.dir != nil {
 		defer c.dir.Close()
@@ -96,6 +104,12 @@ func (c *change) open(scope *sandbox.Scope, create bool) (err error) {
 }
 
 func (c *change) load() error {
+	if c.verb == creating {
+		if _, err := c.dir.Lstat(filepath.Base(c.resolved)); err != nil {
+			return err
+		}
+		return fsError("FS_ALREADY_EXISTS", "File already exists at: %s. create never overwrites; use str_replace, or delete it first", c.path)
+	}
 	file, info, err := sandbox.OpenRegular(c.dir, filepath.Base(c.resolved))
 	if err != nil {
 		return err
@@ -105,7 +119,7 @@ func (c *change) load() error {
 	case info.Size() > maxFileSize:
 		return fsError("FS_TOO_LARGE", "%q is larger than the limit of %s; change it with a command", c.path, text.Size(maxFileSize))
 	case !c.files.ReadFirst:
-	case !ok && c.verb == "write":
+	case !ok && c.verb == writing:
 		return fsError("FS_NOT_OBSERVED", "cannot overwrite existing %q without reading it first; read it, then try again", c.path)
 	case !ok:
 		return fsError("FS_NOT_OBSERVED", "edit requires reading %q first; read it, then try again", c.path)

@@ -26,7 +26,7 @@ func (p editParams) View(dir string) tool.View {
 	return v
 }
 
-func (f *files) edit(ctx context.Context, call *tool.Call, p editParams) (tool.Result, error) {
+func (f *Files) edit(ctx context.Context, call *tool.Call, p editParams) (tool.Result, error) {
 	old, replacement := withEnding(p.Old, "\n"), withEnding(p.New, "\n")
 	switch old {
 	case "":
@@ -34,17 +34,15 @@ func (f *files) edit(ctx context.Context, call *tool.Call, p editParams) (tool.R
 	case replacement:
 		return tool.Result{}, tool.Invalid("old_string and new_string are the same")
 	}
-	c, meta, err := f.apply(ctx, call, p.Path, p.Escalation, p.View(call.Dir), func(c *change) ([]udiff.Edit, error) {
+	c, meta, err := f.apply(ctx, call, editing, p.Path, p.Escalation, p.View(call.Dir), func(c *change) ([]udiff.Edit, error) {
 		edits, places := replacements(c.old, old, replacement)
 		switch {
 		case places == 0:
 			return nil, fsError("FS_EDIT_NOT_FOUND", "old_string was not found in %q; read that part again, and copy it exactly", c.path)
 		case places > 1 && !p.ReplaceAll:
 			return nil, fsError("FS_AMBIGUOUS_EDIT", "old_string matched %d times in %q; include more context, or set replace_all", places, c.path)
-		case !isASCII(replacement) && isASCII(old) && !utf8.ValidString(c.old):
-			return nil, fsError("FS_NOT_TEXT", "%q is not UTF-8, so text that is not ASCII would mix two encodings; use a command such as iconv", c.path)
 		}
-		return edits, nil
+		return edits, c.checkEncoding(old, replacement)
 	})
 	if err != nil {
 		return tool.Result{}, err
@@ -54,6 +52,14 @@ func (f *files) edit(ctx context.Context, call *tool.Call, p editParams) (tool.R
 		outcome = "The file %s has been updated. All occurrences were successfully replaced."
 	}
 	return tool.Result{Content: tool.Text(fmt.Sprintf(outcome, c.path)).Content, Meta: meta}, nil
+}
+
+// checkEncoding refuses a replacement that would put UTF-8 among text in another encoding.
+func (c *change) checkEncoding(old, replacement string) error {
+	if !isASCII(replacement) && isASCII(old) && !utf8.ValidString(c.old) {
+		return fsError("FS_NOT_TEXT", "%q is not UTF-8, so text that is not ASCII would mix two encodings; use a command such as iconv", c.path)
+	}
+	return nil
 }
 
 func isASCII(s string) bool {

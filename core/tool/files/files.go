@@ -1,5 +1,5 @@
 // Package files is the tools that read and change files: read, read_image,
-// write and edit.
+// write, edit and str_replace_editor.
 package files
 
 import (
@@ -28,17 +28,22 @@ func DefaultConfig() Config {
 	return Config{Lines: 2000, LineLength: 2000, Bytes: 50 << 10, ReadFirst: true}
 }
 
-// Tools returns one agent's file tools. Without images there is no read_image.
-func Tools(config Config, images *attachment.Store) []tool.Tool {
-	f := &files{Config: config, images: images}
+// New returns one agent's files. Without images there is no read_image.
+func New(config Config, images *attachment.Store) *Files {
+	return &Files{Config: config, images: images}
+}
+
+// Tools returns the standard file tools.
+func (f *Files) Tools() []tool.Tool {
 	tools := []tool.Tool{tool.New("read", f.read).Concurrent(), tool.New("write", f.write), tool.New("edit", f.edit)}
-	if images != nil {
+	if f.images != nil {
 		tools = append(tools, tool.New("read_image", f.readImage).Concurrent())
 	}
 	return tools
 }
 
-type files struct {
+// Files are the file system as one agent has seen it.
+type Files struct {
 	Config
 	images *attachment.Store
 	seen   sync.Map // resolved path to the version last read or written
@@ -86,8 +91,8 @@ func (t target) fail(verb string, err error) error {
 		return err
 	}
 	if denied, ok := errors.AsType[*sandbox.DeniedError](err); ok {
-		if verb == "read" { // It has no parameters to escalate with.
-			return fsError("FS_SANDBOX_DENIED", "cannot read %q: %v\n%s", t.path, denied, tool.DeniedUnder(denied.Mode))
+		if verb != writing && verb != editing { // The call has no parameters to escalate with.
+			return fsError("FS_SANDBOX_DENIED", "cannot %s %q: %v\n%s", verb, t.path, denied, tool.DeniedUnder(denied.Mode))
 		}
 		return fsError("FS_SANDBOX_DENIED", "cannot %s %q: %v\n%s\n%s", verb, t.path, denied, tool.DeniedUnder(denied.Mode), tool.EscalationHint)
 	}

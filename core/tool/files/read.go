@@ -26,7 +26,7 @@ type readParams struct {
 
 func (p readParams) View(dir string) tool.View { return view(tool.KindRead, "Read", dir, p.Path) }
 
-func (f *files) read(ctx context.Context, call *tool.Call, p readParams) (tool.Result, error) {
+func (f *Files) read(ctx context.Context, call *tool.Call, p readParams) (tool.Result, error) {
 	switch {
 	case p.Offset < 0 || p.Offset > math.MaxInt32 || p.Offset != math.Trunc(p.Offset):
 		return tool.Result{}, tool.Invalid(`"offset" must be a line number, from 1`)
@@ -37,34 +37,45 @@ func (f *files) read(ctx context.Context, call *tool.Call, p readParams) (tool.R
 	if err != nil {
 		return tool.Result{}, err
 	}
-	file, version, err := t.open(call)
+	body, err := f.scan(ctx, call, t, func(r *bufio.Reader) (string, error) {
+		return f.window(r, max(int(p.Offset), 1), cmp.Or(int(p.Limit), f.Lines))
+	})
 	if err != nil {
 		return tool.Result{}, err
+	}
+	return tool.Text(t.envelope("file", body)), nil
+}
+
+// scan returns what show makes of a text file, and notes that the file has been read.
+func (f *Files) scan(ctx context.Context, call *tool.Call, t target, show func(*bufio.Reader) (string, error)) (string, error) {
+	file, version, err := t.open(call)
+	if err != nil {
+		return "", err
 	}
 	defer file.Close()
 	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
 
-	body, err := f.window(text.Source(bufio.NewReaderSize(file, bufferSize)), max(int(p.Offset), 1), cmp.Or(int(p.Limit), f.Lines))
+	r := bufio.NewReaderSize(text.Source(bufio.NewReaderSize(file, bufferSize)), bufferSize)
+	if start, _ := r.Peek(sniffLength); isBinary(start) {
+		return "", t.fail("read", errBinary)
+	}
+	shown, err := show(r)
 	if err != nil {
-		return tool.Result{}, cmp.Or(ctx.Err(), t.fail("read", err))
+		return "", cmp.Or(ctx.Err(), t.fail("read", err))
 	}
 	f.seen.Store(t.resolved, version)
-	return tool.Text(t.envelope("file", body)), nil
+	return shown, nil
 }
 
 // window returns some numbered lines and a footer, in memory that does not
 // depend on the size of the file.
-func (f *files) window(source io.Reader, first, limit int) (string, error) {
-	r := bufio.NewReaderSize(source, bufferSize)
-	if start, _ := r.Peek(sniffLength); isBinary(start) {
-		return "", errBinary
-	}
+func (f *Files) window(r *bufio.Reader, first, limit int) (string, error) {
 	last, err := skipLines(r, first-1)
 	var out strings.Builder
 	capped, foreign := false, false
 	for err == nil && last < first-1+limit {
 		var line string
-		if line, err = f.readLine(r); err != nil {
+		if line, err = readLine(r, f.LineLength); err != nil {
 			break
 		}
 		foreign = foreign || !utf8.ValidString(line)
@@ -98,8 +109,8 @@ func (f *files) window(source io.Reader, first, limit int) (string, error) {
 	return strings.TrimPrefix(out.String(), "\n"), nil
 }
 
-// readLine returns the next line without its ending, cut to the length allowed.
-func (f *files) readLine(r *bufio.Reader) (string, error) {
+// readLine returns the next line without its ending, cut to a length in characters.
+func readLine(r *bufio.Reader, length int) (string, error) {
 	var kept []byte
 	for more := true; more; {
 		var piece []byte
@@ -107,13 +118,13 @@ func (f *files) readLine(r *bufio.Reader) (string, error) {
 		if piece, more, err = r.ReadLine(); err != nil && kept == nil {
 			return "", err
 		}
-		room := max((f.LineLength+1)*utf8.UTFMax-len(kept), 0)
+		room := max((length+1)*utf8.UTFMax-len(kept), 0)
 		kept = append(kept, piece[:min(len(piece), room)]...)
 	}
 	line, characters := string(kept), 0
 	for at := range line {
-		if characters++; characters > f.LineLength {
-			return fmt.Sprintf("%s... (line truncated to %d chars)", line[:at], f.LineLength), nil
+		if characters++; characters > length {
+			return fmt.Sprintf("%s... (line truncated to %d chars)", line[:at], length), nil
 		}
 	}
 	return line, nil

@@ -23,8 +23,8 @@ func (p writeParams) View(dir string) tool.View {
 	return v
 }
 
-func (f *files) write(ctx context.Context, call *tool.Call, p writeParams) (tool.Result, error) {
-	c, meta, err := f.apply(ctx, call, p.Path, p.Escalation, p.View(call.Dir), func(c *change) ([]udiff.Edit, error) {
+func (f *Files) write(ctx context.Context, call *tool.Call, p writeParams) (tool.Result, error) {
+	c, meta, err := f.apply(ctx, call, writing, p.Path, p.Escalation, p.View(call.Dir), func(c *change) ([]udiff.Edit, error) {
 		if !utf8.ValidString(c.old) && strings.ContainsRune(p.Content, utf8.RuneError) {
 			return nil, fsError("FS_NOT_TEXT", "%q is not UTF-8, and this would destroy the bytes shown as \uFFFD; use edit", c.path)
 		}

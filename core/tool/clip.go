@@ -1,0 +1,42 @@
+package tool
+
+import (
+	"unicode/utf8"
+
+	"github.com/deepseek/deepseek/core/text"
+)
+
+// DefaultClip is the limit that the models expect of a [Clip].
+const DefaultClip = 16_000
+
+const clipNotice = "<response clipped><NOTE>Only the start is shown. Ask for less: find the lines that you need with a narrower search, then view that range.</NOTE>"
+
+// A Clip is a writer that keeps the first Limit characters of a stream.
+type Clip struct {
+	Limit int
+	kept  []byte
+}
+
+// room is a little over what Limit characters can take, so that having more is told from having that many.
+func (c *Clip) room() int { return (c.Limit+2)*utf8.UTFMax - len(c.kept) }
+
+// Full reports whether further writes would change nothing.
+func (c *Clip) Full() bool { return c.room() == 0 }
+
+// Write never fails.
+func (c *Clip) Write(p []byte) (int, error) {
+	c.kept = append(c.kept, p[:min(len(p), c.room())]...)
+	return len(p), nil
+}
+
+// String returns the stream as valid text, with a notice if that is not all of
+// it. A final newline does not count towards the limit.
+func (c *Clip) String() string {
+	kept, characters := string(c.kept), 0
+	for at := range kept {
+		if characters++; characters > c.Limit && kept[at:] != "\n" {
+			return text.Valid(kept[:at]) + clipNotice
+		}
+	}
+	return text.Valid(kept)
+}

@@ -1,0 +1,180 @@
+// Package persistent is the shell tool that keeps one shell, at a terminal,
+// from call to call.
+package persistent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/shell/dialect"
+	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/tool/bash"
+)
+
+// Config describes the shell, and bounds a command.
+type Config struct {
+	dialect.Dialect
+	Rows, Columns  int
+	Timeout, Grace time.Duration
+	OutputChars    int
+	Description    string // replaces the built-in one
+}
+
+// DefaultConfig returns what the models expect.
+func DefaultConfig(d dialect.Dialect) Config {
+	return Config{Dialect: d, Rows: 40, Columns: 160, Timeout: 5 * time.Minute, Grace: shell.DefaultGrace, OutputChars: tool.DefaultClip}
+}
+
+// A Shell is one agent's. Its calls may not overlap, which the agent sees to.
+type Shell struct {
+	config  Config
+	around  bash.Surroundings
+	process *process // nil until the first call, and after a reset
+}
+
+// New returns a shell that has not started.
+func New(config Config, around bash.Surroundings) *Shell {
+	return &Shell{config: config, around: around}
+}
+
+// Tool returns the tool, which is named after the dialect.
+func (s *Shell) Tool() tool.Tool {
+	t := tool.New("persistent_"+s.config.Name, s.run)
+	t.Name, t.Description = s.config.Name, cmp.Or(s.config.Description, t.Description)
+	return t
+}
+
+// Close ends the shell and its jobs. A later call would start another.
+func (s *Shell) Close() {
+	if s.process != nil {
+		s.process.close()
+		s.process = nil
+	}
+}
+
+type params struct {
+	Command string `json:"command"`
+}
+
+func (p params) View(string) tool.View { return bash.View(p.Command) }
+
+const (
+	resetNote  = "The shell was reset: the next call starts in the workspace, without the earlier variables or jobs."
+	resetFirst = "[the shell was reset before this command, as %s: it ran in the workspace, without the earlier variables or jobs]"
+)
+
+func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result, error) {
+	if err := bash.Check(p.Command); err != nil {
+		return tool.Result{}, err
+	}
+	scope, err := bash.Permit(ctx, call, tool.Escalation{}, p.Command, call.Dir)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	limited, cancel := context.WithTimeout(ctx, s.config.Timeout)
+	defer cancel()
+	preface := s.retire(scope)
+
+	clip, live := &tool.Clip{Limit: s.config.OutputChars}, bash.NewLive(func(tail string) { call.Record(event.Output{CallID: call.ID, Tail: tail}) })
+	plain := &plainText{to: io.MultiWriter(clip, live)}
+	var end ending
+	if err = s.prepare(limited, scope, call.Dir); err == nil {
+		end = s.process.run(limited, func(id string) string { return s.config.Order(id, p.Command) }, plain)
+		err = end.err
+	}
+	plain.finish()
+	live.Stop()
+	if err != nil || end.gone {
+		s.Close()
+	}
+
+	output := strings.TrimSuffix(clip.String(), "\n")
+	switch failed := err != nil || end.gone; {
+	case failed && ctx.Err() != nil:
+		return tool.Result{}, tool.Errorf("AbortError", "ABORTED", "tool call aborted. %s", resetNote)
+	case failed && limited.Err() != nil:
+		opening := fmt.Sprintf("Your command timed out after %g seconds. This is what it had printed:", s.config.Timeout.Seconds())
+		return result(fmt.Sprintf("timed out after %dms", s.config.Timeout.Milliseconds()), preface, opening, output, resetNote), nil
+	case err != nil:
+		return tool.Result{}, fmt.Errorf("%w. %s", err, resetNote)
+	}
+	return end.result(scope.Policy, preface, output), nil
+}
+
+// retire closes a shell that cannot serve a call in scope, and returns what to tell the model.
+func (s *Shell) retire(scope *sandbox.Scope) string {
+	why := "it had ended"
+	switch {
+	case s.process == nil:
+		return ""
+	case s.process.scope != scope:
+		why = "the sandbox has changed"
+	case s.process.alive():
+		return ""
+	}
+	s.Close()
+	return fmt.Sprintf(resetFirst, why)
+}
+
+// prepare has a shell ready, and confined as a new command would be.
+func (s *Shell) prepare(ctx context.Context, scope *sandbox.Scope, dir string) error {
+	if s.process != nil {
+		if !scope.Confined() {
+			return nil
+		}
+		_, err := scope.Run(ctx, shell.Command{})
+		return err
+	}
+	path, err := s.config.Find()
+	if err != nil {
+		return err
+	}
+	args, preamble := s.config.Resident(path)
+	s.process = start(scope, s.config, shell.Command{Path: path, Args: args, Dir: dir, Env: s.around.Environment(s.config.Dialect, scope, dir), Grace: s.config.Grace})
+	complaint := &tool.Clip{Limit: s.config.OutputChars}
+	end := s.process.run(ctx, func(id string) string { return preamble + s.config.Order(id, "") }, &plainText{to: complaint})
+	if end.err == nil && end.gone {
+		return fmt.Errorf("%s did not start as %s should (%s): %s", path, s.config.Name, end.trouble(), strings.TrimSpace(complaint.String()))
+	}
+	return end.err
+}
+
+func (e ending) trouble() string {
+	switch {
+	case e.gone && e.Stopped:
+		return "shell exited"
+	case e.gone && e.Signal != "":
+		return "shell killed by signal: " + e.Signal
+	case e.gone:
+		return fmt.Sprint("shell exited: code ", e.Code)
+	case e.Code != 0:
+		return fmt.Sprint("exit code: ", e.Code)
+	}
+	return ""
+}
+
+func (e ending) result(policy sandbox.Policy, preface, output string) tool.Result {
+	trouble := e.trouble()
+	if trouble == "" {
+		return result("", preface, output)
+	}
+	denial, _ := bash.Denial(policy, output) // There is no parameter to escalate with.
+	parts := []string{preface, output, denial, "[" + trouble + "]"}
+	if e.gone {
+		parts = append(parts, resetNote)
+	}
+	return result(trouble, parts...)
+}
+
+func result(trouble string, parts ...string) tool.Result {
+	r := tool.Text(bash.Lines(parts...))
+	r.Meta.Trouble = trouble
+	return r
+}

@@ -1,0 +1,134 @@
+package persistent
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"io"
+	"strconv"
+	"sync"
+
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/shell/dialect"
+)
+
+// A process is a shell that is running, or has ended.
+type process struct {
+	scope  *sandbox.Scope
+	orders io.Writer
+	stop   context.CancelFunc
+
+	ended chan struct{}
+	last  ending // set once ended is closed
+
+	mu      sync.Mutex
+	current *pending // nil between commands, when output is dropped
+}
+
+// A pending command awaits its reply.
+type pending struct {
+	id      string
+	output  io.Writer
+	replies []byte
+	status  chan string
+}
+
+// An ending is a command's exit status or, if the shell is gone, the shell's.
+type ending struct {
+	shell.Exit
+	gone bool
+	err  error
+}
+
+func start(scope *sandbox.Scope, config Config, cmd shell.Command) *process {
+	ctx, stop := context.WithCancel(context.Background())
+	unread, orders := io.Pipe()
+	p := &process{scope: scope, orders: orders, stop: stop, ended: make(chan struct{})}
+	cmd.Stdout = writer(p.print)
+	cmd.Terminal = &shell.Terminal{Rows: config.Rows, Columns: config.Columns, Orders: unread, Replies: writer(p.reply)}
+	go func() {
+		defer close(p.ended)
+		defer unread.Close()
+		exit, err := scope.Run(ctx, cmd)
+		p.last = ending{exit, true, err}
+	}()
+	return p
+}
+
+func (p *process) alive() bool {
+	select {
+	case <-p.ended:
+		return false
+	default:
+		return true
+	}
+}
+
+func (p *process) close() {
+	p.stop()
+	<-p.ended
+}
+
+// run sends an order and waits for its reply. It stops the shell if ctx ends
+// first, and does not use output after it returns.
+func (p *process) run(ctx context.Context, order func(id string) string, output io.Writer) ending {
+	c := &pending{id: rand.Text() + "-", output: output, status: make(chan string, 1)}
+	p.await(c)
+	defer p.await(nil)
+	spare := context.AfterFunc(ctx, p.stop)
+	defer spare()
+
+	_, _ = io.WriteString(p.orders, order(c.id)) // It fails only if the shell is ending.
+	select {
+	case status := <-c.status:
+		if code, err := strconv.Atoi(status); err == nil && spare() {
+			return ending{Exit: shell.Exit{Code: code}}
+		}
+	case <-p.ended:
+	}
+	p.close()
+	return p.last
+}
+
+func (p *process) await(c *pending) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.current = c
+}
+
+func (p *process) print(output []byte) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.current != nil {
+		_, _ = p.current.output.Write(output)
+	}
+}
+
+// reply looks for the pending command's status among prompts and traces.
+func (p *process) reply(more []byte) {
+	const longestReply = 64
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	c := p.current
+	if c == nil {
+		return
+	}
+	c.replies = append(c.replies, more...)
+	for _, after := range bytes.Split(c.replies, []byte(c.id))[1:] {
+		if status, _, whole := bytes.Cut(after, []byte(dialect.EndOfReply)); whole && len(status) < longestReply {
+			c.status <- string(status)
+			p.current = nil
+			return
+		}
+	}
+	c.replies = c.replies[max(len(c.replies)-len(c.id)-longestReply, 0):]
+}
+
+// A writer is a function that never fails to write.
+type writer func([]byte)
+
+func (w writer) Write(p []byte) (int, error) {
+	w(p)
+	return len(p), nil
+}
