@@ -91,7 +91,7 @@ func (s *server) accept(socket *net.UnixConn) bool {
 	}
 	switch {
 	case err != nil:
-	case len(o.Path) == 0:
+	case len(streams) == 1: // a renewal, which has no outputs
 		_, _ = send(control, report{}), control.Close()
 	default:
 		err = s.start(o, control, streams)

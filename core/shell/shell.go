@@ -14,8 +14,7 @@ import (
 // DefaultGrace is how long a stopped command has between SIGTERM and SIGKILL.
 const DefaultGrace = 3 * time.Second
 
-// A Command is a program to run. The zero Command runs nothing, but has the
-// supervisor renew its confinement, as it does before any other.
+// A Command is a program to run.
 type Command struct {
 	Path  string
 	Args  []string // including the program's name
@@ -30,6 +29,8 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	// With a Terminal, Stdout gets all that is printed, and Stdin and Stderr are not used.
 	Terminal *Terminal
+
+	renews *Terminal
 }
 
 // An Exit is how a command ended.

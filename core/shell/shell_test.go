@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -171,7 +172,8 @@ func TestOutputPrecedesEachReply(t *testing.T) {
 	cmd := command("resident")
 	cmd.Stdout = &printed
 	orders, replies := atTerminal(&cmd)
-	ended := background(t.Context(), t, supervisor(t), cmd)
+	host := supervisor(t)
+	ended := background(t.Context(), t, host, cmd)
 	for n := 1; n < 100_000; n += 1 + n/8 {
 		fmt.Fprintln(orders, n)
 		reply, err := replies.ReadString('\n')
@@ -179,6 +181,11 @@ func TestOutputPrecedesEachReply(t *testing.T) {
 			t.Fatalf("replied %q (%v) after %d bytes of %d", reply, err, printed.Len(), len(want))
 		}
 		printed.Reset()
+	}
+	for s, want := range map[*shell.Supervisor]error{host: nil, supervisor(t): shell.ErrSuperseded} {
+		if _, err := s.Run(t.Context(), cmd.Terminal.Renewal(), struct{}{}); !errors.Is(err, want) {
+			t.Errorf("renewing gave %v, want %v", err, want)
+		}
 	}
 	fmt.Fprintln(orders, 0)
 	if exit := <-ended; exit != (shell.Exit{Code: 7}) {

@@ -85,7 +85,7 @@ func (s *Supervisor) Close() {
 // background. When ctx ends, the command's whole tree is stopped first.
 // A non-zero exit is no error: an error means that it could not be run.
 func (s *Supervisor) Run(ctx context.Context, cmd Command, setup any) (Exit, error) {
-	if err := ctx.Err(); err != nil {
+	if err := s.admit(ctx, cmd); err != nil {
 		return Exit{}, err
 	}
 	var c connection
@@ -144,7 +144,7 @@ func (c *connection) open(supervisor *net.UnixConn, cmd Command) (err error) {
 		defer end.Close()
 		descriptors = append(descriptors, int(end.Fd()))
 	}
-	if cmd.Terminal != nil || cmd.Path == "" {
+	if cmd.Terminal != nil || cmd.renews != nil {
 		writers = nil
 	}
 	for _, w := range writers {

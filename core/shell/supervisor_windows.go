@@ -57,7 +57,7 @@ func (s *Supervisor) Close() {
 // Windows has no signal that asks. A non-zero exit is no error: an error means
 // that it could not be run.
 func (s *Supervisor) Run(ctx context.Context, cmd Command, _ any) (Exit, error) {
-	if err := ctx.Err(); err != nil || cmd.Path == "" {
+	if err := s.admit(ctx, cmd); err != nil || cmd.renews != nil {
 		return Exit{}, err
 	}
 	exit, err := s.run(ctx, cmd)

@@ -1,8 +1,11 @@
 package shell
 
 import (
+	"context"
+	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 )
 
 // ChannelEnv names the variable that holds the number of the descriptor, or
@@ -19,6 +22,26 @@ type Terminal struct {
 	// Replies is given what the program writes to the channel, each time after
 	// all that it printed before has been given to the command's Stdout.
 	Replies io.Writer
+
+	host atomic.Pointer[Supervisor]
+}
+
+// ErrSuperseded means that a terminal is not that of the supervisor now in charge.
+var ErrSuperseded = errors.New("the terminal belongs to an earlier supervisor")
+
+// Renewal returns a command that starts nothing, but has the terminal's program
+// confined as a new command would be, or else fails with [ErrSuperseded].
+func (t *Terminal) Renewal() Command { return Command{renews: t} }
+
+// admit notes where a terminal runs, and refuses to renew it anywhere else.
+func (s *Supervisor) admit(ctx context.Context, cmd Command) error {
+	if cmd.Terminal != nil {
+		cmd.Terminal.host.Store(s)
+	}
+	if cmd.renews != nil && cmd.renews.host.Load() != s {
+		return ErrSuperseded
+	}
+	return ctx.Err()
 }
 
 // converse connects the terminal's orders and replies to channel, until hangUp

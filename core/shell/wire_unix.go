@@ -21,7 +21,7 @@ import (
 // four descriptors: a socket for that command, and its standard input, output
 // and error. On the command's socket the owner writes an order and reads
 // a report; closing its half in between asks for the command to stop. A command
-// with a terminal has its channel in place of the two outputs.
+// with a terminal has its channel in place of the two outputs, and a renewal has neither.
 type (
 	order struct {
 		Path, Dir, Args, Env []byte // bytes, as none need be UTF-8; lists are joined by NUL

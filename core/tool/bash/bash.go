@@ -142,7 +142,7 @@ func (b *Shell) await(ctx context.Context, scope *sandbox.Scope, cmd shell.Comma
 	exit, err := scope.Run(limited, cmd)
 	live.Stop()
 
-	r := report{policy: scope.Policy, stdout: stdout.Close(), stderr: stderr.Close(), exit: exit}
+	r := report{scope: scope, stdout: stdout.Close(), stderr: stderr.Close(), exit: exit}
 	if errors.Is(err, context.DeadlineExceeded) || exit.Stopped {
 		r.timedOut, err = timeout, nil
 	}

@@ -17,7 +17,7 @@ const networkHint = `[sandbox: escalation available; if the task needs this, rep
 
 // A report is how a command went.
 type report struct {
-	policy         sandbox.Policy
+	scope          *sandbox.Scope
 	stdout, stderr string
 	exit           shell.Exit
 	timedOut       time.Duration
@@ -49,15 +49,15 @@ func (r report) result() tool.Result {
 
 func (r report) denial() string {
 	if r.exit.Code == 0 {
-		return Lines(Denial(r.policy, r.stderr))
+		return Lines(Denial(r.scope, r.stderr))
 	}
-	return Lines(Denial(r.policy, r.stderr+r.stdout))
+	return Lines(Denial(r.scope, r.stderr+r.stdout))
 }
 
 // Denial guesses from a command's complaints whether the sandbox was the cause.
 // If so it returns a line that says so, and one on how to ask for more.
-func Denial(policy sandbox.Policy, complaints string) (denial, hint string) {
-	if !policy.Confined() {
+func Denial(scope *sandbox.Scope, complaints string) (denial, hint string) {
+	if !scope.Confined() {
 		return "", ""
 	}
 	output := strings.ToLower(complaints)
@@ -66,8 +66,8 @@ func Denial(policy sandbox.Policy, complaints string) (denial, hint string) {
 	}
 	switch {
 	case mentions("read-only file system", "device or resource busy"):
-		return tool.DeniedUnder(policy.Mode), tool.EscalationHint
-	case !policy.Online() && mentions("network is unreachable", "could not resolve", "failure in name resolution", "failure resolving",
+		return tool.DeniedUnder(scope.Mode), tool.EscalationHint
+	case !scope.Online() && mentions("network is unreachable", "could not resolve", "failure in name resolution", "failure resolving",
 		"name or service not known", "no such host", ":53: ", "eai_again", "enotfound", "enetunreach", "dns error", "couldn't connect to server"):
 		return "[sandbox: network access denied]", networkHint
 	}

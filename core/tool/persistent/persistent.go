@@ -80,7 +80,7 @@ func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 	}
 	limited, cancel := context.WithTimeout(ctx, s.config.Timeout)
 	defer cancel()
-	preface := s.retire(scope)
+	preface := s.retire(limited, scope)
 
 	clip, live := &tool.Clip{Limit: s.config.OutputChars}, bash.NewLive(func(tail string) { call.Record(event.Output{CallID: call.ID, Tail: tail}) })
 	plain := &plainText{to: io.MultiWriter(clip, live)}
@@ -93,6 +93,8 @@ func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 	live.Stop()
 	if err != nil || end.gone {
 		s.Close()
+	} else {
+		s.process.obeys(ctx, scope) // The sandbox also has work to do after each command. The next call heeds the answer.
 	}
 
 	output := strings.TrimSuffix(clip.String(), "\n")
@@ -105,32 +107,28 @@ func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 	case err != nil:
 		return tool.Result{}, fmt.Errorf("%w. %s", err, resetNote)
 	}
-	return end.result(scope.Policy, preface, output), nil
+	return end.result(scope, preface, output), nil
 }
 
 // retire closes a shell that cannot serve a call in scope, and returns what to tell the model.
-func (s *Shell) retire(scope *sandbox.Scope) string {
-	why := "it had ended"
+func (s *Shell) retire(ctx context.Context, scope *sandbox.Scope) string {
+	why := "the sandbox has changed"
 	switch {
 	case s.process == nil:
 		return ""
-	case s.process.scope != scope:
-		why = "the sandbox has changed"
-	case s.process.alive():
+	case !s.process.alive():
+		why = "it had ended"
+	case s.process.obeys(ctx, scope):
 		return ""
 	}
 	s.Close()
 	return fmt.Sprintf(resetFirst, why)
 }
 
-// prepare has a shell ready, and confined as a new command would be.
+// prepare starts the shell, unless it is running.
 func (s *Shell) prepare(ctx context.Context, scope *sandbox.Scope, dir string) error {
 	if s.process != nil {
-		if !scope.Confined() {
-			return nil
-		}
-		_, err := scope.Run(ctx, shell.Command{})
-		return err
+		return nil
 	}
 	path, err := s.config.Find()
 	if err != nil {
@@ -160,12 +158,12 @@ func (e ending) trouble() string {
 	return ""
 }
 
-func (e ending) result(policy sandbox.Policy, preface, output string) tool.Result {
+func (e ending) result(scope *sandbox.Scope, preface, output string) tool.Result {
 	trouble := e.trouble()
 	if trouble == "" {
 		return result("", preface, output)
 	}
-	denial, _ := bash.Denial(policy, output) // There is no parameter to escalate with.
+	denial, _ := bash.Denial(scope, output) // There is no parameter to escalate with.
 	parts := []string{preface, output, denial, "[" + trouble + "]"}
 	if e.gone {
 		parts = append(parts, resetNote)

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
@@ -115,7 +114,7 @@ func TestSessionsLeaveNothingBehind(t *testing.T) {
 				s.expect("echo =$own=", fmt.Sprintf("=%d=", i))
 				s.close()
 				for _, pid := range pids {
-					if state, _ := exec.Command("ps", "-o", "state=", "-p", strconv.Itoa(pid)).Output(); len(state) > 0 && state[0] != 'Z' {
+					if syscall.Kill(pid, 0) == nil {
 						t.Errorf("process %d lives", pid)
 					}
 				}
@@ -125,7 +124,7 @@ func TestSessionsLeaveNothingBehind(t *testing.T) {
 	}
 	run(1) // The runtime opens its poller.
 	before := descriptors()
-	if run(40); descriptors() != before {
+	if run(200); descriptors() != before {
 		t.Errorf("%d descriptors became %d", before, descriptors())
 	}
 }

@@ -15,9 +15,10 @@ import (
 
 // A process is a shell that is running, or has ended.
 type process struct {
-	scope  *sandbox.Scope
-	orders io.Writer
-	stop   context.CancelFunc
+	scope   *sandbox.Scope
+	renewal shell.Command
+	orders  io.Writer
+	stop    context.CancelFunc
 
 	ended chan struct{}
 	last  ending // set once ended is closed
@@ -45,8 +46,8 @@ func start(scope *sandbox.Scope, config Config, cmd shell.Command) *process {
 	ctx, stop := context.WithCancel(context.Background())
 	unread, orders := io.Pipe()
 	p := &process{scope: scope, orders: orders, stop: stop, ended: make(chan struct{})}
-	cmd.Stdout = writer(p.print)
 	cmd.Terminal = &shell.Terminal{Rows: config.Rows, Columns: config.Columns, Orders: unread, Replies: writer(p.reply)}
+	cmd.Stdout, p.renewal = writer(p.print), cmd.Terminal.Renewal()
 	go func() {
 		defer close(p.ended)
 		defer unread.Close()
@@ -63,6 +64,15 @@ func (p *process) alive() bool {
 	default:
 		return true
 	}
+}
+
+// obeys reports whether the shell is confined as a new command in scope would be, once it has been brought up to date.
+func (p *process) obeys(ctx context.Context, scope *sandbox.Scope) bool {
+	if scope != p.scope || !scope.Confined() {
+		return scope == p.scope
+	}
+	_, err := scope.Run(ctx, p.renewal)
+	return err == nil
 }
 
 func (p *process) close() {

@@ -1,0 +1,43 @@
+package shell
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// descendants returns names in /proc, among them those of this process and all
+// below it. Where the kernel lists children, it returns no others: with
+// hundreds of supervisors closing at once, each reading every process is slow.
+func descendants() (names []string) {
+	self := strconv.Itoa(os.Getpid())
+	if _, err := os.Stat("/proc/thread-self/children"); err != nil {
+		return list("/proc")
+	}
+	seen := map[string]bool{}
+	var visit func(pid string)
+	visit = func(pid string) {
+		tasks := filepath.Join("/proc", pid, "task")
+		for _, task := range list(tasks) {
+			children, _ := os.ReadFile(filepath.Join(tasks, task, "children")) // It may have just ended.
+			for child := range strings.FieldsSeq(string(children)) {
+				if !seen[child] {
+					seen[child], names = true, append(names, child)
+					visit(child)
+				}
+			}
+		}
+	}
+	visit(self)
+	visit(self) // for any that were orphaned meanwhile
+	return append(names, self)
+}
+
+func list(dir string) (names []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names
+}
