@@ -161,7 +161,7 @@ func TestStreamsArgumentsAndStatus(t *testing.T) {
 	if exit := <-background(t.Context(), t, s, cmd); exit != (shell.Exit{Code: 5}) || stdout.String() != input || stderr.String() != fmt.Sprintf("%q 界", args) {
 		t.Errorf("got %+v, %d bytes and %q", exit, stdout.Len(), stderr.String())
 	}
-	cmd.Path += ".missing"
+	cmd.Path, cmd.Stdin = cmd.Path+".missing", nil
 	if _, err := s.Run(t.Context(), cmd, struct{}{}); err == nil || !strings.Contains(err.Error(), "cannot start "+cmd.Path) {
 		t.Errorf("a missing program gave %v", err)
 	}

@@ -32,7 +32,7 @@ func TestEditorViews(t *testing.T) {
 	w := newWorld(t)
 	w.patch(editorAlone)
 	for path, content := range map[string]string{
-		"a": "\uFEFFone\r\ntwo\n", "open": "x\ny", "empty": "", "long": strings.Repeat("界界界\n", 100_000), "binary": "\x00",
+		"a": "\uFEFFone\r\ntwo\n", "open": "x\ny", "empty": "", "long": strings.Repeat("界界界\n", 100_000), "binary": "\x00", "latin": "caf\xe9",
 		"d/b": "", "d/.hidden": "", "d/sub/c": "", "d/sub/deep/d": "", "d/node_modules/m": "", "d/sub/__pycache__/p": "",
 	} {
 		w.write(path, content)
@@ -44,7 +44,8 @@ func TestEditorViews(t *testing.T) {
 		span("long", 100_000, -1), w.editor("view", "d", nil),
 		w.editor("view", "long", nil),
 		span("a", 0, 1), span("a", 2, 1), span("a", 1, 4), span("a", 4, -1), span("a", 1), span("d", 1, 1),
-		w.editor("view", "binary", nil), w.editor("view", "d/fifo", nil), w.editor("view", "none", nil), call("str_replace_editor", args{"command": "view", "path": "a"}))
+		w.editor("view", "binary", nil), w.editor("view", "d/fifo", nil), w.editor("view", "none", nil), call("str_replace_editor", args{"command": "view", "path": "a"}),
+		w.editor("view", "latin", nil))
 	for i := range results {
 		results[i] = strings.ReplaceAll(results[i], w.dir+"/", "")
 	}
@@ -65,6 +66,7 @@ func TestEditorViews(t *testing.T) {
 	for i, cause := range []string{"binary file", "not a regular file", "not found", "not an absolute path"} {
 		w.has(results[14+i], "Error: ", cause)
 	}
+	w.has(results[18], "     1  caf\uFFFD\n", "This file is not UTF-8")
 }
 
 func TestEditorChanges(t *testing.T) {
@@ -131,4 +133,13 @@ func TestEditorSharesTheRulesOfEdit(t *testing.T) {
 		w.lacks(denied, "escalation", "id_secret")
 	}
 	w.equal(w.exists(w.home+"/outside"), false)
+}
+
+func TestEditorChangesCanBeRewound(t *testing.T) {
+	w := newWorld(t)
+	w.patch(editorAlone + "    - {id: checkpoints, name: '@deepseek-ai/dsh-checkpoints'}")
+	w.write("a", "one\n")
+	w.calls(w.editor("insert", "a", args{"insert_line": 0, "new_str": "zero"}), w.editor("create", "b", args{"file_text": "x"}))
+	w.has(w.rewind("1 files"), "changing 2 files")
+	w.equal(w.sh("ls; cat a"), "a\none\n")
 }

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/walk"
@@ -56,13 +57,15 @@ func (e editor) numbered(source *bufio.Reader, path string, span []int) (string,
 	lines, rows := lineCount(1), tool.Clip{Limit: e.outputChars}
 	r := bufio.NewReaderSize(io.TeeReader(source, &lines), bufferSize)
 	_, err := skipLines(r, first-1)
-	number := first
+	number, note := first, ""
 	for ; err == nil && number <= last && !rows.Full(); number++ {
 		var line string
 		if line, err = readLine(r, e.outputChars); err != nil {
 			break
 		}
-		fmt.Fprintf(&rows, "%6d  %s\n", number, line)
+		if fmt.Fprintf(&rows, "%6d  %s\n", number, line); !utf8.ValidString(line) {
+			note = foreignNote
+		}
 	}
 	if err == nil {
 		_, err = io.Copy(io.Discard, r)
@@ -76,7 +79,7 @@ func (e editor) numbered(source *bufio.Reader, path string, span []int) (string,
 	case number == total && number <= last: // the empty line that a final newline starts
 		fmt.Fprintf(&rows, "%6d  \n", number)
 	}
-	return e.clip(fmt.Sprintf("Here's the content of %s with line numbers (which has a total of %d lines)%s:\n%s", path, lines, asked, &rows)), nil
+	return e.clip(fmt.Sprintf("Here's the content of %s with line numbers (which has a total of %d lines)%s:\n%s", path, lines, asked, &rows)) + note, nil
 }
 
 func (e editor) list(ctx context.Context, call *tool.Call, t target) (string, error) {

@@ -18,6 +18,8 @@ import (
 
 const bufferSize = 64 << 10
 
+const foreignNote = "\n(This file is not UTF-8. Bytes shown as \uFFFD cannot be matched; edit the text around them.)"
+
 type readParams struct {
 	Path   string  `json:"file_path"`
 	Offset float64 `json:"offset,omitzero" jsonschema:"First line, from 1"`
@@ -104,7 +106,7 @@ func (f *Files) window(r *bufio.Reader, first, limit int) (string, error) {
 		fmt.Fprintf(&out, "\n(End of file - total %d lines)", last)
 	}
 	if foreign {
-		out.WriteString("\n(This file is not UTF-8. Bytes shown as \uFFFD cannot be matched; edit the text around them.)")
+		out.WriteString(foreignNote)
 	}
 	return strings.TrimPrefix(out.String(), "\n"), nil
 }

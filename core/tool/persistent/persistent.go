@@ -91,21 +91,24 @@ func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 	}
 	plain.finish()
 	live.Stop()
-	if err != nil || end.gone {
+	failed := err != nil || end.gone
+	if failed {
 		s.Close()
 	} else {
-		s.process.obeys(ctx, scope) // The sandbox also has work to do after each command. The next call heeds the answer.
+		s.process.obeys(limited, scope) // The sandbox also has work to do after each command. The next call heeds the answer.
 	}
 
 	output := strings.TrimSuffix(clip.String(), "\n")
-	switch failed := err != nil || end.gone; {
+	switch {
 	case failed && ctx.Err() != nil:
 		return tool.Result{}, tool.Errorf("AbortError", "ABORTED", "tool call aborted. %s", resetNote)
 	case failed && limited.Err() != nil:
 		opening := fmt.Sprintf("Your command timed out after %g seconds. This is what it had printed:", s.config.Timeout.Seconds())
 		return result(fmt.Sprintf("timed out after %dms", s.config.Timeout.Milliseconds()), preface, opening, output, resetNote), nil
-	case err != nil:
+	case end.err != nil:
 		return tool.Result{}, fmt.Errorf("%w. %s", err, resetNote)
+	case err != nil:
+		return tool.Result{}, err
 	}
 	return end.result(scope, preface, output), nil
 }

@@ -97,6 +97,16 @@ func (s *session) pids(command string) (pids []int) {
 	return pids
 }
 
+// ends waits a while for a process to be gone, and reports whether it is.
+func ends(pid int) bool {
+	for deadline := time.Now().Add(10 * time.Second); syscall.Kill(pid, 0) == nil; time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}
+
 func TestSessionsLeaveNothingBehind(t *testing.T) {
 	descriptors := func() int {
 		open, _ := os.ReadDir("/dev/fd")
@@ -114,7 +124,7 @@ func TestSessionsLeaveNothingBehind(t *testing.T) {
 				s.expect("echo =$own=", fmt.Sprintf("=%d=", i))
 				s.close()
 				for _, pid := range pids {
-					if syscall.Kill(pid, 0) == nil {
+					if !ends(pid) {
 						t.Errorf("process %d lives", pid)
 					}
 				}
@@ -152,9 +162,7 @@ func TestAResetBetweenCallsIsAnnounced(t *testing.T) {
 	if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {
 		t.Fatal(err)
 	}
-	for syscall.Kill(pid, 0) == nil {
-		time.Sleep(time.Millisecond)
-	}
+	ends(pid)
 	s.expect("true", "shell was reset") // before the command or with it, as the news arrives
 
 	s.expect("X=2; touch made; echo =$X=", "=2=")

@@ -50,8 +50,8 @@ func start(scope *sandbox.Scope, config Config, cmd shell.Command) *process {
 	cmd.Stdout, p.renewal = writer(p.print), cmd.Terminal.Renewal()
 	go func() {
 		defer close(p.ended)
-		defer unread.Close()
 		exit, err := scope.Run(ctx, cmd)
+		_ = unread.Close() // It may never have started.
 		p.last = ending{exit, true, err}
 	}()
 	return p
