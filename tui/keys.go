@@ -12,9 +12,7 @@ import (
 
 // key gives a key to whatever is in front. Lists and dialogs have keys of their own, which no binding moves.
 func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
-	if key.Keystroke() == "ctrl+j" && m.composer.CatchingUp() {
-		key = tea.KeyPressMsg{Code: tea.KeyEnter} // The terminal rewrote it, before we had the keyboard.
-	}
+	key = m.composer.AsPressed(key)
 	switch name := m.bindings.translate(key).Keystroke(); {
 	case name == "ctrl+z":
 		return tea.Suspend

@@ -40,9 +40,16 @@ func pasted(key tea.KeyPressMsg) string {
 	return editor.Typed(key)
 }
 
-// CatchingUp reports whether keys may have been pressed before the composer was
-// there. They come all at once, so their speed tells nothing.
-func (c *Composer) CatchingUp() bool { return time.Since(c.born) < catchUpTime }
+// AsPressed undoes the terminal's rewriting of an Enter that was pressed before
+// the program had the keyboard. One that comes unchanged shows that it has it now.
+func (c *Composer) AsPressed(key tea.KeyPressMsg) tea.KeyPressMsg {
+	if name := key.Keystroke(); name == "enter" {
+		c.born = time.Time{}
+	} else if name == "ctrl+j" && time.Since(c.born) < catchUpTime {
+		return tea.KeyPressMsg{Code: tea.KeyEnter}
+	}
+	return key
+}
 
 func (b *burst) claims(key tea.KeyPressMsg) bool {
 	return b.held != nil || pasted(key) != "" && time.Now().Before(b.until)

@@ -135,10 +135,10 @@ func TestBursts(t *testing.T) {
 		Sent  []string
 	}{
 		"h<enter>":                     {"", []string{"h"}},
-		"hi<enter>":                    {"hi\n", nil},
-		"hi<enter><c-j>":               {"hi\n", nil},
-		"!make<enter>":                 {"!make\n", nil},
-		"/he<enter>":                   {"/he\n", nil},
+		"hi<enter>":                    {"", []string{"hi"}},
+		"hi<enter><c-j>":               {"", []string{"hi"}},
+		"!make<enter>":                 {"", []string{"!make"}},
+		"/he<enter>":                   {"", []string{"/help"}},
 		"hi<tab>":                      {"hi", []string{"tab"}},
 		"/he<tab>":                     {"/help ", nil},
 		`\<enter>`:                     {"\n", nil},
