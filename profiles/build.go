@@ -18,6 +18,7 @@ import (
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/skill"
 	"github.com/deepseek/deepseek/core/tool/bash"
+	"github.com/deepseek/deepseek/core/tool/persistent"
 	"github.com/deepseek/deepseek/profiles/jsexpr"
 )
 
@@ -56,7 +57,8 @@ type builder struct {
 	settingsPath string
 	credentials  credentials
 	preset       *core.Permissions
-	bash         bash.Config
+	shells       map[string]bash.Config       // by dialect
+	terminals    map[string]persistent.Config // likewise
 	web          webService
 	jobs         job.Config
 	skills       skill.Config
@@ -103,7 +105,7 @@ func (p *Profile) Engine(dir string) (*core.Engine, error) {
 		Model:       core.Choice{Provider: officialRoute, Model: defaultModel},
 		Permissions: core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Never},
 		Sandbox:     sandbox.Config{UserHome: p.userHome, Home: p.home, Disabled: true},
-		ToolOrder:   []string{"bash", "read", "write", "edit", "glob", "grep"},
+		ToolOrder:   []string{"bash", "pwsh", "read", "write", "edit", "glob", "grep"},
 		MaxParallel: 10,
 	}}
 	b.engine.Sandbox.Hidden = []string{filepath.Join(p.home, credentialsName), filepath.Join(p.home, dotenvName), filepath.Join(p.home, "mcp-auth")}

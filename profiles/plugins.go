@@ -3,6 +3,7 @@ package profiles
 import (
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/commands"
+	"github.com/deepseek/deepseek/core/shell/dialect"
 	"github.com/deepseek/deepseek/core/subagent"
 )
 
@@ -44,11 +45,19 @@ func plugins() []plugin { //nolint:funlen // One table.
 
 		{name: "jobs-local", build: jobLimits},
 		{name: "tool-jobs", needs: []string{"jobs-local"}, build: jobTools},
-		{name: "bash-sandbox", needs: []string{"subprocess-local"}, section: "shell", build: bashLimits},
-		{name: "tool-bash", needs: []string{"bash-sandbox"}, build: bashTool},
+		{name: "bash-sandbox", needs: []string{"subprocess-local"}, section: "shell", build: shellLimits(dialect.Bash)},
+		{name: "tool-bash", needs: []string{"bash-sandbox"}, build: shellTool("bash")},
+		{name: "pwsh-sandbox", needs: []string{"subprocess-local"}, section: "shell", build: shellLimits(dialect.PowerShell)},
+		{name: "tool-pwsh", needs: []string{"pwsh-sandbox"}, build: shellTool("pwsh")},
+		{name: "terminal", needs: []string{"subprocess-local"}},
+		{name: "terminal-bash", needs: []string{"terminal"}, build: terminalBackend},
+		{name: "tool-bash-persistent", needs: []string{"terminal"}, build: persistentShell("bash")},
+		{name: "tool-pwsh-persistent", needs: []string{"terminal"}, build: persistentShell("pwsh")},
+		{name: "fs-local", build: accepts("cwd", "diffBasisMaxBytes")},
 		{name: "fs-sandbox", build: accepts("cwd", "diffBasisMaxBytes")},
 		{name: "fs-observation-policy"},
 		{name: "tool-fs", needs: []string{"fs-sandbox"}, build: fileTools},
+		{name: "tool-str-replace-editor", build: editorTool},
 		{name: "tool-fs-search", needs: []string{"subprocess-local"}, build: searchTools},
 		{name: "tool-todo", build: todoTool},
 		{name: "user-questions", build: adds(questionTool)},
@@ -94,9 +103,9 @@ func plugins() []plugin { //nolint:funlen // One table.
 // patch aimed at one is accepted and does nothing.
 const needlessRows = `timer hmr llm deepseek-llm-api-extensions plugin-package-inventory-deepseek session session-log-deepseek
 	session-title session-title-llm session-query-sqlite session-projection session-projection-cache session-telemetry-otel
-	session-checkpoint-policy typert typert-loader typert-gateway agent storage storage-json storage-domain pwsh-sandbox
-	shell-env skill-badge command-feedback token-meter workflow-worker-thread timeout-policy tools tool-pwsh tool-workflow
-	tool-ralph tool-str-replace-editor code-runtime headless-startup`
+	session-checkpoint-policy typert typert-loader typert-gateway agent storage storage-json storage-domain
+	shell-env skill-badge command-feedback token-meter workflow-worker-thread timeout-policy tools tool-workflow
+	tool-ralph code-runtime headless-startup`
 
 // adds builds a row that has no keys.
 func adds(feature core.Feature) func(*builder, config) error {

@@ -52,15 +52,25 @@
 
     - id: bash-sandbox
       name: '@deepseek-ai/dsh-bash-sandbox'
+      disabled: !!js process.platform === 'win32'
     - id: tool-bash
       name: '@deepseek-ai/dsh-tool-bash'
       disabled: !!js process.platform === 'win32'
+    - id: pwsh-sandbox
+      name: '@deepseek-ai/dsh-pwsh-sandbox'
+      disabled: !!js process.platform !== 'win32'
+    - id: tool-pwsh
+      name: '@deepseek-ai/dsh-tool-pwsh'
+      disabled: !!js process.platform !== 'win32'
     - id: fs-sandbox
       name: '@deepseek-ai/dsh-fs-sandbox'
     - id: fs-observation-policy
       name: '@deepseek-ai/dsh-fs-observation-policy'
     - id: tool-fs
       name: '@deepseek-ai/dsh-tool-fs'
+    - id: tool-str-replace-editor
+      name: '@deepseek-ai/dsh-tool-str-replace-editor'
+      disabled: true
     - id: tool-fs-search
       name: '@deepseek-ai/dsh-tool-fs-search'
     - id: tool-todo

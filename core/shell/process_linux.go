@@ -41,14 +41,13 @@ func family(leader int) func() []int {
 type process struct{ pid, parent, session int }
 
 func liveProcesses() []process {
-	entries, _ := os.ReadDir("/proc")
 	var live []process
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
+	for _, name := range descendants() {
+		pid, err := strconv.Atoi(name)
 		if err != nil {
 			continue
 		}
-		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat") // It may have just ended.
+		stat, _ := os.ReadFile("/proc/" + name + "/stat") // It may have just ended.
 		p, state, group := process{pid: pid}, "", 0
 		afterName := string(stat[bytes.LastIndexByte(stat, ')')+1:])
 		if _, err := fmt.Sscan(afterName, &state, &p.parent, &group, &p.session); err == nil && state != "Z" {
