@@ -3,158 +3,116 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
+	"os/signal"
+	"path/filepath"
 	"slices"
-	"strings"
-	"syscall"
 
-	"github.com/landlock-lsm/go-landlock/landlock"
-	llsyscall "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 
 	"github.com/deepseek/deepseek/core/shell"
 )
 
+const requirement = "it needs unprivileged user namespaces, or bubblewrap, or Linux 6.2 with Landlock"
+
+func ladder() []rung {
+	const readOnly = "read-only file system"
+	return []rung{
+		{name: Namespaces, wrap: inNamespaces, gaps: mountGaps, refusal: readOnly},
+		{name: Bubblewrap, wrap: inBubblewrap, gaps: bubblewrapGaps, basis: bubblewrapBasis, refusal: readOnly},
+		{name: Landlock, wrap: func(*exec.Cmd, *confinement) error { return landlockSuffices() }, gaps: landlockGaps, basis: landlockBasis, refusal: "permission denied"},
+	}
+}
+
 // executable is the running program, even if its file has since been replaced.
 func executable() (string, error) { return "/proc/self/exe", nil }
 
-// startConfined starts a supervisor in namespaces of its own. Its process
-// list hides our environment, and with it the API key; and when it ends, the
-// kernel kills everything inside.
-func startConfined(cmd *exec.Cmd, c confinement) (*shell.Supervisor, error) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC,
-		UidMappings: identityMap(os.Geteuid(), "/proc/self/uid_map"),
-		GidMappings: identityMap(os.Getegid(), "/proc/self/gid_map"),
-		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP},
+// company returns a test of whether a supervisor has processes besides its own.
+func company(pid int, r Rung) func() bool {
+	own := 1
+	if r == Bubblewrap {
+		own++
 	}
-	if !c.Network {
-		cmd.SysProcAttr.Cloneflags |= unix.CLONE_NEWNET
-	}
-	c.Sockets = hostSockets(c.Rules)
-	supervisor, err := shell.Start(cmd, c)
-	if err != nil {
-		return nil, fmt.Errorf("it needs Linux 5.12 or later with unprivileged user namespaces allowed (%w)", err)
-	}
-	return supervisor, nil
+	return func() bool { return len(shell.Family(pid)) > own }
 }
 
-// identityMap lets the sandbox see its own id as it is. Root, who may work in
-// anyone's files, sees all.
-func identityMap(own int, currentMap string) []syscall.SysProcIDMap {
-	var ranges []syscall.SysProcIDMap
-	if os.Geteuid() == 0 {
-		current, _ := os.ReadFile(currentMap)
-		for line := range strings.Lines(string(current)) {
-			var first, outside, size int
-			if _, err := fmt.Sscan(line, &first, &outside, &size); err == nil {
-				ranges = append(ranges, syscall.SysProcIDMap{ContainerID: first, HostID: first, Size: size})
-			}
-		}
-	}
-	if len(ranges) == 0 {
-		return []syscall.SysProcIDMap{{ContainerID: own, HostID: own, Size: 1}}
-	}
-	return ranges
-}
-
-// hostSockets hides the sockets through which a command could have a program
-// outside act for it. A read-only mount does not stop a connection, and
-// Landlock does only from its ABI 9.
-func hostSockets(rs rules) rules {
-	// The table misses those that were mounted in from another network namespace.
-	paths := []string{"/run/docker.sock", "/var/run/docker.sock", "/run/podman/podman.sock", "/run/dbus/system_bus_socket", os.Getenv("SSH_AUTH_SOCK")}
-	table, _ := os.ReadFile("/proc/net/unix")
-	for line := range strings.Lines(string(table)) {
-		if _, path, named := strings.Cut(line, " /"); named {
-			paths = append(paths, "/"+strings.TrimSuffix(path, "\n"))
-		}
-	}
-	slices.Sort(paths)
-	var sockets rules
-	for _, path := range slices.Compact(paths) {
-		if info, err := os.Stat(path); err == nil && info.Mode().Type() == os.ModeSocket {
-			if resolved, err := Resolve(path); err == nil && rs.governing(resolved).Access != hidden {
-				sockets = append(sockets, rule{resolved, hidden})
-			}
-		}
-	}
-	return sockets
-}
-
-// apply runs inside the new namespaces, on the thread that will start commands.
+// apply runs on the thread that will start commands.
 func (c confinement) apply() error {
-	if err := mount(slices.Concat(c.Rules, c.Sockets)); err != nil {
-		return err
-	}
-	if !c.Network {
-		if err := raiseLoopback(); err != nil {
-			return fmt.Errorf("private loopback: %w", err)
+	if c.Rung == Namespaces {
+		if err := c.furnish(); err != nil {
+			return err
 		}
 	}
+	c.Redirects.watch()
+	// Descriptors that we were handed must not reach commands. Before Linux 5.11 this fails, and ours are harmless.
+	_ = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
 	if err := dropPrivileges(); err != nil {
 		return fmt.Errorf("dropping privileges: %w", err)
 	}
-	if err := c.restrict(); err != nil {
-		return fmt.Errorf("landlock: %w", err)
+	abi := landlockABI()
+	if c.Rung != Landlock {
+		return restrict(abi, slices.Concat(rules{{"/", readable}, {"/dev", writable}}, c.Rules), 0)
 	}
-	return nil
-}
-
-func raiseLoopback() error {
-	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
+	var tcp uint64
+	if !c.Network {
+		tcp = unix.LANDLOCK_ACCESS_NET_BIND_TCP | unix.LANDLOCK_ACCESS_NET_CONNECT_TCP // The supervisor does these for them.
+	}
+	if err := restrict(abi, c.Rules.grants(), tcp); err != nil {
 		return err
 	}
-	defer unix.Close(socket)
-	request, err := unix.NewIfreq("lo")
-	if err != nil {
-		return err
-	}
-	request.SetUint16(unix.IFF_UP)
-	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
+	return c.filterCalls(abi)
 }
 
-// dropPrivileges takes away the power to undo the mounts. Root keeps only what
-// it needs to treat files as it does outside.
+func (c confinement) renew(rs rules) error {
+	if c.Rung != Namespaces {
+		return nil
+	}
+	return remount(slices.Concat(rs, c.Sockets))
+}
+
+// watch removes redirects as they appear, even while a command still runs. It
+// uses dnotify because inotify takes milliseconds to close, which every exit would pay.
+func (rs redirects) watch() {
+	const created, renamed, repeatedly = 0x4, 0x10, math.MinInt32
+	changed := make(chan os.Signal, 1)
+	for _, r := range rs {
+		signal.Notify(changed, unix.SIGIO)
+		if dir, err := unix.Open(filepath.Dir(r.Path), unix.O_DIRECTORY|unix.O_CLOEXEC, 0); err == nil {
+			_, _ = unix.FcntlInt(uintptr(dir), unix.F_NOTIFY, created|renamed|repeatedly) // They are also removed after each command.
+		}
+	}
+	go func() {
+		for range changed {
+			rs.remove()
+		}
+	}()
+}
+
+// dropPrivileges takes away the power to undo the confinement. Root keeps only
+// what it needs to treat files as it does outside.
 func dropPrivileges() error {
+	header, sets := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, [2]unix.CapUserData{}
+	if err := unix.Capget(&header, &sets[0]); err != nil {
+		return err
+	}
 	var kept uint32
 	if os.Geteuid() == 0 {
-		kept = 1<<unix.CAP_CHOWN | 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.CAP_FOWNER | 1<<unix.CAP_NET_BIND_SERVICE
+		kept = sets[0].Permitted & (1<<unix.CAP_CHOWN | 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.CAP_FOWNER | 1<<unix.CAP_NET_BIND_SERVICE)
 	}
 	for capability := range 64 {
-		if kept>>capability&1 == 0 {
+		if kept>>capability&1 == 0 && sets[0].Effective>>unix.CAP_SETPCAP&1 == 1 {
 			// The kernel refuses, with EINVAL, those it has never heard of.
 			if err := unix.Prctl(unix.PR_CAPBSET_DROP, uintptr(capability), 0, 0, 0); err != nil && !errors.Is(err, unix.EINVAL) {
 				return err
 			}
 		}
 	}
-	sets := [2]unix.CapUserData{{Effective: kept, Permitted: kept}}
+	sets = [2]unix.CapUserData{{Effective: kept, Permitted: kept}}
 	return errors.Join(
-		unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &sets[0]),
+		unix.Capset(&header, &sets[0]),
 		unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0),
 		unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0), // The supervisor's other threads keep their powers: no tracing them.
 	)
-}
-
-// restrict adds what mounts cannot, as far as the kernel has it: no writing to
-// pipes outside the writable roots, and no reaching sockets or processes outside.
-func (c confinement) restrict() error {
-	allowed := []landlock.Rule{landlock.RODirs("/"), landlock.RWDirs("/dev").WithIoctlDev().WithRefer()}
-	for _, r := range c.Rules {
-		if r.Access == writable {
-			allowed = append(allowed, landlock.RWDirs(r.Path).WithRefer().IgnoreIfMissing())
-		}
-	}
-	config := landlock.V9
-	config.HandledAccessNet = 0 // The namespace sees to that.
-	// ABI 1 cannot allow moves between directories, so best effort enforces nothing there.
-	ruleset, flags, err := config.BestEffort().NewRulesetFD(allowed...)
-	if err != nil || ruleset < 0 {
-		return err
-	}
-	defer unix.Close(ruleset)
-	return llsyscall.LandlockRestrictSelf(ruleset, flags)
 }

@@ -3,19 +3,28 @@
 package sandbox
 
 import (
-	"errors"
 	"os"
-	"os/exec"
-
-	"github.com/deepseek/deepseek/core/shell"
+	"runtime"
 )
 
-var errNoBackend = errors.New("the sandbox needs Linux")
+const requirement = "it needs Linux, which WSL 2 provides on Windows, or macOS with sandbox-exec"
+
+func ladder() []rung {
+	if runtime.GOOS != "darwin" {
+		return nil
+	}
+	return []rung{seatbelt()}
+}
 
 func executable() (string, error) { return os.Executable() }
 
-func startConfined(*exec.Cmd, confinement) (*shell.Supervisor, error) { return nil, errNoBackend }
+// company cannot tell, so a retired supervisor stays until the sandbox closes.
+func company(int, Rung) func() bool { return func() bool { return true } }
 
-func (confinement) apply() error { return errNoBackend }
+// Seatbelt confines a supervisor before it starts, and by name, so it has nothing to do itself.
 
-func renew(rules) error { return nil }
+func (confinement) apply() error { return nil }
+
+func (confinement) renew(rules) error { return nil }
+
+func (rules) frozen() []string { return nil }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -63,7 +64,10 @@ func (s *Scope) CheckRead(path string) error {
 	if process, ok := strings.CutPrefix(path, "/proc/"); ok && '0' <= process[0] && process[0] <= '9' {
 		return &DeniedError{s.Mode, path, "belongs to a process outside the sandbox"}
 	}
-	if s.rules().governing(path).Access == hidden {
+	if alias(runtime.GOOS, path, s.Roots) {
+		return &DeniedError{s.Mode, path, "may be another name for a protected file; use the file's plain path"}
+	}
+	if s.look().folded.governing(fold(path)).Access == hidden {
 		return &DeniedError{s.Mode, path, "may hold credentials"}
 	}
 	return nil
@@ -75,11 +79,12 @@ func (s *Scope) CheckWrite(path string) error {
 		return err
 	}
 	// Unlike a mount, this can also cover repositories that we have not met.
-	isGit := func(name string) bool { return strings.EqualFold(name, ".git") }
-	switch governing := s.rules().governing(path); {
+	v, folded := s.look(), fold(path)
+	inGit := slices.Contains(strings.Split(filepath.ToSlash(folded), "/"), ".git")
+	switch governing := v.rules.governing(path); {
 	case governing.Path == "":
 		return &DeniedError{s.Mode, path, "is not in a writable directory"}
-	case governing.Access != writable || slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), isGit):
+	case governing.Access != writable || v.folded.governing(folded).Access != writable || inGit:
 		return &DeniedError{s.Mode, path, "configures programs that run outside the sandbox"}
 	}
 	return nil

@@ -4,9 +4,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
+	"github.com/deepseek/deepseek/core/atomicfile"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -22,30 +25,105 @@ func ProjectRoot(dir string) string {
 	}
 }
 
-// gitPaths returns what "git commit" in dir must write, which may lie outside
-// dir, and the paths that name programs for Git to run later, unconfined.
-func (c *Config) gitPaths(dir string) (data, config []string) {
-	top := ProjectRoot(dir)
+// gitPaths are what a policy must know of the repositories that it can write.
+type gitPaths struct {
+	data []string // what "git commit" writes, which may lie outside the roots
+	// The directories and files that name programs for Git to run later, unconfined.
+	hooks, config []string
+	awaited       []string // those in config that Git would obey if they appeared
+	redirects     redirects
+}
+
+func (c *Config) gitPaths(policy Policy) (g gitPaths) {
+	if policy.Mode == WorkspaceWrite {
+		for _, root := range policy.Roots {
+			g.addRepository(c, ProjectRoot(root))
+		}
+	}
+	return g
+}
+
+func (g *gitPaths) addRepository(c *Config, top string) {
 	gitDir := filepath.Join(top, ".git")
 	info, err := os.Lstat(gitDir)
-	if err != nil {
-		return nil, nil
+	if target, _ := Resolve(top); err != nil || !sameName(target, top) {
+		return
 	}
 	if !info.IsDir() {
-		if config, gitDir = []string{gitDir}, linkedGitDir(gitDir); gitDir == "" {
-			return nil, config
+		if g.config, gitDir = append(g.config, gitDir), linkedGitDir(gitDir); gitDir == "" {
+			return
 		}
 	}
-	for _, file := range []string{filepath.Join(gitDir, "config"), filepath.Join(c.UserHome, ".gitconfig")} {
-		for _, hooks := range gitSetting(file, "hookspath") {
+	g.data = append(g.data, gitDir)
+	g.addGitDir(gitDir, len(gitSetting(filepath.Join(gitDir, "config"), "worktreeconfig")) > 0)
+
+	const maxFiles = 32 // Includes can form a loop.
+	files := append(c.inUserHome(homePaths{all: ".gitconfig|.config/git/config"}), filepath.Join(gitDir, "config"))
+	for i := 0; i < min(len(files), maxFiles); i++ {
+		for _, hooks := range gitSetting(files[i], "hookspath") {
 			// Husky's hooks, in a folder named _, only run those beside it.
-			config = append(config, strings.TrimSuffix(Abs(top, c.ExpandHome(hooks)), string(filepath.Separator)+"_"))
+			g.hooks = append(g.hooks, strings.TrimSuffix(Abs(top, c.ExpandHome(hooks)), string(filepath.Separator)+"_"))
 		}
-		for _, included := range gitSetting(file, "path") {
-			config = append(config, Abs(filepath.Dir(file), c.ExpandHome(included)))
+		for _, included := range gitSetting(files[i], "path") {
+			included = Abs(filepath.Dir(files[i]), c.ExpandHome(included))
+			g.config, g.awaited, files = append(g.config, included), append(g.awaited, included), append(files, included)
 		}
 	}
-	return []string{gitDir}, append(config, gitConfig(gitDir)...)
+}
+
+// addGitDir adds the configuration and hooks of a Git directory, its worktrees and its submodules.
+func (g *gitPaths) addGitDir(dir string, perWorktree bool) {
+	own, commondir := filepath.Join(dir, "config.worktree"), filepath.Join(dir, "commondir")
+	g.config = append(g.config, own, commondir)
+	if perWorktree {
+		g.awaited = append(g.awaited, own)
+	}
+	if _, err := os.Lstat(commondir); err != nil {
+		g.redirects = append(g.redirects, resolved(guarded, commondir)...)
+	}
+	if filepath.Base(filepath.Dir(dir)) != "worktrees" { // A worktree uses its repository's.
+		g.hooks, g.config = append(g.hooks, filepath.Join(dir, "hooks")), append(g.config, filepath.Join(dir, "config"))
+	}
+	g.addNested(filepath.Join(dir, "worktrees"), perWorktree)
+	g.addNested(filepath.Join(dir, "modules"), perWorktree)
+}
+
+func (g *gitPaths) addNested(dir string, perWorktree bool) {
+	entries, _ := os.ReadDir(dir) // Most repositories have none.
+	for _, entry := range entries {
+		child := filepath.Join(dir, entry.Name())
+		if _, err := os.Stat(filepath.Join(child, "HEAD")); err == nil {
+			g.addGitDir(child, perWorktree)
+		} else if entry.IsDir() { // A submodule's name may hold slashes.
+			g.addNested(child, perWorktree)
+		}
+	}
+}
+
+// reserve creates, empty, the hooks and configuration that Git would obey and a
+// command could create, since a mount protects only what exists.
+func (g gitPaths) reserve(rs rules) {
+	for _, r := range resolved(guarded, g.hooks...) {
+		if slices.Contains(rs, r) {
+			_ = os.MkdirAll(r.Path, 0o777) // What we cannot create, a command cannot.
+		}
+	}
+	for _, r := range resolved(guarded, g.awaited...) {
+		if _, err := os.Lstat(r.Path); err != nil && slices.Contains(rs, r) {
+			_ = atomicfile.Ensure(r.Path, nil)
+		}
+	}
+}
+
+// redirects are where a commondir file would send Git to another directory for
+// its hooks and configuration. Git never makes one there, and an empty one
+// would break the repository, so they cannot be reserved.
+type redirects []rule
+
+func (rs redirects) remove() {
+	for _, r := range rs {
+		_ = syscall.Unlink(r.Path) // There is hardly ever one.
+	}
 }
 
 // linkedGitDir returns the Git directory of the linked worktree or submodule
@@ -91,28 +169,4 @@ func smallFile(path string) string {
 	const maxSize = 1 << 20
 	content, _ := text.ReadRegular(path, maxSize)
 	return content
-}
-
-// gitConfig lists the configuration and hooks of a Git directory, its
-// worktrees and its submodules.
-func gitConfig(gitDir string) []string {
-	var paths []string
-	for _, name := range []string{"hooks", "config", "config.worktree", "commondir"} {
-		paths = append(paths, filepath.Join(gitDir, name))
-	}
-	return append(append(paths, nestedGitConfig(filepath.Join(gitDir, "worktrees"))...), nestedGitConfig(filepath.Join(gitDir, "modules"))...)
-}
-
-func nestedGitConfig(dir string) []string {
-	entries, _ := os.ReadDir(dir) // Most repositories have none.
-	var paths []string
-	for _, entry := range entries {
-		child := filepath.Join(dir, entry.Name())
-		if _, err := os.Stat(filepath.Join(child, "HEAD")); err == nil {
-			paths = append(paths, gitConfig(child)...)
-		} else if entry.IsDir() { // A submodule's name may hold slashes.
-			paths = append(paths, nestedGitConfig(child)...)
-		}
-	}
-	return paths
 }

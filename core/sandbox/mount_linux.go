@@ -16,6 +16,8 @@ import (
 // maskDir is mounted over hidden directories. It lives in the private /dev.
 const maskDir = "/dev/.hidden"
 
+const harmlessDevices = "/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty"
+
 // mount gives the mount namespace the view that the rules describe.
 func mount(rs rules) error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
@@ -50,9 +52,9 @@ func mount(rs rules) error {
 	return nil
 }
 
-// renew mounts again what has lost its mount, or has appeared since. Saving a
+// remount mounts again what has lost its mount, or has appeared since. Saving a
 // file outside, as editors and "git config" do, replaces it and so unmounts it.
-func renew(rs rules) error {
+func remount(rs rules) error {
 	for _, r := range rs {
 		var stat unix.Statx_t
 		if r.Access == writable || unix.Statx(unix.AT_FDCWD, r.Path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_TYPE, &stat) != nil {
@@ -67,25 +69,22 @@ func renew(rs rules) error {
 	return nil
 }
 
-// pinned adds a writable rule for each writable directory above something
-// protected. Being a mount point, it then cannot be renamed and replaced.
+// pinned adds a writable rule for each pin. Being a mount point, it then cannot be renamed.
 func (rs rules) pinned() rules {
 	all := slices.Clone(rs)
-	for _, r := range rs {
-		if r.Access == readable && filepath.Base(r.Path) == "hooks" {
-			_ = os.Mkdir(r.Path, 0o777) // A mount can protect only what exists.
-		}
-		if _, err := os.Lstat(r.Path); err != nil {
-			continue
-		}
-		for dir := filepath.Dir(r.Path); dir != "/"; dir = filepath.Dir(dir) {
-			if pin := (rule{dir, writable}); rs.governing(dir).Access == writable && !slices.Contains(all, pin) {
-				all = append(all, pin)
-			}
+	for _, dir := range rs.pins() {
+		if pin := (rule{dir, writable}); !slices.Contains(all, pin) {
+			all = append(all, pin)
 		}
 	}
 	slices.SortStableFunc(all, func(a, b rule) int { return cmp.Compare(len(a.Path), len(b.Path)) })
 	return all
+}
+
+// amongWork reports whether a hidden file must not pass for an empty one, which
+// could be committed. It is masked by a device that may not be opened.
+func (rs rules) amongWork(path string) bool {
+	return rs.governing(filepath.Dir(path)).Access == writable || strings.HasPrefix(filepath.Base(path), ".env")
 }
 
 func (r rule) mount(rs rules, copies map[string]int) error {
@@ -106,9 +105,7 @@ func (r rule) mount(rs rules, copies map[string]int) error {
 	if r.Access == hidden && info.IsDir() {
 		source = maskDir
 	} else if r.Access == hidden {
-		// Among the user's work it must not pass for an empty file, which could be
-		// committed; a device that may not be opened cannot.
-		if source = os.DevNull; rs.governing(filepath.Dir(r.Path)).Access == writable || strings.HasPrefix(filepath.Base(r.Path), ".env") {
+		if source = os.DevNull; rs.amongWork(r.Path) {
 			attributes |= unix.MOUNT_ATTR_NODEV
 		}
 	}
@@ -148,8 +145,8 @@ func restrictMount(path string, attributes uint64) error {
 // which a read-only mount would still let a command write to.
 func mountDev() error {
 	devices := map[string]int{}
-	for _, name := range []string{"null", "zero", "full", "random", "urandom", "tty"} {
-		if err := copyTree(devices, "/dev/"+name); err != nil {
+	for path := range strings.FieldsSeq(harmlessDevices) {
+		if err := copyTree(devices, path); err != nil {
 			return err
 		}
 	}

@@ -57,3 +57,6 @@ func liveProcesses() []process {
 	}
 	return live
 }
+
+// Family returns the live processes of a leader's session, and their descendants.
+func Family(leader int) []int { return family(leader)() }

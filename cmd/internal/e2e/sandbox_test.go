@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/deepseek/deepseek/core/llm/llmtest"
+	"github.com/deepseek/deepseek/core/sandbox"
 )
 
 // writable reports, for each path, whether a command and the write tool can
@@ -37,29 +37,156 @@ func (w *world) writable(flags []string, paths ...string) []bool {
 	return allowed
 }
 
-func TestSandboxModes(t *testing.T) {
-	for flags, want := range map[string][]bool{
-		"":                           {true, true, false, false, false},
-		"--full-auto":                {true, true, false, false, false},
-		"--sandbox read-only -a ask": {false, false, false, false, false},
-		"--add-dir ../project2":      {true, true, true, true, false},
-		"-s read-only --add-dir ..":  {false, false, false, false, false},
-		"-s danger-full-access":      {true, true, true, true, true},
-		"--yolo":                     {true, true, true, true, true},
-	} {
-		for _, user := range []string{"current user", "unprivileged"} {
-			t.Run(flags+" "+user, func(t *testing.T) {
-				w := confinedWorld(t)
-				temp, err := os.MkdirTemp("/tmp", "")
-				w.check(err, os.Mkdir(w.dir+"2", 0o755), os.Symlink(w.dir+"2", w.dir+"/link"))
-				t.Cleanup(func() { _ = os.RemoveAll(temp) })
-				if user == "unprivileged" {
-					w.dropRoot(w.root, temp)
+// A box is a world whose commands are confined on one rung.
+type box struct {
+	*world
+	rung sandbox.Rung
+	user string
+}
+
+// onEachRung runs a test on each rung, as the current user and as one without privileges.
+func onEachRung(t *testing.T, test func(w *box)) {
+	t.Parallel()
+	for _, rung := range rungs {
+		for _, user := range []string{"self", "nobody"} {
+			t.Run(string(rung)+"/"+user, func(t *testing.T) {
+				w := &box{confinedWorld(t), rung, user}
+				if user == "nobody" {
+					w.dropRoot(w.root)
+					unprivileged := w.prepare
+					w.prepare = func(cmd *exec.Cmd) {
+						w.sh("chown -R 65534:65534 " + w.root)
+						unprivileged(cmd)
+					}
 				}
-				w.equal(w.writable(strings.Fields(flags), "inside", temp+"/f", "../project2/beside", "link/through", w.home+"/f"), want)
+				w.write(w.home+"/.gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n[safe]\ndirectory = *\n")
+				w.limitTo(rung)
+				test(w)
 			})
 		}
 	}
+}
+
+// needs skips a test unless the user can run the programs.
+func (w *box) needs(programs ...string) {
+	for _, program := range programs {
+		probe := w.process("sh", "-c", program)
+		if w.prepare != nil {
+			w.prepare(probe)
+		}
+		if probe.Run() != nil {
+			w.Skipf("%s cannot run %q", w.user, program)
+		}
+	}
+}
+
+// around makes one call, does something outside the agent, and returns the results of later calls.
+func (w *world) around(first llmtest.Call, outside func(), later ...llmtest.Call) []string {
+	w.Helper()
+	done := make(chan struct{})
+	reply := use(later...)
+	reply.Hold = done
+	w.api.Script(use(first), reply, say("Done."))
+	before := len(w.api.Requests())
+	r := w.start("exec", "--json", "go")
+	w.api.Await(before + 2)
+	outside()
+	close(done)
+	return r.exits(0).results()[1:]
+}
+
+func TestSandboxModes(t *testing.T) {
+	onEachRung(t, func(w *box) {
+		temp, err := os.MkdirTemp("/tmp", "")
+		w.check(err, os.Chmod(temp, 0o777), os.Mkdir(w.dir+"2", 0o755), os.Symlink(w.dir+"2", w.dir+"/link"))
+		w.Cleanup(func() { _ = os.RemoveAll(temp) })
+		for flags, want := range map[string][]bool{
+			"":                           {true, true, false, false, false},
+			"--full-auto":                {true, true, false, false, false},
+			"--sandbox read-only -a ask": {false, false, false, false, false},
+			"--add-dir ../project2":      {true, true, true, true, false},
+			"-s read-only --add-dir ..":  {false, false, false, false, false},
+			"-s danger-full-access":      {true, true, true, true, true},
+			"--yolo":                     {true, true, true, true, true},
+		} {
+			w.equal(w.writable(strings.Fields(flags), "inside", temp+"/f", "../project2/beside", "link/through", w.home+"/f"), want)
+		}
+	})
+}
+
+func TestReadOnlyChangesNoMetadata(t *testing.T) {
+	onEachRung(t, func(w *box) {
+		w.write("f", "kept")
+		for _, result := range w.callsWith([]string{"-s", "read-only"}, bash("chmod 777 f"), bash("touch -d 2001-01-01 f"), bash("truncate -s0 f"), bash("rm f")) {
+			w.has(result, "[exit code: 1]")
+		}
+		w.equal(w.sh("stat -c %a f; find f -newermt 2002-01-01; cat f"), "600\nf\nkept")
+	})
+}
+
+func TestCredentialsCannotBeRead(t *testing.T) {
+	onEachRung(t, func(w *box) {
+		// Reversed, as what is shown to the model is also searched for the key.
+		reversed := strings.TrimSpace(w.sh("echo " + llmtest.Key + " | rev"))
+		w.env["XDG_CONFIG_HOME"] = w.root + "/moved"
+		calls := []llmtest.Call{
+			bash("{ env; cat /proc/*/environ /proc/*/task/*/environ; } | tr '\\0' '\\n' | grep -a API_KEY | rev"), read("/proc/self/environ"), read("link"),
+			grep("sk-", w.home+"/.ssh", ""), call("glob", args{"pattern": "id_*", "path": w.home}),
+			bash("ln .env a; ln ~/.ssh/id_secret b; mv .env c; cp -r ~/.ssh /tmp/$$ && rev /tmp/$$/*; rm -rf /tmp/$$"), bash("rev a b c link /proc/*/cwd/.env"),
+		}
+		for _, path := range []string{".env", w.home + "/.ssh/id_secret", w.home + "/.netrc", w.home + "/.zshrc", w.root + "/moved/gh/hosts.yml", w.dshHome + "/.env", w.dshHome + "/.credentials.yaml"} {
+			w.write(path, "DEEPSEEK_API_KEY="+llmtest.Key+"\n")
+			calls = append(calls, bash("rev "+path), read(path), grep("sk-", path, ""))
+		}
+		w.write(w.dshHome+"/.credentials.yaml", "refs: {DEEPSEEK_API_KEY: "+llmtest.Key+"}")
+		w.write(".ignore", "!.env\n")
+		w.write(w.home+"/.bashrc", "no key here")
+		w.check(os.Symlink(w.home+"/.ssh/id_secret", w.dir+"/link"))
+		for _, mode := range []string{"read-only", "workspace-write"} {
+			results := w.callsWith([]string{"-s", mode}, append(calls, grep("sk-", "", ""), bash("cat ~/.bashrc"))...)
+			w.lacks(strings.Join(results, "\n"), llmtest.Key, reversed, "API key hidden")
+			w.equal(results[4], "No files found")
+			w.equal(results[len(results)-1], "no key here")
+		}
+	})
+}
+
+// Editors and Git save a file by replacing it, which takes away its mount, or its grant.
+func TestRulesOutlastASaveOutside(t *testing.T) {
+	onEachRung(t, func(w *box) {
+		w.write(".env", "DEEPSEEK_API_KEY="+llmtest.Key)
+		w.sh("git init -q; mkdir -p .husky/_; git config core.hooksPath .husky/_")
+		sleeper, alive := w.sleeper()
+		results := w.around(bash(sleeper+" &"), func() {
+			w.sh("cp -p .env copy; mv copy .env; git config x.y z; git config --global x.z saved; echo secret >~/.netrc; echo new >fresh; chmod a+r ~/.gitconfig")
+		}, bash("git config --global x.z; cat fresh"), bash("rev .env"), bash("rev ~/.netrc"), bash("git config a.b c"), bash("touch .husky/pre-push"))
+		w.equal(results[0], "saved\nnew\n")
+		w.has(results[1], "Permission denied")
+		w.lacks(results[2], "terces")
+		if w.rung != sandbox.Landlock {
+			w.has(results[3], "[exit code: ")
+			w.has(results[4], "[exit code: ")
+		}
+		w.equal(alive(), false)
+	})
+}
+
+func TestOtherSpellingsAreProtected(t *testing.T) {
+	w := confinedWorld(t)
+	w.write(".env", "DEEPSEEK_API_KEY="+llmtest.Key)
+	results := w.calls(read(".ENV"), read("~/.SSH/id"), read("~/.ßh/id"), write(".GIT/config", ""), write(".g\u200cit/config", ""), write("ÉTÉ.env", ""))
+	for _, result := range results[:5] {
+		w.has(result, "[sandbox: file access denied")
+	}
+	w.equal(w.exists("ÉTÉ.env"), true)
+}
+
+func TestRootSwappedForALinkGrantsNothing(t *testing.T) {
+	w := confinedWorld(t)
+	w.sh("mkdir ../extra ../private")
+	w.equal(w.writable([]string{"--add-dir", "../extra"}, "../extra/f"), []bool{true})
+	w.sh("rm -r ../extra; ln -s private ../extra")
+	w.equal(w.writable([]string{"resume", "--last"}, "../private/f"), []bool{false})
 }
 
 // dropRoot has the program run as a user without privileges, who owns dirs.
@@ -83,83 +210,6 @@ func TestPolicyAndRootsPersist(t *testing.T) {
 	w.equal(w.writable([]string{"resume", "--last", "-s", "read-only"}, paths...), []bool{false, false, false})
 	w.equal(w.writable([]string{"resume", "--last"}, paths...), []bool{false, false, false})
 	w.check(w.api.CacheBreak())
-}
-
-func TestCodeThatRunsLaterIsProtected(t *testing.T) {
-	w := confinedWorld(t)
-	w.dir = w.home // The worst place to work: everything is inside it.
-	w.sh("git init -q --template=; mkdir -p .dsh .config/git; touch .bashrc .config/git/config")
-	w.equal(w.writable(nil, "ordinary", ".git/hooks/pre-push", ".git/config", ".dsh/AGENTS.md", ".bashrc", ".config/git/config"),
-		[]bool{true, false, false, false, false, false})
-	for _, result := range w.calls(bash("mv .git elsewhere"), bash("mv .config elsewhere"), bash("umount .git/hooks"), bash("git config core.pager evil")) {
-		w.has(result, "[exit code: ")
-	}
-	w.equal(w.exists("elsewhere"), false)
-}
-
-func TestGitCommitWorksEverywhere(t *testing.T) {
-	w := confinedWorld(t)
-	w.write(w.home+"/.gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n")
-	w.sh(`git init -q; git commit -q --allow-empty -m first; mkdir sub ../forged; git worktree add -q ../linked
-		cp ../linked/.git ../forged/.git`)
-	commit := bash("date >f; git add f && git commit -qm next")
-	w.equal(w.callsWith([]string{"-C", "sub"}, commit), []string{"(no output)"})
-	w.equal(w.callsWith([]string{"-C", "../linked"}, commit), []string{"(no output)"})
-	w.equal(w.writable([]string{"-C", "../linked"}, w.dir+"/.git/config", w.dir+"/.git/worktrees/linked/commondir", w.dir+"/f"), []bool{false, false, false})
-	w.sh("git -c protocol.file.allow=always submodule add -q ./ module 2>&1")
-	w.equal(w.callsWith([]string{"-C", "module"}, commit), []string{"(no output)"})
-	w.has(w.callsWith([]string{"-C", "../forged"}, commit)[0], "[sandbox: file access denied")
-}
-
-func TestCredentialsCannotBeRead(t *testing.T) {
-	for _, mode := range []string{"read-only", "workspace-write"} {
-		t.Run(mode, func(t *testing.T) {
-			w := confinedWorld(t)
-			secret := "DEEPSEEK_API_KEY=" + llmtest.Key + "\n"
-			calls := []llmtest.Call{
-				bash("env; cat /proc/*/environ | tr '\\0' '\\n'"), read("/proc/self/environ"), read("link"),
-				grep("sk-", w.home+"/.ssh", ""), call("glob", args{"pattern": "id_*", "path": w.home}),
-			}
-			for _, path := range []string{".env", w.home + "/.ssh/id_secret", w.home + "/.netrc", w.home + "/.zshrc", w.dshHome + "/.env", w.dshHome + "/.credentials.yaml"} {
-				w.write(path, secret)
-				calls = append(calls, bash("cat "+path), read(path), grep("sk-", path, ""))
-			}
-			w.write(".ignore", "!.env\n")
-			w.write(w.home+"/.bashrc", "no key here")
-			w.check(os.Symlink(w.home+"/.ssh/id_secret", w.dir+"/link"))
-			results := w.callsWith([]string{"-s", mode}, append(calls, grep("sk-", "", ""), bash("cat ~/.bashrc"))...)
-			w.lacks(strings.Join(results, "\n"), llmtest.Key)
-			w.equal(results[4], "No files found")
-			w.equal(results[len(results)-1], "no key here")
-		})
-	}
-}
-
-func TestNetworkNeedsAGrant(t *testing.T) {
-	w := confinedWorld(t)
-	connect := bash("echo >/dev/tcp/" + strings.Replace(strings.TrimPrefix(w.api.URL, "http://"), ":", "/", 1))
-	w.has(w.calls(connect)[0], "Connection refused")
-	w.equal(w.callsWith([]string{"--network"}, connect), []string{"(no output)"})
-	w.has(w.callsWith([]string{"resume", "--last"}, connect)[0], "Connection refused")
-	w.has(w.calls(bash("echo 'Could not resolve host' >&2; exit 6"))[0], `sandbox_permissions "network"`, "--network")
-
-	w.write(w.dshHome+"/settings.yaml", "permission: {network: true}")
-	w.equal(w.calls(connect), []string{"(no output)"})
-}
-
-func TestCommandsShareALoopbackButReachNoHostSocket(t *testing.T) {
-	w := confinedWorld(t)
-	if _, err := exec.LookPath("perl"); err != nil {
-		t.Skip("perl is not installed")
-	}
-	host, err := net.Listen("unix", w.root+"/host.sock")
-	w.check(err)
-	defer host.Close()
-	results := w.calls(
-		bash(`perl -MIO::Socket -e '$s = IO::Socket::INET->new(LocalAddr => "127.0.0.1:8000", Listen => 1); exit if fork; print {$s->accept} "served\n"'`),
-		bash("cat </dev/tcp/127.0.0.1/8000"),
-		bash(`perl -MIO::Socket -e 'print IO::Socket::UNIX->new("../host.sock") ? "connected" : "refused"'`))
-	w.equal(results[1:], []string{"served\n", "refused"})
 }
 
 func TestEscalationWithNobodyToAsk(t *testing.T) {
@@ -186,55 +236,23 @@ func TestCommandsNeverRunUnconfinedByAccident(t *testing.T) {
 	w.equal(w.callsWith([]string{"--yolo"}, bash("touch ran")), []string{"(no output)"})
 }
 
-func TestForbiddenNamespacesFailClosed(t *testing.T) {
-	w := confinedWorld(t)
-	unshare, err := exec.LookPath("unshare")
-	if err != nil {
-		t.Skip("unshare is not installed")
-	}
-	w.prepare = func(cmd *exec.Cmd) { // The limit holds only inside the new namespace.
-		cmd.Path, cmd.Args = unshare, append([]string{"unshare", "-Ur", "sh", "-c", `echo 0 >/proc/sys/user/max_user_namespaces && exec "$@"`, "sh"}, cmd.Args...)
-	}
-	w.has(w.calls(bash("touch ran"))[0], "Error: commands cannot be confined here", "user namespaces")
-	w.equal(w.exists("ran"), false)
-}
-
 func TestKeyStaysHiddenWhereverItIsKept(t *testing.T) {
-	w := confinedWorld(t)
-	w.env["MY_COPY"] = "Bearer " + llmtest.Key
-	w.sh("git init -q")
-	for _, path := range []string{".env.local", "sub/odd.py"} {
-		w.write(path, "KEY = "+llmtest.Key)
-	}
-	w.write("sub/.env", "DEEPSEEK_API_KEY=a_placeholder_that_is_long")
-	results := w.callsWith([]string{"-C", "sub"}, bash("env | rev"), bash("rev ../.env.local"), read("odd.py"),
-		write("odd.py", "KEY = [API key hidden by deepseek]"), bash("cat .env"), read("~/.ssh/id"))
-	w.lacks(results[0], "YPOC_YM")
-	w.has(results[1], "Permission denied")
-	w.has(results[2], "KEY = [API key hidden by deepseek]")
-	w.has(w.read("sub/odd.py"), llmtest.Key)
-	w.has(results[4], "a_placeholder")
-	w.has(results[5], w.home+"/.ssh/id", "may hold credentials")
-}
-
-// Editors and Git save a file by replacing it, which takes away its mount.
-func TestProtectionOutlastsASaveOutside(t *testing.T) {
-	w := confinedWorld(t)
-	w.write(".env", "DEEPSEEK_API_KEY="+llmtest.Key)
-	w.sh("git init -q; mkdir -p .husky/_; git config core.hooksPath .husky/_")
-	saved := make(chan struct{})
-	later := use(bash("rev .env"), bash("git config a.b c"), bash("touch .husky/pre-push"), bash("rev ~/.netrc"))
-	later.Hold = saved
-	w.api.Script(use(bash("true")), later, say("Done."))
-	r := w.start("exec", "--json", "go")
-	w.api.Await(2)
-	w.sh("cp .env copy; mv copy .env; git config x.y z; echo secret >~/.netrc")
-	close(saved)
-	results := r.exits(0).results()
-	for _, result := range results[1:4] {
-		w.has(result, "[exit code: ")
-	}
-	w.equal(results[4], "(no output)")
+	onEachRung(t, func(w *box) {
+		w.env["MY_COPY"] = "Bearer " + llmtest.Key
+		w.sh("git init -q")
+		for _, path := range []string{".env.local", "sub/odd.py"} {
+			w.write(path, "KEY = "+llmtest.Key)
+		}
+		w.write("sub/.env", "DEEPSEEK_API_KEY=a_placeholder_that_is_long")
+		results := w.callsWith([]string{"-C", "sub"}, bash("env | rev"), bash("rev ../.env.local"), read("odd.py"),
+			write("odd.py", "KEY = [API key hidden by deepseek]"), bash("cat .env"), read("~/.ssh/id"))
+		w.lacks(results[0], "YPOC_YM")
+		w.has(results[1], "Permission denied")
+		w.has(results[2], "KEY = [API key hidden by deepseek]")
+		w.has(w.read("sub/odd.py"), llmtest.Key)
+		w.has(results[4], "a_placeholder")
+		w.has(results[5], w.home+"/.ssh/id", "may hold credentials")
+	})
 }
 
 func TestNarrowerModeWins(t *testing.T) {

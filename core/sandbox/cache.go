@@ -1,0 +1,93 @@
+package sandbox
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Env returns the variables that send build tools to a cache they can write.
+// The user's own caches stay read-only, as unconfined builds trust them.
+func (s *Scope) Env() []string {
+	if s.Mode != WorkspaceWrite || s.config.Cache == "" {
+		return nil
+	}
+	var env []string
+	for _, name := range []string{"GOCACHE", "GOLANGCI_LINT_CACHE", "STATICCHECK_CACHE", "npm_config_cache", "PIP_CACHE_DIR", "UV_CACHE_DIR", "CCACHE_DIR", "ZIG_GLOBAL_CACHE_DIR"} {
+		env = append(env, name+"="+filepath.Join(s.config.Cache, name))
+	}
+	if r, err := s.settle(); err == nil && r.name == Landlock && s.tempFrozen() {
+		env = append(env, "TMPDIR="+filepath.Join(s.config.Cache, "tmp"))
+	}
+	return slices.Concat(env, s.goEnv(), s.cargoEnv())
+}
+
+func (s *Scope) tempFrozen() bool {
+	temp, _ := Resolve(os.TempDir())
+	return s.rules().governing(temp).Access == writable && slices.Contains(s.rules().frozen(), temp)
+}
+
+// dependencies returns where, in the cache, the project's fetched dependencies
+// are kept. Each project has its own, so that one cannot plant code in another's.
+func (s *Scope) dependencies(name string) string {
+	return filepath.Join(fmt.Sprintf("projects/%.8x", sha256.Sum256([]byte(cmp.Or(s.Roots...)))), name)
+}
+
+// fetches reports whether a tool needs the project's own store: it can fetch
+// now, or has before. Until then it reads the user's, which costs no copy.
+func (s *Scope) fetches(store string) bool {
+	if s.Network {
+		return true
+	}
+	_, err := os.Lstat(filepath.Join(s.config.Cache, s.dependencies(store)))
+	return err == nil
+}
+
+func (s *Scope) goEnv() []string {
+	if !s.fetches("go/pkg/mod") {
+		return nil
+	}
+	own := filepath.Join(s.config.Cache, s.dependencies("go"))
+	env := []string{"GOMODCACHE=" + filepath.Join(own, "pkg", "mod")}
+	if s.Network {
+		return append(env, "GOPATH="+own) // Go notes there what the checksum database has said.
+	}
+	// The user's cache doubles as a proxy, which offline can be asked about private modules too.
+	gopath, _, _ := strings.Cut(os.Getenv("GOPATH"), string(os.PathListSeparator))
+	users := cmp.Or(os.Getenv("GOMODCACHE"), filepath.Join(cmp.Or(gopath, filepath.Join(s.config.UserHome, "go")), "pkg", "mod"))
+	proxy := url.URL{Scheme: "file", Path: filepath.Join(users, "cache", "download")}
+	return append(env, "GOPROXY="+proxy.String()+",direct", "GONOPROXY=none")
+}
+
+func (s *Scope) cargoEnv() []string {
+	if !s.fetches("cargo/registry") && !s.fetches("cargo/git") {
+		return nil
+	}
+	return []string{"CARGO_HOME=" + filepath.Join(s.config.Cache, s.dependencies("cargo"))}
+}
+
+// prepareCache creates what the variables name. Builds will say so if they miss it.
+func (s *Scope) prepareCache() {
+	_ = os.MkdirAll(s.config.Cache, 0o700)
+	cache, err := os.OpenRoot(s.config.Cache) // Commands can leave links in it.
+	if err != nil {
+		return
+	}
+	defer cache.Close()
+	_ = cache.Mkdir("tmp", 0o700)
+	if !s.Network {
+		return
+	}
+	users := cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(s.config.UserHome, ".cargo"))
+	for _, name := range []string{"config.toml", "config"} { // These name the user's mirrors.
+		if _, err := os.Stat(filepath.Join(users, name)); err == nil {
+			_ = cache.MkdirAll(s.dependencies("cargo"), 0o700)
+			_ = cache.Symlink(filepath.Join(users, name), s.dependencies("cargo/"+name))
+		}
+	}
+}

@@ -1,0 +1,184 @@
+package sandbox
+
+import (
+	"encoding/binary"
+	"net/netip"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	loopbackIndex = 1
+	// maxSockets bounds those that are remembered, since we never learn that one was closed.
+	maxSockets = 1024
+)
+
+// A loopback stands in for a network namespace. The supervisor makes each TCP
+// socket for its commands, tied to the loopback device, and binds or connects it
+// for them: on its own copy of the socket and of the address, so that neither
+// can be swapped after the check. It connects only to their own servers.
+type loopback struct {
+	// others is the answer about a socket of another family. It may be to
+	// proceed only where Landlock forbids commands to bind and connect by TCP.
+	others  error
+	sockets map[uint64]*socket // by inode
+	order   []uint64
+	servers map[uint64]bool
+}
+
+// A socket's copy is let go at its first use, as it would keep the port or connection open.
+type socket struct {
+	fd    int
+	spent error // the answer from then on
+}
+
+func (s *socket) release(answer error) {
+	if s.spent == nil {
+		unix.Close(s.fd)
+		s.spent = answer
+	}
+}
+
+func newLoopback(abi int) *loopback {
+	l := &loopback{others: unix.EAFNOSUPPORT, sockets: map[uint64]*socket{}, servers: map[uint64]bool{}}
+	if abi >= abiUnixSockets {
+		l.others = errProceed
+	}
+	return l
+}
+
+func (l *loopback) serve(m mediated) {
+	if m.call == unix.SYS_SOCKET {
+		if err := l.provide(m); err != nil {
+			m.answer(err)
+		}
+		return
+	}
+	inode := m.inode()
+	switch s := l.sockets[inode]; {
+	case m.call == unix.SYS_LISTEN:
+		if s != nil {
+			l.servers[inode] = true
+			s.release(unix.EINVAL)
+		}
+		m.answer(errProceed)
+	case s == nil:
+		m.answer(l.others)
+	case s.spent != nil:
+		m.answer(s.spent)
+	case m.call == unix.SYS_BIND:
+		m.answer(s.bind(m.address()))
+	default:
+		l.connect(m, s)
+	}
+}
+
+func (l *loopback) provide(m mediated) error {
+	family, kind := int(int32(m.args[0])), int(int32(m.args[1]))
+	fd, err := unix.Socket(family, kind|unix.SOCK_CLOEXEC, unix.IPPROTO_TCP)
+	if err != nil {
+		return err
+	}
+	// Only a privileged process can undo this.
+	var stat unix.Stat_t
+	if err = unix.SetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_BINDTOIFINDEX, loopbackIndex); err == nil {
+		err = unix.Fstat(fd, &stat)
+	}
+	if err != nil {
+		unix.Close(fd)
+		return err
+	}
+	if l.sockets[stat.Ino], l.order = (&socket{fd: fd}), append(l.order, stat.Ino); len(l.order) > maxSockets {
+		l.sockets[l.order[0]].release(unix.EBADF)
+		delete(l.sockets, l.order[0])
+		l.order = l.order[1:]
+	}
+	return m.give(fd, kind&unix.SOCK_CLOEXEC)
+}
+
+func (s *socket) bind(at netip.AddrPort) error {
+	if host := at.Addr().Unmap(); !host.IsLoopback() && !host.IsUnspecified() {
+		return unix.EADDRNOTAVAIL
+	}
+	err := unix.Bind(s.fd, sockaddr(at))
+	if err == nil {
+		s.release(unix.EADDRNOTAVAIL)
+	}
+	return err
+}
+
+func (l *loopback) connect(m mediated, s *socket) {
+	to := m.address()
+	if err := l.admits(to); err != nil {
+		m.answer(err)
+		return
+	}
+	s.spent = unix.EISCONN // Some programs connect again to learn how it went.
+	go func() {            // A server's queue may be full.
+		err := unix.Connect(s.fd, sockaddr(to))
+		unix.Close(s.fd)
+		m.answer(err)
+	}()
+}
+
+// admits returns what a private loopback would say to a connection, if it would refuse it.
+func (l *loopback) admits(to netip.AddrPort) error {
+	host := to.Addr().Unmap()
+	switch host {
+	case netip.IPv4Unspecified():
+		host = netip.AddrFrom4([4]byte{127, 0, 0, 1})
+	case netip.IPv6Unspecified():
+		host = netip.IPv6Loopback()
+	}
+	if !host.IsLoopback() {
+		return unix.ENETUNREACH
+	}
+	if !l.servers[listenerAt(host, to.Port())] {
+		return unix.ECONNREFUSED
+	}
+	return nil
+}
+
+func sockaddr(at netip.AddrPort) unix.Sockaddr {
+	if at.Addr().Is4() {
+		return &unix.SockaddrInet4{Addr: at.Addr().As4(), Port: int(at.Port())}
+	}
+	return &unix.SockaddrInet6{Addr: at.Addr().As16(), Port: int(at.Port())}
+}
+
+// listenerAt asks sock_diag(7) for the inode of the socket that would take a connection, and returns 0 for none.
+func listenerAt(host netip.Addr, port uint16) uint64 {
+	kernel, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
+	if err != nil {
+		return 0
+	}
+	defer unix.Close(kernel)
+	request := struct {
+		unix.NlMsghdr
+		Family, Protocol uint8
+		_                [6]byte
+		Port, _          [2]byte
+		Host, _          [16]byte
+		Device           uint32
+		Cookie           int64
+	}{Family: unix.AF_INET6, Protocol: unix.IPPROTO_TCP, Device: loopbackIndex, Cookie: -1}
+	request.NlMsghdr = unix.NlMsghdr{Len: uint32(binary.Size(request)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST}
+	binary.BigEndian.PutUint16(request.Port[:], port)
+	if copy(request.Host[:], host.AsSlice()); host.Is4() {
+		request.Family = unix.AF_INET
+	}
+	var answer struct {
+		unix.NlMsghdr
+		_     [68]byte
+		Inode uint32
+	}
+	message, _ := binary.Append(nil, binary.NativeEndian, request) // Its size is fixed.
+	reply := make([]byte, binary.Size(answer))
+	if _, err = unix.Write(kernel, message); err == nil {
+		_, err = unix.Read(kernel, reply)
+	}
+	if _, _ = binary.Decode(reply, binary.NativeEndian, &answer); err != nil || answer.Type != unix.SOCK_DIAG_BY_FAMILY {
+		return 0
+	}
+	return uint64(answer.Inode)
+}

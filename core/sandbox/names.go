@@ -1,0 +1,75 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/runes"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Within reports whether path is dir or lies beneath it. Both must be clean.
+func Within(path, dir string) bool {
+	if len(path) < len(dir) || !sameName(path[:len(dir)], dir) {
+		return false
+	}
+	return len(path) == len(dir) || os.IsPathSeparator(path[len(dir)]) || os.IsPathSeparator(dir[len(dir)-1])
+}
+
+// sameName follows the usual file system of each platform.
+func sameName(a, b string) bool { return a == b || runtime.GOOS != "linux" && strings.EqualFold(a, b) }
+
+// fold returns one spelling for all that some file system takes for the same
+// path: in another case, composed otherwise, with a ligature, or with characters
+// that HFS+ ignores. Linux mounts such file systems too. It errs towards
+// sameness, so it serves only to forbid.
+func fold(path string) string {
+	if !strings.ContainsFunc(path, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(path)
+	}
+	visible := runes.Remove(runes.In(unicode.Cf)).String(path)
+	return cases.Fold().String(norm.NFKD.String(visible))
+}
+
+// folded returns the rules for paths that have been through [fold].
+func (rs rules) folded() rules {
+	folded := slices.Clone(rs)
+	for i := range folded {
+		folded[i].Path = fold(folded[i].Path)
+	}
+	slices.SortFunc(folded, func(a, b rule) int {
+		return cmp.Or(cmp.Compare(len(a.Path), len(b.Path)), cmp.Compare(a.Access, b.Access))
+	})
+	return folded
+}
+
+// alias reports whether a resolved path has a form by which a system reaches
+// files under other names, which no rule would match. A share or volume that
+// the session works in is taken at its word.
+func alias(goos, path string, roots []string) bool {
+	var prefixes []string
+	switch goos {
+	case "darwin":
+		prefixes = []string{"/system/volumes/data/", "/.vol/", "/.nofollow/", "/.resolve/", "/dev/fd/"}
+	case "windows":
+		path, prefixes = strings.ReplaceAll(path, `\`, "/"), []string{"//", "/??/"}
+		// Windows drops a name's trailing dots and spaces, and a colon picks one of a file's streams.
+		for _, name := range strings.Split(path, "/")[1:] {
+			if strings.Contains(name, ":") || strings.TrimRight(name, ". ") != name {
+				return true
+			}
+		}
+	}
+	begins := func(prefix string) bool { return strings.HasPrefix(fold(path), prefix) }
+	return slices.ContainsFunc(prefixes, begins) &&
+		!slices.ContainsFunc(roots, func(root string) bool {
+			root = fold(strings.ReplaceAll(root, `\`, "/")) + "/"
+			return strings.HasPrefix(fold(path)+"/", root)
+		})
+}

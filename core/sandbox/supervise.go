@@ -1,0 +1,175 @@
+package sandbox
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/deepseek/deepseek/core/shell"
+)
+
+// helperArg makes the program a supervisor.
+const helperArg = "--supervise-commands"
+
+// A confinement is what a supervisor does to itself before it serves.
+type confinement struct {
+	Rung      Rung
+	Network   bool
+	Rules     rules
+	Sockets   rules // of the host
+	Redirects redirects
+}
+
+// ServeIfHelper must be the first thing that main, and TestMain, calls. In a
+// process that was started as a supervisor, it does not return.
+func ServeIfHelper() {
+	if len(os.Args) != 2 || os.Args[1] != helperArg {
+		return
+	}
+	var first confinement
+	err := shell.Serve(func(c confinement) error {
+		if first = c; c.Rung == Unconfined {
+			return nil
+		}
+		return c.apply()
+	}, func(c confinement) error { return first.renew(c.Rules) })
+	if first.Redirects.remove(); err != nil {
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+// A supervisor starts a scope's commands.
+type supervisor struct {
+	*shell.Supervisor
+	basis   basis
+	engaged atomic.Int32 // commands
+	// hasCompany reports whether anything that its commands started still runs.
+	hasCompany func() bool
+}
+
+func (s *supervisor) idle() bool { return s.engaged.Load() == 0 && !s.hasCompany() }
+
+// settle returns the scope's rung, which its first supervisor decides.
+func (s *Scope) settle() (*rung, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.rung != nil || s.unavailable != nil {
+		return s.rung, s.unavailable
+	}
+	if s.Confined() {
+		if err := s.climb(); err != nil {
+			s.unavailable = fmt.Errorf("%w: %w", ErrUnavailable, err)
+		}
+		return s.rung, s.unavailable
+	}
+	var err error
+	unconfined := &rung{wrap: func(*exec.Cmd, *confinement) error { return nil }}
+	if s.current, err = unconfined.start(confinement{}); err == nil {
+		s.rung = unconfined
+	}
+	return s.rung, err
+}
+
+// climb starts a supervisor on the strongest rung that the machine has.
+func (s *Scope) climb() error {
+	if s.config.Disabled {
+		return errors.New("the profile has no sandbox row")
+	}
+	if s.Mode == WorkspaceWrite && s.config.Cache != "" {
+		s.prepareCache()
+	}
+	for _, r := range ladder() {
+		supervisor, err := s.startOn(&r)
+		if err == nil {
+			s.rung, s.current = &r, supervisor
+			return nil
+		}
+		// If the fault lies with the rules, a command may have arranged it: that must not buy it a weaker rung.
+		if bare, bareErr := r.start(confinement{Network: s.Network}); bareErr == nil {
+			bare.Close()
+			return fmt.Errorf("%s: %w", r.name, err)
+		}
+		s.skipped = append(s.skipped, fmt.Sprintf("%s: %v", r.name, err))
+	}
+	return errors.New(strings.Join(append([]string{requirement}, s.skipped...), "; "))
+}
+
+func (s *Scope) startOn(r *rung) (*supervisor, error) {
+	if r.name == Unconfined {
+		return r.start(confinement{})
+	}
+	rs := s.rules()
+	s.git().reserve(rs)
+	return r.start(confinement{Network: s.Network, Rules: rs, Redirects: s.git().redirects})
+}
+
+func (r *rung) start(c confinement) (*supervisor, error) {
+	self, err := executable()
+	if err != nil {
+		return nil, err
+	}
+	started := &supervisor{}
+	if c.Rung = r.name; r.basis != nil {
+		started.basis = r.basis(c.Rules)
+	}
+	var complaint strings.Builder
+	cmd := &exec.Cmd{Path: self, Args: []string{"deepseek", helperArg}}
+	err = r.wrap(cmd, &c)
+	for _, file := range cmd.ExtraFiles {
+		defer file.Close()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if cmd.Path != self { // Another program has its own way of saying what is wrong.
+		cmd.Stderr, cmd.WaitDelay = &complaint, shell.DefaultGrace
+	}
+	if started.Supervisor, err = shell.Start(cmd, c); err != nil {
+		return nil, errors.New(cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
+	}
+	started.hasCompany = company(cmd.Process.Pid, r.name)
+	return started, nil
+}
+
+// engage returns a supervisor that enforces the rules as they are now, and what
+// to send it with a command. The caller must lower its count of commands.
+func (s *Scope) engage() (*supervisor, confinement, error) {
+	r, err := s.settle()
+	if err != nil {
+		return nil, confinement{}, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.outdated() {
+		fresh, err := s.startOn(r)
+		if err != nil {
+			return nil, confinement{}, fmt.Errorf("cannot restart the process that runs commands: %w", err)
+		}
+		s.current, s.retired = fresh, slices.DeleteFunc(append(s.retired, s.current), func(old *supervisor) bool {
+			done := !old.Alive() || old.idle()
+			if done {
+				old.Close()
+			}
+			return done
+		})
+	}
+	var renewal confinement
+	if s.current.engaged.Add(1); r.name == Namespaces {
+		renewal.Rules = s.rules()
+	}
+	return s.current, renewal, nil
+}
+
+func (s *Scope) outdated() bool {
+	if alive := s.current.Alive(); !alive || s.rung.basis == nil {
+		return !alive
+	}
+	then, now := s.current.basis, s.rung.basis(s.rules())
+	return now.vital != then.vital || now.rest != then.rest && s.current.idle()
+}
