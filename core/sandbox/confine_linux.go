@@ -29,13 +29,15 @@ func ladder() []rung {
 // executable is the running program, even if its file has since been replaced.
 func executable() (string, error) { return "/proc/self/exe", nil }
 
-// company returns a test of whether a supervisor has processes besides its own.
-func company(pid int, r Rung) func() bool {
-	own := 1
+// company tracks the processes under a supervisor that has yet to run a command.
+func company(pid int, r Rung) func() []int {
+	own := []int{pid}
 	if r == Bubblewrap {
-		own++
+		own = shell.Family(pid)
 	}
-	return func() bool { return len(shell.Family(pid)) > own }
+	return func() []int {
+		return slices.DeleteFunc(shell.Family(pid), func(member int) bool { return slices.Contains(own, member) })
+	}
 }
 
 // apply runs on the thread that will start commands.

@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"net/netip"
 	"os"
 	"runtime"
 )
@@ -18,8 +19,10 @@ func ladder() []rung {
 
 func executable() (string, error) { return os.Executable() }
 
-// company cannot tell, so a retired supervisor stays until the sandbox closes.
-func company(int, Rung) func() bool { return func() bool { return true } }
+// company cannot tell, so it names the supervisor, which then is never idle.
+func company(pid int, _ Rung) func() []int { return func() []int { return []int{pid} } }
+
+func listeningAt([]int) []netip.AddrPort { return nil }
 
 // Seatbelt confines a supervisor before it starts, and by name, so it has nothing to do itself.
 

@@ -30,6 +30,8 @@ type Scope struct {
 	git     func() gitPaths
 	writing func() rules
 	view    atomic.Pointer[view]
+	offline *Scope // the same without the network, if this has it
+	bridge  bridge
 
 	mu          sync.Mutex
 	rung        *rung
@@ -43,11 +45,18 @@ type Scope struct {
 func (s *Sandbox) Scope(policy Policy) *Scope {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	return s.scope(policy)
+}
+
+func (s *Sandbox) scope(policy Policy) *Scope {
 	key := policy.key()
 	if s.scopes[key] == nil {
 		scope := &Scope{Policy: policy, config: &s.config}
 		scope.git = sync.OnceValue(func() gitPaths { return s.config.gitPaths(policy) })
 		scope.writing = sync.OnceValue(func() rules { return s.config.writing(policy, scope.git()) })
+		if policy.Network && policy.Confined() {
+			scope.offline = s.scope(Policy{Mode: policy.Mode, Roots: policy.Roots})
+		}
 		s.scopes[key] = scope
 	}
 	return s.scopes[key]
@@ -102,6 +111,9 @@ func (s *Scope) Run(ctx context.Context, cmd shell.Command) (shell.Exit, error) 
 	if s.Confined() {
 		cmd.Env = slices.DeleteFunc(slices.Clone(cmd.Env), s.config.holdsKey)
 		defer s.git().redirects.remove()
+	}
+	if s.offline != nil {
+		defer s.bridge.open(s.offline)()
 	}
 	return supervisor.Run(ctx, cmd, renewal)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -13,47 +12,16 @@ import (
 	"github.com/deepseek/deepseek/core/shell"
 )
 
-// helperArg makes the program a supervisor.
-const helperArg = "--supervise-commands"
-
-// A confinement is what a supervisor does to itself before it serves.
-type confinement struct {
-	Rung      Rung
-	Network   bool
-	Rules     rules
-	Sockets   rules // of the host
-	Redirects redirects
-}
-
-// ServeIfHelper must be the first thing that main, and TestMain, calls. In a
-// process that was started as a supervisor, it does not return.
-func ServeIfHelper() {
-	if len(os.Args) != 2 || os.Args[1] != helperArg {
-		return
-	}
-	var first confinement
-	err := shell.Serve(func(c confinement) error {
-		if first = c; c.Rung == Unconfined {
-			return nil
-		}
-		return c.apply()
-	}, func(c confinement) error { return first.renew(c.Rules) })
-	if first.Redirects.remove(); err != nil {
-		os.Exit(1)
-	}
-	os.Exit(0)
-}
-
 // A supervisor starts a scope's commands.
 type supervisor struct {
 	*shell.Supervisor
 	basis   basis
 	engaged atomic.Int32 // commands
-	// hasCompany reports whether anything that its commands started still runs.
-	hasCompany func() bool
+	// company returns the processes that its commands have left running.
+	company func() []int
 }
 
-func (s *supervisor) idle() bool { return s.engaged.Load() == 0 && !s.hasCompany() }
+func (s *supervisor) idle() bool { return s.engaged.Load() == 0 && len(s.company()) == 0 }
 
 // settle returns the scope's rung, which its first supervisor decides.
 func (s *Scope) settle() (*rung, error) {
@@ -133,7 +101,7 @@ func (r *rung) start(c confinement) (*supervisor, error) {
 	if started.Supervisor, err = shell.Start(cmd, c); err != nil {
 		return nil, errors.New(cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
 	}
-	started.hasCompany = company(cmd.Process.Pid, r.name)
+	started.company = company(cmd.Process.Pid, r.name)
 	return started, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/deepseek/deepseek/core/llm/llmtest"
+	"github.com/deepseek/deepseek/core/sandbox"
 )
 
 func perl(script string) llmtest.Call {
@@ -81,5 +82,24 @@ func TestHostServersCannotBeReachedByFastOpen(t *testing.T) {
 			send S, "GET /models HTTP/1.0\r\n\r\n", 0x20000000, $to; print scalar <S>`)
 		w.lacks(w.calls(request)[0], "HTTP/")
 		w.has(w.callsWith([]string{"--network"}, request)[0], "HTTP/")
+	})
+}
+
+func TestGrantedCallReachesTheSessionsServers(t *testing.T) {
+	onEachRung(t, func(w *box) {
+		w.needs("perl -MIO::Socket::IP -e1")
+		granted := bash("cat </dev/tcp/127.0.0.1/$(cat port)", args{"sandbox_permissions": "network", "justification": "to fetch"})
+		w.api.Script(use(server("0.0.0.0"), granted), say("Fetched."))
+		chat := w.chat("Serve")
+		chat.shows("to fetch", "press a number")
+		chat.press("1")
+		chat.shows("Fetched.")
+		if w.rung == sandbox.Namespaces || w.rung == sandbox.Bubblewrap {
+			free, err := net.Listen("tcp", "127.0.0.1:"+w.read("port"))
+			w.check(err)
+			w.check(free.Close())
+		}
+		chat.quit()
+		w.equal(w.api.Last().Texts("tool")[1], "served\n")
 	})
 }

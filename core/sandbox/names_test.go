@@ -1,0 +1,45 @@
+package sandbox
+
+import "testing"
+
+func TestAliases(t *testing.T) {
+	for _, c := range []struct {
+		goos, path string
+		want       bool
+	}{
+		{"windows", `C:\work\.env`, false},
+		{"windows", `C:\`, false},
+		{"windows", `C:\work\.env::$DATA`, true},
+		{"windows", `C:\work\.git::$INDEX_ALLOCATION\config`, true},
+		{"windows", `C:\work\.git.\config`, true},
+		{"windows", `C:\Users\me\.ssh \id`, true},
+		{"windows", `\\?\C:\Users\me\.ssh\id`, true},
+		{"windows", `\\.\PhysicalDrive0`, true},
+		{"windows", `\??\C:\Users`, true},
+		{"windows", `\\localhost\c$\Users\me\.ssh\id`, true},
+		{"windows", `\\Server\share\work\f`, false},
+		{"windows", `\\server\share\work2\f`, true},
+		{"darwin", "/Users/me/a:b.", false},
+		{"darwin", "/System/Volumes/Data/Users/me/.ssh/id", true},
+		{"darwin", "/.vol/16777220/2", true},
+		{"darwin", "/.nofollow/Users/me/.ssh/id", true},
+		{"linux", "/.vol/a:b.", false},
+	} {
+		if got := alias(c.goos, c.path, []string{`\\server\share\work`}); got != c.want {
+			t.Errorf("on %s, %s is an alias: %t, want %t", c.goos, c.path, got, c.want)
+		}
+	}
+}
+
+func TestSpellingsFoldTogether(t *testing.T) {
+	for spelling, plain := range map[string]string{
+		".SSH": ".ssh", ".ſſh": ".ssh", ".ßh": ".ssh", ".\u212Aube": ".kube", "conﬁg": "config", ".g\u200cit": ".git", "Jose\u0301": "josé", "é\xffA": "é\xffa",
+	} {
+		if fold(spelling) != fold(plain) {
+			t.Errorf("%q and %q fold to %q and %q", spelling, plain, fold(spelling), fold(plain))
+		}
+	}
+	if fold("josé") == fold("jose") {
+		t.Error("an accent was lost")
+	}
+}
