@@ -58,4 +58,5 @@ func TestNoRungFailsClosed(t *testing.T) {
 	w.limitTo(sandbox.Unconfined)
 	w.has(w.calls(bash("touch ran"))[0], "Error: commands cannot be confined here", "namespaces: ", "bubblewrap: ", "landlock: ")
 	w.equal(w.exists("ran"), false)
+	w.equal(w.doctor(1)["sandbox"].Status, "fail")
 }

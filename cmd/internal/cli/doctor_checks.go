@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/mcp"
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/profiles"
+)
+
+// probeTime bounds each thing that doctor tries.
+const probeTime = 10 * time.Second
+
+// A doctor examines the set-up. With a broken configuration it has no engine or agent.
+type doctor struct {
+	*launcher
+	dir, home, userHome string
+	engine              *core.Engine
+	agent               *core.Agent
+}
+
+func (d *doctor) examine(ctx context.Context) []finding {
+	findings := append([]finding{d.checkHome()}, d.checkConfig(ctx)...)
+	if d.agent == nil {
+		// The defaults will not do: the key may be meant for an endpoint that a patch names.
+		for _, check := range []string{"key", "endpoint", "mcp"} {
+			findings = append(findings, finding{Check: check, Status: statusSkipped, Detail: "it depends on the configuration"})
+		}
+		box := sandbox.New(sandbox.Config{Home: d.home, UserHome: d.userHome})
+		defer box.Close()
+		return append(findings, d.checkCommands(ctx, box.Scope, sandbox.Policy{Mode: sandbox.WorkspaceWrite, Roots: []string{d.dir}})...)
+	}
+	defer d.agent.Close() //nolint:errcheck // It has stored nothing.
+	_, policy := d.agent.Permissions()
+	return slices.Concat(findings, d.checkAccount(ctx), d.checkServers(ctx), d.checkCommands(ctx, d.agent.Scope, policy))
+}
+
+func (d *doctor) keys() []string {
+	if d.engine == nil || d.engine.Sandbox.Keys == nil {
+		return nil
+	}
+	return d.engine.Sandbox.Keys()
+}
+
+func (d *doctor) checkHome() finding {
+	var err error
+	if d.home, d.userHome, err = profiles.Homes(); err != nil {
+		return failed("home", err, "Set HOME or DSH_HOME")
+	}
+	var probe *os.File
+	if err = os.MkdirAll(d.home, 0o700); err == nil {
+		probe, err = os.CreateTemp(d.home, ".doctor-")
+	}
+	if err == nil {
+		_, err = probe.WriteString("A full disk can still create an empty file.\n")
+		err = errors.Join(err, probe.Close(), os.Remove(probe.Name()))
+	}
+	if err != nil {
+		return failed("home", fmt.Errorf("sessions cannot be saved in %s: %w", d.home, text.Cause(err)), "Make it a directory that you can write, or set DSH_HOME to one")
+	}
+	return passed("home", d.home)
+}
+
+func (d *doctor) checkConfig(ctx context.Context) (findings []finding) {
+	const fix = "Correct or remove what it names; see docs/configuration.md"
+	warn := func(message string) { findings = append(findings, failed("config", errors.New(message), fix)) }
+	dir, err := os.Getwd()
+	if err == nil {
+		d.dir, err = core.Directory(dir)
+	}
+	if err != nil {
+		return []finding{failed("config", fmt.Errorf("cannot find the current directory: %w", err), "Change to one that exists")}
+	}
+	d.profile, err = profiles.Load(profiles.Options{Profile: d.profileName, Patches: d.patches, Dir: d.dir, Warn: warn})
+	if err == nil {
+		_, err = d.profile.App()
+	}
+	if err == nil {
+		d.engine, err = d.profile.Engine(d.dir)
+	}
+	if err == nil {
+		d.agent, err = d.engine.Open(ctx, core.Options{Dir: d.dir, Ephemeral: true})
+	}
+	if err != nil {
+		warn(err.Error())
+	}
+	if findings != nil {
+		return findings
+	}
+	return []finding{passed("config", strings.Join(append([]string{"the profile " + d.profileName}, d.profile.PatchFiles()...), "\nwith "))}
+}
+
+func (d *doctor) checkAccount(ctx context.Context) []finding {
+	choice, _ := d.agent.Model()
+	endpoint := d.engine.Routes[choice.Provider].Endpoint
+	signIn := fmt.Sprintf("Run %s and paste a key, or export one", d.program)
+	key, keyFinding := "", passed("key", "none is set, and this endpoint needs none")
+	if err := endpoint.Check(); err != nil {
+		keyFinding = failed("key", err, signIn)
+	} else if endpoint.Key != nil {
+		if key, _ = endpoint.Key(); key != "" { // Check has passed, so an error means only that there is none.
+			keyFinding.Detail = "from " + d.profile.KeySource(key)
+		}
+	}
+	reached, refused := checkEndpoint(ctx, endpoint, key, choice.Model)
+	switch {
+	case refused && key != "":
+		keyFinding = failed("key", fmt.Errorf("%s refused the key %s", endpoint.Origin(), keyFinding.Detail), "Replace it there with a key for this endpoint")
+	case refused && keyFinding.Status == statusOK:
+		keyFinding = failed("key", fmt.Errorf("%s wants a key, and none is set", endpoint.Origin()), signIn)
+	}
+	return []finding{keyFinding, reached}
+}
+
+func checkEndpoint(ctx context.Context, endpoint *llm.Endpoint, key, model string) (f finding, keyRefused bool) {
+	const fix = "Check the network and any proxy, and the URL in DEEPSEEK_BASE_URL or the route's baseURL"
+	if !strings.HasPrefix(endpoint.Origin(), "http") {
+		return passed("endpoint", "the model is scripted"), false
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeTime)
+	defer cancel()
+	began := time.Now()
+	refused, err := endpoint.Try(ctx, key)
+	failure, answered := errors.AsType[*event.Failure](err)
+	switch {
+	case err == nil || refused:
+		return passed("endpoint", fmt.Sprintf("%s answered in %d ms; the model is %s", endpoint.Origin(), time.Since(began).Milliseconds(), model)), refused
+	case answered && (failure.Status == http.StatusNotFound || failure.Status == http.StatusMethodNotAllowed):
+		return finding{
+			Check: "endpoint", Status: statusWarn, Detail: endpoint.Origin() + " answered, but lists no models, so the key could not be tried",
+			Fix: "If requests fail, check the path of the base URL",
+		}, false
+	case errors.Is(err, context.DeadlineExceeded):
+		err = fmt.Errorf("%s did not answer within %v", endpoint.Origin(), probeTime)
+	}
+	return failed("endpoint", err, fix), false
+}
+
+func (d *doctor) checkServers(ctx context.Context) (findings []finding) {
+	for _, server := range mcp.Probe(ctx, d.agent) {
+		f := passed("mcp", server.Name+": "+text.Count(server.Tools, "tool", "tools"))
+		if server.Err != nil {
+			f = failed("mcp", fmt.Errorf("%s: %w", server.Name, server.Err), fmt.Sprintf("Correct its entry, or turn it off: %s mcp disable %s", d.program, server.Name))
+		}
+		findings = append(findings, f)
+	}
+	if findings == nil {
+		return []finding{passed("mcp", "there are no servers")}
+	}
+	return findings
+}

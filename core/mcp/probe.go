@@ -1,0 +1,33 @@
+package mcp
+
+import (
+	"context"
+	"sync"
+
+	"github.com/deepseek/deepseek/core"
+)
+
+// A Health is what came of starting a server.
+type Health struct {
+	Name  string
+	Tools int
+	Err   error // holds none of its secrets
+}
+
+// Probe waits for an agent's servers, as its first request would.
+func Probe(ctx context.Context, a *core.Agent) []Health {
+	p, found := core.Find[*pool](a)
+	if !found {
+		return nil
+	}
+	health := make([]Health, len(p.clients))
+	var waiting sync.WaitGroup
+	for i, c := range p.clients {
+		waiting.Go(func() {
+			l := c.startup(ctx, false)
+			health[i] = Health{c.Name, len(l.tools), l.err}
+		})
+	}
+	waiting.Wait()
+	return health
+}
