@@ -70,8 +70,9 @@ func forward(listener net.Listener, private *Scope) (stop func()) {
 				return
 			}
 			relays.Go(func() {
-				defer conn.Close()
-				defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+				ctx, hangUp := context.WithCancel(ctx)
+				defer hangUp()
+				context.AfterFunc(ctx, func() { _ = conn.Close() })
 				self, _ := executable() // A failure shows as a closed connection.
 				_, _ = private.Run(ctx, shell.Command{
 					Path: self, Args: []string{"deepseek", relayArg, listener.Addr().String()}, Dir: "/", Stdin: conn, Stdout: conn, Stderr: io.Discard,

@@ -60,9 +60,9 @@ func inBubblewrap(cmd *exec.Cmd, c *confinement) error {
 
 // bubblewrapBasis tells apart the files that are mounted over. One that is
 // replaced from outside loses its mount, which only a new supervisor can make.
-func bubblewrapBasis(rs rules) basis {
+func bubblewrapBasis(v *view) basis {
 	var files strings.Builder
-	for _, r := range rs {
+	for _, r := range v.rules {
 		var stat unix.Statx_t
 		if r.Access != writable && unix.Statx(unix.AT_FDCWD, r.Path, 0, unix.STATX_INO|unix.STATX_BTIME, &stat) == nil {
 			fmt.Fprintln(&files, r, stat.Ino, stat.Btime) // Numbers alone are soon used again.

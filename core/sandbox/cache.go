@@ -29,11 +29,11 @@ func (s *Scope) Env() []string {
 
 func (s *Scope) tempFrozen() bool {
 	temp, _ := Resolve(os.TempDir())
-	return s.rules().governing(temp).Access == writable && slices.Contains(s.rules().frozen(), temp)
+	return slices.Contains(s.look().frozen(), temp)
 }
 
 // dependencies returns where, in the cache, the project's fetched dependencies
-// are kept. Each project has its own, so that one cannot plant code in another's.
+// are kept. Each project has its own, so that those that never fetch need none.
 func (s *Scope) dependencies(name string) string {
 	return filepath.Join(fmt.Sprintf("projects/%.8x", sha256.Sum256([]byte(cmp.Or(s.Roots...)))), name)
 }
@@ -49,7 +49,8 @@ func (s *Scope) fetches(store string) bool {
 }
 
 func (s *Scope) goEnv() []string {
-	if !s.fetches("go/pkg/mod") {
+	// Private modules cannot be fetched again without the user's credentials.
+	if !s.fetches("go/pkg/mod") || s.Network && goSetting("GOPRIVATE")+goSetting("GONOPROXY") != "" {
 		return nil
 	}
 	own := filepath.Join(s.config.Cache, s.dependencies("go"))
@@ -58,10 +59,18 @@ func (s *Scope) goEnv() []string {
 		return append(env, "GOPATH="+own) // Go notes there what the checksum database has said.
 	}
 	// The user's cache doubles as a proxy, which offline can be asked about private modules too.
-	gopath, _, _ := strings.Cut(os.Getenv("GOPATH"), string(os.PathListSeparator))
-	users := cmp.Or(os.Getenv("GOMODCACHE"), filepath.Join(cmp.Or(gopath, filepath.Join(s.config.UserHome, "go")), "pkg", "mod"))
+	gopath, _, _ := strings.Cut(goSetting("GOPATH"), string(os.PathListSeparator))
+	users := cmp.Or(goSetting("GOMODCACHE"), filepath.Join(cmp.Or(gopath, filepath.Join(s.config.UserHome, "go")), "pkg", "mod"))
 	proxy := url.URL{Scheme: "file", Path: filepath.Join(users, "cache", "download")}
 	return append(env, "GOPROXY="+proxy.String()+",direct", "GONOPROXY=none")
+}
+
+// goSetting returns what the environment or "go env -w" has set.
+func goSetting(name string) string {
+	config, _ := os.UserConfigDir() // Without one there is no file.
+	_, saved, _ := strings.Cut("\n"+smallFile(filepath.Join(config, "go", "env")), "\n"+name+"=")
+	saved, _, _ = strings.Cut(saved, "\n")
+	return cmp.Or(os.Getenv(name), saved)
 }
 
 func (s *Scope) cargoEnv() []string {

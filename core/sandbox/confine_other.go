@@ -29,5 +29,3 @@ func listeningAt([]int) []netip.AddrPort { return nil }
 func (confinement) apply() error { return nil }
 
 func (confinement) renew(rules) error { return nil }
-
-func (rules) frozen() []string { return nil }

@@ -59,10 +59,13 @@ func (g *gitPaths) addRepository(c *Config, top string) {
 
 	const maxFiles = 32 // Includes can form a loop.
 	files := append(c.inUserHome(homePaths{all: ".gitconfig|.config/git/config"}), filepath.Join(gitDir, "config"))
-	for i := 0; i < min(len(files), maxFiles); i++ {
+	for i := 0; i < len(files) && i < maxFiles; i++ {
 		for _, hooks := range gitSetting(files[i], "hookspath") {
 			// Husky's hooks, in a folder named _, only run those beside it.
 			g.hooks = append(g.hooks, strings.TrimSuffix(Abs(top, c.ExpandHome(hooks)), string(filepath.Separator)+"_"))
+		}
+		if !strings.Contains(strings.ToLower(smallFile(files[i])), "[include") {
+			continue // Other sections have a path too.
 		}
 		for _, included := range gitSetting(files[i], "path") {
 			included = Abs(filepath.Dir(files[i]), c.ExpandHome(included))

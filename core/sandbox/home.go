@@ -45,8 +45,12 @@ func (p homePaths) on(goos string) []string {
 // inUserHome returns the paths, and also where a variable has moved any of them to.
 func (c *Config) inUserHome(lists ...homePaths) (paths []string) {
 	movable := [][2]string{
-		{".config/", "XDG_CONFIG_HOME"}, {".local/share/", "XDG_DATA_HOME"}, {".cargo/", "CARGO_HOME"}, {".gnupg", "GNUPGHOME"},
-		{"AppData/Roaming/", "APPDATA"}, {"AppData/Local/", "LOCALAPPDATA"},
+		{".config/", "XDG_CONFIG_HOME"},
+		{".local/share/", "XDG_DATA_HOME"},
+		{".cargo/", "CARGO_HOME"},
+		{".gnupg", "GNUPGHOME"},
+		{"AppData/Roaming/", "APPDATA"},
+		{"AppData/Local/", "LOCALAPPDATA"},
 	}
 	for _, list := range lists {
 		for _, name := range list.on(runtime.GOOS) {

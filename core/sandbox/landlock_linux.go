@@ -90,7 +90,7 @@ func restrict(abi int, grants rules, forbidden uint64) error {
 func grant(ruleset int, path string, rights, ifDirectory uint64) error {
 	fd, err := unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
 	if err != nil {
-		return nil //nolint:nilerr // What is not granted is denied.
+		return nil // What is not granted is denied.
 	}
 	defer unix.Close(fd)
 	var stat unix.Stat_t
@@ -107,7 +107,7 @@ func landlockGaps(s *Scope) (gaps []Gap) {
 		}
 	}
 	rs, abi, writes := s.rules(), landlockABI(), s.Mode == WorkspaceWrite
-	frozen := rs.frozen()
+	frozen := s.look().frozen()
 	add(writes, "git", "Commands can change the hooks and config of a repository that they work in, which Git later runs outside the sandbox", allowNamespaces)
 	for _, patch := range resolved(guarded, s.config.Protected...) {
 		add(slices.Contains(rs, patch), "patch", "Commands can change "+patch.Path, "Keep it outside the writable directories")
@@ -117,12 +117,13 @@ func landlockGaps(s *Scope) (gaps []Gap) {
 	add(writes, "metadata", "Commands can change the modes and times of your files anywhere, and write in /dev/shm", allowNamespaces)
 	add(true, "names", "Commands can see the names of credential files, and the command lines of other programs", allowNamespaces)
 	add(true, "terminals", "Commands can open your other terminals and System V shared memory", allowNamespaces)
+	add(true, "daemons", "A command that kills its supervisor can outlive the agent, still confined", allowNamespaces)
 	add(abi < abiScopes, "signals", "Commands can signal, and so end, your other programs", newerKernel(abiScopes))
 	add(abi < abiUnixSockets, "unix", "Commands cannot use Unix sockets, even among themselves", newerKernel(abiUnixSockets))
 	switch {
 	case s.Network:
 	case canMediate():
-		add(true, "loopback", "Commands have no UDP, and the servers that they start take this machine's ports, and are open to its other programs", allowNamespaces)
+		add(true, "loopback", "The loopback is this machine's: commands reach only their own servers, by TCP, but other programs can reach those too", allowNamespaces)
 	default:
 		add(true, "loopback", "Commands have no loopback, as another program already mediates this one's system calls", allowNamespaces)
 	}

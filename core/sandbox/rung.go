@@ -26,7 +26,7 @@ type rung struct {
 	wrap func(cmd *exec.Cmd, c *confinement) error
 	gaps func(*Scope) []Gap
 	// basis is set where a supervisor's confinement is fixed when it starts.
-	basis func(rules) basis
+	basis func(*view) basis
 	// refusal is how the system words an access that the rung has denied.
 	refusal string
 }

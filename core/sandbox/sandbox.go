@@ -65,6 +65,7 @@ func (s *Sandbox) scope(policy Policy) *Scope {
 // A view is a scope's rules as of some time.
 type view struct {
 	rules, folded rules
+	splits        func() []split
 	until         time.Time
 }
 
@@ -78,7 +79,7 @@ func (s *Scope) look() *view {
 	v := s.view.Load()
 	if v == nil || time.Now().After(v.until) {
 		rs := slices.Concat(s.writing(), s.config.hiding(s.Policy)).effective()
-		v = &view{rs, rs.folded(), time.Now().Add(lifetime)}
+		v = &view{rs, rs.folded(), sync.OnceValue(rs.splits), time.Now().Add(lifetime)}
 		s.view.Store(v)
 	}
 	return v

@@ -54,7 +54,7 @@ const seatbeltOnline = `(allow network-inbound (local ip "*:*"))
 func seatbelt() rung {
 	return rung{
 		name: Seatbelt, refusal: "operation not permitted", gaps: seatbeltGaps,
-		basis: func(rs rules) basis { return basis{vital: fmt.Sprint(rs)} },
+		basis: func(v *view) basis { return basis{vital: fmt.Sprint(v.rules)} },
 		wrap: func(cmd *exec.Cmd, c *confinement) error {
 			cmd.Args = slices.Concat([]string{"sandbox-exec"}, c.seatbeltArgs(), []string{"--", cmd.Path, helperArg})
 			cmd.Path = "/usr/bin/sandbox-exec" // never one from the PATH
@@ -67,17 +67,18 @@ func seatbelt() rung {
 // are passed beside it as parameters, so that no name can be read as code.
 func (c confinement) seatbeltArgs() []string {
 	var args []string
-	profile := seatbeltBase
+	var profile strings.Builder
+	profile.WriteString(seatbeltBase)
 	clause := func(verdict, match, path string) {
 		name := "P" + strconv.Itoa(len(args))
 		args = append(args, "-D"+name+"="+path)
-		profile += fmt.Sprintf("(%s (%s (param %q)))\n", verdict, match, name)
+		fmt.Fprintf(&profile, "(%s (%s (param %q)))\n", verdict, match, name)
 	}
 	if c.Network {
-		profile += seatbeltOnline
+		profile.WriteString(seatbeltOnline)
 	} else {
 		for _, port := range exitPorts() {
-			profile += fmt.Sprintf("(deny network-outbound (remote ip \"localhost:%d\"))\n", port)
+			fmt.Fprintf(&profile, "(deny network-outbound (remote ip \"localhost:%d\"))\n", port)
 		}
 	}
 	for _, r := range c.Rules {
@@ -94,7 +95,7 @@ func (c confinement) seatbeltArgs() []string {
 	for _, dir := range append(c.Rules.pins(), c.Rules.paths(writable)...) {
 		clause("deny file-write-unlink", "literal", dir)
 	}
-	return append([]string{"-p", profile}, args...)
+	return append([]string{"-p", profile.String()}, args...)
 }
 
 // exitPorts are those on this machine's loopback that are known to lead out of

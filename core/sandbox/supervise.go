@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os/exec"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ type supervisor struct {
 	*shell.Supervisor
 	basis   basis
 	engaged atomic.Int32 // commands
-	// company returns the processes that its commands have left running.
+	// company returns the processes that its commands have left running, if they are confined.
 	company func() []int
 }
 
@@ -31,7 +32,7 @@ func (s *Scope) settle() (*rung, error) {
 		return s.rung, s.unavailable
 	}
 	if s.Confined() {
-		if err := s.climb(); err != nil {
+		if err := s.climb(ladder()); err != nil {
 			s.unavailable = fmt.Errorf("%w: %w", ErrUnavailable, err)
 		}
 		return s.rung, s.unavailable
@@ -45,14 +46,14 @@ func (s *Scope) settle() (*rung, error) {
 }
 
 // climb starts a supervisor on the strongest rung that the machine has.
-func (s *Scope) climb() error {
+func (s *Scope) climb(ladder []rung) error {
 	if s.config.Disabled {
 		return errors.New("the profile has no sandbox row")
 	}
 	if s.Mode == WorkspaceWrite && s.config.Cache != "" {
 		s.prepareCache()
 	}
-	for _, r := range ladder() {
+	for _, r := range ladder {
 		supervisor, err := s.startOn(&r)
 		if err == nil {
 			s.rung, s.current = &r, supervisor
@@ -72,9 +73,15 @@ func (s *Scope) startOn(r *rung) (*supervisor, error) {
 	if r.name == Unconfined {
 		return r.start(confinement{})
 	}
-	rs := s.rules()
-	s.git().reserve(rs)
-	return r.start(confinement{Network: s.Network, Rules: rs, Redirects: s.git().redirects})
+	v, before := s.look(), basis{}
+	if s.git().reserve(v.rules); r.basis != nil {
+		before = r.basis(v)
+	}
+	started, err := r.start(confinement{Network: s.Network, Rules: v.rules, Redirects: s.git().redirects})
+	if err == nil {
+		started.basis = before
+	}
+	return started, err
 }
 
 func (r *rung) start(c confinement) (*supervisor, error) {
@@ -83,9 +90,7 @@ func (r *rung) start(c confinement) (*supervisor, error) {
 		return nil, err
 	}
 	started := &supervisor{}
-	if c.Rung = r.name; r.basis != nil {
-		started.basis = r.basis(c.Rules)
-	}
+	c.Rung = r.name
 	var complaint strings.Builder
 	cmd := &exec.Cmd{Path: self, Args: []string{"deepseek", helperArg}}
 	err = r.wrap(cmd, &c)
@@ -99,9 +104,14 @@ func (r *rung) start(c confinement) (*supervisor, error) {
 		cmd.Stderr, cmd.WaitDelay = &complaint, shell.DefaultGrace
 	}
 	if started.Supervisor, err = shell.Start(cmd, c); err != nil {
+		if failure, refused := errors.AsType[*fs.PathError](err); refused && r.name == Namespaces {
+			return nil, fmt.Errorf("the system does not allow them (%w)", failure.Err)
+		}
 		return nil, errors.New(cmp.Or(strings.TrimSpace(complaint.String()), err.Error()))
 	}
-	started.company = company(cmd.Process.Pid, r.name)
+	if r.name != Unconfined {
+		started.company = company(cmd.Process.Pid, r.name)
+	}
 	return started, nil
 }
 
@@ -138,6 +148,6 @@ func (s *Scope) outdated() bool {
 	if alive := s.current.Alive(); !alive || s.rung.basis == nil {
 		return !alive
 	}
-	then, now := s.current.basis, s.rung.basis(s.rules())
+	then, now := s.current.basis, s.rung.basis(s.look())
 	return now.vital != then.vital || now.rest != then.rest && s.current.idle()
 }

@@ -59,7 +59,7 @@ func TestHostSocketsCannotBeReached(t *testing.T) {
 				perl(`print IO::Socket::UNIX->new("\0`+w.root+`") ? "connected" : "refused"`)), []string{"refused", "refused"})
 		}
 
-		udp, err := net.ListenPacket("udp", "127.0.0.1:0")
+		udp, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
 		w.check(err)
 		defer udp.Close()
 		send := func(word string) llmtest.Call {

@@ -114,6 +114,9 @@ func TestGoFetchesIntoItsOwnCache(t *testing.T) {
 		w.write("last.go", "package main\nimport _ \"mock.test/later\"\n")
 		w.sh("go get mock.test/later@v1.0.0 2>&1; rm -r ~/go/pkg/mod/cache/download/mock.test/fetched")
 		w.succeeds(nil, "go list -deps", "mock.test/later")
+
+		w.sh("rm more.go; go env -w GOPRIVATE=mock.test/later")
+		w.succeeds([]string{"--network"}, "go env GOMODCACHE", w.home+"/go/pkg/mod")
 	})
 }
 
