@@ -64,7 +64,8 @@ func (s *Scope) climb(ladder []rung) error {
 			bare.Close()
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
-		s.skipped = append(s.skipped, fmt.Sprintf("%s: %v", r.name, err))
+		why, _, _ := strings.Cut(err.Error(), "\n")
+		s.skipped = append(s.skipped, fmt.Sprintf("%s: %s", r.name, why))
 	}
 	return errors.New(strings.Join(append([]string{requirement}, s.skipped...), "; "))
 }
