@@ -3,19 +3,29 @@
 package sandbox
 
 import (
-	"errors"
+	"net/netip"
 	"os"
-	"os/exec"
-
-	"github.com/deepseek/deepseek/core/shell"
+	"runtime"
 )
 
-var errNoBackend = errors.New("the sandbox needs Linux")
+const requirement = "it needs Linux, which WSL 2 provides on Windows, or macOS with sandbox-exec"
+
+func ladder() []rung {
+	if runtime.GOOS != "darwin" {
+		return nil
+	}
+	return []rung{seatbelt()}
+}
 
 func executable() (string, error) { return os.Executable() }
 
-func startConfined(*exec.Cmd, confinement) (*shell.Supervisor, error) { return nil, errNoBackend }
+// company cannot tell, so it names the supervisor, which then is never idle.
+func company(pid int, _ Rung) func() []int { return func() []int { return []int{pid} } }
 
-func (confinement) apply() error { return errNoBackend }
+func listeningAt([]int) []netip.AddrPort { return nil }
 
-func renew(rules) error { return nil }
+// Seatbelt confines a supervisor before it starts, and by name, so it has nothing to do itself.
+
+func (confinement) apply() error { return nil }
+
+func (confinement) renew(rules) error { return nil }
