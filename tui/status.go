@@ -32,6 +32,7 @@ func (m *model) status(string) tea.Cmd {
 		{locale.Say("Directory"), m.place()},
 		{locale.Say("Model"), m.modelName() + " · " + endpoint.Origin()},
 		{locale.Say("Mode"), m.mode()},
+		{locale.Say("Sandbox"), m.confinement()},
 		{locale.Say("Context"), locale.Say("%d of %d tokens", m.transcript.Context, model.ContextWindow)},
 		{locale.Say("Used"), strings.Join(append([]string{locale.Say("%d tokens in, %d out", meter.Usage.Prompt(), meter.Usage.Output)}, m.spending()...), " · ")},
 		{locale.Say("Instructions"), strings.Join(loaded, "\n")},
@@ -70,6 +71,23 @@ func (m *model) mode() string {
 		return string(permissions.Mode) + "+network"
 	}
 	return string(permissions.Mode)
+}
+
+// confinement names the sandbox's rung, and lists what it cannot enforce.
+func (m *model) confinement() string {
+	_, policy := m.agent.Permissions()
+	if !policy.Confined() {
+		return ""
+	}
+	enforced, err := m.agent.Scope(policy).Enforcement()
+	if err != nil {
+		return locale.Say("None here, so every command asks; see %s doctor", m.Program)
+	}
+	lines := []string{string(enforced.Rung)}
+	for _, gap := range enforced.Gaps {
+		lines = append(lines, "! "+gap.What)
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (m *model) spending() []string {

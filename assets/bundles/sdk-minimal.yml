@@ -32,3 +32,27 @@
       name: '@deepseek-ai/dsh-sandbox-policy'
       config:
         mode: danger-full-access
+
+    - id: pty
+      name: '@deepseek-ai/dsh-terminal'
+    - id: terminal-bash
+      name: '@deepseek-ai/dsh-terminal-bash'
+      disabled: !!js process.platform === 'win32'
+      config: {timeoutMs: 300000}
+    - id: terminal-pwsh
+      name: '@deepseek-ai/dsh-terminal-bash'
+      disabled: !!js process.platform !== 'win32'
+      config: {shellDialect: pwsh, timeoutMs: 300000}
+    - id: persistent-bash
+      name: '@deepseek-ai/dsh-tool-bash-persistent'
+      disabled: !!js process.platform === 'win32'
+      config: {timeoutMs: 300000}
+    - id: persistent-pwsh
+      name: '@deepseek-ai/dsh-tool-pwsh-persistent'
+      disabled: !!js process.platform !== 'win32'
+      config: {timeoutMs: 300000}
+    - id: fs-local
+      name: '@deepseek-ai/dsh-fs-local'
+    - id: str-replace-editor
+      name: '@deepseek-ai/dsh-tool-str-replace-editor'
+      config: {maxOutputChars: 16000}

@@ -29,6 +29,7 @@ Commands, each with its own --help:
   %[1]s exec       carry out one task, for scripts
   %[1]s sessions   list, read and remove saved sessions
   %[1]s demo       take a tour, with no key
+  %[1]s doctor     check the set-up
   %[1]s mcp        manage MCP servers
   %[1]s plugin     manage a profile's plugins
   %[1]s completion print a completion script for your shell`, l.program),

@@ -83,7 +83,8 @@ func launch(ctx context.Context, stop func(), program string, args []string) err
 // utilities are the commands that mount no front-end.
 func (l *launcher) utilities() map[string]func() *cobra.Command {
 	return map[string]func() *cobra.Command{
-		"sessions": l.sessionsCommand, "mcp": l.mcpCommand, "demo": l.demoCommand, "plugin": l.pluginCommand, "completion": l.completionCommand,
+		"sessions": l.sessionsCommand, "mcp": l.mcpCommand, "demo": l.demoCommand, "plugin": l.pluginCommand,
+		"doctor": l.doctorCommand, "completion": l.completionCommand,
 	}
 }
 

@@ -65,7 +65,7 @@ func Denial(scope *sandbox.Scope, complaints string) (denial, hint string) {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(output, phrase) })
 	}
 	switch {
-	case mentions("read-only file system", "device or resource busy"):
+	case scope.Refusal() != "" && mentions(scope.Refusal(), "device or resource busy"):
 		return tool.DeniedUnder(scope.Mode), tool.EscalationHint
 	case !scope.Online() && mentions("network is unreachable", "could not resolve", "failure in name resolution", "failure resolving",
 		"name or service not known", "no such host", ":53: ", "eai_again", "enotfound", "enetunreach", "dns error", "couldn't connect to server"):
