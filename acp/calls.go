@@ -8,7 +8,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -51,7 +50,10 @@ func (f *feed) showCall(owner, label string, data event.Data) {
 		f.calls.running[owner+d.CallID] = call{id, len(view.Diffs) > 0}
 		start := &protocol.SessionUpdateToolCall{
 			ToolCallId: id, Title: label + view.Title(), Name: &d.Name, Kind: kindOf(view), Status: protocol.ToolCallStatusInProgress,
-			Content: f.diffs(view.Diffs), Locations: locations(view),
+			Content: f.diffs(view.Diffs),
+		}
+		for _, path := range view.Paths {
+			start.Locations = append(start.Locations, f.location(path, 0))
 		}
 		if arguments := jsontext.Value(d.Arguments); arguments.IsValid() {
 			start.RawInput = []byte(arguments)
@@ -78,7 +80,7 @@ func (f *feed) finish(c call, d event.ToolFinished) {
 	switch diffs := d.Meta.Diffs; {
 	case len(diffs) > 0:
 		end.Content = protocol.PatchSet(f.diffs(diffs))
-		end.Locations = protocol.PatchSet([]protocol.ToolCallLocation{{Path: sandbox.Abs(f.agent.Dir(), diffs[0].Path), Line: new(int64(max(diffs[0].Line, 1)))}})
+		end.Locations = protocol.PatchSet([]protocol.ToolCallLocation{f.location(diffs[0].Path, diffs[0].Line)})
 	case !c.edit || d.Trouble() != "":
 		end.Content = protocol.PatchSet(f.output(d.Result().Content))
 	}
@@ -100,7 +102,7 @@ func (f *feed) output(blocks event.Blocks) []protocol.ToolCallContent {
 
 func (f *feed) diffs(diffs []event.Diff) (content []protocol.ToolCallContent) {
 	for _, diff := range diffs {
-		shown := protocol.ToolDiffContent(sandbox.Abs(f.agent.Dir(), diff.Path), diff.NewText)
+		shown := protocol.ToolDiffContent(f.location(diff.Path, 0).Path, diff.NewText)
 		if diff.OldText != "" {
 			shown.Diff.OldText = &diff.OldText
 		}
@@ -109,11 +111,11 @@ func (f *feed) diffs(diffs []event.Diff) (content []protocol.ToolCallContent) {
 	return content
 }
 
-func locations(view tool.View) (places []protocol.ToolCallLocation) {
-	for _, path := range view.Paths {
-		places = append(places, protocol.ToolCallLocation{Path: path})
+func (f *feed) location(path string, line int) (place protocol.ToolCallLocation) {
+	if place.Path, _ = f.spell(path); line > 0 {
+		place.Line = new(int64(line))
 	}
-	return places
+	return place
 }
 
 func kindOf(view tool.View) protocol.ToolKind {

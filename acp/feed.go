@@ -14,8 +14,9 @@ import (
 // A feed turns a session's events into updates, the same way live and in replay.
 type feed struct {
 	*server
-	can   *protocol.ClientCapabilities
-	agent *core.Agent
+	can     *protocol.ClientCapabilities
+	agent   *core.Agent
+	folders []folder // the first is the session's directory
 
 	// mu is taken under the agent's lock.
 	mu        sync.Mutex
@@ -30,9 +31,14 @@ type feed struct {
 	calls     calls
 }
 
-func newFeed(s *server, can *protocol.ClientCapabilities, replay bool) *feed {
-	return &feed{server: s, can: can, replaying: replay, meter: llm.Meter{Prices: s.engine.Prices}, calls: calls{uses: map[string]int{}, running: map[string]call{}}}
+func newFeed(s *server, can *protocol.ClientCapabilities, folders []folder, replay bool) *feed {
+	return &feed{
+		server: s, can: can, folders: folders, replaying: replay, meter: llm.Meter{Prices: s.engine.Prices},
+		calls: calls{uses: map[string]int{}, running: map[string]call{}},
+	}
 }
+
+func (f *feed) id() protocol.SessionId { return protocol.SessionId(f.agent.ID()) }
 
 // attach is a feature, so that the feed has its agent, and sees the past, before the session is open.
 func (f *feed) attach(a *core.Agent) core.Parts {

@@ -51,7 +51,7 @@ func (h human) Approve(ctx context.Context, approval tool.Approval) (tool.Decisi
 func (h human) permission(ctx context.Context, callID string, call protocol.ToolCallUpdate, options []protocol.PermissionOption) (protocol.PermissionOptionId, error) {
 	call.ToolCallId, call.Status = h.callID(callID), protocol.PatchSet(protocol.ToolCallStatusPending)
 	var reply protocol.RequestPermissionResponse
-	request := protocol.RequestPermissionRequest{SessionId: protocol.SessionId(h.agent.ID()), ToolCall: call, Options: options}
+	request := protocol.RequestPermissionRequest{SessionId: h.id(), ToolCall: call, Options: options}
 	if err := h.call(ctx, protocol.ClientMethodSessionRequestPermission, request, &reply); err != nil {
 		return "", err
 	}
@@ -79,7 +79,7 @@ func (h human) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answe
 	}
 	form := &protocol.CreateElicitationForm{
 		Message: "The agent has some questions", RequestedSchema: protocol.ElicitationSchema{Type: "object", Properties: map[string]protocol.ElicitationPropertySchema{}},
-		Session: &protocol.ElicitationSessionScope{SessionId: protocol.SessionId(h.agent.ID()), ToolCallId: new(h.callID(""))},
+		Session: &protocol.ElicitationSessionScope{SessionId: h.id(), ToolCallId: new(h.callID(""))},
 	}
 	if len(questions) == 1 {
 		form.Message = questions[0].Question

@@ -78,7 +78,7 @@ func (s *server) open(req *rpc.Request, where setup, opts core.Options) (*sessio
 	if client == nil {
 		return nil, bridge.ErrUninitialized
 	}
-	dirs, err := directories(slices.Concat([]string{where.cwd}, where.roots))
+	folders, err := resolve(slices.Concat([]string{where.cwd}, where.roots))
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (s *server) open(req *rpc.Request, where setup, opts core.Options) (*sessio
 		_, unused := s.issued.Load(id)
 		if _, err := s.engine.Stored(id); unused && errors.Is(err, stored.ErrNotFound) {
 			opts.ID, opts.Resume = id, ""
-		} else if err := bridge.CheckStored(s.engine, id, dirs[0]); err != nil {
+		} else if err := bridge.CheckStored(s.engine, id, folders[0].resolved); err != nil {
 			return nil, err
 		}
 		if err := s.sessions.Close(id); err != nil {
@@ -98,15 +98,23 @@ func (s *server) open(req *rpc.Request, where setup, opts core.Options) (*sessio
 		}
 	}
 
-	f := newFeed(s, client, opts.Replay)
-	opts.Dir, opts.Observe, opts.Human = dirs[0], f.observe, human{f}
+	f := newFeed(s, client, folders, opts.Replay)
+	opts.Dir, opts.Observe, opts.Human = folders[0].resolved, f.observe, human{f}
+	if s.Buffers && client.Fs.ReadTextFile { // Writing alone could overwrite unsaved work.
+		opts.Buffers = buffers{f}
+	}
 	opts.Features = []core.Feature{f.attach, mcp.Feature(mcp.Config{Servers: servers})}
 	agent, err := s.engine.Open(s.lifetime, opts)
 	if err != nil {
 		return nil, err
 	}
 	// The client's list replaces any that the session had.
-	agent.ChangePermissions(func(p *core.Permissions) { p.Roots = dirs[1:] })
+	agent.ChangePermissions(func(p *core.Permissions) {
+		p.Roots = nil
+		for _, folder := range folders[1:] {
+			p.Roots = append(p.Roots, folder.resolved)
+		}
+	})
 	f.adopt(settingsOf(agent))
 	req.AfterReply = f.greet // A client drops updates for a session that it has not heard of.
 	opened := &session{feed: f}
@@ -114,8 +122,8 @@ func (s *server) open(req *rpc.Request, where setup, opts core.Options) (*sessio
 	return opened, nil
 }
 
-// directories resolves paths, and drops those that repeat.
-func directories(paths []string) (dirs []string, err error) {
+// resolve drops any path that repeats.
+func resolve(paths []string) (folders []folder, err error) {
 	for _, path := range paths {
 		if !filepath.IsAbs(path) {
 			return nil, errRelative(path)
@@ -124,11 +132,11 @@ func directories(paths []string) (dirs []string, err error) {
 		if err != nil {
 			return nil, rpc.Invalid("%v", err)
 		}
-		if !slices.Contains(dirs, dir) {
-			dirs = append(dirs, dir)
+		if !slices.ContainsFunc(folders, func(f folder) bool { return f.resolved == dir }) {
+			folders = append(folders, folder{dir, path})
 		}
 	}
-	return dirs, nil
+	return folders, nil
 }
 
 func errRelative(path string) error {

@@ -30,6 +30,7 @@ type Agent struct {
 	dir         string
 	log         *session.Log
 	human       tool.Human
+	buffers     tool.Buffers
 	observe     func(event.Event)
 	sandbox     *sandbox.Sandbox
 	attachments *attachment.Store

@@ -67,6 +67,8 @@ type Options struct {
 
 	// Human answers approvals and questions. Without one they are refused.
 	Human tool.Human
+	// Buffers stand in for the disk in the file tools, for subagents too.
+	Buffers tool.Buffers
 	// Observe receives every event, in order, after the log has it. The agent
 	// waits for it, so it may call only Describe and the plain accessors.
 	Observe func(event.Event)

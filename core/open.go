@@ -30,7 +30,7 @@ type origin struct {
 }
 
 func (e *Engine) open(ctx context.Context, opts Options, from origin) (*Agent, error) {
-	a := &Agent{engine: e, parent: from.parent, base: opts.Base, human: opts.Human, observe: opts.Observe, granted: map[string]bool{}}
+	a := &Agent{engine: e, parent: from.parent, base: opts.Base, human: opts.Human, buffers: opts.Buffers, observe: opts.Observe, granted: map[string]bool{}}
 	a.ctx, a.dispose = context.WithCancelCause(ctx)
 	a.quiet.L = &a.mu
 	if a.observe == nil {
@@ -211,7 +211,7 @@ func (a *Agent) Spawn(child Child) (*Agent, error) {
 	}
 	opts := Options{
 		Dir: a.dir, Resume: child.Resume, Ephemeral: a.log.Path == "", Features: child.Features,
-		Model: child.Model.or(a.choice), Permissions: a.permissions, Base: a,
+		Model: child.Model.or(a.choice), Permissions: a.permissions, Base: a, Buffers: a.buffers,
 	}
 	a.mu.Unlock()
 	if opts.Permissions.Approval = Never; child.Inherit {

@@ -90,13 +90,11 @@ func (p *Profile) effect(r *row, warn func(string)) (e Effect, err error) {
 
 // lacking returns a plugin that the row needs and no row names, as may be in a minimal profile.
 func (p *Profile) lacking(r *row) string {
-	needs := map[string][]string{"mcp-client": {"mcp-servers"}}
 	for _, known := range plugins() {
-		needs[known.name] = append(needs[known.name], known.needs...)
-	}
-	for _, need := range needs[strings.TrimPrefix(r.name, packagePrefix)] {
-		if !p.hasRow(need) {
-			return need
+		for _, need := range known.needs {
+			if packagePrefix+known.name == r.name && !p.hasRow(need) {
+				return need
+			}
 		}
 	}
 	return ""

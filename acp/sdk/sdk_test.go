@@ -95,7 +95,9 @@ func serve(t *testing.T, name, url string) (send func(method, params string), aw
 	replies, out := io.Pipe()
 	ctx, stop := context.WithCancel(context.Background())
 	served := make(chan error)
-	go func() { served <- sdk.Serve(ctx, engine, rpc.NewConn(in, out, stop), sdk.Options{Dir: dir, Warn: warn}) }()
+	go func() {
+		served <- sdk.Serve(ctx, engine, rpc.NewConn(in, out, stop), sdk.Options{Dir: dir, Warn: warn})
+	}()
 	t.Cleanup(func() {
 		_, _ = requests.Close(), replies.Close()
 		if err := <-served; err != nil {

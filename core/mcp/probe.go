@@ -24,7 +24,7 @@ func Probe(ctx context.Context, a *core.Agent) []Health {
 	var waiting sync.WaitGroup
 	for i, c := range p.clients {
 		waiting.Go(func() {
-			l := c.startup(ctx, false)
+			l := c.startup(ctx, c.StartupTimeout, false)
 			health[i] = Health{c.Name, len(l.tools), l.err}
 		})
 	}

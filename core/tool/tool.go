@@ -34,7 +34,16 @@ type Call struct {
 	Dir     string         // the session's directory
 	Scope   *sandbox.Scope // what it may touch without asking
 	Sighted bool           // the model takes images
+	Buffers Buffers        // nil unless the user works in an editor
 	Host
+}
+
+// Buffers are files as the user's editor has them, saved or not. They know no
+// sandbox. For a file that is to be left to the disk, both methods return
+// [errors.ErrUnsupported].
+type Buffers interface {
+	ReadText(ctx context.Context, path string) (string, error)
+	WriteText(ctx context.Context, path, content string) error
 }
 
 // A Host is the agent, as its tools see it.

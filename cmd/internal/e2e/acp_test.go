@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/png"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -355,4 +356,56 @@ func TestACPSignsInAtATerminal(t *testing.T) {
 	login.ends(0)
 	e.converse(e.open(), "Hi")
 	e.hangUp()
+}
+
+func TestACPEditorWorksOnBuffersWithinTheSandbox(t *testing.T) {
+	w := confinedWorld(t)
+	w.write("open.txt", "saved\n")
+	w.write("latin.txt", "caf\xe9 x\n")
+	w.write(".git/config", "")
+	w.write(".env", "DEEPSEEK_API_KEY="+llmtest.Key)
+	link := w.root + "/link"
+	w.check(os.Symlink(w.dir, link))
+	read := func(path string) llmtest.Call { return call("read", args{"file_path": path}) }
+	write := func(path string) llmtest.Call { return call("write", args{"file_path": path, "content": "new"}) }
+	edit := func(path, old string) llmtest.Call {
+		return call("edit", args{"file_path": path, "old_string": old, "new_string": "y"})
+	}
+	w.api.Script(
+		use(read("open.txt"), edit("open.txt", "x"), edit("open.txt", "unsaved"), write("made.txt"), write("refused.txt")),
+		use(read("latin.txt"), edit("latin.txt", "x"), read(".env"), write(".git/hooks/pre-push"), write("../outside")), say("Done."),
+		use(write("disk.txt")), say("Done."))
+	offer := args{"fs": args{"readTextFile": true, "writeTextFile": true}}
+	e := w.acp("acp-editor", offer)
+	prompt := e.ask(e.do("session/new", args{"cwd": link, "mcpServers": []args{}}).text("sessionId"), words("Go"))
+	serve := func(method, name string, reply args) frame {
+		request := e.next("method", "fs/"+method+"_text_file", "params.path", link+"/"+name)
+		reply["id"] = request["id"]
+		e.send(reply)
+		return request
+	}
+	holds := func(content string) args { return args{"result": args{"content": content}} }
+	refusal := func() args { return args{"error": args{"code": -32002, "message": "not here"}} }
+	serve("read", "open.txt", holds("unsaved x\r\n"))
+	serve("read", "open.txt", holds("unsaved x\r\n"))
+	w.equal(serve("write", "open.txt", args{"result": nil}).text("params.content"), "unsaved y\r\n")
+	serve("read", "open.txt", holds("unsaved y, and typed since\r\n"))
+	serve("read", "made.txt", holds(""))
+	serve("write", "made.txt", args{"result": args{}})
+	serve("read", "refused.txt", refusal())
+	serve("write", "refused.txt", refusal())
+	e.stops(prompt, "end_turn")
+	e.hangUp()
+	results := w.api.Last().Texts("tool")
+	for i, want := range []string{"1: unsaved x", "updated", "changed since it was read", "Created", "the editor refused: not here", "caf", "updated", "[sandbox:", "[sandbox:", "[sandbox:"} {
+		w.has(results[i], want)
+	}
+	w.equal([]int{len(e.seen("id", "method", "fs/read_text_file")), len(e.seen("id", "method", "fs/write_text_file"))}, []int{5, 3})
+	w.equal([]any{w.read("open.txt"), w.read("latin.txt"), w.exists("refused.txt")}, []any{"saved\n", "caf\xe9 y\n", false})
+	w.equal(e.updates("tool_call", "locations.0.path")[0], link+"/open.txt")
+
+	e = w.acp("acp", offer)
+	e.converse(e.open(), "Go")
+	e.hangUp()
+	w.equal(w.read("disk.txt"), "new")
 }

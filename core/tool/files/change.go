@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -37,6 +39,7 @@ type change struct {
 	files *Files
 	verb  string
 	dir   *os.Root
+	held  buffer
 
 	exists bool
 	old    string            // without any byte order mark
@@ -56,7 +59,7 @@ func (f *Files) apply(ctx context.Context, call *tool.Call, verb, path string, e
 	}
 	view.Subject = t.resolved // The person must see where a link leads,
 	if escalation.Permissions != "" {
-		view.Diffs = f.preview(call, verb, t, plan, view.Diffs) // and what would really happen there.
+		view.Diffs = f.preview(ctx, call, verb, t, plan, view.Diffs) // and what would really happen there.
 	}
 	scope, err := call.Escalate(ctx, escalation, view, call.Dir)
 	if err != nil {
@@ -64,7 +67,7 @@ func (f *Files) apply(ctx context.Context, call *tool.Call, verb, path string, e
 	}
 	c, mayCreate := &change{target: t, files: f, verb: verb}, verb == writing || verb == creating
 	if err = scope.CheckWrite(t.resolved); err == nil {
-		err = c.open(scope, mayCreate)
+		err = c.open(ctx, scope, call.Buffers, mayCreate)
 	}
 	if c.dir != nil {
 		defer c.dir.Close()
@@ -76,14 +79,14 @@ func (f *Files) apply(ctx context.Context, call *tool.Call, verb, path string, e
 	if err != nil {
 		return nil, event.Meta{}, err
 	}
-	meta, err := c.commit(edits)
+	meta, err := c.commit(ctx, edits)
 	return c, meta, err
 }
 
 // preview returns the whole of a change to an existing file, or else fallback.
-func (f *Files) preview(call *tool.Call, verb string, t target, plan plan, fallback []event.Diff) []event.Diff {
+func (f *Files) preview(ctx context.Context, call *tool.Call, verb string, t target, plan plan, fallback []event.Diff) []event.Diff {
 	c := &change{target: t, files: f, verb: verb}
-	err := c.open(call.Scope, false)
+	err := c.open(ctx, call.Scope, call.Buffers, false)
 	if c.dir != nil {
 		defer c.dir.Close()
 	}
@@ -98,39 +101,40 @@ func (f *Files) preview(call *tool.Call, verb string, t target, plan plan, fallb
 	return []event.Diff{{Path: t.resolved, Line: 1, OldText: c.old, NewText: content}}
 }
 
-func (c *change) open(scope *sandbox.Scope, create bool) (err error) {
+func (c *change) open(ctx context.Context, scope *sandbox.Scope, editor tool.Buffers, create bool) (err error) {
 	if c.dir, err = scope.OpenParent(c.resolved, create); err != nil {
 		return err
 	}
-	return c.load()
-}
-
-func (c *change) load() error {
-	if c.verb == creating {
-		if _, err := c.dir.Lstat(filepath.Base(c.resolved)); err != nil {
-			return err
-		}
-		return fsError("FS_ALREADY_EXISTS", "File already exists at: %s. create never overwrites; use str_replace, or delete it first", c.path)
-	}
 	file, info, err := sandbox.OpenRegular(c.dir, filepath.Base(c.resolved))
-	if err != nil {
+	if err == nil {
+		defer file.Close()
+	}
+	switch c.held = bufferOf(ctx, editor, c.resolved, file, err); {
+	case c.verb == creating && (c.held.loaded || !errors.Is(err, fs.ErrNotExist)):
+		return fsError("FS_ALREADY_EXISTS", "File already exists at: %s. create never overwrites; use str_replace, or delete it first", c.path)
+	case c.held.loaded:
+		return c.load(strings.NewReader(c.held.content), int64(len(c.held.content)), c.held.version())
+	case err != nil:
 		return err
 	}
-	defer file.Close()
+	return c.load(file, info.Size(), versionOf(file, info))
+}
+
+func (c *change) load(source io.Reader, size int64, version any) error {
 	switch seen, ok := c.files.seen.Load(c.resolved); {
-	case info.Size() > maxFileSize:
+	case size > maxFileSize:
 		return fsError("FS_TOO_LARGE", "%q is larger than the limit of %s; change it with a command", c.path, text.Size(maxFileSize))
 	case !c.files.ReadFirst:
 	case !ok && c.verb == writing:
 		return fsError("FS_NOT_OBSERVED", "cannot overwrite existing %q without reading it first; read it, then try again", c.path)
 	case !ok:
 		return fsError("FS_NOT_OBSERVED", "edit requires reading %q first; read it, then try again", c.path)
-	case seen != versionOf(file, info):
+	case seen != version:
 		return c.stale()
 	}
 
-	raw := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	if _, err := raw.ReadFrom(file); err != nil {
+	raw := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := raw.ReadFrom(source); err != nil {
 		return err
 	}
 	c.exists = true
@@ -179,30 +183,49 @@ func (c *change) encode(content string) ([]byte, error) {
 }
 
 // commit applies edits to the old content, and stores the result.
-func (c *change) commit(edits []udiff.Edit) (event.Meta, error) {
+func (c *change) commit(ctx context.Context, edits []udiff.Edit) (event.Meta, error) {
 	content, err := udiff.Apply(c.old, edits)
 	if err != nil {
 		return event.Meta{}, err
 	}
 	data, err := c.encode(content)
+	if err == nil {
+		err = c.store(ctx, data)
+	}
 	if err != nil {
 		return event.Meta{}, c.fail(c.verb, err)
+	}
+	if !c.exists {
+		return event.Meta{}, nil // The call itself shows all that is new.
+	}
+	return event.Meta{Diffs: diffs(c.path, c.old, edits)}, nil
+}
+
+// store never goes round an editor that refuses.
+func (c *change) store(ctx context.Context, data []byte) error {
+	if c.held.editor != nil {
+		c.held.content = string(data)
+		if err := c.held.editor.WriteText(ctx, c.resolved, c.held.content); err == nil {
+			c.files.seen.Store(c.resolved, c.held.version())
+			return nil
+		} else if !errors.Is(err, errors.ErrUnsupported) {
+			return fmt.Errorf("the editor refused: %w", err)
+		}
 	}
 	name, store := filepath.Base(c.resolved), atomicfile.Create
 	if c.exists {
 		store = atomicfile.Replace
 	}
 	if err := store(c.dir, name, data, 0o666); errors.Is(err, fs.ErrExist) {
-		return event.Meta{}, c.stale()
+		return c.stale()
 	} else if err != nil {
-		return event.Meta{}, c.fail(c.verb, err)
+		return err
 	}
-	if file, info, err := sandbox.OpenRegular(c.dir, name); err == nil {
+	if c.held.loaded {
+		c.files.seen.Store(c.resolved, c.held.version())
+	} else if file, info, err := sandbox.OpenRegular(c.dir, name); err == nil {
 		c.files.seen.Store(c.resolved, versionOf(file, info))
 		_ = file.Close()
 	}
-	if !c.exists {
-		return event.Meta{}, nil // The call itself shows all that is new.
-	}
-	return event.Meta{Diffs: diffs(c.path, c.old, edits)}, nil
+	return nil
 }

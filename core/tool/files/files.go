@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"sync"
 	"syscall"
 
@@ -64,14 +63,6 @@ func locate(call *tool.Call, path string) (t target, err error) {
 		return t, t.fail("open", err)
 	}
 	return t, nil
-}
-
-func (t target) open(call *tool.Call) (*os.File, version, error) {
-	file, info, err := call.Scope.Open(t.resolved)
-	if err != nil {
-		return nil, version{}, t.fail("read", err)
-	}
-	return file, versionOf(file, info), nil
 }
 
 // envelope wraps the body of a result.

@@ -23,9 +23,9 @@ func (f *Files) readImage(_ context.Context, call *tool.Call, p imageParams) (to
 	if err != nil {
 		return tool.Result{}, err
 	}
-	file, _, err := t.open(call)
+	file, _, err := call.Scope.Open(t.resolved)
 	if err != nil {
-		return tool.Result{}, err
+		return tool.Result{}, t.fail("read", err)
 	}
 	defer file.Close()
 	admitted, err := f.images.Admit(file, t.path)

@@ -50,14 +50,23 @@ func (f *Files) read(ctx context.Context, call *tool.Call, p readParams) (tool.R
 
 // scan returns what show makes of a text file, and notes that the file has been read.
 func (f *Files) scan(ctx context.Context, call *tool.Call, t target, show func(*bufio.Reader) (string, error)) (string, error) {
-	file, version, err := t.open(call)
-	if err != nil {
-		return "", err
+	file, info, err := call.Scope.Open(t.resolved)
+	if err == nil {
+		defer file.Close()
+		defer context.AfterFunc(ctx, func() { _ = file.Close() })()
 	}
-	defer file.Close()
-	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
+	var source io.Reader
+	var version any
+	switch held := bufferOf(ctx, call.Buffers, t.resolved, file, err); {
+	case held.loaded:
+		source, version = strings.NewReader(held.content), held.version()
+	case err != nil:
+		return "", t.fail("read", err)
+	default:
+		source, version = file, versionOf(file, info)
+	}
 
-	r := bufio.NewReaderSize(text.Lines(bufio.NewReaderSize(file, bufferSize)), bufferSize)
+	r := bufio.NewReaderSize(text.Lines(bufio.NewReaderSize(source, bufferSize)), bufferSize)
 	if start, _ := r.Peek(sniffLength); isBinary(start) {
 		return "", t.fail("read", errBinary)
 	}

@@ -1,0 +1,46 @@
+package acp
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	protocol "github.com/coder/acp-go-sdk"
+
+	"github.com/deepseek/deepseek/core/sandbox"
+)
+
+// A folder is one of a session's, with its links resolved and as the client wrote it.
+type folder struct{ resolved, written string }
+
+// spell returns a path as the client knows it, and whether it lies in one of the session's folders.
+func (f *feed) spell(path string) (string, bool) {
+	path = sandbox.Abs(f.agent.Dir(), path)
+	for _, folder := range f.folders {
+		if rest, err := filepath.Rel(folder.resolved, path); err == nil && sandbox.Within(path, folder.resolved) {
+			return filepath.Join(folder.written, rest), true
+		}
+	}
+	return path, false
+}
+
+// buffers are the client's, for the files in the session's folders.
+type buffers struct{ *feed }
+
+func (b buffers) ReadText(ctx context.Context, path string) (string, error) {
+	path, inside := b.spell(path)
+	if !inside {
+		return "", errors.ErrUnsupported
+	}
+	var reply protocol.ReadTextFileResponse
+	err := b.call(ctx, protocol.ClientMethodFsReadTextFile, protocol.ReadTextFileRequest{SessionId: b.id(), Path: path}, &reply)
+	return reply.Content, err
+}
+
+func (b buffers) WriteText(ctx context.Context, path, content string) error {
+	path, inside := b.spell(path)
+	if !inside || !b.can.Fs.WriteTextFile {
+		return errors.ErrUnsupported
+	}
+	return b.call(ctx, protocol.ClientMethodFsWriteTextFile, protocol.WriteTextFileRequest{SessionId: b.id(), Path: path, Content: content}, new(any))
+}
