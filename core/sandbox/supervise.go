@@ -78,7 +78,11 @@ func (s *Scope) startOn(r *rung) (*supervisor, error) {
 	if s.git().reserve(v.rules); r.basis != nil {
 		before = r.basis(v)
 	}
-	started, err := r.start(confinement{Network: s.Network, Rules: v.rules, Redirects: s.git().redirects})
+	c := confinement{Network: s.Network, Rules: v.rules, Redirects: s.git().redirects}
+	started, err := r.start(c)
+	for retries := 3; err != nil && retries > 0; retries-- { // What is to be covered, such as a socket, can vanish first.
+		started, err = r.start(c)
+	}
 	if err == nil {
 		started.basis = before
 	}

@@ -145,9 +145,9 @@ func TestRewindWaitsForBackgroundWork(t *testing.T) {
 	chat := w.chat("go")
 	chat.shows("Done in")
 	w.eventually("the job", alive)
-	chat.press("/rewind 1 files\r")
-	chat.shows("job bash-1")
+	chat.run("/rewind 1 files", "/stop")
 	w.equal(w.exists("made"), true)
-	chat.press("/stop\r")
+	chat.run("/stop", "bash-1")
 	w.eventually("the job's end", func() bool { return !alive() })
+	chat.quit()
 }
