@@ -1,7 +1,6 @@
 package profiles
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -146,22 +145,10 @@ func (m *Manifest) Save() error {
 	m.ensure()
 	encoded, err := m.encode()
 	if err == nil {
-		err = replaceFile(m.path(), encoded)
+		err = atomicfile.Save(m.path(), encoded)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", m.path(), text.Cause(err))
 	}
 	return nil
-}
-
-// replaceFile writes a file of the user's, which may be a link to their dotfiles.
-func replaceFile(path string, content []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	dir, err := os.OpenRoot(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(atomicfile.Replace(dir, filepath.Base(path), content, 0o600), dir.Close())
 }

@@ -1,18 +1,18 @@
 package profiles
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/gofrs/flock"
 
+	"github.com/deepseek/deepseek/core/atomicfile"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -166,12 +166,11 @@ func (f *MCPFile) put(name string, entry any) error {
 
 // update changes the file as it now stands, one process at a time.
 func (f *MCPFile) update(change func() error) error {
-	home := filepath.Dir(f.Path)
-	lock := flock.New(filepath.Join(home, ".mcp.flock"))
-	if err := errors.Join(os.MkdirAll(home, 0o700), lock.Lock()); err != nil {
+	unlock, err := atomicfile.Lock(context.Background(), filepath.Join(filepath.Dir(f.Path), ".mcp.flock"), func() {})
+	if err != nil {
 		return fmt.Errorf("cannot change %s: %w", f.Path, err)
 	}
-	defer lock.Close() //nolint:errcheck // The lock ends with the process anyway.
+	defer unlock()
 	if err := f.read(); err != nil {
 		return err
 	}
@@ -192,5 +191,5 @@ func (f *MCPFile) write() error {
 	if err != nil {
 		return err
 	}
-	return replaceFile(f.Path, append(encoded, '\n'))
+	return atomicfile.Save(f.Path, append(encoded, '\n'))
 }

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -30,10 +28,9 @@ func save(path, blank string, value any, keys ...string) (err error) {
 	if err := atomicfile.Ensure(path, []byte(blank)); err != nil {
 		return err
 	}
-	target, linkErr := filepath.EvalSymlinks(path)
 	content, readErr := text.ReadFile(path, maxFileSize)
 	var document yaml.Node
-	if err := cmp.Or(linkErr, readErr, text.Intact(content), yaml.Unmarshal([]byte(content), &document)); err != nil {
+	if err := cmp.Or(readErr, text.Intact(content), yaml.Unmarshal([]byte(content), &document)); err != nil {
 		return err
 	}
 	var out bytes.Buffer
@@ -52,12 +49,7 @@ func save(path, blank string, value any, keys ...string) (err error) {
 	if err := cmp.Or(encoder.Encode(&document), encoder.Close()); err != nil {
 		return err
 	}
-	dir, err := os.OpenRoot(filepath.Dir(target))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return atomicfile.Replace(dir, filepath.Base(target), bytes.TrimLeft(out.Bytes(), "\n"), 0o600)
+	return atomicfile.Save(path, bytes.TrimLeft(out.Bytes(), "\n"))
 }
 
 // assign sets a node to a value, or its members to those of a map.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"os"
-	"path/filepath"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -75,10 +74,5 @@ func (m *model) writeMarkdown(path string) error {
 	if err != nil {
 		return err
 	}
-	dir, err := os.OpenRoot(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return atomicfile.Create(dir, filepath.Base(path), []byte(document), 0o600)
+	return atomicfile.SaveNew(path, []byte(document))
 }

@@ -63,15 +63,32 @@ func Ensure(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
+	if err := SaveNew(path, data); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+// Save is [Replace] for a file that the user keeps, which may be a link to
+// their dotfiles. It follows the link, so it is not for a path that an agent
+// could have changed. A new file is the owner's alone.
+func Save(path string, data []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return inParent(path, data, Replace)
+}
+
+// SaveNew is [Create] by path, for the owner alone.
+func SaveNew(path string, data []byte) error { return inParent(path, data, Create) }
+
+func inParent(path string, data []byte, write func(*os.Root, string, []byte, fs.FileMode) error) error {
 	dir, err := os.OpenRoot(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
-	if err := Create(dir, filepath.Base(path), data, 0o600); !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return nil
+	return write(dir, filepath.Base(path), data, 0o600)
 }
 
 func publish(dir *os.Root, name string, data []byte, perm fs.FileMode, like fs.FileInfo, move func(from, to string) error) error {

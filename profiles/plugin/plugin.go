@@ -8,13 +8,10 @@ package plugin
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
-	"github.com/gofrs/flock"
-
+	"github.com/deepseek/deepseek/core/atomicfile"
 	"github.com/deepseek/deepseek/profiles"
 )
 
@@ -53,7 +50,9 @@ func Change(ctx context.Context, opts Options, edit func(*Edit) error) (Outcome,
 	if err != nil {
 		return Outcome{}, err
 	}
-	unlock, err := lock(ctx, filepath.Dir(m.Dir), opts.Warn)
+	unlock, err := atomicfile.Lock(ctx, filepath.Join(filepath.Dir(m.Dir), ".plugins.flock"), func() {
+		opts.Warn("waiting for another plugin command to finish")
+	})
 	if err != nil {
 		return Outcome{}, fmt.Errorf("cannot change %s: %w", m.Dir, err)
 	}
@@ -85,19 +84,6 @@ func Change(ctx context.Context, opts Options, edit func(*Edit) error) (Outcome,
 		}
 	}
 	return outcome, m.Save()
-}
-
-func lock(ctx context.Context, dir string, warn func(string)) (unlock func(), err error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
-	file := flock.New(filepath.Join(dir, ".plugins.flock"))
-	locked, err := file.TryLock()
-	if err == nil && !locked {
-		warn("waiting for another plugin command to finish")
-		_, err = file.TryLockContext(ctx, 20*time.Millisecond)
-	}
-	return func() { _ = file.Close() }, err
 }
 
 // try builds the profile as its next start would. Building runs nothing.

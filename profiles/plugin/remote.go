@@ -80,7 +80,9 @@ func fromNPM(ctx context.Context, spec, scratch string, into *tree) error {
 	return into.copy(ctx, filepath.Join(scratch, packed[0]))
 }
 
-// run runs one of the user's programs, and stops it if it fills dir past the limit.
+// run runs one of the user's programs, and stops it if it fills dir past the
+// limit. It does without core/shell, which keeps from a command what these two
+// need: the user's tokens, and the terminal, to ask for a passphrase.
 func run(ctx context.Context, dir string, env []string, program string, args ...string) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
