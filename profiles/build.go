@@ -42,6 +42,18 @@ type plugin struct {
 	section string
 	build   func(*builder, config) error
 	app     App
+	// concern is what a person is told of it before installing a bundle that has such a row.
+	concern Concern
+}
+
+// pluginIn returns the plugin that the row names.
+func (r *row) pluginIn(table []plugin) (plugin, bool) {
+	if name, ours := strings.CutPrefix(r.name, packagePrefix); ours {
+		if i := slices.IndexFunc(table, func(known plugin) bool { return known.name == name }); i >= 0 {
+			return table[i], true
+		}
+	}
+	return plugin{}, false
 }
 
 // A config fills in a row's keys.
@@ -174,17 +186,17 @@ func (p *Profile) active() (map[string][]*row, error) {
 	for pending := slices.Clone(p.rows); len(pending) > 0; pending = pending[1:] {
 		r := pending[0]
 		disabled, err := p.disabled(r)
-		name := strings.TrimPrefix(r.name, packagePrefix)
+		known, isBuiltIn := r.pluginIn(table)
 		switch {
 		case err != nil:
 			return nil, err
 		case disabled:
 		case r.group:
 			pending = append(pending, r.children...)
-		case name == r.name || !slices.ContainsFunc(table, func(known plugin) bool { return known.name == name }):
+		case !isBuiltIn:
 			return nil, r.origin.errorf("%q is not built in, and JavaScript plugins cannot be loaded; an MCP server or a hook does that job here. Remove or disable the row", r.name)
 		default:
-			active[name] = append(active[name], r)
+			active[known.name] = append(active[known.name], r)
 		}
 	}
 	return active, nil

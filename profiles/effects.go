@@ -16,12 +16,12 @@ import (
 // A Concern is why a person should know of a row.
 type Concern int
 
-// The concerns, gravest first.
+// The concerns, gravest last.
 const (
-	Commands Concern = iota
-	Permissions
+	Other Concern = iota
 	Endpoints
-	Other
+	Permissions
+	Commands
 )
 
 // An Effect is a row that a bundle adds or changes.
@@ -33,7 +33,7 @@ type Effect struct {
 	Hooks []string
 }
 
-// Effects returns all that one of the listed bundles does to those before it.
+// Effects returns all that one of the listed bundles does to those before it, gravest first.
 // A hook that could not run, or that a project could supply, is an error.
 func (m *Manifest) Effects(bundle string, warn func(string)) ([]Effect, error) {
 	upTo := *m
@@ -60,41 +60,38 @@ func (m *Manifest) Effects(bundle string, warn func(string)) ([]Effect, error) {
 		}
 		effects = append(effects, effect)
 	}
-	slices.SortStableFunc(effects, func(a, b Effect) int { return cmp.Compare(a.Concern, b.Concern) })
+	slices.SortStableFunc(effects, func(a, b Effect) int { return cmp.Compare(b.Concern, a.Concern) })
 	return effects, nil
 }
 
 func (p *Profile) effect(r *row, warn func(string)) (e Effect, err error) {
-	name := strings.TrimPrefix(r.name, packagePrefix)
-	family, _, _ := strings.Cut(name, "-")
-	e = Effect{Concern: Other, Row: describe(r)}
+	known, _ := r.pluginIn(plugins())
+	e = Effect{Concern: known.concern, Row: describe(r)}
 	off := r.disabled.Node != nil && r.disabled.Tag == "!!bool" && r.disabled.Value == "true"
+	isServer := known.name == "mcp-client"
+	isHooks := known.concern == Commands && !isServer
 	switch {
-	case r.group, family == "hooks" && off: // It may hold, or be, a guard.
+	case r.group, isHooks && off: // It may hold, or be, a guard.
 		e.Concern = Permissions
-	case family == "hooks":
-		e.Concern = Commands
+	case isHooks:
 		e.Hooks, err = p.hookCommands(r)
-	case name == "mcp-client" && !off:
-		if e.Concern = Commands; r.config.member("url").Node != nil && r.config.member("command").Node == nil {
+	case isServer && off:
+		e.Concern = Other
+	case isServer:
+		if r.config.member("url").Node != nil && r.config.member("command").Node == nil {
 			e.Concern = Endpoints
 		}
 		p.checkServer(r, warn)
-	case slices.Contains([]string{"sandbox", "permission", "credentials", "settings"}, family), name == "user-approval", name == "fs-observation-policy":
-		e.Concern = Permissions
-	case family == "llm" && name != "llm-retry", family == "web", name == "agent-default-model", name == "acp":
-		e.Concern = Endpoints
 	}
 	return e, err
 }
 
 // lacking returns a plugin that the row needs and no row names, as may be in a minimal profile.
 func (p *Profile) lacking(r *row) string {
-	for _, known := range plugins() {
-		for _, need := range known.needs {
-			if packagePrefix+known.name == r.name && !p.hasRow(need) {
-				return need
-			}
+	known, _ := r.pluginIn(plugins())
+	for _, need := range known.needs {
+		if !p.hasRow(need) {
+			return need
 		}
 	}
 	return ""

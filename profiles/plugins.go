@@ -11,13 +11,13 @@ import (
 // whatever their own, so it is also the order of the prompt and of the tools.
 func plugins() []plugin { //nolint:funlen // One table.
 	return []plugin{
-		{name: "settings-file", build: settingsFile},
-		{name: "credentials-local", build: storedCredentials},
+		{name: "settings-file", build: settingsFile, concern: Permissions},
+		{name: "credentials-local", build: storedCredentials, concern: Permissions},
 		{name: "llm-retry"},
-		{name: "llm-deepseek", section: "llm-deepseek", build: deepseekRoute},
-		{name: "llm-pi-ai", section: "llm-pi-ai", build: namedRoutes},
+		{name: "llm-deepseek", section: "llm-deepseek", build: deepseekRoute, concern: Endpoints},
+		{name: "llm-pi-ai", section: "llm-pi-ai", build: namedRoutes, concern: Endpoints},
 		{name: "prices", section: "prices", build: prices},
-		{name: "agent-default-model", section: "agent-default-model", build: defaultChoice},
+		{name: "agent-default-model", section: "agent-default-model", build: defaultChoice, concern: Endpoints},
 		{name: "agent-loop", section: "agent-loop", build: agentLoop},
 		{name: "system-prompt", build: systemPrompt},
 		{name: "agent-spine-demo", build: agentSpine},
@@ -28,13 +28,13 @@ func plugins() []plugin { //nolint:funlen // One table.
 		{name: "spill-policy", build: spillPolicy},
 
 		{name: "subprocess-local"},
-		{name: "sandbox-local", build: sandboxBackend},
-		{name: "sandbox-policy", build: sandboxPolicy},
-		{name: "user-approval", build: approvalPolicy},
-		{name: "permission-presets", section: "permission", build: permissionPresets},
+		{name: "sandbox-local", build: sandboxBackend, concern: Permissions},
+		{name: "sandbox-policy", build: sandboxPolicy, concern: Permissions},
+		{name: "user-approval", build: approvalPolicy, concern: Permissions},
+		{name: "permission-presets", section: "permission", build: permissionPresets, concern: Permissions},
 
-		{name: "hooks-claude-code", build: hooks("claude-code")},
-		{name: "hooks-codex", build: hooks("codex")},
+		{name: "hooks-claude-code", build: hooks("claude-code"), concern: Commands},
+		{name: "hooks-codex", build: hooks("codex"), concern: Commands},
 		{name: "repeat-tool-reminder", build: repeatReminder},
 		{name: "commands", build: adds(commands.Feature)},
 		{name: "plan-mode", build: planMode},
@@ -55,7 +55,7 @@ func plugins() []plugin { //nolint:funlen // One table.
 		{name: "tool-pwsh-persistent", needs: []string{"terminal"}, build: persistentShell("pwsh")},
 		{name: "fs-local", build: accepts("cwd", "diffBasisMaxBytes")},
 		{name: "fs-sandbox", build: accepts("cwd", "diffBasisMaxBytes")},
-		{name: "fs-observation-policy"},
+		{name: "fs-observation-policy", concern: Permissions},
 		{name: "tool-fs", needs: []string{"fs-sandbox"}, build: fileTools},
 		{name: "tool-str-replace-editor", build: editorTool},
 		{name: "tool-fs-search", needs: []string{"subprocess-local"}, build: searchTools},
@@ -75,12 +75,12 @@ func plugins() []plugin { //nolint:funlen // One table.
 		{name: "tool-goal", build: goalTools},
 		{name: "goal", build: goals},
 
-		{name: "web-fetch-http", build: accepts("maxUrlLength", "maxResponseBytes", "maxBodyChars", "timeoutMs", "maxRedirects", "userAgent")},
-		{name: "web", build: accepts("searchProvider", "fetchProvider")},
-		{name: "web-search-deepseek", needs: []string{"web"}, section: "web-search-deepseek", build: webEndpoint},
-		{name: "llm-scripted", build: scriptedRoute}, // after every real endpoint, and before their first use
+		{name: "web-fetch-http", build: accepts("maxUrlLength", "maxResponseBytes", "maxBodyChars", "timeoutMs", "maxRedirects", "userAgent"), concern: Endpoints},
+		{name: "web", build: accepts("searchProvider", "fetchProvider"), concern: Endpoints},
+		{name: "web-search-deepseek", needs: []string{"web"}, section: "web-search-deepseek", build: webEndpoint, concern: Endpoints},
+		{name: "llm-scripted", build: scriptedRoute, concern: Endpoints}, // after every real endpoint, and before their first use
 		{name: "tool-web", needs: []string{"web-search-deepseek"}, build: webTools},
-		{name: "mcp-client", build: mcpServer},
+		{name: "mcp-client", build: mcpServer, concern: Commands},
 		{name: "mcp-servers", build: mcpServers},
 		{name: "checkpoints", build: checkpoints},
 
@@ -94,7 +94,7 @@ func plugins() []plugin { //nolint:funlen // One table.
 		{name: "sdk-app", build: accepts("profile")},
 		{name: "sdk-jsonrpc-server", build: sdkServer, app: AppSDK},
 		{name: "acp-app"},
-		{name: "acp", build: defaultChoice, app: AppACP},
+		{name: "acp", build: defaultChoice, app: AppACP, concern: Endpoints},
 		{name: "acp-editor", build: acpEditor},
 	}
 }
