@@ -83,7 +83,7 @@ func (b *builder) add(feature core.Feature) { b.engine.Features = append(b.engin
 
 // path returns a configured path as an absolute one.
 func (b *builder) path(configured string) string {
-	return sandbox.Abs(b.Dir, b.expandTilde(configured))
+	return sandbox.Abs(b.Dir, expandTilde(configured, b.userHome))
 }
 
 // App returns the front-end that the profile mounts.

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/text"
 )
 
 const credentialsName = ".credentials.yaml"
@@ -24,8 +25,8 @@ type credentials struct {
 	saved sync.Map // in this run, by name
 }
 
-// source returns the lookup of the key for an endpoint. The first found wins:
-// the environment, the credentials file, the project's .env, the home's.
+// source returns the lookup of the key for an endpoint. A key is searched for
+// until one is found, and one that is saved later takes its place.
 func (c *credentials) source(name, origin string) func() (string, error) {
 	c.names = append(c.names, name)
 	var found atomic.Pointer[string]
@@ -36,28 +37,33 @@ func (c *credentials) source(name, origin string) func() (string, error) {
 		if key := found.Load(); key != nil {
 			return *key, nil
 		}
-		aside := ""
-		for _, lookup := range []func() (string, error){
-			func() (string, error) { return os.Getenv(name), nil },
-			func() (string, error) { return c.stored(name) },
-			func() (key string, err error) { key, aside = c.fromProject(name, origin); return key, nil },
-			func() (string, error) { return c.dotenv[name], nil },
-		} {
-			key, err := lookup()
-			if err != nil {
-				return "", err
-			}
-			if key = strings.TrimSpace(key); key != "" {
-				found.Store(&key)
-				return key, nil
-			}
+		key, err := c.search(name, origin)
+		if err != nil {
+			return "", err
 		}
-		if origin == officialURL {
-			aside = "; DeepSeek issues keys at https://platform.deepseek.com/api_keys" + aside
-		}
-		return "", fmt.Errorf("%w for %s: set %s in the environment or in %s%s",
-			llm.ErrNoKey, origin, name, filepath.Join(c.home, dotenvName), aside)
+		found.Store(&key)
+		return key, nil
 	}
+}
+
+// search tries the environment, the credentials file, the project's .env, and then the home's.
+func (c *credentials) search(name, origin string) (string, error) {
+	if key := strings.TrimSpace(os.Getenv(name)); key != "" {
+		return key, nil
+	}
+	stored, err := c.stored(name)
+	if key := strings.TrimSpace(stored); key != "" || err != nil {
+		return key, err
+	}
+	project, aside := c.fromProject(name, origin)
+	if key := cmp.Or(strings.TrimSpace(project), strings.TrimSpace(c.dotenv[name])); key != "" {
+		return key, nil
+	}
+	if origin == officialURL {
+		aside = "; DeepSeek issues keys at https://platform.deepseek.com/api_keys" + aside
+	}
+	return "", fmt.Errorf("%w for %s: set %s in the environment or in %s%s",
+		llm.ErrNoKey, origin, name, filepath.Join(c.home, dotenvName), aside)
 }
 
 // saver returns the function that stores a key, or nil if the profile stores none.
@@ -136,4 +142,23 @@ func (c *credentials) all() []string {
 	}
 	slices.Sort(keys)
 	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return len(key) < minLength })
+}
+
+// KeySource names the place that a key in use came from.
+func (p *Profile) KeySource(key string) string {
+	var variables []string
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); strings.TrimSpace(value) == key {
+			variables = append(variables, name)
+		}
+	}
+	if slices.Sort(variables); len(variables) > 0 {
+		return "the environment (" + strings.Join(variables, ", ") + ")"
+	}
+	for _, path := range []string{filepath.Join(p.home, credentialsName), filepath.Join(p.Dir, dotenvName), filepath.Join(p.home, dotenvName)} {
+		if content, _ := text.ReadRegular(path, maxFileSize); strings.Contains(content, key) {
+			return path
+		}
+	}
+	return "the configuration"
 }

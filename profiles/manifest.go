@@ -44,14 +44,14 @@ type storedManifest struct {
 
 // OpenManifest reads the manifest of a profile, which need not exist.
 func OpenManifest(profile string) (*Manifest, error) {
-	var p Profile
-	if err := p.findHome(); err != nil {
+	home, userHome, err := Homes()
+	if err != nil {
 		return nil, err
 	}
 	if !filepath.IsLocal(profile) || profile == "." || profile == "node_modules" || strings.ContainsAny(profile, `/\`) {
 		return nil, fmt.Errorf("%q cannot be the name of a profile; use a plain folder name", profile)
 	}
-	m := &Manifest{Profile: profile, Dir: filepath.Join(p.home, "profiles", profile), home: p.home, userHome: p.userHome}
+	m := &Manifest{Profile: profile, Dir: filepath.Join(home, "profiles", profile), home: home, userHome: userHome}
 	m.stored.Dependencies = map[string]string{}
 	switch err := readJSON(m.path(), &m.stored); {
 	case absent(err):
@@ -89,10 +89,10 @@ func (m *Manifest) Missing() error {
 // Names lists the profiles that can be used.
 func Names() []string {
 	names := slices.Collect(maps.Keys(templates()))
-	if p := new(Profile); p.findHome() == nil {
-		entries, _ := os.ReadDir(filepath.Join(p.home, "profiles")) // A new home has none.
+	if home, _, err := Homes(); err == nil {
+		entries, _ := os.ReadDir(filepath.Join(home, "profiles")) // A new home has none.
 		for _, entry := range entries {
-			if _, err := os.Stat(filepath.Join(p.home, "profiles", entry.Name(), manifestName)); err == nil {
+			if _, err := os.Stat(filepath.Join(home, "profiles", entry.Name(), manifestName)); err == nil {
 				names = append(names, entry.Name())
 			}
 		}

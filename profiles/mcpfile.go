@@ -47,10 +47,11 @@ func (e *rawEntry) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 
 // OpenMCPFile reads mcp.json, which need not exist.
 func OpenMCPFile() (*MCPFile, error) {
-	p := &Profile{}
-	if err := p.findHome(); err != nil {
+	home, userHome, err := Homes()
+	if err != nil {
 		return nil, err
 	}
+	p := &Profile{home: home, userHome: userHome}
 	f := p.mcpFile()
 	return f, errors.Join(p.loadDotenv(), f.read())
 }

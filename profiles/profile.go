@@ -8,14 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/deepseek/deepseek/core/preferences"
-	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -142,8 +139,13 @@ func (m *Manifest) layer(bundles []string, opts Options) (*Profile, error) {
 			return nil, err
 		}
 	}
-	for i, path := range slices.Concat([]string{filepath.Join(m.Dir, patchName), filepath.Join(p.home, patchName)}, opts.Patches) {
-		if err := p.applyFile(path); err != nil && (i >= 2 || !absent(err)) {
+	for _, dir := range []string{m.Dir, p.home} {
+		if err := p.applyFile(filepath.Join(dir, patchName)); err != nil && !absent(err) {
+			return nil, err
+		}
+	}
+	for _, path := range opts.Patches {
+		if err := p.applyFile(path); err != nil {
 			return nil, err
 		}
 	}
@@ -162,20 +164,6 @@ func (p *Profile) hasRow(plugin string) bool {
 		}
 	}
 	return false
-}
-
-func (p *Profile) findHome() (err error) {
-	p.userHome, _ = os.UserHomeDir() // It matters only without DSH_HOME.
-	p.home = cmp.Or(strings.TrimSpace(os.Getenv("DSH_HOME")), "~/.dsh")
-	if p.userHome == "" && strings.HasPrefix(p.home, "~") {
-		return errors.New("there is no home directory to keep settings in; set HOME or DSH_HOME")
-	}
-	p.home, err = filepath.Abs(p.expandTilde(p.home))
-	return err
-}
-
-func (p *Profile) expandTilde(path string) string {
-	return (&sandbox.Config{UserHome: p.userHome}).ExpandHome(path)
 }
 
 // absent reports whether an optional file is simply not there.
@@ -204,3 +192,6 @@ func (p *Profile) applyFile(path string) error {
 	}
 	return p.apply(path, content)
 }
+
+// PatchFiles returns the paths of the patches that were read.
+func (p *Profile) PatchFiles() []string { return p.files }

@@ -60,7 +60,7 @@ func (b *builder) readServer(s *mcp.Server, written value, configure config) err
 	if err != nil {
 		return err
 	}
-	s.Command, s.Dir, s.NoReconnect = b.expandTilde(s.Command), b.expandTilde(s.Dir), !reconnect
+	s.Command, s.Dir, s.NoReconnect = expandTilde(s.Command, b.userHome), expandTilde(s.Dir, b.userHome), !reconnect
 	if err := checkTransport(transport, s.Command, s.URL); err != nil {
 		return written.errorf("%w", err)
 	}
