@@ -136,12 +136,13 @@ func (j *jsonl) write(ev event.Event, call event.ToolStarted) {
 		}
 		j.completed(done)
 	case event.TurnEnd:
-		j.endTurn(j.run)
+		j.endTurn()
 		j.meter = llm.Meter{Prices: j.meter.Prices}
 	}
 }
 
-func (j *jsonl) endTurn(r *run) {
+func (j *jsonl) endTurn() {
+	r := j.run
 	if r.failure != nil {
 		j.emit(line{Type: "turn.failed", Error: &problem{r.failure.Error()}})
 		return

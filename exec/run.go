@@ -9,6 +9,7 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/structured"
 )
 
@@ -77,7 +78,7 @@ func (r *run) follow(ev event.Event) (call event.ToolStarted) {
 	case event.ToolFinished:
 		call = r.calls[d.Result().CallID]
 		if delete(r.calls, call.CallID); call.Name == structured.Name && d.Error == nil {
-			r.result = structured.Result(call.Arguments)
+			r.result = tool.Compact(call.Arguments)
 		}
 	case event.TurnEnd:
 		r.conclude(d.Reason)

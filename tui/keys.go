@@ -32,8 +32,11 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 		return cmd
 	case m.picker != nil:
 		m.dialogs.typed()
-		if choose := m.picker.Key(key); choose != nil {
+		choose, closed := m.picker.Key(key)
+		if closed {
 			m.picker = nil
+		}
+		if choose != nil {
 			return choose()
 		}
 	default:

@@ -41,7 +41,7 @@ func (m *model) rewind(string) tea.Cmd {
 
 func (m *model) confirmUndo() {
 	m.picker = picker.New(locale.Say("Undo the last rewind?"),
-		picker.Item{Label: locale.Say("No, stay here"), Choose: func() tea.Cmd { return nil }},
+		picker.Item{Label: locale.Say("No, stay here")},
 		picker.Item{Label: locale.Say("Yes, undo it"), Choose: func() tea.Cmd { return m.runCommand("/rewind undo", nil) }})
 }
 
@@ -51,7 +51,7 @@ func (m *model) confirmRewind(point checkpoint.Point) {
 	}
 	offerPrompt := func() { m.composer.Restore(composer.Draft{Text: point.Prompt}) }
 	m.picker = picker.New(locale.Say("What should go back? /rewind undo reverses it."),
-		picker.Item{Label: locale.Say("Nothing"), Choose: func() tea.Cmd { return nil }},
+		picker.Item{Label: locale.Say("Nothing")},
 		option(locale.Say("The files and the conversation"), "both", offerPrompt),
 		option(locale.Say("Only the conversation"), "conversation", offerPrompt),
 		option(locale.Say("Only the files"), "files", nil))

@@ -95,7 +95,7 @@ func (m *model) deleteSession(string) tea.Cmd {
 		return m.fail(errNotStored())
 	}
 	m.picker = picker.New(locale.Say("Delete this session for good?"),
-		picker.Item{Label: locale.Say("No, keep it"), Choose: func() tea.Cmd { return nil }},
+		picker.Item{Label: locale.Say("No, keep it")},
 		picker.Item{Label: locale.Say("Yes, delete it"), Choose: func() tea.Cmd {
 			next := m.afresh()
 			next.discard = true

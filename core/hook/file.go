@@ -115,3 +115,14 @@ func (h handler) matches(subject string) bool {
 	}[subject]
 	return h.pattern == nil || subject == "" || h.pattern.MatchString(subject) || h.pattern.MatchString(cmp.Or(alias, strings.ReplaceAll(subject, "_", "")))
 }
+
+// Commands lists what the set runs, and when, for a person to review.
+func (s Set) Commands() []string {
+	var lines []string
+	for _, point := range slices.Sorted(maps.Keys(s)) {
+		for _, h := range s[point] {
+			lines = append(lines, strings.TrimSpace(point+" "+h.matcher)+": "+h.command)
+		}
+	}
+	return lines
+}

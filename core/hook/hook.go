@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -61,10 +59,8 @@ func (r *runner) list(context.Context, string) (core.Outcome, error) {
 	var lines []string
 	for set := range core.All[*runner](r.agent) {
 		lines = append(lines, set.Name)
-		for _, point := range slices.Sorted(maps.Keys(set.Hooks)) {
-			for _, h := range set.Hooks[point] {
-				lines = append(lines, fmt.Sprintf("  %s: %s", strings.TrimSpace(point+" "+h.matcher), h.command))
-			}
+		for _, command := range set.Hooks.Commands() {
+			lines = append(lines, "  "+command)
 		}
 	}
 	return core.Say(strings.Join(lines, "\n"))

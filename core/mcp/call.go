@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,7 +22,7 @@ import (
 func (c *client) tool(spec event.ToolSpec, label string, parallel bool) tool.Tool {
 	describe := func(_, arguments string) tool.View {
 		// The arguments stay whole, as an approval is remembered by them.
-		subject := compact(arguments)
+		subject := tool.Compact(arguments)
 		if subject == "{}" {
 			subject = ""
 		}
@@ -43,7 +42,7 @@ func (c *client) tool(spec event.ToolSpec, label string, parallel bool) tool.Too
 		if err != nil {
 			return tool.Result{}, err
 		}
-		params := &sdk.CallToolParams{Name: remote.Name, Arguments: jsontext.Value(compact(call.Arguments))}
+		params := &sdk.CallToolParams{Name: remote.Name, Arguments: jsontext.Value(tool.Compact(call.Arguments))}
 		result, err := c.call(ctx, conn, params)
 		if errors.Is(err, errUnsent) {
 			if conn, _, err = c.reach(ctx, spec.Name); err == nil {
@@ -55,14 +54,6 @@ func (c *client) tool(spec event.ToolSpec, label string, parallel bool) tool.Too
 		}
 		return convert(result, c.agent.Attachments(), call.Sighted)
 	}}
-}
-
-func compact(arguments string) string {
-	value := jsontext.Value(cmp.Or(strings.TrimSpace(arguments), "{}"))
-	if value.Compact() != nil {
-		return arguments
-	}
-	return string(value)
 }
 
 // reach returns a live connection, and the tool that the model knows by name.

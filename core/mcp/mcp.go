@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 )
@@ -112,11 +113,19 @@ func (p *pool) add(config Config) {
 }
 
 func (p *pool) close() {
-	var closing sync.WaitGroup
-	for _, c := range p.clients {
-		closing.Go(c.close)
+	p.each(func(_ int, c *client) { c.close() })
+}
+
+// each deals with all the clients at once, so that it takes as long as the slowest.
+func (p *pool) each(f func(int, *client)) {
+	var all sync.WaitGroup
+	for i, c := range p.clients {
+		all.Go(func() {
+			defer crash.Guard()
+			f(i, c)
+		})
 	}
-	closing.Wait()
+	all.Wait()
 }
 
 func (p *pool) tools(ctx context.Context) ([]tool.Tool, error) { return p.await(ctx, 0) }
@@ -129,11 +138,8 @@ func (p *pool) await(ctx context.Context, patience time.Duration) ([]tool.Tool, 
 		return p.offered, nil
 	}
 	listings := make([]listing, len(p.clients))
-	var waiting sync.WaitGroup
-	for i, c := range p.clients {
-		waiting.Go(func() { listings[i] = c.startup(ctx, cmp.Or(patience, c.StartupTimeout), p.failed) })
-	}
-	if waiting.Wait(); ctx.Err() != nil {
+	p.each(func(i int, c *client) { listings[i] = c.startup(ctx, cmp.Or(patience, c.StartupTimeout), p.failed) })
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 

@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"sync"
 
 	"github.com/deepseek/deepseek/core"
 )
@@ -21,13 +20,9 @@ func Probe(ctx context.Context, a *core.Agent) []Health {
 		return nil
 	}
 	health := make([]Health, len(p.clients))
-	var waiting sync.WaitGroup
-	for i, c := range p.clients {
-		waiting.Go(func() {
-			l := c.startup(ctx, c.StartupTimeout, false)
-			health[i] = Health{c.Name, len(l.tools), l.err}
-		})
-	}
-	waiting.Wait()
+	p.each(func(i int, c *client) {
+		l := c.startup(ctx, c.StartupTimeout, false)
+		health[i] = Health{c.Name, len(l.tools), l.err}
+	})
 	return health
 }

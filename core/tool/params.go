@@ -88,6 +88,16 @@ func Validate(arguments string, violations func(any) []string) error {
 	return nil
 }
 
+// Compact returns arguments on one line, with the order of members and the
+// digits of numbers as the model wrote them. Invalid ones stay as they are.
+func Compact(arguments string) string {
+	value := jsontext.Value(orEmpty(arguments))
+	if value.Compact() != nil {
+		return arguments
+	}
+	return string(value)
+}
+
 func orEmpty(arguments string) []byte {
 	if strings.TrimSpace(arguments) == "" {
 		return []byte("{}")

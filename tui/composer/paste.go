@@ -47,7 +47,7 @@ func (c *Composer) paste(content string) tea.Cmd {
 
 // clean makes text valid, with plain newlines: terminals paste them as CR.
 func clean(content string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text.Valid(content), "\r\n", "\n"), "\r", "\n")
+	return text.Newlines(text.Valid(content))
 }
 
 // fold returns content, or a token for it if it is long.

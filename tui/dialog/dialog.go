@@ -135,7 +135,7 @@ func (p *page) pick() (settled bool) {
 func (d *Dialog) Paste(content string) bool {
 	p := d.pages[d.at]
 	if p.writing() {
-		p.field.Insert(text.Printable(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content)))
+		p.field.Insert(text.Printable(text.Newlines(content)))
 	}
 	return p.writing()
 }

@@ -17,9 +17,9 @@ import (
 // An Item is one row.
 type Item struct {
 	Label, Detail string
-	Preview       string // shown while it is selected
-	Words         string // in lower case; they match, but are not shown
-	Choose        func() tea.Cmd
+	Preview       string         // shown while it is selected
+	Words         string         // in lower case; they match, but are not shown
+	Choose        func() tea.Cmd // nil only closes the list
 }
 
 // A Picker holds items, and which of them is selected.
@@ -55,15 +55,15 @@ func (p *Picker) matching(items []Item) []Item {
 	})
 }
 
-// Key handles a key. When that closes the picker, choose is what to do next.
-func (p *Picker) Key(key tea.KeyPressMsg) (choose func() tea.Cmd) {
+// Key handles a key. If that closes the picker, choose is what to do next, or nil.
+func (p *Picker) Key(key tea.KeyPressMsg) (choose func() tea.Cmd, closed bool) {
 	const page = 8
 	switch key.Keystroke() {
 	case "esc", "ctrl+c":
-		return func() tea.Cmd { return nil }
+		return nil, true
 	case "enter":
 		if len(p.shown) > 0 {
-			return p.shown[p.selected].Choose
+			return p.shown[p.selected].Choose, true
 		}
 	case "up", "ctrl+p":
 		p.Select(p.selected - 1)
@@ -76,7 +76,7 @@ func (p *Picker) Key(key tea.KeyPressMsg) (choose func() tea.Cmd) {
 	default:
 		p.edit(func() { p.query.Key(key) })
 	}
-	return nil
+	return nil, false
 }
 
 // Paste adds to the search.

@@ -3,11 +3,7 @@
 package structured
 
 import (
-	"cmp"
 	"context"
-	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core"
@@ -34,12 +30,4 @@ func Feature(doc *schema.Document) core.Feature {
 	return func(*core.Agent) core.Parts {
 		return core.Parts{Prompt: assets.Prompt("structured-output"), Tools: []tool.Tool{output}}
 	}
-}
-
-// Result returns a successful call's arguments on one line, with the order of
-// members and the digits of numbers as the model wrote them.
-func Result(arguments string) string {
-	value := jsontext.Value(cmp.Or(strings.TrimSpace(arguments), "{}"))
-	_ = value.Compact() // The call has validated it.
-	return string(value)
 }
