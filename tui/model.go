@@ -67,7 +67,7 @@ func newModel(t *terminal, agent *core.Agent, feed *feed) *model {
 	}
 	m.transcript.Restore(stored)
 
-	m.composer = composer.New(composer.Options{Say: locale.Say, History: t.Preferences.History, Dir: agent.Dir(), Commands: m.menu})
+	m.composer = composer.New(composer.Options{History: t.Preferences.History, Dir: agent.Dir(), Commands: m.menu})
 	m.composer.SetVim(t.Preferences.Vim)
 	m.resize(width, height)
 	return m

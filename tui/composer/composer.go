@@ -3,7 +3,6 @@
 package composer
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -15,9 +14,6 @@ import (
 
 // Options say what a composer offers beyond editing.
 type Options struct {
-	// Say translates and formats every string that people see. Its format is
-	// always an English literal. Nil means [fmt.Sprintf].
-	Say      func(format string, args ...any) string
 	History  string        // file of earlier prompts; "" keeps them in memory only
 	Dir      string        // where @ looks; "" turns @ off
 	Commands func() []Item // for the / menu, most useful first; nil turns it off
@@ -60,9 +56,6 @@ const prompt = "> "
 
 // New returns an empty composer. It reads nothing until a key calls for it.
 func New(options Options) *Composer {
-	if options.Say == nil {
-		options.Say = fmt.Sprintf
-	}
 	c := &Composer{options: options, born: time.Now()}
 	c.SetSize(80, 10)
 	return c
@@ -172,7 +165,7 @@ func (c *Composer) key(key tea.KeyPressMsg) tea.Cmd {
 	case name == "ctrl+g":
 		return c.editOutside()
 	case name == "ctrl+v":
-		return c.readClipboard()
+		return readClipboard
 	default:
 		c.editor.Key(key)
 	}

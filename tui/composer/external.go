@@ -13,6 +13,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/tui/locale"
 )
 
 // edited is the draft as the user's editor left it.
@@ -28,9 +29,9 @@ func EditingOutside() bool { return editors.Load() > 0 }
 // all goes well; otherwise what was saved goes into the history.
 func (c *Composer) editOutside() tea.Cmd {
 	const maxGrowth = 64 << 20
-	draft, say := c.draft(c.editor.Value()), c.options.Say
+	draft := c.draft(c.editor.Value())
 	failed := func(err error) tea.Msg {
-		return Notice(say("The editor failed (%v), so the draft is unchanged; check $VISUAL or $EDITOR", err))
+		return Notice(locale.Say("The editor failed (%v), so the draft is unchanged; check $VISUAL or $EDITOR", err))
 	}
 	path, err := writeTemp("deepseek-prompt-*.md", []byte(draft.Text))
 	if err != nil {

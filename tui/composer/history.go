@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/deepseek/deepseek/tui/composer/editor"
+	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
@@ -131,9 +132,9 @@ func (c *Composer) find(query string, from int) {
 }
 
 func (c *Composer) searchView() (line string, caret int) {
-	line = theme.Faint.Render(c.options.Say("search history:"))
+	line = theme.Faint.Render(locale.Say("search history:"))
 	if c.search.failed {
-		line = theme.Warning.Render(c.options.Say("no match:"))
+		line = theme.Warning.Render(locale.Say("no match:"))
 	}
 	line = theme.Clip("  "+line+" "+theme.Plain.Render(c.search.query), c.width-1)
 	return line, ansi.StringWidth(line)

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+
+	"github.com/deepseek/deepseek/tui/locale"
 )
 
 // clipped is the path of a file that holds the clipboard's image.
@@ -81,19 +83,16 @@ func words(s string) (all []string) {
 	return all
 }
 
-func (c *Composer) readClipboard() tea.Cmd {
-	say := c.options.Say
-	return func() tea.Msg {
-		image := clipboardImage()
-		if image == nil {
-			return Notice(say("No image on the clipboard (reading it takes wl-paste, xclip or osascript); drop a file here instead"))
-		}
-		path, err := writeTemp("clipboard-*.png", image)
-		if err != nil {
-			return Notice(say("The clipboard's image could not be saved: %v", err))
-		}
-		return clipped(path)
+func readClipboard() tea.Msg {
+	image := clipboardImage()
+	if image == nil {
+		return Notice(locale.Say("No image on the clipboard (reading it takes wl-paste, xclip or osascript); drop a file here instead"))
 	}
+	path, err := writeTemp("clipboard-*.png", image)
+	if err != nil {
+		return Notice(locale.Say("The clipboard's image could not be saved: %v", err))
+	}
+	return clipped(path)
 }
 
 // clipboardImage returns a PNG from the first program that has one.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/tui/composer/editor"
+	"github.com/deepseek/deepseek/tui/locale"
 )
 
 const (
@@ -38,7 +39,7 @@ func (c *Composer) paste(content string) tea.Cmd {
 	case !again:
 		c.editor.Insert(c.fold(content))
 	case len(content) > maxUnfolded:
-		return send(Notice(c.options.Say("This paste is too long to unfold here; {ctrl+g} opens it in your editor")))
+		return send(Notice(locale.Say("This paste is too long to unfold here; {ctrl+g} opens it in your editor")))
 	default:
 		c.editor.Replace(start, len(c.editor.Before()), content)
 	}
@@ -57,14 +58,14 @@ func (c *Composer) fold(content string) string {
 	case lines <= maxPlainLines && len(content) <= maxPlainBytes:
 		return content
 	case lines == 1:
-		return c.editor.Token(editor.Token{Label: c.options.Say("[1 line, %s]", text.Size(len(content))), Text: content})
+		return c.editor.Token(editor.Token{Label: locale.Say("[1 line, %s]", text.Size(len(content))), Text: content})
 	}
-	return c.editor.Token(editor.Token{Label: c.options.Say("[%d lines]", lines), Text: content})
+	return c.editor.Token(editor.Token{Label: locale.Say("[%d lines]", lines), Text: content})
 }
 
 // image returns a token that attaches the file.
 func (c *Composer) image(path string) string {
-	label := c.options.Say("[image %s]", text.Valid(filepath.Base(path)))
+	label := locale.Say("[image %s]", text.Valid(filepath.Base(path)))
 	return c.editor.Token(editor.Token{Label: label, Text: imageMark(path), File: path})
 }
 
