@@ -3,7 +3,6 @@ package tui
 import (
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/plan"
 	"github.com/deepseek/deepseek/core/sandbox"
@@ -102,16 +101,14 @@ func (m *model) paste(msg tea.PasteMsg) tea.Cmd {
 
 // cycleMode goes from writing to planning to reading, and never to full access.
 func (m *model) cycleMode() {
-	planning, canPlan := core.Find[*plan.Mode](m.agent)
-	next := sandbox.ReadOnly
-	switch now, _ := m.agent.Permissions(); {
-	case canPlan && planning.Active():
-		defer planning.Set(false)
+	now, _ := m.agent.Permissions()
+	next := string(sandbox.ReadOnly)
+	switch {
+	case plan.On(m.agent):
 	case now.Mode == sandbox.ReadOnly:
-		next = sandbox.WorkspaceWrite
-	case canPlan:
-		planning.Set(true)
-		return
+		next = string(sandbox.WorkspaceWrite)
+	case plan.Offered(m.agent):
+		next = plan.Name
 	}
-	m.agent.SetMode(next)
+	plan.Enter(m.agent, next)
 }

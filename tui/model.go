@@ -76,8 +76,8 @@ func newModel(t *terminal, agent *core.Agent, feed *feed) *model {
 // start takes over what the last session, or the command line, left for this one.
 func (m *model) start(s sequel) tea.Cmd {
 	m.printer.add(m.header()) // A print also draws the first frame, without waiting for a tick.
-	if mode, ok := core.Find[*plan.Mode](m.agent); ok && s.planning {
-		mode.Set(true)
+	if s.planning {
+		plan.Enter(m.agent, plan.Name)
 	}
 	if now := m.agent.Chosen().Mode; s.ceiling != "" && now != s.ceiling {
 		m.say(theme.Warning, locale.Say("! This session keeps its own mode, %s", now))

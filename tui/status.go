@@ -63,14 +63,12 @@ func (m *model) modelName() string {
 }
 
 func (m *model) mode() string {
-	if plan.On(m.agent) {
-		return "plan"
-	}
 	permissions, _ := m.agent.Permissions()
-	if permissions.Network {
-		return string(permissions.Mode) + "+network"
+	name := plan.ModeName(permissions.Mode, plan.On(m.agent))
+	if permissions.Network && name != plan.Name {
+		name += "+network"
 	}
-	return string(permissions.Mode)
+	return name
 }
 
 // confinement names the sandbox's rung, and lists what it cannot enforce.

@@ -50,12 +50,6 @@ func Feature(guidance string) core.Feature {
 	}
 }
 
-// On reports whether an agent has plan mode, and is in it.
-func On(a *core.Agent) bool {
-	m, ok := core.Find[*Mode](a)
-	return ok && m.Active()
-}
-
 // Active reports whether plan mode is on.
 func (m *Mode) Active() bool { return m.active.Load() }
 
