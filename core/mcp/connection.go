@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -51,6 +52,7 @@ func (c *client) connect() *connection {
 	ctx, hangUp := context.WithCancel(c.agent.Context())
 	conn := &connection{server: &c.Server, hangUp: hangUp, ready: make(chan struct{}), ended: make(chan struct{})}
 	go func() {
+		defer crash.Guard()
 		defer close(conn.ended)
 		defer hangUp()
 		if conn.err = c.Broken; conn.err != nil {
@@ -151,6 +153,7 @@ func (conn *connection) call(ctx context.Context, params *sdk.CallToolParams) (*
 	var result *sdk.CallToolResult
 	done := make(chan error, 1)
 	go func() {
+		defer crash.Guard()
 		var err error
 		result, err = conn.session.CallTool(ctx, params)
 		done <- err

@@ -14,6 +14,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/text"
@@ -34,6 +35,7 @@ func (c *client) spawn(ctx context.Context, log io.Writer) (link, error) {
 	replies, stdout := io.Pipe()
 	done := make(chan error, 1)
 	go func() {
+		defer crash.Guard()
 		exit, err := c.agent.Scope(sandbox.Policy{Mode: sandbox.FullAccess}).Run(ctx, shell.Command{
 			Path: path, Args: append([]string{c.Command}, c.Args...), Dir: dir, Grace: time.Second,
 			Env:   shell.Environment(os.Environ(), c.secrets, set...),

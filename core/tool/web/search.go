@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 )
@@ -41,7 +42,10 @@ func (s *service) search(ctx context.Context, _ *tool.Call, p searchParams) (too
 	found, errs := make([][]source, len(queries)), make([]error, len(queries))
 	var group sync.WaitGroup
 	for i, query := range queries {
-		group.Go(func() { found[i], errs[i] = s.lookUp(ctx, query) })
+		group.Go(func() {
+			defer crash.Guard()
+			found[i], errs[i] = s.lookUp(ctx, query)
+		})
 	}
 	group.Wait()
 	if !slices.Contains(errs, nil) || ctx.Err() != nil {
