@@ -61,7 +61,8 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) error {
 	} else if term.IsTerminal(opts.Stderr.Fd()) {
 		r.progress = newProgress(opts.Stderr)
 	}
-	if opts.Agent.Observe = r.observe; r.structured {
+	opts.Agent.Observe = r.observe
+	if r.structured {
 		opts.Agent.Features = append(opts.Agent.Features, structured.Feature(in.schema))
 	}
 	agent, err := engine.Open(ctx, opts.Agent)
@@ -87,7 +88,8 @@ func (r *run) submit(ctx context.Context, agent *core.Agent, in *input) error {
 			return fmt.Errorf("there is no command /%s here; check its spelling, or say what to do in words", name)
 		}
 		outcome, err := agent.RunCommand(ctx, in.task)
-		if r.said = outcome.Text; !errors.Is(err, core.ErrNotCommand) {
+		r.said = outcome.Text
+		if !errors.Is(err, core.ErrNotCommand) {
 			return err
 		}
 	}

@@ -46,7 +46,11 @@ func (p *progress) show(agent *core.Agent, ev event.Event, call event.ToolStarte
 		p.aside(func() { p.step, p.activity = d.Step, "waiting for the model" })
 	case event.AssistantChunk:
 		if start, ok := d.Chunk.(event.BlockStart); ok {
-			p.aside(func() { p.activity = cmp.Or(map[string]string{"reasoning": "thinking"}[start.BlockType], "writing") })
+			activity := "writing"
+			if start.BlockType == (event.Reasoning{}).BlockType() {
+				activity = "thinking"
+			}
+			p.aside(func() { p.activity = activity })
 		}
 	case event.CompactionStart:
 		p.aside(func() { p.activity = "summarising the conversation" })
@@ -81,7 +85,8 @@ func (p *progress) aside(f func()) {
 		p.clock = nil
 		fmt.Fprint(p.out, "\r", ansi.EraseLineRight)
 	}
-	if f(); p.activity != "" && os.Getenv("TERM") != "dumb" {
+	f()
+	if p.activity != "" && os.Getenv("TERM") != "dumb" {
 		elapsed := time.Since(p.began)
 		fmt.Fprint(p.out, p.out.String(p.fit(fmt.Sprintf("%s · step %d · %s", elapsed.Truncate(time.Second), p.step, p.activity), 1)).Faint())
 		p.clock = time.AfterFunc(time.Second-elapsed%time.Second, func() { p.aside(func() {}) })

@@ -40,7 +40,9 @@ func (r *run) observe(ev event.Event) {
 	if child, ok := inner.(event.Child); ok {
 		inner = child.Event.Data
 		if status, ok := inner.(event.Status); ok {
-			if r.working[child.ID] = true; !status.Running {
+			if status.Running {
+				r.working[child.ID] = true
+			} else {
 				delete(r.working, child.ID)
 			}
 		}
@@ -77,7 +79,8 @@ func (r *run) follow(ev event.Event) (call event.ToolStarted) {
 		call, r.calls[d.CallID] = d, d
 	case event.ToolFinished:
 		call = r.calls[d.Result().CallID]
-		if delete(r.calls, call.CallID); call.Name == structured.Name && d.Error == nil {
+		delete(r.calls, call.CallID)
+		if call.Name == structured.Name && d.Error == nil {
 			r.result = tool.Compact(call.Arguments)
 		}
 	case event.TurnEnd:

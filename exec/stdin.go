@@ -35,7 +35,8 @@ func readPipe(stdin *os.File) *pipe {
 		defer close(p.ended)
 		r := bufio.NewReader(stdin)
 		_, p.err = r.Peek(1)
-		if close(p.begun); p.err == nil {
+		close(p.begun)
+		if p.err == nil {
 			p.content, p.err = text.ReadKeepingMixed(r, maxStdin)
 		}
 	}()

@@ -204,7 +204,8 @@ func (p *Profile) active() (map[string][]*row, error) {
 
 func (p *Profile) disabled(r *row) (disabled bool, err error) {
 	written := r.disabled
-	if written.key = "disabled"; written.Node != nil && written.Tag == jsTag {
+	written.key = "disabled"
+	if written.Node != nil && written.Tag == jsTag {
 		result, err := p.decoder().run(written)
 		return jsexpr.Truthy(result), err
 	}

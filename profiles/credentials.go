@@ -152,7 +152,8 @@ func (p *Profile) KeySource(key string) string {
 			variables = append(variables, name)
 		}
 	}
-	if slices.Sort(variables); len(variables) > 0 {
+	slices.Sort(variables)
+	if len(variables) > 0 {
 		return "the environment (" + strings.Join(variables, ", ") + ")"
 	}
 	for _, path := range []string{filepath.Join(p.home, credentialsName), filepath.Join(p.Dir, dotenvName), filepath.Join(p.home, dotenvName)} {

@@ -142,7 +142,8 @@ func setScalar(v value, into target) (err error) {
 		}
 		into[v.Value]()
 	case *string:
-		if *into = v.Value; text.Intact(v.Value) != nil {
+		*into = v.Value
+		if text.Intact(v.Value) != nil {
 			return errors.New("the value is not UTF-8; save the file in that encoding")
 		}
 	case *bool:

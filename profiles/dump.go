@@ -34,7 +34,8 @@ func dump(rows []*row) *yaml.Node {
 		add("id", scalar(r.id))
 		add("name", scalar(r.name))
 		add("disabled", r.disabled.Node)
-		if add("config", r.config.Node); r.group {
+		add("config", r.config.Node)
+		if r.group {
 			add("group", &yaml.Node{Kind: yaml.ScalarNode, Value: "true"})
 			add("config", dump(r.children))
 		}

@@ -123,7 +123,8 @@ func (p *Profile) hookCommands(r *row) ([]string, error) {
 	if err := cmp.Or(err, p.decoder().decode(config.member("configPath"), &path)); err != nil {
 		return nil, err
 	}
-	if path = expandTilde(path, p.userHome); !filepath.IsAbs(path) {
+	path = expandTilde(path, p.userHome)
+	if !filepath.IsAbs(path) {
 		return nil, r.origin.errorf("the configPath %q would be looked for in each project; write it as !!js __dirname + '/hooks.json'", path)
 	}
 	source, err := text.ReadRegular(path, maxFileSize)

@@ -52,17 +52,20 @@ func OpenManifest(profile string) (*Manifest, error) {
 		return nil, fmt.Errorf("%q cannot be the name of a profile; use a plain folder name", profile)
 	}
 	m := &Manifest{Profile: profile, Dir: filepath.Join(home, "profiles", profile), home: home, userHome: userHome}
-	m.stored.Dependencies = map[string]string{}
 	switch err := readJSON(m.path(), &m.stored); {
 	case absent(err):
-		m.New, m.stored.Name, m.stored.Private, m.stored.DSH.Profile.PatchReload = true, "dsh-profile-"+profile, new(true), "startup"
-		if m.stored.DSH.Profile.Bundles = shipped(profile); m.stored.DSH.Profile.Bundles == nil {
-			m.stored.DSH.Profile.Bundles = []string{packagePrefix + "base"}
+		m.New = true
+		m.stored.Name, m.stored.Private = "dsh-profile-"+profile, new(true)
+		layers := &m.stored.DSH.Profile
+		layers.Bundles, layers.PatchReload = shipped(profile), "startup"
+		if layers.Bundles == nil {
+			layers.Bundles = []string{packagePrefix + "base"}
 		}
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", m.path(), err)
 	}
-	if m.Bundles, m.Dependencies = m.stored.DSH.Profile.Bundles, m.stored.Dependencies; m.Dependencies == nil {
+	m.Bundles, m.Dependencies = m.stored.DSH.Profile.Bundles, m.stored.Dependencies
+	if m.Dependencies == nil {
 		m.Dependencies = map[string]string{}
 	}
 	return m, nil

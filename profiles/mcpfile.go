@@ -149,7 +149,8 @@ func (f *MCPFile) Enable(name string, on bool) error {
 		if json.Unmarshal(f.stored.Servers[name].Value, &e) != nil {
 			return fmt.Errorf("the entry for %q is broken; correct it in %s, or remove it", name, f.Path)
 		}
-		if e.Enabled = nil; !on {
+		e.Enabled = nil
+		if !on {
 			e.Enabled = &on
 		}
 		return f.put(name, e)

@@ -111,7 +111,8 @@ func (p *Profile) insert(into *[]*row, list value) error {
 	}
 	for _, item := range list.items() {
 		e, err := parseEntry(item)
-		switch p.inserted++; {
+		p.inserted++
+		switch {
 		case err != nil:
 			return err
 		case p.inserted > maxRows:

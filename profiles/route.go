@@ -81,7 +81,8 @@ func (b *builder) addRoute(c *routeConfig) {
 			route.Endpoint.Header.Set(name, *value)
 		}
 	}
-	if route.Retry.MaxRetries = int(c.retries); !b.present["llm-retry"] {
+	route.Retry.MaxRetries = int(c.retries)
+	if !b.present["llm-retry"] {
 		route.Retry = llm.RetryPolicy{}
 	}
 	// Later entries come first, so that settings win over the row, and both over what we know.

@@ -54,7 +54,8 @@ func skillFolders(b *builder, configure config) error {
 	}
 	c.Project = c.Project || defaults
 	for _, dir := range dirs {
-		if dir = b.path(dir); !slices.Contains(c.Dirs, dir) {
+		dir = b.path(dir)
+		if !slices.Contains(c.Dirs, dir) {
 			c.Dirs = append(c.Dirs, dir)
 		}
 	}
@@ -96,7 +97,8 @@ func hooks(dialect string) func(*builder, config) error {
 		if err != nil {
 			return err
 		}
-		if c.Name = path; path == "" {
+		c.Name = path
+		if path == "" {
 			return errors.New("a row of hooks needs a configPath")
 		}
 		path = b.path(path)

@@ -41,7 +41,8 @@ func mcpServer(b *builder, configure config) error {
 	}
 
 	s.Broken = b.readServer(&s, written, configure)
-	if b.mcp = append(b.mcp, s); b.find("mcp-servers") == nil { // as in a profile without the base bundle
+	b.mcp = append(b.mcp, s)
+	if b.find("mcp-servers") == nil { // as in a profile without the base bundle
 		b.add(mcp.Feature(mcp.Config{Servers: []mcp.Server{s}, Secrets: b.credentials.names}))
 	}
 	return nil
@@ -85,7 +86,8 @@ func (b *builder) readVariables(mapping value) (values map[string]string, used [
 	d, unset := b.decoder(), ""
 	d.globals.Env = func(name string) (string, bool) {
 		found, set := b.lookupEnv(name)
-		if used = append(used, name); !set {
+		used = append(used, name)
+		if !set {
 			unset = name
 		}
 		return found, set

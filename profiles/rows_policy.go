@@ -25,7 +25,8 @@ func sandboxPolicy(b *builder, configure config) error {
 	var root string
 	err := configure(keys{"mode": &b.engine.Permissions.Mode, "network": &b.engine.Permissions.Network, "workspaceRoot": &root})
 	if err == nil && root != "" {
-		if b.engine.Workspace, err = sandbox.Resolve(b.path(root)); !sandbox.Within(b.engine.Workspace, b.Dir) {
+		b.engine.Workspace, err = sandbox.Resolve(b.path(root))
+		if !sandbox.Within(b.engine.Workspace, b.Dir) {
 			b.Warn(fmt.Sprintf("sandbox-policy's workspaceRoot %s is outside %s, so it has no effect; use -C or --add-dir", root, b.Dir))
 		}
 	}
@@ -72,7 +73,8 @@ func (b *builder) settlePermissions() error {
 	policyRow := b.find("sandbox-policy")
 	patched := policyRow == nil || len(policyRow.patched) > 0
 	if chosen != nil && (!patched || e.Permissions.Mode.Covers(chosen.Mode)) {
-		if e.Permissions.Mode = chosen.Mode; chosen.Approval == core.Never {
+		e.Permissions.Mode = chosen.Mode
+		if chosen.Approval == core.Never {
 			e.Permissions.Approval = core.Never
 		}
 	}

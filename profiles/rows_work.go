@@ -20,7 +20,8 @@ func jobTools(b *builder, configure config) error {
 		"waitTimeoutMs": &c.Wait, "maxWaitTimeoutMs": &c.MaxWait, "maxConsecutiveWakes": &wakes,
 		"completionDelivery": oneOf{"wakeup": func() { quiet = false }, "quiet": func() { quiet = true }},
 	})
-	if c.Wakes = int(wakes); quiet {
+	c.Wakes = int(wakes)
+	if quiet {
 		c.Wakes = 0
 	}
 	b.add(job.Feature(c))
@@ -35,8 +36,12 @@ func subagentTool(b *builder, configure config) error {
 		"agentOptions": keys{"provider": &c.Model.Provider, "model": &c.Model.Model, "reasoningEffort": &c.Model.Effort, "maxTokens": unused},
 		"toolFilter":   keys{"allow": &c.Allow, "deny": &c.Deny}, "backgroundMode": unused,
 	})
-	backend := map[bool]string{false: "subagent-spawn-in-process", true: "subagent-fork-in-process"}[c.Fork]
-	if c.MaxDepth = int(depth); b.present[backend] {
+	c.MaxDepth = int(depth)
+	backend := "subagent-spawn-in-process"
+	if c.Fork {
+		backend = "subagent-fork-in-process"
+	}
+	if b.present[backend] {
 		b.add(subagent.Delegate(c))
 	}
 	return err

@@ -144,7 +144,8 @@ func (v value) unquoted() *yaml.Node {
 func (v value) items() []value {
 	items := make([]value, len(v.Content))
 	for i, node := range v.Content {
-		if items[i] = (value{Node: node, file: v.file}); v.key != "" {
+		items[i] = value{Node: node, file: v.file}
+		if v.key != "" {
 			items[i].key = fmt.Sprintf("%s[%d]", v.key, i)
 		}
 	}

@@ -44,7 +44,8 @@ type attention struct {
 
 func (a *attention) update(now phase, notify bool) tea.Cmd {
 	was := a.phase
-	if a.phase = now; now == was || now < waiting || !a.away || !notify {
+	a.phase = now
+	if now == was || now < waiting || !a.away || !notify {
 		return nil
 	}
 	// Others ignore OSC 9, or read it as something else.

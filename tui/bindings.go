@@ -97,7 +97,8 @@ func parseKey(written string) (keystroke string, ok bool) {
 		key.Mod, written = key.Mod|mods[mod], rest
 	}
 	if utf8.RuneCountInString(written) == 1 || written == "space" {
-		if key.Code, _ = utf8.DecodeRuneInString(written); written == "space" {
+		key.Code, _ = utf8.DecodeRuneInString(written)
+		if written == "space" {
 			key.Code = tea.KeySpace
 		}
 		return key.Keystroke(), key.Mod&^tea.ModShift != 0

@@ -18,7 +18,8 @@ func setClipboard(content string) bool {
 		{"pbcopy"}, {"wl-copy"}, {"xclip", "-selection", "clipboard"}, {"xsel", "--input", "--clipboard"}, {"termux-clipboard-set"},
 	} {
 		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-		if cmd.Stdin = strings.NewReader(content); cmd.Run() == nil {
+		cmd.Stdin = strings.NewReader(content)
+		if cmd.Run() == nil {
 			return true
 		}
 	}

@@ -89,7 +89,8 @@ func (m *model) runCommand(input string, after func()) tea.Cmd {
 		outcome, err := m.agent.RunCommand(ctx, input)
 		return func() tea.Cmd {
 			m.lastCommand = time.Now()
-			if m.absorb(m.feed.take()); err == nil && after != nil {
+			m.absorb(m.feed.take())
+			if err == nil && after != nil {
 				after()
 			}
 			if outcome.Switch != "" {
@@ -121,7 +122,8 @@ func (m *model) errand(work func(context.Context) then) tea.Cmd {
 	return later(func() then {
 		rest := work(ctx)
 		return func() tea.Cmd {
-			if e.running--; e.running == 0 {
+			e.running--
+			if e.running == 0 {
 				e.stop()
 			}
 			return rest()

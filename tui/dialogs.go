@@ -33,7 +33,8 @@ func (d *dialogs) waiting() bool { return d.showing() && !d.answering }
 // set prints the subject of a dialog when it comes to the front.
 func (d *dialogs) set(requests []*request) {
 	if len(requests) == 0 || !d.showing() || requests[0] != d.requests[0] {
-		if d.answering, d.held = false, nil; len(requests) > 0 {
+		d.answering, d.held = false, nil
+		if len(requests) > 0 {
 			plan, subject := requests[0].Subject()
 			d.transcript.Markdown(plan)
 			d.transcript.Note(subject...)
@@ -53,7 +54,8 @@ func (d *dialogs) typed() { d.answering, d.held, d.lastKey = false, nil, time.No
 // key gives a key to the dialog, and returns any that prove to be for the draft.
 func (d *dialogs) key(key tea.KeyPressMsg) (cmd tea.Cmd, drafted []tea.KeyPressMsg) {
 	front, held := d.requests[0], d.held
-	switch d.held = nil; {
+	d.held = nil
+	switch {
 	case held != nil && editor.Typed(key) != "":
 		drafted = []tea.KeyPressMsg{*held, key}
 	case held != nil && key.Code == tea.KeyEnter:

@@ -18,7 +18,8 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 	case name == "ctrl+l":
 		return tea.ClearScreen
 	case m.pager != nil:
-		if m.dialogs.typed(); name == "ctrl+o" || m.pager.Key(key) {
+		m.dialogs.typed()
+		if name == "ctrl+o" || m.pager.Key(key) {
 			m.pager = nil
 		}
 	case name == "ctrl+o":
@@ -92,7 +93,8 @@ func (m *model) paste(msg tea.PasteMsg) tea.Cmd {
 	if m.dialogs.answering && m.dialogs.requests[0].Paste(msg.Content) {
 		return nil
 	}
-	if m.dialogs.typed(); m.picker != nil {
+	m.dialogs.typed()
+	if m.picker != nil {
 		m.picker.Paste(msg.Content)
 		return nil
 	}

@@ -152,7 +152,8 @@ func (m *model) resize(width, height int) {
 		return
 	}
 	m.width, m.height, m.transcript.Width = width, height, width
-	if m.composer.SetSize(width, max(height*2/3, 1)); m.pager != nil {
+	m.composer.SetSize(width, max(height*2/3, 1))
+	if m.pager != nil {
 		m.pager.SetSize(width, height)
 	}
 	m.absorb(nil)
@@ -178,7 +179,8 @@ func (m *model) absorb(items batch) {
 func (m *model) observe(ev event.Event) {
 	switch d := ev.Data.(type) {
 	case event.Status:
-		if m.busySince = (time.Time{}); d.Running {
+		m.busySince = time.Time{}
+		if d.Running {
 			m.busySince = time.Now()
 		}
 	case event.TurnStart:

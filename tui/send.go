@@ -95,7 +95,8 @@ func (m *model) takeBack() bool {
 
 func (m *model) giveBack(message *event.Message) {
 	draft, kept := m.sent[message.ID]
-	if delete(m.sent, message.ID); !kept {
+	delete(m.sent, message.ID)
+	if !kept {
 		draft.Text = message.Content.Text()
 	}
 	m.composer.Restore(draft)

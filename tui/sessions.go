@@ -26,7 +26,8 @@ func (m *model) carryOn(id string) sequel {
 // again returns the way back into this session.
 func (m *model) again() sequel {
 	s := m.carryOn("")
-	if s.model, _ = m.agent.Model(); m.stored() {
+	s.model, _ = m.agent.Model()
+	if m.stored() {
 		s.resume = m.agent.ID()
 	}
 	return s
@@ -126,7 +127,8 @@ func (m *model) pickSession(way func(id string) sequel) tea.Cmd {
 
 // loadSessions fills a list a frame at a time, for as long as it is open.
 func (m *model) loadSessions(list *picker.Picker, headers []session.Header, way func(id string) sequel) tea.Cmd {
-	if list.Loading = len(headers) > 0; !list.Loading || m.picker != list {
+	list.Loading = len(headers) > 0
+	if !list.Loading || m.picker != list {
 		return nil
 	}
 	return later(func() then {

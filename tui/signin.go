@@ -47,9 +47,11 @@ func (t *terminal) signInAlone() tea.Cmd {
 // signedIn saves the key, if one was given.
 func (t *terminal) signedIn() tea.Cmd {
 	p := t.prompt
-	if t.prompt = nil; p.verdict.key == "" && t.SignIn {
-		return t.retreat(p.next, errors.New("no key was given"))
-	} else if p.verdict.key == "" {
+	t.prompt = nil
+	if p.verdict.key == "" {
+		if t.SignIn {
+			return t.retreat(p.next, errors.New("no key was given"))
+		}
 		return t.retreat(p.next, nil)
 	}
 	path, err := p.endpoint.SaveKey(p.verdict.key)
@@ -92,7 +94,8 @@ func (p *keyPrompt) update(msg tea.Msg) tea.Cmd {
 		if !p.checking { // It is for an earlier prompt.
 			return nil
 		}
-		if p.verdict, p.checking, p.done = msg, false, msg.err == nil; msg.refused {
+		p.verdict, p.checking, p.done = msg, false, msg.err == nil
+		if msg.refused {
 			p.field.Reset("")
 		}
 	case tea.KeyPressMsg:

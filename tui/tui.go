@@ -116,11 +116,13 @@ func (t *terminal) route(msg tea.Msg) (cmd tea.Cmd) {
 	switch {
 	case t.ended:
 	case t.prompt != nil:
-		if cmd = t.prompt.update(msg); t.prompt.done {
+		cmd = t.prompt.update(msg)
+		if t.prompt.done {
 			return t.signedIn()
 		}
 	default:
-		if cmd = t.session.update(msg); t.session.next != nil {
+		cmd = t.session.update(msg)
+		if t.session.next != nil {
 			return t.follow()
 		}
 	}
@@ -135,7 +137,8 @@ func (t *terminal) settle(cmd tea.Cmd) tea.Cmd {
 		}
 		t.printer.add(m.transcript.Take()...)
 	}
-	if cmd = tea.Batch(cmd, t.printer.print(t.size)); t.ended && !t.printer.busy {
+	cmd = tea.Batch(cmd, t.printer.print(t.size))
+	if t.ended && !t.printer.busy {
 		return tea.Quit
 	}
 	return cmd
@@ -153,7 +156,8 @@ func (t *terminal) View() (view tea.View) {
 }
 
 func (t *terminal) size() (width, height int) {
-	if width, height, _ = term.GetSize(t.Stdout.Fd()); width <= 0 || height <= 0 {
+	width, height, _ = term.GetSize(t.Stdout.Fd())
+	if width <= 0 || height <= 0 {
 		return 80, 24
 	}
 	return width, height

@@ -50,7 +50,8 @@ func (m *model) liveArea() (content string, caret *tea.Cursor) {
 	case m.picker != nil:
 		place(m.picker.View(m.width, m.height-len(controls)-2))
 	default:
-		if place(m.composer.View()); m.composer.Is(keysDraft) {
+		place(m.composer.View())
+		if m.composer.Is(keysDraft) {
 			place(theme.Columns(m.bindings.help(), m.width), nil)
 		}
 	}

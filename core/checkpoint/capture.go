@@ -44,7 +44,8 @@ func (w workspace) capture(ctx context.Context) (record, error) {
 		known, _ = w.store.entries(last.Chunks)
 	})
 	l, err := w.list(ctx)
-	if loading.Wait(); err != nil {
+	loading.Wait()
+	if err != nil {
 		return record{}, err
 	}
 	err = inParallel(ctx, l.entries, func(e *entry) error {
@@ -159,7 +160,8 @@ func (l *listing) cannotList(dir string) {
 func (l *listing) rules(dir string, entries []fs.DirEntry) walk.Rules {
 	rules := walk.ReadRules(dir, entries)
 	// A project's .gitignore means the same before "git init" as after.
-	if rules.Loose = slices.Contains(l.roots, dir); rules != (walk.Rules{}) {
+	rules.Loose = slices.Contains(l.roots, dir)
+	if rules != (walk.Rules{}) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.Rules[rawPath(dir)] = rules
@@ -171,7 +173,8 @@ func (l *listing) visit(found walk.Entry) bool {
 	e, size := l.describe(found)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.entries = append(l.entries, e); e.kind != excluded {
+	l.entries = append(l.entries, e)
+	if e.kind != excluded {
 		l.files, l.bytes = l.files+1, l.bytes+size
 	}
 	const advice = "; ignore what need not be kept, or raise %s in the checkpoints row"

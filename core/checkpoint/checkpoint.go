@@ -125,7 +125,8 @@ func (c *Checkpoints) guard(a *core.Agent) tool.Middleware {
 			case call.Scope.Mode == sandbox.ReadOnly:
 				call.Host = watchfulHost{call.Host, c}
 			default:
-				if c.beforeChange(ctx); ctx.Err() != nil {
+				c.beforeChange(ctx)
+				if ctx.Err() != nil {
 					return tool.Result{}, ctx.Err()
 				}
 			}
@@ -160,7 +161,8 @@ func (c *Checkpoints) beforeChange(ctx context.Context) {
 	if ctx.Err() != nil {
 		return
 	}
-	if c.tried, c.taken = t.Turn, err == nil; err == nil {
+	c.tried, c.taken = t.Turn, err == nil
+	if c.taken {
 		c.reported = false
 	} else if !c.reported {
 		c.reported = true

@@ -34,7 +34,8 @@ func planRestore(present, target *snapshot) plan {
 			steps = append(steps, s)
 			continue
 		}
-		if unmade[s.path] = s.to.kind == directory && s.from.kind != directory; s.from.kind != absent {
+		unmade[s.path] = s.to.kind == directory && s.from.kind != directory
+		if s.from.kind != absent {
 			stays(s.path)
 		}
 		switch {

@@ -115,15 +115,17 @@ func (c *Checkpoints) restore(ctx context.Context, w workspace, target Target, w
 	} else {
 		_, err = c.since(target.Turn)
 	}
-	var r restore
-	if running := c.agent.Background(); err == nil && what&Files != 0 && len(running) > 0 {
-		err = fmt.Errorf("nothing was restored, as work in the background could change the files again: %s; end it with /stop", running)
-	}
-	if err == nil && what&Files != 0 {
-		r, err = c.prepare(ctx, w, to)
-	}
 	if err != nil {
 		return result, err
+	}
+	var r restore
+	if what&Files != 0 {
+		if running := c.agent.Background(); len(running) > 0 {
+			return result, fmt.Errorf("nothing was restored, as work in the background could change the files again: %s; end it with /stop", running)
+		}
+		if r, err = c.prepare(ctx, w, to); err != nil {
+			return result, err
+		}
 	}
 	if err := w.verify(ctx, r.plan); err != nil {
 		return result, fmt.Errorf("nothing was restored: %w", err)

@@ -133,7 +133,8 @@ func (s store) putEntries(entries []entry) (chunks []string, err error) {
 		for _, field := range []string{e.path, e.content, e.stamp} {
 			chunk = append(append(chunk, 0), field...)
 		}
-		if chunk = append(chunk, 0); i == len(entries)-1 || crc32.ChecksumIEEE([]byte(e.path))%usualLength == 0 {
+		chunk = append(chunk, 0)
+		if i == len(entries)-1 || crc32.ChecksumIEEE([]byte(e.path))%usualLength == 0 {
 			id, err := s.put(chunk)
 			if err != nil {
 				return nil, err

@@ -64,7 +64,10 @@ func permissions(a *core.Agent, args string) (core.Outcome, error) {
 	}
 
 	now, policy := a.Permissions()
-	network := map[bool]string{true: "allowed", false: "none"}[policy.Online()]
+	network := "none"
+	if policy.Online() {
+		network = "allowed"
+	}
 	lines := []string{fmt.Sprintf("Sandbox: %s · network: %s · approvals: %s", now.Mode, network, now.Approval)}
 	if now.Mode == sandbox.WorkspaceWrite {
 		lines = append(lines, "Writable: "+strings.Join(policy.Roots, ", "))

@@ -49,11 +49,13 @@ func (h *history) cut(retain int) int {
 	cut, kept, seen, answering := len(h.events), 0, false, false
 	for i, message := range slices.Backward(h.draft.History) {
 		reply := message.Role == event.RoleAssistant
-		if kept += h.tokens(message); kept > retain && (seen || reply && !answering) {
+		kept += h.tokens(message)
+		if kept > retain && (seen || reply && !answering) {
 			break
 		}
 		answering = !reply && (answering || message.Source.Kind == event.FromTool)
-		if seen = seen || reply; !answering {
+		seen = seen || reply
+		if !answering {
 			cut = i
 		}
 	}

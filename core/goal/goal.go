@@ -86,7 +86,8 @@ func (k *keeper) fold(ev event.Event) {
 		k.update(func(s *state) { s.human = false })
 	case event.UserMessage:
 		k.update(func(s *state) {
-			if s.human = s.human || d.Source.Kind == event.FromUser; d.Source.Kind == event.FromGoal {
+			s.human = s.human || d.Source.Kind == event.FromUser
+			if d.Source.Kind == event.FromGoal {
 				s.rounds = d.Source.Round
 			}
 		})
@@ -124,7 +125,8 @@ func (k *keeper) apply(c change) error {
 	if err != nil {
 		return err
 	}
-	if record.Goal = &next; c.operation == "clear" {
+	record.Goal = &next
+	if c.operation == "clear" {
 		record = event.GoalChange{Kind: record.Kind, Version: record.Version, Operation: c.operation, Cleared: &next.GoalRef, ClearedAt: record.UpdatedAt}
 	}
 	k.agent.Record(record)
@@ -168,7 +170,8 @@ func (k *keeper) notes() []core.Note {
 // awaits approval, or the user has more to say.
 func (k *keeper) afterTurn(reason event.Reason) {
 	onward := reason.Kind == event.Completed && !plan.On(k.agent)
-	if k.update(func(s *state) { s.armed = s.armed && onward }); !k.agent.Expecting() {
+	k.update(func(s *state) { s.armed = s.armed && onward })
+	if !k.agent.Expecting() {
 		k.startRound()
 	}
 }

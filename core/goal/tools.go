@@ -62,7 +62,8 @@ func (k *keeper) tools() []tool.Tool {
 
 func (k *keeper) updateGoal(_ context.Context, _ *tool.Call, p updateParams) (tool.Result, error) {
 	s, c := k.now(), change{operation: p.Action, objective: p.Objective, maxRounds: int(p.MaxRounds)}
-	if p.Reason = strings.TrimSpace(p.Reason); p.Action == "blocked" {
+	p.Reason = strings.TrimSpace(p.Reason)
+	if p.Action == "blocked" {
 		c.operation, c.blocker = "block", &event.Blocker{Code: "model-reported", Message: p.Reason}
 	}
 	switch ending := p.Action == "complete" || p.Action == "blocked"; {
@@ -92,7 +93,8 @@ func (k *keeper) result(err error) (tool.Result, error) {
 		} `json:"goal"`
 		Activation string `json:"activation"`
 	}
-	if shown.Goal.Goal, shown.Goal.Rounds, shown.Activation = *s.goal, s.rounds, "disarmed"; s.armed {
+	shown.Goal.Goal, shown.Goal.Rounds, shown.Activation = *s.goal, s.rounds, "disarmed"
+	if s.armed {
 		shown.Activation = "armed"
 	}
 	encoded, err := json.Marshal(shown, event.Lenient())

@@ -98,7 +98,8 @@ func (s Set) add(point string, g group, warn func(string)) error {
 
 // compileMatcher takes plain words joined by | or commas as exact names, and anything else as a pattern.
 func compileMatcher(matcher string) (*regexp.Regexp, error) {
-	if matcher = strings.TrimSpace(matcher); matcher == "" || matcher == "*" {
+	matcher = strings.TrimSpace(matcher)
+	if matcher == "" || matcher == "*" {
 		return nil, nil
 	}
 	if regexp.MustCompile(`^[\w\s,|-]+$`).MatchString(matcher) {

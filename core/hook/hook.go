@@ -123,9 +123,11 @@ func (r *runner) around(next tool.Runner) tool.Runner {
 		}
 
 		result, err := next(ctx, call)
-		if fields["tool_response"] = result.Content.Text(); err != nil {
-			fields["tool_response"] = "Error: " + err.Error()
+		response := result.Content.Text()
+		if err != nil {
+			response = "Error: " + err.Error()
 		}
+		fields["tool_response"] = response
 		after := r.fire(ctx, postToolUse, call.Name, fields)
 		if after.decision == deny {
 			after.context = append(after.context, fmt.Sprintf("The %s call %s has run, but a hook objects: %s", call.Name, call.ID, after.reason))

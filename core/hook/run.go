@@ -37,7 +37,8 @@ func (v *verdict) merge(other verdict) {
 	if slices.Index(order, other.decision) > slices.Index(order, v.decision) {
 		v.decision, v.reason = other.decision, other.reason
 	}
-	if v.context = append(v.context, other.context...); other.input != nil {
+	v.context = append(v.context, other.context...)
+	if other.input != nil {
 		v.input = other.input
 	}
 }
@@ -61,7 +62,8 @@ func (r *runner) fire(ctx context.Context, point, subject string, fields map[str
 		exit, stdout, stderr := r.run(ctx, h, input)
 		v := r.interpret(ctx, point, h, exit, stdout, stderr)
 		r.agent.Record(event.HookResult{Hook: id, Decision: v.decision, ExitCode: exit.Code, Stderr: text.Brief(stderr, 500), DurationMs: time.Since(began).Milliseconds()})
-		if all.merge(v); v.input != nil {
+		all.merge(v)
+		if v.input != nil {
 			fields["tool_input"], input = v.input, nil // Later guards must see what will run.
 		}
 	}

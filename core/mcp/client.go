@@ -99,7 +99,8 @@ func (s *Server) redact(report string) string {
 		}
 	}
 	for _, value := range slices.AppendSeq(slices.Collect(maps.Values(s.Env)), maps.Values(s.Headers)) {
-		if value = strings.TrimPrefix(value, "Bearer "); len(value) >= shortestSecret {
+		value = strings.TrimPrefix(value, "Bearer ")
+		if len(value) >= shortestSecret {
 			report = strings.ReplaceAll(report, value, Hidden)
 		}
 	}

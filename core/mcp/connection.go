@@ -55,7 +55,8 @@ func (c *client) connect() *connection {
 		defer crash.Guard()
 		defer close(conn.ended)
 		defer hangUp()
-		if conn.err = c.Broken; conn.err != nil {
+		conn.err = c.Broken
+		if conn.err != nil {
 			return
 		}
 		err := c.serve(ctx, conn, handshakeVersion)
@@ -84,7 +85,8 @@ func (c *client) serve(ctx context.Context, conn *connection, version string) er
 	greeting, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not answer in %v", limit))
 	defer cancel()
 	spare := context.AfterFunc(greeting, sever)
-	if err = conn.handshake(linked, l, version); !spare() {
+	err = conn.handshake(linked, l, version)
+	if !spare() {
 		err = context.Cause(greeting)
 	} else if err == nil {
 		close(conn.ready)
@@ -117,7 +119,8 @@ func (conn *connection) handshake(ctx context.Context, transport sdk.Transport, 
 		if err != nil {
 			return err
 		}
-		if conn.tools = append(conn.tools, remote); len(conn.tools) > maxTools {
+		conn.tools = append(conn.tools, remote)
+		if len(conn.tools) > maxTools {
 			return fmt.Errorf("it offers more tools than the limit of %d", maxTools)
 		}
 	}

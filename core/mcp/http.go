@@ -31,7 +31,8 @@ func PublicURL(address string) string {
 	if err != nil {
 		return Hidden
 	}
-	if u.User = nil; u.RawQuery != "" {
+	u.User = nil
+	if u.RawQuery != "" {
 		u.RawQuery = Hidden
 	}
 	return u.String()

@@ -149,7 +149,8 @@ func (p *pool) await(ctx context.Context, patience time.Duration) ([]tool.Tool, 
 			missing = errors.Join(missing, fmt.Errorf("the MCP server %q is required by failOnStartupError, and is not available: %w", l.Name, l.err))
 		}
 	}
-	if p.failed = missing != nil; p.failed {
+	p.failed = missing != nil
+	if p.failed {
 		return nil, missing
 	}
 	for _, l := range listings {

@@ -84,7 +84,8 @@ type sorter struct {
 func (s *sorter) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
 		if s.line == nil {
-			if s.line = s.log; piece[0] == '{' {
+			s.line = s.log
+			if piece[0] == '{' {
 				s.line = s.messages
 			}
 		}

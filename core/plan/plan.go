@@ -55,7 +55,8 @@ func (m *Mode) Active() bool { return m.active.Load() }
 
 // Set turns plan mode on or off, from the next call on.
 func (m *Mode) Set(active bool) {
-	if m.approved.Store(false); active != m.Active() {
+	m.approved.Store(false)
+	if active != m.Active() {
 		m.agent.Record(event.PlanMode{Active: active})
 	}
 }
@@ -103,7 +104,8 @@ func (p planning) Permit(ctx context.Context, approval tool.Approval) (*sandbox.
 func (m *Mode) command(_ context.Context, task string) (core.Outcome, error) {
 	rest, off := strings.CutPrefix(task+" ", "off ")
 	said := "Plan mode is on: nothing changes until you approve a plan, or use /plan off."
-	if m.Set(!off); off {
+	m.Set(!off)
+	if off {
 		said = "Plan mode is off."
 	} else if running := m.agent.Background(); len(running) > 0 {
 		said += fmt.Sprintf(" Commands that have already started can still write, and /stop ends them: %s.", running)

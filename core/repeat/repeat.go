@@ -29,7 +29,8 @@ func Feature(config Config) core.Feature {
 		count := func(call string) int {
 			mu.Lock()
 			defer mu.Unlock()
-			if times++; call != last {
+			times++
+			if call != last {
 				last, times = call, 1
 			}
 			return times

@@ -85,7 +85,8 @@ func checkProgress(root, node object, visited *int) error {
 		var next []object
 		for _, schema := range level {
 			next = append(next, inPlace(root, schema, "allOf", "anyOf", "oneOf", "not", "if", "then", "else")...)
-			if *visited++; depth > MaxDepth || *visited+len(next) > maxExpansion {
+			*visited++
+			if depth > MaxDepth || *visited+len(next) > maxExpansion {
 				return fmt.Errorf("a $ref leads back to itself without passing through properties or items, or they pass the limit of %d levels or %d schemas; simplify it", MaxDepth, maxExpansion)
 			}
 		}

@@ -83,10 +83,12 @@ func discover(folders []source, warn func(string)) []skill {
 			if _, err := os.Stat(file.path); err != nil || strings.EqualFold(entry.Name(), "README.md") {
 				continue
 			}
-			if s, err := file.load(); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				warn(fmt.Sprintf("the skill %s is left out: %v", file.path, err))
-			} else if s.body = ""; err == nil {
+			switch s, err := file.load(); {
+			case err == nil:
+				s.body = "" // It is read afresh when it is used.
 				found = append(found, s)
+			case !errors.Is(err, fs.ErrNotExist):
+				warn(fmt.Sprintf("the skill %s is left out: %v", file.path, err))
 			}
 		}
 	}

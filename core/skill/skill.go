@@ -85,7 +85,8 @@ func (s *shelf) commands() []core.Command {
 	var listing []string
 	for _, skill := range s.skills() {
 		description := text.Brief(skill.Description, 100)
-		if listing = append(listing, skill.Name+": "+description); skill.Invocable {
+		listing = append(listing, skill.Name+": "+description)
+		if skill.Invocable {
 			commands = append(commands, core.Command{Name: skill.Name, Description: description, Expand: skill.content, Anywhere: true})
 		}
 	}

@@ -78,7 +78,8 @@ func (d *delegator) run(ctx context.Context, _ *tool.Call, p params) (tool.Resul
 	if d.Fork {
 		descriptor.Provider = "fork"
 	}
-	if child.Record(descriptor); !background {
+	child.Record(descriptor)
+	if !background {
 		return d.await(ctx, child, p.Prompt)
 	}
 

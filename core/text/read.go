@@ -94,10 +94,12 @@ type lineReader struct {
 
 func (r *lineReader) Read(p []byte) (int, error) {
 	n, err := r.source.Read(p)
-	if r.sawLF = r.sawLF || bytes.IndexByte(p[:n], '\n') >= 0; r.sawLF || n == 0 {
+	r.sawLF = r.sawLF || bytes.IndexByte(p[:n], '\n') >= 0
+	if r.sawLF || n == 0 {
 		return n, err
 	}
-	if r.sawCR = r.sawCR || bytes.IndexByte(p[:n-1], '\r') >= 0; r.sawCR { // A last one may be half of a CRLF.
+	r.sawCR = r.sawCR || bytes.IndexByte(p[:n-1], '\r') >= 0
+	if r.sawCR { // A last one may be half of a CRLF.
 		copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
 	}
 	return n, err

@@ -34,7 +34,8 @@ func (c *Clip) Write(p []byte) (int, error) {
 func (c *Clip) String() string {
 	kept, characters := string(c.kept), 0
 	for at := range kept {
-		if characters++; characters > c.Limit && kept[at:] != "\n" {
+		characters++
+		if characters > c.Limit && kept[at:] != "\n" {
 			return text.Valid(kept[:at]) + clipNotice
 		}
 	}

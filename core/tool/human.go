@@ -49,9 +49,12 @@ const (
 
 // Widen returns policy with the grant added, and whether that is any wider.
 func (g Grant) Widen(policy sandbox.Policy) (wider sandbox.Policy, changed bool) {
-	if g == Network {
-		changed, policy.Network = !policy.Online(), true
-	} else if changed = g != Consent && !policy.Mode.Covers(sandbox.Mode(g)); changed {
+	switch {
+	case g == Network:
+		changed = !policy.Online()
+		policy.Network = true
+	case g != Consent && !policy.Mode.Covers(sandbox.Mode(g)):
+		changed = true
 		policy.Mode = sandbox.Mode(g)
 	}
 	return policy, changed

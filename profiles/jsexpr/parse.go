@@ -30,7 +30,8 @@ func Eval(source string, globals Globals) (any, error) {
 	}
 	p := &parser{rest: source, globals: globals}
 	expression := p.conditional()
-	if p.accept(";"); strings.TrimSpace(p.rest) != "" {
+	p.accept(";")
+	if strings.TrimSpace(p.rest) != "" {
 		p.unexpected()
 	}
 	var value any
@@ -54,7 +55,8 @@ type parser struct {
 }
 
 func (p *parser) fail(err error) any {
-	if p.rest = ""; p.err == nil {
+	p.rest = ""
+	if p.err == nil {
 		p.err = err
 	}
 	return undefined{}
@@ -147,7 +149,8 @@ func (p *parser) unary() expr {
 
 func (p *parser) arguments() (list []expr) {
 	for p.err == nil && !p.accept(")") {
-		if list = append(list, p.conditional()); !p.accept(",") {
+		list = append(list, p.conditional())
+		if !p.accept(",") {
 			p.expect(")")
 			break
 		}

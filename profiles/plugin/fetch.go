@@ -74,7 +74,8 @@ func (s slot) fill(ctx context.Context, from source) error {
 func packageIn(top string) string {
 	entries, _ := os.ReadDir(top) // Reading the package reports it.
 	bare := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == "package.json" })
-	if entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !entry.IsDir() }); !bare && len(entries) == 1 {
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !entry.IsDir() })
+	if !bare && len(entries) == 1 {
 		return filepath.Join(top, entries[0].Name())
 	}
 	return top

@@ -102,7 +102,8 @@ func (e *Edit) try(warn func(string)) error {
 // that is not yet enough to mend it.
 func (e *Edit) review(wasBroken bool) (err error) {
 	for i, step := range e.steps {
-		if e.steps[i].Active = step.Active && slices.Contains(e.manifest.Bundles, step.Name); !e.steps[i].Active {
+		e.steps[i].Active = step.Active && slices.Contains(e.manifest.Bundles, step.Name)
+		if !e.steps[i].Active {
 			continue
 		}
 		wasBroken = false

@@ -81,7 +81,8 @@ func (t *tree) add(header *tar.Header, content io.Reader) error {
 }
 
 func (t *tree) charge(bytes int64) error {
-	if t.entries++; t.entries > maxEntries || bytes > maxBytes-t.bytes {
+	t.entries++
+	if t.entries > maxEntries || bytes > maxBytes-t.bytes {
 		return errTooLarge()
 	}
 	t.bytes += max(bytes, 0)

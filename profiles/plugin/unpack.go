@@ -66,7 +66,8 @@ func (t *tree) copyEntry(folder fs.FS, name string) error {
 	if err != nil {
 		return fmt.Errorf("%q is not a file, folder or link", name)
 	}
-	if header.Name = name; header.Typeflag != tar.TypeReg {
+	header.Name = name
+	if header.Typeflag != tar.TypeReg {
 		return t.add(header, nil)
 	}
 	file, err := folder.Open(name)

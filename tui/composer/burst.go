@@ -103,7 +103,8 @@ func (c *Composer) release(msg paused) tea.Cmd {
 		return nil
 	}
 	key := *msg.key
-	if c.burst = (burst{}); key.Code != tea.KeyTab && c.menu.kind == fileMenu {
+	c.burst = burst{}
+	if key.Code != tea.KeyTab && c.menu.kind == fileMenu {
 		c.dismiss() // Nobody has had time to choose from it.
 	}
 	return send(key) // It may be the chat's.

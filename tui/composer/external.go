@@ -43,7 +43,8 @@ func (c *Composer) editOutside() tea.Cmd {
 		time.AfterFunc(time.Second, func() { editors.Add(-1) }) // The interrupt that ended it may reach us later.
 		defer func() { _ = os.Remove(path) }()
 		content, readErr := text.ReadFile(path, len(draft.Text)+maxGrowth)
-		if content = clean(content); !strings.HasSuffix(draft.Text, "\n") {
+		content = clean(content)
+		if !strings.HasSuffix(draft.Text, "\n") {
 			content = strings.TrimSuffix(content, "\n") // Editors add one.
 		}
 		if err = cmp.Or(err, readErr); err != nil {

@@ -69,7 +69,8 @@ func (c *Composer) indexFiles() tea.Cmd {
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			if paths = append(paths, e.Relative); len(paths) >= maxIndexed {
+			paths = append(paths, e.Relative)
+			if len(paths) >= maxIndexed {
 				cancel()
 			}
 			return true
@@ -116,7 +117,8 @@ func (c *Composer) setMatches(msg matched) tea.Cmd {
 	if !c.files.accept || c.files.indexing != nil {
 		return nil
 	}
-	if c.files.accept = false; len(m.choices) > 0 {
+	c.files.accept = false
+	if len(m.choices) > 0 {
 		c.complete(m.choices[m.selected].completion)
 	}
 	return c.refresh()

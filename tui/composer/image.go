@@ -43,7 +43,8 @@ func droppedImages(content string) (paths []string) {
 // imagePath takes only a full path, as a drop gives: a bare name is more likely meant as text.
 func imagePath(path string) (string, bool) {
 	if link, err := url.Parse(path); err == nil && link.Scheme == "file" {
-		if path = link.Path; runtime.GOOS == "windows" {
+		path = link.Path
+		if runtime.GOOS == "windows" {
 			path = strings.TrimPrefix(path, "/")
 		}
 	} else if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {

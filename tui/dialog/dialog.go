@@ -102,7 +102,8 @@ func (p *page) key(key tea.KeyPressMsg) bool {
 	case name == "down":
 		p.cursor = min(p.cursor+1, len(p.options))
 	case name == "enter" && (p.writing() || p.multi):
-		if p.Words = strings.TrimSpace(p.field.Value()); !p.multi {
+		p.Words = strings.TrimSpace(p.field.Value())
+		if !p.multi {
 			p.Options = nil
 		}
 		return p.writing() || p.made()
@@ -171,7 +172,10 @@ func (d *Dialog) lines(width int, active bool, pending int, fit func(prefix, sty
 			mark, style = "› ", theme.Strong
 		}
 		if p.multi && i < len(p.options)-1 {
-			box = map[bool]string{true: "[x] ", false: "[ ] "}[slices.Contains(p.Options, i)]
+			box = "[ ] "
+			if slices.Contains(p.Options, i) {
+				box = "[x] "
+			}
 		}
 		lines = append(lines, fit(theme.Accent.Render(fmt.Sprint(mark, i+1, " ", box)), style.Render(option), width)...)
 	}
@@ -191,7 +195,8 @@ func (d *Dialog) tabs() string {
 	tabs := make([]string, len(d.pages))
 	for i, p := range d.pages {
 		name := text.Brief(cmp.Or(p.header, strconv.Itoa(i+1)), 24)
-		if tabs[i] = theme.Faint.Render(name); i == d.at {
+		tabs[i] = theme.Faint.Render(name)
+		if i == d.at {
 			tabs[i] = theme.Strong.Render("[" + name + "]")
 		} else if p.made() {
 			tabs[i] += theme.Good.Render(" ✓")

@@ -48,7 +48,8 @@ func prose(source string, width, tableWidth int) []string {
 		}
 		lines = append(lines, wrap(line, width)...)
 	}
-	if rendered = strings.Trim(strings.Join(lines, "\n"), "\n"); err != nil || rendered == "" {
+	rendered = strings.Trim(strings.Join(lines, "\n"), "\n")
+	if err != nil || rendered == "" {
 		return theme.Wrap(source, width)
 	}
 	return strings.Split(rendered, "\n")

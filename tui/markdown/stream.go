@@ -41,7 +41,8 @@ var itemLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 func (s *Stream) Write(delta string, width int) (done []string) {
 	for {
 		line, rest, whole := strings.Cut(delta, "\n")
-		if s.partial.WriteString(line); !whole {
+		s.partial.WriteString(line)
+		if !whole {
 			return done
 		}
 		done = append(done, s.addLine(strings.TrimSuffix(s.partial.String(), "\r"), width)...)
@@ -72,7 +73,8 @@ func (s *Stream) Open(width int) []string {
 		open = strings.Join(shown, "\n")
 	}
 	var lines []string
-	switch open = strings.TrimRight(open, "\n"); {
+	open = strings.TrimRight(open, "\n")
+	switch {
 	case strings.TrimSpace(open) == "":
 		return nil
 	case s.fence.open() || size >= maxOpenBytes || fenceLine().MatchString(open):

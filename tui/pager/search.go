@@ -60,7 +60,8 @@ func (s *search) fold(styled string) string {
 }
 
 func (s *search) scan(lines []string) {
-	if s.matches = nil; s.query == "" || s.typing {
+	s.matches = nil
+	if s.query == "" || s.typing {
 		return
 	}
 	for i, line := range lines {

@@ -86,7 +86,8 @@ func (p *Picker) Paste(content string) {
 
 func (p *Picker) edit(change func()) {
 	was := p.query.Value()
-	if change(); p.query.Value() != was {
+	change()
+	if p.query.Value() != was {
 		p.shown, p.selected = p.matching(p.items), 0
 	}
 }

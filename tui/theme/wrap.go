@@ -45,7 +45,8 @@ func words(styled string) (all []string) {
 	)
 	for at := 0; at < len(styled); {
 		cluster, width, size, _ := ansi.DecodeSequence(styled[at:], ansi.NormalState, nil)
-		if at += max(size, 1); width == 0 {
+		at += max(size, 1)
+		if width == 0 {
 			continue
 		}
 		r, _ := utf8.DecodeRuneInString(cluster)

@@ -67,7 +67,8 @@ func wholeOutput(output string, width int) []string {
 
 // outputLines splits output, keeping of an overwritten line only its last state.
 func outputLines(output string) []string {
-	if output = strings.TrimRight(output, "\r\n"); output == "" || output == "(no output)" {
+	output = strings.TrimRight(output, "\r\n")
+	if output == "" || output == "(no output)" {
 		return nil
 	}
 	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { // These are for the model.

@@ -51,7 +51,8 @@ func (t *Transcript) Restore(events []event.Event) {
 	}
 	earlier := 0
 	for _, ev := range events[:start] {
-		if t.track(ev); ev.Message() != nil {
+		t.track(ev)
+		if ev.Message() != nil {
 			earlier++
 		}
 	}
@@ -79,7 +80,8 @@ func (t *Transcript) Full(width int) []string {
 
 	lines := make([]string, 0, len(full.finished))
 	for _, line := range full.finished {
-		if line = theme.ExpandTabs(line); strings.Contains(line, "\n") || len(line) > width && ansi.StringWidth(line) > width {
+		line = theme.ExpandTabs(line)
+		if strings.Contains(line, "\n") || len(line) > width && ansi.StringWidth(line) > width {
 			lines = append(lines, theme.Wrap(line, width)...)
 		} else if line != "" || len(lines) > 0 {
 			lines = append(lines, line)

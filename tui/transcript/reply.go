@@ -64,7 +64,8 @@ func (t *Transcript) think(thought string) {
 func (t *Transcript) endThought(at int64) {
 	if r := &t.reply; r.thoughtSince != 0 {
 		t.lookups.thought += max(at-r.thoughtSince, 1)
-		if r.thoughtSince = 0; len(t.lookups.views) == 0 {
+		r.thoughtSince = 0
+		if len(t.lookups.views) == 0 {
 			t.endLookups()
 		}
 	}

@@ -109,7 +109,8 @@ func (t *Transcript) track(ev event.Event) {
 
 // Apply folds in one event.
 func (t *Transcript) Apply(ev event.Event) {
-	if t.track(ev); ev.Replaces != nil {
+	t.track(ev)
+	if ev.Replaces != nil {
 		return
 	}
 	switch d := ev.Data.(type) {

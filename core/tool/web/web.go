@@ -77,7 +77,8 @@ func (s *service) call(ctx context.Context, name string, timeout time.Duration, 
 // head returns the first n characters of s, and whether there were more.
 func head(s string, n int) (start string, cut bool) {
 	for at := range s {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return s[:at], true
 		}
 	}

@@ -27,7 +27,8 @@ func (e *Editor) Unfold(value string) (text string, files []string) {
 	parts := strings.Split(value, tokenOpen)
 	for i, part := range parts[1:] {
 		t, rest := e.cutToken(part)
-		if parts[i+1] = t.Text + rest; t.File != "" {
+		parts[i+1] = t.Text + rest
+		if t.File != "" {
 			files = append(files, t.File)
 		}
 	}

@@ -59,7 +59,8 @@ func (e *Editor) wrap(i int) (rows []row) {
 			rows = append(rows, row{start, gap})
 			start, used, usedAtGap = gap, used-usedAtGap, 0
 		}
-		if used, i = used+width, next; cluster == " " || cluster == "\t" || cluster[0] == tokenOpen[0] {
+		used, i = used+width, next
+		if cluster == " " || cluster == "\t" || cluster[0] == tokenOpen[0] {
 			gap, usedAtGap = i, used
 		}
 	}
@@ -130,7 +131,8 @@ func (e *Editor) Step(by int) bool {
 	at := target.start
 	for used := 0; at < target.end; at = e.next(at) {
 		_, width := e.show(e.text[at:e.next(at)])
-		if used += width; used > column {
+		used += width
+		if used > column {
 			break
 		}
 	}
