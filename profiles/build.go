@@ -3,9 +3,7 @@ package profiles
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -211,12 +209,4 @@ func (p *Profile) disabled(r *row) (disabled bool, err error) {
 	}
 	err = p.decoder().decode(written, &disabled)
 	return disabled, err
-}
-
-func (p *Profile) decoder() decoder {
-	executable, _ := os.Executable() // An expression that needs it shows the gap.
-	return decoder{&jsexpr.Globals{
-		Env: p.lookupEnv, Cwd: p.Dir, Home: p.home, ExecutablePath: executable,
-		Platform: strings.Replace(runtime.GOOS, "windows", "win32", 1),
-	}}
 }

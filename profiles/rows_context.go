@@ -2,19 +2,15 @@ package profiles
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/compact"
-	"github.com/deepseek/deepseek/core/hook"
 	"github.com/deepseek/deepseek/core/instructions"
 	"github.com/deepseek/deepseek/core/skill"
-	"github.com/deepseek/deepseek/core/text"
 )
 
 func agentInstructions(b *builder, configure config) error {
@@ -85,32 +81,4 @@ func (s share) UnmarshalText(text []byte) error {
 		return fmt.Errorf("expected a number above 0 and up to 1, not %q", text)
 	}
 	return nil
-}
-
-// hooks builds the row of a hooks file. One that cannot be read stops the
-// program, since it may be a guard.
-func hooks(dialect string) func(*builder, config) error {
-	return func(b *builder, configure config) error {
-		c, path := hook.Config{Dialect: dialect, Timeout: 10 * time.Minute, Secret: b.credentials.names}, ""
-		err := configure(keys{"configPath": &path, "defaultTimeoutMs": &c.Timeout, "projectDir": &c.ProjectDir, "pluginRoot": &c.PluginRoot}.
-			ignoring("stderrSummaryMaxChars", "model"))
-		if err != nil {
-			return err
-		}
-		c.Name = path
-		if path == "" {
-			return errors.New("a row of hooks needs a configPath")
-		}
-		path = b.path(path)
-		source, err := text.ReadFile(path, maxFileSize)
-		if err == nil {
-			c.Hooks, err = hook.Parse(source, func(message string) { b.Warn(path + ": " + message) })
-		}
-		if err != nil {
-			return fmt.Errorf("cannot use the hooks in %s: %w; nothing runs without them, so fix the file or disable its row", path, err)
-		}
-		b.engine.Sandbox.Protected = append(b.engine.Sandbox.Protected, path)
-		b.add(hook.Feature(c))
-		return nil
-	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/attachment"
+	"github.com/deepseek/deepseek/core/checkpoint"
 	"github.com/deepseek/deepseek/core/session"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
@@ -86,4 +87,13 @@ func spillPolicy(b *builder, configure config) error {
 		return core.Parts{Call: tool.Spill(a.Spill(), maxBytes)}
 	})
 	return configure(keys{"maxInlineBytes": &maxBytes})
+}
+
+func checkpoints(b *builder, configure config) error {
+	c := checkpoint.DefaultConfig(b.home)
+	err := configure(keys{"maxFiles": &c.Files, "maxTotalBytes": &c.TotalBytes, "maxFileBytes": &c.FileBytes, "maxAgeDays": &c.Days})
+	b.add(checkpoint.Feature(c))
+	// It holds other projects' files, and ones that have since been deleted.
+	b.engine.Sandbox.Hidden = append(b.engine.Sandbox.Hidden, filepath.Join(b.home, checkpoint.DirName))
+	return err
 }

@@ -22,12 +22,7 @@ type (
 	leave struct{}
 	// tick redraws what depends on the time.
 	tick struct{}
-	// then is the rest of some slow work, to be done on the chat's goroutine.
-	then func() tea.Cmd
 )
-
-// later does work away from the keys, and then what it returns.
-func later(work func() then) tea.Cmd { return func() tea.Msg { return work() } }
 
 // A model is one session. It routes messages between the agent and the chat's parts.
 type model struct {

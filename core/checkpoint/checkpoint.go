@@ -187,16 +187,6 @@ func (c *Checkpoints) afterTurn(event.Reason) {
 	w.store.pruneAll(ctx, w.Days)
 }
 
-func (w workspace) snapshotAs(ctx context.Context, name string) error {
-	return w.store.use(ctx, func() error {
-		r, err := w.capture(ctx)
-		if err != nil {
-			return err
-		}
-		return w.store.save(name, r)
-	})
-}
-
 func (c *Checkpoints) store() store {
 	return store(filepath.Join(c.config.Home, DirName, format, nameFor(c.agent.Dir())))
 }

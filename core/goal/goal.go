@@ -7,12 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
-	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core"
@@ -98,66 +93,6 @@ func (k *keeper) fold(ev event.Event) {
 	}
 }
 
-// A change is an operation on the goal, with what it needs.
-type change struct {
-	operation, objective string
-	maxRounds            int
-	blocker              *event.Blocker
-}
-
-func (k *keeper) apply(c change) error {
-	k.changing.Lock()
-	defer k.changing.Unlock()
-	s := k.now()
-	record := event.GoalChange{
-		Kind: "goal/change", Version: 1, Operation: c.operation, RoundsStarted: &s.rounds, CreatedAt: s.created, UpdatedAt: max(time.Now().UnixMilli(), s.updated),
-	}
-	if c.operation == "create" {
-		if s.goal != nil && s.goal.Phase != complete {
-			return errors.New("there is a goal already; edit, complete or clear it first")
-		}
-		s.goal, s.rounds, record.CreatedAt = &event.Goal{GoalRef: event.GoalRef{ID: "goal-" + uuid.NewString()}, Phase: active, MaxRounds: k.MaxRounds}, 0, record.UpdatedAt
-	}
-	if s.goal == nil {
-		return errors.New("there is no goal")
-	}
-	next, err := c.on(*s.goal, s.rounds)
-	if err != nil {
-		return err
-	}
-	record.Goal = &next
-	if c.operation == "clear" {
-		record = event.GoalChange{Kind: record.Kind, Version: record.Version, Operation: c.operation, Cleared: &next.GoalRef, ClearedAt: record.UpdatedAt}
-	}
-	k.agent.Record(record)
-	k.update(func(s *state) {
-		s.armed = c.operation == "create" || c.operation == "resume" || c.operation == "edit" && s.armed
-	})
-	return nil
-}
-
-// on returns the next revision of a goal.
-func (c change) on(g event.Goal, rounds int) (event.Goal, error) {
-	from := map[string][]string{"pause": {active}, "block": {active}, "resume": {active, paused, blocked}, "complete": {active, paused, blocked}}[c.operation]
-	if from != nil && !slices.Contains(from, g.Phase) {
-		return g, fmt.Errorf("cannot %s a goal that is %s", c.operation, g.Phase)
-	}
-	g.Revision++
-	g.Objective, g.MaxRounds = cmp.Or(strings.TrimSpace(c.objective), g.Objective), cmp.Or(c.maxRounds, g.MaxRounds)
-	if phase := map[string]string{"pause": paused, "block": blocked, "resume": active, "complete": complete}[c.operation]; phase != "" {
-		g.Phase, g.Blocked = phase, c.blocker
-	}
-	switch {
-	case g.Objective == "":
-		return g, errors.New("a goal needs an objective")
-	case c.maxRounds < 0 || c.maxRounds > roundLimit:
-		return g, fmt.Errorf("a goal can have from 1 to %d rounds", roundLimit)
-	case c.operation == "resume" && rounds >= g.MaxRounds:
-		return g, fmt.Errorf("the goal has had its %d rounds; clear it, or ask for its limit to be raised", g.MaxRounds)
-	}
-	return g, nil
-}
-
 // notes keep the objective in view, however much of a round is compacted.
 func (k *keeper) notes() []core.Note {
 	if s := k.now(); s.armed {
@@ -201,35 +136,4 @@ func (k *keeper) admit(_ context.Context, message *event.Message) ([]*event.Mess
 		return nil, errors.New("a round of the goal was dropped, as the goal has changed or been interrupted")
 	}
 	return nil, nil
-}
-
-func (k *keeper) command(_ context.Context, args string) (core.Outcome, error) {
-	c := change{operation: "create", objective: args}
-	if objective, ok := strings.CutPrefix(args+" ", "edit "); ok {
-		if objective == "" {
-			return core.Outcome{}, errors.New("give the new objective after /goal edit")
-		}
-		c = change{operation: "edit", objective: objective}
-	} else if args == "pause" || args == "resume" || args == "clear" {
-		c = change{operation: args}
-	}
-	if args != "" {
-		if err := k.apply(c); err != nil {
-			return core.Outcome{}, err
-		}
-	}
-	s := k.now()
-	if args != "" && !k.agent.State().InTurn {
-		k.startRound()
-	}
-	if s.goal == nil {
-		return core.Say("There is no goal. Set one with /goal and an objective.")
-	}
-	status := s.goal.Phase
-	if s.goal.Blocked != nil {
-		status += " (" + s.goal.Blocked.Message + ")"
-	} else if status == active && !s.armed {
-		status = "waiting for /goal resume"
-	}
-	return core.Say(fmt.Sprintf("Goal: %s\nIt is %s, after %d of %d rounds.", s.goal.Objective, status, s.rounds, s.goal.MaxRounds))
 }

@@ -4,19 +4,10 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/crash"
-	"github.com/deepseek/deepseek/core/text"
-	"github.com/deepseek/deepseek/core/tool"
 )
 
 // The limits of a [Server] that sets none.
@@ -84,94 +75,4 @@ func Await(ctx context.Context, a *core.Agent, patience time.Duration) error {
 	}
 	_, err := p.await(ctx, patience)
 	return err
-}
-
-// A pool is the servers of one agent and its subagents.
-type pool struct {
-	owner   *core.Agent
-	secrets []string
-	clients []*client // by name; fixed once the owner is open
-
-	mu      sync.Mutex
-	settled bool
-	failed  bool // for want of a required server, which deserves another try
-	offered []tool.Tool
-}
-
-func (p *pool) add(config Config) {
-	p.secrets = slices.Concat(p.secrets, config.Secrets)
-	for _, server := range config.Servers {
-		c := newClient(p.owner, server, p.secrets)
-		at, taken := slices.BinarySearchFunc(p.clients, c, func(x, y *client) int { return cmp.Compare(x.Name, y.Name) })
-		if taken {
-			p.clients[at].close()
-			p.clients[at] = c
-		} else {
-			p.clients = slices.Insert(p.clients, at, c)
-		}
-	}
-}
-
-func (p *pool) close() {
-	p.each(func(_ int, c *client) { c.close() })
-}
-
-// each deals with all the clients at once, so that it takes as long as the slowest.
-func (p *pool) each(f func(int, *client)) {
-	var all sync.WaitGroup
-	for i, c := range p.clients {
-		all.Go(func() {
-			defer crash.Guard()
-			f(i, c)
-		})
-	}
-	all.Wait()
-}
-
-func (p *pool) tools(ctx context.Context) ([]tool.Tool, error) { return p.await(ctx, 0) }
-
-// await waits for the servers, once, and returns what they offer.
-func (p *pool) await(ctx context.Context, patience time.Duration) ([]tool.Tool, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.settled {
-		return p.offered, nil
-	}
-	listings := make([]listing, len(p.clients))
-	p.each(func(i int, c *client) { listings[i] = c.startup(ctx, cmp.Or(patience, c.StartupTimeout), p.failed) })
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-
-	var missing error
-	for _, l := range listings {
-		if l.err != nil && l.Required {
-			missing = errors.Join(missing, fmt.Errorf("the MCP server %q is required by failOnStartupError, and is not available: %w", l.Name, l.err))
-		}
-	}
-	p.failed = missing != nil
-	if p.failed {
-		return nil, missing
-	}
-	for _, l := range listings {
-		if l.err != nil {
-			p.owner.Notify(fmt.Sprintf("going on without the MCP server %q: %v", l.Name, l.err))
-		}
-	}
-	p.offered, p.settled = roster(listings, p.owner.State().Header.Tools), true
-	return p.offered, nil
-}
-
-func (p *pool) commands() []core.Command {
-	return []core.Command{{
-		Name: "mcp", Description: "Show the state of each MCP server",
-		Run: func(context.Context, string) (core.Outcome, error) {
-			var lines []string
-			for _, c := range p.clients {
-				lines = append(lines, c.status())
-			}
-			listed := cmp.Or(strings.Join(lines, "\n"), "There are no MCP servers; add one with: deepseek mcp add")
-			return core.Outcome{Text: text.Printable(listed)}, nil
-		},
-	}}
 }

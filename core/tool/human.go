@@ -3,10 +3,6 @@ package tool
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/deepseek/deepseek/core/sandbox"
 )
@@ -92,35 +88,3 @@ type Answer struct {
 	Selected []string `json:"selected"`
 	Custom   string   `json:"custom,omitzero"`
 }
-
-// Escalation is the pair of parameters with which a call asks for more access.
-// A tool's [Params] embed it.
-type Escalation struct {
-	Permissions   Grant  `json:"sandbox_permissions,omitzero" jsonschema:"Only after the sandbox has refused; ask for the least"`
-	Justification string `json:"justification,omitzero" jsonschema:"With sandbox_permissions: one sentence for the user"`
-}
-
-// Refine lists the modes that can be asked for.
-func (Escalation) Refine(s *jsonschema.Schema) {
-	s.Properties["sandbox_permissions"].Enum = []any{string(sandbox.WorkspaceWrite), string(sandbox.FullAccess)}
-}
-
-// Escalate returns the scope to carry out the call in: its own, or the wider
-// one that it asks for and is granted. The person sees view and dir.
-func (c *Call) Escalate(ctx context.Context, e Escalation, view View, dir string) (*sandbox.Scope, error) {
-	if (e.Permissions == "") != (strings.TrimSpace(e.Justification) == "") {
-		return nil, Invalid("give both sandbox_permissions and a justification, or neither")
-	}
-	if _, wider := e.Permissions.Widen(c.Scope.Policy); !wider {
-		return c.Scope, nil
-	}
-	return c.Permit(ctx, Approval{CallID: c.ID, Tool: c.Name, View: view, Dir: dir, Grant: e.Permissions, Reason: e.Justification})
-}
-
-// DeniedUnder returns the line that tells the model of a refusal by the sandbox.
-func DeniedUnder(mode sandbox.Mode) string {
-	return fmt.Sprintf("[sandbox: file access denied under %s mode]", mode)
-}
-
-// EscalationHint follows a refusal where the call can ask for more.
-const EscalationHint = "[sandbox: escalation available; if the task needs this, repeat the call with sandbox_permissions and a justification]"

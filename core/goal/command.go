@@ -1,0 +1,41 @@
+package goal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/deepseek/deepseek/core"
+)
+
+func (k *keeper) command(_ context.Context, args string) (core.Outcome, error) {
+	c := change{operation: "create", objective: args}
+	if objective, ok := strings.CutPrefix(args+" ", "edit "); ok {
+		if objective == "" {
+			return core.Outcome{}, errors.New("give the new objective after /goal edit")
+		}
+		c = change{operation: "edit", objective: objective}
+	} else if args == "pause" || args == "resume" || args == "clear" {
+		c = change{operation: args}
+	}
+	if args != "" {
+		if err := k.apply(c); err != nil {
+			return core.Outcome{}, err
+		}
+	}
+	s := k.now()
+	if args != "" && !k.agent.State().InTurn {
+		k.startRound()
+	}
+	if s.goal == nil {
+		return core.Say("There is no goal. Set one with /goal and an objective.")
+	}
+	status := s.goal.Phase
+	if s.goal.Blocked != nil {
+		status += " (" + s.goal.Blocked.Message + ")"
+	} else if status == active && !s.armed {
+		status = "waiting for /goal resume"
+	}
+	return core.Say(fmt.Sprintf("Goal: %s\nIt is %s, after %d of %d rounds.", s.goal.Objective, status, s.rounds, s.goal.MaxRounds))
+}

@@ -1,0 +1,79 @@
+package tui
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/deepseek/deepseek/core/session"
+	"github.com/deepseek/deepseek/tui/locale"
+	"github.com/deepseek/deepseek/tui/picker"
+)
+
+func (m *model) resume(id string) tea.Cmd {
+	if id != "" {
+		return m.switchTo(m.visit(id))
+	}
+	return m.pickSession(m.visit)
+}
+
+func (m *model) pickSession(way func(id string) sequel) tea.Cmd {
+	if m.engine.Sessions == nil {
+		return m.fail(errors.New(locale.Say("This profile keeps no sessions")))
+	}
+	list := picker.New(locale.Say("Sessions started in %s", tilde(m.agent.Dir())))
+	m.picker, list.Loading = list, true
+	return later(func() then {
+		headers, err := m.engine.Sessions.List(m.agent.Dir())
+		headers = slices.DeleteFunc(headers, func(h session.Header) bool { return !h.TopLevel() || h.ID == m.agent.ID() })
+		return func() tea.Cmd { return tea.Batch(m.fail(err), m.loadSessions(list, headers, way)) }
+	})
+}
+
+// loadSessions fills a list a frame at a time, for as long as it is open.
+func (m *model) loadSessions(list *picker.Picker, headers []session.Header, way func(id string) sequel) tea.Cmd {
+	list.Loading = len(headers) > 0
+	if !list.Loading || m.picker != list {
+		return nil
+	}
+	return later(func() then {
+		var items []picker.Item
+		for began := time.Now(); len(headers) > 0 && time.Since(began) < frameTime; headers = headers[1:] {
+			item, id := m.sessionItem(headers[0]), headers[0].ID
+			item.Choose = func() tea.Cmd { return m.switchTo(way(id)) }
+			items = append(items, item)
+		}
+		return func() tea.Cmd {
+			list.Add(items...)
+			return m.loadSessions(list, headers, way)
+		}
+	})
+}
+
+func (m *model) sessionItem(header session.Header) picker.Item {
+	item := picker.Item{Label: header.ID}
+	if stored, err := m.engine.Sessions.ReadListed(header); err == nil { // Choosing it will say what is wrong.
+		outline := stored.Outline()
+		item.Label, item.Detail, item.Preview = cmp.Or(outline.Title, header.ID), strings.TrimSuffix(age(stored.Updated)+" · "+outline.Branch, " · "), outline.LastReply
+		item.Words = strings.ToLower(header.ID + "\n" + outline.Branch + "\n" + strings.Join(outline.Prompts, "\n"))
+	}
+	return item
+}
+
+func age(of time.Time) string {
+	const day = 24 * time.Hour
+	switch since := time.Since(of); {
+	case since < time.Minute:
+		return locale.Say("just now")
+	case since < time.Hour:
+		return locale.Say("%d min ago", int(since/time.Minute))
+	case since < 2*day:
+		return locale.Say("%d h ago", int(since/time.Hour))
+	default:
+		return locale.Say("%d days ago", int(since/day))
+	}
+}
