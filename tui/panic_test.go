@@ -4,6 +4,7 @@ package tui_test
 
 import (
 	"context"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -59,7 +60,8 @@ func TestPanicRestoresTheTerminal(t *testing.T) {
 	for place, keys := range map[string]string{"menu": "/", "command": "/break" + enter, "turn": "Hello" + enter} {
 		t.Run(place, func(t *testing.T) {
 			must := func(err error) {
-				if t.Helper(); err != nil {
+				t.Helper()
+				if err != nil {
 					t.Fatal(err)
 				}
 			}
@@ -80,22 +82,24 @@ func TestPanicRestoresTheTerminal(t *testing.T) {
 			must(tty.Close())
 
 			var output string
-			readUntil := func(part string) {
-				for chunk, err := make([]byte, 1<<12), error(nil); err == nil && !strings.Contains(output, part); {
-					var n int
-					n, err = terminal.Read(chunk)
-					output += string(chunk[:n])
-				}
+			for chunk := make([]byte, 1<<12); !strings.Contains(output, "for keys"); {
+				n, err := terminal.Read(chunk)
+				must(err)
+				output += string(chunk[:n])
 			}
-			readUntil("for keys")
 			must(os.WriteFile(cmd.Dir+"/broken-"+place, nil, 0o600))
 			_, err = terminal.WriteString(keys)
 			must(err)
-			readUntil("the program ends")
+			rest, _ := io.ReadAll(terminal) // The error says that the program has gone.
+			output += string(rest)
 			_ = cmd.Wait()
+			if ctx.Err() != nil {
+				t.Fatalf("the program hung, and was killed: %q", output)
+			}
 
 			after, err := term.GetState(terminal.Fd())
-			if must(err); *after != *before {
+			must(err)
+			if *after != *before {
 				t.Error("the terminal was left raw")
 			}
 			for _, want := range []string{"on purpose", "tui_test.faulty", ansi.ResetModeBracketedPaste, ansi.ResetModeFocusEvent, ansi.PopKittyKeyboard(1)} {

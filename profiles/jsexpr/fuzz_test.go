@@ -8,10 +8,12 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// A string literal means what it does in JSON, and brackets change no value.
+// A string literal means what it does in JSON, an error comes with no value, and brackets change none.
 func FuzzLiteralsAndBrackets(f *testing.F) {
 	f.Add("a\"\\\n\b\x01😀${1}")
 	f.Add("process.env.NONE ?? !1 ? `${1 + 'a'}` : Number(process.env.N) === 42")
+	f.Add("process.env.A ? `${JSON.parse('[1]')}` : Number(1) + 'a\\n'")
+	f.Add("JSON.parse(process.env.A) + 'a'")
 	f.Fuzz(func(t *testing.T, source string) {
 		if len(source) > 500 || !utf8.ValidString(source) {
 			t.Skip("it is too long to quote, or not text")
@@ -21,6 +23,9 @@ func FuzzLiteralsAndBrackets(f *testing.F) {
 			t.Errorf("%s = %q, %v", literal, got, err)
 		}
 		bare, bareErr := eval(source)
+		if bareErr != nil && bare != nil {
+			t.Errorf("%q gave both %v and %v", source, bare, bareErr)
+		}
 		bracketed, err := eval("(" + source + ")")
 		if bareErr == nil && err == nil && fmt.Sprintf("%#v", bare) != fmt.Sprintf("%#v", bracketed) {
 			t.Errorf("%s = %#v, but %#v in brackets", source, bare, bracketed)

@@ -57,15 +57,6 @@ func TestEverythingElseIsAnError(t *testing.T) {
 	}
 }
 
-func FuzzEval(f *testing.F) {
-	f.Add("process.env.A ? `${JSON.parse('[1]')}` : Number(1) + 'a\\n'")
-	f.Fuzz(func(t *testing.T, source string) {
-		if value, err := eval(source); err != nil && value != nil {
-			t.Errorf("%q gave both %v and %v", source, value, err)
-		}
-	})
-}
-
 func TestDirnameIsAbsolute(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir)

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -146,10 +147,22 @@ func (w *world) logs() []string {
 	return slices.DeleteFunc(all, func(path string) bool { return strings.Contains(path, ".torn-") })
 }
 
+// process returns a command that fails the test if it outlasts the patience, so
+// that being killed here never passes for ending as it should.
 func (w *world) process(name string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	w.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, name, args...)
+	var hung atomic.Bool
+	cmd.Cancel = func() error {
+		hung.Store(errors.Is(ctx.Err(), context.DeadlineExceeded))
+		return cmd.Process.Kill()
+	}
+	w.Cleanup(func() {
+		cancel()
+		if hung.Load() {
+			w.Errorf("%.300q was still running after %v, and was killed", cmd.Args, patience)
+		}
+	})
 	cmd.Dir, cmd.Stdin, cmd.WaitDelay = w.dir, w.stdin, time.Second
 	for name, value := range w.env {
 		cmd.Env = append(cmd.Env, name+"="+value)
@@ -271,7 +284,11 @@ func (w *world) calls(calls ...llmtest.Call) []string {
 func (w *world) callsWith(flags []string, calls ...llmtest.Call) []string {
 	w.Helper()
 	w.api.Script(llmtest.Use(calls...), llmtest.Say("Done."))
-	return w.ok(slices.Concat([]string{"exec", "--json"}, flags, []string{"Do it"})...).results()
+	results := w.ok(slices.Concat([]string{"exec", "--json"}, flags, []string{"Do it"})...).results()
+	if len(results) < len(calls) { // A loop over them would check too little.
+		w.Fatalf("%d calls had %d results: %.3000q", len(calls), len(results), results)
+	}
+	return results
 }
 
 func (w *world) equal(got, want any) {
@@ -310,7 +327,7 @@ func (w *world) eventually(what string, holds func() bool) {
 
 // sleeper returns a command that runs for ever, and a test of whether it still does.
 func (w *world) sleeper() (command string, alive func() bool) {
-	command = "sleep 9" + filepath.Base(w.root)[:6] + ".5"
+	command = "sleep 9999." + filepath.Base(w.root)
 	return command, func() bool {
 		listed, err := exec.Command("ps", "-A", "-o", "args=").Output()
 		w.check(err)
