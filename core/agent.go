@@ -43,8 +43,10 @@ type Agent struct {
 	ctx         context.Context //nolint:containedctx // The agent's lifetime, which outlasts any one call.
 	dispose     context.CancelCauseFunc
 
-	roster atomic.Pointer[roster]
-	warned sync.Map
+	roster   atomic.Pointer[roster]
+	endpoint atomic.Pointer[llm.Endpoint] // the route's, for those who cannot wait for mu
+	warned   sync.Map
+	ahead    sync.WaitGroup // work that is begun before it is needed
 
 	// mu also puts events in order: it is held from numbering one until the
 	// observer has it. A subagent's is taken before its parent's, never after.
@@ -181,6 +183,7 @@ func (a *Agent) Dispose(why event.Abort) { a.dispose(why) }
 func (a *Agent) Close() error {
 	a.dispose(ErrClosed)
 	_ = a.Wait() // Closing the log reports the same.
+	a.ahead.Wait()
 	for _, parts := range slices.Backward(a.parts) {
 		if parts.Close != nil {
 			parts.Close()

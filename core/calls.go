@@ -50,6 +50,14 @@ func (a *Agent) runCalls(ctx context.Context, at event.At, calls []event.ToolCal
 	return final
 }
 
+// expect starts the sandbox while the model is still writing a command. It needs a.mu.
+func (a *Agent) expect(name string) {
+	if a.Describe(name, "").Kind == tool.KindExecute {
+		scope := a.sandbox.Scope(a.policy(a.effective()))
+		a.ahead.Go(func() { _ = scope.Available() }) // The call reports it.
+	}
+}
+
 func (a *Agent) startCall(ctx context.Context, at event.At, request event.ToolCall, refusal error) running {
 	a.mu.Lock()
 	r := running{request.ID, a.state.NextSeq, make(chan outcome, 1)}

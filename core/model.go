@@ -68,6 +68,14 @@ func (a *Agent) Ready() error {
 	return a.route.Endpoint.Check()
 }
 
+// Warm connects to the model's server in the background, unless there is a
+// connection. It is cheap enough to call for each key that the user presses.
+func (a *Agent) Warm() {
+	if endpoint := a.endpoint.Load(); a.ctx.Err() == nil && endpoint.Cold() {
+		a.ahead.Go(func() { endpoint.Warm(a.ctx) })
+	}
+}
+
 // choose settles the model of a run. A resumed session keeps its own, and so its cache.
 func (a *Agent) choose(asked Choice) error {
 	fallback := a.engine.Model
@@ -92,6 +100,7 @@ func (a *Agent) use(choice Choice) error {
 	if route != a.route {
 		a.route, a.conversation = route, route.Converse(a.LoadImage)
 		a.conversation.Notify = a.Notify
+		a.endpoint.Store(route.Endpoint)
 	}
 	a.choice = choice.or(Choice{Effort: route.Effort})
 	return nil

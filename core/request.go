@@ -59,11 +59,16 @@ func (a *Agent) request(ctx context.Context) (llm.Reply, error) {
 	a.mu.Unlock()
 
 	var chunks []int
+	var expected string
 	reply, err := draft.send(ctx, func(chunk event.Chunk) {
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		chunks = append(chunks, a.state.NextSeq)
 		a.record(event.AssistantChunk{At: at, Chunk: chunk})
+		if call, ok := chunk.(event.CallDelta); ok && call.Name != expected {
+			expected = call.Name
+			a.expect(call.Name)
+		}
 	}, func(retry event.Data) {
 		chunks = nil
 		a.Record(retry)

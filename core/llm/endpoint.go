@@ -23,6 +23,7 @@ import (
 )
 
 const (
+	userAgent    = "deepseek-cli"
 	maxErrorSize = 64 << 10
 	// minSecretLength tells a real key from the placeholders that local servers take.
 	minSecretLength = 16
@@ -45,7 +46,8 @@ type Endpoint struct {
 
 	base     *url.URL
 	client   *http.Client
-	reached  atomic.Bool // it has answered at least once
+	reached  atomic.Bool  // it has answered at least once
+	used     atomic.Int64 // when a connection last was, in Unix nanoseconds
 	throttle throttle
 }
 
@@ -59,7 +61,7 @@ func NewEndpoint(baseURL string) (*Endpoint, error) {
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
 		TLSHandshakeTimeout: 15 * time.Second,
-		IdleConnTimeout:     90 * time.Second,
+		IdleConnTimeout:     idleTime,
 		MaxIdleConnsPerHost: 32,
 		ForceAttemptHTTP2:   true,
 		HTTP2:               &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
@@ -184,7 +186,7 @@ func (e *Endpoint) post(ctx context.Context, path, accept string, header map[str
 		req.Method, req.Body, req.GetBody = http.MethodGet, nil, nil
 	}
 	req.Header.Set("Accept", accept)
-	req.Header.Set("User-Agent", "deepseek-cli")
+	req.Header.Set("User-Agent", userAgent)
 	maps.Copy(req.Header, e.Header)
 	for name, value := range header {
 		req.Header.Set(name, value)
@@ -200,6 +202,7 @@ func (e *Endpoint) post(ctx context.Context, path, accept string, header map[str
 		return err
 	}
 	defer resp.Body.Close()
+	defer func() { e.used.Store(time.Now().UnixNano()) }()
 	e.reached.Store(true)
 	if resp.StatusCode != http.StatusOK {
 		detail, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorSize)) // The status says enough.

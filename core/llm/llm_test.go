@@ -112,6 +112,7 @@ func TestStreams(t *testing.T) {
 		"only the end marker":    {raw(hi, done), "hi"},
 		"only a finish reason":   {raw(hi, finish("stop")), "hi"},
 		"neither":                {raw(hi), llm.CodeTransport},
+		"bare CR, and a mark":    {body("\uFEFFevent: x\rdata: " + hi + "\r\rdata: [DONE]\r\r"), "hi"},
 		"no last blank line":     {body("\n\n: PROCESSING\r\n\r\ndata:" + hi + "\r\n\r\ndata: [DONE]"), "hi"},
 		"junk after the end":     {raw(hi, finish("stop"), "{"), "hi"},
 		"junk before it":         {raw(hi, "{", finish("stop")), llm.CodeTransport},

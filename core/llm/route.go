@@ -83,5 +83,5 @@ type Codec interface {
 	// Close returns the end of the body. maxTokens is 0 to leave it unsaid.
 	Close(maxTokens int) []byte
 	// Reader returns a function that feeds the data of one stream's events to reply.
-	Reader(reply *Builder) func(data string) error
+	Reader(reply *Builder) func(data []byte) error
 }

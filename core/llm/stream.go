@@ -7,10 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
-
-	"github.com/tmaxmax/go-sse"
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/text"
@@ -25,7 +22,7 @@ const (
 )
 
 // stream posts body, and passes the data of each event in the answer to read.
-func (e *Endpoint) stream(ctx context.Context, path string, header map[string]string, body [][]byte, reply *Builder, read func(string) error) error {
+func (e *Endpoint) stream(ctx context.Context, path string, header map[string]string, body [][]byte, reply *Builder, read func([]byte) error) error {
 	if err := e.throttle.enter(ctx); err != nil {
 		return err
 	}
@@ -37,7 +34,7 @@ func (e *Endpoint) stream(ctx context.Context, path string, header map[string]st
 	watchdog := time.AfterFunc(allowed, cancel)
 	defer watchdog.Stop()
 
-	watched := func(data string) error {
+	watched := func(data []byte) error {
 		err := read(data)
 		switch {
 		case reply.size > maxReplySize:
@@ -57,7 +54,7 @@ func (e *Endpoint) stream(ctx context.Context, path string, header map[string]st
 		return err
 	}
 	err := e.post(attempt, path, "text/event-stream", header, body, func(answer io.Reader) error {
-		return e.readEvents(bufio.NewReaderSize(answer, 32<<10), watched)
+		return e.readAnswer(bufio.NewReader(answer), watched)
 	})
 
 	failure, refused := errors.AsType[*event.Failure](err)
@@ -77,8 +74,8 @@ func (e *Endpoint) stream(ctx context.Context, path string, header map[string]st
 	return e.transportFailure(err)
 }
 
-// readEvents also takes a plain JSON answer, as one event.
-func (e *Endpoint) readEvents(body *bufio.Reader, read func(string) error) error {
+// readAnswer also takes a plain JSON answer, as one event.
+func (e *Endpoint) readAnswer(body *bufio.Reader, read func([]byte) error) error {
 	first, err := body.Peek(1)
 	for err == nil && len(bytes.TrimSpace(first)) == 0 {
 		_, _ = body.Discard(1)
@@ -97,16 +94,7 @@ func (e *Endpoint) readEvents(body *bufio.Reader, read func(string) error) error
 		if err != nil {
 			return err
 		}
-		return read(string(whole))
+		return read(whole)
 	}
-	// The blank line completes a last event that the server left open.
-	for ev, err := range sse.Read(io.MultiReader(body, strings.NewReader("\n\n")), &sse.ReadConfig{MaxEventSize: maxReplySize}) {
-		if err == nil && ev.Data != "" {
-			err = read(ev.Data)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return readEvents(text.Lines(body), read)
 }

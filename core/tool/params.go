@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"reflect"
 	"strings"
 	"sync"
 
@@ -32,19 +33,11 @@ type Refiner interface {
 // assets. Arguments have been validated by the time run sees them. The
 // parameters named in omit are not offered.
 func New[P Params](name string, run func(context.Context, *Call, P) (Result, error), omit ...string) Tool {
-	parameters := infer[P]()
-	for _, parameter := range omit {
-		delete(parameters.Properties, parameter)
-	}
-	encoded, err := parameters.MarshalJSON()
-	if err != nil {
-		panic(err)
-	}
-	checker := sync.OnceValues(func() (*schema.Checker, error) { return schema.Compile(parameters) })
+	built := definitionOf[P](name, omit)
 	return Tool{
-		ToolSpec: event.ToolSpec{Name: name, Description: assets.Tool(name), Parameters: encoded},
+		ToolSpec: built.ToolSpec,
 		Run: func(ctx context.Context, call *Call) (Result, error) {
-			checker, err := checker()
+			checker, err := built.checker()
 			if err != nil {
 				return Result{}, err
 			}
@@ -64,6 +57,36 @@ func New[P Params](name string, run func(context.Context, *Call, P) (Result, err
 			return params.View(dir)
 		},
 	}
+}
+
+// A definition is the part of a tool that is the same for every agent.
+type definition struct {
+	event.ToolSpec
+	checker func() (*schema.Checker, error)
+}
+
+// definitions spare each further session of a process the time and the room.
+var definitions sync.Map
+
+func definitionOf[P any](name string, omit []string) *definition {
+	key := [3]any{reflect.TypeFor[P](), name, strings.Join(omit, " ")}
+	if known, ok := definitions.Load(key); ok {
+		return known.(*definition) //nolint:errcheck // It holds nothing else.
+	}
+	parameters := infer[P]()
+	for _, parameter := range omit {
+		delete(parameters.Properties, parameter)
+	}
+	encoded, err := parameters.MarshalJSON()
+	if err != nil {
+		panic(err)
+	}
+	built := &definition{
+		event.ToolSpec{Name: name, Description: assets.Tool(name), Parameters: encoded},
+		sync.OnceValues(func() (*schema.Checker, error) { return schema.Compile(parameters) }),
+	}
+	definitions.Store(key, built)
+	return built
 }
 
 // Concurrent returns the tool marked as one that changes nothing.

@@ -3,7 +3,6 @@ package chat
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -62,7 +61,7 @@ func (a *arguments) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 }
 
 // Reader returns the decoder of one reply.
-func (Codec) Reader(reply *llm.Builder) func(string) error {
+func (Codec) Reader(reply *llm.Builder) func([]byte) error {
 	return (&reader{reply: reply}).read
 }
 
@@ -70,18 +69,17 @@ type reader struct {
 	reply   *llm.Builder
 	details []jsontext.Value
 	// Kept between events, which are many and small.
-	data  []byte
 	chunk chunk
 }
 
-func (r *reader) read(data string) error {
-	if strings.TrimSpace(data) == "[DONE]" {
+func (r *reader) read(data []byte) error {
+	if string(data) == "[DONE]" {
 		r.keepDetails()
 		r.reply.Done()
 		return nil
 	}
-	r.data, r.chunk = append(r.data[:0], data...), chunk{Choices: r.chunk.Choices[:0]}
-	if err := json.Unmarshal(r.data, &r.chunk, event.Lenient()); err != nil {
+	r.chunk = chunk{Choices: r.chunk.Choices[:0]}
+	if err := json.Unmarshal(data, &r.chunk, event.Lenient()); err != nil {
 		return fmt.Errorf("unreadable event: %w", err)
 	}
 	if r.chunk.Error != nil {

@@ -48,7 +48,7 @@ type (
 )
 
 // Reader returns the decoder of one reply.
-func (Codec) Reader(reply *llm.Builder) func(string) error {
+func (Codec) Reader(reply *llm.Builder) func([]byte) error {
 	return (&reader{reply: reply}).read
 }
 
@@ -58,14 +58,13 @@ type reader struct {
 	thoughts   []thought
 	stopReason string
 	// Kept between events, which are many and small.
-	data  []byte
 	chunk chunk
 }
 
-func (r *reader) read(data string) error {
-	r.data, r.chunk = append(r.data[:0], data...), chunk{}
+func (r *reader) read(data []byte) error {
+	r.chunk = chunk{}
 	c := &r.chunk
-	if err := json.Unmarshal(r.data, c, event.Lenient()); err != nil {
+	if err := json.Unmarshal(data, c, event.Lenient()); err != nil {
 		return fmt.Errorf("unreadable event: %w", err)
 	}
 	if c.Error != nil {
