@@ -74,3 +74,13 @@ func Count(n int, one, many string) string {
 	}
 	return fmt.Sprintf("%d %s", n, many)
 }
+
+// Fenced returns s as a Markdown code block, in a fence that s cannot close.
+func Fenced(s string) string {
+	longest := 2
+	for run := range strings.FieldsFuncSeq(s, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + "\n" + strings.TrimSuffix(s, "\n") + "\n" + fence
+}

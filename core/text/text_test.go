@@ -34,3 +34,14 @@ func TestCutsFallBetweenCharacters(t *testing.T) {
 		}
 	}
 }
+
+func TestAFenceIsLongerThanAnyThatItHolds(t *testing.T) {
+	for s, want := range map[string]string{
+		"a `b`\n":       "```\na `b`\n```",
+		"```\na\n````b": "`````\n```\na\n````b\n`````",
+	} {
+		if got := text.Fenced(s); got != want {
+			t.Errorf("%q became %q, want %q", s, got, want)
+		}
+	}
+}
