@@ -1,13 +1,12 @@
 package profiles
 
 import (
+	"os"
+	"runtime"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-
-	"os"
-	"runtime"
 
 	"github.com/deepseek/deepseek/profiles/jsexpr"
 )

@@ -1,9 +1,9 @@
 package tui
 
 import (
-	tea "charm.land/bubbletea/v2"
-
 	"context"
+
+	tea "charm.land/bubbletea/v2"
 )
 
 // then is the rest of some slow work, to be done on the chat's goroutine.

@@ -71,7 +71,7 @@ var definitions sync.Map
 func definitionOf[P any](name string, omit []string) *definition {
 	key := [3]any{reflect.TypeFor[P](), name, strings.Join(omit, " ")}
 	if known, ok := definitions.Load(key); ok {
-		return known.(*definition) //nolint:errcheck // It holds nothing else.
+		return known.(*definition)
 	}
 	parameters := infer[P]()
 	for _, parameter := range omit {
