@@ -1,7 +1,6 @@
 package core
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -88,16 +87,13 @@ func (a *Agent) headerChanges(d *Draft) []event.Data {
 	header, last := event.Header{System: d.System, Tools: d.Tools}, a.state.Header
 	header.Config.Provider, header.Config.Model = d.route.Name, d.Model.ID
 	header.Config.Effort, header.Config.MaxTokens = string(d.Effort), d.Model.MaxTokens
-	sameSpec := func(x, y event.ToolSpec) bool {
-		return x.Name == y.Name && x.Description == y.Description && bytes.Equal(x.Parameters, y.Parameters)
-	}
 	reason, changed := "change", ""
 	switch {
 	case last.Config.Model == "":
 		reason = "initial"
 	case header.Config.Provider != last.Config.Provider || header.Config.Model != last.Config.Model:
 		changed = "the model has"
-	case !slices.EqualFunc(header.Tools, last.Tools, sameSpec):
+	case !slices.EqualFunc(header.Tools, last.Tools, event.ToolSpec.Equal):
 		changed = "the tools have"
 	case header.System != last.System:
 		changed = "the system prompt has"

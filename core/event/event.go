@@ -5,6 +5,7 @@
 package event
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -248,6 +249,11 @@ type ToolSpec struct {
 	Name        string         `json:"name"`
 	Description string         `json:"description"`
 	Parameters  jsontext.Value `json:"parameters"`
+}
+
+// Equal reports whether the model would see no difference.
+func (t ToolSpec) Equal(other ToolSpec) bool {
+	return t.Name == other.Name && t.Description == other.Description && bytes.Equal(t.Parameters, other.Parameters)
 }
 
 // A Todo is one entry of the task list.

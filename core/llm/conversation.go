@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +23,7 @@ type Conversation struct {
 
 	route      *Route
 	transcript transcript
+	opening    opening
 
 	// What the server has taught us about the current model.
 	model       string
@@ -78,8 +80,23 @@ func (c *Conversation) encode(req *Request) (path string, start []byte, estimate
 	if c.transcript.update(req.History, req.Model.Images) {
 		c.promptError = 0
 	}
-	path, start = c.route.Codec.Open(req)
-	return path, start, len(start)/bytesPerToken + c.transcript.tokens()
+	if o := &c.opening; !o.serves(req) {
+		o.path, o.start = c.route.Codec.Open(req)
+		o.of = Request{Model: req.Model, Effort: req.Effort, System: req.System, Tools: req.Tools}
+	}
+	return c.opening.path, c.opening.start, len(c.opening.start)/bytesPerToken + c.transcript.tokens()
+}
+
+// An opening is the start of a body, which seldom changes from step to step.
+type opening struct {
+	of    Request
+	path  string
+	start []byte
+}
+
+func (o *opening) serves(req *Request) bool {
+	return o.start != nil && o.of.Model == req.Model && o.of.Effort == req.Effort && o.of.System == req.System &&
+		slices.EqualFunc(o.of.Tools, req.Tools, event.ToolSpec.Equal)
 }
 
 // maxTokens fits the reply into what the prompt leaves of the window.

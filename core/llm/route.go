@@ -76,7 +76,7 @@ type Request struct {
 // A Codec is one wire protocol. A request's body is Open, then each entry of
 // the history, then Close; so as a session grows, only the end of it changes.
 type Codec interface {
-	// Open returns the path below the base URL, and the start of the body.
+	// Open returns the path below the base URL, and the start of the body. It may not depend on the history.
 	Open(*Request) (path string, start []byte)
 	// Append adds an entry to those already encoded.
 	Append(encoded []byte, entry Entry) []byte

@@ -58,6 +58,7 @@ type transcript struct {
 	sighted    bool // whether they were encoded for a model that takes images
 	skipped    int  // how many of the oldest images are left out
 	seen       int  // images met so far
+	admitted   int  // bytes of image in the latest update
 	imageBytes int  // room that images take in encoded, less their weight in tokens
 }
 
@@ -71,7 +72,10 @@ func (t *transcript) update(history []*event.Message, sighted bool) (restarted b
 		t.repairer = repairer{callIDs: map[string]bool{}, picture: t.admit}
 		restarted = true
 	}
-	for _, entry := range t.repair(history[len(t.messages):]) {
+	t.admitted = 0
+	entries := t.repair(history[len(t.messages):])
+	t.encoded = slices.Grow(t.encoded, t.admitted*3/2) // Doubling up to the size of some images would take three times the room.
+	for _, entry := range entries {
 		t.encoded = t.codec.Append(t.encoded, entry)
 	}
 	t.messages = history
@@ -94,6 +98,7 @@ func (t *transcript) admit(image event.Attachment) (Picture, error) {
 	if err != nil {
 		return Picture{}, errors.New("its file is missing or damaged")
 	}
+	t.admitted += len(data)
 	t.imageBytes += len(data)*4/3 - tokensPerImage*bytesPerToken
 	return Picture{image.MediaType, data}, nil
 }

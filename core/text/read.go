@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -81,7 +82,14 @@ func Intact(s string) error {
 
 // Source decodes r to UTF-8 by its byte order mark, and drops the mark.
 // Without one, the bytes pass unchanged.
-func Source(r io.Reader) io.Reader { return transform.NewReader(r, unicode.BOMOverride(transform.Nop)) }
+func Source(r io.Reader) io.Reader {
+	if buffered, ok := r.(*bufio.Reader); ok { // A search opens many files, and a decoder costs as much as reading one.
+		if first, err := buffered.Peek(1); err == nil && first[0] < utf8.RuneSelf {
+			return r
+		}
+	}
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
 
 // Lines is [Source] for a file that is shown by lines. If they end in a bare
 // CR, as far as can be told before the first LF, each becomes LF.

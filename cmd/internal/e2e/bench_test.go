@@ -28,13 +28,10 @@ func repeated(n int, command string) workload {
 }
 
 // searching makes one call in a tree of source files.
-func searching(files int, search llmtest.Call, ripgrep bool) workload {
+func searching(files int, search llmtest.Call) workload {
 	return func(w *world) ([]string, []llmtest.Reply) {
 		for i := range files {
 			w.write(fmt.Sprintf("pkg%d/sub%d/file%d.go", i%50, i%37, i), strings.Repeat(fmt.Sprintf("func handle%d(w Writer) error { return nil }\n", i), 45))
-		}
-		if !ripgrep {
-			w.env["PATH"] = w.home
 		}
 		return nil, []llmtest.Reply{use(search)}
 	}
@@ -78,9 +75,8 @@ func BenchmarkExec(b *testing.B) {
 		{"images=20", func(w *world) ([]string, []llmtest.Reply) {
 			return slices.Repeat([]string{"-i", w.write("a.png", picture(2560, 1440))}, 20), nil
 		}},
-		{"glob=50000", searching(50_000, call("glob", args{"pattern": "*7.go"}), false)},
-		{"grep=50000", searching(50_000, grep(`func \w+e4999\d\(`, "", ""), false)},
-		{"ripgrep=50000", searching(50_000, grep(`func \w+e4999\d\(`, "", ""), true)},
+		{"glob=50000", searching(50_000, call("glob", args{"pattern": "*7.go"}))},
+		{"grep=50000", searching(50_000, grep(`func \w+e4999\d\(`, "", ""))},
 		{"read=1GB", onFile(22_000_000, call("read", args{"file_path": "large", "offset": 21_000_000}))},
 		{"edit=20MB", onFile(450_000, read("large"), edit("large", "line 400000 of", "LINE"), edit("large", "LINE", "line 400000 of"))},
 	} {

@@ -69,10 +69,11 @@ func (f frame) matches(pairs ...string) bool {
 // A peer is the client of a bridge.
 type peer struct {
 	*run
-	stdin   io.WriteCloser
-	output  io.ReadCloser
-	methods map[int]string // of its requests
-	taken   map[int]bool   // frames that next has returned
+	stdin    io.WriteCloser
+	output   io.ReadCloser
+	methods  map[int]string // of its requests
+	taken    map[int]bool   // frames that next has returned
+	searched map[string]int // how far it has looked for each match
 
 	mu      sync.Mutex
 	arrived sync.Cond
@@ -83,7 +84,7 @@ type peer struct {
 // connect starts a bridge, and reads nothing from it.
 func (w *world) connect(args ...string) *peer {
 	w.Helper()
-	p := &peer{run: &run{world: w, cmd: w.command(args...)}, methods: map[int]string{}, taken: map[int]bool{}}
+	p := &peer{run: &run{world: w, cmd: w.command(args...)}, methods: map[int]string{}, taken: map[int]bool{}, searched: map[string]int{}}
 	p.arrived.L, p.cmd.Stderr = &p.mu, &p.errs
 	var inErr, outErr error
 	p.stdin, inErr = p.cmd.StdinPipe()
@@ -144,7 +145,8 @@ func (p *peer) next(pairs ...string) frame {
 	p.Helper()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for i := 0; ; i++ {
+	key := strings.Join(pairs, "\x00")
+	for i := p.searched[key]; ; i++ {
 		for i == len(p.frames) && !p.ended {
 			p.arrived.Wait()
 		}
@@ -152,7 +154,7 @@ func (p *peer) next(pairs ...string) frame {
 			p.Fatalf("the bridge ended before it sent %q; its last frames: %.3000v", pairs, fmt.Sprint(p.frames[max(i-5, 0):]))
 		}
 		if !p.taken[i] && p.frames[i].matches(pairs...) {
-			p.taken[i] = true
+			p.taken[i], p.searched[key] = true, i
 			return p.frames[i]
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,14 +18,6 @@ import (
 
 func grep(pattern, path, include string) llmtest.Call {
 	return call("grep", args{"pattern": pattern, "path": path, "include": include})
-}
-
-// builtInSearch makes the calls with no ripgrep on the PATH.
-func (w *world) builtInSearch(calls ...llmtest.Call) []string {
-	w.Helper()
-	defer func(path string) { w.env["PATH"] = path }(w.env["PATH"])
-	w.env["PATH"] = w.home
-	return w.calls(calls...)
 }
 
 func TestGlob(t *testing.T) {
@@ -58,7 +51,7 @@ func TestGrep(t *testing.T) {
 		grep(`(?i)needle\b`, "", ""), grep(`\s\w+$`, "", "*.{go,ts}"), grep("needle", "build", ""), grep("needle", "a.log", "*.go"),
 		grep("pin", "", ""), grep("absent", "", ""), grep("^row", "", ""), grep("(", "", ""), grep(`a\nb`, "", ""), grep("x", "", "*.go,*.ts"), grep("x", "nowhere", ""),
 	}
-	for _, results := range [][]string{w.calls(calls...), w.builtInSearch(calls...)} {
+	for _, results := range [][]string{w.calls(calls...), w.calls(calls...)} {
 		w.equal(results[:6], []string{
 			"Found 3 matches\n\na/c.ts\nLine 1: needle\n\nb.go\nLine 2: Needle 变量\n\nkeep.log\nLine 1: needle",
 			"Found 1 match\n\nb.go\nLine 2: Needle 变量",
@@ -115,26 +108,22 @@ func TestGrepHiddenFilesAndOtherAlphabets(t *testing.T) {
 		none, one + "words\nLine 5: éfoo", one + "words\nLine 6: -v É", none,
 	}
 	w.equal(w.calls(calls...), want)
-	w.equal(w.builtInSearch(calls...), want)
+	w.equal(w.calls(calls...), want)
 }
 
-// On random trees and ignore files, the built-in search finds what ripgrep does.
-func TestGrepIsTheSameWithoutRipgrep(t *testing.T) {
-	ripgrep, err := exec.LookPath("rg")
-	if err != nil {
-		t.Skip("ripgrep is not installed")
-	}
+// On random trees and ignore files, grep finds what ripgrep does.
+func TestGrepAgreesWithRipgrep(t *testing.T) {
 	w := newWorld(t)
-	// The wrapper shows that ripgrep really answered.
-	w.check(os.Chmod(w.write(w.root+"/bin/rg", "#!/bin/sh\n"+ripgrep+` "$@"; status=$?; echo $status >>`+w.dir+"/used; exit $status\n"), 0o755))
-	w.env["PATH"] = w.root + "/bin:" + w.env["PATH"]
-
+	if _, err := exec.LookPath("rg"); err != nil {
+		t.Skip(err)
+	}
 	random := rand.New(rand.NewPCG(3, 4))
 	pick := func(choices string) string {
 		words := strings.Split(choices, " ")
 		return words[random.IntN(len(words))]
 	}
 	var calls []llmtest.Call
+	var want [][]string
 	for tree := range 40 {
 		place := func() string { return fmt.Sprint("t", tree, "/", pick("a/ b/ a/b/ .h/ b/a/  ")) }
 		w.write(place()+pick(".git/HEAD .git/HEAD other"), "")
@@ -150,9 +139,20 @@ func TestGrepIsTheSameWithoutRipgrep(t *testing.T) {
 			w.write(place()+pick("x.go y.go x.txt y.txt z.md .env"), "all\n"+pick("foo Foo_bar 中foo foo٣ K\u212A a.b")+pick("\n \r\n \t\n "))
 		}
 		root := fmt.Sprint("t", tree)
-		calls = append(calls, grep("all", root, ""), grep(pick(`\bfoo\b (?i)FOO|kk \w+\d$ [^\w\s] o\B ^\W*$ [[:upper:]]. \S{4,}\s`), root, ""))
+		for _, pattern := range []string{"all", pick(`\bfoo\b (?i)FOO|kk \w+\d$ [^\w\s] o\B ^\W*$ [[:upper:]]. \S{4,}\s`)} {
+			found := w.sh(fmt.Sprintf(`rg --no-config --crlf --line-number --regexp '%s' %s | cut -d: -f1,2`, pattern, root))
+			calls, want = append(calls, grep(pattern, root, "")), append(want, slices.Sorted(strings.FieldsSeq(found)))
+		}
 	}
-	w.equal(w.builtInSearch(calls...), w.calls(calls...))
-	w.equal(len(strings.Fields(w.read("used"))) > len(calls)/2, true) // Not every pattern has needles.
-	w.lacks(w.read("used"), "2")
+	for i, result := range w.calls(calls...) {
+		var got []string
+		for _, group := range strings.Split(result, "\n\n")[1:] {
+			file, rows, _ := strings.Cut(group, "\n")
+			for _, row := range regexp.MustCompile(`(?m)^Line (\d+):`).FindAllStringSubmatch(rows, -1) {
+				got = append(got, file+":"+row[1])
+			}
+		}
+		slices.Sort(got)
+		w.equal(got, want[i])
+	}
 }

@@ -55,7 +55,7 @@ type (
 		Type  string `json:"type"`
 		Text  string `json:"text,omitzero"`
 		Image struct {
-			URL string `json:"url"`
+			URL dataURL `json:"url"`
 		} `json:"image_url,omitzero"`
 	}
 	// replay is what a gateway wants back with a reply, untouched.
@@ -123,8 +123,15 @@ func user(content llm.Content) message {
 	}
 	for _, picture := range content.Pictures {
 		image := part{Type: "image_url"}
-		image.Image.URL = "data:" + picture.MediaType + ";base64," + base64.StdEncoding.EncodeToString(picture.Data)
+		image.Image.URL = dataURL(picture)
 		parts = append(parts, image)
 	}
 	return message{Role: "user", Content: parts}
+}
+
+// A dataURL is encoded only as it is written, so that one is in memory at a time.
+type dataURL llm.Picture
+
+func (d dataURL) AppendText(b []byte) ([]byte, error) {
+	return base64.StdEncoding.AppendEncode(append(b, "data:"+d.MediaType+";base64,"...), d.Data), nil
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -12,7 +13,22 @@ import (
 // diffs returns the first regions that edits change, within a bound on their size.
 func diffs(path, old string, edits []udiff.Edit) []event.Diff {
 	const contextLines, maxEdits, maxBytes = 3, 200, 64 << 10
-	unified, err := udiff.ToUnifiedDiff("", "", old, edits[:min(len(edits), maxEdits)], contextLines)
+	if len(edits) == 0 {
+		return nil
+	}
+	// The library splits all that it is given into lines.
+	edits = slices.Clone(edits[:min(len(edits), maxEdits)])
+	from, to := edits[0].Start, edits[len(edits)-1].End
+	for range contextLines + 2 {
+		from = max(strings.LastIndexByte(old[:from], '\n'), 0)
+		line, _, _ := strings.Cut(old[to:], "\n")
+		to = min(to+len(line)+1, len(old))
+	}
+	for i := range edits {
+		edits[i].Start, edits[i].End = edits[i].Start-from, edits[i].End-from
+	}
+	skipped := strings.Count(old[:from], "\n")
+	unified, err := udiff.ToUnifiedDiff("", "", old[from:to], edits, contextLines)
 	if err != nil {
 		return nil
 	}
@@ -32,7 +48,7 @@ func diffs(path, old string, edits []udiff.Edit) []event.Diff {
 			}
 		}
 		if before.Len()+after.Len() > 0 {
-			regions = append(regions, event.Diff{Path: path, Line: hunk.ToLine, OldText: text.Valid(before.String()), NewText: text.Valid(after.String())})
+			regions = append(regions, event.Diff{Path: path, Line: skipped + hunk.ToLine, OldText: text.Valid(before.String()), NewText: text.Valid(after.String())})
 		}
 	}
 	return regions

@@ -6,6 +6,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/deepseek/deepseek/core/event"
 )
 
 // The matches are those of a regular expression that lets a CR come before each LF.
@@ -27,6 +31,25 @@ func TestReplacementsMatchAcrossLineEndings(t *testing.T) {
 		}
 		if !slices.EqualFunc(got, want, slices.Equal) {
 			t.Fatalf("%q in %q: got %v, want %v", old, content, got, want)
+		}
+	}
+}
+
+func TestDiffsAreThoseOfTheWholeFile(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	for range 2000 {
+		var old string
+		for range random.IntN(80) {
+			old += []string{"a", "b\n", "c\n", "\n", "\n", "d\n", "e\n", "f", "g", "Z"}[random.IntN(10)]
+		}
+		edits, _ := replacements(old, []string{"Z", "Z\n", "\nZ"}[random.IntN(3)], []string{"", "x", "x\ny\n"}[random.IntN(3)])
+		whole, err := udiff.ToUnifiedDiff("", "", old, edits, 3)
+		got := diffs("f", old, edits)
+		if err != nil || !slices.EqualFunc(got, whole.Hunks, func(d event.Diff, h *udiff.Hunk) bool {
+			removed := slices.DeleteFunc(slices.Clone(h.Lines), func(l udiff.Line) bool { return l.Kind == udiff.Insert })
+			return d.Line == h.ToLine && len(slices.Collect(strings.Lines(d.OldText))) == len(removed) && strings.Contains(old, d.OldText)
+		}) {
+			t.Fatalf("%v in %q: got %+v, want %v (%v)", edits, old, got, whole, err)
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/deepseek/deepseek/core/crash"
-	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/walk"
@@ -34,8 +32,8 @@ type fileMatches struct {
 	rows []string
 }
 
-// grep has ripgrep, where there is one, only narrow down the files. The lines
-// always come from one matcher, so the result is the same either way.
+// grep does without ripgrep, which gains little once its matches have been read
+// again under the sandbox's rules, and loses much when there are many.
 func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, error) {
 	if p.Pattern == "" {
 		return "", tool.Required("pattern", p.Pattern)
@@ -69,7 +67,7 @@ func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, er
 			}
 		})
 	}
-	s.findFiles(ctx, q, pattern, p.Include, func(relative string) {
+	q.findFiles(ctx, p.Include, func(relative string) {
 		if !q.isDir || included(relative) {
 			candidates <- relative
 		}
@@ -82,20 +80,11 @@ func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, er
 	return s.report(found), nil
 }
 
-// findFiles passes on at least every searchable file that matches.
-func (s *searcher) findFiles(ctx context.Context, q *query, pattern *pattern, include string, candidate func(relative string)) {
+// findFiles passes on every file that is to be searched.
+func (q *query) findFiles(ctx context.Context, include string, candidate func(relative string)) {
 	if !q.isDir {
 		candidate(".")
 		return
-	}
-	// Given a glob, ripgrep would search ignored files too.
-	if include == "" {
-		if listed, ok := s.askRipgrep(ctx, q, pattern); ok {
-			for relative := range strings.FieldsFuncSeq(listed, func(r rune) bool { return r == 0 }) {
-				candidate(strings.TrimPrefix(relative, "./"))
-			}
-			return
-		}
 	}
 	wants := func(e walk.Entry) bool {
 		return !e.Hidden() || include != "" && (!e.IsDir() || namesHidden(include, e.Name()))
@@ -110,27 +99,6 @@ func namesHidden(glob, name string) bool {
 	return slices.ContainsFunc(append(alternatives, strings.Split(dirs, "/")...), func(part string) bool {
 		return strings.HasPrefix(part, ".") && doublestar.MatchUnvalidated(part, name)
 	})
-}
-
-// askRipgrep lists the files that hold one of the pattern's best needles. It is
-// never given the expression, which it might read differently. It runs like any
-// command, as a confined one may have put it on the PATH.
-func (s *searcher) askRipgrep(ctx context.Context, q *query, pattern *pattern) (listed string, ok bool) {
-	path, err := s.ripgrep()
-	if err != nil || len(pattern.needles) == 0 {
-		return "", false
-	}
-	args := []string{"rg", "--no-config", "--no-ignore-global", "--no-messages", "--files-with-matches", "--null", "--fixed-strings"}
-	if pattern.folded {
-		args = append(args, "--ignore-case")
-	}
-	for _, needle := range pattern.needles[0] {
-		args = append(args, "--regexp="+string(needle))
-	}
-	var stdout, stderr bytes.Buffer
-	exit, err := q.call.Scope.Run(ctx, shell.Command{Path: path, Dir: q.root, Stdout: &stdout, Stderr: &stderr, Args: append(args, "./")})
-	// Status 2 without a message means only that some file was unreadable.
-	return stdout.String(), err == nil && exit.Code <= 2 && stderr.Len() == 0
 }
 
 func (s *searcher) report(found []fileMatches) string {

@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -39,14 +37,13 @@ func DefaultConfig() Config {
 
 // Tools returns one agent's glob and grep.
 func Tools(config Config, store *spill.Store) []tool.Tool {
-	s := &searcher{config, store, sync.OnceValues(func() (string, error) { return exec.LookPath("rg") })}
+	s := &searcher{config, store}
 	return []tool.Tool{tool.New("glob", bounded(config, s.glob)), tool.New("grep", bounded(config, s.grep))}
 }
 
 type searcher struct {
 	Config
-	store   *spill.Store
-	ripgrep func() (string, error)
+	store *spill.Store
 }
 
 // A query is one search. Its goroutines share it.
