@@ -37,6 +37,7 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 			return choose()
 		}
 	default:
+		m.agent.Warm()
 		return m.draftKey(key)
 	}
 	return nil

@@ -18,77 +18,150 @@ import (
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
 
-// A workload prepares a world, and returns the flags and replies of one run.
-type workload func(w *world) (flags []string, script []llmtest.Reply)
+// A workload prepares a world for work of some size, and returns the flags and
+// replies of one run.
+type workload func(w *world, n int) (flags []string, script []llmtest.Reply)
 
-func repeated(n int, command string) workload {
-	return func(*world) ([]string, []llmtest.Reply) {
+func repeated(command string) workload {
+	return func(_ *world, n int) ([]string, []llmtest.Reply) {
 		return nil, slices.Repeat([]llmtest.Reply{use(bash(command))}, n)
 	}
 }
 
+// oneStep makes the calls that prepare returns.
+func oneStep(prepare func(w *world, n int) []llmtest.Call) workload {
+	return func(w *world, n int) ([]string, []llmtest.Reply) { return nil, []llmtest.Reply{use(prepare(w, n)...)} }
+}
+
 // searching makes one call in a tree of source files.
-func searching(files int, search llmtest.Call) workload {
-	return func(w *world) ([]string, []llmtest.Reply) {
+func searching(search llmtest.Call) workload {
+	return oneStep(func(w *world, files int) []llmtest.Call {
 		for i := range files {
 			w.write(fmt.Sprintf("pkg%d/sub%d/file%d.go", i%50, i%37, i), strings.Repeat(fmt.Sprintf("func handle%d(w Writer) error { return nil }\n", i), 45))
 		}
-		return nil, []llmtest.Reply{use(search)}
+		return []llmtest.Call{search}
+	})
+}
+
+// onFile makes calls on a file of numbered lines, given the number of one near its end.
+func onFile(calls func(line int) []llmtest.Call) workload {
+	return oneStep(func(w *world, megabytes int) []llmtest.Call {
+		lines := megabytes * 22_000
+		w.sh(fmt.Sprintf("seq -f 'line %%.0f of a rather large file, padded out' %d >large", lines))
+		return calls(lines * 9 / 10)
+	})
+}
+
+// manySessions stores a session, and then many more like it.
+func (w *world) manySessions(n int) {
+	w.begin("first")
+	log, project := w.read(w.logs()[0]), filepath.Dir(filepath.Dir(w.logs()[0]))
+	for i := range n {
+		w.write(fmt.Sprintf("%s/copy-%d/session.jsonl.zstd", project, i), log)
 	}
 }
 
-// onFile makes calls on a file of numbered lines.
-func onFile(lines int, calls ...llmtest.Call) workload {
-	return func(w *world) ([]string, []llmtest.Reply) {
-		w.sh(fmt.Sprintf("seq -f 'line %%.0f of a rather large file, padded out' %d >large", lines))
-		return nil, []llmtest.Reply{use(calls...)}
+func (w *world) history(megabytes int) {
+	w.calls(slices.Repeat([]llmtest.Call{bash("seq 1000000 1000999")}, 125*megabytes)...)
+}
+
+type benchmark struct {
+	name    string
+	sizes   []int
+	prepare workload
+}
+
+func launches() []benchmark {
+	prepared := func(flags func(w *world, n int) []string) workload {
+		return func(w *world, n int) ([]string, []llmtest.Reply) { return flags(w, n), nil }
+	}
+	return []benchmark{
+		{"hello", []int{0}, repeated("")},
+		{"https", []int{0}, prepared(func(w *world, _ int) []string { w.secure(); return nil })},
+		{"mcp-servers", []int{1, 10}, prepared(func(w *world, n int) []string {
+			var rows string
+			for i := range n {
+				rows += strings.Replace(w.mcpRow(""), "serverName: t", fmt.Sprint("serverName: t", i), 1)
+			}
+			w.patch(rows)
+			return nil
+		})},
+		{"resume-MB", []int{2, 20}, prepared(func(w *world, n int) []string {
+			w.patch("- {id: llm-deepseek, config: {defaultContextWindow: 100000000}}")
+			w.history(n)
+			return []string{"resume", "--last"}
+		})},
+		{"last-of", []int{1000, 10_000}, prepared(func(w *world, n int) []string { w.manySessions(n); return []string{"resume", "--last"} })},
+		{"images", []int{2, 20}, prepared(func(w *world, n int) []string {
+			return slices.Repeat([]string{"-i", w.write("a.png", picture(2560, 1440))}, n)
+		})},
+	}
+}
+
+func steps() []benchmark {
+	return []benchmark{
+		{"commands", []int{100, 1000}, repeated("echo step")},
+		{"long-history", []int{25, 250}, repeated("seq 1000000 1000799")},
+		{"flood-MB", []int{200, 2000}, oneStep(func(_ *world, n int) []llmtest.Call {
+			return []llmtest.Call{bash(fmt.Sprintf("yes 0123456789abcdef | head -c %d000000", n))}
+		})},
+		{"deltas", []int{50_000, 500_000}, func(_ *world, n int) ([]string, []llmtest.Reply) {
+			return nil, []llmtest.Reply{{Text: strings.Repeat("word", n), Calls: []llmtest.Call{call("glob", args{"pattern": "*"})}}}
+		}},
+		{"write-KB", []int{200, 2000}, oneStep(func(_ *world, n int) []llmtest.Call {
+			return []llmtest.Call{write("made", strings.Repeat("a line of the file\n", n*54)), bash("rm made")}
+		})},
+		{"glob-files", []int{5000, 50_000}, searching(call("glob", args{"pattern": "*7.go"}))},
+		{"grep-files", []int{5000, 50_000}, searching(grep(`func \w+e4999\d?\(`, "", ""))},
+		{"read-MB", []int{100, 1000}, onFile(func(line int) []llmtest.Call {
+			return []llmtest.Call{call("read", args{"file_path": "large", "offset": line})}
+		})},
+		{"edit-MB", []int{2, 20}, onFile(func(line int) []llmtest.Call {
+			old := fmt.Sprint("line ", line, " of")
+			return []llmtest.Call{read("large"), edit("large", old, "LINE"), edit("large", "LINE", old)}
+		})},
+		{"subagents", []int{10, 100}, func(_ *world, n int) ([]string, []llmtest.Reply) {
+			calls := slices.Repeat([]llmtest.Call{delegate("subagent", "help", false)}, n)
+			return nil, append([]llmtest.Reply{use(calls...)}, slices.Repeat([]llmtest.Reply{say("Helped.")}, n)...)
+		}},
 	}
 }
 
 // BenchmarkExec times whole runs of exec --json, with the sandbox and the log
-// on, against an API that answers at once. first-ms is the time to the first
-// request, and step-ms the mean time from one request to the next.
+// on, against an API that answers at once; most at two sizes, to show how cost
+// grows. first-ms is the time to the first request, and step-ms the mean time
+// from one request to the next.
 func BenchmarkExec(b *testing.B) {
-	for _, bench := range []struct {
-		name    string
-		prepare workload
-	}{
-		{"hello", repeated(0, "")},
-		{"commands=100", repeated(100, "echo step")},
-		{"long-history=250", repeated(250, "seq 1000000 1000799")},
-		{"flood=200MB", repeated(1, "yes 0123456789abcdef | head -c 200000000")},
-		{"deltas=50000", func(*world) ([]string, []llmtest.Reply) {
-			return nil, []llmtest.Reply{{Text: strings.Repeat("word", 50_000), Calls: []llmtest.Call{call("glob", args{"pattern": "*"})}}}
-		}},
-		{"resume=2MB", func(w *world) ([]string, []llmtest.Reply) {
-			w.calls(slices.Repeat([]llmtest.Call{bash("seq 1000000 1000999")}, 250)...)
-			return []string{"resume", "--last"}, nil
-		}},
-		{"last-of=10000", func(w *world) ([]string, []llmtest.Reply) {
-			w.begin("first")
-			log, project := w.read(w.logs()[0]), filepath.Dir(filepath.Dir(w.logs()[0]))
-			for i := range 10_000 {
-				w.write(fmt.Sprintf("%s/copy-%d/session.jsonl.zstd", project, i), log)
-			}
-			return []string{"resume", "--last"}, nil
-		}},
-		{"images=20", func(w *world) ([]string, []llmtest.Reply) {
-			return slices.Repeat([]string{"-i", w.write("a.png", picture(2560, 1440))}, 20), nil
-		}},
-		{"glob=50000", searching(50_000, call("glob", args{"pattern": "*7.go"}))},
-		{"grep=50000", searching(50_000, grep(`func \w+e4999\d\(`, "", ""))},
-		{"read=1GB", onFile(22_000_000, call("read", args{"file_path": "large", "offset": 21_000_000}))},
-		{"edit=20MB", onFile(450_000, read("large"), edit("large", "line 400000 of", "LINE"), edit("large", "LINE", "line 400000 of"))},
-	} {
-		b.Run(bench.name, func(b *testing.B) { measure(b, bench.prepare) })
+	for _, bench := range slices.Concat(launches(), steps()) {
+		for _, size := range bench.sizes {
+			b.Run(fmt.Sprint(bench.name, "=", size), func(b *testing.B) { measure(b, bench.prepare, size) })
+		}
 	}
 }
 
-func measure(b *testing.B, prepare workload) {
+// BenchmarkCompaction times a whole run of /compact.
+func BenchmarkCompaction(b *testing.B) {
+	for _, megabytes := range []int{2, 20} {
+		b.Run(fmt.Sprint("MB=", megabytes), func(b *testing.B) {
+			w := newWorld(b)
+			w.api.Configure(llmtest.Options{Trusting: true})
+			w.patch("- {id: llm-deepseek, config: {defaultContextWindow: 100000000}}")
+			w.history(megabytes)
+			log := w.read(w.logs()[0])
+			for b.Loop() {
+				w.write(w.logs()[0], log)
+				w.api.Script(say("A summary."))
+				w.ok("exec", "resume", "--last", "/compact")
+			}
+		})
+	}
+}
+
+func measure(b *testing.B, prepare workload, size int) {
 	w := newWorld(b)
 	defer os.RemoveAll(w.root) //nolint:errcheck // The stage goes at the end in any case.
 	w.api.Configure(llmtest.Options{Trusting: true})
-	flags, script := prepare(w)
+	flags, script := prepare(w, size)
 	// A child's peak memory starts from its parent's, so a small one stands in between.
 	peakFile := w.root + "/peak"
 	if runtime.GOOS == "linux" && w.exists("/usr/bin/time") {
@@ -140,11 +213,7 @@ func BenchmarkChat(b *testing.B) {
 	})
 	b.Run("sessions=5000", func(b *testing.B) {
 		w := newWorld(b)
-		w.begin("first")
-		log, project := w.read(w.logs()[0]), filepath.Dir(filepath.Dir(w.logs()[0]))
-		for i := range 5000 {
-			w.write(fmt.Sprintf("%s/copy-%d/session.jsonl.zstd", project, i), log)
-		}
+		w.manySessions(5000)
 		opens(b, w, "› first", "--resume")
 	})
 }
