@@ -20,19 +20,26 @@ func (l *launcher) chatCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:                   l.program + " [flags] [task...]",
 		DisableFlagsInUseLine: true,
-		Long: fmt.Sprintf(`A coding agent for DeepSeek's models.
+		Long: `A coding agent for DeepSeek's models.
 
 It opens a chat in the current directory, starting with the task if one is
-given.
+given. It takes the API key from DEEPSEEK_API_KEY, or asks for one. Settings and
+sessions are kept in ~/.dsh, or in $DSH_HOME.
 
 Commands, each with its own --help:
-  %[1]s exec       carry out one task, for scripts
-  %[1]s sessions   list, read and remove saved sessions
-  %[1]s demo       take a tour, with no key
-  %[1]s doctor     check the set-up
-  %[1]s mcp        manage MCP servers
-  %[1]s plugin     manage a profile's plugins
-  %[1]s completion print a completion script for your shell`, l.program),
+  exec         carry out one task, for scripts
+  sessions     list, read and remove saved sessions
+  demo         take a tour, with no key
+  doctor       check the set-up
+  mcp          manage MCP servers
+  plugin       manage a profile's plugins
+  completion   print a completion script for your shell
+
+Profiles that serve other programs, on standard input and output:
+  --profile acp-editor    editors, by the Agent Client Protocol
+  --profile acp           programs, by the same protocol
+  --profile sdk           DeepSeek Harness's Python and TypeScript clients
+  --profile sdk-minimal   those clients, with two tools and no sandbox`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			engine, err := session.open(l.profile, resume != "" || latest)
@@ -58,8 +65,13 @@ Commands, each with its own --help:
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&resume, "resume", "r", "", "continue the session with this `id`, or choose one")
+	flags.StringVarP(&resume, "resume", "r", "", "continue the session with this `id`; without one, choose from a list")
 	flags.Lookup("resume").NoOptDefVal = unnamedSession
+	help := cmd.HelpFunc()
+	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		flags.Lookup("resume").NoOptDefVal = "" // It would be shown as something to type.
+		help(cmd, args)
+	})
 	flags.BoolVarP(&latest, "continue", "c", false, "continue the newest session started in this directory")
 	session.register(flags)
 	return cmd

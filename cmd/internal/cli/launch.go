@@ -92,6 +92,9 @@ func (l *launcher) utilities() map[string]func() *cobra.Command {
 // command to run, if it is not the profile's front-end.
 func (l *launcher) route(line commandLine) (profile string, args []string, cmd *cobra.Command, err error) {
 	utilities := l.utilities()
+	if len(line.rest) == 2 && line.rest[0] == "help" && (line.rest[1] == "exec" || utilities[line.rest[1]] != nil) {
+		line = commandLine{rest: []string{line.rest[1], "--help"}, words: []int{0}}
+	}
 	first, alone := line.first(), len(line.rest) == 1
 	switch {
 	case l.profileName == "web" || first == "web" && alone && l.profileName == "":
@@ -108,8 +111,10 @@ func (l *launcher) route(line commandLine) (profile string, args []string, cmd *
 	case utilities[first] != nil:
 		l.usage, line.rest = l.usage+" "+first, line.withoutFirst()
 		cmd = utilities[first]()
+	case alone && first != "":
+		err = l.refuseSlip(first)
 	}
-	return cmp.Or(l.profileName, profiles.Terminal), line.rest, cmd, nil
+	return cmp.Or(l.profileName, profiles.Terminal), line.rest, cmd, err
 }
 
 func (l *launcher) load(args []string) error {
@@ -135,10 +140,7 @@ func (l *launcher) run(ctx context.Context, cmd *cobra.Command, args []string) e
 	cmd.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: l.usage}
 	cmd.SilenceErrors, cmd.SilenceUsage, cmd.CompletionOptions.DisableDefaultCmd = true, true, true
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd.CommandPath(), err) })
+	explainArgs(cmd)
 	cmd.SetArgs(append([]string{}, args...)) // Given nil, cobra reads os.Args.
 	return cmd.ExecuteContext(ctx)
-}
-
-func usageError(command string, err error) error {
-	return fmt.Errorf("%w; see %s --help", err, command)
 }

@@ -18,6 +18,7 @@ func (l *launcher) mcpCommand() *cobra.Command {
 		Use:   "mcp",
 		Short: "Manage MCP servers",
 		Long:  "Manage the MCP servers in mcp.json. A change takes effect when the program next starts.",
+		Args:  cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(
 		mcpAddCommand(l.program), mcpListCommand(l.program), mcpGetCommand(),
@@ -29,10 +30,7 @@ func (l *launcher) mcpCommand() *cobra.Command {
 }
 
 func oneServer(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return usageError(cmd.CommandPath(), errors.New("give the name of one server"))
-	}
-	return nil
+	return needs("the name of one server", cobra.ExactArgs(1))(cmd, args)
 }
 
 // mcpChange returns a command that changes the server named by its first argument.
@@ -61,12 +59,9 @@ func mcpAddCommand(program string) *cobra.Command {
   %[1]s mcp add docs --url https://example.com/mcp --header Authorization=DOCS_AUTH`, program)
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 || cmd.ArgsLenAtDash() == 0 {
-			return usageError(cmd.CommandPath(), errors.New("give the server a name"))
+			return errors.New("give the server a name")
 		}
-		if err := completeEntry(&e, args[1:], env, headers); err != nil {
-			return usageError(cmd.CommandPath(), err)
-		}
-		return nil
+		return completeEntry(&e, args[1:], env, headers)
 	}
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return usageError(cmd.CommandPath(), fmt.Errorf("%w; if it is the server's own, put -- before its command", err))

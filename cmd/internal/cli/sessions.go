@@ -58,9 +58,10 @@ func (l *launcher) sessionsCommand() *cobra.Command {
 	list := add("list", "List the sessions started in this directory, newest first", cobra.NoArgs, s.list)
 	list.Flags().BoolVar(&s.all, "all", false, "in any directory")
 	list.Flags().IntVarP(&s.limit, "limit", "n", 50, "at most this many; 0 for all")
-	add("show <id>", "Sum up a session", cobra.ExactArgs(1), s.show)
-	add("export <id>", "Print a session as Markdown, or with --json its whole log", cobra.ExactArgs(1), s.export)
-	add("delete <id>...", "Remove sessions, and those of their subagents", cobra.MinimumNArgs(1), s.delete)
+	one := needs("the id of one session, as list shows it", cobra.ExactArgs(1))
+	add("show <id>", "Sum up a session", one, s.show)
+	add("export <id>", "Print a session as Markdown, or with --json its whole log", one, s.export)
+	add("delete <id>...", "Remove sessions, and those of their subagents", needs("the ids of the sessions, as list shows them", cobra.MinimumNArgs(1)), s.delete)
 	return cmd
 }
 
