@@ -43,7 +43,7 @@ func release(version, out string, targets []string) error {
 	if flag.NArg() > 0 || !regexp.MustCompile(`^\w[\w.+-]*$`).MatchString(version) {
 		return fmt.Errorf("give the version as in -version v1.2.3, not as %q", append(flag.Args(), version)[0])
 	}
-	manual, err := readFiles(os.DirFS("."), "README.md", "docs")
+	manual, err := readManual(os.DirFS("."))
 	if err != nil {
 		return fmt.Errorf("%w; run this from the top of a clone", err)
 	}
@@ -92,6 +92,11 @@ func build(version, system, arch string) ([]file, error) {
 		programs[i].mode = 0o755
 	}
 	return programs, err
+}
+
+// readManual returns the pages that an archive holds, and what they link to.
+func readManual(clone fs.FS) ([]file, error) {
+	return readFiles(clone, "README.md", "README.zh.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs")
 }
 
 func readFiles(from fs.FS, roots ...string) (files []file, err error) {
