@@ -55,7 +55,7 @@ Your settings are not read, and nothing is kept.`,
 }
 
 func (l *launcher) demo(ctx context.Context, scratch string, fast bool) error {
-	engine, dir, err := demoEngine(scratch, fast)
+	engine, dir, err := demoEngine(scratch, fast || !term.IsTerminal(os.Stderr.Fd())) // A pace is only for watching.
 	if err != nil {
 		return err
 	}
