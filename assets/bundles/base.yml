@@ -1,4 +1,4 @@
-# What every full profile is made of. docs/configuration.md lists each row's keys.
+# What every full profile is made of. docs/rows.md lists each row's keys.
 - insert:
     - id: settings
       name: '@deepseek-ai/dsh-settings-file'
