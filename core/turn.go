@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -175,7 +176,7 @@ func titleFrom(message *event.Message, seq int) event.Title {
 	const longest = 72
 	title := event.Title{MessageSeqs: []int{seq}}
 	if title.Source.Kind = "fallback"; message.Source.Kind == event.FromUser {
-		title.Title = text.Brief(message.Content.Text(), longest)
+		title.Title = text.Brief(cmp.Or(message.Typed, message.Content.Text()), longest)
 	}
 	return title
 }

@@ -66,13 +66,11 @@ func (l Limits) fit(source []byte) (Candidate, error) {
 // encode prefers PNG where it is asked to and that fits, since it keeps the
 // text in a screenshot sharp.
 func (l Limits) encode(picture *image.RGBA, lossless bool) (data []byte, format string, err error) {
-	var out bytes.Buffer
 	if lossless {
-		err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&out, picture)
-		if err != nil || out.Len() <= l.Bytes {
-			return out.Bytes(), "png", err
+		out := bounded{limit: l.Bytes}
+		if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&out, picture); !errors.Is(err, bytes.ErrTooLarge) {
+			return out.data, "png", err
 		}
-		out.Reset()
 	}
 	if !picture.Opaque() { // JPEG needs a background.
 		opaque := image.NewRGBA(picture.Rect)
@@ -80,6 +78,21 @@ func (l Limits) encode(picture *image.RGBA, lossless bool) (data []byte, format 
 		draw.Draw(opaque, opaque.Rect, picture, image.Point{}, draw.Over)
 		picture = opaque
 	}
+	var out bytes.Buffer
 	err = jpeg.Encode(&out, picture, &jpeg.Options{Quality: 85})
 	return out.Bytes(), "jpeg", err
+}
+
+// A bounded writer stops an encoder as soon as its work cannot fit.
+type bounded struct {
+	data  []byte
+	limit int
+}
+
+func (b *bounded) Write(p []byte) (int, error) {
+	if len(b.data)+len(p) > b.limit {
+		return 0, bytes.ErrTooLarge
+	}
+	b.data = append(b.data, p...)
+	return len(p), nil
 }

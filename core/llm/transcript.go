@@ -74,7 +74,7 @@ func (t *transcript) update(history []*event.Message, sighted bool) (restarted b
 	}
 	t.admitted = 0
 	entries := t.repair(history[len(t.messages):])
-	t.encoded = slices.Grow(t.encoded, t.admitted*3/2) // Doubling up to the size of some images would take three times the room.
+	t.encoded = slices.Grow(t.encoded, t.admitted*7/4) // Base64, and the quarter that the encoder wants spare; else it doubles.
 	for _, entry := range entries {
 		t.encoded = t.codec.Append(t.encoded, entry)
 	}
