@@ -2,12 +2,12 @@ package acp
 
 import (
 	"fmt"
-	"strings"
 
 	protocol "github.com/coder/acp-go-sdk"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -90,7 +90,7 @@ func (f *feed) finish(c call, d event.ToolFinished) {
 func (f *feed) output(blocks event.Blocks) []protocol.ToolCallContent {
 	content := []protocol.ToolCallContent{}
 	if words := blocks.Text(); words != "" && f.Live {
-		content = append(content, protocol.ToolContent(protocol.TextBlock(fenced(words))))
+		content = append(content, protocol.ToolContent(protocol.TextBlock(text.Fenced(words))))
 	} else if words != "" {
 		content = append(content, protocol.ToolContent(protocol.TextBlock(words)))
 	}
@@ -123,17 +123,4 @@ func kindOf(view tool.View) protocol.ToolKind {
 		return protocol.ToolKindOther
 	}
 	return protocol.ToolKind(view.Kind)
-}
-
-// fenced keeps an editor from taking text for Markdown.
-func fenced(words string) string {
-	longest, run := 2, 0
-	for _, b := range []byte(words) {
-		if run++; b != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + "\n" + strings.TrimSuffix(words, "\n") + "\n" + fence
 }

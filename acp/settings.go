@@ -22,8 +22,6 @@ type settings struct {
 	window            int
 }
 
-const planMode = "plan"
-
 // The ids of the options.
 const (
 	modeOption   = "mode"
@@ -33,8 +31,7 @@ const (
 
 func settingsOf(agent *core.Agent) settings {
 	choice, model := agent.Model()
-	_, canPlan := core.Find[*plan.Mode](agent)
-	return settings{agent.Chosen().Mode, plan.On(agent), canPlan, choice, model.ContextWindow}
+	return settings{agent.Chosen().Mode, plan.On(agent), plan.Offered(agent), choice, model.ContextWindow}
 }
 
 func (s settings) after(change event.Data) settings {
@@ -47,24 +44,19 @@ func (s settings) after(change event.Data) settings {
 	return s
 }
 
-func (s settings) mode() string {
-	if s.planning {
-		return planMode
-	}
-	return string(s.sandbox)
-}
+func (s settings) mode() string { return plan.ModeName(s.sandbox, s.planning) }
 
 // modes leaves out any that is wider than the profile allows.
 func (s settings) modes(engine *core.Engine) *protocol.SessionModeState {
 	state := &protocol.SessionModeState{CurrentModeId: protocol.SessionModeId(s.mode())}
 	for _, mode := range [][3]string{
 		{string(sandbox.WorkspaceWrite), "Workspace write", "Changes files in the workspace, and asks for anything more"},
-		{planMode, "Plan", "Changes nothing until you approve a plan"},
+		{plan.Name, "Plan", "Changes nothing until you approve a plan"},
 		{string(sandbox.ReadOnly), "Read only", "Asks before it changes anything"},
 		{string(sandbox.FullAccess), "Full access", "No sandbox, and no questions"},
 	} {
 		id := mode[0]
-		if id == s.mode() || id == planMode && s.canPlan || id != planMode && (engine.Ceiling == "" || engine.Ceiling.Covers(sandbox.Mode(id))) {
+		if id == s.mode() || id == plan.Name && s.canPlan || id != plan.Name && (engine.Ceiling == "" || engine.Ceiling.Covers(sandbox.Mode(id))) {
 			state.AvailableModes = append(state.AvailableModes, protocol.SessionMode{Id: protocol.SessionModeId(id), Name: mode[1], Description: &mode[2]})
 		}
 	}
@@ -168,18 +160,8 @@ func (s *server) choose(session string, id protocol.SessionConfigId, value proto
 	case id == effortOption:
 		err = open.agent.SetModel(core.Choice{Effort: llm.Effort(value)})
 	default:
-		enter(open.agent, string(value))
+		plan.Enter(open.agent, string(value))
 	}
 	open.adopt(settingsOf(open.agent))
 	return open.options(), err
-}
-
-// enter never passes through a mode that is wider than both the old and the new.
-func enter(agent *core.Agent, mode string) {
-	if mode != planMode {
-		agent.SetMode(sandbox.Mode(mode))
-	}
-	if planning, ok := core.Find[*plan.Mode](agent); ok {
-		planning.Set(mode == planMode)
-	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
 )
 
 // The methods in this file need f.mu.
@@ -125,7 +126,7 @@ func (f *feed) notice(words string) {
 	case f.can.Session != nil && f.can.Session.Notices != nil:
 		f.send(protocol.SessionUpdate{Notice: &protocol.SessionUpdateNotice{Severity: protocol.NoticeSeverityWarning, Title: words}})
 	case f.Live:
-		f.say(agentChunk, uuid.NewString(), "\n\n"+fenced(words)+"\n\n")
+		f.say(agentChunk, uuid.NewString(), "\n\n"+text.Fenced(words)+"\n\n")
 	default:
 		f.Warn(words)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
@@ -54,7 +55,10 @@ func (a *Agent) runCalls(ctx context.Context, at event.At, calls []event.ToolCal
 func (a *Agent) expect(name string) {
 	if a.Describe(name, "").Kind == tool.KindExecute {
 		scope := a.sandbox.Scope(a.policy(a.effective()))
-		a.ahead.Go(func() { _ = scope.Available() }) // The call reports it.
+		a.ahead.Go(func() {
+			defer crash.Guard()
+			_ = scope.Available() // The call reports it.
+		})
 	}
 }
 

@@ -87,9 +87,10 @@ func (r *rig) open(opts core.Options) *core.Agent {
 
 func (r *rig) send(agent *core.Agent, queue event.Queue, text string) {
 	r.Helper()
-	_, err := agent.Send(queue, event.Text{Text: text})
-	r.check(err)
+	r.check(agent.Submit(queue, typed(text)))
 }
+
+func typed(text string) *event.Message { return event.NewPrompt(text, event.Text{Text: text}) }
 
 // turn runs a prompt in a new agent, and closes it.
 func (r *rig) turn(script ...llmtest.Reply) {
@@ -213,7 +214,7 @@ func TestWaitingInputIsHandedBackOrKept(t *testing.T) {
 	r.api.Await(2)
 	r.send(agent, event.NextTurn, "kept")
 	r.check(agent.Close())
-	if _, err := agent.Send(event.NextTurn, event.Text{Text: "too late"}); !errors.Is(err, core.ErrClosed) {
+	if err := agent.Submit(event.NextTurn, typed("too late")); !errors.Is(err, core.ErrClosed) {
 		t.Errorf("a closed agent answered %v", err)
 	}
 	ends := seen[event.TurnEnd](r)
@@ -243,7 +244,7 @@ func TestManyAgentsKeepApart(t *testing.T) {
 		}})
 		r.check(err)
 		all.Go(func() {
-			_, err := agent.Send(event.NextTurn, event.Text{Text: fmt.Sprint(i)})
+			err := agent.Submit(event.NextTurn, typed(fmt.Sprint(i)))
 			if err = errors.Join(err, agent.Wait(), agent.Close()); err != nil || said != fmt.Sprint(i, " in ", agent.Dir()) {
 				t.Errorf("agent %d said %q: %v", i, said, err)
 			}
@@ -273,7 +274,7 @@ func TestInputIsRefusedWhenItCannotBeStored(t *testing.T) {
 	r := newRig(t)
 	r.engine.Sessions.Root = os.DevNull
 	agent := r.open(core.Options{})
-	if _, err := agent.Send(event.NextTurn, event.Text{Text: "go"}); err == nil || agent.Close() == nil {
+	if err := agent.Submit(event.NextTurn, typed("go")); err == nil || agent.Close() == nil {
 		t.Error("the failure went unreported")
 	}
 	r.equal(len(r.events)+len(r.api.Requests()), 0)

@@ -26,6 +26,9 @@ import (
 type Engine struct {
 	Routes map[string]*llm.Route
 	Prices llm.Prices
+	// NoFallback gives, by provider, why a session that last used it may not go
+	// on with the default model once its route is gone.
+	NoFallback map[string]error
 	// Model and Permissions are a new session's, unless its options differ.
 	Model       Choice
 	Permissions Permissions

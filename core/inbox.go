@@ -10,22 +10,9 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 )
 
-// Send queues the user's input and returns its message's id once it is
-// durable. An idle agent starts a turn. Otherwise, input for [event.NextStep]
-// steers the running turn, and input for [event.NextTurn] waits for its end.
-func (a *Agent) Send(queue event.Queue, content ...event.Block) (string, error) {
-	return a.SendTyped(queue, event.Blocks(content).Text(), content...)
-}
-
-// SendTyped is [Agent.Send] for input of which the user wrote only a part. Only
-// that part can invoke a command.
-func (a *Agent) SendTyped(queue event.Queue, typed string, content ...event.Block) (string, error) {
-	message := event.NewMessage(event.Source{Kind: event.FromUser}, content...)
-	message.Typed = typed
-	return message.ID, a.Submit(queue, message)
-}
-
-// Submit is [Agent.Send] for a message that is already made.
+// Submit queues an [event.NewPrompt], and returns once it is durable. An idle
+// agent starts a turn. Otherwise, input for [event.NextStep] steers the running
+// turn, and input for [event.NextTurn] waits for its end.
 func (a *Agent) Submit(queue event.Queue, message *event.Message) error {
 	if err := a.Deliver(queue, message, true); err != nil {
 		return err

@@ -2,14 +2,13 @@ package core
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/llm"
-	"github.com/deepseek/deepseek/core/llm/scripted"
 )
 
 // A Choice names a model. Its empty fields are left to a default.
@@ -72,7 +71,10 @@ func (a *Agent) Ready() error {
 // connection. It is cheap enough to call for each key that the user presses.
 func (a *Agent) Warm() {
 	if endpoint := a.endpoint.Load(); a.ctx.Err() == nil && endpoint.Cold() {
-		a.ahead.Go(func() { endpoint.Warm(a.ctx) })
+		a.ahead.Go(func() {
+			defer crash.Guard()
+			endpoint.Warm(a.ctx)
+		})
 	}
 }
 
@@ -82,8 +84,8 @@ func (a *Agent) choose(asked Choice) error {
 	if last := a.state.Header.Config; a.engine.Routes[last.Provider] != nil {
 		fallback = Choice{Provider: last.Provider, Model: last.Model}
 		_ = fallback.Effort.UnmarshalText([]byte(last.Effort)) // One that we do not know is left to the route.
-	} else if last.Provider == scripted.Name && asked.Provider == "" {
-		return errors.New("this session's model was scripted; give its --patch again, or choose a real one with --provider and --model")
+	} else if err := a.engine.NoFallback[last.Provider]; err != nil && asked.Provider == "" {
+		return err
 	}
 	if asked.Provider != "" && asked.Provider != fallback.Provider && asked.Model == "" && a.engine.Routes[asked.Provider] != nil {
 		return fmt.Errorf("name the model to use at %s, with --model", asked.Provider)

@@ -103,10 +103,13 @@ func (r *run) submit(ctx context.Context, agent *core.Agent, in *input) error {
 	if in.task != "" {
 		content = slices.Insert(content, 0, event.Block(event.Text{Text: in.task}))
 	}
-	if _, err = agent.SendTyped(event.NextTurn, typed, content...); err == nil && in.late != nil {
+	if err := agent.Submit(event.NextTurn, event.NewPrompt(typed, content...)); err != nil {
+		return err
+	}
+	if in.late != nil {
 		go r.addLate(agent, in.late)
 	}
-	return err
+	return nil
 }
 
 // finish delivers any result, and returns the run's error. stopped is what

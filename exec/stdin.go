@@ -94,7 +94,7 @@ func (r *run) addLate(agent *core.Agent, p *pipe) {
 	defer agent.Hold()()
 	addition, err := p.addition(ctx, r.Stderr)
 	if addition != "" {
-		_, err = agent.SendTyped(event.NextStep, "", event.Text{Text: addition})
+		err = agent.Submit(event.NextStep, event.NewPrompt("", event.Text{Text: addition}))
 	}
 	if err != nil && ctx.Err() == nil {
 		r.abandon(&event.Failure{Code: "INPUT", Message: err.Error()})

@@ -12,6 +12,7 @@ import (
 	"github.com/deepseek/deepseek/core/goal"
 	"github.com/deepseek/deepseek/core/job"
 	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/llm/scripted"
 	"github.com/deepseek/deepseek/core/mcp"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/skill"
@@ -112,6 +113,7 @@ func (p *Profile) Engine(dir string) (*core.Engine, error) {
 	}
 	b := &builder{Profile: p, present: map[string]bool{}, credentials: credentials{Profile: p}, engine: &core.Engine{
 		Routes:      map[string]*llm.Route{},
+		NoFallback:  map[string]error{scripted.Name: errWasScripted},
 		Model:       core.Choice{Provider: officialRoute, Model: defaultModel},
 		Permissions: core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Never},
 		Sandbox:     sandbox.Config{UserHome: p.userHome, Home: p.home, Disabled: true},

@@ -3,6 +3,7 @@ package profiles
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -16,6 +17,8 @@ import (
 	"github.com/deepseek/deepseek/core/llm/scripted"
 	"github.com/deepseek/deepseek/core/text"
 )
+
+var errWasScripted = errors.New("this session's model was scripted; give its --patch again, or choose a real one with --provider and --model")
 
 // scriptedRoute takes the place of every other route and of the web service,
 // so that no flag, setting or resumed session can reach a real one.

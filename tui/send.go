@@ -52,7 +52,6 @@ func (m *model) enter(draft composer.Draft, queue event.Queue) tea.Cmd {
 }
 
 func (m *model) send(draft composer.Draft, queue event.Queue) error {
-	content := []event.Block{event.Text{Text: strings.TrimRight(strings.TrimLeft(draft.Text, "\n"), " \n")}}
 	candidates, err := m.agent.Attachments().AdmitFiles(draft.Images)
 	if err != nil {
 		return err
@@ -61,8 +60,10 @@ func (m *model) send(draft composer.Draft, queue event.Queue) error {
 	if err != nil {
 		return err
 	}
-	id, err := m.agent.Send(queue, append(content, images...)...)
-	m.sent[id] = draft
+	typed := strings.TrimRight(strings.TrimLeft(draft.Text, "\n"), " \n")
+	message := event.NewPrompt(typed, append([]event.Block{event.Text{Text: typed}}, images...)...)
+	m.sent[message.ID] = draft
+	err = m.agent.Submit(queue, message)
 	m.absorb(m.feed.take()) // The very next key must find the agent busy.
 	return err
 }
@@ -73,7 +74,7 @@ func (m *model) interrupt(ahead []*event.Message) {
 	m.errands.stop()
 	for _, unread := range m.agent.Cancel() {
 		if slices.Contains(ahead, unread) {
-			if _, err := m.agent.Send(event.NextStep, unread.Content...); err == nil {
+			if m.agent.Submit(event.NextStep, event.NewPrompt(unread.Content.Text(), unread.Content...)) == nil {
 				continue
 			}
 		}

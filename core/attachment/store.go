@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/deepseek/deepseek/core/atomicfile"
+	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/text"
 )
@@ -95,6 +96,7 @@ func (s *Store) AdmitAll(sources []Source) ([]Candidate, error) {
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
 	for i, source := range sources {
 		group.Go(func() error {
+			defer crash.Guard()
 			file, err := source.Open()
 			if err != nil {
 				return fmt.Errorf("cannot use the image %s: %w; check its path", source.Name, text.Cause(err))

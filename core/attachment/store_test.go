@@ -2,11 +2,14 @@ package attachment_test
 
 import (
 	"bytes"
+	"errors"
 	"image"
 	"image/jpeg"
 	"image/png"
+	"io/fs"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/deepseek/deepseek/core/attachment"
@@ -42,10 +45,11 @@ func TestOversizeImagesAreReduced(t *testing.T) {
 	}
 
 	store := &attachment.Store{Limits: attachment.Limits{SourceBytes: 1 << 20, SourcePixels: 100}, Dir: t.TempDir()}
-	if _, err := store.Admit(&lossless, "name"); err == nil {
-		t.Error("an image past the limit on pixels was decoded")
+	if _, err := store.Admit(&lossless, "name"); err == nil || !strings.Contains(err.Error(), "limit of 100 pixels") {
+		t.Errorf("an image past the limit on pixels gave %v", err)
 	}
-	if _, err := store.Load(event.Attachment{ID: "sha256:../../../../etc/hosts"}); err == nil {
-		t.Error("an id was taken as a path")
+	// As a path, this would lead to the directory above the store, which exists.
+	if _, err := store.Load(event.Attachment{ID: "sha256:.."}); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("an id that is a path gave %v", err)
 	}
 }

@@ -47,8 +47,7 @@ func TestApprovedCallsAndSubagentsAreCovered(t *testing.T) {
 	c, _ = core.Find[*Checkpoints](agent)
 	prompt := func(a *core.Agent, call llmtest.Call) {
 		api.Script(llmtest.Use(call), llmtest.Say("Done."))
-		_, err := a.Send(event.NextTurn, event.Text{Text: "Do it"})
-		b.check(err, a.Wait())
+		b.check(a.Submit(event.NextTurn, event.NewPrompt("", event.Text{Text: "Do it"})), a.Wait())
 	}
 	prompt(agent, llmtest.Tool("write", llmtest.Args{"file_path": "a", "content": "", "sandbox_permissions": "workspace-write", "justification": "To test."}))
 	b.equal(errors.Is(duringTurn, core.ErrBusy), true)

@@ -58,6 +58,14 @@ func NewMessage(source Source, content ...Block) *Message {
 	return &Message{ID: uuid.NewString(), Role: role, Content: content, Source: source}
 }
 
+// NewPrompt returns a message from the user. Only its typed part can invoke a
+// command, since the rest, such as piped text, may be anyone's.
+func NewPrompt(typed string, content ...Block) *Message {
+	message := NewMessage(Source{Kind: FromUser}, content...)
+	message.Typed = typed
+	return message
+}
+
 // NewContext returns a message in which a part of the program addresses the model.
 func NewContext(plugin, text string) *Message {
 	return NewMessage(Source{Kind: FromPlugin, Plugin: plugin}, Text{Text: text})

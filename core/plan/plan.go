@@ -112,7 +112,7 @@ func (m *Mode) command(_ context.Context, task string) (core.Outcome, error) {
 	}
 	var err error
 	if task = strings.TrimSpace(rest); task != "" {
-		_, err = m.agent.Send(event.NextStep, event.Text{Text: task})
+		err = m.agent.Submit(event.NextStep, event.NewPrompt(task, event.Text{Text: task}))
 	}
 	return core.Outcome{Text: said}, err
 }

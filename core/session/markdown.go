@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
 )
 
 // Markdown returns the conversation as a document.
@@ -33,30 +34,17 @@ func section(ev event.Event) string {
 			return "## Assistant\n\n" + said + "\n\n"
 		}
 	case event.ToolStarted:
-		return "**" + d.Name + "**\n\n" + fenced(d.Arguments)
+		return "**" + d.Name + "**\n\n" + text.Fenced(d.Arguments) + "\n\n"
 	case event.ToolFinished:
-		return fenced(d.Result().Content.Display())
+		return text.Fenced(d.Result().Content.Display()) + "\n\n"
 	case event.CommandRun:
 		return strings.TrimSpace("## /"+d.Name+" "+d.Args) + "\n\n"
 	case event.CommandDone:
-		return fenced(d.Text)
+		return text.Fenced(d.Text) + "\n\n"
 	case event.TurnEnd:
 		if err := d.Reason.Err(); err != nil {
 			return fmt.Sprintf("> %v\n\n", err)
 		}
 	}
 	return ""
-}
-
-// fenced quotes text in a fence that it cannot close.
-func fenced(text string) string {
-	longest, run := 2, 0
-	for _, r := range text {
-		if run++; r != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence + "\n\n"
 }

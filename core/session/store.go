@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/deepseek/deepseek/core/crash"
 )
 
 // Format is the version of the logs that this package reads and writes.
@@ -125,6 +127,7 @@ func (s *Store) List(cwd string) ([]Header, error) {
 	workers := runtime.GOMAXPROCS(0)
 	for first := range workers {
 		readers.Go(func() {
+			defer crash.Guard()
 			for i := first; i < len(dirs); i += workers {
 				if name, _ := newestLog(dirs[i]); name != "" {
 					headers[i] = headerOf(filepath.Join(dirs[i], name))

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/deepseek/deepseek/core/crash"
 )
 
 // An Entry is something in a directory.
@@ -60,9 +62,13 @@ func (w Walker) Walk(ctx context.Context, root string) {
 			}
 			e := Entry{entry, prefix + entry.Name(), relative + entry.Name(), ignores.Judge(entry.Name(), entry.IsDir())}
 			if w.Visit(e) && entry.IsDir() {
-				descend := func() error { list(ignores, e.Path, e.Relative+"/"); return nil }
-				if !group.TryGo(descend) {
-					_ = descend()
+				started := group.TryGo(func() error {
+					defer crash.Guard()
+					list(ignores, e.Path, e.Relative+"/")
+					return nil
+				})
+				if !started {
+					list(ignores, e.Path, e.Relative+"/")
 				}
 			}
 		}

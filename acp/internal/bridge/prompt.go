@@ -67,9 +67,7 @@ func Message(agent *core.Agent, prompt []Block) (*event.Message, error) {
 	for _, image := range images {
 		d.content[slices.Index(d.content, nil)] = image
 	}
-	message := event.NewMessage(event.Source{Kind: event.FromUser}, slices.Concat(d.content, d.quoted)...)
-	message.Typed = d.typed.String()
-	return message, nil
+	return event.NewPrompt(d.typed.String(), slices.Concat(d.content, d.quoted)...), nil
 }
 
 func (d *draft) add(block Block) error {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 )
@@ -55,7 +56,10 @@ func (s Script) RoundTrip(req *http.Request) (*http.Response, error) {
 		return &http.Response{StatusCode: f.Status, Body: io.NopCloser(bytes.NewReader(detail))}, nil
 	}
 	answer, w := io.Pipe()
-	go func() { w.CloseWithError(reply.stream(req.Context(), w, position)) }()
+	go func() {
+		defer crash.Guard()
+		w.CloseWithError(reply.stream(req.Context(), w, position))
+	}()
 	return &http.Response{StatusCode: http.StatusOK, Body: answer}, nil
 }
 

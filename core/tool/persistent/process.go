@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/shell/dialect"
@@ -49,6 +50,7 @@ func start(scope *sandbox.Scope, config Config, cmd shell.Command) *process {
 	cmd.Terminal = &shell.Terminal{Rows: config.Rows, Columns: config.Columns, Orders: unread, Replies: writer(p.reply)}
 	cmd.Stdout, p.renewal = writer(p.print), cmd.Terminal.Renewal()
 	go func() {
+		defer crash.Guard()
 		defer close(p.ended)
 		exit, err := scope.Run(ctx, cmd)
 		_ = unread.Close() // It may never have started.
