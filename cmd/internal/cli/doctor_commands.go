@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,30 +12,45 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/shell/dialect"
 	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool/bash"
 )
 
 func (d *doctor) checkCommands(ctx context.Context, scope func(sandbox.Policy) *sandbox.Scope, policy sandbox.Policy) []finding {
-	tool := func(check, program, fix string) finding {
-		version, err := runProbe(ctx, scope(sandbox.Policy{Mode: sandbox.FullAccess}), program, "--version")
+	unconfined := scope(sandbox.Policy{Mode: sandbox.FullAccess})
+	version := func(check string, probe shell.Command, fix string) finding {
+		printed, err := runProbe(ctx, unconfined, probe)
 		if err != nil {
 			return failed(check, err, fix)
 		}
-		first, _, _ := strings.Cut(version, "\n")
+		first, _, _ := strings.Cut(printed, "\n")
 		return passed(check, text.Brief(first, 100))
 	}
-	program := "bash"
-	if runtime.GOOS == "windows" {
-		program = "pwsh"
-	}
-	shellFinding := tool("shell", program, "Install "+program+", and put it on the PATH")
-	ripgrep := tool("ripgrep", "rg", "Install ripgrep to search large trees faster; the built-in search is used meanwhile")
+	program, probe := d.shellProbe()
+	shellFinding := version("shell", probe, "Install "+program+", and put it on the PATH")
+	ripgrep := version("ripgrep", shell.Command{Args: []string{"rg", "--version"}}, "Install ripgrep to search large trees faster; the built-in search is used meanwhile")
 	if ripgrep.Status == statusFail {
 		ripgrep.Status = statusWarn
 	}
 	return []finding{d.checkSandbox(ctx, scope(policy)), shellFinding, ripgrep}
+}
+
+// shellProbe returns the shell that commands would be given to, and a command that prints its version.
+func (d *doctor) shellProbe() (name string, probe shell.Command) {
+	used := dialect.Bash()
+	if configured, ok := core.Find[*bash.Shell](d.agent); ok {
+		used = configured.Dialect
+	} else if runtime.GOOS == "windows" {
+		used = dialect.PowerShell()
+	}
+	probe.Path, _ = used.Find() // Running it reports that.
+	probe.Env = used.Env
+	probe.Args, probe.Stdin = used.Once(used.Version)
+	return used.Name, probe
 }
 
 func (d *doctor) checkSandbox(ctx context.Context, scope *sandbox.Scope) finding {
@@ -64,25 +80,25 @@ func (d *doctor) checkSandbox(ctx context.Context, scope *sandbox.Scope) finding
 // tryToWriteHome runs a confined command, which must work, and be refused.
 func (d *doctor) tryToWriteHome(ctx context.Context, scope *sandbox.Scope) error {
 	path := filepath.Join(d.home, fmt.Sprintf(".doctor-%d", os.Getpid()))
-	_, err := runProbe(ctx, scope, "/bin/sh", "-c", `(: >"$1"); true`, "sh", path)
+	_, err := runProbe(ctx, scope, shell.Command{Args: []string{"/bin/sh", "-c", `(: >"$1"); true`, "sh", path}})
 	if os.Remove(path) == nil {
 		return errors.New("a confined command could write in " + d.home)
 	}
 	return err
 }
 
-// runProbe returns what a program prints, if it succeeds.
-func runProbe(ctx context.Context, scope *sandbox.Scope, program string, args ...string) (string, error) {
-	path, err := exec.LookPath(program)
+// runProbe returns what a program prints, if it succeeds. Without a path, its name is looked up.
+func runProbe(ctx context.Context, scope *sandbox.Scope, cmd shell.Command) (string, error) {
+	path, err := exec.LookPath(cmp.Or(cmd.Path, cmd.Args[0]))
 	if err != nil {
-		return "", fmt.Errorf("%s is not on the PATH", program)
+		return "", fmt.Errorf("%s is not on the PATH", cmd.Args[0])
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
 	var output strings.Builder
-	exit, err := scope.Run(ctx, shell.Command{
-		Path: path, Args: append([]string{program}, args...), Dir: filepath.Dir(path), Env: shell.Environment(os.Environ(), nil), Stdout: &output, Stderr: io.Discard,
-	})
+	cmd.Path, cmd.Dir, cmd.Env = path, filepath.Dir(path), shell.Environment(os.Environ(), nil, cmd.Env...)
+	cmd.Stdout, cmd.Stderr = &output, io.Discard
+	exit, err := scope.Run(ctx, cmd)
 	if err == nil && exit.Code != 0 {
 		err = fmt.Errorf("%s exited with status %d", path, exit.Code)
 	}

@@ -11,7 +11,7 @@ import (
 
 // Bash uses nothing newer than version 3.2, which macOS ships.
 func Bash() Dialect {
-	return Dialect{Name: "bash", Programs: []string{"bash"}, Once: bashOnce, Resident: bashResident, Order: bashOrder}
+	return Dialect{Name: "bash", Programs: []string{"bash"}, Version: `echo "Bash $BASH_VERSION"`, Once: bashOnce, Resident: bashResident, Order: bashOrder}
 }
 
 // bashOnce hands over a long command in pieces, since Linux limits each

@@ -16,6 +16,8 @@ type Dialect struct {
 	Programs []string
 	// Env holds the variables that it needs.
 	Env []string
+	// Version is a command that prints the shell's version.
+	Version string
 
 	// Once returns the arguments and input with which the program runs one command.
 	Once func(command string) (args []string, stdin io.Reader)

@@ -14,7 +14,7 @@ var pwshDriver string
 func PowerShell() Dialect {
 	args := []string{"pwsh", "-NoLogo", "-NoProfile", "-NonInteractive", "-Command", pwshDriver}
 	return Dialect{
-		Name: "pwsh", Programs: []string{"pwsh", "powershell"},
+		Name: "pwsh", Programs: []string{"pwsh", "powershell"}, Version: `"PowerShell $($PSVersionTable.PSVersion)"`,
 		Env: []string{"POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off"},
 		// As input, a command escapes the quoting and the length limit of a Windows command line.
 		Once:     func(command string) ([]string, io.Reader) { return args, strings.NewReader(pwshOrder("", command)) },

@@ -1,0 +1,54 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/deepseek/deepseek/core/git"
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/tui/locale"
+	"github.com/deepseek/deepseek/tui/pager"
+	"github.com/deepseek/deepseek/tui/theme"
+)
+
+func (m *model) diff(string) tea.Cmd {
+	agent, asked := m.agent, time.Now()
+	return m.errand(func(ctx context.Context) then {
+		// A repository's configuration can name programs. Without a sandbox, no
+		// command has been able to change it unless the user allowed that.
+		scope := agent.Scope(sandbox.Policy{Mode: sandbox.ReadOnly, Roots: []string{agent.Dir()}})
+		if scope.Available() != nil {
+			scope = agent.Scope(sandbox.Policy{Mode: sandbox.FullAccess})
+		}
+		patch, err := git.Changes(ctx, scope, agent.Dir())
+		return func() tea.Cmd {
+			switch {
+			case errors.Is(err, context.Canceled):
+				m.say(theme.Plain, locale.Say("Stopped"))
+			case err != nil:
+				return m.fail(errors.New(locale.Say("/diff needs a Git repository: %s", text.Brief(err.Error(), 200))))
+			case patch == "":
+				m.say(theme.Plain, locale.Say("Nothing has changed since the last commit"))
+			case m.dialogs.lastKey.After(asked): // The pager would take keys that are meant for the draft.
+				m.transcript.Note(patchLines(patch, m.width)...)
+			default:
+				m.pager = pager.New(func(width int) []string { return patchLines(patch, width) }, m.width, m.height)
+				m.pager.Key(tea.KeyPressMsg{Code: tea.KeyHome})
+			}
+			return nil
+		}
+	})
+}
+
+func patchLines(patch string, width int) (lines []string) {
+	styles := map[byte]theme.Style{'+': theme.Good, '-': theme.Bad, '@': theme.Accent, 'd': theme.Strong, 'i': theme.Faint}
+	for line := range strings.Lines(patch) {
+		lines = append(lines, theme.Wrap(styles[line[0]].Render(strings.TrimRight(line, "\r\n")), width)...)
+	}
+	return lines
+}
