@@ -73,6 +73,7 @@ func (s *Supervisor) Alive() bool {
 // Close ends the supervisor and every process that its commands left behind.
 func (s *Supervisor) Close() {
 	_ = s.socket.Close()
+	_ = s.process.Signal(syscall.SIGCONT) // If a command has stopped it, killing it would leave the others running.
 	select {
 	case <-s.exited:
 	case <-time.After(2 * closeGrace):

@@ -132,3 +132,10 @@ func TestTodosAndQuestions(t *testing.T) {
 	w.has(results[2], `"todos[0].id" is not allowed`, `"todos[0].status"`)
 	w.has(results[3], "Error: nobody is there to answer")
 }
+
+func TestStoppedSupervisorStillEndsItsCommands(t *testing.T) {
+	w := newWorld(t)
+	sleep, alive := w.sleeper()
+	w.callsWith([]string{"--yolo"}, bash(sleep+" >/dev/null 2>&1 &"), bash("kill -STOP $PPID", args{"timeoutMs": 100}))
+	w.equal(alive(), false)
+}
