@@ -25,8 +25,16 @@ type Config struct {
 	// Keys returns the API keys in use. A start-up or .env file that holds one is
 	// hidden, as is a variable.
 	Keys func() []string
+	// Notify, if set, warns the user.
+	Notify func(string)
 	// Disabled leaves commands without a way to be confined.
 	Disabled bool
+}
+
+func (c *Config) notify(warning string) {
+	if c.Notify != nil {
+		c.Notify(warning)
+	}
 }
 
 // ExpandHome replaces a leading ~ with the user's home.

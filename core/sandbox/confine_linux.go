@@ -19,10 +19,11 @@ const requirement = "it needs unprivileged user namespaces, or bubblewrap, or Li
 
 func ladder() []rung {
 	const readOnly = "read-only file system"
+	inPlace := func(*exec.Cmd, *confinement) error { return landlockSuffices() }
 	return []rung{
-		{name: Namespaces, wrap: inNamespaces, gaps: mountGaps, refusal: readOnly},
-		{name: Bubblewrap, wrap: inBubblewrap, gaps: bubblewrapGaps, basis: bubblewrapBasis, refusal: readOnly},
-		{name: Landlock, wrap: func(*exec.Cmd, *confinement) error { return landlockSuffices() }, gaps: landlockGaps, basis: landlockBasis, refusal: "permission denied"},
+		{name: Namespaces, wrap: inNamespaces, gaps: mountGaps, refusal: readOnly, mounts: true},
+		{name: Bubblewrap, wrap: inBubblewrap, gaps: bubblewrapGaps, basis: bubblewrapBasis, refusal: readOnly, mounts: true},
+		{name: Landlock, wrap: inPlace, gaps: landlockGaps, basis: landlockBasis, refusal: "permission denied", unguarded: true},
 	}
 }
 

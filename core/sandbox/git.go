@@ -104,18 +104,22 @@ func (g *gitPaths) addNested(dir string, perWorktree bool) {
 }
 
 // reserve creates, empty, the hooks and configuration that Git would obey and a
-// command could create, since a mount protects only what exists.
-func (g gitPaths) reserve(rs rules) {
-	for _, r := range resolved(guarded, g.hooks...) {
-		if slices.Contains(rs, r) {
-			_ = os.MkdirAll(r.Path, 0o777) // What we cannot create, a command cannot.
+// command could create, since a mount protects only what exists. It reports
+// whether it made any.
+func (s *Scope) reserve(on *rung) (made bool) {
+	ensure := func(paths []string, create func(string) error) {
+		for _, r := range resolved(guarded, paths...) {
+			// What we cannot create, a command cannot.
+			if _, err := os.Lstat(r.Path); err != nil && slices.Contains(s.rules(), r) && create(r.Path) == nil {
+				made = true
+			}
 		}
 	}
-	for _, r := range resolved(guarded, g.awaited...) {
-		if _, err := os.Lstat(r.Path); err != nil && slices.Contains(rs, r) {
-			_ = atomicfile.Ensure(r.Path, nil)
-		}
+	if on.mounts {
+		ensure(s.git().hooks, func(path string) error { return os.MkdirAll(path, 0o777) })
+		ensure(s.git().awaited, func(path string) error { return atomicfile.Ensure(path, nil) })
 	}
+	return made
 }
 
 // redirects are where a commondir file would send Git to another directory for

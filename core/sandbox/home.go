@@ -14,7 +14,9 @@ type homePaths struct{ all, darwin, windows string }
 var (
 	credentialStores = homePaths{
 		all: ".ssh|.gnupg|.aws|.azure|.kube|.docker|.netrc|.git-credentials|.pypirc|.pgpass|.vault-token|.password-store|" +
-			".cargo/credentials.toml|.terraform.d/credentials.tfrc.json|.config/gh|.config/gcloud|.config/git/credentials|.local/share/keyrings",
+			".cargo/credentials.toml|.terraform.d/credentials.tfrc.json|.config/gh|.config/gcloud|.config/git/credentials|.local/share/keyrings|" +
+			".cargo/credentials|.gem/credentials|.my.cnf|.s3cfg|.config/glab-cli|.config/rclone|.config/containers/auth.json|" +
+			".claude/.credentials.json|.codex/auth.json|.mozilla|.config/google-chrome|.config/chromium",
 		darwin: "Library/Keychains|Library/Cookies|Library/Application Support/Google/Chrome|Library/Application Support/Firefox",
 		windows: "_netrc|AppData/Roaming/GitHub CLI|AppData/Roaming/gcloud|AppData/Roaming/gnupg|AppData/Roaming/postgresql/pgpass.conf|" +
 			"AppData/Roaming/terraform.d/credentials.tfrc.json|AppData/Roaming/Microsoft/Credentials|AppData/Roaming/Microsoft/Protect|" +

@@ -6,7 +6,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strings"
 
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
@@ -107,13 +106,13 @@ func landlockGaps(s *Scope) (gaps []Gap) {
 		}
 	}
 	rs, abi, writes := s.rules(), landlockABI(), s.Mode == WorkspaceWrite
-	frozen := s.look().frozen()
-	add(writes, "git", "Commands can change the hooks and config of a repository that they work in, which Git later runs outside the sandbox", allowNamespaces)
+	add(writes, "git", "Commands can change the hooks and config of a repository that they work in, which Git later runs outside the sandbox; you are told if they change", allowNamespaces)
 	for _, patch := range resolved(guarded, s.config.Protected...) {
 		add(slices.Contains(rs, patch), "patch", "Commands can change "+patch.Path, "Keep it outside the writable directories")
 	}
-	add(len(frozen) > 0, "frozen", "Commands cannot create or remove files directly in "+strings.Join(frozen, ", ")+", as credentials or settings lie there or beneath",
-		"Work in a project's own directory, and move the API key from its .env to the one in "+s.config.Home)
+	if frozen := s.look().frozen(); len(frozen) > 0 {
+		gaps = append(gaps, s.frozenGap(frozen))
+	}
 	add(writes, "metadata", "Commands can change the modes and times of your files anywhere, and write in /dev/shm", allowNamespaces)
 	add(true, "names", "Commands can see the names of credential files, and the command lines of other programs", allowNamespaces)
 	add(true, "terminals", "Commands can open your other terminals and System V shared memory", allowNamespaces)

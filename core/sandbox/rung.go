@@ -29,6 +29,8 @@ type rung struct {
 	basis func(*view) basis
 	// refusal is how the system words an access that the rung has denied.
 	refusal string
+	// mounts is set where only what exists can be protected, and unguarded where nothing inside a root can.
+	mounts, unguarded bool
 }
 
 // A basis sums up what a supervisor's confinement was made from. A change in

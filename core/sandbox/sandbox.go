@@ -32,6 +32,7 @@ type Scope struct {
 	view    atomic.Pointer[view]
 	offline *Scope // the same without the network, if this has it
 	bridge  bridge
+	vigil   vigil
 
 	mu          sync.Mutex
 	rung        *rung
@@ -93,6 +94,7 @@ func (s *Sandbox) Close() {
 	var closing sync.WaitGroup
 	for _, scope := range s.scopes {
 		if scope.current != nil {
+			defer scope.review(0)
 			defer scope.git().redirects.remove()
 			for _, supervisor := range append(scope.retired, scope.current) {
 				closing.Go(supervisor.Close)
@@ -111,6 +113,8 @@ func (s *Scope) Run(ctx context.Context, cmd shell.Command) (shell.Exit, error) 
 	defer supervisor.engaged.Add(-1)
 	if s.Confined() {
 		cmd.Env = slices.DeleteFunc(slices.Clone(cmd.Env), s.config.holdsKey)
+		s.review(1)
+		defer s.review(-1)
 		defer s.git().redirects.remove()
 	}
 	if s.offline != nil {

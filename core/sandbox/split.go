@@ -3,6 +3,7 @@ package sandbox
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // A split is a directory that Landlock cannot grant whole, since a grant covers all
@@ -53,4 +54,19 @@ func (v *view) frozen() (dirs []string) {
 	}
 	slices.Sort(dirs)
 	return dirs
+}
+
+func (s *Scope) frozenGap(dirs []string) Gap {
+	return Gap{
+		"frozen", "Commands cannot create or remove files directly in " + strings.Join(dirs, ", ") + ", as credentials or settings lie there or beneath",
+		"Work in a project's own directory, and move the API key from its .env to the one in " + s.config.Home,
+	}
+}
+
+// warnIfFrozen speaks up about the one gap that gets in the way of ordinary work.
+func (s *Scope) warnIfFrozen() {
+	if roots := slices.DeleteFunc(s.look().frozen(), func(dir string) bool { return !slices.Contains(s.Roots, dir) }); len(roots) > 0 {
+		gap := s.frozenGap(roots)
+		s.config.notify(gap.What + ". " + gap.Fix)
+	}
 }

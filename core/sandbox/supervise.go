@@ -24,6 +24,14 @@ type supervisor struct {
 
 func (s *supervisor) idle() bool { return s.engaged.Load() == 0 && len(s.company()) == 0 }
 
+// busy reports whether the scope's commands have left anything running.
+func (s *Scope) busy() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	working := func(one *supervisor) bool { return one.Alive() && len(one.company()) > 0 }
+	return working(s.current) || slices.ContainsFunc(s.retired, working)
+}
+
 // settle returns the scope's rung, which its first supervisor decides.
 func (s *Scope) settle() (*rung, error) {
 	s.mu.Lock()
@@ -55,8 +63,14 @@ func (s *Scope) climb(ladder []rung) error {
 	}
 	for _, r := range ladder {
 		supervisor, err := s.startOn(&r)
+		if err == nil && s.reserve(&r) { // Only now, so that a rung that does not work leaves nothing behind.
+			supervisor.Close()
+			supervisor, err = s.startOn(&r)
+		}
 		if err == nil {
-			s.rung, s.current = &r, supervisor
+			if s.rung, s.current = &r, supervisor; r.unguarded {
+				s.warnIfFrozen()
+			}
 			return nil
 		}
 		// If the fault lies with the rules, a command may have arranged it: that must not buy it a weaker rung.
@@ -75,7 +89,7 @@ func (s *Scope) startOn(r *rung) (*supervisor, error) {
 		return r.start(confinement{})
 	}
 	v, before := s.look(), basis{}
-	if s.git().reserve(v.rules); r.basis != nil {
+	if r.basis != nil {
 		before = r.basis(v)
 	}
 	c := confinement{Network: s.Network, Rules: v.rules, Redirects: s.git().redirects}
@@ -130,6 +144,7 @@ func (s *Scope) engage() (*supervisor, confinement, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.outdated() {
+		s.reserve(r)
 		fresh, err := s.startOn(r)
 		if err != nil {
 			return nil, confinement{}, fmt.Errorf("cannot restart the process that runs commands: %w", err)

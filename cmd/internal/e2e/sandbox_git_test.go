@@ -37,6 +37,8 @@ func TestGitCannotBeRedirected(t *testing.T) {
 		w.equal(w.exists(".git/commondir"), false)
 		if w.rung != sandbox.Landlock {
 			w.equal(w.writable(nil, "tools/hooks/pre-push", "shared.gitconfig", ".git/config.worktree"), []bool{false, false, false})
+		} else {
+			w.equal(w.exists("tools") || w.exists("shared.gitconfig"), false) // Reserving them would protect nothing.
 		}
 	})
 }
@@ -53,6 +55,44 @@ func TestGitCommitWorksEverywhere(t *testing.T) {
 		w.equal(w.writable([]string{"-C", "../linked"}, w.dir+"/f"), []bool{false})
 		if w.rung != sandbox.Landlock {
 			w.equal(w.writable([]string{"-C", "../linked"}, w.dir+"/.git/config", w.dir+"/.git/worktrees/linked/commondir"), []bool{false, false})
+		}
+	})
+}
+
+// Where the rung cannot forbid a change to what Git will run, it is reported.
+func TestChangedHooksAreReported(t *testing.T) {
+	const warning = "changed while a command was running"
+	onEachRung(t, func(w *box) {
+		w.sh("git init -q -b main; git commit -q --allow-empty -m first")
+		results := w.around(bash("true"), func() { w.sh("git config core.pager mine") },
+			bash("git branch -q --track other main; git commit -q --allow-empty -m second"),
+			bash("echo true >.git/hooks/pre-push"), bash("git config core.editor theirs"), bash("true"))
+		w.lacks(results[0]+results[3], warning)
+		w.equal(w.sh("git config core.pager"), "mine\n")
+		if w.rung == sandbox.Landlock {
+			w.has(results[1], "[sandbox: "+w.dir+"/.git/hooks/pre-push "+warning)
+			w.has(results[2], "[sandbox: "+w.dir+"/.git/config "+warning)
+			late := "(until test -e go; do sleep 0.01; done; mv .git/hooks/pre-push .git/hooks/pre-commit) >/dev/null 2>&1 &"
+			w.has(w.around(bash(late), func() {
+				w.write("go", "")
+				w.eventually("the hook to go", func() bool { return !w.exists(".git/hooks/pre-push") })
+			}, bash("true"))[0], "pre-commit "+warning)
+			w.patch(persistentRows("bash", ""))
+			w.has(w.calls(kept("echo true >.git/hooks/post-merge"))[0], "post-merge "+warning)
+		}
+	})
+}
+
+func TestGitSaysWhatTheSandboxKeptFromIt(t *testing.T) {
+	onEachRung(t, func(w *box) {
+		w.needs("command -v ssh-keygen")
+		w.sh(`git init -q -b main; git commit -q --allow-empty -m first; mkdir ~/.ssh; ssh-keygen -q -N '' -t ed25519 -f ~/.ssh/id
+			git config gpg.format ssh; git config user.signingkey ~/.ssh/id`)
+		results := w.calls(bash("git commit -S --allow-empty -m signed"), bash("git switch -q --track -c next main"))
+		w.has(results[0], "credentials and local services need danger-full-access]\n[sandbox: escalation available")
+		w.equal(w.sh("git branch --show-current"), "next\n")
+		if w.rung != sandbox.Landlock {
+			w.has(results[1], "no setting was saved; whatever else the command did stands")
 		}
 	})
 }

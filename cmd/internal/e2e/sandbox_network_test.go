@@ -19,7 +19,7 @@ func perl(script string) llmtest.Call {
 func TestNetworkNeedsAGrant(t *testing.T) {
 	onEachRung(t, func(w *box) {
 		connect := bash("echo >/dev/tcp/" + strings.Replace(strings.TrimPrefix(w.api.URL, "http://"), ":", "/", 1))
-		w.has(w.calls(connect)[0], "Connection refused")
+		w.has(w.calls(connect)[0], "Connection refused", "only servers that this session's commands started", "--network")
 		w.equal(w.callsWith([]string{"--network"}, connect), []string{"(no output)"})
 		w.has(w.callsWith([]string{"resume", "--last"}, connect)[0], "Connection refused")
 		w.has(w.calls(bash("echo 'Could not resolve host' >&2; exit 6"))[0], `sandbox_permissions "network"`, "--network")

@@ -134,7 +134,7 @@ func TestCredentialsCannotBeRead(t *testing.T) {
 			grep("sk-", w.home+"/.ssh", ""), call("glob", args{"pattern": "id_*", "path": w.home}),
 			bash("ln .env a; ln ~/.ssh/id_secret b; mv .env c; cp -r ~/.ssh /tmp/$$ && rev /tmp/$$/*; rm -rf /tmp/$$"), bash("rev a b c link /proc/*/cwd/.env"),
 		}
-		for _, path := range []string{".env", w.home + "/.ssh/id_secret", w.home + "/.netrc", w.home + "/.zshrc", w.root + "/moved/gh/hosts.yml", w.dshHome + "/.env", w.dshHome + "/.credentials.yaml"} {
+		for _, path := range []string{".env", w.home + "/.ssh/id_secret", w.home + "/.netrc", w.home + "/.cargo/credentials", w.home + "/.zshrc", w.root + "/moved/gh/hosts.yml", w.dshHome + "/.env", w.dshHome + "/.credentials.yaml"} {
 			w.write(path, "DEEPSEEK_API_KEY="+llmtest.Key+"\n")
 			calls = append(calls, bash("rev "+path), read(path), grep("sk-", path, ""))
 		}
@@ -160,7 +160,7 @@ func TestRulesOutlastASaveOutside(t *testing.T) {
 		results := w.around(bash(sleeper+" &"), func() {
 			w.sh("cp -p .env copy; mv copy .env; git config x.y z; git config --global x.z saved; echo secret >~/.netrc; echo new >fresh; chmod a+r ~/.gitconfig")
 		}, bash("git config --global x.z; cat fresh"), bash("rev .env"), bash("rev ~/.netrc"), bash("git config a.b c"), bash("touch .husky/pre-push"))
-		w.equal(results[0], "saved\nnew\n")
+		w.has(results[0], "saved\nnew\n")
 		w.has(results[1], "Permission denied")
 		w.lacks(results[2], "terces")
 		if w.rung != sandbox.Landlock {

@@ -38,7 +38,7 @@ func (r report) result() tool.Result {
 		troubles = append(troubles, fmt.Sprintf("exit code: %d", r.exit.Code))
 	}
 
-	output = Lines(cmp.Or(output, "(no output)"), r.denial())
+	output = Lines(cmp.Or(output, "(no output)"), Warnings(r.scope), r.denial())
 	for _, trouble := range troubles {
 		output = Lines(output, "["+trouble+"]")
 	}
@@ -65,13 +65,28 @@ func Denial(scope *sandbox.Scope, complaints string) (denial, hint string) {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(output, phrase) })
 	}
 	switch {
+	case mentions("could not write config file"): // Git says so after it has switched, renamed or deleted a branch.
+		return "[sandbox: Git's config is read-only, so no setting was saved; whatever else the command did stands]", tool.EscalationHint
+	case mentions("failed to sign the data", "couldn't load public key", "permission denied (publickey", "host key verification failed",
+		"could not read username", "unable to locate credentials", "gh auth login", "connect to the docker daemon"):
+		return "[sandbox: the user's credentials and local services need danger-full-access]", tool.EscalationHint
 	case scope.Refusal() != "" && mentions(scope.Refusal(), "device or resource busy"):
 		return tool.DeniedUnder(scope.Mode), tool.EscalationHint
 	case !scope.Online() && mentions("network is unreachable", "could not resolve", "failure in name resolution", "failure resolving",
 		"name or service not known", "no such host", ":53: ", "eai_again", "enotfound", "enetunreach", "dns error", "couldn't connect to server"):
 		return "[sandbox: network access denied]", networkHint
+	case !scope.Online() && mentions("connection refused", "econnrefused"):
+		return "[sandbox: without the network, only servers that this session's commands started can be reached]", networkHint
 	}
 	return "", ""
+}
+
+// Warnings returns the lines that tell the model what the sandbox has noticed.
+func Warnings(scope *sandbox.Scope) (lines string) {
+	for _, warning := range scope.Warnings() {
+		lines = Lines(lines, "[sandbox: "+warning+"]")
+	}
+	return lines
 }
 
 // Lines joins the parts that are not empty, each starting a line.

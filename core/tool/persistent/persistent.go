@@ -162,12 +162,12 @@ func (e ending) trouble() string {
 }
 
 func (e ending) result(scope *sandbox.Scope, preface, output string) tool.Result {
-	trouble := e.trouble()
+	trouble, warnings := e.trouble(), bash.Warnings(scope)
 	if trouble == "" {
-		return result("", preface, output)
+		return result("", preface, output, warnings)
 	}
 	denial, _ := bash.Denial(scope, output) // There is no parameter to escalate with.
-	parts := []string{preface, output, denial, "[" + trouble + "]"}
+	parts := []string{preface, output, warnings, denial, "[" + trouble + "]"}
 	if e.gone {
 		parts = append(parts, resetNote)
 	}
