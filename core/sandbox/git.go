@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -49,12 +50,18 @@ func (g *gitPaths) addRepository(c *Config, top string) {
 	if target, _ := Resolve(top); err != nil || !sameName(target, top) {
 		return
 	}
-	if !info.IsDir() {
-		if g.config, gitDir = append(g.config, gitDir), linkedGitDir(gitDir); gitDir == "" {
+	genuine := info.IsDir()
+	if !genuine {
+		if target, err := os.Stat(gitDir); err != nil || !target.IsDir() {
+			g.config = append(g.config, gitDir)
+		}
+		if gitDir, genuine = linkedGitDir(gitDir); gitDir == "" {
 			return
 		}
 	}
-	g.data = append(g.data, gitDir)
+	if genuine { // Any other is protected all the same, as it may lie in a root.
+		g.data = append(g.data, gitDir)
+	}
 	g.addGitDir(gitDir, len(gitSetting(filepath.Join(gitDir, "config"), "worktreeconfig")) > 0)
 
 	const maxFiles = 32 // Includes can form a loop.
@@ -133,28 +140,27 @@ func (rs redirects) remove() {
 	}
 }
 
-// linkedGitDir returns the Git directory of the linked worktree or submodule
-// that a .git file marks. That directory must name the place in turn, so a
-// forged file grants nothing.
-func linkedGitDir(dotGit string) string {
+// linkedGitDir returns the Git directory that a .git file or link leads to, if
+// there is one. It is genuine if it names the place in turn, as that of a linked
+// worktree or submodule does; so a forged file grants nothing.
+func linkedGitDir(dotGit string) (dir string, genuine bool) {
 	follow := func(from, path string) string {
 		target, _ := Resolve(Abs(from, strings.TrimSpace(path)))
 		return target
 	}
 	top := filepath.Dir(dotGit)
-	private := follow(top, strings.TrimPrefix(smallFile(dotGit), "gitdir:"))
-	if Within(private, top) || smallFile(filepath.Join(private, "HEAD")) == "" {
-		return ""
+	private := follow(top, cmp.Or(strings.TrimPrefix(smallFile(dotGit), "gitdir:"), dotGit))
+	if smallFile(filepath.Join(private, "HEAD")) == "" {
+		return "", false
 	}
+	outside := !Within(private, top)
 	if worktrees := filepath.Dir(private); filepath.Base(worktrees) == "worktrees" {
-		if common := filepath.Dir(worktrees); smallFile(filepath.Join(common, "HEAD")) != "" && follow(private, smallFile(filepath.Join(private, "gitdir"))) == dotGit {
-			return common
+		if common := filepath.Dir(worktrees); smallFile(filepath.Join(common, "HEAD")) != "" {
+			return common, outside && follow(private, smallFile(filepath.Join(private, "gitdir"))) == dotGit
 		}
 	}
-	if trees := gitSetting(filepath.Join(private, "config"), "worktree"); len(trees) == 1 && follow(private, trees[0]) == top {
-		return private
-	}
-	return ""
+	trees := gitSetting(filepath.Join(private, "config"), "worktree")
+	return private, outside && len(trees) == 1 && follow(private, trees[0]) == top
 }
 
 var settingLine = sync.OnceValue(func() *regexp.Regexp {

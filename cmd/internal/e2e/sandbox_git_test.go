@@ -59,6 +59,20 @@ func TestGitCommitWorksEverywhere(t *testing.T) {
 	})
 }
 
+func TestGitDirectoryByAnotherNameIsProtected(t *testing.T) {
+	onEachRung(t, func(w *box) {
+		for dir, link := range map[string]string{"file": "echo gitdir: store >.git", "link": "ln -s store .git"} {
+			w.sh("git init -q " + dir + "; cd " + dir + "; mv .git store; " + link)
+			in := []string{"-C", dir}
+			w.equal(w.callsWith(in, bash("git commit -q --allow-empty -m first")), []string{"(no output)"})
+			for _, result := range w.callsWith(in, write("store/hooks/pre-push", ""), bash("echo >>store/config"), bash("echo true >store/hooks/pre-push")) {
+				w.has(result, "[sandbox: ")
+			}
+			w.equal(w.exists(dir+"/store/hooks/pre-push"), w.rung == sandbox.Landlock)
+		}
+	})
+}
+
 // Where the rung cannot forbid a change to what Git will run, it is reported.
 func TestChangedHooksAreReported(t *testing.T) {
 	const warning = "changed while a command was running"
