@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// descendants returns names in /proc, among them those of this process and all
+// descendants returns names in /proc, among them those of a process and all
 // below it. Where the kernel lists children, it returns no others: with
 // hundreds of supervisors closing at once, each reading every process is slow.
-func descendants() (names []string) {
-	self := strconv.Itoa(os.Getpid())
+func descendants(of int) (names []string) {
+	root := strconv.Itoa(of)
 	if _, err := os.Stat("/proc/thread-self/children"); err != nil {
 		return list("/proc")
 	}
@@ -29,9 +29,9 @@ func descendants() (names []string) {
 			}
 		}
 	}
-	visit(self)
-	visit(self) // for any that were orphaned meanwhile
-	return append(names, self)
+	visit(root)
+	visit(root) // for any that were orphaned meanwhile
+	return append(names, root)
 }
 
 func list(dir string) (names []string) {

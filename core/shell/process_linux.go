@@ -21,10 +21,12 @@ func everything([]int) func() []int { return family(os.Getpid()) }
 
 // family tracks the processes in a leader's session, and their descendants. A
 // process group is not enough: timeout(1) and job control each make their own.
-func family(leader int) func() []int {
+func family(leader int) func() []int { return familyBelow(os.Getpid(), leader) }
+
+func familyBelow(reaper, leader int) func() []int {
 	known := map[int]bool{}
 	return func() []int {
-		processes, members := liveProcesses(), map[int]bool{}
+		processes, members := liveProcesses(reaper), map[int]bool{}
 		for grew := true; grew; {
 			grew = false
 			for _, p := range processes {
@@ -40,9 +42,9 @@ func family(leader int) func() []int {
 
 type process struct{ pid, parent, session int }
 
-func liveProcesses() []process {
+func liveProcesses(below int) []process {
 	var live []process
-	for _, name := range descendants() {
+	for _, name := range descendants(below) {
 		pid, err := strconv.Atoi(name)
 		if err != nil {
 			continue
@@ -57,5 +59,5 @@ func liveProcesses() []process {
 	return live
 }
 
-// Family returns the live processes of a leader's session, and their descendants.
-func Family(leader int) []int { return family(leader)() }
+// Family returns the live processes of a supervisor, its own included.
+func Family(supervisor int) []int { return familyBelow(supervisor, supervisor)() }
