@@ -19,12 +19,12 @@ import (
 func (m *model) diff(string) tea.Cmd {
 	agent, asked := m.agent, time.Now()
 	return m.errand(func(ctx context.Context) then {
-		// A repository's configuration can name programs. Without a sandbox, no
-		// command has been able to change it unless the user allowed that.
-		scope := agent.Scope(sandbox.Policy{Mode: sandbox.ReadOnly, Roots: []string{agent.Dir()}})
-		if scope.Available() != nil {
-			scope = agent.Scope(sandbox.Policy{Mode: sandbox.FullAccess})
+		// A repository's configuration can name programs, so Git is confined wherever the agent's commands are.
+		mode := sandbox.ReadOnly
+		if _, own := agent.Permissions(); !own.Confined() || agent.Scope(own).Available() != nil {
+			mode = sandbox.FullAccess
 		}
+		scope := agent.Scope(sandbox.Policy{Mode: mode, Roots: []string{agent.Dir()}})
 		patch, err := git.Changes(ctx, scope, agent.Dir())
 		return func() tea.Cmd {
 			switch {
