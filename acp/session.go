@@ -182,5 +182,5 @@ func (s *server) delete(_ context.Context, _ *rpc.Request, p sessionParams) (any
 	if _, err := s.engine.Stored(p.ID); errors.Is(err, stored.ErrNotFound) {
 		return nil, nil
 	}
-	return nil, s.engine.Sessions.Delete(p.ID)
+	return nil, s.engine.Delete(p.ID)
 }

@@ -54,6 +54,9 @@ func (f *feed) translate(ev event.Event) {
 	case event.Notice:
 		f.notice(d.Text)
 	case event.Child:
+		if notice, ok := d.Event.Data.(event.Notice); ok {
+			f.notice(d.Label + ": " + notice.Text)
+		}
 		f.showCall(d.ID+"/", d.Label+": ", d.Event.Data)
 	case event.TurnEnd:
 		if d.Reason.Abort.Reason != "" && f.open {

@@ -22,6 +22,15 @@ func (e *Engine) Open(ctx context.Context, opts Options) (*Agent, error) {
 	return e.open(ctx, opts, origin{})
 }
 
+// Delete removes a stored session that is not open, with its subagents' and
+// the output that they spilled.
+func (e *Engine) Delete(id string) error {
+	if err := e.Sessions.Delete(id); err != nil {
+		return err
+	}
+	return spill.Remove(e.SpillDir, id)
+}
+
 // An origin says where a session comes from, if from another.
 type origin struct {
 	parent *Agent // that it works for
@@ -109,12 +118,14 @@ func (a *Agent) equip() {
 		return
 	}
 	e, stored := a.engine, a.log.Path != ""
-	a.sandbox, a.attachments = sandbox.New(e.Sandbox), e.Attachments
+	config := e.Sandbox
+	config.Notify = a.Notify
+	a.sandbox, a.attachments = sandbox.New(config), e.Attachments
 	if !stored && e.Attachments != nil {
 		a.attachments = &attachment.Store{Limits: e.Attachments.Limits}
 	}
 	if e.SpillDir != "" {
-		a.spill = spill.New(e.SpillDir, !stored)
+		a.spill = spill.New(e.SpillDir, a.log.Header.ID, !stored)
 	}
 }
 
@@ -174,12 +185,22 @@ func (a *Agent) Fork(before int) (string, error) {
 
 // Copy stores a fork of the whole of another session, and returns its id.
 func (a *Agent) Copy(id string) (string, error) {
-	other, err := a.engine.bare().open(a.ctx, Options{Dir: a.dir, Resume: id}, origin{})
+	other, err := a.engine.bare().open(a.ctx, Options{Dir: a.dir, Resume: id, Observe: a.relayNotices(id)}, origin{})
 	if err != nil {
 		return "", err
 	}
 	id, err = other.Fork(other.State().At.Turn + 1)
 	return id, errors.Join(err, other.Close())
+}
+
+// relayNotices returns an observer that tells this agent's user what another
+// session's log says of itself on opening, such as that it was damaged.
+func (a *Agent) relayNotices(label string) func(event.Event) {
+	return func(ev event.Event) {
+		if notice, ok := ev.Data.(event.Notice); ok {
+			a.Notify(label + ": " + notice.Text)
+		}
+	}
 }
 
 // bare returns the engine for sessions that will do no work, and so need no servers started.
@@ -224,6 +245,8 @@ func (a *Agent) Spawn(child Child) (*Agent, error) {
 			a.Record(nested)
 		} else if id != "" {
 			a.Record(event.Child{ID: id, Parent: a.ID(), Label: child.Label, Event: ev})
+		} else {
+			a.relayNotices(child.Label)(ev)
 		}
 	}
 	spawned, err := a.engine.open(a.ctx, opts, from)

@@ -51,7 +51,7 @@ func (m *Manifest) Effects(bundle string, warn func(string)) ([]Effect, error) {
 		if r.origin.file != file && !slices.Contains(r.patched, file) {
 			continue
 		}
-		effect, err := p.effect(r, warn)
+		effect, err := p.effect(r, file, warn)
 		if err != nil {
 			return nil, err
 		}
@@ -64,9 +64,9 @@ func (m *Manifest) Effects(bundle string, warn func(string)) ([]Effect, error) {
 	return effects, nil
 }
 
-func (p *Profile) effect(r *row, warn func(string)) (e Effect, err error) {
+func (p *Profile) effect(r *row, file string, warn func(string)) (e Effect, err error) {
 	known, _ := r.pluginIn(plugins())
-	e = Effect{Concern: known.concern, Row: describe(r)}
+	e = Effect{Concern: known.concern, Row: describe(r, file)}
 	off := r.disabled.Node != nil && r.disabled.Tag == "!!bool" && r.disabled.Value == "true"
 	isServer := known.name == "mcp-client"
 	isHooks := known.concern == Commands && !isServer
@@ -97,10 +97,10 @@ func (p *Profile) lacking(r *row) string {
 	return ""
 }
 
-// describe returns a row as one line.
-func describe(r *row) string {
+// describe returns a row as one line, without any switch that is not the file's doing.
+func describe(r *row, file string) string {
 	line := cmp.Or(r.id, r.name)
-	if r.disabled.Node != nil {
+	if r.disabled.Node != nil && r.disabled.file == file {
 		line += ", disabled: " + inline(r.disabled)
 	}
 	if r.config.Node != nil {

@@ -36,7 +36,7 @@ func (t *terminal) follow() tea.Cmd {
 	t.session, next.draft, back.draft, next.back = nil, draft, draft, &back
 	t.printer.add(append(last.farewell(), "")...)
 	if err == nil && next.discard {
-		err = t.engine.Sessions.Delete(last.agent.ID())
+		err = t.engine.Delete(last.agent.ID())
 	}
 	switch {
 	case err != nil:

@@ -1,4 +1,4 @@
-// Package git reads what it needs of a repository without running Git.
+// Package git reads what front-ends show of a repository.
 package git
 
 import (
@@ -10,6 +10,7 @@ import (
 )
 
 // Branch returns the branch that is checked out at dir, or "" if none is.
+// It does not run Git.
 func Branch(dir string) string {
 	const maxSize = 4 << 10
 	if dir == "" {

@@ -95,7 +95,10 @@ func (p *pool) await(ctx context.Context, patience time.Duration) ([]tool.Tool, 
 func (p *pool) commands() []core.Command {
 	return []core.Command{{
 		Name: "mcp", Description: "Show the state of each MCP server",
-		Run: func(context.Context, string) (core.Outcome, error) {
+		Run: func(ctx context.Context, _ string) (core.Outcome, error) {
+			if p.owner.Human() == nil { // Nobody is there to look again.
+				p.each(func(_ int, c *client) { c.startup(ctx, c.StartupTimeout, false) })
+			}
 			var lines []string
 			for _, c := range p.clients {
 				lines = append(lines, c.status())

@@ -4,9 +4,12 @@ package spill
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 )
@@ -21,6 +24,7 @@ const Unavailable = "(unavailable)"
 // use. A nil Store keeps nothing.
 type Store struct {
 	dir       string
+	prefix    string // of its files' names
 	temporary bool
 	prepare   func() error
 
@@ -28,10 +32,10 @@ type Store struct {
 	created []string
 }
 
-// New returns the store in dir. If it is temporary, Close removes its files;
+// New returns a session's store in dir. If it is temporary, Close removes its files;
 // otherwise a later run does, once they are old.
-func New(dir string, temporary bool) *Store {
-	s := &Store{dir: dir, temporary: temporary}
+func New(dir, session string, temporary bool) *Store {
+	s := &Store{dir: dir, prefix: prefix(session), temporary: temporary}
 	s.prepare = sync.OnceValue(func() error {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
@@ -46,6 +50,19 @@ func New(dir string, temporary bool) *Store {
 
 const extension = ".spill"
 
+func prefix(session string) string { return fmt.Sprintf("%.6x-", sha256.Sum256([]byte(session))) }
+
+// Remove deletes a session's files from dir.
+func Remove(dir, session string) (err error) {
+	entries, _ := os.ReadDir(dir) // Most sessions spill nothing.
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), prefix(session)) && filepath.Ext(entry.Name()) == extension {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return err
+}
+
 func (s *Store) create() (*os.File, error) {
 	if s == nil {
 		return nil, errors.ErrUnsupported
@@ -53,7 +70,7 @@ func (s *Store) create() (*os.File, error) {
 	if err := s.prepare(); err != nil {
 		return nil, err
 	}
-	path := filepath.Join(s.dir, rand.Text()[:12]+extension)
+	path := filepath.Join(s.dir, s.prefix+rand.Text()[:12]+extension)
 	if s.temporary {
 		s.mu.Lock()
 		defer s.mu.Unlock()

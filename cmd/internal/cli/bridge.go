@@ -61,6 +61,14 @@ func (l *launcher) acpCommand() *cobra.Command {
 		if login {
 			return tui.Run(ctx, engine, tui.Options{SignIn: true, Preferences: preferences.Default(), Program: l.program, Stdin: os.Stdin, Stdout: os.Stdout})
 		}
+		if warnings := l.configWarnings; l.profile.Bridge.LiveText { // An editor does not show our standard error.
+			engine.Features = append(engine.Features, func(a *core.Agent) core.Parts {
+				for _, warning := range warnings {
+					a.Warn(warning)
+				}
+				return core.Parts{}
+			})
+		}
 		return acp.Serve(ctx, engine, conn, acp.Options{
 			Version: version(), Live: l.profile.Bridge.LiveText, Buffers: l.profile.Bridge.Buffers, Warn: l.warn,
 		})

@@ -32,7 +32,7 @@ func (d *doctor) checkCommands(ctx context.Context, scope func(sandbox.Policy) *
 	}
 	program, probe := d.shellProbe()
 	shellFinding := version("shell", probe, "Install "+program+", and put it on the PATH")
-	ripgrep := version("ripgrep", shell.Command{Args: []string{"rg", "--version"}}, "Install ripgrep to search large trees faster; the built-in search is used meanwhile")
+	ripgrep := version("ripgrep", shell.Command{Args: []string{"rg", "--version"}}, "Install ripgrep if you like: models often run rg in commands, though the grep tool does without it")
 	if ripgrep.Status == statusFail {
 		ripgrep.Status = statusWarn
 	}

@@ -27,6 +27,8 @@ type launcher struct {
 	stop    func() // begins the shutdown, as a signal does
 	profile *profiles.Profile
 	usage   string // how the mounted front-end was invoked
+
+	configWarnings []string
 }
 
 func (l *launcher) flags() *pflag.FlagSet {
@@ -128,7 +130,11 @@ func (l *launcher) load(args []string) error {
 	}
 	dir, _ := os.Getwd() // Choosing the session's directory reports a failure.
 	var err error
-	l.profile, err = profiles.Load(profiles.Options{Profile: l.profileName, FrontEndOf: l.frontEndOf, Patches: l.patches, BundlesOnly: l.dumpDefault, Dir: dir, Warn: l.warn})
+	warn := func(message string) {
+		l.configWarnings = append(l.configWarnings, message)
+		l.warn(message)
+	}
+	l.profile, err = profiles.Load(profiles.Options{Profile: l.profileName, FrontEndOf: l.frontEndOf, Patches: l.patches, BundlesOnly: l.dumpDefault, Dir: dir, Warn: warn})
 	return err
 }
 

@@ -192,7 +192,7 @@ func noteDamage(stored *session.Stored) {
 
 func (s *sessions) delete(ids []string) error {
 	for _, id := range ids {
-		if err := s.engine.Sessions.Delete(id); err != nil {
+		if err := s.engine.Delete(id); err != nil {
 			return fmt.Errorf("cannot delete %q: %w", id, err)
 		}
 		if s.json {

@@ -47,7 +47,7 @@ func TestPluginExample(t *testing.T) {
 	w.write(w.env["DSH_HOME"]+"/skills/own.md", "---\nname: own\ndescription: The user's\n---\nMine.")
 	added := w.ok("plugin", "--profile", "tidy", "add", "../download")
 	w.has(added.stdout, `Created the profile "tidy"`, "Added tidy-history 1.0.0", "outside the sandbox",
-		`PreToolUse Bash: sh "$CLAUDE_PLUGIN_ROOT/keep-checks.sh"`, "{timeoutMs: 300000}")
+		`PreToolUse Bash: sh "$CLAUDE_PLUGIN_ROOT/keep-checks.sh"`, "bash-sandbox {timeoutMs: 300000}")
 	w.equal(added.stderr, "")
 	w.check(os.RemoveAll(w.root + "/download"))
 
