@@ -20,7 +20,7 @@ type feed struct {
 // A turn is what is reported of an agent's latest.
 type turn struct {
 	number       int
-	said, finish string
+	said, finish string // said is why it failed, if it did
 }
 
 type child struct {
@@ -59,7 +59,9 @@ func (f *feed) observe(ev event.Event) {
 	case event.AssistantMessage:
 		f.last.said = d.Message.Content.Text()
 	case event.TurnEnd:
-		f.last.number, f.last.finish = d.Turn, d.Reason.Kind
+		if f.last.number, f.last.finish = d.Turn, d.Reason.Kind; d.Reason.Error != nil {
+			f.last.said = d.Reason.Error.Message
+		}
 	}
 }
 

@@ -1,10 +1,10 @@
 package sdk
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 	_ "time/tzdata" // A client's zone is valid whether or not this machine lists it.
 
@@ -56,14 +56,23 @@ func (s *server) query(ctx context.Context, req *rpc.Request, p promptParams) (a
 	if err != nil {
 		return nil, err
 	}
-	name, _ := core.SplitCommand(message.Content.Text())
-	if command, _ := open.Command(name); !slices.Contains([]string{"compact", "permissions", "plan", "goal"}, command.Name) {
-		return map[string]string{"kind": "prompt", "messageId": message.ID}, open.Submit(event.NextTurn, message)
+	name, args := core.SplitCommand(message.Content.Text())
+	switch command, _ := open.Command(name); {
+	case command.Name == "permissions", command.Name == "compact" && args == "":
+		return s.command(ctx, req, open, message, false)
+	case command.Name == "plan":
+		return s.command(ctx, req, open, message, args != "" && args != "off")
+	case command.Name == "goal":
+		return s.command(ctx, req, open, message, !slices.Contains([]string{"", "pause", "clear"}, args) && !strings.HasPrefix(args, "edit "))
 	}
-	return s.command(ctx, req, open, message)
+	return map[string]string{"kind": "prompt", "messageId": message.ID}, open.Submit(event.NextTurn, message)
 }
 
-func (s *server) command(ctx context.Context, req *rpc.Request, open *session, message *event.Message) (any, error) {
+// command reports the model's answer if the command sets it to work. Any other
+// is complete at once, even during a turn.
+func (s *server) command(ctx context.Context, req *rpc.Request, open *session, message *event.Message, works bool) (any, error) {
+	open.commands.Add(1)
+	defer open.commands.Done()
 	before := open.latest()
 	open.onWork(req.Release) // From then on, session/cancel can stop it.
 	outcome, err := bridge.RunCommand(ctx, open.Agent, message)
@@ -74,10 +83,10 @@ func (s *server) command(ctx context.Context, req *rpc.Request, open *session, m
 	req.AfterReply = func() {
 		req.Release()
 		said := result.Text
-		if err == nil {
+		if err == nil && works {
 			_ = open.Wait() // The turn's end reports a log that has failed.
 			if after := open.latest(); after.number != before.number {
-				said, finish = cmp.Or(after.said, said), after.finish
+				said, finish = after.said, after.finish
 			}
 		}
 		s.notify("session.query.completed", map[string]string{"sessionId": open.ID(), "commandId": outcome.ID, "finalResponse": said, "finishReason": finish})

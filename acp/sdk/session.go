@@ -3,12 +3,14 @@ package sdk
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/deepseek/deepseek/acp/internal/bridge"
 	"github.com/deepseek/deepseek/acp/rpc"
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
 	stored "github.com/deepseek/deepseek/core/session"
 )
@@ -17,6 +19,14 @@ import (
 type session struct {
 	*core.Agent
 	*feed
+	commands sync.WaitGroup
+}
+
+// Close lets a command record its end first.
+func (s *session) Close() error {
+	s.Dispose(event.Abort{Kind: "disposed"})
+	s.commands.Wait()
+	return s.Agent.Close()
 }
 
 type sessionParams struct {
@@ -58,7 +68,7 @@ func (s *server) open(c *client, id string, opts core.Options) (*session, error)
 	if err != nil {
 		return nil, err
 	}
-	opened := &session{agent, f}
+	opened := &session{Agent: agent, feed: f}
 	s.sessions.Put(id, opened)
 	return opened, nil
 }

@@ -191,12 +191,13 @@ func TestSDKAnnouncesSubagents(t *testing.T) {
 
 func TestSDKCommands(t *testing.T) {
 	w := newWorld(t)
-	w.api.Script(say("A plan."))
+	w.api.Script(say("A plan."), llmtest.Refuse(402, "Insufficient Balance"))
 	p := w.sdk("sdk", nil)
 	for _, c := range [][4]string{
 		{"/权限 read-only", "success", "completed", "Sandbox: read-only"},
 		{"/permission nonsense", "error", "error", "not a sandbox mode"},
 		{"/plan look at this", "success", "completed", "A plan."},
+		{"/goal win", "success", "error", "Insufficient Balance"},
 	} {
 		reply := p.do("session/query", input("s", words(c[0]), imageBlock(picture(8, 8))))
 		id := reply.text("execution.commandId")
@@ -205,8 +206,36 @@ func TestSDKCommands(t *testing.T) {
 		w.equal(done.text("params.finishReason"), c[2])
 		w.has(done.text("params.finalResponse"), c[3])
 	}
-	w.equal(len(w.api.Last().Images()), 2)
+	w.equal(len(w.api.Requests()[0].Images()), 2)
 	p.hangUp()
+}
+
+func TestSDKCommandsThatOnlyChangeStateDoNotWaitForATurn(t *testing.T) {
+	w := newWorld(t)
+	w.api.Script(llmtest.Reply{Text: "Busy", Hold: llmtest.Forever()})
+	p := w.sdk("sdk", nil)
+	w.equal(p.do("session/query", input("s", words("/compact this function"))).text("kind"), "prompt")
+	w.api.Await(1)
+	for _, command := range []string{"/permission read-only", "/plan", "/plan off", "/goal"} {
+		execution := p.do("session/query", input("s", words(command)))
+		p.next("method", "session.query.completed", "params.commandId", execution.text("execution.commandId"),
+			"params.finalResponse", execution.text("execution.result.text"), "params.finishReason", "completed")
+	}
+	p.hangUp()
+}
+
+func TestSDKClosesDuringACommandWithItsEndSaved(t *testing.T) {
+	w := newWorld(t)
+	w.patch("- {id: session-persistence-jsonl, config: {root: !!js dshHomePath('sessions'), compression: none}}")
+	w.cast(map[string]role{"Think": inTurn(llmtest.Reply{Text: "Busy", Hold: llmtest.Forever()})})
+	p := w.sdk("sdk", nil)
+	for i := range 20 {
+		command := p.request("session/query", input(fmt.Sprint(i), words("/plan Think")))
+		p.do("session/close", args{"sessionId": fmt.Sprint(i)})
+		w.equal(p.result(command).text("execution.result.kind"), "success")
+	}
+	p.hangUp()
+	w.equal(w.sh("cat "+w.dshHome+"/sessions/*/*/session.jsonl | grep -c command/done"), "20\n")
 }
 
 func TestSDKAsksOnlyAClientThatOptedIn(t *testing.T) {
