@@ -15,9 +15,6 @@ import (
 	"github.com/deepseek/deepseek/core"
 )
 
-// LoginFlag, added to the bridge's command line, must ask for a key at the terminal.
-const LoginFlag = "login"
-
 // Options configure the bridge.
 type Options struct {
 	Version string
@@ -43,21 +40,30 @@ type server struct {
 // Serve runs the bridge until the client leaves or ctx ends, and then saves every session.
 func Serve(ctx context.Context, engine *core.Engine, conn *rpc.Conn, opts Options) error {
 	s := &server{Options: opts, lifetime: ctx, engine: engine, conn: conn}
-	return conn.Serve(ctx, rpc.Methods{
-		protocol.AgentMethodInitialize:             rpc.Handle(s.initialize),
-		protocol.AgentMethodAuthenticate:           rpc.Handle(authenticate),
+	methods := rpc.Methods{
+		protocol.AgentMethodAuthenticate:           rpc.Handle(s.authenticate),
 		protocol.AgentMethodSessionNew:             rpc.Handle(s.create),
-		protocol.AgentMethodSessionLoad:            rpc.Handle(s.load),
-		protocol.AgentMethodSessionResume:          rpc.Handle(s.resume),
-		protocol.AgentMethodSessionList:            rpc.Handle(s.list),
 		protocol.AgentMethodSessionClose:           rpc.Handle(s.close),
-		protocol.AgentMethodSessionDelete:          rpc.Handle(s.delete),
 		protocol.AgentMethodSessionPrompt:          rpc.Handle(s.prompt),
 		protocol.AgentMethodSessionCancel:          rpc.Handle(s.cancel),
 		protocol.AgentMethodSessionSetMode:         rpc.Handle(s.setMode),
 		protocol.AgentMethodSessionSetConfigOption: rpc.Handle(s.setOption),
 		protocol.ProtocolMethodCancelRequest:       rpc.Handle(s.cancelRequest),
-	}, s.sessions.CloseAll)
+	}
+	if engine.Sessions != nil {
+		methods[protocol.AgentMethodSessionLoad], methods[protocol.AgentMethodSessionResume] = rpc.Handle(s.load), rpc.Handle(s.resume)
+		methods[protocol.AgentMethodSessionList], methods[protocol.AgentMethodSessionDelete] = rpc.Handle(s.list), rpc.Handle(s.delete)
+	}
+	for name, handler := range methods {
+		methods[name] = func(ctx context.Context, req *rpc.Request) (any, error) {
+			if s.client.Load() == nil {
+				return nil, bridge.ErrUninitialized
+			}
+			return handler(ctx, req)
+		}
+	}
+	methods[protocol.AgentMethodInitialize] = rpc.Handle(s.initialize)
+	return conn.Serve(ctx, methods, s.sessions.CloseAll)
 }
 
 func (s *server) initialize(_ context.Context, _ *rpc.Request, p protocol.InitializeRequest) (any, error) {
@@ -77,16 +83,8 @@ func (s *server) initialize(_ context.Context, _ *rpc.Request, p protocol.Initia
 		can.LoadSession, can.SessionCapabilities.Resume = true, &protocol.SessionResumeCapabilities{}
 		can.SessionCapabilities.List, can.SessionCapabilities.Delete = &protocol.SessionListCapabilities{}, &protocol.SessionDeleteCapabilities{}
 	}
-	if route := s.engine.Routes[s.engine.Model.Provider]; p.ClientCapabilities.Auth.Terminal && route != nil && route.Endpoint.SaveKey != nil {
-		response.AuthMethods = []protocol.AuthMethod{{Terminal: &protocol.AuthMethodTerminalInline{
-			Id: "api-key", Name: "Enter an API key", Description: new("It is checked, and stored where only you can read it"), Args: []string{"--" + LoginFlag},
-		}}}
-	}
+	response.AuthMethods = s.authMethods(p.ClientCapabilities.Auth.Terminal)
 	return response, nil
-}
-
-func authenticate(context.Context, *rpc.Request, protocol.AuthenticateRequest) (any, error) {
-	return nil, rpc.Invalid("no method signs in over this connection; run this command in a terminal with --%s added, or set the key in its environment", LoginFlag)
 }
 
 type cancelParams struct {

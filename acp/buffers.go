@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -32,9 +33,14 @@ func (b buffers) ReadText(ctx context.Context, path string) (string, error) {
 	if !inside {
 		return "", errors.ErrUnsupported
 	}
-	var reply protocol.ReadTextFileResponse
+	var reply struct {
+		Content *string `json:"content"`
+	}
 	err := b.call(ctx, protocol.ClientMethodFsReadTextFile, protocol.ReadTextFileRequest{SessionId: b.id(), Path: path}, &reply)
-	return reply.Content, err
+	if err != nil || reply.Content == nil { // No content is not an empty file.
+		return "", cmp.Or(err, errors.ErrUnsupported)
+	}
+	return *reply.Content, nil
 }
 
 func (b buffers) WriteText(ctx context.Context, path, content string) error {

@@ -67,6 +67,22 @@ func (f *feed) takeEnding() (ending event.Reason) {
 	return ending
 }
 
+// endReplay adds the notices to a replay: as text, they may not come after its reply.
+func (f *feed) endReplay() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.replaying {
+		f.sendEarly()
+	}
+}
+
+func (f *feed) sendEarly() {
+	for _, notice := range f.early {
+		f.notice(notice)
+	}
+	f.early = nil
+}
+
 // greet sends what a client needs of a session that has just opened.
 func (f *feed) greet() {
 	commands := []protocol.AvailableCommand{}
@@ -82,9 +98,7 @@ func (f *feed) greet() {
 	f.open, f.replaying = true, false
 	f.send(protocol.SessionUpdate{AvailableCommandsUpdate: &protocol.SessionAvailableCommandsUpdate{AvailableCommands: commands}})
 	f.sendUsage()
-	for _, notice := range f.early {
-		f.notice(notice)
-	}
+	f.sendEarly()
 }
 
 func (f *feed) observe(ev event.Event) {

@@ -54,9 +54,6 @@ func (s *server) list(_ context.Context, req *rpc.Request, p protocol.ListSessio
 
 // headers returns the sessions that can be loaded, with those that are open but not yet stored.
 func (s *server) headers(dir string) ([]stored.Header, error) {
-	if s.engine.Sessions == nil {
-		return nil, rpc.Errorf(rpc.NoSuchMethod, "this profile keeps no sessions")
-	}
 	headers, err := s.engine.Sessions.List(dir)
 	for _, open := range s.sessions.All() {
 		if header := open.agent.Header(); dir == "" || header.Cwd == dir {

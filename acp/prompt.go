@@ -60,7 +60,11 @@ func (s *session) submit(ctx context.Context, prompt []bridge.Block) error {
 	if err != nil {
 		return err
 	}
-	if _, err := bridge.RunCommand(ctx, s.agent, message); !errors.Is(err, core.ErrNotCommand) {
+	outcome, err := bridge.RunCommand(ctx, s.agent, message)
+	if outcome.Switch != "" { // The protocol cannot move a client to another session.
+		s.say(agentChunk, outcome.ID, "\n\nOpen "+outcome.Switch+" from the list of sessions to go on from there. This one keeps its whole conversation.")
+	}
+	if !errors.Is(err, core.ErrNotCommand) {
 		return err
 	}
 	if err := cmp.Or(ctx.Err(), s.agent.Ready()); err != nil {

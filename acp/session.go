@@ -32,6 +32,13 @@ type sessionParams struct {
 	ID string `json:"sessionId"`
 }
 
+func (p sessionParams) Validate() error {
+	if p.ID == "" {
+		return errors.New("sessionId is required")
+	}
+	return nil
+}
+
 // A setup is what the requests that open a session have in common.
 type setup struct {
 	cwd     string
@@ -75,9 +82,6 @@ func (s *server) reopen(req *rpc.Request, where setup, opts core.Options) (any, 
 // open checks all that it can before it replaces a session that is already open.
 func (s *server) open(req *rpc.Request, where setup, opts core.Options) (*session, error) {
 	client := s.client.Load()
-	if client == nil {
-		return nil, bridge.ErrUninitialized
-	}
 	folders, err := resolve(slices.Concat([]string{where.cwd}, where.roots))
 	if err != nil {
 		return nil, err
@@ -116,6 +120,7 @@ func (s *server) open(req *rpc.Request, where setup, opts core.Options) (*sessio
 		}
 	})
 	f.adopt(settingsOf(agent))
+	f.endReplay()
 	req.AfterReply = f.greet // A client drops updates for a session that it has not heard of.
 	opened := &session{feed: f}
 	s.sessions.Put(agent.ID(), opened)
@@ -166,17 +171,12 @@ func mcpServers(given []protocol.McpServer) (servers []mcp.Server, err error) {
 	return servers, nil
 }
 
+// close and delete succeed if there is nothing to do.
 func (s *server) close(_ context.Context, _ *rpc.Request, p sessionParams) (any, error) {
-	if _, err := s.sessions.Get(p.ID); err != nil {
-		return nil, err
-	}
 	return nil, s.sessions.Close(p.ID)
 }
 
 func (s *server) delete(_ context.Context, _ *rpc.Request, p sessionParams) (any, error) {
-	if p.ID == "" {
-		return nil, rpc.Invalid("sessionId is required")
-	}
 	s.issued.Delete(p.ID)
 	_ = s.sessions.Close(p.ID) // What it could not save is about to go.
 	if _, err := s.engine.Stored(p.ID); errors.Is(err, stored.ErrNotFound) {

@@ -203,10 +203,7 @@ func (c *Conn) Call(ctx context.Context, method string, params, result any, with
 	}
 	select {
 	case m := <-answer:
-		if m.Error != nil {
-			return m.Error
-		}
-		return json.Unmarshal(m.Result, result, event.Lenient())
+		return outcome(m, result)
 	case <-ctx.Done():
 		if withdraw != nil {
 			withdraw(id)

@@ -3,6 +3,8 @@ package rpc
 import (
 	"bufio"
 	"bytes"
+	"cmp"
+	"errors"
 	"io"
 	"iter"
 
@@ -64,4 +66,19 @@ func parse(line []byte, whole bool) (m incoming, err error) {
 		m.Params = jsontext.Value("{}")
 	}
 	return m, err
+}
+
+// outcome reads a response. An error of any shape is one, and a result that is left out is empty.
+func outcome(m incoming, result any) error {
+	if m.Error != nil && m.Error.Kind() != 'n' {
+		var refusal struct {
+			Message string `json:"message"`
+		}
+		_ = json.Unmarshal(m.Error, &refusal, event.Lenient()) // It is then quoted whole.
+		return errors.New(cmp.Or(refusal.Message, string(m.Error)))
+	}
+	if m.Result == nil {
+		return nil
+	}
+	return json.Unmarshal(m.Result, result, event.Lenient())
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -47,14 +48,16 @@ func Errorf(code int, format string, args ...any) error {
 // Invalid returns the error for parameters that cannot be accepted.
 func Invalid(format string, args ...any) error { return Errorf(InvalidParams, format, args...) }
 
-func asError(err error) *Error {
+// asError puts the message on one line, as ACP asks.
+func asError(err error) Error {
+	reply := Error{Code: InternalError, Message: err.Error()}
 	if known, ok := errors.AsType[*Error](err); ok {
-		return known
+		reply = *known
+	} else if errors.Is(err, context.Canceled) {
+		reply = Error{Code: Cancelled, Message: "the request was cancelled"}
 	}
-	if errors.Is(err, context.Canceled) {
-		return &Error{Code: Cancelled, Message: "the request was cancelled"}
-	}
-	return &Error{Code: InternalError, Message: err.Error()}
+	reply.Message = strings.ReplaceAll(reply.Message, "\n", " ")
+	return reply
 }
 
 // Methods are what a server does, by name.
@@ -104,7 +107,7 @@ type message[T any] struct {
 	Method  string         `json:"method,omitzero"`
 	Params  T              `json:"params,omitzero"`
 	Result  T              `json:"result,omitzero"`
-	Error   *Error         `json:"error,omitzero"`
+	Error   T              `json:"error,omitzero"`
 }
 
 type (

@@ -4,6 +4,7 @@ package bridge
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"sync"
@@ -13,10 +14,15 @@ import (
 	"github.com/deepseek/deepseek/acp/rpc"
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/session"
+	"github.com/deepseek/deepseek/core/text"
 )
 
 // ErrUninitialized answers a request that comes too early.
 var ErrUninitialized error = &rpc.Error{Code: rpc.InvalidRequest, Message: "send initialize first"}
+
+func notFound(id, message string) error {
+	return &rpc.Error{Code: rpc.NotFound, Message: message, Data: map[string]string{"sessionId": id}}
+}
 
 // Sessions are those that a client has open, by id. The connection serves
 // one session's messages in order, so no two open or close the same one at once.
@@ -33,7 +39,7 @@ func (t *Sessions[S]) Get(id string) (S, error) {
 	case id == "":
 		return s, rpc.Invalid("sessionId is required")
 	case !ok:
-		return s, rpc.Errorf(rpc.NotFound, "no session %q is open; start or resume it first", id)
+		return s, notFound(id, fmt.Sprintf("no session %q is open; start or resume it first", text.Brief(id, 200)))
 	}
 	return s, nil
 }
@@ -63,15 +69,15 @@ func (t *Sessions[S]) CloseAll() error {
 }
 
 // CheckStored returns an error unless a session is stored, and belongs in dir
-// or to a directory that is gone. An empty dir is any.
+// or to a directory that is gone.
 func CheckStored(engine *core.Engine, id, dir string) error {
 	header, err := engine.Stored(id)
 	if errors.Is(err, session.ErrNotFound) {
-		return rpc.Errorf(rpc.NotFound, "%v; check the id, or start a new session", err)
+		return notFound(id, err.Error()+"; check the id, or start a new session")
 	} else if err != nil {
 		return rpc.Invalid("%v", err)
 	}
-	if own, err := core.Directory(header.Cwd); err == nil && dir != "" && own != dir {
+	if own, err := core.Directory(header.Cwd); err == nil && own != dir {
 		return rpc.Invalid("the session %q belongs to %s, not %s; give that as the cwd, or start a new session", id, own, dir)
 	}
 	return nil

@@ -116,6 +116,25 @@ func TestACPSessionsAreSharedWithExec(t *testing.T) {
 	e.hangUp()
 }
 
+func TestACPRewindsIntoASessionToOpen(t *testing.T) {
+	w := newWorld(t)
+	w.patch("- insert: [{name: '@deepseek-ai/dsh-checkpoints'}]")
+	w.api.Script(say("One."), say("Two."))
+	e := w.acp("acp-editor", nil)
+	id := e.open()
+	for _, prompt := range []string{"/permissions danger-full-access", "First", "Second", "/rewind 2 conversation"} {
+		e.converse(id, prompt)
+	}
+	fork := e.do("session/list", nil).text("sessions.0.sessionId")
+	w.has(strings.Join(e.updates("agent_message_chunk", "content.text"), ""), "Open "+fork+" from the list")
+	e.do("session/load", e.place(fork))
+	e.hangUp()
+	w.equal(e.updates("user_message_chunk", "content.text"), []string{"/permissions danger-full-access", "First"})
+	said := e.updates("agent_message_chunk", "content.text")
+	w.has(said[len(said)-1], "this session has no sandbox")
+	w.equal(strings.HasSuffix(e.kinds(), "agent_message_chunk | available_commands_update usage_update"), true)
+}
+
 func TestACPListsInPages(t *testing.T) {
 	w := newWorld(t)
 	e := w.acp("acp", nil)
@@ -146,7 +165,13 @@ func TestACPRefusesBadRequestsAndGoesOn(t *testing.T) {
 	} {
 		e.refuses("session/new", bad, -32602, saying)
 	}
-	e.refuses("session/prompt", args{"sessionId": "unknown", "prompt": []args{words("x")}}, -32002, "no session")
+	for _, method := range []string{"session/prompt", "session/set_mode", "session/load", "session/resume"} {
+		reply := e.reply(e.request(method, args{"sessionId": "unknown", "cwd": w.dir, "mcpServers": []args{}, "modeId": "plan"}))
+		w.equal([]string{method, reply.text("error.code"), reply.text("error.data.sessionId")}, []string{method, "-32002", "unknown"})
+	}
+	e.do("session/close", args{"sessionId": "unknown"})
+	e.refuses("session/close", nil, -32602, "sessionId is required")
+	e.refuses("session/new", args{"cwd": "/two\nlines", "mcpServers": []args{}}, -32602, "/two lines")
 	e.refuses("session/prompt", args{"sessionId": id}, -32602, "empty")
 	e.refuses("session/prompt", args{"sessionId": id, "prompt": []args{words("/rename")}}, -32603, "give the title")
 	e.refuses("session/set_mode", args{"sessionId": id, "modeId": "wild"}, -32602, "read-only")
@@ -344,7 +369,8 @@ func TestACPSignsInAtATerminal(t *testing.T) {
 	e := w.acp("acp", args{"auth": args{"terminal": true}})
 	w.equal(e.seen("result.authMethods.0.args"), []string{`["--login"]`})
 	e.refuses("session/new", e.place(""), -32000, "DEEPSEEK_API_KEY")
-	w.equal(e.do("initialize", args{"protocolVersion": 65535}).text("authMethods"), "[]")
+	w.equal(e.do("initialize", args{"protocolVersion": 65535}).each("authMethods", "id"), []string{"stored-key"})
+	e.refuses("authenticate", args{"methodId": "stored-key"}, -32000, "DEEPSEEK_API_KEY")
 
 	declined := w.terminal("--profile", "acp", "--login")
 	declined.shows("enter saves")
@@ -354,6 +380,8 @@ func TestACPSignsInAtATerminal(t *testing.T) {
 	login.shows("enter saves")
 	login.run(llmtest.Key, "Saved in")
 	login.ends(0)
+	e.do("authenticate", args{"methodId": "stored-key"})
+	w.equal(e.do("initialize", args{"protocolVersion": 1}).text("authMethods"), "[]")
 	e.converse(e.open(), "Hi")
 	e.hangUp()
 }
@@ -372,6 +400,7 @@ func TestACPEditorWorksOnBuffersWithinTheSandbox(t *testing.T) {
 		return call("edit", args{"file_path": path, "old_string": old, "new_string": "y"})
 	}
 	w.api.Script(
+		use(read("open.txt")),
 		use(read("open.txt"), edit("open.txt", "x"), edit("open.txt", "unsaved"), write("made.txt"), write("refused.txt")),
 		use(read("latin.txt"), edit("latin.txt", "x"), read(".env"), write(".git/hooks/pre-push"), write("../outside")), say("Done."),
 		use(write("disk.txt")), say("Done."))
@@ -385,22 +414,22 @@ func TestACPEditorWorksOnBuffersWithinTheSandbox(t *testing.T) {
 		return request
 	}
 	holds := func(content string) args { return args{"result": args{"content": content}} }
-	refusal := func() args { return args{"error": args{"code": -32002, "message": "not here"}} }
+	serve("read", "open.txt", args{"result": nil})
 	serve("read", "open.txt", holds("unsaved x\r\n"))
 	serve("read", "open.txt", holds("unsaved x\r\n"))
 	w.equal(serve("write", "open.txt", args{"result": nil}).text("params.content"), "unsaved y\r\n")
 	serve("read", "open.txt", holds("unsaved y, and typed since\r\n"))
 	serve("read", "made.txt", holds(""))
-	serve("write", "made.txt", args{"result": args{}})
-	serve("read", "refused.txt", refusal())
-	serve("write", "refused.txt", refusal())
+	serve("write", "made.txt", args{})
+	serve("read", "refused.txt", args{"error": args{"code": "ENOENT"}})
+	serve("write", "refused.txt", args{"error": args{"code": -32002, "message": "not here"}})
 	e.stops(prompt, "end_turn")
 	e.hangUp()
 	results := w.api.Last().Texts("tool")
-	for i, want := range []string{"1: unsaved x", "updated", "changed since it was read", "Created", "the editor refused: not here", "caf", "updated", "[sandbox:", "[sandbox:", "[sandbox:"} {
+	for i, want := range []string{"1: saved", "1: unsaved x", "updated", "changed since it was read", "Created", "the editor refused: not here", "caf", "updated", "[sandbox:", "[sandbox:", "[sandbox:"} {
 		w.has(results[i], want)
 	}
-	w.equal([]int{len(e.seen("id", "method", "fs/read_text_file")), len(e.seen("id", "method", "fs/write_text_file"))}, []int{5, 3})
+	w.equal([]int{len(e.seen("id", "method", "fs/read_text_file")), len(e.seen("id", "method", "fs/write_text_file"))}, []int{6, 3})
 	w.equal([]any{w.read("open.txt"), w.read("latin.txt"), w.exists("refused.txt")}, []any{"saved\n", "caf\xe9 y\n", false})
 	w.equal(e.updates("tool_call", "locations.0.path")[0], link+"/open.txt")
 

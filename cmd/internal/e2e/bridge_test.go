@@ -57,17 +57,17 @@ func TestBridgesOutliveBadLines(t *testing.T) {
 			{`{"id":"a","method":7}`, "a", "-32600"},
 			{"\uFEFF" + `{"id":-1.5,"method":"nope"}` + "\r", "-1.5", "-32601"},
 			{`{"id":"b","method":"initialize","params":{"cwd":7,"protocolVersion":"one"}}`, "b", "-32602"},
-			{`{"id":"c","method":"session/close","params":[1]}`, "c", "-32602"},
+			{`{"id":"c","method":"session/resume","params":[1]}`, "c", "-32600"},
 			{`{"id":"d","method":"session/prompt","params":"` + strings.Repeat("x", 129<<20) + `"}`, "d", "-32600"},
 		} {
 			p.sendLine(bad[0])
 			p.next("id", bad[1], "error.code", bad[2])
 		}
 		answered := len(p.seen("id"))
-		for _, ignored := range []string{"", "  ", `{"method":"nope"}`, `{"id":99,"result":{}}`, `{"method":"session/cancel"}`, `{"method":"$/cancel_request","params":{"requestId":5}}`} {
+		for _, ignored := range []string{"", "  ", `{"method":"nope"}`, `{"id":99,"result":{}}`, `{"id":1,"error":"no"}`, `{"method":"session/cancel"}`, `{"method":"$/cancel_request","params":{"requestId":5}}`} {
 			p.sendLine(ignored)
 		}
-		p.refuses("session/close", args{"sessionId": "x"}, -32002, "no session")
+		p.refuses("session/prompt", args{"sessionId": "x"}, -32600, "initialize first")
 		w.equal(len(p.seen("id")), answered+1)
 
 		w.api.Script(say("Alive."))
