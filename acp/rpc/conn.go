@@ -186,6 +186,9 @@ func (c *Conn) Notify(method string, params any) error {
 // Call sends a request, and decodes its result. If ctx ends first, it passes
 // the request's id to withdraw, unless that is nil, and ignores any later answer.
 func (c *Conn) Call(ctx context.Context, method string, params, result any, withdraw func(id int)) error {
+	if err := ctx.Err(); err != nil { // The client would act on it all the same.
+		return err
+	}
 	answer := make(chan incoming, 1)
 	c.mu.Lock()
 	c.lastID++

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -72,10 +73,11 @@ func parse(line []byte, whole bool) (m incoming, err error) {
 func outcome(m incoming, result any) error {
 	if m.Error != nil && m.Error.Kind() != 'n' {
 		var refusal struct {
-			Message string `json:"message"`
+			Message string         `json:"message"`
+			Data    jsontext.Value `json:"data"` // The official libraries put the cause here.
 		}
 		_ = json.Unmarshal(m.Error, &refusal, event.Lenient()) // It is then quoted whole.
-		return errors.New(cmp.Or(refusal.Message, string(m.Error)))
+		return errors.New(cmp.Or(strings.TrimSpace(refusal.Message+" "+string(refusal.Data)), string(m.Error)))
 	}
 	if m.Result == nil {
 		return nil

@@ -403,7 +403,7 @@ func TestACPEditorWorksOnBuffersWithinTheSandbox(t *testing.T) {
 		use(read("open.txt")),
 		use(read("open.txt"), edit("open.txt", "x"), edit("open.txt", "unsaved"), write("made.txt"), write("refused.txt")),
 		use(read("latin.txt"), edit("latin.txt", "x"), read(".env"), write(".git/hooks/pre-push"), write("../outside")), say("Done."),
-		use(write("disk.txt")), say("Done."))
+		use(write("late.txt")), use(write("disk.txt")), say("Done."))
 	offer := args{"fs": args{"readTextFile": true, "writeTextFile": true}}
 	e := w.acp("acp-editor", offer)
 	prompt := e.ask(e.do("session/new", args{"cwd": link, "mcpServers": []args{}}).text("sessionId"), words("Go"))
@@ -422,14 +422,19 @@ func TestACPEditorWorksOnBuffersWithinTheSandbox(t *testing.T) {
 	serve("read", "made.txt", holds(""))
 	serve("write", "made.txt", args{})
 	serve("read", "refused.txt", args{"error": args{"code": "ENOENT"}})
-	serve("write", "refused.txt", args{"error": args{"code": -32002, "message": "not here"}})
+	serve("write", "refused.txt", args{"error": args{"code": -32002, "message": "not here", "data": "read-only"}})
 	e.stops(prompt, "end_turn")
-	e.hangUp()
 	results := w.api.Last().Texts("tool")
-	for i, want := range []string{"1: saved", "1: unsaved x", "updated", "changed since it was read", "Created", "the editor refused: not here", "caf", "updated", "[sandbox:", "[sandbox:", "[sandbox:"} {
+	id := e.open()
+	prompt = e.ask(id, words("Go"))
+	e.next("method", "fs/read_text_file", "params.path", w.dir+"/late.txt")
+	e.notify("session/cancel", args{"sessionId": id})
+	e.stops(prompt, "cancelled")
+	e.hangUp()
+	for i, want := range []string{"1: saved", "1: unsaved x", "updated", "changed since it was read", "Created", `the editor refused: not here "read-only"`, "caf", "updated", "[sandbox:", "[sandbox:", "[sandbox:"} {
 		w.has(results[i], want)
 	}
-	w.equal([]int{len(e.seen("id", "method", "fs/read_text_file")), len(e.seen("id", "method", "fs/write_text_file"))}, []int{6, 3})
+	w.equal([]int{len(e.seen("id", "method", "fs/read_text_file")), len(e.seen("id", "method", "fs/write_text_file"))}, []int{7, 3})
 	w.equal([]any{w.read("open.txt"), w.read("latin.txt"), w.exists("refused.txt")}, []any{"saved\n", "caf\xe9 y\n", false})
 	w.equal(e.updates("tool_call", "locations.0.path")[0], link+"/open.txt")
 
