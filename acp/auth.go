@@ -8,7 +8,7 @@ import (
 	"github.com/deepseek/deepseek/acp/rpc"
 )
 
-// LoginFlag, added to the bridge's command line, must ask for a key at the terminal.
+// LoginFlag must ask for a key at the terminal, when added to the bridge's command line.
 const LoginFlag = "login"
 
 // storedKey is the method for a client that cannot open a terminal. It only looks for the key again.

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,9 +19,7 @@ func (w *world) sdk(profile string, more args, flags ...string) *peer {
 	w.Helper()
 	p := w.connect(append([]string{"--profile", profile}, flags...)...).listen()
 	params := args{"cwd": w.dir, "provider": "deepseek-official", "model": "deepseek-v4-flash"}
-	for name, value := range more {
-		params[name] = value
-	}
+	maps.Copy(params, more)
 	w.equal(p.do("initialize", params).text("serverInfo.name"), "deepseek-harness-sdk-runtime")
 	return p
 }
