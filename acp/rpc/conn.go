@@ -186,6 +186,9 @@ func (c *Conn) Notify(method string, params any) error {
 // Call sends a request, and decodes its result. If ctx ends first, it passes
 // the request's id to withdraw, unless that is nil, and ignores any later answer.
 func (c *Conn) Call(ctx context.Context, method string, params, result any, withdraw func(id int)) error {
+	if err := ctx.Err(); err != nil { // The client would act on it all the same.
+		return err
+	}
 	answer := make(chan incoming, 1)
 	c.mu.Lock()
 	c.lastID++
@@ -203,10 +206,7 @@ func (c *Conn) Call(ctx context.Context, method string, params, result any, with
 	}
 	select {
 	case m := <-answer:
-		if m.Error != nil {
-			return m.Error
-		}
-		return json.Unmarshal(m.Result, result, event.Lenient())
+		return outcome(m, result)
 	case <-ctx.Done():
 		if withdraw != nil {
 			withdraw(id)
