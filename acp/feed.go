@@ -54,6 +54,8 @@ func (f *feed) fold(ev event.Event) {
 	switch d := ev.Data.(type) {
 	case event.AssistantMessage:
 		f.context = cmp.Or(d.Usage.Prompt()+d.Usage.Output, f.context)
+	case event.CompactionSummary:
+		f.context = max(f.context-d.Tokens+llm.Tokens(d.Summary), 1)
 	case event.TurnEnd:
 		f.ending = d.Reason
 	}

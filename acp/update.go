@@ -37,6 +37,8 @@ func (f *feed) translate(ev event.Event) {
 			f.say(agentChunk, d.Message.ID, d.Message.Content.Text())
 		}
 		f.sendUsage()
+	case event.CompactionSummary:
+		f.sendUsage()
 	case event.TodoWrite:
 		f.send(protocol.UpdatePlan(planEntries(d.Todos)...))
 	case event.Title:

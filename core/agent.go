@@ -61,7 +61,8 @@ type Agent struct {
 	busy         bool
 	woken        bool // what waits for the next step is worth a turn of its own
 	holds        int
-	halting      int // while it is, only the user can start a turn
+	halting      int             // while it is, only the user can start a turn
+	below        map[*Agent]bool // the subagents that are at work, at any depth
 	stopTurn     context.CancelCauseFunc
 	logErr       error
 }
@@ -130,9 +131,8 @@ func (a *Agent) Hold() (release func()) {
 
 // A Task is work that goes on between an agent's turns.
 type Task struct {
-	Name     string
-	Stop     func()
-	Subagent bool
+	Name string
+	Stop func()
 }
 
 // Tasks are written as a list of their names.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/deepseek/deepseek/core/attachment"
@@ -73,6 +74,10 @@ func (a *Agent) setBusy(busy bool) {
 func (a *Agent) Cancel() (unread []*event.Message) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	return a.cancel()
+}
+
+func (a *Agent) cancel() []*event.Message {
 	if a.woken = false; a.stopTurn != nil {
 		a.stopTurn(event.Abort{Kind: "user"})
 	}
@@ -86,19 +91,29 @@ func (a *Agent) Cancel() (unread []*event.Message) {
 func (a *Agent) Halt() error {
 	a.mu.Lock()
 	a.halting++
+	below := slices.Collect(maps.Keys(a.below))
 	a.mu.Unlock()
 	a.Cancel()
-	a.mu.Lock()
-	for a.busy { // Until then it could start another subagent.
-		a.quiet.Wait()
-	}
-	a.mu.Unlock()
-	for _, task := range a.Background() {
-		if task.Subagent {
-			task.Stop()
-		}
+	for _, subagent := range below {
+		subagent.Cancel()
 	}
 	return a.waitThen(func() { a.halting-- })
+}
+
+// enlist tells the agents above whether this one is at work, and reports
+// whether any of them is halting. It needs a.mu.
+func (a *Agent) enlist(working bool) (halting bool) {
+	for above := a.parent; above != nil; above = above.parent {
+		above.mu.Lock()
+		if working {
+			above.below[a] = true
+		} else {
+			delete(above.below, a)
+		}
+		halting = halting || above.halting > 0
+		above.mu.Unlock()
+	}
+	return halting
 }
 
 // Stop ends the running turn, and leaves waiting input to start the next.

@@ -53,7 +53,7 @@ func (a *Agent) permit(asked Permissions) error {
 		stored = ceiling
 	}
 	if asked.Mode == "" && stored == sandbox.FullAccess && defaults.Mode != stored {
-		a.Notify("this session has no sandbox, as when it was last used; pass --sandbox to change that")
+		a.Notify("this session has no sandbox, as when it was last used; /permissions, or --sandbox, changes that")
 	}
 	a.permissions = Permissions{
 		Mode:     cmp.Or(asked.Mode, stored, defaults.Mode),

@@ -43,11 +43,15 @@ func (a *Agent) beginTurn() (ctx context.Context, turn int, ok bool) {
 	defer a.mu.Unlock()
 	if !a.woken || a.ctx.Err() != nil || a.logErr != nil || a.waiting() == 0 {
 		a.woken = false
+		a.enlist(false)
 		a.setBusy(false)
 		return nil, 0, false
 	}
 	ctx, a.stopTurn = context.WithCancelCause(a.ctx)
 	a.record(event.TurnStart{Turn: a.state.At.Turn + 1})
+	if a.enlist(true) {
+		a.cancel()
+	}
 	return ctx, a.state.At.Turn, true
 }
 

@@ -95,7 +95,7 @@ func (t *team) background() (tasks core.Tasks) {
 			continue
 		}
 		if child.Busy() {
-			tasks = append(tasks, core.Task{Name: fmt.Sprintf("subagent %q", m.label), Stop: func() { child.Cancel() }, Subagent: true})
+			tasks = append(tasks, core.Task{Name: fmt.Sprintf("subagent %q", m.label), Stop: func() { child.Cancel() }})
 		}
 		tasks = append(tasks, child.Background()...)
 	}

@@ -266,6 +266,26 @@ func TestACPCancelsAtAnyMoment(t *testing.T) {
 	w.equal(w.exists("../outside"), false)
 }
 
+func TestACPCancelReachesSubagentsThatAreJustStarting(t *testing.T) {
+	w := newWorld(t)
+	e := w.acp("acp", nil)
+	for range 10 {
+		w.cast(map[string]role{
+			"Go":     inTurn(use(delegate("subagent", "Spread", true)), say("Waiting.")),
+			"Spread": inTurn(use(slices.Repeat([]llmtest.Call{delegate("subagent", "Stream", true)}, 20)...), say("Waiting.")),
+			"Stream": inTurn(llmtest.Reply{Text: "So far", Hold: llmtest.Forever()}),
+		})
+		id := e.open()
+		prompt := e.ask(id, words("Go"))
+		for range 3 {
+			e.next("params.sessionId", id, "params.update.sessionUpdate", "tool_call")
+		}
+		e.notify("session/cancel", args{"sessionId": id})
+		e.stops(prompt, "cancelled")
+	}
+	e.hangUp()
+}
+
 func TestACPPermissionsAndDirectories(t *testing.T) {
 	w := confinedWorld(t)
 	lib := filepath.Dir(w.write("../lib/file", ""))
