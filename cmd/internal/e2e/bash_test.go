@@ -97,6 +97,7 @@ func TestLongOutputIsBoundedAndSpilled(t *testing.T) {
 
 func TestCommandsGetACleanEnvironment(t *testing.T) {
 	w := newWorld(t)
+	w.needs("git")
 	w.patch("- {id: llm-deepseek, config: {apiKeyEnv: DS_AUTH}}")
 	maps.Copy(w.env, map[string]string{
 		"DS_AUTH": llmtest.Key, "my_Token": "leak", "DSH_OTHER": "leak", "KEPT": "caf\xe9",

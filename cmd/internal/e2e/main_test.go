@@ -170,9 +170,19 @@ func (w *world) process(name string, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// needs skips the test on a machine that lacks a program.
+func (w *world) needs(program string) {
+	if _, err := exec.LookPath(program); err != nil {
+		w.Skip(err)
+	}
+}
+
 // sh runs a script as the user, outside the agent.
 func (w *world) sh(script string) string {
 	w.Helper()
+	if strings.Contains(script, "git ") {
+		w.needs("git")
+	}
 	out, err := w.process("sh", "-ec", script).CombinedOutput()
 	if err != nil {
 		w.Fatalf("%s: %v\n%s", script, err, out)
@@ -329,6 +339,12 @@ func (w *world) eventually(what string, holds func() bool) {
 func (w *world) sleeper() (command string, alive func() bool) {
 	command = "sleep 9999." + filepath.Base(w.root)
 	return command, func() bool {
+		if processes, _ := filepath.Glob("/proc/[0-9]*/cmdline"); processes != nil { // A bare Linux has no ps.
+			return slices.ContainsFunc(processes, func(path string) bool {
+				line, _ := os.ReadFile(path)
+				return strings.ReplaceAll(string(line), "\x00", " ") == command+" "
+			})
+		}
 		listed, err := exec.Command("ps", "-A", "-o", "args=").Output()
 		w.check(err)
 		return slices.Contains(strings.Split(string(listed), "\n"), command)

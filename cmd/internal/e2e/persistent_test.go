@@ -171,6 +171,9 @@ func TestPersistentBash(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
+			if program := map[string]string{"person": "git", "stty": "perl"}[name]; program != "" {
+				w.needs(program)
+			}
 			w.patch(persistentRows("bash", "timeoutMs: 30000"))
 			w.env["EDITOR"], w.env["MANPAGER"] = "vi", "less"
 			w.converse("bash", append(append([]exchange{{"first=same", ""}}, exchanges...), exchange{"echo $first", "same"})...)

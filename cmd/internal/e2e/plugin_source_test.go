@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 )
@@ -31,12 +30,6 @@ func (w *world) tarball(manifest, patch string, entries ...tar.Header) []byte {
 	_ = archive.Close() // An entry may claim more than it has.
 	w.check(zipped.Close())
 	return packed.Bytes()
-}
-
-func (w *world) needs(program string) {
-	if _, err := exec.LookPath(program); err != nil {
-		w.Skip(err)
-	}
 }
 
 func symlinkEntry(name, target string) tar.Header {

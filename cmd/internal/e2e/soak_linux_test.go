@@ -38,7 +38,8 @@ type soak struct {
 	*world
 	random           *rand.Rand
 	steps            atomic.Int64
-	prompts, results []string // that the program has reported
+	finishing        atomic.Bool // a prompt left waiting by the last kill must end too
+	prompts, results []string    // that the program has reported
 }
 
 func (s *soak) run(kills int) {
@@ -52,6 +53,7 @@ func (s *soak) run(kills int) {
 		s.eventually("every process to end", func() bool { return !s.survivors() })
 	}
 
+	s.finishing.Store(true)
 	r := s.ok("exec", "resume", id, "finish")
 	s.lacks(r.stderr, "damaged", "lost its end")
 	for _, prompt := range s.prompts {
@@ -73,7 +75,7 @@ func (s *soak) respond(r *llmtest.Request) llmtest.Reply {
 	step := s.steps.Add(1)
 	mark := fmt.Sprintf("echo %d | tee -a ran", step)
 	switch prompts := r.Texts("user"); {
-	case prompts[0] == "help" || slices.Contains(prompts, "finish"):
+	case prompts[0] == "help" || s.finishing.Load():
 		return say("Finished.")
 	case step%5 == 0:
 		return use(delegate("subagent", "help", false), read("none"))
