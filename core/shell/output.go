@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/deepseek/deepseek/core/crash"
 )
 
 // drainTime is how long a finished command's children may go on writing to its output.
@@ -29,6 +31,7 @@ type output struct {
 func collect(pipe *os.File, w io.Writer) *output {
 	o := &output{pipe: pipe, flushed: make(chan struct{}), done: make(chan struct{})}
 	go func() {
+		defer crash.Guard()
 		defer pipe.Close()
 		open := o.copy(w)
 		for ; open && o.flushing.Swap(false); open = o.copy(w) {
@@ -46,7 +49,7 @@ func collect(pipe *os.File, w io.Writer) *output {
 func (o *output) copy(w io.Writer) (open bool) {
 	buf, _ := buffers.Get().(*buffer)
 	defer buffers.Put(buf)
-	for widened := false; ; {
+	for {
 		n, err := o.pipe.Read(buf[:])
 		_, _ = w.Write(buf[:n]) // The command must never block on a writer that has failed.
 		switch {
@@ -55,9 +58,6 @@ func (o *output) copy(w io.Writer) (open bool) {
 			return true
 		case err != nil:
 			return false
-		case n > len(buf)/2 && !widened:
-			control(o.pipe, widen)
-			widened = true
 		}
 	}
 }
@@ -65,8 +65,9 @@ func (o *output) copy(w io.Writer) (open bool) {
 // copyBuffered takes what the pipe already holds, so that a slow reader loses
 // nothing that was written before the deadline.
 func (o *output) copyBuffered(w io.Writer, buf *buffer) {
+	const largestPipe = 1 << 20 // A process that is still writing must not keep us here.
 	_ = o.pipe.SetReadDeadline(time.Time{})
-	for left := widePipe; left > 0; {
+	for left := largestPipe; left > 0; {
 		n := readReady(o.pipe, buf[:])
 		if n <= 0 {
 			return
@@ -102,9 +103,6 @@ func control(file *os.File, f func(fd uintptr)) {
 		_ = raw.Control(f)
 	}
 }
-
-// widePipe is the capacity given to the pipe of a command that floods it.
-const widePipe = 1 << 20
 
 // feed returns the file from which a command reads r.
 func feed(r io.Reader) (*os.File, error) {

@@ -42,5 +42,3 @@ func readReady(pipe *os.File, p []byte) (n int) {
 	}
 	return n
 }
-
-func widen(uintptr) {}

@@ -14,8 +14,6 @@ import (
 // adoptOrphans keeps daemons within the supervisor's tree.
 func adoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
 
-func widen(pipe uintptr) { _, _ = unix.FcntlInt(pipe, unix.F_SETPIPE_SZ, widePipe) }
-
 // everything tracks all that the supervisor has started.
 func everything([]int) func() []int { return family(os.Getpid()) }
 

@@ -8,8 +8,6 @@ import "slices"
 
 func adoptOrphans() error { return nil }
 
-func widen(uintptr) {}
-
 func family(leader int) func() []int { return everything([]int{leader}) }
 
 func everything(leaders []int) func() []int {
