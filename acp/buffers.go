@@ -8,7 +8,7 @@ import (
 
 	protocol "github.com/coder/acp-go-sdk"
 
-	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/fspath"
 )
 
 // A folder is one of a session's, with its links resolved and as the client wrote it.
@@ -16,9 +16,9 @@ type folder struct{ resolved, written string }
 
 // spell returns a path as the client knows it, and whether it lies in one of the session's folders.
 func (f *feed) spell(path string) (string, bool) {
-	path = sandbox.Abs(f.agent.Dir(), path)
+	path = fspath.Abs(f.agent.Dir(), path)
 	for _, folder := range f.folders {
-		if rest, err := filepath.Rel(folder.resolved, path); err == nil && sandbox.Within(path, folder.resolved) {
+		if rest, err := filepath.Rel(folder.resolved, path); err == nil && fspath.Within(path, folder.resolved) {
 			return filepath.Join(folder.written, rest), true
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
 )
@@ -62,7 +63,7 @@ func (a *Agent) permit(asked Permissions) error {
 		Roots:    slices.Clone(a.state.Roots),
 	}
 	for _, root := range asked.Roots {
-		root, err := Directory(sandbox.Abs(a.dir, root))
+		root, err := Directory(fspath.Abs(a.dir, root))
 		if err != nil {
 			return err
 		}
@@ -143,7 +144,7 @@ func (a *Agent) effective() Permissions {
 
 func (a *Agent) policy(p Permissions) sandbox.Policy {
 	workspace := a.dir
-	if narrower := a.engine.Workspace; sandbox.Within(narrower, a.dir) {
+	if narrower := a.engine.Workspace; fspath.Within(narrower, a.dir) {
 		workspace = narrower
 	}
 	return sandbox.Policy{Mode: p.Mode, Network: p.Network, Roots: slices.Concat([]string{workspace}, p.Roots)}

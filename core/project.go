@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/text"
 )
@@ -14,11 +15,11 @@ func (a *Agent) ReadProjectFile(path string, limit int) (string, error) {
 	if _, err := os.Lstat(path); err != nil {
 		return "", os.ErrNotExist
 	}
-	resolved, err := sandbox.Resolve(path)
+	resolved, err := fspath.Resolve(path)
 	if err != nil {
 		return "", text.Cause(err)
 	}
-	if !sandbox.Within(resolved, sandbox.ProjectRoot(a.dir)) {
+	if !fspath.Within(resolved, fspath.ProjectRoot(a.dir)) {
 		return "", errors.New("it is a link that leads out of the project")
 	}
 	file, _, err := a.Scope(sandbox.Policy{Mode: sandbox.ReadOnly, Roots: []string{a.dir}}).Open(resolved)

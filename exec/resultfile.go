@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/deepseek/deepseek/core/atomicfile"
-	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -33,7 +33,7 @@ func openResultFile(path string) (*resultFile, error) {
 		}
 		_ = stream.Close()
 	}
-	if path, err = sandbox.Resolve(path); err != nil {
+	if path, err = fspath.Resolve(path); err != nil {
 		return nil, err
 	}
 	dir, err := os.OpenRoot(filepath.Dir(path))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/compact"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/goal"
 	"github.com/deepseek/deepseek/core/job"
 	"github.com/deepseek/deepseek/core/llm"
@@ -82,7 +83,7 @@ func (b *builder) add(feature core.Feature) { b.engine.Features = append(b.engin
 
 // path returns a configured path as an absolute one.
 func (b *builder) path(configured string) string {
-	return sandbox.Abs(b.Dir, expandTilde(configured, b.userHome))
+	return fspath.Abs(b.Dir, fspath.ExpandHome(configured, b.userHome))
 }
 
 // App returns the front-end that the profile mounts.

@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/hook"
 	"github.com/deepseek/deepseek/core/text"
 )
@@ -123,7 +124,7 @@ func (p *Profile) hookCommands(r *row) ([]string, error) {
 	if err := cmp.Or(err, p.decoder().decode(config.member("configPath"), &path)); err != nil {
 		return nil, err
 	}
-	path = expandTilde(path, p.userHome)
+	path = fspath.ExpandHome(path, p.userHome)
 	if !filepath.IsAbs(path) {
 		return nil, r.origin.errorf("the configPath %q would be looked for in each project; write it as !!js __dirname + '/hooks.json'", path)
 	}

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/fspath"
 )
 
 // Homes returns this program's home and the user's, even if no profile can be loaded.
@@ -17,10 +17,6 @@ func Homes() (own, user string, err error) {
 	if user == "" && strings.HasPrefix(own, "~") {
 		return own, "", errors.New("there is no home directory to keep settings in; set HOME or DSH_HOME")
 	}
-	own, err = filepath.Abs(expandTilde(own, user))
+	own, err = filepath.Abs(fspath.ExpandHome(own, user))
 	return own, user, err
-}
-
-func expandTilde(path, userHome string) string {
-	return (&sandbox.Config{UserHome: userHome}).ExpandHome(path)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/mcp"
 )
 
@@ -61,7 +62,7 @@ func (b *builder) readServer(s *mcp.Server, written value, configure config) err
 	if err != nil {
 		return err
 	}
-	s.Command, s.Dir, s.NoReconnect = expandTilde(s.Command, b.userHome), expandTilde(s.Dir, b.userHome), !reconnect
+	s.Command, s.Dir, s.NoReconnect = fspath.ExpandHome(s.Command, b.userHome), fspath.ExpandHome(s.Dir, b.userHome), !reconnect
 	if err := checkTransport(transport, s.Command, s.URL); err != nil {
 		return written.errorf("%w", err)
 	}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
 )
@@ -25,8 +26,8 @@ func sandboxPolicy(b *builder, configure config) error {
 	var root string
 	err := configure(keys{"mode": &b.engine.Permissions.Mode, "network": &b.engine.Permissions.Network, "workspaceRoot": &root})
 	if err == nil && root != "" {
-		b.engine.Workspace, err = sandbox.Resolve(b.path(root))
-		if !sandbox.Within(b.engine.Workspace, b.Dir) {
+		b.engine.Workspace, err = fspath.Resolve(b.path(root))
+		if !fspath.Within(b.engine.Workspace, b.Dir) {
 			b.Warn(fmt.Sprintf("sandbox-policy's workspaceRoot %s is outside %s, so it has no effect; use -C or --add-dir", root, b.Dir))
 		}
 	}

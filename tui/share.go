@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/deepseek/deepseek/core/atomicfile"
-	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/markdown"
@@ -52,7 +52,7 @@ func (m *model) export(name string) tea.Cmd {
 	if !m.stored() {
 		return m.fail(errNotStored())
 	}
-	path := sandbox.Abs(m.agent.Dir(), m.engine.Sandbox.ExpandHome(cmp.Or(name, m.agent.ID()+".md")))
+	path := fspath.Abs(m.agent.Dir(), fspath.ExpandHome(cmp.Or(name, m.agent.ID()+".md"), m.engine.Sandbox.UserHome))
 	return later(func() then {
 		err := m.writeMarkdown(path)
 		return func() tea.Cmd {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
 )
@@ -193,7 +194,7 @@ func (c *Checkpoints) store() store {
 
 func (c *Checkpoints) workspace() workspace {
 	w := workspace{Config: c.config, store: c.store()}
-	if home, err := sandbox.Resolve(w.Home); err == nil {
+	if home, err := fspath.Resolve(w.Home); err == nil {
 		w.Home = home
 	}
 	// Whatever the session's mode, credentials are not copied.
@@ -201,7 +202,7 @@ func (c *Checkpoints) workspace() workspace {
 	policy.Mode, policy.Roots = sandbox.WorkspaceWrite, append([]string{c.agent.Dir()}, policy.Roots...)
 	w.scope = c.agent.Scope(policy)
 	for _, root := range slices.Sorted(slices.Values(policy.Roots)) {
-		if !slices.ContainsFunc(w.roots, func(outer string) bool { return sandbox.Within(root, outer) }) {
+		if !slices.ContainsFunc(w.roots, func(outer string) bool { return fspath.Within(root, outer) }) {
 			w.roots = append(w.roots, root)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/text"
-	"github.com/deepseek/deepseek/core/tool"
 )
 
 const usage = "[<turn> [files|conversation|both|preview] | undo [<n>] [preview]]"
@@ -107,7 +107,7 @@ func (c *Checkpoints) describe(changes []Change) string {
 	const most = 40
 	var surprising, plain []string
 	for _, change := range changes {
-		name := text.Printable(text.Valid(strings.ReplaceAll(tool.Relative(c.agent.Dir(), change.Path), "\n", `\n`)))
+		name := text.Printable(text.Valid(strings.ReplaceAll(fspath.Relative(c.agent.Dir(), change.Path), "\n", `\n`)))
 		switch line := fmt.Sprintf("\n  %-6s  %s", change.Action, name); {
 		case change.Edited:
 			surprising = append(surprising, line+" (edited outside the agent's turns)")

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/walk"
 )
@@ -35,7 +35,7 @@ func (w workspace) list(ctx context.Context) (*listing, error) {
 	defer stop(nil)
 	l := &listing{workspace: w, stop: stop, unreadable: map[string]bool{}, record: record{Time: time.Now(), Rules: map[rawPath]walk.Rules{}}}
 	for _, root := range w.roots {
-		if parent, err := sandbox.Resolve(filepath.Dir(root)); err != nil || parent != filepath.Dir(root) {
+		if parent, err := fspath.Resolve(filepath.Dir(root)); err != nil || parent != filepath.Dir(root) {
 			continue // It leads elsewhere now.
 		}
 		l.Roots = append(l.Roots, rawPath(root))
@@ -97,7 +97,7 @@ func (l *listing) visit(found walk.Entry) bool {
 // describe returns an entry, and how many bytes it will take to keep.
 func (l *listing) describe(found walk.Entry) (entry, int64) {
 	e := entry{path: found.Path, state: state{kind: excluded}}
-	if found.Verdict == walk.Ignored || found.VersionControl() || sandbox.Within(e.path, l.Home) || l.scope.CheckRead(e.path) != nil {
+	if found.Verdict == walk.Ignored || found.VersionControl() || fspath.Within(e.path, l.Home) || l.scope.CheckRead(e.path) != nil {
 		return e, 0
 	}
 	info, err := found.Info()

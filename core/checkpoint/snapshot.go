@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/walk"
 )
 
@@ -83,7 +83,7 @@ func (s *snapshot) admits(path string, isDir bool) bool {
 	if slices.Contains(s.Roots, rawPath(path)) {
 		return true
 	}
-	if !slices.ContainsFunc(s.Roots, func(root rawPath) bool { return sandbox.Within(path, string(root)) }) || filepath.Dir(path) == path {
+	if !slices.ContainsFunc(s.Roots, func(root rawPath) bool { return fspath.Within(path, string(root)) }) || filepath.Dir(path) == path {
 		return false
 	}
 	ignores := s.ignoresIn(filepath.Dir(path))

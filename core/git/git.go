@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -16,10 +16,10 @@ func Branch(dir string) string {
 	if dir == "" {
 		return ""
 	}
-	top := sandbox.ProjectRoot(dir)
+	top := fspath.ProjectRoot(dir)
 	data := filepath.Join(top, ".git")
 	if link, err := text.ReadRegular(data, maxSize); err == nil { // A worktree's is elsewhere.
-		data = sandbox.Abs(top, strings.TrimSpace(strings.TrimPrefix(link, "gitdir:")))
+		data = fspath.Abs(top, strings.TrimSpace(strings.TrimPrefix(link, "gitdir:")))
 	}
 	head, _ := text.ReadRegular(filepath.Join(data, "HEAD"), maxSize) // Without one there is no branch.
 	branch, attached := strings.CutPrefix(strings.TrimSpace(head), "ref: refs/heads/")

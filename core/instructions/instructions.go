@@ -16,7 +16,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 )
@@ -47,7 +47,7 @@ type Loader struct {
 // Feature returns the instructions as a feature, whose handle is a [*Loader].
 func Feature(config Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
-		l := &Loader{Config: config, agent: a, root: sandbox.ProjectRoot(a.Dir()), dirs: map[string]bool{}, told: map[string]bool{}, stale: true}
+		l := &Loader{Config: config, agent: a, root: fspath.ProjectRoot(a.Dir()), dirs: map[string]bool{}, told: map[string]bool{}, stale: true}
 		l.enter(a.Dir())
 		return core.Parts{Handle: l, Notes: l.current, Call: l.watch, Fold: l.fold}
 	}
@@ -65,7 +65,7 @@ func (l *Loader) Loaded() []string {
 }
 
 func (l *Loader) enter(dir string) {
-	for l.stale = true; sandbox.Within(dir, l.root) && !l.dirs[dir]; dir = filepath.Dir(dir) {
+	for l.stale = true; fspath.Within(dir, l.root) && !l.dirs[dir]; dir = filepath.Dir(dir) {
 		l.dirs[dir] = true
 	}
 }

@@ -15,6 +15,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/deepseek/deepseek/core/crash"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/text"
@@ -22,7 +23,7 @@ import (
 
 // spawn starts the server's program, unconfined.
 func (c *client) spawn(ctx context.Context, log io.Writer) (link, error) {
-	dir := sandbox.Abs(c.agent.Dir(), c.Dir)
+	dir := fspath.Abs(c.agent.Dir(), c.Dir)
 	path, err := c.locate(dir)
 	if err != nil {
 		return link{}, err
@@ -61,7 +62,7 @@ func (c *client) spawn(ctx context.Context, log io.Writer) (link, error) {
 // never means a file of the project's.
 func (s *Server) locate(dir string) (string, error) {
 	if filepath.Base(s.Command) != s.Command {
-		return sandbox.Abs(dir, s.Command), nil
+		return fspath.Abs(dir, s.Command), nil
 	}
 	search, own := s.Env["PATH"]
 	if !own {

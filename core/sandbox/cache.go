@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/deepseek/deepseek/core/fspath"
 )
 
 // Env returns the variables that send build tools to a cache they can write.
@@ -28,7 +30,7 @@ func (s *Scope) Env() []string {
 }
 
 func (s *Scope) tempFrozen() bool {
-	temp, _ := Resolve(os.TempDir())
+	temp, _ := fspath.Resolve(os.TempDir())
 	return slices.Contains(s.look().frozen(), temp)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -37,17 +38,9 @@ func (c *Config) notify(warning string) {
 	}
 }
 
-// ExpandHome replaces a leading ~ with the user's home.
-func (c *Config) ExpandHome(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~"); ok && c.UserHome != "" && (rest == "" || os.IsPathSeparator(rest[0])) {
-		return c.UserHome + rest
-	}
-	return path
-}
-
 func resolved(access access, paths ...string) (rs rules) {
 	for _, path := range paths {
-		if target, err := Resolve(path); err == nil && filepath.IsAbs(path) {
+		if target, err := fspath.Resolve(path); err == nil && filepath.IsAbs(path) {
 			rs = append(rs, rule{target, access})
 		}
 	}
@@ -61,8 +54,8 @@ func (c *Config) writing(policy Policy, git gitPaths) rules {
 	}
 	// A root that has become a link was swapped for one, and grants nothing.
 	roots := slices.DeleteFunc(slices.Clone(policy.Roots), func(root string) bool {
-		target, err := Resolve(root)
-		return err != nil || !sameName(target, root)
+		target, err := fspath.Resolve(root)
+		return err != nil || !fspath.Same(target, root)
 	})
 	return slices.Concat(
 		resolved(writable, slices.Concat([]string{"/tmp", os.TempDir(), c.Cache}, roots, git.data)...),
@@ -75,7 +68,7 @@ func (c *Config) writing(policy Policy, git gitPaths) rules {
 func (c *Config) hiding(policy Policy) rules {
 	suspects := c.inUserHome(startupFiles, homePaths{all: ".npmrc"})
 	for _, root := range policy.Roots {
-		for dir, top := root, ProjectRoot(root); ; dir = filepath.Dir(dir) {
+		for dir, top := root, fspath.ProjectRoot(root); ; dir = filepath.Dir(dir) {
 			for name := range strings.FieldsSeq(dotenvFiles) {
 				suspects = append(suspects, filepath.Join(dir, name))
 			}

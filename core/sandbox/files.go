@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/deepseek/deepseek/core/fspath"
 )
 
 // A DeniedError is a file tool's attempt at a path that its policy forbids.
@@ -23,38 +25,6 @@ func (e *DeniedError) Error() string { return fmt.Sprintf("%q %s", e.Path, e.Why
 
 // errSwapped means that a link took the place of part of a path after it was checked.
 var errSwapped = errors.New("the path changed while it was being opened")
-
-// Abs returns path as seen from dir.
-func Abs(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
-}
-
-// Resolve follows every link in an absolute path, whose last parts need not exist.
-func Resolve(path string) (string, error) {
-	const maxLinks = 40
-	missing := ""
-	for links := 0; links < maxLinks; {
-		resolved, err := filepath.EvalSymlinks(path)
-		if err == nil {
-			return filepath.Join(resolved, missing), nil
-		}
-		dir := filepath.Dir(path)
-		if !errors.Is(err, fs.ErrNotExist) || path == dir {
-			return "", err
-		}
-		if target, err := os.Readlink(path); err != nil {
-			path, missing = dir, filepath.Join(filepath.Base(path), missing)
-		} else if dir, err = filepath.EvalSymlinks(dir); err != nil {
-			return "", err
-		} else {
-			path, links = Abs(dir, target), links+1
-		}
-	}
-	return "", errors.New("too many links")
-}
 
 // CheckRead returns a [*DeniedError] if a resolved path may not be read.
 func (s *Scope) CheckRead(path string) error {
@@ -97,7 +67,7 @@ func (s *Scope) OpenParent(path string, create bool) (*os.Root, error) {
 	parent := filepath.Dir(path)
 	start := parent
 	if s.Confined() {
-		if i := slices.IndexFunc(s.rules(), func(r rule) bool { return r.Access == writable && Within(parent, r.Path) }); i >= 0 {
+		if i := slices.IndexFunc(s.rules(), func(r rule) bool { return r.Access == writable && fspath.Within(parent, r.Path) }); i >= 0 {
 			start = parent[:len(s.rules()[i].Path)]
 		}
 	}

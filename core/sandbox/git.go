@@ -11,20 +11,9 @@ import (
 	"syscall"
 
 	"github.com/deepseek/deepseek/core/atomicfile"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/text"
 )
-
-// ProjectRoot returns the nearest directory from dir up that has a .git, or else dir.
-func ProjectRoot(dir string) string {
-	for at := dir; ; at = filepath.Dir(at) {
-		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
-			return at
-		}
-		if at == filepath.Dir(at) {
-			return dir
-		}
-	}
-}
 
 // gitPaths are what a policy must know of the repositories that it can write.
 type gitPaths struct {
@@ -38,7 +27,7 @@ type gitPaths struct {
 func (c *Config) gitPaths(policy Policy) (g gitPaths) {
 	if policy.Mode == WorkspaceWrite {
 		for _, root := range policy.Roots {
-			g.addRepository(c, ProjectRoot(root))
+			g.addRepository(c, fspath.ProjectRoot(root))
 		}
 	}
 	return g
@@ -47,7 +36,7 @@ func (c *Config) gitPaths(policy Policy) (g gitPaths) {
 func (g *gitPaths) addRepository(c *Config, top string) {
 	gitDir := filepath.Join(top, ".git")
 	info, err := os.Lstat(gitDir)
-	if target, _ := Resolve(top); err != nil || !sameName(target, top) {
+	if target, _ := fspath.Resolve(top); err != nil || !fspath.Same(target, top) {
 		return
 	}
 	genuine := info.IsDir()
@@ -69,13 +58,13 @@ func (g *gitPaths) addRepository(c *Config, top string) {
 	for i := 0; i < len(files) && i < maxFiles; i++ {
 		for _, hooks := range gitSetting(files[i], "hookspath") {
 			// Husky's hooks, in a folder named _, only run those beside it.
-			g.hooks = append(g.hooks, strings.TrimSuffix(Abs(top, c.ExpandHome(hooks)), string(filepath.Separator)+"_"))
+			g.hooks = append(g.hooks, strings.TrimSuffix(fspath.Abs(top, fspath.ExpandHome(hooks, c.UserHome)), string(filepath.Separator)+"_"))
 		}
 		if !strings.Contains(strings.ToLower(smallFile(files[i])), "[include") {
 			continue // Other sections have a path too.
 		}
 		for _, included := range gitSetting(files[i], "path") {
-			included = Abs(filepath.Dir(files[i]), c.ExpandHome(included))
+			included = fspath.Abs(filepath.Dir(files[i]), fspath.ExpandHome(included, c.UserHome))
 			g.config, g.awaited, files = append(g.config, included), append(g.awaited, included), append(files, included)
 		}
 	}
@@ -145,7 +134,7 @@ func (rs redirects) remove() {
 // worktree or submodule does; so a forged file grants nothing.
 func linkedGitDir(dotGit string) (dir string, genuine bool) {
 	follow := func(from, path string) string {
-		target, _ := Resolve(Abs(from, strings.TrimSpace(path)))
+		target, _ := fspath.Resolve(fspath.Abs(from, strings.TrimSpace(path)))
 		return target
 	}
 	top := filepath.Dir(dotGit)
@@ -153,7 +142,7 @@ func linkedGitDir(dotGit string) (dir string, genuine bool) {
 	if smallFile(filepath.Join(private, "HEAD")) == "" {
 		return "", false
 	}
-	outside := !Within(private, top)
+	outside := !fspath.Within(private, top)
 	if worktrees := filepath.Dir(private); filepath.Base(worktrees) == "worktrees" {
 		if common := filepath.Dir(worktrees); smallFile(filepath.Join(common, "HEAD")) != "" {
 			return common, outside && follow(private, smallFile(filepath.Join(private, "gitdir"))) == dotGit

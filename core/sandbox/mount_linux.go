@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/deepseek/deepseek/core/fspath"
 )
 
 // maskDir is mounted over hidden directories. It lives in the private /dev.
@@ -89,7 +91,7 @@ func (rs rules) amongWork(path string) bool {
 
 func (r rule) mount(rs rules, copies map[string]int) error {
 	if tree, ok := copies[r.Path]; ok && r.Access == writable {
-		if Within(r.Path, "/dev") {
+		if fspath.Within(r.Path, "/dev") {
 			_ = os.MkdirAll(r.Path, 0o700) // The private /dev starts without it.
 		}
 		return attach(tree, r.Path)

@@ -2,8 +2,6 @@ package sandbox
 
 import (
 	"cmp"
-	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,17 +11,6 @@ import (
 	"golang.org/x/text/runes"
 	"golang.org/x/text/unicode/norm"
 )
-
-// Within reports whether path is dir or lies beneath it. Both must be clean.
-func Within(path, dir string) bool {
-	if len(path) < len(dir) || !sameName(path[:len(dir)], dir) {
-		return false
-	}
-	return len(path) == len(dir) || os.IsPathSeparator(path[len(dir)]) || os.IsPathSeparator(dir[len(dir)-1])
-}
-
-// sameName follows the usual file system of each platform.
-func sameName(a, b string) bool { return a == b || runtime.GOOS != "linux" && strings.EqualFold(a, b) }
 
 // fold returns one spelling for all that some file system takes for the same
 // path: in another case, composed otherwise, with a ligature, or with characters

@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/deepseek/deepseek/core/fspath"
 )
 
 // inNamespaces starts a supervisor in namespaces of its own. Its process
@@ -92,7 +94,7 @@ func hostSockets(rs rules) rules {
 	var sockets rules
 	for _, path := range slices.Compact(paths) {
 		if info, err := os.Stat(path); err == nil && info.Mode().Type() == os.ModeSocket {
-			if resolved, err := Resolve(path); err == nil && rs.governing(resolved).Access != hidden {
+			if resolved, err := fspath.Resolve(path); err == nil && rs.governing(resolved).Access != hidden {
 				sockets = append(sockets, rule{resolved, hidden})
 			}
 		}

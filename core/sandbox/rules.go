@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/deepseek/deepseek/core/fspath"
 )
 
 // access is ordered from the widest to the narrowest.
@@ -40,7 +42,7 @@ type rules []rule
 
 func (rs rules) governing(path string) rule {
 	for _, r := range slices.Backward(rs) {
-		if Within(path, r.Path) {
+		if fspath.Within(path, r.Path) {
 			return r
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/shell"
 )
 
@@ -87,7 +88,9 @@ func (s *Scope) look() *view {
 }
 
 // Abs returns a path that a model wrote, as seen from dir.
-func (s *Scope) Abs(dir, path string) string { return Abs(dir, s.config.ExpandHome(path)) }
+func (s *Scope) Abs(dir, path string) string {
+	return fspath.Abs(dir, fspath.ExpandHome(path, s.config.UserHome))
+}
 
 // Close ends every process that the sandbox started. No call may be running.
 func (s *Sandbox) Close() {

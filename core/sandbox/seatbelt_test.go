@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/deepseek/deepseek/core/fspath"
 )
 
 // A profile is the command line of sandbox-exec, taken apart.
@@ -44,7 +46,7 @@ func (p profile) allows(operation, path string) bool {
 	allowed := operation == "file-read-data"
 	for _, m := range regexp.MustCompile(`(?m)^\((allow|deny) ([^(]+) \((subpath|literal) \(param "(\w+)"\)\)\)$`).FindAllStringSubmatch(p.text, -1) {
 		named := slices.ContainsFunc(strings.Fields(m[2]), func(name string) bool { return strings.HasPrefix(operation, strings.TrimSuffix(name, "*")) })
-		if target := p.params[m[4]]; named && (path == target || m[3] == "subpath" && Within(path, target)) {
+		if target := p.params[m[4]]; named && (path == target || m[3] == "subpath" && fspath.Within(path, target)) {
 			allowed = m[1] == "allow"
 		}
 	}
@@ -70,7 +72,7 @@ func TestSeatbeltAgreesWithTheFileTools(t *testing.T) {
 				t.Errorf("a path is in the profile's text:\n%s", p.text)
 			}
 			for _, path := range []string{"f", ".env", ".git/config", ".git/commondir", ".git/hooks/pre-push", "../.ssh/id", "../.zshrc", "../.dsh/f", "/etc/hosts"} {
-				path = Abs(root, path)
+				path = fspath.Abs(root, path)
 				read, write := p.allows("file-read-data", path), p.allows("file-write-data", path)
 				if read != (scope.CheckRead(path) == nil) || write != (scope.CheckWrite(path) == nil) {
 					t.Errorf("under %s the profile differs about %q: read %t, write %t", mode, path, read, write)

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/deepseek/deepseek/core/fspath"
 )
 
 // A split is a directory that Landlock cannot grant whole, since a grant covers all
@@ -20,9 +22,9 @@ func (rs rules) splits() (splits []split) {
 	unwritable := slices.Concat(unreadable, rs.paths(readable), []string{"/proc", "/sys"})
 	add := func(top string, access access, holes []string) {
 		for _, hole := range holes {
-			for dir := hole; dir != top && Within(dir, top); {
+			for dir := hole; dir != top && fspath.Within(dir, top); {
 				dir = filepath.Dir(dir)
-				inHole := slices.ContainsFunc(holes, func(other string) bool { return Within(dir, other) && !Within(top, other) })
+				inHole := slices.ContainsFunc(holes, func(other string) bool { return fspath.Within(dir, other) && !fspath.Within(top, other) })
 				if r := (rule{dir, access}); !inHole && !slices.ContainsFunc(splits, func(s split) bool { return s.rule == r }) {
 					splits = append(splits, split{r, holes})
 				}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 )
@@ -51,7 +51,7 @@ func (s *shelf) skills() []skill {
 		return *cached
 	}
 	var folders []source
-	if root := sandbox.ProjectRoot(s.agent.Dir()); s.Project {
+	if root := fspath.ProjectRoot(s.agent.Dir()); s.Project {
 		for _, name := range []string{".dsh", ".agents"} {
 			if dir := filepath.Join(root, name, "skills"); !slices.Contains(s.Dirs, dir) { // as when the project is the home
 				folders = append(folders, source{dir, s.agent.ReadProjectFile})

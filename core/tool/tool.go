@@ -5,7 +5,6 @@ package tool
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
@@ -116,13 +115,3 @@ const (
 	KindPlan     Kind = "think"
 	KindOther    Kind = "other"
 )
-
-// Relative returns path as people and models like to read it: from dir if it
-// lies there, and otherwise absolute.
-func Relative(dir, path string) string {
-	path = sandbox.Abs(dir, path)
-	if relative, err := filepath.Rel(dir, path); err == nil && sandbox.Within(path, dir) {
-		return filepath.ToSlash(relative)
-	}
-	return path
-}

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/fspath"
 )
 
 // A source is where a bundle comes from. Every part that reaches another
@@ -69,7 +69,7 @@ func parseSource(written, dir string) (source, error) {
 		return remoteSource(written)
 	}
 	path, explicit := strings.CutPrefix(written, "file:")
-	path = sandbox.Abs(dir, path)
+	path = fspath.Abs(dir, path)
 	// What is here wins, so that a folder's name never installs a stranger's package.
 	if _, err := os.Stat(path); err == nil && written != "" {
 		return source{kind: onDisk, location: path}, nil

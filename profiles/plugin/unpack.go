@@ -13,7 +13,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -46,7 +46,7 @@ func (t *tree) copyFolder(ctx context.Context, dir string) error {
 			return err
 		}
 		// The home may lie in the folder, as when a plugin is being tried out.
-		if entry.Name() == ".git" || sandbox.Within(t.root.Name(), filepath.Join(dir, name)) {
+		if entry.Name() == ".git" || fspath.Within(t.root.Name(), filepath.Join(dir, name)) {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}

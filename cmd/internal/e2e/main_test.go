@@ -23,6 +23,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	_ "github.com/deepseek/deepseek/cmd/internal/cli" // so that a change to the program reruns these tests
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
@@ -118,20 +119,20 @@ func (w *world) check(errs ...error) {
 // write creates a file, by its path from the project, and returns its full path.
 func (w *world) write(path, content string) string {
 	w.Helper()
-	path = sandbox.Abs(w.dir, path)
+	path = fspath.Abs(w.dir, path)
 	w.check(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
 func (w *world) read(path string) string {
 	w.Helper()
-	content, err := os.ReadFile(sandbox.Abs(w.dir, path))
+	content, err := os.ReadFile(fspath.Abs(w.dir, path))
 	w.check(err)
 	return string(content)
 }
 
 func (w *world) exists(path string) bool {
-	_, err := os.Lstat(sandbox.Abs(w.dir, path))
+	_, err := os.Lstat(fspath.Abs(w.dir, path))
 	return err == nil
 }
 

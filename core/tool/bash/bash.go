@@ -17,6 +17,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/shell/dialect"
@@ -180,7 +181,7 @@ func (b *Shell) command(sessionDir string, p params) (shell.Command, error) {
 	if p.Background && b.Background == nil {
 		return shell.Command{}, tool.Invalid("commands cannot run in the background here; leave out run_in_background")
 	}
-	dir := sandbox.Abs(sessionDir, p.Workdir)
+	dir := fspath.Abs(sessionDir, p.Workdir)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return shell.Command{}, tool.Invalid("the workdir %q is not a directory", dir)
 	}

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/deepseek/deepseek/core/attachment"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
@@ -59,7 +60,7 @@ func locate(call *tool.Call, path string) (t target, err error) {
 		return t, err
 	}
 	t.path = call.Scope.Abs(call.Dir, path)
-	if t.resolved, err = sandbox.Resolve(t.path); err != nil {
+	if t.resolved, err = fspath.Resolve(t.path); err != nil {
 		return t, t.fail("open", err)
 	}
 	return t, nil
@@ -104,5 +105,5 @@ func (t target) fail(verb string, err error) error {
 }
 
 func view(kind tool.Kind, verb, dir, path string) tool.View {
-	return tool.View{Kind: kind, Verb: verb, Subject: tool.Relative(dir, path), Paths: []string{sandbox.Abs(dir, path)}}
+	return tool.View{Kind: kind, Verb: verb, Subject: fspath.Relative(dir, path), Paths: []string{fspath.Abs(dir, path)}}
 }

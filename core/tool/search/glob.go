@@ -13,7 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/walk"
 )
@@ -93,14 +93,14 @@ func (s *searcher) glob(ctx context.Context, q *query, p globParams) (string, er
 // and the rest of it. The directory is empty if the search is to stay at its root.
 func (q *query) splitGlob(pattern string) (start, rest string) {
 	base, rest := doublestar.SplitPattern(pattern)
-	start, fromSession := sandbox.Abs(q.shown, base), sandbox.Abs(q.call.Dir, base)
+	start, fromSession := fspath.Abs(q.shown, base), fspath.Abs(q.call.Dir, base)
 	switch {
 	case base == ".":
 		return "", ""
 	case strings.HasPrefix(base, "..") || q.shown == q.call.Dir:
-	case sandbox.Within(q.shown, fromSession): // The path narrows the pattern.
+	case fspath.Within(q.shown, fromSession): // The path narrows the pattern.
 		return "", ""
-	case sandbox.Within(fromSession, q.shown) && !isDir(start):
+	case fspath.Within(fromSession, q.shown) && !isDir(start):
 		start = fromSession
 	}
 	return start, rest

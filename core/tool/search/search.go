@@ -15,6 +15,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/spill"
 	"github.com/deepseek/deepseek/core/text"
@@ -92,10 +93,10 @@ func bounded[P params](config Config, run func(context.Context, *query, P) (stri
 
 // startAt makes a path the root of the search.
 func (q *query) startAt(root string) error {
-	q.shown = sandbox.Abs(q.call.Dir, root)
+	q.shown = fspath.Abs(q.call.Dir, root)
 	var info fs.FileInfo
 	var err error
-	if q.root, err = sandbox.Resolve(q.shown); err == nil {
+	if q.root, err = fspath.Resolve(q.shown); err == nil {
 		if err := q.call.Scope.CheckRead(q.root); err != nil {
 			return searchError("FS_SANDBOX_DENIED", "cannot search: %v\n%s", err, tool.DeniedUnder(q.call.Scope.Mode))
 		}
@@ -124,7 +125,7 @@ func (q *query) walk(ctx context.Context, rules walk.RuleSource, wants func(walk
 
 // name returns how results show a file, given by its slashed path from the root.
 func (q *query) name(relative string) string {
-	return tool.Relative(q.call.Dir, sandbox.Abs(q.shown, relative))
+	return fspath.Relative(q.call.Dir, fspath.Abs(q.shown, relative))
 }
 
 // compileGlob returns a test for slashed paths from the root. A pattern
@@ -138,7 +139,7 @@ func (q *query) compileGlob(parameter, pattern string) (func(relative string) bo
 		return func(relative string) bool { return doublestar.MatchUnvalidated(pattern, path.Base(relative)) }, nil
 	}
 	pattern = strings.TrimPrefix(pattern, "./")
-	prefix := tool.Relative(q.call.Dir, q.shown)
+	prefix := fspath.Relative(q.call.Dir, q.shown)
 	if path.IsAbs(pattern) {
 		prefix = filepath.ToSlash(q.shown)
 	}
@@ -154,7 +155,7 @@ func (s *searcher) spilled(opening, whole string) string {
 
 func searchView(verb, pattern, dir, root string) tool.View {
 	view := tool.View{Kind: tool.KindSearch, Verb: verb, Subject: pattern}
-	if where := tool.Relative(dir, root); where != "." {
+	if where := fspath.Relative(dir, root); where != "." {
 		view.Subject += " in " + where
 	}
 	return view
