@@ -25,6 +25,9 @@ type Options struct {
 	Buffers bool
 	// Warn reports what the client has no way to show.
 	Warn func(string)
+	// Warned is what was amiss at start-up. An editor does not show our standard
+	// error, so where text is Live each session repeats it.
+	Warned []string
 }
 
 type server struct {

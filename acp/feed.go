@@ -2,6 +2,7 @@ package acp
 
 import (
 	"cmp"
+	"slices"
 	"sync"
 
 	protocol "github.com/coder/acp-go-sdk"
@@ -32,10 +33,14 @@ type feed struct {
 }
 
 func newFeed(s *server, can *protocol.ClientCapabilities, folders []folder, replay bool) *feed {
-	return &feed{
+	f := &feed{
 		server: s, can: can, folders: folders, replaying: replay, meter: llm.Meter{Prices: s.engine.Prices},
 		calls: calls{uses: map[string]int{}, running: map[string]call{}},
 	}
+	if s.Live {
+		f.early = slices.Clone(s.Warned)
+	}
+	return f
 }
 
 func (f *feed) id() protocol.SessionId { return protocol.SessionId(f.agent.ID()) }

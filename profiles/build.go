@@ -15,6 +15,7 @@ import (
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/llm/scripted"
 	"github.com/deepseek/deepseek/core/mcp"
+	"github.com/deepseek/deepseek/core/preferences"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/skill"
 	"github.com/deepseek/deepseek/core/tool/bash"
@@ -59,10 +60,17 @@ func (r *row) pluginIn(table []plugin) (plugin, bool) {
 // A config fills in a row's keys.
 type config func(target) error
 
-// A builder is an engine under construction, and what rows leave for later ones.
+// An Assembly is what a profile's rows describe: an engine, and the settings of its front-end.
+type Assembly struct {
+	Engine      *core.Engine
+	Preferences *preferences.Terminal
+	Bridge      Bridge
+}
+
+// A builder is an assembly under construction, and what rows leave for later ones.
 type builder struct {
 	*Profile
-	engine  *core.Engine
+	Assembly
 	present map[string]bool
 
 	settings     value
@@ -79,7 +87,7 @@ type builder struct {
 	mcp          []mcp.Server
 }
 
-func (b *builder) add(feature core.Feature) { b.engine.Features = append(b.engine.Features, feature) }
+func (b *builder) add(feature core.Feature) { b.Engine.Features = append(b.Engine.Features, feature) }
 
 // path returns a configured path as an absolute one.
 func (b *builder) path(configured string) string {
@@ -105,28 +113,18 @@ func (p *Profile) App() (App, error) {
 	return App(apps[0]), nil
 }
 
-// Engine constructs what the rows describe, for work in dir.
-func (p *Profile) Engine(dir string) (*core.Engine, error) {
-	p.Dir = dir
-	active, err := p.active()
+// Assemble constructs what the rows describe, for work in dir. It starts nothing.
+func (p *Profile) Assemble(dir string) (Assembly, error) {
+	here := *p
+	here.Dir = dir
+	active, err := here.active()
 	if err != nil {
-		return nil, err
+		return Assembly{}, err
 	}
-	b := &builder{Profile: p, present: map[string]bool{}, credentials: credentials{Profile: p}, engine: &core.Engine{
-		Routes:      map[string]*llm.Route{},
-		NoFallback:  map[string]error{scripted.Name: errWasScripted},
-		Model:       core.Choice{Provider: officialRoute, Model: defaultModel},
-		Permissions: core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Never},
-		Sandbox:     sandbox.Config{UserHome: p.userHome, Home: p.home, Disabled: true},
-		ToolOrder:   []string{"bash", "pwsh", "read", "write", "edit", "glob", "grep"},
-		MaxParallel: 10,
-	}}
-	b.engine.Sandbox.Hidden = []string{filepath.Join(p.home, credentialsName), filepath.Join(p.home, dotenvName), filepath.Join(p.home, "mcp-auth")}
-	b.engine.Sandbox.Keys, b.engine.Sandbox.Protected = b.credentials.own(), p.files
+	b := newBuilder(&here)
 	for name := range active {
 		b.present[name] = true
 	}
-
 	for _, plugin := range plugins() {
 		if slices.ContainsFunc(plugin.needs, func(need string) bool { return !b.present[need] }) {
 			b.present[plugin.name] = false
@@ -134,12 +132,32 @@ func (p *Profile) Engine(dir string) (*core.Engine, error) {
 		}
 		for _, r := range active[plugin.name] {
 			if err := b.build(plugin, r); err != nil {
-				return nil, err
+				return Assembly{}, err
 			}
 		}
 	}
 	b.checkSections()
-	return b.engine, b.settlePermissions()
+	if err := b.settlePermissions(); err != nil {
+		return Assembly{}, err
+	}
+	return b.Assembly, nil
+}
+
+// newBuilder begins with what holds unless a row says otherwise.
+func newBuilder(p *Profile) *builder {
+	b := &builder{Profile: p, present: map[string]bool{}, credentials: credentials{Profile: p}}
+	b.Engine = &core.Engine{
+		Routes:      map[string]*llm.Route{},
+		NoFallback:  map[string]error{scripted.Name: errWasScripted},
+		Model:       core.Choice{Provider: officialRoute, Model: defaultModel},
+		Permissions: core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Never},
+		Sandbox:     sandbox.Config{UserHome: p.userHome, Home: p.home, Disabled: true},
+		ToolOrder:   []string{"bash", "pwsh", "read", "write", "edit", "glob", "grep"},
+		MaxParallel: 10,
+	}
+	b.Engine.Sandbox.Hidden = []string{filepath.Join(p.home, credentialsName), filepath.Join(p.home, dotenvName), filepath.Join(p.home, "mcp-auth")}
+	b.Engine.Sandbox.Keys, b.Engine.Sandbox.Protected = b.credentials.own(), p.files
+	return b
 }
 
 func (b *builder) build(plugin plugin, r *row) error {

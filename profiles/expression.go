@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -53,10 +54,14 @@ func placeAt(node *yaml.Node, line int) {
 	}
 }
 
+var executable = sync.OnceValue(func() string {
+	path, _ := os.Executable() // An expression that needs it shows the gap.
+	return path
+})
+
 func (p *Profile) decoder() decoder {
-	executable, _ := os.Executable() // An expression that needs it shows the gap.
 	return decoder{&jsexpr.Globals{
-		Env: p.lookupEnv, Cwd: p.Dir, Home: p.home, ExecutablePath: executable,
+		Env: p.lookupEnv, Cwd: p.Dir, Home: p.home, ExecutablePath: executable(),
 		Platform: strings.Replace(runtime.GOOS, "windows", "win32", 1),
 	}}
 }

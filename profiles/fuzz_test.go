@@ -28,8 +28,8 @@ func FuzzPatch(f *testing.F) {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 		if err == nil {
-			if engine, err := profile.Engine(home); (engine == nil) == (err == nil) {
-				t.Errorf("built %v, with error %v", engine, err)
+			if built, err := profile.Assemble(home); (built.Engine == nil) == (err == nil) {
+				t.Errorf("built %v, with error %v", built, err)
 			}
 		}
 	})

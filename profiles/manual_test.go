@@ -115,11 +115,11 @@ func refusalOf(t *testing.T, home, name, config string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	engine, err := profile.Engine(home)
+	built, err := profile.Assemble(home)
 	if err != nil || name != server {
 		return fmt.Sprint(err)
 	}
-	agent, err := engine.Open(t.Context(), core.Options{Dir: home, Ephemeral: true})
+	agent, err := built.Engine.Open(t.Context(), core.Options{Dir: home, Ephemeral: true})
 	if err != nil {
 		t.Fatal(err)
 	}

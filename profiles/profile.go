@@ -12,7 +12,6 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/deepseek/deepseek/core/preferences"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -69,10 +68,6 @@ type Options struct {
 // A Profile is a list of rows, composed from its layers.
 type Profile struct {
 	Options
-	// These are known once an engine has been built with the front-end's rows.
-	Preferences *preferences.Terminal
-	Bridge      Bridge
-
 	home, userHome string
 	dotenv         map[string]string // from the home's .env
 	rows           []*row

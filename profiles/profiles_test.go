@@ -26,7 +26,9 @@ func build(t *testing.T, files ...string) (engine *core.Engine, warnings string,
 	}
 	profile, err := Load(Options{Profile: Headless, Warn: func(message string) { warnings += message + "\n" }})
 	if err == nil {
-		engine, err = profile.Engine(home)
+		var built Assembly
+		built, err = profile.Assemble(home)
+		engine = built.Engine
 	}
 	if err != nil {
 		err = errors.New(strings.TrimPrefix(err.Error(), home+string(filepath.Separator)))

@@ -89,7 +89,7 @@ func (b *builder) addRoute(c *routeConfig) {
 	for _, m := range c.models {
 		route.Models = slices.Insert(route.Models, 0, m.over(route.Model(m.ID)))
 	}
-	b.engine.Routes[route.Name] = route
+	b.Engine.Routes[route.Name] = route
 }
 
 type endpointURL struct{ *llm.Endpoint }

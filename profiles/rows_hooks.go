@@ -31,7 +31,7 @@ func hooks(dialect string) func(*builder, config) error {
 		if err != nil {
 			return fmt.Errorf("cannot use the hooks in %s: %w; nothing runs without them, so fix the file or disable its row", path, err)
 		}
-		b.engine.Sandbox.Protected = append(b.engine.Sandbox.Protected, path)
+		b.Engine.Sandbox.Protected = append(b.Engine.Sandbox.Protected, path)
 		b.add(hook.Feature(c))
 		return nil
 	}

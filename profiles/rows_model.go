@@ -39,12 +39,12 @@ func deepseekRoute(b *builder, configure config) error {
 }
 
 func defaultChoice(b *builder, configure config) error {
-	choice := &b.engine.Model
+	choice := &b.Engine.Model
 	return configure(keys{"provider": &choice.Provider, "model": &choice.Model, "reasoningEffort": &choice.Effort})
 }
 
 func agentLoop(b *builder, configure config) error {
-	return configure(keys{"maxParallelToolCalls": &b.engine.MaxParallel, "agents": unused})
+	return configure(keys{"maxParallelToolCalls": &b.Engine.MaxParallel, "agents": unused})
 }
 
 func systemPrompt(b *builder, configure config) error {
@@ -57,17 +57,17 @@ func systemPrompt(b *builder, configure config) error {
 func promptKeys(b *builder, c *prompt.Config) keys {
 	return keys{
 		"persona": &c.Persona, "personaPrefix": &c.Persona, "personaSuffix": &c.Closing,
-		"includeHarnessIdentity": &c.Guide, "includeRuntimeContext": &c.Runtime, "toolOrder": &b.engine.ToolOrder,
+		"includeHarnessIdentity": &c.Guide, "includeRuntimeContext": &c.Runtime, "toolOrder": &b.Engine.ToolOrder,
 	}
 }
 
 func prices(b *builder, configure config) error {
-	b.engine.Prices = llm.Prices{}
+	b.Engine.Prices = llm.Prices{}
 	table := named(func(model string) target {
-		if b.engine.Prices[model] == nil {
-			b.engine.Prices[model] = &llm.Price{}
+		if b.Engine.Prices[model] == nil {
+			b.Engine.Prices[model] = &llm.Price{}
 		}
-		p := b.engine.Prices[model]
+		p := b.Engine.Prices[model]
 		return keys{"cacheHit": &p.CacheHit, "cacheMiss": &p.CacheMiss, "output": &p.Output, "offPeakDiscount": &p.OffPeakDiscount}
 	})
 	listed, err := parseYAML("prices.yml", assets.Prices())

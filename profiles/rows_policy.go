@@ -14,20 +14,20 @@ import (
 const permissionModeEnv = "DSH_PERMISSION_MODE"
 
 func sandboxBackend(b *builder, configure config) error {
-	b.engine.Sandbox.Disabled = false
+	b.Engine.Sandbox.Disabled = false
 	if cache, err := os.UserCacheDir(); err == nil {
-		b.engine.Sandbox.Cache = filepath.Join(cache, "deepseek", "sandbox")
+		b.Engine.Sandbox.Cache = filepath.Join(cache, "deepseek", "sandbox")
 	}
-	b.add(func(*core.Agent) core.Parts { return core.Parts{Call: tool.Redact(b.engine.Sandbox.Keys)} })
+	b.add(func(*core.Agent) core.Parts { return core.Parts{Call: tool.Redact(b.Engine.Sandbox.Keys)} })
 	return configure(keys{"probeTimeoutMs": unused})
 }
 
 func sandboxPolicy(b *builder, configure config) error {
 	var root string
-	err := configure(keys{"mode": &b.engine.Permissions.Mode, "network": &b.engine.Permissions.Network, "workspaceRoot": &root})
+	err := configure(keys{"mode": &b.Engine.Permissions.Mode, "network": &b.Engine.Permissions.Network, "workspaceRoot": &root})
 	if err == nil && root != "" {
-		b.engine.Workspace, err = fspath.Resolve(b.path(root))
-		if !fspath.Within(b.engine.Workspace, b.Dir) {
+		b.Engine.Workspace, err = fspath.Resolve(b.path(root))
+		if !fspath.Within(b.Engine.Workspace, b.Dir) {
 			b.Warn(fmt.Sprintf("sandbox-policy's workspaceRoot %s is outside %s, so it has no effect; use -C or --add-dir", root, b.Dir))
 		}
 	}
@@ -35,8 +35,8 @@ func sandboxPolicy(b *builder, configure config) error {
 }
 
 func approvalPolicy(b *builder, configure config) error {
-	b.engine.Permissions.Approval = core.Ask
-	return configure(keys{"policy": &b.engine.Permissions.Approval})
+	b.Engine.Permissions.Approval = core.Ask
+	return configure(keys{"policy": &b.Engine.Permissions.Approval})
 }
 
 func permissionPresets(b *builder, configure config) error {
@@ -45,7 +45,7 @@ func permissionPresets(b *builder, configure config) error {
 		presets[string(mode)] = new(core.Preset(mode))
 	}
 	var chosen value
-	err := configure(keys{"defaultPreset": &chosen, "network": &b.engine.Permissions.Network, "presets": named(func(name string) target {
+	err := configure(keys{"defaultPreset": &chosen, "network": &b.Engine.Permissions.Network, "presets": named(func(name string) target {
 		presets[name] = &core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Never}
 		return keys{"sandbox": &presets[name].Mode, "approval": &presets[name].Approval}.ignoring("name", "description")
 	})})
@@ -63,7 +63,7 @@ func permissionPresets(b *builder, configure config) error {
 // settlePermissions reconciles the three places that can name a mode. The
 // environment beats the stored preset; neither can widen what a patch says.
 func (b *builder) settlePermissions() error {
-	e, chosen := b.engine, b.preset
+	e, chosen := b.Engine, b.preset
 	if name := os.Getenv(permissionModeEnv); name != "" {
 		var mode sandbox.Mode
 		if err := mode.UnmarshalText([]byte(name)); err != nil {

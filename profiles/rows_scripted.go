@@ -39,14 +39,14 @@ func scriptedRoute(b *builder, configure config) error {
 		}
 	}
 	c.api, c.Effort, c.endpoint.Endpoint = apiChat, llm.EffortHigh, llm.InProcess(scripted.Name, script)
-	clear(b.engine.Routes)
+	clear(b.Engine.Routes)
 	b.addRoute(c)
 	b.web = webService{}
-	b.engine.Model = core.Choice{Provider: scripted.Name, Model: scripted.Name}
-	if b.engine.Prices == nil {
-		b.engine.Prices = llm.Prices{}
+	b.Engine.Model = core.Choice{Provider: scripted.Name, Model: scripted.Name}
+	if b.Engine.Prices == nil {
+		b.Engine.Prices = llm.Prices{}
 	}
-	b.engine.Prices[scripted.Name] = &llm.Price{}
+	b.Engine.Prices[scripted.Name] = &llm.Price{}
 	b.add(func(a *core.Agent) core.Parts {
 		return core.Parts{Request: func(next core.Requester) core.Requester {
 			return func(ctx context.Context) (llm.Reply, error) { return next(scripted.WithStep(ctx, a.Depth() > 0)) }

@@ -48,7 +48,7 @@ func settingsFile(b *builder, configure config) error {
 
 func storedCredentials(b *builder, configure config) (err error) {
 	b.credentials.file, err = b.homeFile(configure, credentialsName)
-	b.engine.Sandbox.Hidden = append(b.engine.Sandbox.Hidden, b.credentials.file)
+	b.Engine.Sandbox.Hidden = append(b.Engine.Sandbox.Hidden, b.credentials.file)
 	return err
 }
 
@@ -59,7 +59,7 @@ func sessionStore(b *builder, configure config) error {
 		"compression": oneOf{"zstd": func() { store.Plain = false }, "none": func() { store.Plain = true }},
 	}.ignoring("preparedSessionCacheSize", "writeBatchMaxDelayMs"))
 	store.Root, store.Unpacked = b.path(store.Root), !pack
-	b.engine.Sessions = store
+	b.Engine.Sessions = store
 	return err
 }
 
@@ -70,14 +70,14 @@ func attachmentStore(b *builder, configure config) error {
 		"maxImageDimension": &store.Side, "normalizedImageMaxDimension": &store.Side, "normalizedImageMaxBytes": &store.Bytes,
 	}.ignoring("maxMessageImageBytes", "imageCompressionConcurrency"))
 	store.Dir = filepath.Join(b.path(home), "attachments", "v1")
-	b.engine.Attachments = store
+	b.Engine.Attachments = store
 	return err
 }
 
 func spillStore(b *builder, configure config) error {
 	root := filepath.Join(b.home, "spill")
 	err := configure(keys{"root": &root})
-	b.engine.SpillDir = b.path(root)
+	b.Engine.SpillDir = b.path(root)
 	return err
 }
 
@@ -94,6 +94,6 @@ func checkpoints(b *builder, configure config) error {
 	err := configure(keys{"maxFiles": &c.Files, "maxTotalBytes": &c.TotalBytes, "maxFileBytes": &c.FileBytes, "maxAgeDays": &c.Days})
 	b.add(checkpoint.Feature(c))
 	// It holds other projects' files, and ones that have since been deleted.
-	b.engine.Sandbox.Hidden = append(b.engine.Sandbox.Hidden, filepath.Join(b.home, checkpoint.DirName))
+	b.Engine.Sandbox.Hidden = append(b.Engine.Sandbox.Hidden, filepath.Join(b.home, checkpoint.DirName))
 	return err
 }

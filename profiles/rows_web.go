@@ -41,7 +41,7 @@ func webTools(b *builder, configure config) error {
 
 // connect returns nil if the profile names no server at all.
 func (s *webService) connect(b *builder) (endpoint *llm.Endpoint) {
-	official := b.engine.Routes[officialRoute]
+	official := b.Engine.Routes[officialRoute]
 	switch {
 	case s.endpoint.Endpoint != nil:
 		// Harness searches through Messages, so its users' URLs end in /anthropic/v1.

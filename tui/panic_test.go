@@ -32,12 +32,12 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		panic(err)
 	}
-	engine, err := profile.Engine(dir)
+	built, err := profile.Assemble(dir)
 	if err != nil {
 		panic(err)
 	}
-	_ = tui.Run(context.Background(), engine, tui.Options{
-		Agent: core.Options{Dir: dir, Features: []core.Feature{faulty}}, Preferences: profile.Preferences, Stdin: os.Stdin, Stdout: os.Stdout,
+	_ = tui.Run(context.Background(), built.Engine, tui.Options{
+		Agent: core.Options{Dir: dir, Features: []core.Feature{faulty}}, Preferences: built.Preferences, Stdin: os.Stdin, Stdout: os.Stdout,
 	})
 }
 

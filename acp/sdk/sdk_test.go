@@ -86,7 +86,7 @@ func serve(t *testing.T, name, url string) (send func(method, params string), aw
 	if err != nil {
 		t.Fatal(err)
 	}
-	engine, err := profile.Engine(dir)
+	built, err := profile.Assemble(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -96,7 +96,7 @@ func serve(t *testing.T, name, url string) (send func(method, params string), aw
 	ctx, stop := context.WithCancel(context.Background())
 	served := make(chan error)
 	go func() {
-		served <- sdk.Serve(ctx, engine, rpc.NewConn(in, out, stop), sdk.Options{Dir: dir, Warn: warn})
+		served <- sdk.Serve(ctx, built.Engine, rpc.NewConn(in, out, stop), sdk.Options{Dir: dir, Warn: warn})
 	}()
 	t.Cleanup(func() {
 		_, _ = requests.Close(), replies.Close()

@@ -93,7 +93,7 @@ func (e *Edit) try(warn func(string)) error {
 		_, err = p.App()
 	}
 	if err == nil {
-		_, err = p.Engine(e.opts.Dir)
+		_, err = p.Assemble(e.opts.Dir)
 	}
 	return err
 }

@@ -10,22 +10,21 @@ import (
 	"github.com/deepseek/deepseek/acp"
 	"github.com/deepseek/deepseek/acp/rpc"
 	"github.com/deepseek/deepseek/acp/sdk"
-	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/preferences"
 	"github.com/deepseek/deepseek/profiles"
 	"github.com/deepseek/deepseek/tui"
 )
 
 // bridgeCommand is the one way that a bridge starts and stops.
-func (l *launcher) bridgeCommand(about func() string, serve func(context.Context, *core.Engine, *rpc.Conn) error) *cobra.Command {
+func (l *launcher) bridgeCommand(about func() string, serve func(context.Context, profiles.Assembly, *rpc.Conn) error) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: l.program + " [flags]", DisableFlagsInUseLine: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			engine, err := l.profile.Engine(l.profile.Dir)
+			built, err := l.profile.Assemble(l.profile.Dir)
 			if err != nil {
 				return err
 			}
-			return serve(cmd.Context(), engine, rpc.NewConn(os.Stdin, os.Stdout, l.stop))
+			return serve(cmd.Context(), built, rpc.NewConn(os.Stdin, os.Stdout, l.stop))
 		},
 	}
 	cmd.SetHelpFunc(func(cmd *cobra.Command, _ []string) {
@@ -46,9 +45,9 @@ func (l *launcher) sdkCommand() *cobra.Command {
 			about = "This profile is danger-full-access: the model's commands and edits run as you,\nwith no sandbox and no approvals. Use it in a container.\n\n" + about
 		}
 		return about
-	}, func(ctx context.Context, engine *core.Engine, conn *rpc.Conn) error {
-		return sdk.Serve(ctx, engine, conn, sdk.Options{
-			Dir: l.profile.Dir, Version: version(), MaxTokensAsSuccess: l.profile.Bridge.MaxTokensAsSuccess, Warn: l.warn,
+	}, func(ctx context.Context, built profiles.Assembly, conn *rpc.Conn) error {
+		return sdk.Serve(ctx, built.Engine, conn, sdk.Options{
+			Dir: l.profile.Dir, Version: version(), MaxTokensAsSuccess: built.Bridge.MaxTokensAsSuccess, Warn: l.warn,
 		})
 	})
 }
@@ -57,20 +56,12 @@ func (l *launcher) acpCommand() *cobra.Command {
 	var login bool
 	cmd := l.bridgeCommand(func() string {
 		return fmt.Sprintf("Serve the profile %q to a client of the Agent Client Protocol.", l.profileName)
-	}, func(ctx context.Context, engine *core.Engine, conn *rpc.Conn) error {
+	}, func(ctx context.Context, built profiles.Assembly, conn *rpc.Conn) error {
 		if login {
-			return tui.Run(ctx, engine, tui.Options{SignIn: true, Preferences: preferences.Default(), Program: l.program, Stdin: os.Stdin, Stdout: os.Stdout})
+			return tui.Run(ctx, built.Engine, tui.Options{SignIn: true, Preferences: preferences.Default(), Program: l.program, Stdin: os.Stdin, Stdout: os.Stdout})
 		}
-		if warnings := l.configWarnings; l.profile.Bridge.LiveText { // An editor does not show our standard error.
-			engine.Features = append(engine.Features, func(a *core.Agent) core.Parts {
-				for _, warning := range warnings {
-					a.Warn(warning)
-				}
-				return core.Parts{}
-			})
-		}
-		return acp.Serve(ctx, engine, conn, acp.Options{
-			Version: version(), Live: l.profile.Bridge.LiveText, Buffers: l.profile.Bridge.Buffers, Warn: l.warn,
+		return acp.Serve(ctx, built.Engine, conn, acp.Options{
+			Version: version(), Live: built.Bridge.LiveText, Buffers: built.Bridge.Buffers, Warn: l.warn, Warned: l.configWarnings,
 		})
 	})
 	cmd.Flags().BoolVar(&login, acp.LoginFlag, false, "ask for an API key at the terminal, store it, and exit")

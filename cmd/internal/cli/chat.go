@@ -42,14 +42,14 @@ Profiles that serve other programs, on standard input and output:
   --profile sdk-minimal   those clients, with two tools and no sandbox`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			engine, err := session.open(l.profile, resume != "" || latest)
+			built, err := session.open(l.profile, resume != "" || latest)
 			if err != nil {
 				return err
 			}
 			pick := resume == unnamedSession && len(args) == 0
 			switch {
 			case latest:
-				if resume, err = engine.Latest(session.options.Dir); err != nil {
+				if resume, err = built.Engine.Latest(session.options.Dir); err != nil {
 					return fmt.Errorf("%w; run %s to start one", err, l.program)
 				}
 			case pick:
@@ -58,8 +58,8 @@ Profiles that serve other programs, on standard input and output:
 				resume, args = args[0], args[1:]
 			}
 			session.options.Resume = resume
-			return tui.Run(cmd.Context(), engine, tui.Options{
-				Agent: session.options, Task: strings.Join(args, " "), Pick: pick && !latest, Preferences: l.profile.Preferences,
+			return tui.Run(cmd.Context(), built.Engine, tui.Options{
+				Agent: session.options, Task: strings.Join(args, " "), Pick: pick && !latest, Preferences: built.Preferences,
 				Program: l.program, Version: version(), Stdin: os.Stdin, Stdout: os.Stdout,
 			})
 		},

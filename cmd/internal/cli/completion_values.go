@@ -60,7 +60,8 @@ func (c *completer) engine(cmd *cobra.Command) (engine *core.Engine, dir string)
 	dir, _ = filepath.Abs(dir)
 	dir, _ = core.Directory(dir)
 	if profile := c.compose(); profile != nil {
-		engine, _ = profile.Engine(dir)
+		built, _ := profile.Assemble(dir)
+		engine = built.Engine
 	}
 	return cmp.Or(engine, &core.Engine{}), dir
 }

@@ -99,9 +99,11 @@ func demoEngine(scratch string, fast bool) (engine *core.Engine, dir string, err
 	if err != nil {
 		return nil, "", err
 	}
-	if engine, err = profile.Engine(dir); err != nil {
+	built, err := profile.Assemble(dir)
+	if err != nil {
 		return nil, "", err
 	}
+	engine = built.Engine
 	// Temporary directories are writable, so the tour's refused write needs one that is not.
 	engine.Sandbox.Protected = append(engine.Sandbox.Protected, outside)
 	engine.Sandbox.Cache = filepath.Join(scratch, "cache")

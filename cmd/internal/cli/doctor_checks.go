@@ -87,7 +87,9 @@ func (d *doctor) checkConfig(ctx context.Context) (findings []finding) {
 		_, err = d.profile.App()
 	}
 	if err == nil {
-		d.engine, err = d.profile.Engine(d.dir)
+		var built profiles.Assembly
+		built, err = d.profile.Assemble(d.dir)
+		d.engine = built.Engine
 	}
 	if err == nil {
 		d.agent, err = d.engine.Open(ctx, core.Options{Dir: d.dir, Ephemeral: true})

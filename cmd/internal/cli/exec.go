@@ -74,20 +74,20 @@ func (f *execFlags) run(cmd *cobra.Command, l *launcher, args []string, resuming
 	case resuming && !f.last && (len(args) == 0 || args[0] == ""):
 		return usageError(cmd.CommandPath(), errors.New("resume needs a session's id, or --last"))
 	}
-	engine, err := f.session.open(l.profile, resuming)
+	built, err := f.session.open(l.profile, resuming)
 	if err != nil {
 		return err
 	}
 	f.options.Agent, f.options.Task = f.session.options, args
 	if f.last {
-		f.options.Agent.Resume, err = f.latest(engine)
+		f.options.Agent.Resume, err = f.latest(built.Engine)
 	} else if resuming {
 		f.options.Agent.Resume, f.options.Task = args[0], args[1:]
 	}
 	if err != nil {
 		return err
 	}
-	return exec.Run(cmd.Context(), engine, f.options)
+	return exec.Run(cmd.Context(), built.Engine, f.options)
 }
 
 func (f *execFlags) latest(engine *core.Engine) (string, error) {

@@ -37,15 +37,15 @@ func (s *sessionFlags) register(flags *pflag.FlagSet) {
 }
 
 // open checks the flags, and builds the engine for the directory that they choose.
-func (s *sessionFlags) open(profile *profiles.Profile, resuming bool) (*core.Engine, error) {
+func (s *sessionFlags) open(profile *profiles.Profile, resuming bool) (built profiles.Assembly, err error) {
 	permissions := &s.options.Permissions
 	switch {
 	case s.fullAuto && s.yolo:
-		return nil, errors.New("--full-auto and --yolo exclude each other; choose one")
+		return built, errors.New("--full-auto and --yolo exclude each other; choose one")
 	case (s.fullAuto || s.yolo) && (permissions.Mode != "" || permissions.Approval != ""):
-		return nil, errors.New("--full-auto and --yolo set both --sandbox and --ask-for-approval; give the shortcut or those flags, not both")
+		return built, errors.New("--full-auto and --yolo set both --sandbox and --ask-for-approval; give the shortcut or those flags, not both")
 	case s.options.Ephemeral && resuming:
-		return nil, errors.New("--ephemeral is for a new session, and cannot be combined with resuming; leave it out")
+		return built, errors.New("--ephemeral is for a new session, and cannot be combined with resuming; leave it out")
 	case s.fullAuto:
 		permissions.Mode, permissions.Approval = sandbox.WorkspaceWrite, core.Never
 	case s.yolo:
@@ -53,12 +53,12 @@ func (s *sessionFlags) open(profile *profiles.Profile, resuming bool) (*core.Eng
 	}
 	dir, err := filepath.Abs(s.options.Dir)
 	if err != nil {
-		return nil, fmt.Errorf("cannot find the current directory: %w; change to one that exists", err)
+		return built, fmt.Errorf("cannot find the current directory: %w; change to one that exists", err)
 	}
 	if s.options.Dir, err = core.Directory(dir); err != nil {
-		return nil, err
+		return built, err
 	}
-	return profile.Engine(s.options.Dir)
+	return profile.Assemble(s.options.Dir)
 }
 
 // A textFlag is a flag whose value checks itself, and has no default to show.

@@ -36,15 +36,16 @@ func (l *launcher) sessionsCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "sessions", Short: "List, read and remove saved sessions", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.PersistentFlags().BoolVar(&s.json, "json", false, "print JSON Lines")
 	add := func(use, short string, args cobra.PositionalArgs, run func(args []string) error) *cobra.Command {
-		sub := &cobra.Command{Use: use, Short: short, Args: args, RunE: func(_ *cobra.Command, args []string) (err error) {
+		sub := &cobra.Command{Use: use, Short: short, Args: args, RunE: func(_ *cobra.Command, args []string) error {
 			if err := l.load(nil); err != nil {
 				return err
 			}
 			var flags sessionFlags
-			if s.engine, err = flags.open(l.profile, false); err != nil {
+			built, err := flags.open(l.profile, false)
+			if err != nil {
 				return err
 			}
-			if s.dir = flags.options.Dir; s.engine.Sessions == nil {
+			if s.engine, s.dir = built.Engine, flags.options.Dir; s.engine.Sessions == nil {
 				return errors.New("this profile keeps no sessions")
 			}
 			if err = run(args); errors.Is(err, session.ErrNotFound) {
