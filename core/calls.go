@@ -66,7 +66,10 @@ func (a *Agent) startCall(ctx context.Context, at event.At, request event.ToolCa
 	a.mu.Lock()
 	r := running{request.ID, a.state.NextSeq, make(chan outcome, 1)}
 	a.record(event.ToolStarted{At: at, CallID: request.ID, Name: request.Name, Arguments: request.Arguments})
-	call := &tool.Call{ToolCall: request, Dir: a.dir, Scope: a.sandbox.Scope(a.policy(a.effective())), Sighted: a.model().Images, Buffers: a.buffers, Host: host{a}}
+	call := &tool.Call{
+		ToolCall: request, Kind: a.Describe(request.Name, "").Kind, Dir: a.dir, Scope: a.sandbox.Scope(a.policy(a.effective())),
+		Sighted: a.model().Images, Buffers: a.buffers, Host: host{a},
+	}
 	a.mu.Unlock()
 
 	if ctx.Err() != nil {

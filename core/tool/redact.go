@@ -11,7 +11,7 @@ import (
 
 const redacted = "[API key hidden by deepseek]"
 
-// Redact hides API keys in the results of confined calls. It is the net under
+// Redact hides API keys in the results and errors of confined calls. It is the net under
 // the sandbox, for a key that is kept where nobody would look for one.
 func Redact(keys func() []string) Middleware {
 	return func(next Runner) Runner {
@@ -19,8 +19,8 @@ func Redact(keys func() []string) Middleware {
 			if !call.Scope.Confined() {
 				return next(ctx, call)
 			}
-			if call.Name == "write" && strings.Contains(call.Arguments, redacted) {
-				return Result{}, errors.New("this would overwrite an API key that is hidden from you; use edit, and leave that line alone")
+			if (call.Kind == KindEdit || call.Kind == KindExecute) && strings.Contains(call.Arguments, redacted) {
+				return Result{}, errors.New("this could put a placeholder where an API key is hidden from you; change only the other lines")
 			}
 			result, err := next(ctx, call)
 			hide := func(s string) string {
@@ -37,6 +37,9 @@ func Redact(keys func() []string) Middleware {
 			}
 			for i, diff := range result.Meta.Diffs {
 				result.Meta.Diffs[i].OldText, result.Meta.Diffs[i].NewText = hide(diff.OldText), hide(diff.NewText)
+			}
+			if err != nil && hide(err.Error()) != err.Error() {
+				err = errors.New(hide(err.Error()))
 			}
 			return result, err
 		}

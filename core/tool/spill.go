@@ -9,15 +9,14 @@ import (
 	"github.com/deepseek/deepseek/core/text"
 )
 
-// Spill bounds the text of every result. A longer one is saved whole, and
-// replaced by its two ends and the file's path. The read tool is exempt: it
-// has its own bound, and is how such a file is read.
+// Spill bounds the text of every result that is not Bounded. A longer one is
+// saved whole, and replaced by its two ends and the file's path.
 func Spill(store *spill.Store, maxBytes int) Middleware {
 	return func(next Runner) Runner {
 		return func(ctx context.Context, call *Call) (Result, error) {
 			result, err := next(ctx, call)
 			whole := result.Content.Text()
-			if err != nil || len(whole) <= maxBytes || call.Name == "read" {
+			if err != nil || len(whole) <= maxBytes || result.Bounded {
 				return result, err
 			}
 			path := store.Save(whole)

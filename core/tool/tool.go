@@ -30,6 +30,7 @@ type Middleware func(next Runner) Runner
 // A Call is one use of a tool, and its surroundings.
 type Call struct {
 	event.ToolCall
+	Kind    Kind           // of the tool, whatever its arguments
 	Dir     string         // the session's directory
 	Scope   *sandbox.Scope // what it may touch without asking
 	Sighted bool           // the model takes images
@@ -59,6 +60,8 @@ type Host interface {
 type Result struct {
 	Content event.Blocks
 	Meta    event.Meta
+	// Bounded marks text that the tool has kept to a limit of its own, and that must not be cut again.
+	Bounded bool
 	// Final ends the turn once this step is over, and refuses the step's later calls.
 	Final bool
 }

@@ -245,13 +245,16 @@ func TestKeyStaysHiddenWhereverItIsKept(t *testing.T) {
 		}
 		w.write("sub/.env", "DEEPSEEK_API_KEY=a_placeholder_that_is_long")
 		results := w.callsWith([]string{"-C", "sub"}, bash("env | rev"), bash("rev ../.env.local"), read("odd.py"),
-			write("odd.py", "KEY = [API key hidden by deepseek]"), bash("cat .env"), read("~/.ssh/id"))
+			write("odd.py", "KEY = [API key hidden by deepseek]"), bash("cat .env"), read("~/.ssh/id"),
+			bash("echo 'KEY = [API key hidden by deepseek]' > odd.py"), read(llmtest.Key))
 		w.lacks(results[0], "YPOC_YM")
 		w.has(results[1], "Permission denied")
 		w.has(results[2], "KEY = [API key hidden by deepseek]")
 		w.has(w.read("sub/odd.py"), llmtest.Key)
 		w.has(results[4], "a_placeholder")
 		w.has(results[5], w.home+"/.ssh/id", "may hold credentials")
+		w.has(results[6], "change only the other lines")
+		w.has(results[7], "Error: ", "[API key hidden by deepseek]")
 	})
 }
 

@@ -45,7 +45,9 @@ func (f *Files) read(ctx context.Context, call *tool.Call, p readParams) (tool.R
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return tool.Text(t.envelope("file", body)), nil
+	result := tool.Text(t.envelope("file", body))
+	result.Bounded = true // It is how spilled output is read.
+	return result, nil
 }
 
 // scan returns what show makes of a text file, and notes that the file has been read.
