@@ -25,19 +25,47 @@ type gitPaths struct {
 }
 
 func (c *Config) gitPaths(policy Policy) (g gitPaths) {
-	if policy.Mode == WorkspaceWrite {
-		for _, root := range policy.Roots {
-			g.addRepository(c, fspath.ProjectRoot(root))
+	if policy.Mode != WorkspaceWrite {
+		return g
+	}
+	for _, root := range policy.Roots {
+		if data := g.addRepository(c, fspath.ProjectRoot(root)); data != "" {
+			g.data = append(g.data, data)
+			continue
+		}
+		for _, project := range projectsIn(root) {
+			g.addRepository(c, project)
 		}
 	}
 	return g
 }
 
-func (g *gitPaths) addRepository(c *Config, top string) {
+// projectsIn returns the repositories in a folder of projects, searching from
+// the top down for as long as that is cheap.
+func projectsIn(root string) (projects []string) {
+	const maxFolders = 1000
+	for folders, i := []string{root}, 0; i < len(folders); i++ {
+		if _, err := os.Lstat(filepath.Join(folders[i], ".git")); err == nil && i > 0 {
+			projects = append(projects, folders[i])
+		} else if len(folders) < maxFolders {
+			entries, _ := os.ReadDir(folders[i]) // What we cannot list, a command cannot.
+			for _, entry := range entries {
+				if name := entry.Name(); entry.IsDir() && name[0] != '.' && name != "node_modules" && len(folders) < maxFolders {
+					folders = append(folders, filepath.Join(folders[i], name))
+				}
+			}
+		}
+	}
+	return projects
+}
+
+// addRepository protects the repository at top, if there is one, and returns
+// its Git directory if that is truly its own.
+func (g *gitPaths) addRepository(c *Config, top string) (data string) {
 	gitDir := filepath.Join(top, ".git")
 	info, err := os.Lstat(gitDir)
 	if target, _ := fspath.Resolve(top); err != nil || !fspath.Same(target, top) {
-		return
+		return ""
 	}
 	genuine := info.IsDir()
 	if !genuine {
@@ -45,11 +73,11 @@ func (g *gitPaths) addRepository(c *Config, top string) {
 			g.config = append(g.config, gitDir)
 		}
 		if gitDir, genuine = linkedGitDir(gitDir); gitDir == "" {
-			return
+			return ""
 		}
 	}
 	if genuine { // Any other is protected all the same, as it may lie in a root.
-		g.data = append(g.data, gitDir)
+		data = gitDir
 	}
 	g.addGitDir(gitDir, len(gitSetting(filepath.Join(gitDir, "config"), "worktreeconfig")) > 0)
 
@@ -68,6 +96,7 @@ func (g *gitPaths) addRepository(c *Config, top string) {
 			g.config, g.awaited, files = append(g.config, included), append(g.awaited, included), append(files, included)
 		}
 	}
+	return data
 }
 
 // addGitDir adds the configuration and hooks of a Git directory, its worktrees and its submodules.

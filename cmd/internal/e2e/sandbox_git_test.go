@@ -26,6 +26,17 @@ func TestCodeThatRunsLaterIsProtected(t *testing.T) {
 	})
 }
 
+func TestEachRepositoryInAFolderOfProjectsIsProtected(t *testing.T) {
+	onEachRung(t, func(w *box) {
+		w.sh("git init -q app; git init -q team/library")
+		w.equal(w.calls(bash("git -C team/library commit -q --allow-empty -m first")), []string{"(no output)"})
+		for _, result := range w.calls(bash("echo true >app/.git/hooks/pre-push"), bash("echo '[core]' >>team/library/.git/config")) {
+			w.has(result, "[sandbox: ")
+		}
+		w.equal(w.exists("app/.git/hooks/pre-push"), w.rung == sandbox.Landlock)
+	})
+}
+
 func TestGitCannotBeRedirected(t *testing.T) {
 	onEachRung(t, func(w *box) {
 		w.sh(`git init -q; git config core.hooksPath tools/hooks; git config include.path ../shared.gitconfig
