@@ -83,6 +83,8 @@ type Meta struct {
 	Diffs []Diff `json:"diffs,omitempty"`
 	// Trouble sums up a command that ran but did not succeed, as in "exit code: 2".
 	Trouble string `json:"trouble,omitzero"`
+	// USD is what a service billed for the call, by estimate.
+	USD float64 `json:"usd,omitzero"`
 	// Subagent is the session that the call started.
 	Subagent Subagent `json:"subagent,omitzero"`
 

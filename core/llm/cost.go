@@ -36,7 +36,7 @@ func peak(at time.Time) bool {
 	return day != time.Saturday && day != time.Sunday && (1 <= hour && hour < 4 || 6 <= hour && hour < 10)
 }
 
-// A Meter adds up the usage and cost of requests, subagents' and summaries' included.
+// A Meter adds up the usage and cost of requests and billed calls, subagents' and summaries' included.
 type Meter struct {
 	Prices   Prices
 	Usage    event.Usage
@@ -44,7 +44,7 @@ type Meter struct {
 	Unpriced bool // some reply's price or usage is unknown
 }
 
-// Add counts the event if it used any tokens.
+// Add counts the event if it cost anything.
 func (m *Meter) Add(ev event.Event) {
 	count := func(model string, usage event.Usage) {
 		usd, known := m.Prices.Cost(model, usage, time.UnixMilli(ev.Time))
@@ -55,6 +55,10 @@ func (m *Meter) Add(ev event.Event) {
 		model := d.Message.Source.Model
 		count(model, d.Usage)
 		m.Unpriced = m.Unpriced || d.Usage.Prompt() == 0 && !d.Interrupted && *m.Prices[model] != Price{}
+	case event.ToolFinished:
+		if ev.Replaces == nil { // not a pruned copy
+			m.USD += d.Meta.USD
+		}
 	case event.CompactionEnd:
 		if d.Usage.Prompt() > 0 {
 			count(d.Model, d.Usage)

@@ -30,6 +30,14 @@ func tinyWeb(req llmtest.WebRequest) llmtest.Reply {
 	return llmtest.JSON(args{"results": results})
 }
 
+func TestWebCallsCountTowardsTheBudget(t *testing.T) {
+	w := newWorld(t)
+	w.api.Configure(llmtest.Options{Web: tinyWeb})
+	w.write(w.dshHome+"/settings.yaml", "prices: {deepseek-v4-flash: {cacheHit: 0, cacheMiss: 0, output: 0}}")
+	w.api.Script(use(webSearch("a", "b", "c"), webFetch("https://a.test/")), say("Found."))
+	w.has(w.fails("exec", "--network", "--max-cost", "0.002", "Look").stderr, "cost about $0.0030")
+}
+
 func TestWebSearch(t *testing.T) {
 	w := messagesWorld(t)
 	var asked atomic.Int32

@@ -43,7 +43,7 @@ func (s *service) fetch(ctx context.Context, call *tool.Call, p fetchParams) (to
 	if start, cut := head(content, s.PageLength); cut {
 		content = fmt.Sprintf("%s\n\n[The page is cut off here, at %d characters.]", start, s.PageLength)
 	}
-	return tool.Text("Fetched " + p.URL + "\n\n" + content), nil
+	return billed(1, "Fetched "+p.URL+"\n\n"+content), nil
 }
 
 // permit asks for the network, since a URL can carry data to anyone.

@@ -51,21 +51,23 @@ func (s *service) search(ctx context.Context, _ *tool.Call, p searchParams) (too
 	if !slices.Contains(errs, nil) || ctx.Err() != nil {
 		return tool.Result{}, cmp.Or(ctx.Err(), errs[0])
 	}
+	answered := len(queries)
 	for i, err := range errs {
 		if err != nil {
+			answered--
 			notes += fmt.Sprintf("[For %q, %v.]\n", queries[i], err)
 		}
 	}
 
 	sources := merge(found, s.Sources)
 	if len(sources) == 0 {
-		return tool.Text(notes + "No results found."), nil
+		return billed(answered, notes+"No results found."), nil
 	}
 	rows := make([]string, len(sources))
 	for i, source := range sources {
 		rows[i] = source.row()
 	}
-	return tool.Text(notes + "Sources:\n" + strings.Join(rows, "\n") + "\n\nCite the sources that you use, as Markdown links."), nil
+	return billed(answered, notes+"Sources:\n"+strings.Join(rows, "\n")+"\n\nCite the sources that you use, as Markdown links."), nil
 }
 
 // prepare returns the distinct queries as the API takes them, with a line on each that it shortened.

@@ -74,6 +74,14 @@ func (s *service) call(ctx context.Context, name string, timeout time.Duration, 
 	return tool.Errorf("WebError", failure.Code, "the %s failed: %s", name, message)
 }
 
+// billed returns the result of a call for which some requests succeeded.
+func billed(requests int, text string) tool.Result {
+	const usdEach = 0.75 / 1000
+	result := tool.Text(text)
+	result.Meta.USD = usdEach * float64(requests)
+	return result
+}
+
 // head returns the first n characters of s, and whether there were more.
 func head(s string, n int) (start string, cut bool) {
 	for at := range s {
