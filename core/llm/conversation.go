@@ -3,7 +3,6 @@ package llm
 import (
 	"context"
 	"errors"
-	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
@@ -110,7 +109,8 @@ func (c *Conversation) maxTokens(model Model, estimate int) int {
 
 // adjust learns from a refusal, and reports whether it learnt anything.
 func (c *Conversation) adjust(failure *event.Failure, estimate int) bool {
-	if failure.Status != http.StatusBadRequest && failure.Status != http.StatusUnprocessableEntity {
+	// Gateways and local servers say such things under 404, 500 and 200 too.
+	if !slices.Contains([]string{CodeInvalidRequest, CodeOverflow, CodeServer}, failure.Code) {
 		return false
 	}
 	number := func(pattern string) int {
@@ -122,7 +122,7 @@ func (c *Conversation) adjust(failure *event.Failure, estimate int) bool {
 		return n
 	}
 	window, prompt := number(`maximum context length is (\d+)`), number(`(\d+) (?:in the messages|input tokens|of text input)`)
-	switch message := strings.ToLower(failure.Message); {
+	switch message := strings.ToLower(strings.TrimPrefix(failure.Message, c.route.Endpoint.Origin())); {
 	case window > 0 && prompt > 0:
 		c.window, c.promptError = window, prompt-estimate
 		return prompt+minOutput <= window

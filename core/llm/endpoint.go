@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/text"
@@ -41,7 +40,7 @@ type Endpoint struct {
 	// Header goes with every request.
 	Header http.Header
 	// A request fails if its first data takes longer than FirstToken, or a
-	// later silence lasts Idle. Keep-alive comments are not data.
+	// later silence lasts Idle. Only what adds to the reply is data.
 	FirstToken, Idle time.Duration
 
 	base     *url.URL
@@ -133,7 +132,7 @@ func (e *Endpoint) Call(ctx context.Context, path string, request, answer any, l
 	err := e.post(ctx, path, "application/json", nil, body, func(body io.Reader) error {
 		data, err := io.ReadAll(io.LimitReader(body, int64(limit)+1))
 		var refusal struct {
-			Error *jsontext.Value `json:"error"`
+			Error Trouble `json:"error"`
 		}
 		switch {
 		case err != nil:
@@ -142,8 +141,8 @@ func (e *Endpoint) Call(ctx context.Context, path string, request, answer any, l
 			return &event.Failure{Code: CodeInvalidRequest, Message: fmt.Sprintf("%s answered with more than the limit of %s", e.Origin(), text.Size(limit))}
 		case json.Unmarshal(data, &refusal, event.Lenient()) != nil || json.Unmarshal(data, answer, event.Lenient()) != nil:
 			return &event.Failure{Code: CodeInvalidRequest, Message: e.Origin() + " did not answer in the API's format; check the base URL"}
-		case refusal.Error != nil:
-			return StreamFailure(*refusal.Error)
+		case bool(refusal.Error):
+			return StreamFailure(data)
 		}
 		return nil
 	})

@@ -52,42 +52,63 @@ func (e *Endpoint) refusal(resp *http.Response, body []byte) *event.Failure {
 			Message: fmt.Sprintf("%s redirects to %s, and redirects are not followed; if you trust it, use that address as the base URL", e.Origin(), target.Redacted()),
 		}
 	}
-	detail := cmp.Or(errorText(body), http.StatusText(resp.StatusCode))
-	failure := classify(resp.StatusCode, fmt.Sprintf("%s answered %d: %s", e.Origin(), resp.StatusCode, detail))
+	detail, _ := errorText(body)
+	failure := classify(resp.StatusCode, fmt.Sprintf("%s answered %d: %s", e.Origin(), resp.StatusCode, cmp.Or(detail, http.StatusText(resp.StatusCode))))
 	failure.RetryAfterMs = float64(retryAfter(resp.Header.Get("Retry-After")).Milliseconds())
 	return failure
 }
 
-// StreamFailure classifies an error object that arrived in place of a reply.
-func StreamFailure(raw jsontext.Value) *event.Failure {
-	var object struct {
-		Code int `json:"code"`
-	}
-	if json.Unmarshal(raw, &object, event.Lenient()) != nil || object.Code < 400 || object.Code > 599 {
-		object.Code = 0
-	}
-	return classify(object.Code, "the server reported: "+errorText(raw))
+// A Trouble is a member of an answer that holds an error, unless it is empty.
+type Trouble bool
+
+// UnmarshalJSONFrom takes a value of any type.
+func (t *Trouble) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	raw, err := dec.ReadValue()
+	*t = Trouble(!slices.Contains([]string{"null", "false", `""`, "{}"}, string(raw)))
+	return err
 }
 
-// errorText finds the message in an error body, whichever server shaped it.
-func errorText(body []byte) string {
+// StreamFailure classifies an error that arrived in place of a reply.
+func StreamFailure(body []byte) *event.Failure {
+	message, status := errorText(body)
+	return classify(status, "the server reported: "+cmp.Or(message, "an error"))
+}
+
+// errorText finds the message in an error body, whichever server shaped it,
+// and the HTTP status if it gives one.
+func errorText(body []byte) (message string, status int) {
 	const maxLength = 600
 	var value any
-	if json.Unmarshal(body, &value, event.Lenient()) == nil {
-		for object, ok := value.(map[string]any); ok; object, ok = value.(map[string]any) {
+	var name string
+	_ = json.Unmarshal(body, &value, event.Lenient()) // What is not JSON is the message itself.
+	for descending := true; descending; {
+		switch outer := value.(type) {
+		case []any:
+			value = append(outer, nil)[0]
+		case map[string]any:
+			if code, _ := outer["code"].(float64); code >= 400 && code <= 599 {
+				status = int(code)
+			}
+			name, _ = outer["code"].(string)
 			value = nil
-			for _, name := range []string{"detail", "error", "message"} {
-				if object[name] != nil {
-					value = object[name]
+			for _, member := range []string{"choices", "detail", "message", "error"} {
+				if _, isText := outer[member].(string); outer[member] != nil && (!isText || value == nil) {
+					value = outer[member]
 				}
 			}
+		default:
+			descending = false
 		}
 	}
 	message, ok := value.(string)
 	if !ok && !strings.HasPrefix(strings.TrimSpace(string(body)), "<") {
 		message = text.Valid(string(body))
 	}
-	return strings.TrimSuffix(text.Brief(message, maxLength), ".")
+	message = strings.TrimSuffix(text.Brief(message, maxLength), ".")
+	if name == "context_length_exceeded" || name == "insufficient_quota" { // These say more than some messages do.
+		message += " (" + name + ")"
+	}
+	return message, status
 }
 
 // classify goes by wording before status, because servers agree more on it.
@@ -103,7 +124,7 @@ func classify(status int, message string) *event.Failure {
 		code, advice = CodeRateLimit, "run fewer agents at once, or top up the account to raise its limit"
 	case status == http.StatusTooManyRequests:
 		code, advice = CodeRateLimit, "wait a little, then resume the session"
-	case status == http.StatusRequestEntityTooLarge || containsAny(lower, "context length", "context size", "context window", "prompt is too long"):
+	case status == http.StatusRequestEntityTooLarge || containsAny(lower, "context length", "context_length", "context size", "context window", "context limit", "prompt is too long", "input is too long"):
 		code, advice = CodeOverflow, "the conversation does not fit the model; send less, use /compact, or start a new session"
 	case strings.Contains(lower, "content exists risk"):
 		code, advice = CodeFiltered, filteredAdvice

@@ -144,6 +144,8 @@ func TestEndlessRepliesAreRefused(t *testing.T) {
 	megabyte := strings.Repeat("x", 1<<20)
 	for name, stream := range map[string]string{
 		"many events":  strings.Repeat(llmtest.Raw(delta(`"content":"`+megabyte+`"`)).Body, 33),
+		"details":      strings.Repeat(llmtest.Raw(delta(`"reasoning_details":["`+megabyte+`"]`)).Body, 33),
+		"empty calls":  strings.Repeat(llmtest.Raw(callDelta(0, `"a"`, `"f"`, `""`), callDelta(0, `"b"`, `"f"`, `""`)).Body, 17_000),
 		"one event":    "data: " + strings.Repeat(megabyte, 33),
 		"not streamed": "{" + strings.Repeat(megabyte, 33),
 	} {

@@ -131,6 +131,18 @@ func TestStreams(t *testing.T) {
 		"filtered":               {raw(hi, finish("content_filter")), llm.CodeFiltered},
 		"error as an event":      {raw(hi, `{"error":{"message":"unable to start processing"}}`, done), llm.CodeServer},
 		"error as the body":      {body("\n\n" + `{"error":{"message":"slow down","code":429}}`), llm.CodeRateLimit},
+		"error as a field":       {body("data: " + hi + "\n\nerror: {\"code\":429}\n\ndata: [DONE]\n\n"), llm.CodeRateLimit},
+		"error by its name":      {body("data: " + hi + "\n\nevent: error\ndata: gone\n\ndata: [DONE]\n\n"), llm.CodeServer},
+		"error not wrapped":      {raw(hi, `{"object":"error","message":"engine dead"}`, done), llm.CodeServer},
+		"error in a choice":      {raw(hi, `{"choices":[{"error":{"code":402,"message":"no credit"}}]}`, done), llm.CodeQuota},
+		"error of another shape": {body(`{"detail":"Insufficient Balance"}`), llm.CodeQuota},
+		"error in a list":        {body(`[{"error":{"code":401,"message":"who?"}}]`), llm.CodeAuth},
+		"error as bare text":     {body("Content Exists Risk"), llm.CodeFiltered},
+		"error that is empty":    {raw(`{"error":"","choices":[{"delta":{"content":"hi"}}]}`, done), "hi"},
+		"whole, with no reason":  {body(`{"choices":[{"message":{"content":"hi"}}]}`), "hi"},
+		"overflow by its code":   {llmtest.Reply{Status: 400, Body: `{"error":{"message":"Too much","code":"context_length_exceeded"}}`}, llm.CodeOverflow},
+		"marker with spaces":     {raw(delta(`"content":"So < | DSML | invoke"`), done), llm.CodeLeakedCall},
+		"marker in open code":    {raw(delta(`"content":"~~~\nls\n<｜DS"`), delta(`"content":"ML｜calls>"`), done), llm.CodeLeakedCall},
 		"error that is not JSON": {llmtest.Reply{Status: 502, Body: "<html>Bad gateway"}, llm.CodeServer},
 		"llama.cpp's overflow":   {llmtest.Refuse(400, "the request exceeds the available context size"), llm.CodeOverflow},
 		"429 about the balance":  {llmtest.Refuse(429, "exceeds your concurrency limit of 5 based on your remaining balance"), llm.CodeRateLimit},
@@ -183,18 +195,33 @@ func TestUsageAndDetailsFromGateways(t *testing.T) {
 }
 
 func TestDeadlines(t *testing.T) {
-	keepAlive := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		for ; r.Context().Err() == nil; time.Sleep(time.Millisecond) {
-			fmt.Fprint(w, ": keep-alive\n\n")
-			_ = http.NewResponseController(w).Flush()
+	hi := delta(`"content":"hi"`)
+	for _, tt := range []struct {
+		start       llmtest.Reply
+		again, want string
+	}{
+		{llmtest.Raw(), ": keep-alive", llm.CodeTimeout},
+		{llmtest.Raw(), "data: " + delta(`"role":"assistant"`), llm.CodeTimeout},
+		{llmtest.Raw(hi), `data: {"type":"ping"}`, llm.CodeTimeout},
+		{llmtest.Raw(hi), "data: " + delta(`"content":""`), llm.CodeTimeout},
+		{llmtest.Raw(hi, finish("stop")), `data: {"usage":{}}`, "hi"},
+		{llmtest.Raw(hi, "[DONE]"), "data: [DONE]", "hi"},
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			for fmt.Fprint(w, tt.start.Body); r.Context().Err() == nil; time.Sleep(time.Millisecond) {
+				fmt.Fprint(w, tt.again, "\n\n")
+				_ = http.NewResponseController(w).Flush()
+			}
+		}))
+		c := newClient(t, server.URL)
+		if c.endpoint.Idle = 30 * time.Millisecond; tt.start.Body == "" {
+			c.endpoint.FirstToken = c.endpoint.Idle
 		}
-	}))
-	defer keepAlive.Close()
-	c := newClient(t, keepAlive.URL)
-	c.endpoint.FirstToken = 30 * time.Millisecond
-	c.equal(outline(c.send()), llm.CodeTimeout)
+		c.equal(outline(c.send()), tt.want)
+		server.Close()
+	}
 
-	c = newClient(t)
+	c := newClient(t)
 	c.endpoint.Idle = 30 * time.Millisecond
 	c.equal(outline(c.send(llmtest.Reply{Text: "stalls", Hold: llmtest.Forever()})), llm.CodeTimeout)
 
@@ -238,6 +265,11 @@ func TestMaxTokensFitsTheWindow(t *testing.T) {
 	c = newClient(t)
 	c.equal(outline(c.send(llmtest.Refuse(400, "max_tokens must be at most 8192"), llmtest.Say("ok"))), "ok")
 	c.equal(c.api.Last().MaxTokens, (*int)(nil))
+
+	c = newClient(t)
+	inStream := llmtest.Raw(`{"error":{"message":"The maximum context length is 50000 tokens, and your request has 40000 input tokens"}}`)
+	c.equal(outline(c.send(inStream, llmtest.Say("ok"))), "ok")
+	c.equal(*c.api.Last().MaxTokens, 9500)
 }
 
 // No history, however mangled, makes a request that the strict API refuses.

@@ -42,11 +42,15 @@ func (f *markupFilter) write(delta string) (thought, prose string) {
 		}
 		f.quotes.scan(rest[passed : passed+next])
 		passed += next
-		if whole, partial := matchMarker(rest[passed:]); (whole || partial) && !f.quotes.quoting() {
-			if f.leaked = whole; partial {
-				f.held = rest[passed:]
-			}
+		switch whole, partial := matchMarker(rest[passed:]); {
+		case partial:
+			f.held = rest[passed:]
 			return thought, rest[:passed]
+		case whole && !f.quotes.quoting():
+			f.leaked = true
+			return thought, rest[:passed]
+		case whole && f.quotes.fence != 0:
+			f.quotes.marked = true
 		}
 		f.quotes.scan("<")
 	}
@@ -91,18 +95,18 @@ func (f *markupFilter) flush() (thought, prose string) {
 	return "", held
 }
 
-// matchMarker reports whether s begins with a DSML tag, such as <｜DSML｜ or
-// </||DSML||, or might once more of it arrives.
+// matchMarker reports whether s begins with a DSML tag, such as <｜DSML｜,
+// </||DSML|| or < | DSML |, or might once more of it arrives.
 func matchMarker(s string) (whole, partial bool) {
 	const maxBars = 2
-	s = strings.TrimPrefix(s[1:], "/")
+	s = strings.TrimPrefix(strings.TrimPrefix(s[1:], "/"), " ")
 	bars := 0
 	for ; bars < maxBars; bars++ {
 		r, size := utf8.DecodeRuneInString(s)
 		if r != '|' && r != '｜' {
 			break
 		}
-		s = s[size:]
+		s = strings.TrimPrefix(s[size:], " ")
 	}
 	if bars > 0 && strings.HasPrefix(s, "DSML") {
 		return true, false
@@ -118,6 +122,7 @@ type quoteTracker struct {
 	run       int  // length of the run of last
 	last      rune
 	lineStart rune // the first character of this line that is not a space
+	marked    bool // a DSML tag stands in code that has yet to be closed
 }
 
 const minFence = 3
@@ -147,7 +152,7 @@ func (q *quoteTracker) endRun() {
 	case q.fence == 0 && (q.last == '`' || q.last == '~' && q.run >= minFence):
 		q.fence, q.width = q.last, q.run
 	case q.last == q.fence && q.run >= q.width:
-		q.fence = 0
+		q.fence, q.marked = 0, false
 	}
 	q.run = 0
 }
@@ -155,4 +160,10 @@ func (q *quoteTracker) endRun() {
 func (q *quoteTracker) quoting() bool {
 	q.endRun()
 	return q.fence != 0 || q.lineStart == '>' || strings.ContainsRune(`"'“‘「`, q.last)
+}
+
+// unclosed reports, at the end, whether a tag only seemed to be quoted.
+func (q *quoteTracker) unclosed() bool {
+	q.endRun()
+	return q.marked
 }

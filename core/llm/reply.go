@@ -40,12 +40,24 @@ type Builder struct {
 	blocks          []*openBlock
 	text, reasoning *openBlock
 	slots           map[int]*openBlock
+	wireIDs         map[string]bool
 	markup          markupFilter
-	finish          Ending
-	done            bool
 	looping         bool // its reasoning
-	size            int  // of its content, in bytes
+	progress
 }
+
+// progress is how far a reply has come.
+type progress struct {
+	size   int // in bytes
+	finish Ending
+	done   bool
+}
+
+// blockSize is what a block counts for when empty, so that their number is bounded too.
+const blockSize = 1 << 10
+
+// Retain counts towards the reply's size what a codec keeps for its Replay.
+func (b *Builder) Retain(bytes int) { b.size += bytes }
 
 type openBlock struct {
 	index   int
@@ -56,7 +68,7 @@ type openBlock struct {
 
 func (b *Builder) open(kind event.Block) *openBlock {
 	block := &openBlock{index: len(b.blocks), kind: kind}
-	b.blocks = append(b.blocks, block)
+	b.blocks, b.size = append(b.blocks, block), b.size+blockSize
 	b.emit(event.BlockStart{Index: block.index, BlockType: kind.BlockType()})
 	return block
 }
@@ -68,9 +80,13 @@ func (b *Builder) extend(block *openBlock, delta string) {
 
 // Text adds to the reply's prose.
 func (b *Builder) Text(delta string) {
-	if delta != "" {
-		b.addFiltered(b.markup.write(delta))
+	if delta == "" {
+		return
 	}
+	if b.markup.leaked { // Hidden, it shows all the same that the model is at work.
+		b.size += len(delta)
+	}
+	b.addFiltered(b.markup.write(delta))
 }
 
 func (b *Builder) addFiltered(thought, prose string) {
@@ -115,14 +131,15 @@ func (b *Builder) Call(slot int, id, name, arguments string) {
 	block := b.slots[slot]
 	if block == nil || block.endsAt(id, name, arguments) {
 		if b.slots == nil {
-			b.slots = map[int]*openBlock{}
+			b.slots, b.wireIDs = map[int]*openBlock{}, map[string]bool{"": true}
 		}
 		unique := id
-		if id == "" || slices.ContainsFunc(b.blocks, func(other *openBlock) bool { return other.wireID == id }) {
+		if b.wireIDs[id] {
 			unique = "call_" + rand.Text()
 		}
 		block = b.open(event.ToolCall{ID: unique})
-		block.wireID, b.slots[slot] = id, block
+		block.wireID, b.slots[slot], b.wireIDs[id] = id, block, true
+		b.size += len(id) + len(name)
 	}
 	call, _ := block.kind.(event.ToolCall)
 	if name != "" {
@@ -197,7 +214,7 @@ func (b *Builder) check(reply Reply) error {
 		return &event.Failure{Code: CodeServer, Message: "the server gave up part way through the reply; try again later"}
 	case len(b.slots) > 0:
 		return nil
-	case b.markup.leaked:
+	case b.markup.leaked || b.markup.quotes.unclosed() && !reply.Truncated:
 		return &event.Failure{Code: CodeLeakedCall, Message: "the model wrote a tool call as text, which is never run; try again, or check the server's tool-call parser"}
 	case !reply.Truncated && strings.TrimSpace(reply.Content.Text()) == "":
 		return &event.Failure{Code: CodeEmpty, Message: "the model replied with nothing; try again, or reword the task"}

@@ -9,6 +9,8 @@ import (
 	"io"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/text"
 )
@@ -34,9 +36,13 @@ func (e *Endpoint) stream(ctx context.Context, path string, header map[string]st
 	watchdog := time.AfterFunc(allowed, cancel)
 	defer watchdog.Stop()
 
+	// Only what adds to the reply buys time: pings and empty deltas are keep-alives too.
+	var reached progress
 	watched := func(data []byte) error {
 		err := read(data)
 		switch {
+		case reply.progress == reached:
+			return err
 		case reply.size > maxReplySize:
 			return bufio.ErrTooLong
 		case reply.looping:
@@ -45,16 +51,15 @@ func (e *Endpoint) stream(ctx context.Context, path string, header map[string]st
 			allowed = doneGrace
 		case reply.finish != "":
 			allowed = min(finishGrace, e.Idle)
-		case len(reply.blocks) > 0:
-			allowed = e.Idle
 		default:
-			return err
+			allowed = e.Idle
 		}
+		reached = reply.progress
 		watchdog.Reset(allowed)
 		return err
 	}
 	err := e.post(attempt, path, "text/event-stream", header, body, func(answer io.Reader) error {
-		return e.readAnswer(bufio.NewReader(answer), watched)
+		return e.readAnswer(bufio.NewReader(answer), reply, watched)
 	})
 
 	failure, refused := errors.AsType[*event.Failure](err)
@@ -74,8 +79,9 @@ func (e *Endpoint) stream(ctx context.Context, path string, header map[string]st
 	return e.transportFailure(err)
 }
 
-// readAnswer also takes a plain JSON answer, as one event.
-func (e *Endpoint) readAnswer(body *bufio.Reader, read func([]byte) error) error {
+// readAnswer also takes a plain JSON answer, as one event. If that holds no
+// reply it is an error, whatever its shape.
+func (e *Endpoint) readAnswer(body *bufio.Reader, reply *Builder, read func([]byte) error) error {
 	first, err := body.Peek(1)
 	for err == nil && len(bytes.TrimSpace(first)) == 0 {
 		_, _ = body.Discard(1)
@@ -86,7 +92,7 @@ func (e *Endpoint) readAnswer(body *bufio.Reader, read func([]byte) error) error
 		return err
 	case first[0] == '<':
 		return &event.Failure{Code: CodeInvalidRequest, Message: e.Origin() + " answered with a web page, not a model's reply; check the base URL, which may need /v1"}
-	case first[0] == '{':
+	case first[0] == '{' || first[0] == '[':
 		whole, err := io.ReadAll(io.LimitReader(body, maxReplySize+1))
 		if len(whole) > maxReplySize {
 			err = bufio.ErrTooLong
@@ -94,7 +100,11 @@ func (e *Endpoint) readAnswer(body *bufio.Reader, read func([]byte) error) error
 		if err != nil {
 			return err
 		}
-		return read(whole)
+		if err = read(whole); reply.progress == (progress{}) && jsontext.Value(whole).IsValid(event.Lenient()) {
+			return StreamFailure(whole)
+		}
+		reply.done = err == nil
+		return err
 	}
 	return readEvents(text.Lines(body), read)
 }

@@ -83,9 +83,12 @@ func TestRefusedImageDoesNotWedgeTheSession(t *testing.T) {
 	w := newWorld(t)
 	w.write("good.png", picture(2, 2))
 	w.write("bad.png", picture(3, 3))
-	w.api.Script(use(call("read_image", args{"file_path": "bad.png"})),
-		llmtest.Refuse(400, ".messages[5].image[0]: You have uploaded an unsupported image."), say("I cannot see it."))
-	w.ok("exec", "-i", "good.png", "compare")
-	w.equal(w.sentImages(), []string{"png 2x2"})
-	w.has(w.api.Last().Texts("tool")[0], "the API refused it")
+	for status, message := range map[int]string{
+		400: ".messages[5].image[0]: You have uploaded an unsupported image.", 404: "No endpoint takes image input", 500: "Failed to load image",
+	} {
+		w.api.Script(use(call("read_image", args{"file_path": "bad.png"})), llmtest.Refuse(status, message), say("I cannot see it."))
+		w.ok("exec", "-i", "good.png", "compare")
+		w.equal(w.sentImages(), []string{"png 2x2"})
+		w.has(w.api.Last().Texts("tool")[0], "the API refused it")
+	}
 }

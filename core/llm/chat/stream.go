@@ -14,12 +14,14 @@ import (
 type (
 	chunk struct {
 		Choices []struct {
-			Delta   delta  `json:"delta"`
-			Message *delta `json:"message"` // from a server that does not stream
-			Finish  string `json:"finish_reason"`
+			Delta   delta       `json:"delta"`
+			Message *delta      `json:"message"` // from a server that does not stream
+			Finish  string      `json:"finish_reason"`
+			Error   llm.Trouble `json:"error"`
 		} `json:"choices"`
-		Usage *usage          `json:"usage"`
-		Error *jsontext.Value `json:"error"`
+		Usage   *usage      `json:"usage"`
+		Error   llm.Trouble `json:"error"`
+		Message llm.Trouble `json:"message"` // of an error that is not wrapped
 	}
 	delta struct {
 		Content          string           `json:"content"`
@@ -82,8 +84,8 @@ func (r *reader) read(data []byte) error {
 	if err := json.Unmarshal(data, &r.chunk, event.Lenient()); err != nil {
 		return fmt.Errorf("unreadable event: %w", err)
 	}
-	if r.chunk.Error != nil {
-		return llm.StreamFailure(*r.chunk.Error)
+	if c := &r.chunk; c.Error || len(c.Choices) == 0 && c.Message || len(c.Choices) > 0 && c.Choices[0].Error {
+		return llm.StreamFailure(data)
 	}
 	if u := r.chunk.Usage; u != nil {
 		hit := max(u.CacheHit, u.PromptDetails.Cached)
@@ -102,7 +104,10 @@ func (r *reader) read(data []byte) error {
 }
 
 func (r *reader) add(d *delta) {
-	r.details = append(r.details, d.Details...)
+	for _, detail := range d.Details {
+		r.details = append(r.details, detail)
+		r.reply.Retain(len(detail))
+	}
 	r.reply.Reasoning(cmp.Or(d.ReasoningContent, d.Reasoning))
 	r.reply.Text(d.Content)
 	for _, call := range d.ToolCalls {

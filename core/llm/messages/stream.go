@@ -20,8 +20,8 @@ type (
 		Message struct {
 			Usage usage `json:"usage"`
 		} `json:"message"`
-		Usage usage           `json:"usage"`
-		Error *jsontext.Value `json:"error"`
+		Usage usage       `json:"usage"`
+		Error llm.Trouble `json:"error"`
 		// From a server that does not stream.
 		Content    []piece `json:"content"`
 		StopReason string  `json:"stop_reason"`
@@ -67,8 +67,8 @@ func (r *reader) read(data []byte) error {
 	if err := json.Unmarshal(data, c, event.Lenient()); err != nil {
 		return fmt.Errorf("unreadable event: %w", err)
 	}
-	if c.Error != nil {
-		return llm.StreamFailure(*c.Error)
+	if c.Error {
+		return llm.StreamFailure(data)
 	}
 	switch c.Type {
 	case "message_start":
@@ -111,6 +111,7 @@ func (r *reader) start(index int, p *piece) {
 }
 
 func (r *reader) add(index int, p *piece) {
+	r.reply.Retain(len(p.Signature) + len(p.Data))
 	r.reply.Reasoning(p.Thinking)
 	r.reply.Text(p.Text)
 	if n := len(r.thoughts); n > 0 {
