@@ -18,8 +18,8 @@ import (
 	"github.com/deepseek/deepseek/core/text"
 )
 
-// MaxDepth bounds the nesting of a user's schema.
-const MaxDepth = 128
+// maxDepth bounds the nesting of a user's schema, and of a value that is checked.
+const maxDepth = 128
 
 // A Document is an object-rooted schema that a user wrote.
 type Document struct {
@@ -38,13 +38,14 @@ func Parse(source string) (*Document, error) {
 		return nil, text.Locate(source, err)
 	}
 	root, _ := tree.(object)
-	visited := 0
-	if err := visit(root, 0, func(node object) error {
-		return errors.Join(checkProgress(root, node, &visited), doc.notePattern(node))
-	}); err != nil {
+	if err := visit(root, 0, func(node object) error { return cmp.Or(checkType(node), doc.notePattern(node)) }); err != nil {
 		return nil, err
 	}
-	if !describesObject(root, root) {
+	refs := newGraph(root)
+	if err := visit(root, 0, refs.checkProgress); err != nil {
+		return nil, err
+	}
+	if !refs.describesObject(root) {
 		return nil, errors.New(`its root must have "type": "object"; wrap other values in a property`)
 	}
 	if err := doc.JSON.Compact(); err != nil {
@@ -116,10 +117,10 @@ func (d *Document) compile(candidates []any) (*Checker, error) {
 	err := visit(root, 0, func(node object) error {
 		for fails := d.apart(node); fails != nil; fails = d.apart(node) {
 			if failing := slices.DeleteFunc(slices.Clone(candidates), func(v any) bool { return !fails(v) }); len(failing) > 0 {
-				others, _ := node["allOf"].([]any)
-				node["allOf"] = append(others, object{"not": object{"enum": failing}})
+				demand(node, object{"not": object{"enum": failing}})
 			}
 		}
+		checkTagsFirst(node)
 		return nil
 	})
 	encoded, encodeErr := json.Marshal(root)
@@ -128,6 +129,30 @@ func (d *Document) compile(candidates []any) (*Checker, error) {
 		return nil, fmt.Errorf("it is not a JSON Schema: %w", err)
 	}
 	return Compile(&parsed)
+}
+
+func demand(node, also object) {
+	others, _ := node["allOf"].([]any)
+	node["allOf"] = append(others, also)
+}
+
+// checkTagsFirst repeats under allOf what tells one member of a union from
+// another. The library takes properties later, and in no order, so it would try
+// every wrong member all the way down a recursive value.
+func checkTagsFirst(node object) {
+	properties, _ := node["properties"].(object)
+	tags := object{}
+	for name, property := range properties {
+		schema, _ := property.(object)
+		for _, keyword := range []string{"const", "enum"} {
+			if schema[keyword] != nil {
+				tags[name] = object{keyword: schema[keyword]}
+			}
+		}
+	}
+	if len(tags) > 0 || node["required"] != nil {
+		demand(node, object{"properties": tags, "required": node["required"]})
+	}
 }
 
 func (d *Document) notePattern(node object) error {

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/deepseek/deepseek/core/text"
@@ -34,22 +33,33 @@ func Compile(root *jsonschema.Schema) (*Checker, error) {
 // Violations lists every way in which a decoded JSON value breaks the schema.
 func (c *Checker) Violations(value any) []string {
 	const most = 20
+	if nestsDeeper(value, maxDepth) {
+		return []string{fmt.Sprintf("the value nests deeper than the limit of %d", maxDepth)}
+	}
 	err := c.resolved.Validate(value)
 	if err == nil {
 		return nil
 	}
 	// The library stops at the first, so each part is checked again by itself.
-	e := explainer{root: c.root, parts: map[*jsonschema.Schema]*jsonschema.Resolved{}}
-	found := e.explain(c.root, value, "", err)
+	found := newExplainer(c.root).explain(c.root, value, "", err)
 	if len(found) > most {
 		found = append(found[:most], fmt.Sprintf("and %d more", len(found)-most))
 	}
 	return found
 }
 
+// An explainer checks parts of a schema. The library validates only from a
+// root, so it is given one that has loaded the whole, and points at each part in turn.
 type explainer struct {
-	root  *jsonschema.Schema
-	parts map[*jsonschema.Schema]*jsonschema.Resolved
+	root, pointer *jsonschema.Schema
+	resolved      *jsonschema.Resolved // nil if only the whole can be checked
+}
+
+func newExplainer(root *jsonschema.Schema) *explainer {
+	whole := *root // Loading writes to it.
+	e := &explainer{root: &whole, pointer: &jsonschema.Schema{Schema: root.Schema, AllOf: []*jsonschema.Schema{{Ref: "schema://root/"}}}}
+	e.resolved, _ = e.pointer.Resolve(&jsonschema.ResolveOptions{Loader: func(*url.URL) (*jsonschema.Schema, error) { return e.root, nil }})
+	return e
 }
 
 // explain accounts for err, which s gave for the value at path.
@@ -100,30 +110,21 @@ func describe(s *jsonschema.Schema, value any, path string, err error) string {
 }
 
 func (e *explainer) check(s *jsonschema.Schema, value any, path string) []string {
-	part, tried := e.parts[s]
-	if !tried {
-		// The part goes beside the root's definitions, so that its references hold.
-		alone := &jsonschema.Schema{Schema: e.root.Schema, Defs: e.root.Defs, Definitions: e.root.Definitions, AllOf: []*jsonschema.Schema{s}}
-		if !refersToRoot(alone) {
-			part, _ = alone.CloneSchemas().Resolve(nil) // If it cannot stand alone, the whole's error serves.
-		}
-		e.parts[s] = part
+	if e.resolved == nil {
+		return nil
 	}
-	if part != nil {
-		if err := part.Validate(value); err != nil {
-			return e.explain(s, value, path, err)
-		}
+	e.pointer.AllOf[0] = s
+	if err := e.resolved.Validate(value); err != nil {
+		return e.explain(s, value, path, err)
 	}
 	return nil
 }
 
-func refersToRoot(s *jsonschema.Schema) bool {
-	encoded, _ := json.Marshal(s)
-	return strings.Contains(string(encoded), `"$ref":"#"`)
-}
-
 // definition returns the definition that a reference names, if it names one.
 func (e *explainer) definition(ref string) *jsonschema.Schema {
+	if ref == "#" {
+		return e.root
+	}
 	if name, ok := strings.CutPrefix(ref, "#/$defs/"); ok {
 		return e.root.Defs[name]
 	}

@@ -9,12 +9,18 @@ import (
 	"github.com/deepseek/deepseek/core/schema"
 )
 
+func nested(opening, inmost string, levels int) string {
+	return strings.Repeat(opening, levels) + inmost + strings.Repeat("}", levels)
+}
+
 func TestViolations(t *testing.T) {
 	const (
 		recursive = `{"$defs": {"Node": {"type": "object", "required": ["n"],
 			"properties": {"n": {"type": "integer"}, "kids": {"type": "array", "items": {"$ref": "#/$defs/Node"}}}}}, "$ref": "#/$defs/Node"}`
-		price     = `{"type": "object", "x-ui": {"type": "textarea"}, "dependentRequired": {"type": ["p"]}, "properties": {"p": {"items": {"multipleOf": 0.01}}}}`
-		toRoot    = `{"$schema": "http://json-schema.org/draft-04/schema#", "type": "object", "properties": {"next": {"$ref": "#"}, "n": {"minimum": 1}}}`
+		price  = `{"type": "object", "x-ui": {"type": "textarea"}, "dependentRequired": {"type": ["p"]}, "properties": {"p": {"items": {"multipleOf": 0.01}}}}`
+		toRoot = `{"$schema": "http://json-schema.org/draft-04/schema#", "type": "object", "properties": {"next": {"$ref": "#"}, "n": {"minimum": 1}}}`
+		union  = `{"type": "object", "anyOf": [{"properties": {"of": {"$ref": "#"}, "op": {"const": "a"}}},
+			{"properties": {"of": {"$ref": "#"}, "op": {"enum": ["b"]}}}, {"properties": {"of": {"$ref": "#"}, "op": {"const": "c"}}}]}`
 		lookahead = `{"$schema": "https://json-schema.org/draft/2019-09/schema", "type": "object",
 			"properties": {"pattern": {"type": ["string", "null"], "pattern": "^(?!x)\\w+$"}, "type": {"default": {"type": "anything"}}}}`
 	)
@@ -27,7 +33,10 @@ func TestViolations(t *testing.T) {
 		{price, `{"p": [19.99, 0.07]}`, nil},
 		{price, `{"p": [0.005]}`, []string{`"p[0]": 0.005 is not a multiple of 0.01`}},
 		{toRoot, `{"next": {"n": 2}}`, nil},
-		{toRoot, `{"next": {"n": 0}}`, []string{"minimum"}},
+		{toRoot, `{"next": {"n": 0}}`, []string{`"next.n": minimum`}},
+		{toRoot, nested(`{"next":`, `{}`, 200), []string{"the value nests deeper than the limit of 128"}},
+		{union, nested(`{"op": "c", "of":`, `{"op": "a"}`, 100), nil}, // in exponential time, unless tags come first
+		{union, nested(`{"op": "c", "of":`, `{"op": "d"}`, 100), []string{"anyOf"}},
 		{lookahead, `{"pattern": "yes", "other": "x"}`, nil},
 		{lookahead, `{"pattern": null}`, nil},
 		{lookahead, `{"pattern": "xno"}`, []string{`"pattern": "xno" does not match ^(?!x)`}},
@@ -58,9 +67,14 @@ func TestUnusableSchemas(t *testing.T) {
 		property(`{"type": "strng"}`):        `"strng" is not a JSON Schema type`,
 		property(`{"pattern": "("}`):         "missing closing",
 		property(`{"$ref": "#/$defs/None"}`): "None",
-		property(`{"$ref": "https://example.invalid/s.json"}`):                       "not followed",
-		property(`{"anyOf": [{"$ref": "#/properties/a"}]}`):                          "leads back to itself",
-		property(strings.Repeat(`{"items":`, 200) + `{}` + strings.Repeat(`}`, 200)): "limit of 128",
+		property(`{"$ref": "https://example.invalid/s.json"}`):                 "not followed",
+		property(`{"anyOf": [{"$ref": "#/properties/a"}]}`):                    "leads back to itself",
+		property(nested(`{"items":`, `{}`, 200)):                               "limit of 128",
+		property(`{"$anchor": "x", "$ref": "#x"}`):                             "leads back to itself",
+		property(`{"$dynamicAnchor": "x", "$dynamicRef": "#x"}`):               "leads back to itself",
+		property(`{"$id": "https://example.invalid/a", "not": {"$ref": "a"}}`): "leads back to itself",
+		property(`{"allOf": [{"$ref": "#/properties/a/allOf/0"}]}`):            "leads back to itself",
+		property(`{"dependentSchemas": {"b": {"$ref": "#/properties/a"}}}`):    "leads back to itself",
 	} {
 		if _, err := schema.Parse(source); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%.80s: got %v, want one line with %q", source, err, want)

@@ -1,42 +1,42 @@
 package schema
 
 import (
-	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
-	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // visit calls f for a schema and each schema within it, innermost first.
 func visit(value any, depth int, f func(object) error) error {
-	if depth > MaxDepth {
-		return fmt.Errorf("it nests deeper than the limit of %d", MaxDepth)
+	if depth > maxDepth {
+		return fmt.Errorf("it nests deeper than the limit of %d", maxDepth)
 	}
-	node, isObject := value.(object)
-	children, _ := value.([]any)
-	for keyword, child := range node {
-		switch keyword {
-		case "properties", "patternProperties", "$defs", "definitions", "dependentSchemas":
-			named, _ := child.(object)
-			children = slices.AppendSeq(children, maps.Values(named))
-		case "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "additionalProperties", "unevaluatedProperties",
-			"propertyNames", "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
-			children = append(children, child)
-		}
-	}
-	for _, child := range children {
+	for _, child := range children(value) {
 		if err := visit(child, depth+1, f); err != nil {
 			return err
 		}
 	}
-	if isObject {
-		return errors.Join(checkType(node), f(node))
+	if node, ok := value.(object); ok {
+		return f(node)
 	}
 	return nil
+}
+
+// children returns the schemas, and lists of them, that a schema or list holds.
+func children(value any) []any {
+	node, _ := value.(object)
+	found, _ := value.([]any)
+	for keyword, child := range node {
+		switch keyword {
+		case "properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies":
+			named, _ := child.(object)
+			found = slices.AppendSeq(found, maps.Values(named))
+		case "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "additionalProperties", "unevaluatedProperties",
+			"propertyNames", "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
+			found = append(found, child)
+		}
+	}
+	return found
 }
 
 // checkType catches a misspelt type, which no value could ever satisfy.
@@ -48,59 +48,6 @@ func checkType(node object) error {
 		}
 	}
 	return nil
-}
-
-// inPlace returns the schemas that apply to the same value as node does.
-func inPlace(root, node object, keywords ...string) []object {
-	var next []any
-	if ref, _ := node["$ref"].(string); ref == "#" || strings.HasPrefix(ref, "#/") {
-		target := any(root)
-		pointer, _ := url.PathUnescape(ref[1:])
-		for name := range jsontext.Pointer(pointer).Tokens() {
-			parent, _ := target.(object)
-			target = parent[name]
-		}
-		next = append(next, target)
-	}
-	for _, keyword := range keywords {
-		list, _ := node[keyword].([]any)
-		next = append(append(next, node[keyword]), list...)
-	}
-	var schemas []object
-	for _, candidate := range next {
-		if schema, ok := candidate.(object); ok {
-			schemas = append(schemas, schema)
-		}
-	}
-	return schemas
-}
-
-// maxExpansion bounds the schemas that a document stands for, with its references followed.
-const maxExpansion = 200_000
-
-// checkProgress refuses references that come back to a schema without moving
-// into the value, or that multiply, since validating would never end.
-func checkProgress(root, node object, visited *int) error {
-	for level, depth := []object{node}, 0; len(level) > 0; depth++ {
-		var next []object
-		for _, schema := range level {
-			next = append(next, inPlace(root, schema, "allOf", "anyOf", "oneOf", "not", "if", "then", "else")...)
-			*visited++
-			if depth > MaxDepth || *visited+len(next) > maxExpansion {
-				return fmt.Errorf("a $ref leads back to itself without passing through properties or items, or they pass the limit of %d levels or %d schemas; simplify it", MaxDepth, maxExpansion)
-			}
-		}
-		level = next
-	}
-	return nil
-}
-
-func describesObject(root, node object) bool {
-	if kind, typed := node["type"]; typed {
-		return kind == "object"
-	}
-	branches := inPlace(root, node, "allOf", "anyOf", "oneOf")
-	return node["properties"] != nil || slices.ContainsFunc(branches, func(branch object) bool { return describesObject(root, branch) })
 }
 
 // leaves appends every string and number in a decoded JSON value, member names included.
@@ -118,4 +65,13 @@ func leaves(found []any, value any) []any {
 		}
 	}
 	return found
+}
+
+// nestsDeeper reports whether a decoded JSON value has more than some levels.
+func nestsDeeper(value any, levels int) bool {
+	inner, _ := value.([]any)
+	if members, ok := value.(object); ok {
+		inner = slices.Collect(maps.Values(members))
+	}
+	return levels < 0 || slices.ContainsFunc(inner, func(v any) bool { return nestsDeeper(v, levels-1) })
 }
