@@ -105,7 +105,10 @@ func (c *credentials) stored(name string) (key string, err error) {
 // .env. A key that the file pairs with another endpoint is not for ours.
 func (c *credentials) fromProject(name, origin string) (key, aside string) {
 	path := filepath.Join(c.Dir, dotenvName)
-	variables, _ := readDotenv(path) // The project's own business, if it is unreadable.
+	variables, err := readDotenv(path)
+	if err != nil { // That is the project's own business, unless the key is nowhere else.
+		return "", fmt.Sprintf(" (%v)", err)
+	}
 	if base := variables[baseURLEnv]; base != "" && variables[name] != "" {
 		if endpoint, err := llm.NewEndpoint(base); err != nil || endpoint.Origin() != origin {
 			return "", fmt.Sprintf(". The key in %s is for another endpoint, which a project cannot choose; export %s to use it", path, baseURLEnv)

@@ -17,10 +17,13 @@ const dotenvName = ".env"
 
 var assignment = sync.OnceValue(func() *regexp.Regexp {
 	const (
-		quoted   = `"(.*?)"[ \t]*(?:#.*)?$|"([^"]*)"|'([^']*)'` // The first may hold quotes, the others newlines.
-		unquoted = `(.*?)(?:[ \t]+#.*)?[ \t]*$`
+		space    = `[\t\p{Zs}]` // Text that is pasted from a page, or typed in Chinese, has others.
+		name     = `^` + space + `*(?:export` + space + `+)?([\w.]+)` + space + `*(?:=|: )`
+		comment  = space + `+#.*`
+		quoted   = `"(.*?)"` + space + `*(?:#.*)?$|"([^"]*)"|'([^']*)'|` + "`([^`]*)`" // The first may hold quotes, the others newlines.
+		unquoted = `(.*?)(?:` + comment + `)?` + space + `*$`
 	)
-	return regexp.MustCompile(`(?m)^[ \t]*(?:export[ \t]+)?([\w.]+)[ \t]*=(?:[ \t]+#.*|[ \t]*(?:` + quoted + `|` + unquoted + `))`)
+	return regexp.MustCompile(`(?m)` + name + `(?:` + comment + `|` + space + `*(?:` + quoted + `|` + unquoted + `))`)
 })
 
 // readDotenv returns the variables in an optional .env file. The libraries for
@@ -58,7 +61,7 @@ func (p *Profile) loadDotenv() (err error) {
 
 func steersProgram(name string) bool {
 	prefix, _, _ := strings.Cut(name, "_")
-	return slices.Contains([]string{"DSH", "XDG", "LD", "DYLD", "SSL", "PATH", "HOME"}, prefix) ||
+	return slices.Contains([]string{"DSH", "XDG", "LD", "DYLD", "SSL"}, prefix) || name == "PATH" || name == "HOME" ||
 		strings.HasSuffix(name, "_PROXY") || prefix == "DEEPSEEK" && strings.HasSuffix(name, "_BASE_URL")
 }
 

@@ -3,10 +3,15 @@ package profiles
 import (
 	"fmt"
 	"iter"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/deepseek/deepseek/core/text"
 )
 
 // A row is one part of a profile.
@@ -65,17 +70,22 @@ func (p *Profile) apply(file, content string) error {
 }
 
 func (p *Profile) applyEntry(e entry) error {
-	if e.id == "" && e.insert.Node != nil {
-		return p.insert(&p.rows, e.insert)
-	}
-	target := p.find(e.id)
+	target, changes := p.find(e.id), e.config.Node != nil && len(e.config.Content) > 0 || e.disabled.Node != nil
 	switch {
+	case e.insert.Node != nil && changes:
+		return e.at.errorf("config and disabled do nothing beside insert; indent them under their row")
+	case e.id == "" && e.insert.Node != nil:
+		return p.insert(&p.rows, e.insert)
+	case e.id == "" && changes:
+		return e.at.errorf("this entry names no row; give it the id of one to change, or put it under insert")
 	case e.id == "":
 		p.Warn(e.at.errorf("skipped an entry that has neither id nor insert").Error())
-	case target == nil && slices.Contains(strings.Fields(needlessRows), e.id):
 	case target == nil:
-		p.Warn(e.at.errorf("skipped the entry for %q, as no row has that id; --dump-config lists them", e.id).Error())
+		return p.missed(e)
 	case e.name != "" && e.name != target.name:
+		if _, another := (&row{name: e.name}).pluginIn(plugins()); !another && meant(e.name, target.name) {
+			return e.at.errorf("the name of the row %q is %q; correct it here, or leave it out", e.id, target.name)
+		}
 		p.Warn(e.at.errorf("skipped the entry for %q, as that row's name is %q", e.id, target.name).Error())
 	case e.insert.Node != nil && !target.group:
 		return e.at.errorf("cannot insert into %q, which is not a group; leave out the id", e.id)
@@ -87,6 +97,53 @@ func (p *Profile) applyEntry(e entry) error {
 	}
 	return nil
 }
+
+// missed deals with an entry whose id no row has. One patch may serve many
+// profiles, so that is an error only if it looks like a mistake, which could
+// leave the agent with more than it was meant to have.
+func (p *Profile) missed(e entry) error {
+	if slices.Contains(strings.Fields(needlessRows), e.id) {
+		return nil
+	}
+	if !shippedRows()[e.id] {
+		var likely []string
+		for r := range allRows(p.rows) {
+			if meant(e.id, r.id) && r.id != "" {
+				likely = append(likely, strconv.Quote(r.id))
+			}
+		}
+		if len(likely) > 0 {
+			return e.at.errorf("no row has the id %q; did you mean %s? Correct or remove the entry", e.id, strings.Join(likely, " or "))
+		}
+		for _, key := range []string{"mode", "defaultPreset"} {
+			if mode := e.config.member(key); mode.Node != nil && (mode.Value == "read-only" || mode.Value == "workspace-write") {
+				return e.at.errorf(`no row has the id %q, so its %s would confine nothing; the row for that is "sandbox-policy"`, e.id, key)
+			}
+		}
+	}
+	p.Warn(e.at.errorf("skipped the entry for %q, as no row has that id; --dump-config lists them", e.id).Error())
+	return nil
+}
+
+// meant reports whether what is written is an id or name with a slip, or only some of its words.
+func meant(written, name string) bool {
+	written, name = strings.TrimPrefix(written, packagePrefix), strings.TrimPrefix(name, packagePrefix)
+	return text.Resembles(written, name) || strings.Contains("-"+name+"-", "-"+strings.ReplaceAll(written, "_", "-")+"-")
+}
+
+// shippedRows holds the ids that any shipped profile has.
+var shippedRows = sync.OnceValue(func() map[string]bool {
+	ids := map[string]bool{}
+	for profile := range templates() {
+		for _, bundle := range shipped(profile) {
+			patch, _ := builtIn(bundle)
+			for _, match := range regexp.MustCompile(`\bid: ([\w-]+)`).FindAllStringSubmatch(patch, -1) {
+				ids[match[1]] = true
+			}
+		}
+	}
+	return ids
+})
 
 // change replaces each key that the entry has. Config is never merged.
 func (p *Profile) change(r *row, e entry) error {

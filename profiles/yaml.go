@@ -29,12 +29,13 @@ func parseYAML(file, content string) (value, error) {
 	if errors.Is(err, io.EOF) {
 		return value{file: file}, nil
 	}
-	if second := (yaml.Node{}); err == nil {
+	for err == nil {
+		var second yaml.Node
 		if err = stream.Decode(&second); err == nil && second.Content[0].Tag != "!!null" {
 			err = fmt.Errorf("line %d: a second document begins, where there can be only one", second.Line)
 		}
 	}
-	if err != nil && !errors.Is(err, io.EOF) {
+	if !errors.Is(err, io.EOF) {
 		problem, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
 		if n, _ := fmt.Sscanf(problem, "line %d:", &line); n == 1 {
 			_, problem, _ = strings.Cut(problem, ": ")
@@ -49,7 +50,11 @@ func parseYAML(file, content string) (value, error) {
 		return value{}, fmt.Errorf("%s: with its aliases it holds more than the limit of %d values, %s or %d levels; make it simpler",
 			file, maxValues, text.Size(maxExpanded), maxDepth)
 	}
-	return value{Node: root, file: file}, nil
+	parsed := value{Node: root, file: file}
+	if root.Kind == yaml.MappingNode { // Its sections are looked up one by one, so a second of one name would be lost.
+		return parsed, decoder{}.decode(parsed, named(func(string) target { return unused }))
+	}
+	return parsed, nil
 }
 
 // lookalike names, in brackets, a character of source that passes for YAML's syntax but is not.
@@ -104,7 +109,7 @@ func merge(pairs []*yaml.Node) []*yaml.Node {
 	has := map[string]bool{}
 	for pair := range slices.Chunk(pairs, 2) {
 		switch source := pair[1]; {
-		case pair[0].Tag != "!!merge":
+		case pair[0].Tag != "!!merge" || source.Kind == yaml.ScalarNode: // such as an alias without its star
 			own, has[pair[0].Value] = append(own, pair...), true
 		case source.Kind == yaml.MappingNode:
 			lent = append(lent, source.Content...)

@@ -56,7 +56,7 @@ func (s source) load() (skill, error) {
 	if len(parts[1]) > maxFrontMatter {
 		return skill{}, fmt.Errorf("what stands between its --- lines is larger than the limit of %s; move it below them", text.Size(maxFrontMatter))
 	}
-	loaded := skill{Invocable: true, body: strings.TrimSpace(parts[2]), source: s}
+	loaded := skill{Invocable: true, body: strings.TrimSpace(content[len(parts[0]):]), source: s}
 	switch err := yaml.Unmarshal([]byte("\n"+parts[1]), &loaded); { // The newline keeps the line numbers true.
 	case err != nil:
 		return skill{}, fmt.Errorf("%s; quote any value that holds a colon", text.Brief(err.Error(), 200))
@@ -68,7 +68,7 @@ func (s source) load() (skill, error) {
 	return loaded, nil
 }
 
-var frontMatter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n(.*))?$`) })
+var frontMatter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)`) })
 
 // discover returns the skills in some folders, by name. An earlier folder wins.
 func discover(folders []source, warn func(string)) []skill {
@@ -76,11 +76,8 @@ func discover(folders []source, warn func(string)) []skill {
 	for _, folder := range folders {
 		entries, _ := os.ReadDir(folder.path) // Most do not exist.
 		for _, entry := range entries {
-			file := source{filepath.Join(folder.path, entry.Name()), folder.read}
-			if filepath.Ext(file.path) != ".md" {
-				file.path = filepath.Join(file.path, "SKILL.md")
-			}
-			if _, err := os.Stat(file.path); err != nil || strings.EqualFold(entry.Name(), "README.md") {
+			file := source{fileOf(folder.path, entry.Name()), folder.read}
+			if file.path == "" {
 				continue
 			}
 			switch s, err := file.load(); {
@@ -94,6 +91,23 @@ func discover(folders []source, warn func(string)) []skill {
 	}
 	slices.SortStableFunc(found, func(a, b skill) int { return cmp.Compare(a.Name, b.Name) })
 	return slices.CompactFunc(found, func(a, b skill) bool { return a.Name == b.Name })
+}
+
+// fileOf returns the file of the skill that an entry in a folder stands for, or
+// "". Case does not count, as it does not on macOS and Windows.
+func fileOf(folder, name string) string {
+	path := filepath.Join(folder, name)
+	if strings.HasPrefix(name, "._") || strings.EqualFold(name, "README.md") { // The first is macOS's data about a file.
+		return ""
+	}
+	if strings.EqualFold(filepath.Ext(name), ".md") {
+		return path
+	}
+	entries, _ := os.ReadDir(path) // Any other file is no skill.
+	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), "SKILL.md") }); i >= 0 {
+		return filepath.Join(path, entries[i].Name())
+	}
+	return ""
 }
 
 // content reads the skill afresh, as the model is given it.

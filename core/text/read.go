@@ -64,7 +64,7 @@ func decode(r io.Reader, limit int) (string, error) {
 	if err == nil && bytes.IndexByte(data, 0) >= 0 {
 		err = errNotText
 	}
-	return Valid(string(data)), err
+	return strings.ReplaceAll(Valid(string(data)), "\n\uFEFF", "\n"), err // Files that were joined each bring their mark.
 }
 
 // Newlines turns each CRLF and CR into LF.
@@ -75,7 +75,7 @@ func Newlines(s string) string {
 // Intact returns an error that gives the line, if reading s had to replace characters.
 func Intact(s string) error {
 	if before, _, found := strings.Cut(s, string(utf8.RuneError)); found {
-		return fmt.Errorf("line %d is not UTF-8; save it in that encoding", 1+strings.Count(before, "\n"))
+		return fmt.Errorf("line %d is not UTF-8, or once was not and holds \uFFFD; save it in that encoding", 1+strings.Count(before, "\n"))
 	}
 	return nil
 }

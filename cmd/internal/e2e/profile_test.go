@@ -47,7 +47,7 @@ func TestRowsChooseTheToolsAndTheFrontEnd(t *testing.T) {
 - {id: subprocess, disabled: true}
 - {id: attachment-local, disabled: !!js "process.platform !== 'plan9'"}
 - {id: hmr, disabled: true}
-- {id: tool-wob, disabled: true}
+- {id: tool-weather, disabled: true}
 - {id: system-prompt, config: {toolOrder: [edit]}}
 - {id: jobs, disabled: true}
 - {id: subagent, disabled: true}
@@ -59,7 +59,7 @@ func TestRowsChooseTheToolsAndTheFrontEnd(t *testing.T) {
 	r := w.ok("--profile", "mine", "go")
 	w.equal(strings.Join(w.api.Last().ToolNames(), " "), "edit read write todo_write ask_user_question web_search")
 	w.equal(strings.Count(r.stderr, "\n"), 1)
-	w.has(r.stderr, `layer.yml:5: skipped the entry for "tool-wob"`)
+	w.has(r.stderr, `layer.yml:5: skipped the entry for "tool-weather"`)
 
 	w.write(profile+"/cordis.patch.yml", "- {id: headless-runner, disabled: true}")
 	w.has(w.fails("--profile", "mine", "go").stderr, "needs exactly one front-end")

@@ -100,3 +100,51 @@ func TestFloodingJobIsCapped(t *testing.T) {
 	w.equal(len(results[1]) < 50_000, true)
 	w.equal(w.sh("ls "+w.dshHome+"/spill"), "")
 }
+
+// Each of these was meant to restrict the agent, and would not.
+func TestMistakenRestrictionsStopTheProgram(t *testing.T) {
+	w := newWorld(t)
+	for patch, want := range map[string]string{
+		"- {id: sandbox-polcy, config: {mode: read-only}}": `did you mean "sandbox-policy"?`,
+		"- {id: “Tool–Web”, disabled: true}":               `did you mean "tool-web"?`,
+		"- {id: bash, disabled: true}":                     `"tool-bash"`,
+		"- {id: security, config: {mode: read-only}}":      "would confine nothing",
+		"- {id: tool-web, name: tool-web, disabled: true}": `is "@deepseek-ai/dsh-tool-web"`,
+		"- id: tool-web\n- disabled: true":                 "p.yml:2: this entry names no row",
+		"- insert: []\n  disabled: true":                   "do nothing beside insert",
+		"- {id: tool-web, <<: off}":                        `unknown key "<<"`,
+		"[]\n---\n---\n- {id: tool-web, disabled: true}":   "a second document",
+	} {
+		w.failsBeforeATurn([]string{"--patch", w.write("p.yml", patch), "go"}, want)
+	}
+	w.write(w.dshHome+"/settings.yaml", "\uFEFFpermission: {}\r\n\uFEFFpermission: {defaultPreset: read-only}\r\n")
+	w.failsBeforeATurn([]string{"go"}, `settings.yaml:2: the key "permission" is given twice`)
+
+	w.write(w.dshHome+"/settings.yaml", "")
+	w.patch("- {id: sessions, disabled: true}\n- {id: tool-web, name: '@deepseek-ai/dsh-web', disabled: true}")
+	w.api.Script(say("ok"))
+	w.has(w.ok("exec", "go").stderr, `skipped the entry for "sessions"`, `skipped the entry for "tool-web"`)
+}
+
+func TestKeyInAnEnvFileAsPeopleWriteIt(t *testing.T) {
+	w := newWorld(t)
+	w.remote()
+	delete(w.env, "DEEPSEEK_API_KEY")
+	w.write(w.dshHome+"/.env", "HOME_ASSISTANT_TOKEN=x\nPATH_TO_NOTES=y")
+	for _, form := range []string{"A=1\n\uFEFFK=V", "\u3000K\u00A0=\u00A0V\u3000# note", "K=`V`", "K: V", `export K="V";`, "K='V' # it's mine"} {
+		w.write(".env", strings.NewReplacer("K", "DEEPSEEK_API_KEY", "V", llmtest.Key).Replace(form))
+		w.api.Script(say("ok"))
+		w.ok("exec", "go")
+	}
+	w.write(".env", "A=1\nD\x00E\x00") // PowerShell has appended to it.
+	w.has(w.fails("exec", "go").stderr, "no API key", ".env: it is not text in UTF-8")
+}
+
+func TestSkillsAsOtherSystemsNameThem(t *testing.T) {
+	w := newWorld(t)
+	w.write(".agents/skills/a/skill.md", "---\nname: a\ndescription: One\n---")
+	w.write(".agents/skills/b.MD", "---\nname: b\ndescription: Two\n---\n---\n")
+	w.write(".agents/skills/._b.MD", "\x00\x05")
+	r := w.ok("exec", "/skills")
+	w.equal([]string{r.stdout, r.stderr}, []string{"a: One\nb: Two\n", ""})
+}
