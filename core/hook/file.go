@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool"
 )
 
 // The points at which hooks run.
@@ -60,9 +61,14 @@ func Parse(source string, warn func(string)) (Set, error) {
 	}
 	set := Set{}
 	for _, point := range slices.Sorted(maps.Keys(file.Hooks)) {
-		if !slices.Contains([]string{sessionStart, promptSubmit, preToolUse, postToolUse, stop, subagentStart, subagentStop}, point) {
+		points := []string{sessionStart, promptSubmit, preToolUse, postToolUse, stop, subagentStart, subagentStop}
+		meant := slices.IndexFunc(points, func(known string) bool { return text.Resembles(point, known) })
+		if meant < 0 {
 			warn(fmt.Sprintf("the hooks for %q never run, as there is no such point here", point))
 			continue
+		}
+		if point != points[meant] {
+			return nil, fmt.Errorf("there is no point %q, though there is %q", point, points[meant])
 		}
 		for _, g := range file.Hooks[point] {
 			if err := set.add(point, g, warn); err != nil {
@@ -83,7 +89,7 @@ func (s Set) add(point string, g group, warn func(string)) error {
 	}
 	for _, h := range g.Hooks {
 		switch {
-		case cmp.Or(h.Type, "command") != "command":
+		case !text.Resembles(cmp.Or(h.Type, "command"), "command"):
 			warn(fmt.Sprintf("a %s hook of type %q never runs; only commands do", point, h.Type))
 		case strings.TrimSpace(h.Command) == "":
 			return errors.New(`it needs a "command"`)
@@ -108,13 +114,29 @@ func compileMatcher(matcher string) (*regexp.Regexp, error) {
 	return regexp.Compile("(?i)" + matcher)
 }
 
-// matches also tries Claude Code's name for a tool, so that a guard written
-// for it is not silently idle here.
-func (h handler) matches(subject string) bool {
-	alias := map[string]string{
-		"subagent": "Task", "subagent_fork": "Task", "read_image": "Read", "pwsh": "Bash", "str_replace_editor": "Edit",
-	}[subject]
-	return h.pattern == nil || subject == "" || h.pattern.MatchString(subject) || h.pattern.MatchString(cmp.Or(alias, strings.ReplaceAll(subject, "_", "")))
+// namesOf returns a tool's name and Claude Code's for the same call, so that a
+// guard written for that is not silently idle here.
+func namesOf(call *tool.Call, kind tool.Kind) []string {
+	names := []string{call.Name, strings.ReplaceAll(call.Name, "_", "")}
+	switch call.Name {
+	case "subagent", "subagent_fork":
+		return append(names, "Task", "Agent")
+	case "read_image":
+		return append(names, "Read")
+	case "pwsh":
+		return append(names, "Bash")
+	case "str_replace_editor":
+		if kind == tool.KindRead {
+			return append(names, "Read")
+		}
+		return append(names, "Edit", "Write")
+	}
+	return names
+}
+
+// matches reports whether the hook is for any of some names. Without names, all hooks are.
+func (h handler) matches(names []string) bool {
+	return h.pattern == nil || len(names) == 0 || slices.ContainsFunc(names, h.pattern.MatchString)
 }
 
 // Commands lists what the set runs, and when, for a person to review.

@@ -88,17 +88,17 @@ func (r *runner) admit(ctx context.Context, message *event.Message) ([]*event.Me
 
 func (r *runner) start(ctx context.Context) verdict {
 	if r.agent.Parent() != nil {
-		return r.fire(ctx, subagentStart, "", map[string]any{"agent_id": r.agent.ID()})
+		return r.fire(ctx, subagentStart, nil, map[string]any{"agent_id": r.agent.ID()})
 	}
 	source := "startup"
 	if r.agent.State().At.Turn > 1 {
 		source = "resume"
 	}
-	return r.fire(ctx, sessionStart, source, map[string]any{"source": source})
+	return r.fire(ctx, sessionStart, []string{source}, map[string]any{"source": source})
 }
 
 func (r *runner) submit(ctx context.Context, prompt string) ([]*event.Message, error) {
-	v := r.fire(ctx, promptSubmit, "", map[string]any{"prompt": prompt})
+	v := r.fire(ctx, promptSubmit, nil, map[string]any{"prompt": prompt})
 	if v.decision == deny {
 		return nil, errors.New("a hook refused the prompt: " + v.reason)
 	}
@@ -112,7 +112,8 @@ func (r *runner) around(next tool.Runner) tool.Runner {
 			input = jsontext.Value("{}")
 		}
 		fields := map[string]any{"tool_name": call.Name, "tool_input": input, "tool_use_id": call.ID}
-		before := r.fire(ctx, preToolUse, call.Name, fields)
+		names := namesOf(call, r.agent.Describe(call.Name, call.Arguments).Kind)
+		before := r.fire(ctx, preToolUse, names, fields)
 		if before.input != nil && before.decision != deny {
 			call.Arguments = string(before.input)
 			before.context = append(before.context, fmt.Sprintf("A hook changed the arguments of the %s call %s to %s", call.Name, call.ID, call.Arguments))
@@ -128,7 +129,7 @@ func (r *runner) around(next tool.Runner) tool.Runner {
 			response = "Error: " + err.Error()
 		}
 		fields["tool_response"] = response
-		after := r.fire(ctx, postToolUse, call.Name, fields)
+		after := r.fire(ctx, postToolUse, names, fields)
 		if after.decision == deny {
 			after.context = append(after.context, fmt.Sprintf("The %s call %s has run, but a hook objects: %s", call.Name, call.ID, after.reason))
 			result.Final = false
@@ -163,7 +164,7 @@ func (r *runner) completing(ctx context.Context) {
 	if r.agent.Parent() != nil {
 		point = subagentStop
 	}
-	v := r.fire(ctx, point, "", map[string]any{"stop_hook_active": r.forced > 0})
+	v := r.fire(ctx, point, nil, map[string]any{"stop_hook_active": r.forced > 0})
 	switch {
 	case v.decision != deny || ctx.Err() != nil:
 	case r.forced == maxForced:

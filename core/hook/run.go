@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -25,6 +24,13 @@ import (
 // The decisions of a hook, from the weakest to the strongest.
 const pass, ask, deny = "pass", "ask", "deny"
 
+// The exit codes that mean something. From cannotRun up they are the shell's,
+// for a command that it could not start or that a signal ended.
+const blocking, cannotRun = 2, 126
+
+// maxOutput is how much of the end of a hook's output is kept.
+const maxOutput = 1 << 20
+
 // A verdict is what one hook, or all those at a point, had to say.
 type verdict struct {
 	decision, reason string
@@ -43,12 +49,12 @@ func (v *verdict) merge(other verdict) {
 	}
 }
 
-// fire runs, in order, the hooks at a point that match the subject.
-func (r *runner) fire(ctx context.Context, point, subject string, fields map[string]any) verdict {
+// fire runs, in order, the hooks at a point that match one of some names.
+func (r *runner) fire(ctx context.Context, point string, names []string, fields map[string]any) verdict {
 	all := verdict{decision: pass}
 	var input []byte
 	for _, h := range r.Hooks[point] {
-		if !h.matches(subject) || ctx.Err() != nil {
+		if !h.matches(names) || ctx.Err() != nil {
 			continue
 		}
 		if input == nil {
@@ -72,7 +78,6 @@ func (r *runner) fire(ctx context.Context, point, subject string, fields map[str
 
 // run is outside the sandbox: a hook is the user's own, and may not be the agent's to defeat.
 func (r *runner) run(ctx context.Context, h handler, input []byte) (exit shell.Exit, stdout, stderr string) {
-	const maxOutput = 1 << 20
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(h.timeout, r.Timeout))
 	defer cancel()
 	var nowhere *spill.Store
@@ -86,71 +91,10 @@ func (r *runner) run(ctx context.Context, h handler, input []byte) (exit shell.E
 		})
 	}
 	switch {
+	case exit.Stopped || err != nil && ctx.Err() != nil:
+		return shell.Exit{Code: cannotRun}, "", "it ran out of time"
 	case err != nil:
-		return shell.Exit{Code: 1}, "", err.Error()
-	case exit.Stopped:
-		return shell.Exit{Code: 1}, "", "it ran out of time"
+		return shell.Exit{Code: cannotRun}, "", err.Error()
 	}
-	return exit, strings.TrimSpace(out.Close()), strings.TrimSpace(errs.Close())
-}
-
-// output is the JSON that a hook may print.
-type output struct {
-	Continue   *bool  `json:"continue"`
-	StopReason string `json:"stopReason"`
-	Message    string `json:"systemMessage"`
-	Decision   string `json:"decision"`
-	Reason     string `json:"reason"`
-	Specific   struct {
-		Decision string         `json:"permissionDecision"`
-		Reason   string         `json:"permissionDecisionReason"`
-		Context  string         `json:"additionalContext"`
-		Input    jsontext.Value `json:"updatedInput"`
-	} `json:"hookSpecificOutput"`
-}
-
-func (r *runner) interpret(ctx context.Context, point string, h handler, exit shell.Exit, stdout, stderr string) verdict {
-	const blocking, longest, unexplained = 2, 64 << 10, "it gave no reason"
-	failed := func(why string) verdict {
-		if ctx.Err() == nil {
-			r.agent.Notify(fmt.Sprintf("the %s hook %q failed, which blocks nothing: %s", point, text.Brief(h.command, 80), why))
-		}
-		return verdict{decision: pass}
-	}
-	var out output
-	switch {
-	case exit.Code == blocking:
-		return verdict{decision: deny, reason: text.Head(cmp.Or(stderr, unexplained), longest)}
-	case exit.Code != 0:
-		return failed(cmp.Or(text.Brief(stderr, 300), fmt.Sprint("exit code ", exit.Code)))
-	case json.Unmarshal([]byte(stdout), &out, event.Lenient()) == nil:
-	case strings.Contains(stdout, `"decision"`) || strings.Contains(stdout, `"permissionDecision"`):
-		const unreadable = "its decision is not valid JSON; it must print nothing else"
-		if point == preToolUse || point == promptSubmit { // It may have meant to refuse.
-			return verdict{decision: deny, reason: unreadable}
-		}
-		return failed(unreadable)
-	case point == sessionStart || point == promptSubmit:
-		out.Specific.Context = stdout
-	}
-
-	v := verdict{decision: pass, reason: text.Head(cmp.Or(out.Specific.Reason, out.Reason, unexplained), longest)}
-	if out.Decision == "block" || out.Specific.Decision == deny {
-		v.decision = deny
-	} else if out.Specific.Decision == ask {
-		v.decision = ask
-	}
-	if point == preToolUse && out.Specific.Input.Kind() == '{' {
-		v.input = out.Specific.Input
-	}
-	if out.Specific.Context != "" {
-		v.context = []string{text.Head(out.Specific.Context, longest)}
-	}
-	if out.Message != "" {
-		r.agent.Notify(out.Message)
-	}
-	if out.Continue != nil && !*out.Continue {
-		r.agent.Stop(event.Abort{Kind: "hook", Reason: cmp.Or(out.StopReason, unexplained)})
-	}
-	return v
+	return exit, strings.TrimSpace(strings.TrimPrefix(out.Close(), "\uFEFF")), strings.TrimSpace(errs.Close())
 }

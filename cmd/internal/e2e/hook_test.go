@@ -112,6 +112,8 @@ func TestUnusableHooksStopTheProgram(t *testing.T) {
 	w.failsBeforeATurn([]string{"go"}, "hooks.json", "correct its matcher")
 	w.write("hooks.json", "{\n\"hooks\": {\"Stop\": {}}}")
 	w.failsBeforeATurn([]string{"go"}, "hooks.json: line 2")
+	w.hooks("preTooUse", "", "true")
+	w.failsBeforeATurn([]string{"go"}, `no point "preTooUse", though there is "PreToolUse"`)
 	w.check(os.Remove(w.dir + "/hooks.json"))
 	w.failsBeforeATurn([]string{"go"}, "no such file", "fix the file or disable its row")
 }
@@ -138,4 +140,26 @@ func TestCompactionKeepsWhatHooksSaidAtTheStart(t *testing.T) {
 	w.ok("exec", "resume", "--last", "/compact")
 	w.ok("exec", "resume", "--last", "again")
 	w.has(w.told(), "A summary.", "mind the gap")
+}
+
+func TestGuardThatNeverDecidesRefuses(t *testing.T) {
+	w := newWorld(t)
+	for command, want := range map[string]string{
+		"./missing":                            "No such file",
+		"kill -KILL $$":                        "exit code 137",
+		`echo "{'decision': 'block'}"`:         "not valid JSON",
+		`echo '{"permissionDecision":"Deny"}'`: "it gave no reason",
+		`printf '{"decision":"block","reason":"%2000000s"}' | tr ' ' x`: "limit of 1 MiB",
+	} {
+		w.hooks("PreToolUse", "Write", command)
+		w.has(w.calls(write("f", ""))[0], "a hook refused this call", want)
+	}
+	w.write("hooks.json", `{"PreToolUse": [{"hooks": [{"command": "sleep 99", "timeout": 0.2}]}]}`)
+	w.has(w.calls(write("f", ""))[0], "a hook refused this call: it ran out of time")
+	w.equal(w.exists("f"), false)
+
+	w.hooks("PreToolUse", "", `printf '\xef\xbb\xbf{"decision": "approve"}\r\n'`, "PostToolUse", "", "./missing", "Stop", "", "./missing")
+	w.has(w.calls(write("f", ""))[0], "Created file")
+	w.hooks("UserPromptSubmit", "", "./missing")
+	w.has(w.fails("exec", "go").stderr, "refused until you mend or remove it", "BLOCKED")
 }

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,24 +11,11 @@ import (
 	"github.com/deepseek/deepseek/core/sandbox"
 )
 
-// In the hook formats only exit code 2 and a decision block.
-func TestHookThatGivesNoVerdictIsReported(t *testing.T) {
-	w := newWorld(t)
-	for _, guard := range []string{"kill -9 $$", "./no-such-guard", "sleep 99"} {
-		w.hooks("PreToolUse", "Bash", guard)
-		w.write("hooks.json", strings.Replace(w.read("hooks.json"), `"type":`, `"timeout":1,"type":`, 1))
-		w.api.Script(use(bash("touch ran")), say("Done."))
-		r := w.ok("exec", "--json", "go")
-		w.has(r.stderr, "the PreToolUse hook")
-		w.check(os.Remove(w.dir + "/ran"))
-	}
-}
-
 func TestEditorsAndTheChatShowWhatDidNotTakeEffect(t *testing.T) {
 	w := newWorld(t)
 	w.hooks("PreToolUse", "Bash", "echo broken >&2; exit 1")
-	w.patch(w.read(w.dshHome+"/cordis.patch.yml") + "\n- {id: tool-bsah, disabled: true}\n")
-	want := []string{`"tool-bsah"`, "about child: the PreToolUse hook"}
+	w.patch(w.read(w.dshHome+"/cordis.patch.yml") + "\n- {id: tool-weather, disabled: true}\n")
+	want := []string{`"tool-weather"`, "about child: the PreToolUse hook"}
 	script := []llmtest.Reply{use(delegate("subagent", "child", false)), use(bash("true")), say("Hello."), say("Done.")}
 
 	w.api.Script(script...)
