@@ -125,7 +125,8 @@ func (c *compactor) command(ctx context.Context, focus string) (outcome core.Out
 			return err
 		}
 		if len(before.events) == 0 {
-			return errors.New("there is nothing to compact yet")
+			outcome.Text = "There is nothing to compact yet."
+			return nil
 		}
 		if err := c.summarise(ctx, before, len(before.events), focus); err != nil {
 			return fmt.Errorf("the conversation is unchanged: %w", err)

@@ -185,7 +185,7 @@ func TestPruningComesFirst(t *testing.T) {
 
 func TestCompactCommandAndItsFailure(t *testing.T) {
 	w := newWorld(t)
-	w.has(w.fails("exec", "/compact").stderr, "nothing to compact")
+	w.equal(w.ok("exec", "/compact").stdout, "There is nothing to compact yet.\n")
 	w.calls(bash("seq 3000"))
 	before := w.api.Last().Messages
 
