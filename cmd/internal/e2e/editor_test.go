@@ -143,3 +143,21 @@ func TestEditorChangesCanBeRewound(t *testing.T) {
 	w.has(w.rewind("1 files"), "changing 2 files")
 	w.equal(w.sh("ls; cat a"), "a\none\n")
 }
+
+func TestEditorViewsAndChangesUnsavedText(t *testing.T) {
+	w := newWorld(t)
+	w.patch(editorAlone)
+	w.write("f", "saved\n")
+	w.api.Script(use(w.editor("view", "f", nil), w.editor("str_replace", "f", args{"old_str": "un", "new_str": "not "})), say("Done."))
+	e := w.acp("acp-editor", args{"fs": args{"readTextFile": true, "writeTextFile": true}})
+	prompt := e.ask(e.open(), words("Go"))
+	for range 2 {
+		e.send(args{"id": e.next("method", "fs/read_text_file")["id"], "result": args{"content": "unsaved\n"}})
+	}
+	written := e.next("method", "fs/write_text_file")
+	e.send(args{"id": written["id"], "result": nil})
+	e.stops(prompt, "end_turn")
+	e.hangUp()
+	w.has(w.api.Last().Texts("tool")[0], "1  unsaved")
+	w.equal([]string{written.text("params.content"), w.read("f")}, []string{"not saved\n", "saved\n"})
+}

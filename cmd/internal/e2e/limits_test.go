@@ -49,3 +49,21 @@ func TestOversizeInputIsRefusedOrLeftOut(t *testing.T) {
 	w.under(`yes | "$@"`)
 	w.has(w.fails("exec").stderr, "standard input: larger than the limit of 8 MiB")
 }
+
+func TestEditCannotGrowAFilePastTheLimit(t *testing.T) {
+	w := newWorld(t)
+	content := strings.Repeat("a\r\n", 100_000)
+	w.write("f", content)
+	growing := call("edit", args{"file_path": "f", "old_string": "a", "new_string": strings.Repeat("b\n", 2000), "replace_all": true})
+	w.has(w.calls(read("f"), growing)[1], "would grow past the limit of 256 MiB")
+	w.equal(w.read("f"), content)
+}
+
+func TestGrepOnAVeryLongLine(t *testing.T) {
+	w := newWorld(t)
+	w.write("min.js", strings.Repeat("var x=1;", 150_000)+"needle")
+	w.has(w.calls(call("grep", args{"pattern": ".{0,999}needle.{0,999}"}))[0], "Found 1 match")
+
+	w.patch("- {id: tool-fs-search, config: {timeoutMs: 100}}")
+	w.has(w.calls(call("grep", args{"pattern": strings.Repeat(".{999}", 30) + "needle"}))[0], "timed out after 100ms") // It would take minutes.
+}

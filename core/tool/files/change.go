@@ -94,7 +94,7 @@ func (f *Files) preview(ctx context.Context, call *tool.Call, verb string, t tar
 		return fallback
 	}
 	edits, err := plan(c)
-	content, applyErr := udiff.Apply(c.old, edits)
+	content, applyErr := c.result(edits)
 	if err != nil || applyErr != nil {
 		return fallback
 	}
@@ -182,9 +182,21 @@ func (c *change) encode(content string) ([]byte, error) {
 	return append([]byte(c.mark), content...), nil
 }
 
+// result returns the content as edits leave it.
+func (c *change) result(edits []udiff.Edit) (string, error) {
+	size := int64(len(c.old))
+	for _, edit := range edits {
+		size += int64(len(edit.New) - (edit.End - edit.Start))
+	}
+	if size > maxFileSize {
+		return "", fsError("FS_TOO_LARGE", "%q would grow past the limit of %s; change it with a command", c.path, text.Size(maxFileSize))
+	}
+	return udiff.Apply(c.old, edits)
+}
+
 // commit applies edits to the old content, and stores the result.
 func (c *change) commit(ctx context.Context, edits []udiff.Edit) (event.Meta, error) {
-	content, err := udiff.Apply(c.old, edits)
+	content, err := c.result(edits)
 	if err != nil {
 		return event.Meta{}, err
 	}

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -12,12 +11,12 @@ import (
 
 // diffs returns the first regions that edits change, within a bound on their size.
 func diffs(path, old string, edits []udiff.Edit) []event.Diff {
-	const contextLines, maxEdits, maxBytes = 3, 200, 64 << 10
+	const contextLines, maxBytes = 3, 64 << 10
 	if len(edits) == 0 {
 		return nil
 	}
 	// The library splits all that it is given into lines.
-	edits = slices.Clone(edits[:min(len(edits), maxEdits)])
+	edits = leading(edits, maxBytes)
 	from, to := edits[0].Start, edits[len(edits)-1].End
 	for range contextLines + 2 {
 		from = max(strings.LastIndexByte(old[:from], '\n'), 0)
@@ -52,4 +51,18 @@ func diffs(path, old string, edits []udiff.Edit) []event.Diff {
 		}
 	}
 	return regions
+}
+
+// leading returns a copy of the first edits, which ends once they have changed
+// more bytes than can be shown, or have spread too far.
+func leading(edits []udiff.Edit, shown int) (first []udiff.Edit) {
+	const maxEdits, maxSpread = 200, 8 << 20
+	for _, edit := range edits[:min(len(edits), maxEdits)] {
+		if shown < 0 || edit.Start-edits[0].Start > maxSpread {
+			break
+		}
+		edit.End, edit.New = min(edit.End, edit.Start+shown+1), edit.New[:min(len(edit.New), shown+1)]
+		first, shown = append(first, edit), shown-(edit.End-edit.Start)-len(edit.New)
+	}
+	return first
 }

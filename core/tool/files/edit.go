@@ -77,7 +77,8 @@ func isASCII(s string) bool {
 func replacements(content, old, replacement string) (edits []udiff.Edit, places int) {
 	plain := strings.ReplaceAll(content, "\r\n", "\n")
 	at := cursor{content: content}
-	newText, lineEnd := replacement, -1
+	forEnding := map[string]string{"\n": withEnding(replacement, "\n"), "\r\n": withEnding(replacement, "\r\n")}
+	newText, lineEnd := "", -1
 	for len(edits) <= maxMatches {
 		skip := strings.Index(plain[at.plain:], old)
 		if skip < 0 {
@@ -87,7 +88,7 @@ func replacements(content, old, replacement string) (edits []udiff.Edit, places 
 		if start > lineEnd {
 			var ending string
 			lineEnd, ending = endOfLine(content, start)
-			newText = withEnding(replacement, ending)
+			newText = forEnding[ending]
 		}
 		edits = append(edits, udiff.Edit{Start: start, End: at.advance(len(old)), New: newText})
 	}

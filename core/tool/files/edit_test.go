@@ -53,3 +53,14 @@ func TestDiffsAreThoseOfTheWholeFile(t *testing.T) {
 		}
 	}
 }
+
+func TestRewritingVeryManyLines(t *testing.T) {
+	many := strings.Repeat("a\r\n", 300_000)
+	for _, want := range []string{many + "界\r\n" + many + "z\n", "界", many + many + many + "畍\r\n"} {
+		old := many + "畍\r\n" + many + "z\n"
+		edits := rewrite(old, withEnding(want, "\n"))
+		if got, err := udiff.Apply(old, edits); got != want || err != nil || len(edits) != 1 || len(diffs("f", old, edits)) != 1 {
+			t.Errorf("%d edits made %d bytes, want %d (%v)", len(edits), len(got), len(want), err)
+		}
+	}
+}

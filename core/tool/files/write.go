@@ -49,15 +49,34 @@ func rewrite(old, content string) []udiff.Edit {
 		return []udiff.Edit{{New: content}}
 	}
 	if plain == old || plain == content || strings.Contains(content, "\r\n") {
-		return udiff.Lines(old, content)
+		return lineEdits(old, content)
 	}
-	edits, at := udiff.Lines(plain, content), cursor{content: old}
+	edits, at := lineEdits(plain, content), cursor{content: old}
 	for i, edit := range edits {
 		start := at.advance(edit.Start - at.plain)
 		_, ending := endOfLine(old, start)
 		edits[i] = udiff.Edit{Start: start, End: at.advance(edit.End - edit.Start), New: withEnding(edit.New, ending)}
 	}
 	return edits
+}
+
+// lineEdits compares two texts line by line, which takes a hundred bytes for
+// each. Where there are very many, one edit covers all that differ.
+func lineEdits(old, content string) []udiff.Edit {
+	const maxLines = 500_000
+	if strings.Count(old, "\n")+strings.Count(content, "\n") <= maxLines {
+		return udiff.Lines(old, content)
+	}
+	same, shorter := 0, min(len(old), len(content))
+	for same < shorter && old[same] == content[same] {
+		same++
+	}
+	start, kept := strings.LastIndexByte(old[:same], '\n')+1, 0
+	for kept < shorter-start && old[len(old)-1-kept] == content[len(content)-1-kept] {
+		kept++
+	}
+	_, tail, _ := strings.Cut(old[len(old)-kept:], "\n")
+	return []udiff.Edit{{Start: start, End: len(old) - len(tail), New: content[start : len(content)-len(tail)]}}
 }
 
 func withEnding(s, ending string) string {

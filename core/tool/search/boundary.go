@@ -1,6 +1,7 @@
 package search
 
 import (
+	"context"
 	"regexp/syntax"
 	"slices"
 	"unicode"
@@ -25,8 +26,8 @@ func asASCII(r rune) rune {
 
 // matchUnicode reports whether a program matches anywhere in line, taking word
 // boundaries from Unicode, which package regexp cannot. It follows every path
-// at once, so its time too is linear.
-func matchUnicode(program *syntax.Prog, line []byte) bool {
+// at once, so its time too is linear. It gives up when ctx ends.
+func matchUnicode(ctx context.Context, program *syntax.Prog, line []byte) bool {
 	reached := make([]int, len(program.Inst)) // the last position, from 1, at which each was
 	var pending, next []uint32
 	for position, previous := 1, rune(-1); ; position++ {
@@ -60,7 +61,7 @@ func matchUnicode(program *syntax.Prog, line []byte) bool {
 				}
 			}
 		}
-		if size == 0 {
+		if size == 0 || position%1024 == 0 && ctx.Err() != nil {
 			return false
 		}
 		pending, next, previous, line = next, pending, current, line[size:]

@@ -12,12 +12,13 @@ func FuzzPattern(f *testing.F) {
 	f.Add(`(?i)\bk[\w-]+(ab|c)\s?[]a][[:alpha:]]\d`, []byte("K-ab ]a1"))
 	f.Add(`^[^\d\s]*\.\Qa.\E$`, []byte("x.a."))
 	f.Add(`\Q\w[\E`, []byte(`\w[`))
+	f.Add(`(?i).{0,9}a?k$.*`, []byte("xK"))
 	f.Fuzz(func(t *testing.T, source string, line []byte) {
 		p, err := compilePattern(source)
 		if len(line) == 0 || bytes.Contains(line, []byte("\n")) || err != nil {
 			t.Skip("there is nothing to match")
 		}
-		matched := p.matches(line)
+		matched := p.matches(t.Context(), line)
 		if matched && p.candidates(line, new([]byte))(0) >= len(line) {
 			t.Errorf("%s matches %q, but its needles %q do not", source, line, p.needles)
 		}

@@ -71,10 +71,10 @@ func (m *matcher) scan(ctx context.Context, file io.Reader) (rows []string) {
 		}
 		read := m.buffer[:held+n]
 		if err != nil || held >= maxLine {
-			return m.matchLines(rows, read, number)
+			return m.matchLines(ctx, rows, read, number)
 		}
 		lines := read[:bytes.LastIndexByte(read, '\n')+1]
-		rows, number = m.matchLines(rows, lines, number), number+bytes.Count(lines, []byte("\n"))
+		rows, number = m.matchLines(ctx, rows, lines, number), number+bytes.Count(lines, []byte("\n"))
 		if held = copy(m.buffer, read[len(lines):]); held > len(m.buffer)/2 {
 			m.buffer = append(m.buffer, make([]byte, len(m.buffer))...)
 		}
@@ -83,12 +83,12 @@ func (m *matcher) scan(ctx context.Context, file io.Reader) (rows []string) {
 }
 
 // matchLines adds the rows for whole lines, the first of which has the given number.
-func (m *matcher) matchLines(rows []string, lines []byte, number int) []string {
+func (m *matcher) matchLines(ctx context.Context, rows []string, lines []byte, number int) []string {
 	next, counted := m.pattern.candidates(lines, &m.scratch), 0
-	for at := next(0); at < len(lines); {
+	for at := next(0); at < len(lines) && ctx.Err() == nil; {
 		start := bytes.LastIndexByte(lines[:at], '\n') + 1
 		line, _, _ := bytes.Cut(lines[start:], []byte("\n"))
-		if content := bytes.TrimSuffix(line, []byte("\r")); m.pattern.matches(content) {
+		if content := bytes.TrimSuffix(line, []byte("\r")); m.pattern.matches(ctx, content) {
 			number, counted = number+bytes.Count(lines[counted:start], []byte("\n")), start
 			rows = append(rows, m.row(number, content))
 		}

@@ -3,6 +3,7 @@ package search
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"regexp"
 	"regexp/syntax"
 	"slices"
@@ -13,7 +14,8 @@ import (
 // A pattern is a regular expression read as ripgrep would.
 type pattern struct {
 	regexp  *regexp.Regexp
-	bounded *syntax.Prog // the same, if it has word boundaries
+	program *syntax.Prog // the same
+	bounded bool         // it has word boundaries
 	// A matching line holds one of each set of needles. Looking for them is
 	// many times faster than running the expression.
 	needles []needleSet
@@ -25,28 +27,52 @@ type needleSet [][]byte
 func compilePattern(source string) (*pattern, error) {
 	source = fromRipgrep(source)
 	tree, err := syntax.Parse(source, syntax.Perl)
-	if err == nil && spansLines(tree) {
-		return nil, searchError("SEARCH_INVALID_PATTERN", "the pattern holds a newline, but lines are matched one at a time")
-	}
-	p := &pattern{}
-	if p.regexp, err = regexp.Compile(source); err != nil {
+	if err != nil {
 		return nil, searchError("SEARCH_INVALID_PATTERN", "%v; escape literal punctuation, and use no look-around or back-references", err)
 	}
+	if spansLines(tree) {
+		return nil, searchError("SEARCH_INVALID_PATTERN", "the pattern holds a newline, but lines are matched one at a time")
+	}
+	if trimOptional(tree) {
+		source = tree.String()
+	}
+	p := &pattern{bounded: hasWordBoundary(tree)}
 	if p.needles = p.required(tree); p.folded {
 		for _, needle := range slices.Concat(p.needles...) {
 			lowerASCII(needle)
 		}
 	}
-	if hasWordBoundary(tree) {
-		p.bounded, err = syntax.Compile(tree.Simplify())
+	if p.regexp, err = regexp.Compile(source); err == nil {
+		p.program, err = syntax.Compile(tree.Simplify())
 	}
 	return p, err
 }
 
-// matches reports whether the pattern is found in a line.
-func (p *pattern) matches(line []byte) bool {
-	if p.bounded != nil && slices.ContainsFunc(line, func(b byte) bool { return b >= utf8.RuneSelf }) {
-		return matchUnicode(p.bounded, line)
+// trimOptional drops the ends of an expression that may match nothing, and
+// reports whether it had any. They cannot change which lines match, yet in
+// .{0,200}word.{0,200} they are nearly all of the work.
+func trimOptional(re *syntax.Regexp) (trimmed bool) {
+	optional := func(sub *syntax.Regexp) bool {
+		return sub.Op == syntax.OpStar || sub.Op == syntax.OpQuest || sub.Op == syntax.OpRepeat && sub.Min == 0
+	}
+	for ; re.Op == syntax.OpConcat && len(re.Sub) > 1; trimmed = true {
+		switch last := len(re.Sub) - 1; {
+		case optional(re.Sub[0]):
+			re.Sub = re.Sub[1:]
+		case optional(re.Sub[last]):
+			re.Sub = re.Sub[:last]
+		default:
+			return trimmed
+		}
+	}
+	return trimmed
+}
+
+// matches reports whether the pattern is found in a line before ctx ends.
+func (p *pattern) matches(ctx context.Context, line []byte) bool {
+	const long = 1 << 20 // Package regexp cannot be stopped, and may take seconds for so many bytes.
+	if len(line) > long || p.bounded && slices.ContainsFunc(line, func(b byte) bool { return b >= utf8.RuneSelf }) {
+		return matchUnicode(ctx, p.program, line)
 	}
 	return p.regexp.Match(line)
 }

@@ -2,6 +2,7 @@ package search
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -25,8 +26,12 @@ func TestNeedlesMissNothing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		written := regexp.MustCompile(source)
 		for range 20 {
 			line := []byte(generate(random, "a A b B k \u212A S \u017F é É \xff"))
+			if p.regexp.Match(line) != written.Match(line) {
+				t.Fatalf("%s became %s, which differs on %q", source, p.regexp, line)
+			}
 			if p.regexp.Match(line) {
 				if matched++; p.candidates(line, new([]byte))(0) >= len(line) {
 					t.Fatalf("%s matches %q, but its needles %q do not", source, line, p.needles)
@@ -50,7 +55,7 @@ func TestUnicodeBoundariesChangeNothingElse(t *testing.T) {
 		}
 		for range 20 {
 			line := []byte(generate(random, "a A b B - _ → \xff"))
-			if got := matchUnicode(p.bounded, line); got != p.regexp.Match(line) {
+			if got := matchUnicode(t.Context(), p.program, line); got != p.regexp.Match(line) {
 				t.Fatalf("%s on %q gives %t", source, line, got)
 			}
 		}
