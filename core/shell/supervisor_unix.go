@@ -33,7 +33,8 @@ func Start(cmd *exec.Cmd, setup any) (*Supervisor, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd.Stdin, cmd.Dir, cmd.Env = theirs, "/", []string{}
+	// Its environment must hold no secret, and needs only the race detector's options.
+	cmd.Stdin, cmd.Dir, cmd.Env = theirs, "/", []string{"GORACE=" + os.Getenv("GORACE")}
 	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, &syscall.SysProcAttr{})
 	cmd.SysProcAttr.Setsid = true // away from the terminal and its signals
 	err = errors.Join(cmd.Start(), theirs.Close())
