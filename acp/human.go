@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	protocol "github.com/coder/acp-go-sdk"
@@ -35,9 +36,12 @@ func (h human) Approve(ctx context.Context, approval tool.Approval) (tool.Decisi
 	if approval.Dir != "" {
 		about += "\nIn " + approval.Dir
 	}
-	view := approval.View
+	view, title := approval.View, approval.View.Title()
+	if approval.Grant != tool.Consent { // Some editors show nothing but the title.
+		title = fmt.Sprintf("[%s] %s", approval.Grant, title)
+	}
 	chosen, err := h.permission(ctx, approval.CallID, protocol.ToolCallUpdate{
-		Title: protocol.PatchSet(text.Printable(view.Title())), Kind: protocol.PatchSet(kindOf(view)),
+		Title: protocol.PatchSet(text.Printable(title)), Kind: protocol.PatchSet(kindOf(view)),
 		Content: protocol.PatchSet(append(h.diffs(view.Diffs), h.output(tool.Text(text.Printable(about)).Content)...)),
 	}, []protocol.PermissionOption{
 		{OptionId: allowOnce, Kind: protocol.PermissionOptionKindAllowOnce, Name: "Allow once"},

@@ -298,6 +298,7 @@ func TestACPPermissionsAndDirectories(t *testing.T) {
 		request := e.next("method", "session/request_permission")
 		w.equal(request.text("params.toolCall.toolCallId"), e.updates("tool_call", "toolCallId")[i])
 		w.has(request.text("params.toolCall"), "echo x >>../outside #␛[K", "danger-full-access: please")
+		w.has(request.text("params.toolCall.title"), "[danger-full-access] $ echo")
 		e.choose(request, option)
 	}
 	e.stops(prompt, "end_turn")
