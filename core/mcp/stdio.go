@@ -12,9 +12,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/deepseek/deepseek/core/crash"
+	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
@@ -37,11 +39,13 @@ func (c *client) spawn(ctx context.Context, log io.Writer) (link, error) {
 	done := make(chan error, 1)
 	go func() {
 		defer crash.Guard()
+		sorted := &sorter{messages: stdout, log: log}
 		exit, err := c.agent.Scope(sandbox.Policy{Mode: sandbox.FullAccess}).Run(ctx, shell.Command{
 			Path: path, Args: append([]string{c.Command}, c.Args...), Dir: dir, Grace: time.Second,
 			Env:   shell.Environment(os.Environ(), c.secrets, set...),
-			Stdin: stdin, Stdout: &sorter{messages: stdout, log: log}, Stderr: log,
+			Stdin: stdin, Stdout: sorted, Stderr: log,
 		})
+		_, _ = log.Write(sorted.line) // its last words, if they end without a newline
 		switch {
 		case err != nil || exit.Stopped:
 		case exit.Signal != "":
@@ -76,25 +80,30 @@ func (s *Server) locate(dir string) (string, error) {
 	return "", fmt.Errorf("the command %q is not on the PATH; install it, or give its full path", s.Command)
 }
 
-// A sorter parts a server's messages from the banners and log lines that many print among them.
+// A sorter parts a server's messages from the banners and logs, some in JSON,
+// that many print among them.
 type sorter struct {
 	messages, log io.Writer
-	line          io.Writer // where the unfinished line is going
+	line          []byte // unfinished
 }
 
 func (s *sorter) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
-		if s.line == nil {
-			s.line = s.log
-			if piece[0] == '{' {
-				s.line = s.messages
-			}
+		s.line = append(s.line, piece...)
+		tooLong := len(s.line) > sdk.DefaultMaxLineLength // The SDK says so, and hangs up.
+		if !tooLong && piece[len(piece)-1] != '\n' {
+			continue
 		}
-		if _, err := s.line.Write(piece); err != nil {
+		var message struct {
+			Version string `json:"jsonrpc"`
+		}
+		line, to := bytes.TrimPrefix(s.line, []byte("\uFEFF")), s.log
+		if _ = json.Unmarshal(line, &message, event.Lenient()); tooLong || message.Version != "" {
+			to = s.messages
+		}
+		s.line = nil
+		if _, err := to.Write(line); err != nil {
 			return 0, err
-		}
-		if piece[len(piece)-1] == '\n' {
-			s.line = nil
 		}
 	}
 	return len(p), nil

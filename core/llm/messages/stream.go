@@ -3,6 +3,7 @@ package messages
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -56,6 +57,7 @@ type reader struct {
 	reply      *llm.Builder
 	calls      map[int]bool // by index; a tool that the server runs itself has arguments too
 	thoughts   []thought
+	signature  strings.Builder // of the last of them
 	stopReason string
 	// Kept between events, which are many and small.
 	chunk chunk
@@ -96,6 +98,7 @@ func (r *reader) start(index int, p *piece) {
 	switch p.Type {
 	case "thinking", "redacted_thinking":
 		r.thoughts = append(r.thoughts, thought{Redacted: p.Data})
+		r.signature.Reset()
 	case "tool_use":
 		if r.calls == nil {
 			r.calls = map[int]bool{}
@@ -116,7 +119,8 @@ func (r *reader) add(index int, p *piece) {
 	r.reply.Text(p.Text)
 	if n := len(r.thoughts); n > 0 {
 		r.thoughts[n-1].Bytes += len(p.Thinking)
-		r.thoughts[n-1].Signature += p.Signature
+		r.signature.WriteString(p.Signature)
+		r.thoughts[n-1].Signature = r.signature.String()
 	}
 	if p.PartialJSON != "" && r.calls[index] {
 		r.reply.Call(index, "", "", p.PartialJSON)

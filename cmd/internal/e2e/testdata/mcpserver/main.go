@@ -24,6 +24,7 @@ func main() {
 	}
 	journal(fmt.Sprint("start ", os.Getpid()))
 	fmt.Println("A banner, where only messages belong")
+	fmt.Print(`{"level":30,"sent":{"jsonrpc":"2.0"}}`, "\n{'debug': True}\n\uFEFF ") // Its first message follows.
 
 	options := &mcp.ServerOptions{PageSize: 4}
 	if *modern {
