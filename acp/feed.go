@@ -92,6 +92,15 @@ func (f *feed) sendEarly() {
 
 // greet sends what a client needs of a session that has just opened.
 func (f *feed) greet() {
+	f.sendCommands()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.open, f.replaying = true, false
+	f.sendUsage()
+	f.sendEarly()
+}
+
+func (f *feed) sendCommands() {
 	commands := []protocol.AvailableCommand{}
 	for _, command := range f.agent.Commands() {
 		listed := protocol.AvailableCommand{Name: command.Name, Description: command.Description}
@@ -100,12 +109,7 @@ func (f *feed) greet() {
 		}
 		commands = append(commands, listed)
 	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.open, f.replaying = true, false
 	f.send(protocol.SessionUpdate{AvailableCommandsUpdate: &protocol.SessionAvailableCommandsUpdate{AvailableCommands: commands}})
-	f.sendUsage()
-	f.sendEarly()
 }
 
 func (f *feed) observe(ev event.Event) {

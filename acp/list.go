@@ -52,11 +52,12 @@ func (s *server) list(_ context.Context, req *rpc.Request, p protocol.ListSessio
 	return response, nil
 }
 
-// headers returns the sessions that can be loaded, with those that are open but not yet stored.
+// headers returns the sessions that can be loaded. One that is open but not yet
+// stored is not for an editor, which would load it in another process.
 func (s *server) headers(dir string) ([]stored.Header, error) {
 	headers, err := s.engine.Sessions.List(dir)
 	for _, open := range s.sessions.All() {
-		if header := open.agent.Header(); dir == "" || header.Cwd == dir {
+		if header := open.agent.Header(); !s.Live && (dir == "" || header.Cwd == dir) {
 			headers = append(headers, header)
 		}
 	}

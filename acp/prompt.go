@@ -45,6 +45,9 @@ func (s *server) prompt(ctx context.Context, req *rpc.Request, p promptParams) (
 	if err = open.submit(ctx, p.Prompt); err == nil || ctx.Err() != nil {
 		err = open.await(ctx)
 	}
+	if s.Live { // The turn may have added a skill; and Zed can miss the list that follows a load.
+		open.sendCommands()
+	}
 	if ctx.Err() != nil {
 		return protocol.PromptResponse{StopReason: protocol.StopReasonCancelled}, nil
 	}

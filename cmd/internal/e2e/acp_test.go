@@ -116,6 +116,20 @@ func TestACPSessionsAreSharedWithExec(t *testing.T) {
 	e.hangUp()
 }
 
+func TestACPEditorListsOnlyWhatAnotherProcessCanLoadAndRenewsCommands(t *testing.T) {
+	w := newWorld(t)
+	e := w.acp("acp-editor", nil)
+	id := e.open()
+	w.equal(len(e.do("session/list", nil).each("sessions", "sessionId")), 0)
+	w.api.Script(use(write(".agents/skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Tidies up\n---\nTidy.")), say("Added."))
+	e.converse(id, "Add a skill")
+	w.equal(e.do("session/list", nil).each("sessions", "sessionId"), []string{id})
+	lists := e.updates("available_commands_update", "availableCommands")
+	w.lacks(lists[0], "Tidies up")
+	w.has(lists[len(lists)-1], "Tidies up")
+	e.hangUp()
+}
+
 func TestACPRewindsIntoASessionToOpen(t *testing.T) {
 	w := newWorld(t)
 	w.patch("- insert: [{name: '@deepseek-ai/dsh-checkpoints'}]")
