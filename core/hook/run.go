@@ -96,5 +96,5 @@ func (r *runner) run(ctx context.Context, h handler, input []byte) (exit shell.E
 	case err != nil:
 		return shell.Exit{Code: cannotRun}, "", err.Error()
 	}
-	return exit, strings.TrimSpace(strings.TrimPrefix(out.Close(), "\uFEFF")), strings.TrimSpace(errs.Close())
+	return exit, strings.TrimSpace(strings.TrimPrefix(out.Close(), text.BOM)), strings.TrimSpace(errs.Close())
 }

@@ -132,7 +132,7 @@ func (e *Endpoint) Call(ctx context.Context, path string, request, answer any, l
 	err := e.post(ctx, path, "application/json", nil, body, func(body io.Reader) error {
 		data, err := io.ReadAll(io.LimitReader(body, int64(limit)+1))
 		var refusal struct {
-			Error Trouble `json:"error"`
+			Error ErrorMember `json:"error"`
 		}
 		switch {
 		case err != nil:

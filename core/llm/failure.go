@@ -58,13 +58,13 @@ func (e *Endpoint) refusal(resp *http.Response, body []byte) *event.Failure {
 	return failure
 }
 
-// A Trouble is a member of an answer that holds an error, unless it is empty.
-type Trouble bool
+// An ErrorMember is where an answer may hold an error, and is true if it does.
+type ErrorMember bool
 
 // UnmarshalJSONFrom takes a value of any type.
-func (t *Trouble) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+func (t *ErrorMember) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	raw, err := dec.ReadValue()
-	*t = Trouble(!slices.Contains([]string{"null", "false", `""`, "{}"}, string(raw)))
+	*t = ErrorMember(!slices.Contains([]string{"null", "false", `""`, "{}"}, string(raw)))
 	return err
 }
 

@@ -97,7 +97,7 @@ func (s *sorter) Write(p []byte) (int, error) {
 		var message struct {
 			Version string `json:"jsonrpc"`
 		}
-		line, to := bytes.TrimPrefix(s.line, []byte("\uFEFF")), s.log
+		line, to := bytes.TrimPrefix(s.line, []byte(text.BOM)), s.log
 		if _ = json.Unmarshal(line, &message, event.Lenient()); tooLong || message.Version != "" {
 			to = s.messages
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
 )
 
 // Open locks a stored session, passes each of its events to visit, and
@@ -74,7 +75,7 @@ func batches(path string, data []byte) iter.Seq2[batch, error] {
 		if tail := bytes.TrimSpace(data[last:]); !jsontext.Value(tail).IsValid(event.Lenient()) {
 			lines = data[:last]
 		}
-		yield(batch{bytes.TrimPrefix(lines, []byte("\uFEFF")), len(lines)}, nil)
+		yield(batch{bytes.TrimPrefix(lines, []byte(text.BOM)), len(lines)}, nil)
 	}
 }
 
@@ -190,5 +191,5 @@ func readHeader(path string) (Header, error) {
 		return Header{}, err
 	}
 	line, _, _ = bytes.Cut(line, []byte("\n"))
-	return parseHeader(bytes.TrimPrefix(line, []byte("\uFEFF")))
+	return parseHeader(bytes.TrimPrefix(line, []byte(text.BOM)))
 }

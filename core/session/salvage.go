@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
 )
 
 // A record is a line that has survived in a damaged log.
@@ -29,7 +30,7 @@ type salvager struct {
 func salvage(path string, data []byte) *salvager {
 	s := &salvager{seed: maphash.MakeSeed(), seen: map[uint64]bool{}}
 	if !compressed(path) {
-		s.addLines(bytes.TrimPrefix(data, []byte("\uFEFF")))
+		s.addLines(bytes.TrimPrefix(data, []byte(text.BOM)))
 		return s
 	}
 	for len(data) > 0 {

@@ -15,6 +15,9 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// BOM is the byte order mark in UTF-8.
+const BOM = "\uFEFF"
+
 var errNotText = errors.New("it is not text in UTF-8, or in UTF-16 with a byte order mark")
 
 // ReadFile reads a text file that a person saved; see [Read]. Its errors do
@@ -64,7 +67,7 @@ func decode(r io.Reader, limit int) (string, error) {
 	if err == nil && bytes.IndexByte(data, 0) >= 0 {
 		err = errNotText
 	}
-	return strings.ReplaceAll(Valid(string(data)), "\n\uFEFF", "\n"), err // Files that were joined each bring their mark.
+	return strings.ReplaceAll(Valid(string(data)), "\n"+BOM, "\n"), err // Files that were joined each bring their mark.
 }
 
 // Newlines turns each CRLF and CR into LF.

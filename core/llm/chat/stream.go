@@ -14,14 +14,14 @@ import (
 type (
 	chunk struct {
 		Choices []struct {
-			Delta   delta       `json:"delta"`
-			Message *delta      `json:"message"` // from a server that does not stream
-			Finish  string      `json:"finish_reason"`
-			Error   llm.Trouble `json:"error"`
+			Delta   delta           `json:"delta"`
+			Message *delta          `json:"message"` // from a server that does not stream
+			Finish  string          `json:"finish_reason"`
+			Error   llm.ErrorMember `json:"error"`
 		} `json:"choices"`
-		Usage   *usage      `json:"usage"`
-		Error   llm.Trouble `json:"error"`
-		Message llm.Trouble `json:"message"` // of an error that is not wrapped
+		Usage   *usage          `json:"usage"`
+		Error   llm.ErrorMember `json:"error"`
+		Message llm.ErrorMember `json:"message"` // of an error that is not wrapped
 	}
 	delta struct {
 		Content          string           `json:"content"`

@@ -21,8 +21,8 @@ type (
 		Message struct {
 			Usage usage `json:"usage"`
 		} `json:"message"`
-		Usage usage       `json:"usage"`
-		Error llm.Trouble `json:"error"`
+		Usage usage           `json:"usage"`
+		Error llm.ErrorMember `json:"error"`
 		// From a server that does not stream.
 		Content    []piece `json:"content"`
 		StopReason string  `json:"stop_reason"`

@@ -42,5 +42,5 @@ func bufferOf(ctx context.Context, editor tool.Buffers, path string, file *os.Fi
 
 // version ignores what an editor may change as it takes the text.
 func (b buffer) version() any {
-	return sha256.Sum256([]byte(text.Newlines(strings.TrimPrefix(b.content, "\uFEFF"))))
+	return sha256.Sum256([]byte(text.Newlines(strings.TrimPrefix(b.content, text.BOM))))
 }

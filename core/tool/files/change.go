@@ -147,10 +147,9 @@ func (c *change) stale() error {
 
 // decode accepts only what it can write back byte for byte.
 func (c *change) decode(raw []byte) error {
-	const utf8Mark = "\uFEFF"
 	switch {
-	case bytes.HasPrefix(raw, []byte(utf8Mark)):
-		c.mark, raw = utf8Mark, raw[len(utf8Mark):]
+	case bytes.HasPrefix(raw, []byte(text.BOM)):
+		c.mark, raw = text.BOM, raw[len(text.BOM):]
 	case bytes.HasPrefix(raw, []byte("\xff\xfe")):
 		c.utf16 = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
 	case bytes.HasPrefix(raw, []byte("\xfe\xff")):
