@@ -48,7 +48,7 @@ func TestAFenceIsLongerThanAnyThatItHolds(t *testing.T) {
 
 func TestResembles(t *testing.T) {
 	for pair, want := range map[[2]string]bool{
-		{"aproval", "approval"}: true, {"apporval", "approval"}: true, {"“Tool_Bash” ", "tool-bash"}: true, {"stp", "Stop"}: true,
+		{"approvl", "approval"}: true, {"apporval", "approval"}: true, {"“Tool_Bash” ", "tool-bash"}: true, {"stp", "Stop"}: true,
 		{"tool-pwsh", "tool-bash"}: false, {"pty", "ptx"}: false, {"", "acp"}: false, {"PostToolUseFailure", "PostToolUse"}: false,
 	} {
 		if got := text.Resembles(pair[0], pair[1]); got != want {
