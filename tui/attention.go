@@ -24,7 +24,7 @@ func (m *model) phase() phase {
 	switch {
 	case m.dialogs.showing():
 		return waiting
-	case m.busy():
+	case m.activity.working():
 		return working
 	case m.attention.phase == fresh:
 		return fresh

@@ -85,7 +85,7 @@ func (m *model) help(string) tea.Cmd {
 // runCommand runs one of the agent's commands, and after it any more that there
 // is to do. What it has to say, errors included, arrives as events.
 func (m *model) runCommand(input string, after func()) tea.Cmd {
-	return m.errand(func(ctx context.Context) then {
+	return m.activity.errand(m.agent.Context(), func(ctx context.Context) then {
 		outcome, err := m.agent.RunCommand(ctx, input)
 		return func() tea.Cmd {
 			m.lastCommand = time.Now()

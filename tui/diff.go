@@ -18,7 +18,7 @@ import (
 
 func (m *model) diff(string) tea.Cmd {
 	agent, asked := m.agent, time.Now()
-	return m.errand(func(ctx context.Context) then {
+	return m.activity.errand(m.agent.Context(), func(ctx context.Context) then {
 		// A repository's configuration can name programs, so Git is confined wherever the agent's commands are.
 		mode := sandbox.ReadOnly
 		if _, own := agent.Permissions(); !own.Confined() || agent.Scope(own).Available() != nil {

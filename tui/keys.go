@@ -52,7 +52,7 @@ func (m *model) draftKey(key tea.KeyPressMsg) tea.Cmd {
 	if !claimed {
 		key = m.bindings.translate(key)
 	}
-	name, empty, working := key.Keystroke(), m.composer.Empty(), m.working()
+	name, empty := key.Keystroke(), m.composer.Empty()
 	again := m.armed == name
 	m.armed = ""
 	m.dialogs.typed()
@@ -63,7 +63,7 @@ func (m *model) draftKey(key tea.KeyPressMsg) tea.Cmd {
 		return m.submit(event.NextStep)
 	case name == "tab" && m.dialogs.showing():
 		m.dialogs.answering = true
-	case name == "tab" && m.busy():
+	case name == "tab" && m.activity.busy():
 		return m.submit(event.NextTurn)
 	case name == "shift+tab":
 		m.cycleMode()
@@ -72,13 +72,13 @@ func (m *model) draftKey(key tea.KeyPressMsg) tea.Cmd {
 	case name == "up" && empty && m.takeBack():
 	case name == "ctrl+c" && !empty:
 		m.composer.Take()
-	case name == "ctrl+c" && working:
+	case name == "ctrl+c" && again, name == "ctrl+d" && empty && !m.activity.stoppable():
+		m.ended = true
+	case name == "ctrl+c" && m.activity.stoppable():
 		m.interrupt(nil)
-	case name == "esc" && working:
+	case name == "esc" && m.activity.working():
 		steering, _ := m.transcript.Waiting()
 		m.interrupt(steering)
-	case name == "ctrl+c" && again, name == "ctrl+d" && empty && !working:
-		m.ended = true
 	case name == "esc" && again:
 		return m.rewind("")
 	case name == "ctrl+c", name == "esc" && empty && m.used:
@@ -91,6 +91,7 @@ func (m *model) draftKey(key tea.KeyPressMsg) tea.Cmd {
 
 // paste never answers a dialog.
 func (m *model) paste(msg tea.PasteMsg) tea.Cmd {
+	m.armed = ""
 	if m.dialogs.answering && m.dialogs.requests[0].Paste(msg.Content) {
 		return nil
 	}

@@ -33,13 +33,12 @@ type model struct {
 	composer   *composer.Composer
 	dialogs    dialogs
 	attention  attention
-	errands    errands
+	activity   activity
 	picker     *picker.Picker // nil when closed
 	pager      *pager.Pager   // likewise
 
 	width, height int
 	live          []string  // the transcript's live part, as of the last batch or tick
-	busySince     time.Time // zero while idle
 	lastCommand   time.Time // when one of the agent's last ended
 	ticking       bool
 	used          bool                      // the session has something in it
@@ -123,7 +122,7 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 // settle starts whatever the new state calls for. No timer runs while idle.
 func (m *model) settle() tea.Cmd {
 	cmd := m.attention.update(m.phase(), m.Preferences.Notifications)
-	if m.ticking || !m.dialogs.waiting() && !m.stopping() && (!m.busy() || !m.Preferences.Animation) {
+	if m.ticking || !m.dialogs.waiting() && !m.footerLags() && (!m.activity.busy() || !m.Preferences.Animation) {
 		return cmd
 	}
 	m.ticking = true
@@ -131,16 +130,11 @@ func (m *model) settle() tea.Cmd {
 	return tea.Batch(cmd, tea.Tick(tickTime, func(time.Time) tea.Msg { return tick{} }))
 }
 
-func (m *model) busy() bool { return !m.busySince.IsZero() }
-
-// stopping reports whether the footer may count work that a command is ending, as no event tells of that.
-func (m *model) stopping() bool {
+// footerLags reports whether the footer may count work that a command is ending, as no event tells of that.
+func (m *model) footerLags() bool {
 	const patience = 10 * time.Second
 	return time.Since(m.lastCommand) < patience && len(m.agent.Background()) > 0
 }
-
-// working reports whether there is anything for Esc to stop.
-func (m *model) working() bool { return m.busy() || m.errands.running > 0 }
 
 func (m *model) resize(width, height int) {
 	if width <= 0 || height <= 0 {
@@ -173,16 +167,12 @@ func (m *model) absorb(items batch) {
 
 func (m *model) observe(ev event.Event) {
 	switch d := ev.Data.(type) {
-	case event.Status:
-		m.busySince = time.Time{}
-		if d.Running {
-			m.busySince = time.Now()
-		}
 	case event.TurnStart:
-		m.used = true
+		m.used, m.armed = true, ""
 	case event.UserMessage:
 		delete(m.sent, d.ID)
 	}
+	m.activity.observe(ev)
 	m.transcript.Apply(ev)
 }
 

@@ -71,8 +71,10 @@ func (m *model) send(draft composer.Draft, queue event.Queue) error {
 // interrupt stops the turn. What was waiting returns to the composer, but for
 // the messages that are to go ahead.
 func (m *model) interrupt(ahead []*event.Message) {
-	m.errands.stop()
-	for _, unread := range m.agent.Cancel() {
+	waiting := m.agent.Cancel()
+	m.absorb(m.feed.take()) // A turn that was only just starting is stopped too.
+	m.activity.stop()
+	for _, unread := range waiting {
 		if slices.Contains(ahead, unread) {
 			if m.agent.Submit(event.NextStep, event.NewPrompt(unread.Content.Text(), unread.Content...)) == nil {
 				continue

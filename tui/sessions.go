@@ -51,7 +51,7 @@ func (m *model) launch(id string) sequel { return sequel{resume: id, permissions
 
 // occupied returns why the session cannot be left or copied now, if it cannot.
 func (m *model) occupied() error {
-	if m.working() {
+	if m.activity.working() {
 		return errors.New(locale.Say("The agent is working; wait, or stop it with {esc}"))
 	}
 	if tasks := m.agent.Background(); len(tasks) > 0 {

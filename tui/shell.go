@@ -32,7 +32,7 @@ func (m *model) shell(script string) tea.Cmd {
 	}
 	show(event.ToolStarted{CallID: id, Name: shell.Name, Arguments: string(llm.AppendJSON(nil, map[string]string{"command": script, "description": script}))})
 	unconfined := m.agent.Scope(sandbox.Policy{Mode: sandbox.FullAccess})
-	return m.errand(func(ctx context.Context) then {
+	return m.activity.errand(m.agent.Context(), func(ctx context.Context) then {
 		result, err := shell.Run(ctx, unconfined, m.agent.Dir(), script, func(tail string) { show(event.Output{CallID: id, Tail: tail}) })
 		if err == nil {
 			notice := core.Reminder(fmt.Sprintf("The user ran this command:\n%s\n\nIt printed:\n%s", script, result.Content.Text()))

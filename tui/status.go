@@ -45,7 +45,7 @@ func (m *model) status(string) tea.Cmd {
 		show()
 		return nil
 	}
-	return m.errand(func(ctx context.Context) then {
+	return m.activity.errand(m.agent.Context(), func(ctx context.Context) then {
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
 		balance, _ := endpoint.Balance(ctx) // A proxy has none to tell.

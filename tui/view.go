@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
@@ -42,8 +41,8 @@ func (m *model) liveArea() (content string, caret *tea.Cursor) {
 	}
 	if m.dialogs.showing() {
 		place(m.dialogs.requests[0].View(m.width, m.height-2, m.dialogs.answering, len(m.dialogs.requests)))
-	} else if m.working() {
-		place([]string{theme.Clip(theme.Faint.Render(m.activity()), m.width)}, nil)
+	} else if m.activity.working() {
+		place([]string{theme.Clip(theme.Faint.Render(m.activity.view(m.Preferences.Animation)), m.width)}, nil)
 	}
 	switch {
 	case m.dialogs.answering:
@@ -64,13 +63,6 @@ func (m *model) liveArea() (content string, caret *tea.Cursor) {
 	return strings.Join(lines, "\n"), caret
 }
 
-func (m *model) activity() string {
-	if !m.busy() || !m.Preferences.Animation {
-		return locale.Say("Working · {esc} stops")
-	}
-	return locale.Say("Working %s · {esc} stops", time.Since(m.busySince).Truncate(time.Second))
-}
-
 func (m *model) header() string {
 	return theme.Strong.Render(m.Program) + theme.Faint.Render(" "+m.Version+" · "+m.place()+" · "+locale.Say("? for keys"))
 }
@@ -88,7 +80,7 @@ func (m *model) footer() string {
 		fields = append(fields, locale.Say("ctx %d%%", 100*m.transcript.Context/model.ContextWindow))
 	}
 	fields = append(fields, m.spending()...)
-	if n := len(m.agent.Background()); n > 0 && !m.busy() {
+	if n := len(m.agent.Background()); n > 0 && !m.activity.busy() {
 		fields = append(fields, locale.Say("%d in the background", n))
 	}
 	mode, rest := m.mode(), func() string { return strings.Join(append([]string{""}, fields...), " · ") }

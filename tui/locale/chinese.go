@@ -175,6 +175,7 @@ var chinese = map[string]string{ //nolint:gosec // These are labels, not credent
 	"… 1 line ({ctrl+o})":              "… 1 行（{ctrl+o}）",
 	"← back":                           "← 返回",
 	"↑ edits":                          "↑ 编辑",
+	"Stopping…":                        "正在停止…",
 
 	// From the engine: commands, the plan's question and the verbs of tools.
 	"Ask something without adding it to the conversation":            "顺便问一句，不计入对话",

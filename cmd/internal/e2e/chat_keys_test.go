@@ -114,3 +114,19 @@ func TestTypingNeverGrantsAccess(t *testing.T) {
 	chat.quit()
 	w.equal(w.exists("../granted"), false)
 }
+
+func TestLeavingDoesNotWaitForATurnToStop(t *testing.T) {
+	const stubborn = "trap '' TERM; echo stub''born; while :; do sleep 0.01; done"
+	for name, keys := range map[string][2]string{
+		"turn": {"Go", ctrlC + ctrlC + ctrlC}, "after esc": {"Go", esc + ctrlC + ctrlC}, "ctrl+d": {"Go", ctrlC + ctrlD}, "own command": {"!" + stubborn, ctrlC + ctrlC + ctrlC},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.api.Script(use(bash(stubborn)))
+			chat := w.chat()
+			chat.run(keys[0], "stubborn")
+			chat.press(keys[1])
+			chat.ends(0)
+		})
+	}
+}

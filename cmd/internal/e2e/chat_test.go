@@ -30,9 +30,14 @@ func (w *world) chat(args ...string) *terminal {
 	return t
 }
 
+// idles goes by the title, which no size of window cuts short.
 func (t *terminal) idles() {
 	t.Helper()
-	t.eventually("the turn to end", func() bool { return !strings.Contains(t.screen(), "esc stops") })
+	t.eventually("the turn to end", func() bool {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		return !strings.HasPrefix(t.title, "Working") && !strings.HasPrefix(t.title, "Waiting")
+	})
 }
 
 func (t *terminal) quit() {

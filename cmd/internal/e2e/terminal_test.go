@@ -24,12 +24,14 @@ type terminal struct {
 	mu       sync.Mutex
 	emulator *vt.Emulator
 	raw      strings.Builder
+	title    string
 }
 
 func (w *world) terminal(args ...string) *terminal {
 	w.Helper()
 	const width, height = 100, 30
 	t := &terminal{world: w, cmd: w.command(args...), emulator: vt.NewEmulator(width, height), drained: make(chan struct{})}
+	t.emulator.SetCallbacks(vt.Callbacks{Title: func(title string) { t.title = title }})
 	var err error
 	t.pty, err = pty.StartWithSize(t.cmd, &pty.Winsize{Cols: width, Rows: height})
 	w.check(err)
