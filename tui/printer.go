@@ -6,8 +6,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
-
-	"github.com/deepseek/deepseek/tui/theme"
 )
 
 // printed says that the print in flight has reached the terminal.
@@ -27,13 +25,13 @@ func (p *printer) print(size func() (width, height int)) tea.Cmd {
 	if p.busy || len(p.waiting) == 0 {
 		return nil
 	}
-	const tabStop = 8
 	width, _ := size()
+	rows := func(line string) int { return max(ansi.StringWidth(line)-1, 0) / width }
 	lines := strings.Split(strings.Join(p.waiting, "\n"), "\n")
 	for i, line := range lines {
-		// Bubble Tea gives a tab no width, so it would miscount the rows of a line that wraps.
-		if tabs := strings.Count(line, "\t"); tabs > 0 && ansi.StringWidth(line)+tabs*tabStop > width {
-			lines[i] = theme.ExpandTabs(line)
+		// Bubble Tea gives a tab no width, so spaces stand in where it would miscount a line's rows.
+		if spaced := strings.ReplaceAll(line, "\t", "        "); spaced != line && rows(spaced) != rows(line) {
+			lines[i] = spaced
 		}
 	}
 	p.waiting, p.busy = nil, true

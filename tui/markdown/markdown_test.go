@@ -41,6 +41,11 @@ func TestRendering(t *testing.T) {
 		"> a quote of words that wrap":                             "│ a quote of words\n│ that wrap",
 		"see abcdefghijklmnopqrstuvwxyz now":                       "see\nabcdefghijklmnopqrst\nuvwxyz\nnow",
 		"twenty columns exact and `more code to be wrapped`":       "twenty columns exact\nand more code to be\nwrapped",
+		"**注意：**这是*对。*的":                                           "注意：这是对。的",
+		"用**`a*中`**和**“b”**。":                                      "用a*中和“b”。",
+		"* 好：**`c`** \\*中\\*":                                      "• 好：c *中*",
+		"| a | b |\n|-|-|\n| **甲：**乙 | 界 |":                        " a      │ b\n────────┼────────\n 甲：乙 │ 界",
+		"__init__.py, _it_":                                        "__init__.py, it",
 		"[unused]: reference":                                      "[unused]: reference",
 	} {
 		whole := render(source, len(source), 20)
