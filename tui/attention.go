@@ -22,7 +22,7 @@ const (
 
 func (m *model) phase() phase {
 	switch {
-	case m.dialogs.showing():
+	case m.dialogs.Showing():
 		return waiting
 	case m.activity.working():
 		return working

@@ -68,8 +68,13 @@ func (m *model) chooseEffort(choice core.Choice) tea.Cmd {
 }
 
 func (m *model) setModel(choice core.Choice, save bool) tea.Cmd {
+	was, _ := m.agent.Model()
 	if err := m.agent.SetModel(choice); err != nil {
 		return m.fail(err)
+	}
+	listed := slices.ContainsFunc(m.engine.Choices(was), func(c core.Choice) bool { return c.Model == choice.Model })
+	if choice.Model != "" && !listed && m.engine.Prices[choice.Model] == nil {
+		m.say(theme.Warning, locale.Say("! %s is not a model that /model lists; its name is sent as it is", choice.Model))
 	}
 	m.say(theme.Plain, locale.Say("From the next request: %s", m.modelName()))
 	if err := m.agent.Ready(); err != nil {

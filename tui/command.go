@@ -77,7 +77,6 @@ func (m *model) help(string) tea.Cmd {
 	for _, item := range m.menu() {
 		pairs = append(pairs, [2]string{"/" + item.Name, item.Description})
 	}
-	m.transcript.Command("help")
 	m.transcript.Note(slices.Concat(theme.Table(pairs, m.width), []string{""}, theme.Columns(m.bindings.help(), m.width))...)
 	return nil
 }

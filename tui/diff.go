@@ -34,11 +34,11 @@ func (m *model) diff(string) tea.Cmd {
 				return m.fail(errors.New(locale.Say("/diff needs a Git repository: %s", text.Brief(err.Error(), 200))))
 			case patch == "":
 				m.say(theme.Plain, locale.Say("Nothing has changed since the last commit"))
-			case m.dialogs.lastKey.After(asked): // The pager would take keys that are meant for the draft.
+			case m.dialogs.TypedSince(asked): // The pager would take keys that are meant for the draft.
 				m.transcript.Note(patchLines(patch, m.width)...)
 			default:
 				m.pager = pager.New(func(width int) []string { return patchLines(patch, width) }, m.width, m.height)
-				m.pager.Key(tea.KeyPressMsg{Code: tea.KeyHome})
+				m.pager.Top()
 			}
 			return nil
 		}

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/tui/dialog"
 )
 
 // frameTime is the least time between batches, so that keys never wait behind deltas.
@@ -22,7 +23,7 @@ type feed struct {
 	pending batch
 }
 
-// A batch holds events, and the requests and withdrawals of dialogs.
+// A batch holds events, and requests for dialogs.
 type batch []any
 
 func newFeed() *feed { return &feed{ready: make(chan struct{}, 1), closed: make(chan struct{})} }
@@ -32,6 +33,8 @@ func (f *feed) observe(ev event.Event) {
 		f.add(ev)
 	}
 }
+
+func (f *feed) request(r dialog.Request) { f.add(r) }
 
 func (f *feed) add(item any) {
 	f.mu.Lock()

@@ -18,20 +18,20 @@ func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
 	case name == "ctrl+l":
 		return tea.ClearScreen
 	case m.pager != nil:
-		m.dialogs.typed()
+		m.dialogs.Blur()
 		if name == "ctrl+o" || m.pager.Key(key) {
 			m.pager = nil
 		}
 	case name == "ctrl+o":
 		m.pager = pager.New(m.transcript.Full, m.width, m.height)
-	case m.dialogs.answering:
-		cmd, drafted := m.dialogs.key(key)
+	case m.dialogs.Answering() && name != "ctrl+c": // That stops the turn, or the model could ask for ever.
+		cmd, drafted := m.dialogs.Key(key)
 		for _, key := range drafted {
 			cmd = tea.Batch(cmd, m.draftKey(key))
 		}
 		return cmd
 	case m.picker != nil:
-		m.dialogs.typed()
+		m.dialogs.Blur()
 		choose, closed := m.picker.Key(key)
 		if closed {
 			m.picker = nil
@@ -55,14 +55,14 @@ func (m *model) draftKey(key tea.KeyPressMsg) tea.Cmd {
 	name, empty := key.Keystroke(), m.composer.Empty()
 	again := m.armed == name
 	m.armed = ""
-	m.dialogs.typed()
+	m.dialogs.Blur()
 	switch {
 	case claimed:
 		return m.composer.Update(key)
 	case name == "enter":
 		return m.submit(event.NextStep)
-	case name == "tab" && m.dialogs.showing():
-		m.dialogs.answering = true
+	case name == "tab" && m.dialogs.Showing():
+		m.dialogs.Focus()
 	case name == "tab" && m.activity.busy():
 		return m.submit(event.NextTurn)
 	case name == "shift+tab":
@@ -92,10 +92,10 @@ func (m *model) draftKey(key tea.KeyPressMsg) tea.Cmd {
 // paste never answers a dialog.
 func (m *model) paste(msg tea.PasteMsg) tea.Cmd {
 	m.armed = ""
-	if m.dialogs.answering && m.dialogs.requests[0].Paste(msg.Content) {
+	if m.pager != nil && m.pager.Paste(msg.Content) || m.dialogs.Paste(msg.Content) {
 		return nil
 	}
-	m.dialogs.typed()
+	m.dialogs.Blur()
 	if m.picker != nil {
 		m.picker.Paste(msg.Content)
 		return nil

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -10,6 +9,7 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/plan"
 	"github.com/deepseek/deepseek/tui/composer"
+	"github.com/deepseek/deepseek/tui/dialog"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/pager"
 	"github.com/deepseek/deepseek/tui/picker"
@@ -31,7 +31,7 @@ type model struct {
 	feed       *feed
 	transcript *transcript.Transcript
 	composer   *composer.Composer
-	dialogs    dialogs
+	dialogs    dialog.Queue
 	attention  attention
 	activity   activity
 	picker     *picker.Picker // nil when closed
@@ -51,7 +51,7 @@ type model struct {
 func newModel(t *terminal, agent *core.Agent, feed *feed) *model {
 	width, height := t.size()
 	m := &model{terminal: t, agent: agent, feed: feed, transcript: transcript.New(agent.Describe, width), sent: map[string]composer.Draft{}}
-	m.dialogs.transcript, m.transcript.Meter.Prices = m.transcript, t.engine.Prices
+	m.dialogs.Transcript, m.transcript.Meter.Prices = m.transcript, t.engine.Prices
 
 	var stored []event.Event
 	for _, item := range feed.take() {
@@ -77,7 +77,7 @@ func (m *model) start(s sequel) tea.Cmd {
 		m.say(theme.Warning, locale.Say("! This session keeps its own mode, %s", now))
 	}
 	m.composer.Restore(s.draft)
-	first := m.enter(composer.Draft{Text: m.Task}, event.NextTurn)
+	first := m.enter(composer.Draft{Text: m.Task}, event.NextStep)
 	if m.Pick {
 		first = m.pickSession(m.launch)
 	}
@@ -99,6 +99,8 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 		cmd = m.submit(event.NextStep)
 	case composer.Notice:
 		m.say(theme.Warning, "! "+string(msg))
+	case dialog.Held:
+		m.dialogs.Release(msg)
 	case then:
 		cmd = msg()
 	case tea.WindowSizeMsg:
@@ -122,7 +124,8 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 // settle starts whatever the new state calls for. No timer runs while idle.
 func (m *model) settle() tea.Cmd {
 	cmd := m.attention.update(m.phase(), m.Preferences.Notifications)
-	if m.ticking || !m.dialogs.waiting() && !m.footerLags() && (!m.activity.busy() || !m.Preferences.Animation) {
+	clock, unfocused := m.activity.busy() && m.Preferences.Animation, m.dialogs.Showing() && !m.dialogs.Answering()
+	if m.ticking || !clock && !unfocused && !m.footerLags() {
 		return cmd
 	}
 	m.ticking = true
@@ -140,7 +143,8 @@ func (m *model) resize(width, height int) {
 	if width <= 0 || height <= 0 {
 		return
 	}
-	m.width, m.height, m.transcript.Width = width, height, width
+	m.width, m.height = width, height
+	m.transcript.Width, m.dialogs.Height = width, height-2
 	m.composer.SetSize(width, max(height*2/3, 1))
 	if m.pager != nil {
 		m.pager.SetSize(width, height)
@@ -153,15 +157,13 @@ func (m *model) absorb(items batch) {
 		switch item := item.(type) {
 		case event.Event:
 			m.observe(item)
-		case *request:
-			m.dialogs.set(append(m.dialogs.requests, item))
-		case withdrawal:
-			m.dialogs.set(slices.DeleteFunc(slices.Clone(m.dialogs.requests), func(r *request) bool { return r == item.request }))
+		case dialog.Request:
+			m.dialogs.Apply(item)
 		}
 	}
 	m.live = m.transcript.Live(time.Now())
 	if m.composer.Empty() && m.picker == nil && m.pager == nil {
-		m.dialogs.consider()
+		m.dialogs.Offer()
 	}
 }
 

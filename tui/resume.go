@@ -12,6 +12,7 @@ import (
 	"github.com/deepseek/deepseek/core/session"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/picker"
+	"github.com/deepseek/deepseek/tui/theme"
 )
 
 func (m *model) resume(id string) tea.Cmd {
@@ -25,7 +26,7 @@ func (m *model) pickSession(way func(id string) sequel) tea.Cmd {
 	if m.engine.Sessions == nil {
 		return m.fail(errors.New(locale.Say("This profile keeps no sessions")))
 	}
-	list := picker.New(locale.Say("Sessions started in %s", tilde(m.agent.Dir())))
+	list := picker.New(locale.Say("Sessions started in %s", theme.Path(m.agent.Dir())))
 	m.picker, list.Loading = list, true
 	return later(func() then {
 		headers, err := m.engine.Sessions.List(m.agent.Dir())

@@ -1,8 +1,11 @@
 package tui
 
 import (
+	"os"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -26,22 +29,31 @@ func (m *model) enter(draft composer.Draft, queue event.Queue) tea.Cmd {
 	input := strings.TrimSpace(draft.Text)
 	name, args := core.SplitCommand(input)
 	own, isOwn := m.ownCommand(name)
+	script, isShell := strings.CutPrefix(draft.Text, composer.ShellMark)
+	refuse := func(why string) tea.Cmd {
+		m.say(theme.Warning, why)
+		m.composer.Restore(draft)
+		return nil
+	}
 	switch command, known := m.agent.Command(name); {
+	case queue == event.NextTurn && (isOwn || command.Run != nil || isShell):
+		return refuse(locale.Say("! Only a prompt can be queued; {enter} runs this now"))
 	case command.Name == "rewind" && args == "":
 		return m.rewind("")
 	case isOwn && own.usage == "" && args != "":
-		m.say(theme.Warning, locale.Say("! /%s takes nothing after it", name))
-		m.composer.Restore(draft)
+		return refuse(locale.Say("! /%s takes nothing after it", name))
 	case isOwn:
+		m.transcript.Command(name, args)
 		return own.run(args)
 	case input == "" || input == keysDraft:
-	case len(input) > 1 && input[0] == '!':
-		return m.shell(input[1:])
+	case isShell && input == composer.ShellMark:
+		return refuse(locale.Say("! Give a command after the !, as in !git status"))
+	case isShell:
+		return m.shell(script)
 	case command.Run != nil:
 		return m.runCommand(input, nil)
-	case name != "" && !known:
-		m.say(theme.Warning, locale.Say("! There is no command /%s; /help lists them", name))
-		m.composer.Restore(draft)
+	case !known && meantAsCommand(draft.Text, name):
+		return refuse(locale.Say("! There is no command /%s; /help lists them, and a space before it sends it as text", name))
 	default:
 		if err := m.send(draft, queue); err != nil {
 			m.composer.Restore(draft)
@@ -49,6 +61,13 @@ func (m *model) enter(draft composer.Draft, queue event.Queue) tea.Cmd {
 		}
 	}
 	return nil
+}
+
+// meantAsCommand tells a mistyped command from a comment, or a path such as /tmp.
+func meantAsCommand(draft, name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	_, err := os.Lstat("/" + name)
+	return draft[0] == '/' && unicode.IsLetter(first) && err != nil
 }
 
 func (m *model) send(draft composer.Draft, queue event.Queue) error {

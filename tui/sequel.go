@@ -10,6 +10,7 @@ import (
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/tui/composer"
+	"github.com/deepseek/deepseek/tui/dialog"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )
@@ -69,7 +70,7 @@ func (t *terminal) begin(s sequel) tea.Cmd {
 func (t *terminal) open(s sequel, feed *feed) (*core.Agent, error) {
 	engine, opts := *t.engine, t.Agent
 	opts.Resume, opts.Model, opts.Permissions = s.resume, cmp.Or(s.model, opts.Model), s.permissions
-	opts.Observe, opts.Human, opts.Replay = feed.observe, human{feed}, true
+	opts.Observe, opts.Human, opts.Replay = feed.observe, dialog.Human(feed.request), true
 	if s.ceiling != "" {
 		engine.Ceiling, engine.Permissions.Mode = narrower(engine.Ceiling, s.ceiling), narrower(engine.Permissions.Mode, s.ceiling)
 	}

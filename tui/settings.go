@@ -23,7 +23,7 @@ func onOff(on bool) string {
 func (m *model) settings(string) tea.Cmd {
 	p := m.Preferences
 	item := func(key, value, about string, choose func() tea.Cmd) picker.Item {
-		return picker.Item{Label: key + ": " + value, Detail: cmp.Or(tilde(p.Sources[key]), locale.Say("from the profile")), Preview: about, Choose: choose}
+		return picker.Item{Label: key + ": " + value, Detail: cmp.Or(theme.Path(p.Sources[key]), locale.Say("from the profile")), Preview: about, Choose: choose}
 	}
 	toggle := func(key string, on *bool, about string) picker.Item {
 		return item(key, onOff(*on), about, func() tea.Cmd { return m.toggle(key, on) })

@@ -57,9 +57,9 @@ func (m *model) export(name string) tea.Cmd {
 		err := m.writeMarkdown(path)
 		return func() tea.Cmd {
 			if err != nil {
-				return m.fail(errors.New(locale.Say("Cannot write %s: %v; give /export another name", tilde(path), text.Cause(err))))
+				return m.fail(errors.New(locale.Say("Cannot write %s: %v; give /export another name", theme.Path(path), text.Cause(err))))
 			}
-			m.say(theme.Plain, locale.Say("Saved as %s", tilde(path)))
+			m.say(theme.Plain, locale.Say("Saved as %s", theme.Path(path)))
 			return nil
 		}
 	})

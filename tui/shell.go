@@ -17,6 +17,7 @@ import (
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/bash"
 	"github.com/deepseek/deepseek/tui/locale"
+	"github.com/deepseek/deepseek/tui/transcript"
 )
 
 // shell runs the user's own command, outside the sandbox. It is shown as the
@@ -41,12 +42,14 @@ func (m *model) shell(script string) tea.Cmd {
 			}
 			err = m.agent.Deliver(event.NextStep, event.NewContext("user-shell", notice), false)
 		}
-		if ctx.Err() != nil {
-			result = tool.Text(locale.Say("Stopped"))
-		} else if err != nil {
+		if err != nil {
 			result = tool.Text(err.Error())
 		}
-		show(event.ToolFinished{Meta: result.Meta, Message: event.NewResult(event.ToolResult{CallID: id, Content: result.Content, IsError: err != nil})})
+		finished := event.ToolFinished{Meta: result.Meta, Message: event.NewResult(event.ToolResult{CallID: id, Content: result.Content, IsError: err != nil})}
+		if err != nil && ctx.Err() != nil {
+			finished.Error = &event.ToolError{Name: transcript.Aborted}
+		}
+		show(finished)
 		return func() tea.Cmd { return nil }
 	})
 }

@@ -56,7 +56,7 @@ func (t *terminal) signedIn() tea.Cmd {
 	if err != nil {
 		return t.retreat(p.next, err)
 	}
-	t.printer.add(theme.Good.Render("✓ ")+theme.Plain.Render(locale.Say("Saved in %s, which only you can read", tilde(path))), "")
+	t.printer.add(theme.Good.Render("✓ ")+theme.Plain.Render(locale.Say("Saved in %s, which only you can read", theme.Path(path))), "")
 	if t.SignIn {
 		return t.retreat(p.next, nil)
 	}

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -23,7 +22,7 @@ func (m *model) status(string) tea.Cmd {
 	var loaded []string
 	if loader, ok := core.Find[*instructions.Loader](m.agent); ok {
 		for _, path := range loader.Loaded() {
-			loaded = append(loaded, tilde(path))
+			loaded = append(loaded, theme.Path(path))
 		}
 	}
 	pairs := [][2]string{
@@ -38,7 +37,6 @@ func (m *model) status(string) tea.Cmd {
 		{locale.Say("Instructions"), strings.Join(loaded, "\n")},
 	}
 	show := func() {
-		m.transcript.Command("status")
 		m.transcript.Note(theme.Table(slices.DeleteFunc(pairs, func(pair [2]string) bool { return pair[1] == "" }), m.width)...)
 	}
 	if !strings.HasPrefix(choice.Provider, "deepseek") {
@@ -102,15 +100,7 @@ func (m *model) spending() []string {
 func (m *model) place() string {
 	dir := m.agent.Dir()
 	if branch := git.Branch(dir); branch != "" {
-		return tilde(dir) + " (" + branch + ")"
+		return theme.Path(dir) + " (" + branch + ")"
 	}
-	return tilde(dir)
-}
-
-func tilde(path string) string {
-	home, _ := os.UserHomeDir() // Without one there is nothing to shorten.
-	if rest, ok := strings.CutPrefix(path, home); ok && len(home) > 1 && (rest == "" || os.IsPathSeparator(rest[0])) {
-		return "~" + rest
-	}
-	return path
+	return theme.Path(dir)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/tui/composer"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )
@@ -20,7 +21,12 @@ const keysDraft = "?"
 // view draws the pager, or else the live area.
 func (m *model) view() (view tea.View) {
 	if m.pager != nil {
-		view.Content, view.AltScreen = m.pager.View(), true
+		var alert string
+		if m.dialogs.Showing() {
+			alert = waiting.String()
+		}
+		view.Content, view.Cursor = m.pager.View(alert)
+		view.AltScreen = true
 	} else {
 		view.Content, view.Cursor = m.liveArea()
 	}
@@ -39,18 +45,18 @@ func (m *model) liveArea() (content string, caret *tea.Cursor) {
 		}
 		controls = append(controls, lines...)
 	}
-	if m.dialogs.showing() {
-		place(m.dialogs.requests[0].View(m.width, m.height-2, m.dialogs.answering, len(m.dialogs.requests)))
+	if m.dialogs.Showing() {
+		place(m.dialogs.View())
 	} else if m.activity.working() {
 		place([]string{theme.Clip(theme.Faint.Render(m.activity.view(m.Preferences.Animation)), m.width)}, nil)
 	}
 	switch {
-	case m.dialogs.answering:
+	case m.dialogs.Answering():
 	case m.picker != nil:
 		place(m.picker.View(m.width, m.height-len(controls)-2))
 	default:
 		place(m.composer.View())
-		if m.composer.Is(keysDraft) {
+		if m.composer.Folded() == keysDraft {
 			place(theme.Columns(m.bindings.help(), m.width), nil)
 		}
 	}
@@ -67,13 +73,23 @@ func (m *model) header() string {
 	return theme.Strong.Render(m.Program) + theme.Faint.Render(" "+m.Version+" · "+m.place()+" · "+locale.Say("? for keys"))
 }
 
+// nextKey warns of what one more key would do, if that is out of the ordinary.
+func (m *model) nextKey() string {
+	switch {
+	case m.armed == "ctrl+c":
+		return locale.Say("{ctrl+c} again to exit")
+	case m.armed == "esc":
+		return locale.Say("{esc} again to rewind")
+	case strings.HasPrefix(m.composer.Folded(), composer.ShellMark) && !m.dialogs.Answering() && m.picker == nil:
+		return locale.Say("{enter} runs this in your shell, outside the sandbox")
+	}
+	return ""
+}
+
 // footer drops fields when it is narrow: the model first, and the mode last.
 func (m *model) footer() string {
-	switch m.armed {
-	case "ctrl+c":
-		return theme.Clip(theme.Warning.Render(locale.Say("{ctrl+c} again to exit")), m.width)
-	case "esc":
-		return theme.Clip(theme.Warning.Render(locale.Say("{esc} again to rewind")), m.width)
+	if warning := m.nextKey(); warning != "" {
+		return theme.Clip(theme.Warning.Render(warning), m.width)
 	}
 	fields := []string{m.modelName()}
 	if _, model := m.agent.Model(); m.transcript.Context > 0 {
@@ -98,12 +114,15 @@ func (m *model) footer() string {
 
 // farewell is what stays on the screen after the chat.
 func (m *model) farewell() []string {
-	lines := m.transcript.Take()
+	var lines []string
 	if summary := m.spending(); summary != nil {
 		lines = append(lines, theme.Faint.Render(strings.Join(summary, " · ")))
 	}
 	if m.stored() && (m.next == nil || !m.next.discard && m.next.resume != m.agent.ID()) {
 		lines = append(lines, theme.Faint.Render(locale.Say("To continue: %s --resume %s", m.Program, m.agent.ID())))
 	}
-	return lines
+	if lines != nil {
+		lines = slices.Insert(lines, 0, "")
+	}
+	return append(m.transcript.Take(), lines...)
 }

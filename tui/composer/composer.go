@@ -52,6 +52,9 @@ type Composer struct {
 	files   files
 }
 
+// ShellMark, at the very start of a draft, makes it a command for the user's shell.
+const ShellMark = "!"
+
 const prompt = "> "
 
 // New returns an empty composer. It reads nothing until a key calls for it.
@@ -79,8 +82,8 @@ func (c *Composer) SetVim(on bool) {
 // Empty reports whether there is no draft.
 func (c *Composer) Empty() bool { return c.editor.Value() == "" }
 
-// Is reports whether the draft is exactly this, at no cost however long it is.
-func (c *Composer) Is(text string) bool { return c.editor.Value() == text }
+// Folded returns the draft at no cost however long it is, to be compared but not shown.
+func (c *Composer) Folded() string { return c.editor.Value() }
 
 // Text returns the draft, unfolded, and leaves it as it is.
 func (c *Composer) Text() string { return c.draft(c.editor.Value()).Text }

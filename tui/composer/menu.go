@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/deepseek/deepseek/tui/theme"
 )
@@ -139,22 +138,10 @@ func matchCommands(items []Item, query string) []choice {
 	return slices.Concat(exact, prefixed, fuzzy)
 }
 
-func (m *menu) view(width, rows int) (lines []string) {
-	top := max(m.selected-rows+1, 0)
-	column := 0
-	for _, choice := range m.choices {
-		column = max(column, min(ansi.StringWidth(choice.label), width/3))
+func (m *menu) view(width, rows int) []string {
+	pairs := make([][2]string, len(m.choices))
+	for i, choice := range m.choices {
+		pairs[i] = [2]string{choice.label, choice.detail}
 	}
-	for i := top; i < min(top+rows, len(m.choices)); i++ {
-		choice := m.choices[i]
-		line := "  " + theme.Plain.Render(choice.label)
-		if i == m.selected {
-			line = theme.Accent.Render("› ") + theme.Strong.Render(choice.label)
-		}
-		if choice.detail != "" {
-			line += strings.Repeat(" ", max(column-ansi.StringWidth(choice.label), 0)+2) + theme.Faint.Render(choice.detail)
-		}
-		lines = append(lines, theme.Clip(strings.ReplaceAll(line, "\n", " "), width))
-	}
-	return lines
+	return theme.Menu(pairs, m.selected, width, rows)
 }

@@ -35,6 +35,9 @@ func (c *Composer) paste(content string) tea.Cmd {
 		c.editor.Insert(strings.Join(images, " "))
 		return nil
 	}
+	if c.editor.Before() == "" && strings.HasPrefix(content, ShellMark) {
+		c.editor.Insert(" ") // Many a log starts so, and must not run.
+	}
 	switch start, again := c.editor.Follows(content); {
 	case !again:
 		c.editor.Insert(c.fold(content))

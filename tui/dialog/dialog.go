@@ -1,5 +1,3 @@
-// Package dialog asks the person for approvals and answers. Nothing is ever
-// preselected, so a stray Enter grants nothing.
 package dialog
 
 import (
@@ -13,13 +11,16 @@ import (
 	"github.com/deepseek/deepseek/tui/composer/editor"
 )
 
-// A Dialog is a series of pages, each with one choice to make.
-type Dialog struct {
-	plan     string
-	subject  []string
+// A dialog is a series of pages, each with one choice to make.
+type dialog struct {
+	// What is being decided goes in the transcript, where all of it can be read however long it is.
+	plan    string // Markdown
+	subject []string
+
 	pages    []*page
 	at       int
 	approval bool
+	outcome  chan []choice // it gets none if they are declined
 }
 
 // A page has numbered options, the last of which is to write something.
@@ -28,27 +29,23 @@ type page struct {
 	options       []string
 	multi         bool
 
-	Choice
+	choice
 	cursor int // from 1; 0 is on no option
 	field  editor.Editor
 }
 
-// A Choice is the outcome of a page. The zero Choice declines.
-type Choice struct {
-	Options []int // from 0, in order
-	Words   string
+// A choice is the outcome of a page.
+type choice struct {
+	picked []int // options, from 0, in order
+	words  string
 }
 
-func (c Choice) made() bool { return len(c.Options) > 0 || c.Words != "" }
-
-// Subject returns what is being decided, as Markdown and as lines. It goes in
-// the transcript, where all of it can be read however long it is.
-func (d *Dialog) Subject() (markdown string, lines []string) { return d.plan, d.subject }
+func (c choice) made() bool { return len(c.picked) > 0 || c.words != "" }
 
 func (p *page) writing() bool { return p.cursor == len(p.options) }
 
-// Wants reports whether a key can be meant for the dialog, and not for the draft.
-func (d *Dialog) Wants(key tea.KeyPressMsg) bool {
+// wants reports whether a key can be meant for the dialog, and not for the draft.
+func (d *dialog) wants(key tea.KeyPressMsg) bool {
 	p := d.pages[d.at]
 	switch name := key.Keystroke(); {
 	case p.writing():
@@ -61,13 +58,13 @@ func (d *Dialog) Wants(key tea.KeyPressMsg) bool {
 	}
 }
 
-// Grants reports whether a key would by itself give access.
-func (d *Dialog) Grants(key tea.KeyPressMsg) bool {
+// grants reports whether a key would by itself give access.
+func (d *dialog) grants(key tea.KeyPressMsg) bool {
 	return d.approval && !d.pages[0].writing() && (key.Keystroke() == "1" || key.Keystroke() == "2")
 }
 
-// Key handles a key, and returns each page's choice once all are made, or none if they are declined.
-func (d *Dialog) Key(key tea.KeyPressMsg) (choices []Choice, made bool) {
+// key handles a key, and returns each page's choice once all are made, or none if they are declined.
+func (d *dialog) key(key tea.KeyPressMsg) (choices []choice, made bool) {
 	p := d.pages[d.at]
 	switch name := key.Keystroke(); {
 	case name == "esc" || name == "ctrl+c":
@@ -82,7 +79,7 @@ func (d *Dialog) Key(key tea.KeyPressMsg) (choices []Choice, made bool) {
 		return nil, false
 	}
 	for _, p := range d.pages {
-		choices = append(choices, p.Choice)
+		choices = append(choices, p.choice)
 	}
 	return choices, true
 }
@@ -97,9 +94,9 @@ func (p *page) key(key tea.KeyPressMsg) bool {
 	case name == "down":
 		p.cursor = min(p.cursor+1, len(p.options))
 	case name == "enter" && (p.writing() || p.multi):
-		p.Words = strings.TrimSpace(p.field.Value())
+		p.words = strings.TrimSpace(p.field.Value())
 		if !p.multi {
-			p.Options = nil
+			p.picked = nil
 		}
 		return p.writing() || p.made()
 	case p.writing():
@@ -114,21 +111,21 @@ func (p *page) key(key tea.KeyPressMsg) bool {
 }
 
 func (p *page) pick() (settled bool) {
-	switch i, ticked := slices.BinarySearch(p.Options, p.cursor-1); {
+	switch i, ticked := slices.BinarySearch(p.picked, p.cursor-1); {
 	case p.writing():
 	case !p.multi:
-		p.Choice = Choice{Options: []int{p.cursor - 1}}
+		p.choice = choice{picked: []int{p.cursor - 1}}
 		return true
 	case ticked:
-		p.Options = slices.Delete(p.Options, i, i+1)
+		p.picked = slices.Delete(p.picked, i, i+1)
 	default:
-		p.Options = slices.Insert(p.Options, i, p.cursor-1)
+		p.picked = slices.Insert(p.picked, i, p.cursor-1)
 	}
 	return false
 }
 
-// Paste takes text if something is being written, and reports whether it did.
-func (d *Dialog) Paste(content string) bool {
+// paste takes text if something is being written, and reports whether it did.
+func (d *dialog) paste(content string) bool {
 	p := d.pages[d.at]
 	if p.writing() {
 		p.field.Insert(text.Printable(text.Newlines(content)))

@@ -1,47 +1,56 @@
-package tui
+package dialog
 
 import (
 	"context"
+	"slices"
 
 	"github.com/deepseek/deepseek/core/tool"
-	"github.com/deepseek/deepseek/tui/dialog"
 )
 
-type (
-	// A request is a dialog that the agent is waiting on.
-	request struct {
-		*dialog.Dialog
-		choices chan []dialog.Choice
-	}
-	// A withdrawal takes a request back unanswered.
-	withdrawal struct{ *request }
-)
+// A Request is a change for [Queue.Apply] to make.
+type Request struct {
+	dialog    *dialog
+	withdrawn bool
+}
 
-// human is the [tool.Human] at this terminal.
-type human struct{ feed *feed }
+// A Human is the [tool.Human] at this terminal. The function carries requests
+// to a [Queue], in order, and must not block.
+type Human func(Request)
 
-func (h human) choose(ctx context.Context, d *dialog.Dialog) ([]dialog.Choice, error) {
-	r := &request{d, make(chan []dialog.Choice, 1)}
-	h.feed.add(r)
+func (post Human) choose(ctx context.Context, d *dialog) ([]choice, error) {
+	d.outcome = make(chan []choice, 1)
+	post(Request{dialog: d})
 	select {
-	case choices := <-r.choices:
+	case choices := <-d.outcome:
 		return choices, nil
 	case <-ctx.Done():
-		h.feed.add(withdrawal{r})
+		post(Request{dialog: d, withdrawn: true})
 		return nil, ctx.Err()
 	}
 }
 
-func (h human) Approve(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
-	approval.Dir = tilde(approval.Dir)
-	choices, err := h.choose(ctx, dialog.Approval(approval))
-	return dialog.Decision(choices), err
+// Approve asks whether a call may have more access.
+func (post Human) Approve(ctx context.Context, request tool.Approval) (tool.Decision, error) {
+	choices, err := post.choose(ctx, approval(request))
+	if choices == nil {
+		return tool.Decision{}, err
+	}
+	c := choices[0]
+	return tool.Decision{Allow: len(c.picked) > 0, Remember: slices.Contains(c.picked, 1), Note: c.words}, nil
 }
 
-func (h human) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answer, error) {
-	choices, err := h.choose(ctx, dialog.Questions(questions))
+// Ask puts the model's questions, a page each.
+func (post Human) Ask(ctx context.Context, asked []tool.Question) (answers []tool.Answer, err error) {
+	choices, err := post.choose(ctx, questions(asked))
 	if err == nil && choices == nil {
 		err = tool.ErrDeclined
 	}
-	return dialog.Answers(questions, choices), err
+	for i, c := range choices {
+		answer := tool.Answer{ID: asked[i].ID, Custom: c.words}
+		for _, option := range c.picked {
+			answer.Selected = append(answer.Selected, asked[i].Options[option].Label)
+		}
+		answers = append(answers, answer)
+	}
+	return answers, err
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/deepseek/deepseek/tui/transcript"
 )
 
-// Approval returns the dialog for a request for more access.
-func Approval(request tool.Approval) *Dialog {
+// approval returns the dialog for a request for more access.
+func approval(request tool.Approval) *dialog {
 	title, always := locale.Say("Allow this outside the sandbox?"), locale.Say("Yes, and this exact command until I quit")
 	if request.View.Kind == tool.KindEdit {
 		always = locale.Say("Yes, and any change to this file until I quit")
@@ -29,29 +29,20 @@ func Approval(request tool.Approval) *Dialog {
 	}
 	about := request.Reason
 	if request.Dir != "" {
-		about = locale.Say("in %s", request.Dir) + " · " + about
+		about = locale.Say("in %s", theme.Path(request.Dir)) + " · " + about
 	}
 	subject := slices.Concat(
 		[]string{theme.Warning.Render("! ") + theme.Strong.Render(request.View.Title())},
 		transcript.Diff(request.View.Diffs),
 		[]string{theme.Faint.Render("  " + about)})
 	options := []string{locale.Say("Yes, once"), always, locale.Say("No, and say why")}
-	return &Dialog{approval: true, subject: subject, pages: []*page{{title: title, options: options}}}
+	return &dialog{approval: true, subject: subject, pages: []*page{{title: title, options: options}}}
 }
 
-// Decision reads the outcome of an [Approval] dialog.
-func Decision(choices []Choice) tool.Decision {
-	if choices == nil {
-		return tool.Decision{}
-	}
-	c := choices[0]
-	return tool.Decision{Allow: len(c.Options) > 0, Remember: slices.Contains(c.Options, 1), Note: c.Words}
-}
-
-// Questions returns the dialog for one or more of the model's questions.
-func Questions(questions []tool.Question) *Dialog {
-	d := &Dialog{}
-	for _, q := range questions {
+// questions returns the dialog for one or more of the model's questions.
+func questions(asked []tool.Question) *dialog {
+	d := &dialog{}
+	for _, q := range asked {
 		p, write := &page{header: q.Header, title: q.Question, multi: q.MultiSelect}, locale.Say("Write an answer")
 		for _, option := range q.Options {
 			p.options = append(p.options, strings.TrimSuffix(option.Label+" – "+option.Description, " – "))
@@ -66,16 +57,4 @@ func Questions(questions []tool.Question) *Dialog {
 		d.pages = append(d.pages, p)
 	}
 	return d
-}
-
-// Answers reads the outcome of a [Questions] dialog.
-func Answers(questions []tool.Question, choices []Choice) (answers []tool.Answer) {
-	for i, choice := range choices {
-		answer := tool.Answer{ID: questions[i].ID, Custom: choice.Words}
-		for _, option := range choice.Options {
-			answer.Selected = append(answer.Selected, questions[i].Options[option].Label)
-		}
-		answers = append(answers, answer)
-	}
-	return answers
 }

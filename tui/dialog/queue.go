@@ -1,6 +1,9 @@
-package tui
+// Package dialog asks the person for approvals and answers, none of which can
+// be given by accident: nothing is preselected, and typing stays in the draft.
+package dialog
 
 import (
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -9,81 +12,114 @@ import (
 	"github.com/deepseek/deepseek/tui/transcript"
 )
 
-// quietTime is how long the user must not have typed before a dialog takes
-// the keys, so that none is answered by accident.
-const quietTime = time.Second
+const (
+	// quietTime is how long the user must not have typed before a dialog takes the keys.
+	quietTime = time.Second
+	// holdTime is how long a key that grants access waits, in case it only begins a sentence.
+	holdTime = 300 * time.Millisecond
+)
 
-// holdTime is how long a key that grants access waits, in case it only begins a sentence.
-const holdTime = 300 * time.Millisecond
+// A Queue holds the dialogs that the agent is waiting on, and shows the first.
+type Queue struct {
+	Transcript *transcript.Transcript // it gets each one's subject and outcome
+	Height     int                    // the most rows that one may fill
 
-// dialogs are the agent's requests, of which the first is showing.
-type dialogs struct {
-	transcript *transcript.Transcript
-	requests   []*request
-	answering  bool // it has the keys
-	lastKey    time.Time
-	held       *tea.KeyPressMsg
+	dialogs   []*dialog
+	answering bool
+	lastKey   time.Time
+	held      *tea.KeyPressMsg
 }
 
-func (d *dialogs) showing() bool { return len(d.requests) > 0 }
+// Held is a message for [Queue.Release].
+type Held struct{ key *tea.KeyPressMsg }
 
-// waiting reports whether one is showing, but has yet to take the keys.
-func (d *dialogs) waiting() bool { return d.showing() && !d.answering }
+// Showing reports whether there is a dialog.
+func (q *Queue) Showing() bool { return len(q.dialogs) > 0 }
 
-// set prints the subject of a dialog when it comes to the front.
-func (d *dialogs) set(requests []*request) {
-	if len(requests) == 0 || !d.showing() || requests[0] != d.requests[0] {
-		d.answering, d.held = false, nil
-		if len(requests) > 0 {
-			plan, subject := requests[0].Subject()
-			d.transcript.Markdown(plan)
-			d.transcript.Note(subject...)
+// Answering reports whether a dialog has the keys.
+func (q *Queue) Answering() bool { return q.answering }
+
+// Apply adds a dialog, or takes one away.
+func (q *Queue) Apply(r Request) {
+	dialogs := slices.DeleteFunc(slices.Clone(q.dialogs), func(d *dialog) bool { return d == r.dialog })
+	if !r.withdrawn {
+		dialogs = append(dialogs, r.dialog)
+	}
+	q.set(dialogs)
+}
+
+func (q *Queue) set(dialogs []*dialog) {
+	if len(dialogs) == 0 || !q.Showing() || dialogs[0] != q.dialogs[0] {
+		q.answering, q.held = false, nil
+		if len(dialogs) > 0 {
+			q.Transcript.Markdown(dialogs[0].plan)
+			q.Transcript.Note(slices.Concat(dialogs[0].subject, dialogs[0].overflow(q.Transcript.Width, q.Height))...)
 		}
 	}
-	d.requests, d.transcript.Asking = requests, len(requests) > 0
+	q.dialogs, q.Transcript.Asking = dialogs, len(dialogs) > 0
 }
 
-// consider gives a dialog the keys, unless the user is typing.
-func (d *dialogs) consider() {
-	d.answering = d.answering || d.showing() && time.Since(d.lastKey) >= quietTime
+// Focus gives the keys to the dialog, if there is one.
+func (q *Queue) Focus() { q.answering = q.Showing() }
+
+// Blur notes input that was not for a dialog, and takes the keys from it.
+func (q *Queue) Blur() { q.answering, q.held, q.lastKey = false, nil, time.Now() }
+
+// TypedSince reports whether there has been input since then.
+func (q *Queue) TypedSince(then time.Time) bool { return q.lastKey.After(then) }
+
+// Offer is [Queue.Focus], unless the user is typing.
+func (q *Queue) Offer() {
+	if !q.TypedSince(time.Now().Add(-quietTime)) {
+		q.Focus()
+	}
 }
 
-// typed notes input that was not for a dialog.
-func (d *dialogs) typed() { d.answering, d.held, d.lastKey = false, nil, time.Now() }
-
-// key gives a key to the dialog, and returns any that prove to be for the draft.
-func (d *dialogs) key(key tea.KeyPressMsg) (cmd tea.Cmd, drafted []tea.KeyPressMsg) {
-	front, held := d.requests[0], d.held
-	d.held = nil
+// Key gives a key to the dialog that has the keys, and returns any that prove to be for the draft.
+func (q *Queue) Key(key tea.KeyPressMsg) (cmd tea.Cmd, drafted []tea.KeyPressMsg) {
+	front, held := q.dialogs[0], q.held
+	q.held = nil
 	switch {
 	case held != nil && editor.Typed(key) != "":
 		drafted = []tea.KeyPressMsg{*held, key}
 	case held != nil && key.Code == tea.KeyEnter:
-		d.answer(*held)
-	case !front.Wants(key):
+		q.answer(*held)
+	case !front.wants(key):
 		drafted = []tea.KeyPressMsg{key}
-	case front.Grants(key):
-		d.held = &key
-		cmd = tea.Tick(holdTime, func(time.Time) tea.Msg {
-			return then(func() tea.Cmd {
-				if d.held == &key { // Any other input, or a change of dialog, clears it.
-					d.answer(key)
-				}
-				return nil
-			})
-		})
+	case front.grants(key):
+		q.held = &key
+		cmd = tea.Tick(holdTime, func(time.Time) tea.Msg { return Held{&key} })
 	default:
-		d.answer(key)
+		q.answer(key)
 	}
 	return cmd, drafted
 }
 
-func (d *dialogs) answer(key tea.KeyPressMsg) {
-	front := d.requests[0]
-	if choices, made := front.Key(key); made {
-		d.transcript.Note(front.Record(d.transcript.Width)...)
-		front.choices <- choices
-		d.set(d.requests[1:])
-		d.typed() // A key pressed twice must not answer the next one.
+// Release acts on a held key, unless other input or another dialog has come since.
+func (q *Queue) Release(msg Held) {
+	if q.held == msg.key {
+		q.answer(*msg.key)
 	}
+}
+
+// Paste takes text only if an answer is being written, and reports whether it did.
+func (q *Queue) Paste(content string) bool { return q.answering && q.dialogs[0].paste(content) }
+
+func (q *Queue) answer(key tea.KeyPressMsg) {
+	front := q.dialogs[0]
+	if choices, made := front.key(key); made {
+		q.Transcript.Note(front.record(q.Transcript.Width)...)
+		front.outcome <- choices
+		q.set(q.dialogs[1:])
+		q.Blur() // A key pressed twice must not answer the next one.
+	}
+}
+
+// View returns the first dialog's lines, and the caret's place if it has the caret.
+func (q *Queue) View() ([]string, *tea.Cursor) {
+	height := q.Height
+	if !q.answering {
+		height-- // The draft shows too.
+	}
+	return q.dialogs[0].view(q.Transcript.Width, height, q.answering, len(q.dialogs))
 }

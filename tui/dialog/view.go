@@ -2,7 +2,6 @@ package dialog
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,43 +14,79 @@ import (
 	"github.com/deepseek/deepseek/tui/transcript"
 )
 
-// View returns the dialog's lines, and the caret's place if it has the caret.
-// It is the first of some that are pending. Rather than be too high, it cuts its lines short.
-func (d *Dialog) View(width, height int, active bool, pending int) ([]string, *tea.Cursor) {
-	lines, caret := d.lines(width, active, pending, theme.Hang)
-	if len(lines) > height {
-		lines, caret = d.lines(width, active, pending, func(prefix, styled string, width int) []string {
-			return []string{theme.Clip(prefix+strings.ReplaceAll(styled, "\n", " "), width)}
-		})
-	}
-	if len(lines) > height {
-		lines = lines[:len(lines)-1] // The hint.
-	}
-	return lines, caret
+// maxNumbered is the last option that one key can choose.
+const maxNumbered = 9
+
+// A fitter puts styled text to the right of a prefix, as [theme.Hang] does.
+type fitter func(prefix, styled string, width int) []string
+
+func oneLine(prefix, styled string, width int) []string {
+	return []string{theme.Clip(prefix+strings.ReplaceAll(styled, "\n", " "), width)}
 }
 
-func (d *Dialog) lines(width int, active bool, pending int, fit func(prefix, styled string, width int) []string) (lines []string, caret *tea.Cursor) {
+// view draws the dialog as the first of some that are pending. Rather than be
+// too high, it cuts its lines short, then drops its hint, and then scrolls.
+func (d *dialog) view(width, height int, active bool, pending int) ([]string, *tea.Cursor) {
 	p := d.pages[d.at]
+	var head, body []string
+	var caret *tea.Cursor
+	for _, fit := range []fitter{theme.Hang, oneLine} {
+		head = p.question(width, pending, fit)
+		if len(d.pages) > 1 {
+			head = slices.Insert(head, 0, theme.Clip("  "+d.tabs(), width))
+		}
+		if body, caret = p.answers(width, active, fit); len(head)+len(body) < height {
+			body = append(body, theme.Clip(theme.Faint.Render("  "+d.hint(active)), width))
+			break
+		}
+	}
+	rows, last := max(height-len(head), 1), p.cursor
+	if caret != nil {
+		last = caret.Y + 1
+	}
+	top := max(last-rows, 0)
+	if caret != nil {
+		caret.Y += len(head) - top
+	}
+	return append(head, body[top:min(top+rows, len(body))]...), caret
+}
+
+// overflow returns, whole, each of the model's questions that view may have to cut short.
+func (d *dialog) overflow(width, height int) (lines []string) {
+	const around = 3 // the tabs, the hint and the draft
+	for _, p := range d.pages {
+		answers, _ := p.answers(width, false, theme.Hang)
+		if whole := append(p.question(width, 1, theme.Hang), answers...); !d.approval && len(whole)+around > height {
+			lines = append(lines, whole...)
+		}
+	}
+	return lines
+}
+
+func (p *page) question(width, pending int, fit fitter) []string {
 	title := theme.Strong.Render(p.title)
 	if pending > 1 {
 		title += theme.Faint.Render("  " + locale.Say("1 of %d", pending))
 	}
-	if len(d.pages) > 1 {
-		lines = []string{theme.Clip("  "+d.tabs(), width)}
-	}
-	lines = append(lines, fit(theme.Warning.Render("? "), title, width)...)
+	return fit(theme.Warning.Render("? "), title, width)
+}
+
+func (p *page) answers(width int, active bool, fit fitter) (lines []string, caret *tea.Cursor) {
 	for i, option := range p.options {
-		mark, style, box := "  ", theme.Plain, ""
+		mark, style, number, box := "  ", theme.Plain, strconv.Itoa(i+1), ""
 		if active && p.cursor == i+1 {
 			mark, style = "› ", theme.Strong
 		}
+		if i >= maxNumbered {
+			number = "↓"
+		}
 		if p.multi && i < len(p.options)-1 {
 			box = "[ ] "
-			if slices.Contains(p.Options, i) {
+			if slices.Contains(p.picked, i) {
 				box = "[x] "
 			}
 		}
-		lines = append(lines, fit(theme.Accent.Render(fmt.Sprint(mark, i+1, " ", box)), style.Render(option), width)...)
+		lines = append(lines, fit(theme.Accent.Render(mark+number+" "+box), style.Render(option), width)...)
 	}
 	if active && p.writing() {
 		const indent, rows = "    ", 5
@@ -62,10 +97,10 @@ func (d *Dialog) lines(width int, active bool, pending int, fit func(prefix, sty
 			lines = append(lines, strings.TrimRight(indent+line, " "))
 		}
 	}
-	return append(lines, theme.Clip(theme.Faint.Render("  "+d.hint(active)), width)), caret
+	return lines, caret
 }
 
-func (d *Dialog) tabs() string {
+func (d *dialog) tabs() string {
 	tabs := make([]string, len(d.pages))
 	for i, p := range d.pages {
 		name := text.Brief(cmp.Or(p.header, strconv.Itoa(i+1)), 24)
@@ -79,7 +114,7 @@ func (d *Dialog) tabs() string {
 	return strings.Join(tabs, "  ")
 }
 
-func (d *Dialog) hint(active bool) string {
+func (d *dialog) hint(active bool) string {
 	hint := locale.Say("press a number")
 	switch p := d.pages[d.at]; {
 	case !active:
@@ -95,23 +130,23 @@ func (d *Dialog) hint(active bool) string {
 	return hint + " · " + locale.Say("esc declines")
 }
 
-// Record returns what was decided, in words, unless the call's result will say it.
-func (d *Dialog) Record(width int) (lines []string) {
+// record returns what was decided, in words, unless the call's result will say it.
+func (d *dialog) record(width int) (lines []string) {
 	if !d.approval && d.plan == "" && d.at >= 0 {
 		return nil
 	}
 	for _, p := range d.pages {
 		var said []string
-		for _, i := range p.Options {
+		for _, i := range p.picked {
 			said = append(said, p.options[i])
 		}
-		if p.Words != "" {
-			said = append(said, p.Words)
+		if p.words != "" {
+			said = append(said, p.words)
 		}
 		if d.at < 0 || said == nil {
 			said = []string{locale.Say("Declined")}
-		} else if d.approval && p.Words != "" {
-			said = []string{locale.Say("Declined: %s", p.Words)}
+		} else if d.approval && p.words != "" {
+			said = []string{locale.Say("Declined: %s", p.words)}
 		}
 		lines = append(lines, transcript.Decision(p.title, said, width)...)
 	}

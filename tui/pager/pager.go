@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
@@ -48,6 +47,9 @@ func (p *Pager) rows() int        { return max(p.height-1, 0) }
 func (p *Pager) lastTop() int     { return max(len(p.lines)-p.rows(), 0) }
 func (p *Pager) scrollTo(top int) { p.top = max(min(top, p.lastTop()), 0) }
 
+// Top scrolls to the first line.
+func (p *Pager) Top() { p.top = 0 }
+
 // Key handles a key, and reports whether it closes the pager.
 func (p *Pager) Key(key tea.KeyPressMsg) (closed bool) {
 	name := key.String()
@@ -67,7 +69,7 @@ func (p *Pager) Key(key tea.KeyPressMsg) (closed bool) {
 	case "pgdown", "space", "right":
 		p.scrollTo(p.top + p.rows())
 	case "home", "g":
-		p.scrollTo(0)
+		p.Top()
 	case "end", "G":
 		p.scrollTo(p.lastTop())
 	case "/":
@@ -80,21 +82,27 @@ func (p *Pager) Key(key tea.KeyPressMsg) (closed bool) {
 	return false
 }
 
-// View returns exactly as many lines as the pager is high. The last is the status.
-func (p *Pager) View() string {
+// View returns exactly as many lines as the pager is high, and the caret's place
+// if it has one. The last line is the status, which begins with any alert.
+func (p *Pager) View(alert string) (string, *tea.Cursor) {
 	view := make([]string, p.rows(), p.height)
 	for i := range min(p.rows(), len(p.lines)-p.top) {
 		view[i] = theme.Clip(p.search.highlight(p.top+i, p.lines[p.top+i]), p.width)
 	}
-	return strings.Join(append(view, theme.Clip(p.status(), p.width)), "\n")
+	status := p.status()
+	var caret *tea.Cursor
+	if p.search.typing {
+		p.search.field.SetWidth(p.width - 1)
+		query, x, _ := p.search.field.View(1)
+		status, caret = "/"+query[0], tea.NewCursor(1+x, p.rows())
+	} else if alert != "" {
+		status = theme.Warning.Render("! "+alert) + theme.Faint.Render(" · ") + status
+	}
+	return strings.Join(append(view, theme.Clip(status, p.width)), "\n"), caret
 }
 
 func (p *Pager) status() string {
 	s := &p.search
-	if s.typing {
-		query := theme.Plain.Render("/" + s.query + "_")
-		return ansi.TruncateLeft(query, ansi.StringWidth(query)-p.width, "")
-	}
 	hint := locale.Say("q closes · / searches")
 	if len(s.matches) > 0 {
 		hint = locale.Say("match %d of %d · n next · N previous · q closes", s.current+1, len(s.matches))

@@ -36,6 +36,15 @@ func press(p *pager.Pager, keys string) (closed bool) {
 	return closed
 }
 
+// view has _ at the caret, which in these tests ends the last line.
+func view(p *pager.Pager) string {
+	content, caret := p.View("")
+	if last := content[strings.LastIndexByte(content, '\n')+1:]; caret != nil && caret.X == ansi.StringWidth(last) {
+		content += "_"
+	}
+	return content
+}
+
 func TestKeys(t *testing.T) {
 	for keys, want := range map[string]string{
 		"": "100/100", "j down space": "100/100", "k up": "98/100", "b pgup": "80/100", "g k": "10/100",
@@ -49,7 +58,7 @@ func TestKeys(t *testing.T) {
 	} {
 		p := pager.New(hundred, 60, 11)
 		closed := press(p, keys)
-		if lines := strings.Split(ansi.Strip(p.View()), "\n"); closed || len(lines) != 11 || !strings.HasPrefix(lines[10], want) {
+		if lines := strings.Split(ansi.Strip(view(p)), "\n"); closed || len(lines) != 11 || !strings.HasPrefix(lines[10], want) {
 			t.Errorf("%q: closed is %v, want status %q in %q", keys, closed, want, lines)
 		}
 	}
@@ -63,22 +72,22 @@ func TestKeys(t *testing.T) {
 func TestHighlightKeepsTheText(t *testing.T) {
 	p := pager.New(hundred, 60, 11)
 	press(p, "/ r o w space 9 enter")
-	if view := p.View(); strings.Count(view, "\x1b[7mRow 9") != 8 || strings.Count(view, "\x1b[4;7mRow 9") != 1 || !strings.HasPrefix(ansi.Strip(view), "界 Row 91. w60\n") {
-		t.Errorf("got %q", view)
+	if got := view(p); strings.Count(got, "\x1b[7mRow 9") != 8 || strings.Count(got, "\x1b[4;7mRow 9") != 1 || !strings.HasPrefix(ansi.Strip(got), "界 Row 91. w60\n") {
+		t.Errorf("got %q", got)
 	}
 }
 
 func TestSizes(t *testing.T) {
 	p := pager.New(hundred, 60, 11)
 	press(p, "g space")
-	if p.SetSize(30, 5); !strings.HasPrefix(ansi.Strip(p.View()), "界 Row 11. w30\n") {
-		t.Errorf("lost its place: %q", p.View())
+	if p.SetSize(30, 5); !strings.HasPrefix(ansi.Strip(view(p)), "界 Row 11. w30\n") {
+		t.Errorf("lost its place: %q", view(p))
 	}
 	for _, p := range []*pager.Pager{p, pager.New(func(int) []string { return nil }, 0, 0)} {
 		for _, size := range []int{1, 2, 7, 200} {
 			p.SetSize(size, size)
 			press(p, "/ 界 enter n k")
-			lines := strings.Split(p.View(), "\n")
+			lines := strings.Split(view(p), "\n")
 			if len(lines) != size || ansi.StringWidth(lines[0]) > size || ansi.StringWidth(lines[size-1]) > size {
 				t.Errorf("at size %d: %q", size, lines)
 			}

@@ -7,35 +7,41 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/tui/composer/editor"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
 // A search is for literal text within a line. It ignores case unless the query has a capital.
 type search struct {
 	typing  bool
-	query   string
-	matches []int // the lines that have any, in order
-	current int   // an index of matches
+	field   editor.Editor
+	query   string // what the field held at Enter
+	matches []int  // the lines that have any, in order
+	current int    // an index of matches
 }
 
 func (p *Pager) typeQuery(key tea.KeyPressMsg) {
 	s := &p.search
-	switch key.String() {
-	case "esc", "ctrl+c":
+	switch name := key.Keystroke(); {
+	case name == "esc", name == "ctrl+c", name == "backspace" && s.field.Value() == "":
 		*s = search{}
-	case "backspace":
-		runes := []rune(s.query)
-		s.query, s.typing = string(runes[:max(len(runes)-1, 0)]), len(runes) > 0
-	case "ctrl+u":
-		s.query = ""
-	case "enter":
-		s.typing = false
+	case name == "enter":
+		s.typing, s.query = false, s.field.Value()
 		s.scan(p.lines)
 		next, _ := slices.BinarySearch(s.matches, p.top)
 		p.showMatch(min(next, len(s.matches)-1)) // With none below, the nearest above.
 	default:
-		s.query += key.Text
+		s.field.Key(key)
 	}
+}
+
+// Paste takes text only if a search is being typed, and reports whether it did.
+func (p *Pager) Paste(content string) bool {
+	if p.search.typing {
+		p.search.field.Insert(text.Printable(text.Brief(content, 200)))
+	}
+	return p.search.typing
 }
 
 // showMatch scrolls to a match, going round at either end.
@@ -61,7 +67,7 @@ func (s *search) fold(styled string) string {
 
 func (s *search) scan(lines []string) {
 	s.matches = nil
-	if s.query == "" || s.typing {
+	if s.query == "" {
 		return
 	}
 	for i, line := range lines {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/tui/composer/editor"
@@ -24,9 +23,9 @@ type Item struct {
 
 // A Picker holds items, and which of them is selected.
 type Picker struct {
-	Title   string
 	Loading bool // more items are on their way
 
+	title        string
 	items, shown []Item
 	selected     int
 	query        editor.Editor
@@ -34,7 +33,7 @@ type Picker struct {
 
 // New returns a picker with its first item selected.
 func New(title string, items ...Item) *Picker {
-	p := &Picker{Title: title}
+	p := &Picker{title: title}
 	p.Add(items...)
 	return p
 }
@@ -94,28 +93,18 @@ func (p *Picker) edit(change func()) {
 
 // View returns at most height lines, and the caret's place among them.
 func (p *Picker) View(width, height int) ([]string, *tea.Cursor) {
-	const maxRows, previewRows, frame = 10, 2, 3
+	const maxRows, previewRows, frame = 10, 2, 4
 	p.query.SetWidth(width - 2)
 	query, x, _ := p.query.View(1)
-	lines := []string{theme.Strong.Render(p.Title), strings.TrimRight(theme.Accent.Render("/ ")+query[0], " ")}
+	lines := []string{theme.Strong.Render(p.title), strings.TrimRight(theme.Accent.Render("/ ")+query[0], " ")}
 
 	rows := max(min(maxRows, height-frame-previewRows), 1)
 	top := max(p.selected-rows+1, 0)
-	visible, column := p.shown[top:min(top+rows, len(p.shown))], 0
-	for _, item := range visible {
-		column = max(column, min(ansi.StringWidth(item.Label), width*3/5))
+	var visible [][2]string // There may be thousands in all.
+	for _, item := range p.shown[top:min(top+rows, len(p.shown))] {
+		visible = append(visible, [2]string{text.Brief(item.Label, 4*width), item.Detail})
 	}
-	for i, item := range visible {
-		mark, style := "  ", theme.Plain
-		if top+i == p.selected {
-			mark, style = theme.Accent.Render("› "), theme.Strong
-		}
-		line := theme.Clip(style.Render(text.Brief(item.Label, 4*width)), column)
-		if item.Detail != "" {
-			line += strings.Repeat(" ", column-ansi.StringWidth(line)+2) + theme.Faint.Render(text.Brief(item.Detail, 4*width))
-		}
-		lines = append(lines, mark+line)
-	}
+	lines = append(lines, theme.Menu(visible, p.selected-top, width, rows)...)
 	hint := locale.Say("%d of %d · type to search · enter chooses · esc closes", p.selected+1, len(p.shown))
 	switch {
 	case len(p.shown) == 0 && p.Loading:
@@ -123,8 +112,8 @@ func (p *Picker) View(width, height int) ([]string, *tea.Cursor) {
 	case len(p.shown) == 0:
 		hint = locale.Say("Nothing here · esc closes")
 	case p.shown[p.selected].Preview != "":
-		preview := theme.Hang("    ", theme.Faint.Render(text.Brief(p.shown[p.selected].Preview, 4*width)), width)
-		lines = append(lines, preview[:min(previewRows, len(preview))]...)
+		preview := theme.Hang("  ", theme.Plain.Render(text.Brief(p.shown[p.selected].Preview, 4*width)), width)
+		lines = append(append(lines, ""), preview[:min(previewRows, len(preview))]...) // Set apart, or it would seem the last row's.
 	}
 	lines = append(lines, theme.Faint.Render("  "+hint))
 	for i, line := range lines {

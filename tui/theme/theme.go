@@ -3,6 +3,7 @@
 package theme
 
 import (
+	"os"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -56,35 +57,11 @@ func ExpandTabs(s string) string { return strings.ReplaceAll(s, "\t", "    ") }
 // Last returns at most the last n lines.
 func Last(lines []string, n int) []string { return lines[max(len(lines)-max(n, 0), 0):] }
 
-func labelWidth(pairs [][2]string) (width int) {
-	for _, pair := range pairs {
-		width = max(width, ansi.StringWidth(pair[0]))
+// Path shortens a path in the user's home.
+func Path(path string) string {
+	home, _ := os.UserHomeDir() // Without one there is nothing to shorten.
+	if rest, ok := strings.CutPrefix(path, home); ok && len(home) > 1 && (rest == "" || os.IsPathSeparator(rest[0])) {
+		return "~" + rest
 	}
-	return width
-}
-
-func pad(s string, width int) string {
-	return s + strings.Repeat(" ", max(width-ansi.StringWidth(s), 0))
-}
-
-// Table lines up labels and their values.
-func Table(pairs [][2]string, width int) (lines []string) {
-	column := min(labelWidth(pairs), width/3)
-	for _, pair := range pairs {
-		lines = append(lines, Hang(pad(Accent.Render(pair[0]), column)+"  ", Plain.Render(pair[1]), width)...)
-	}
-	return lines
-}
-
-// Columns is a [Table] of short values, side by side as far as they fit.
-func Columns(pairs [][2]string, width int) []string {
-	const cellWidth = 38
-	across := max(width/cellWidth, 1)
-	cells := Table(pairs, width)
-	lines := make([]string, (len(cells)+across-1)/across)
-	for i, cell := range cells {
-		row := i % len(lines)
-		lines[row] = pad(lines[row], i/len(lines)*cellWidth) + cell
-	}
-	return lines
+	return path
 }

@@ -79,14 +79,23 @@ func (t *Transcript) endCall(at int64, result event.ToolFinished) {
 		t.add(work, lines...)
 		return
 	}
-	verdict, body := t.outcome(c.view, result)
+	verdict, body := t.outcome(c, result)
 	t.add(work, append(theme.Hang(mark, theme.Plain.Render(title(c.view))+verdict+c.elapsed(at), t.Width), body...)...)
 }
 
+// Aborted names the error of a call that was stopped.
+const Aborted = "AbortError"
+
+func stopped(result event.ToolFinished) bool {
+	return result.Error != nil && result.Error.Name == Aborted
+}
+
 // outcome returns what follows a call's title, and the lines below it.
-func (t *Transcript) outcome(view tool.View, result event.ToolFinished) (verdict string, body []string) {
-	output, trouble := result.Result().Content.Text(), result.Trouble()
+func (t *Transcript) outcome(c call, result event.ToolFinished) (verdict string, body []string) {
+	view, output, trouble := c.view, result.Result().Content.Text(), result.Trouble()
 	switch {
+	case stopped(result): // Its result says no more than that, but the user has seen its output.
+		verdict, output = " "+theme.Warning.Render(locale.Say("[stopped]")), c.tail
 	case result.Result().IsError:
 		if !t.detailed {
 			output = text.Brief(trouble, 4*t.Width)

@@ -24,7 +24,7 @@ type diffLine struct {
 func Diff(diffs []event.Diff) []string {
 	var lines []string
 	for _, line := range compare(diffs) {
-		lines = append(lines, line.gutter()+line.body())
+		lines = append(lines, line.prefix()+line.body())
 	}
 	return lines
 }
@@ -68,23 +68,27 @@ func hunkLines(hunk *udiff.Hunk, firstLine int) (c change) {
 	return c
 }
 
-func (l diffLine) gutter() string {
-	if l.number == 0 {
-		return margin
-	}
-	return theme.Faint.Render(fmt.Sprintf("%5d ", l.number))
-}
-
-func (l diffLine) body() string {
-	style := theme.Faint
+func (l diffLine) style() theme.Style {
 	switch l.sign {
 	case "+":
-		style = theme.Good
+		return theme.Good
 	case "-":
-		style = theme.Bad
+		return theme.Bad
 	}
-	return style.Render(l.sign + " " + l.content)
+	return theme.Faint
 }
+
+func (l diffLine) prefix() string {
+	gutter := margin
+	if l.number > 0 {
+		gutter = theme.Faint.Render(fmt.Sprintf("%5d ", l.number))
+	}
+	return gutter + l.style().Render(l.sign+" ")
+}
+
+func (l diffLine) body() string { return l.style().Render(l.content) }
+
+func (l diffLine) wrapped(width int) []string { return theme.Hang(l.prefix(), l.body(), width) }
 
 func (c change) stat() string {
 	count := map[string]int{}
@@ -96,22 +100,33 @@ func (c change) stat() string {
 
 func (c change) wrapped(width int) (lines []string) {
 	for _, line := range c {
-		lines = append(lines, theme.Hang(line.gutter(), line.body(), width)...)
+		lines = append(lines, line.wrapped(width)...)
 	}
 	return lines
 }
 
-// folded fits a change into a few lines, giving up its context first.
-func (c change) folded(width int) (lines []string) {
-	const maxLines = 40
+// folded fits a change into a few lines, giving up its context first. A changed
+// line wraps, as what differs may be at its end.
+func (c change) folded(width int) (rows []string) {
+	const maxLines, maxRows, rowsPerLine = 40, 80, 8
+	shown := 0
 	for _, line := range c {
-		if len(lines) < maxLines && (len(c) <= maxLines || line.sign == "+" || line.sign == "-") {
-			line.content = text.Head(line.content, 16*width)
-			lines = append(lines, theme.Clip(line.gutter()+line.body(), width))
+		changed := line.sign == "+" || line.sign == "-"
+		if shown == maxLines || len(rows) >= maxRows || !changed && len(c) > maxLines {
+			continue
+		}
+		shown++
+		if head := text.Head(line.content, rowsPerLine*width); head != line.content {
+			line.content = head + "…"
+		}
+		if changed {
+			rows = append(rows, line.wrapped(width)...)
+		} else {
+			rows = append(rows, theme.Clip(line.prefix()+line.body(), width))
 		}
 	}
-	if hidden := len(c) - len(lines); hidden > 0 {
-		lines = append(lines, theme.Hang(margin, hiddenLines(hidden), width)...)
+	if shown < len(c) {
+		rows = append(rows, theme.Hang(margin, hiddenLines(len(c)-shown), width)...)
 	}
-	return lines
+	return rows
 }

@@ -16,18 +16,25 @@ import (
 type (
 	note     []string
 	document string
+	cause    string // of a turn that the user did not start
 )
 
 func (note) Type() string     { return "note" }
 func (document) Type() string { return "document" }
+func (cause) Type() string    { return "cause" }
 
 // remember keeps an event if Full has a use for it.
 func (t *Transcript) remember(ev event.Event) {
 	if t.detailed || ev.Replaces != nil {
 		return
 	}
+	if result, ok := ev.Data.(event.ToolFinished); ok && stopped(result) {
+		if i := t.find(result.Result().CallID); i >= 0 {
+			t.history = append(t.history, event.Event{Data: event.Output{CallID: t.calls[i].id, Tail: t.calls[i].tail}})
+		}
+	}
 	switch ev.Data.(type) {
-	case note, document, event.Notice, event.CommandRun, event.CommandDone,
+	case note, document, cause, event.Notice, event.CommandRun, event.CommandDone,
 		event.TurnStart, event.TurnEnd, event.UserMessage, event.AssistantMessage, event.Retry,
 		event.ToolStarted, event.ApprovalAsked, event.ApprovalDecided, event.ToolFinished,
 		event.TodoWrite, event.CompactionSummary, event.CompactionEnd:

@@ -43,13 +43,14 @@ func (t *Transcript) stream(at int64, chunk event.Chunk) {
 }
 
 // progress shows the parts of a reply that are not its text.
-func (r *reply) progress(width int) (lines []string) {
+func (t *Transcript) progress() (lines []string) {
 	const thoughtLines, thoughtBytes, noticeableDraft = 3, 1 << 10, 1 << 10
+	r, width := &t.reply, t.Width
 	if thought := strings.TrimSpace(text.Tail(r.thought.String(), thoughtBytes)); r.thoughtSince != 0 && thought != "" {
 		lines = theme.Last(theme.Hang("  ", theme.Faint.Render(thought), width), thoughtLines)
 	}
 	if r.drafted >= noticeableDraft {
-		lines = append(lines, theme.Clip(theme.Faint.Render("* "+r.drafting+" · "+text.Size(r.drafted)), width))
+		lines = append(lines, theme.Clip(theme.Faint.Render("* "+locale.Text(t.describe(r.drafting, "").Verb)+" · "+text.Size(r.drafted)), width))
 	}
 	return lines
 }
@@ -86,6 +87,9 @@ func (t *Transcript) endReply(at int64) {
 	t.endThought(at)
 	t.add(prose, t.reply.markdown.Close(t.Width)...)
 	t.reply, t.retry = reply{}, retry{}
+	if t.last == prose {
+		t.last = nothing // The next reply is not more of this one.
+	}
 }
 
 // A retry is the wait for a failed request to be sent again, and answered.

@@ -36,8 +36,7 @@ type Transcript struct {
 	retry     retry
 	lookups   lookups
 	calls     []call
-	subagents []subagent // at work
-	todos     []event.Todo
+	subagents []subagent   // at work
 	listed    []event.Todo // as they were last shown
 	inbox     inbox
 	asides    map[string]bool // the ids of /side commands, whose answers are a model's Markdown
@@ -70,7 +69,9 @@ func (t *Transcript) Take() []string {
 func (t *Transcript) Note(lines ...string) { t.Apply(event.Event{Data: note(slices.Clone(lines))}) }
 
 // Command shows that one of the chat's own commands was given.
-func (t *Transcript) Command(name string) { t.Apply(event.Event{Data: event.CommandRun{Name: name}}) }
+func (t *Transcript) Command(name, args string) {
+	t.Apply(event.Event{Data: event.CommandRun{Name: name, Args: args}})
+}
 
 // Markdown adds a whole document.
 func (t *Transcript) Markdown(source string) { t.Apply(event.Event{Data: document(source)}) }
@@ -97,7 +98,7 @@ func (t *Transcript) track(ev event.Event) {
 	case event.TurnEnd:
 		t.turn.running = false
 	case event.TodoWrite:
-		t.todos = d.Todos
+		t.turn.todos = d.Todos
 	case event.InboxSpliced:
 		t.inbox.splice(d)
 	case event.AssistantMessage:
@@ -116,8 +117,12 @@ func (t *Transcript) Apply(ev event.Event) {
 	switch d := ev.Data.(type) {
 	case note:
 		t.add(work, d...)
+	case cause:
+		t.add(prompt, theme.Hang(theme.Faint.Render("> "), theme.Faint.Render(string(d)), t.Width)...)
 	case document:
 		t.render(string(d))
+	case event.TurnStart:
+		t.explainTurn()
 	case event.UserMessage:
 		if d.Source.Kind == event.FromUser {
 			t.echo(d.Content.Display())
@@ -201,7 +206,7 @@ func (t *Transcript) Live(now time.Time) []string {
 	}
 	add(work, t.lookups.lines(t.Width))
 	add(prose, t.reply.markdown.Open(t.Width))
-	add(work, t.reply.progress(t.Width))
+	add(work, t.progress())
 	add(work, t.retry.lines(now.UnixMilli(), t.Width))
 	if t.Asking {
 		add(work, t.inbox.lines(t.Width))
@@ -216,7 +221,7 @@ func (t *Transcript) Live(now time.Time) []string {
 		add(work, []string{s.line(t.Width)})
 	}
 	if t.turn.running {
-		add(work, planProgress(t.todos, t.Width))
+		add(work, planProgress(t.turn.todos, t.Width))
 	}
 	add(work, t.inbox.lines(t.Width))
 	return lines

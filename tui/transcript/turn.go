@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -19,6 +20,7 @@ type turn struct {
 	began   int64
 	meter   llm.Meter
 	changed map[string]bool // by path
+	todos   []event.Todo    // an earlier turn's may be for other work
 }
 
 // count notes the files that a call has changed.
@@ -45,6 +47,21 @@ func (t *turn) summary(outcome string) string {
 	return strings.Join(fields, " · ")
 }
 
+// explainTurn says why a turn begins, unless the user's message is about to.
+func (t *Transcript) explainTurn() {
+	waiting := slices.Concat(t.inbox.steering.messages, t.inbox.queued.messages)
+	from := func(kind string) int {
+		return slices.IndexFunc(waiting, func(m *event.Message) bool { return m.Source.Kind == kind })
+	}
+	switch goal := from(event.FromGoal); {
+	case len(waiting) == 0 || from(event.FromUser) >= 0:
+	case goal >= 0:
+		t.Apply(event.Event{Data: cause(locale.Say("Round %d of the goal", waiting[goal].Source.Round))})
+	default:
+		t.Apply(event.Event{Data: cause(locale.Say("News from the background"))})
+	}
+}
+
 func (t *Transcript) endTurn(end event.Event, reason event.Reason) {
 	t.endReply(end.Time)
 	t.calls = nil
@@ -57,7 +74,8 @@ func (t *Transcript) endTurn(end event.Event, reason event.Reason) {
 	case event.Interrupted: // It is dated by the recovery, so its length is unknown.
 		style, outcome = theme.Warning, locale.Say("Stopped")
 	default:
-		t.warn(theme.Bad, reason.Err().Error())
+		failure, _ := errors.AsType[*event.Failure](reason.Err())
+		t.warn(theme.Bad, cmp.Or(failure.Message, failure.Code)) // The code is for programs.
 		outcome = locale.Say("Failed after %s", took)
 	}
 	summary := t.turn.summary(outcome)

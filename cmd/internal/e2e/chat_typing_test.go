@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -169,4 +170,33 @@ func TestDialogInATinyWindow(t *testing.T) {
 	chat.shows("Did it.")
 	chat.quit()
 	w.equal(w.exists("../granted"), true)
+}
+
+func TestTextIsNotTakenForACommand(t *testing.T) {
+	w := newWorld(t)
+	chat := w.chat()
+	const log = "! [rejected] main -> main\n"
+	for i, text := range []string{log, " " + log, strings.Repeat(log, 20), "/* a comment */", "/usr is full", " /nonesuch"} {
+		chat.paste(text)
+		chat.asks("", fmt.Sprint("Read ", i))
+		said := w.api.Last().Texts("user")
+		w.has(strings.Join(said[max(len(said)-2, i):], ""), strings.TrimSpace(text))
+	}
+	chat.press("!")
+	chat.shows("enter runs this in your shell")
+	chat.run("", "Give a command after the !")
+	chat.quit()
+	w.equal([]any{len(w.api.Requests()), w.exists("main")}, []any{6, false})
+}
+
+func TestOnlyPromptsAreQueued(t *testing.T) {
+	w := newWorld(t)
+	w.api.Script(llmtest.Reply{Text: "Busy", Hold: llmtest.Forever()})
+	chat := w.chat("Go")
+	chat.shows("Busy")
+	chat.press("!touch early\t")
+	chat.shows("Only a prompt can be queued", "> !touch early")
+	chat.press(ctrlC + esc)
+	chat.quit()
+	w.equal(w.exists("early"), false)
 }

@@ -140,3 +140,56 @@ func TestScreenOfTwentyColumns(t *testing.T) {
 	w.has(unspaced(chat.screen()), unspaced(mixed), "[exitcode:1]…4lines(ctrl+o)56789")
 	w.has(chat.screen(), "parser", "lookahead")
 }
+
+func TestScreenShowsAChangeAtTheEndOfALongLine(t *testing.T) {
+	w := newWorld(t)
+	w.write("notes.md", strings.Repeat("word ", 40)+"before\n")
+	chat := w.chat()
+	chat.asks("Go", "Over.", use(read("notes.md")), use(edit("notes.md", "before", "after")))
+	chat.shows("word before\n    1 + word", "word after\n")
+	chat.quit()
+}
+
+func TestScreenKeepsTheOutputOfAStoppedCommand(t *testing.T) {
+	w := newWorld(t)
+	w.api.Script(use(bash("seq 101 109; sleep 600")))
+	chat := w.chat("Go")
+	chat.shows("    109")
+	chat.press(esc)
+	chat.shows("sleep 600 [stopped]\n    … 4 lines (ctrl+o)\n    105\n", "Stopped after")
+	chat.run("!seq 201 202; sleep 601", "    202")
+	chat.press(esc)
+	chat.shows("✗ $ seq 201 202; sleep 601 [stopped]\n    201\n    202\n")
+	chat.press("\x0f")
+	chat.shows("    101\n")
+	chat.press("q")
+	chat.quit()
+}
+
+func TestScreenSaysWhyATurnBegins(t *testing.T) {
+	w := newWorld(t)
+	chat := w.chat()
+	chat.asks("Serve", "Started.", use(call("todo_write", args{"todos": []args{{"content": "stale", "status": "pending"}}})),
+		use(bash("until test -e go; do sleep 0.01; done", args{"run_in_background": true})))
+	release := make(chan struct{})
+	w.api.Script(llmtest.Reply{Text: "It ended.", Hold: release}, say("Steered."), llmtest.Refuse(http.StatusPaymentRequired, "No credit"))
+	w.write("go", "")
+	chat.shows("> News from the background\n\nIt ended.")
+	w.lacks(chat.screen(), "Plan 1/1")
+	chat.run("steer", "next step: steer")
+	close(release)
+	chat.shows("Steered.\n\nDone in")
+	chat.run("More", "\n! http://", "No credit")
+	chat.quit()
+	w.equal(strings.Count(chat.screen(), "News from"), 1)
+}
+
+func TestScreenKeepsTheTabsOfCode(t *testing.T) {
+	w := newWorld(t)
+	long, edge := strings.Repeat("x", 120), strings.Repeat("y", 96)
+	chat := w.chat()
+	w.api.Script(say("```\n\t" + long + "\n\t" + edge + "\n```\n\n**注意：**改 __init__.py"))
+	chat.run("Code", "\n        "+edge[:92]+"\nyyyy\n\n注意：改 __init__.py\n\nDone in")
+	chat.quit()
+	w.has(chat.raw.String(), "\t"+long)
+}

@@ -1,0 +1,59 @@
+package theme
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/deepseek/deepseek/core/text"
+)
+
+func labelWidth(pairs [][2]string) (width int) {
+	for _, pair := range pairs {
+		width = max(width, ansi.StringWidth(pair[0]))
+	}
+	return width
+}
+
+func pad(s string, width int) string {
+	return s + strings.Repeat(" ", max(width-ansi.StringWidth(s), 0))
+}
+
+// Table lines up labels and their values.
+func Table(pairs [][2]string, width int) (lines []string) {
+	column := min(labelWidth(pairs), width/3)
+	for _, pair := range pairs {
+		lines = append(lines, Hang(pad(Accent.Render(pair[0]), column)+"  ", Plain.Render(pair[1]), width)...)
+	}
+	return lines
+}
+
+// Columns is a [Table] of short values, side by side as far as they fit.
+func Columns(pairs [][2]string, width int) []string {
+	const cellWidth = 38
+	across := max(width/cellWidth, 1)
+	cells := Table(pairs, width)
+	lines := make([]string, (len(cells)+across-1)/across)
+	for i, cell := range cells {
+		row := i % len(lines)
+		lines[row] = pad(lines[row], i/len(lines)*cellWidth) + cell
+	}
+	return lines
+}
+
+// Menu lists choices and their details, a row each, scrolled as far as it takes to show the selected one.
+func Menu(pairs [][2]string, selected, width, rows int) (lines []string) {
+	column, top := min(labelWidth(pairs), width*3/5), max(selected-rows+1, 0)
+	for i := top; i < min(top+rows, len(pairs)); i++ {
+		mark, style := "  ", Plain
+		if i == selected {
+			mark, style = Accent.Render("› "), Strong
+		}
+		line := style.Render(strings.ReplaceAll(pairs[i][0], "\n", " "))
+		if detail := pairs[i][1]; detail != "" {
+			line = pad(Clip(line, column), column) + "  " + Faint.Render(text.Brief(detail, 4*width))
+		}
+		lines = append(lines, Clip(mark+line, width))
+	}
+	return lines
+}
