@@ -5,7 +5,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
-	"github.com/charmbracelet/x/ansi"
 )
 
 // printed says that the print in flight has reached the terminal.
@@ -26,11 +25,10 @@ func (p *printer) print(size func() (width, height int)) tea.Cmd {
 		return nil
 	}
 	width, _ := size()
-	rows := func(line string) int { return max(ansi.StringWidth(line)-1, 0) / width }
 	lines := strings.Split(strings.Join(p.waiting, "\n"), "\n")
 	for i, line := range lines {
 		// Bubble Tea gives a tab no width, so spaces stand in where it would miscount a line's rows.
-		if spaced := strings.ReplaceAll(line, "\t", "        "); spaced != line && rows(spaced) != rows(line) {
+		if spaced := strings.ReplaceAll(line, "\t", "        "); spaced != line && extraRows(spaced, width) != extraRows(line, width) {
 			lines[i] = spaced
 		}
 	}

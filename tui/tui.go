@@ -13,6 +13,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
 
 	"github.com/deepseek/deepseek/core"
@@ -41,6 +42,7 @@ type terminal struct {
 	engine   *core.Engine
 	bindings bindings
 	printer  printer
+	frame    tea.View // the latest
 
 	// At most one of these is in front.
 	session *model
@@ -100,7 +102,12 @@ func (t *terminal) Init() tea.Cmd {
 
 func (t *terminal) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
-	switch msg.(type) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		if rows := reflowed(t.frame, msg.Width); rows > 0 {
+			fmt.Fprint(t.Stdout, ansi.CursorUp(rows)) // Bubble Tea draws nothing until it has the next view.
+		}
+		cmd = t.route(msg)
 	case printed:
 		t.printer.busy = false
 	case leave:
@@ -152,6 +159,7 @@ func (t *terminal) View() (view tea.View) {
 	default:
 		view = t.session.view()
 	}
+	t.frame = view
 	return view
 }
 

@@ -64,7 +64,7 @@ func (m *model) liveArea() (content string, caret *tea.Cursor) {
 
 	lines := theme.Last(slices.Concat(m.live, controls), m.height-1)
 	if caret != nil {
-		caret.Y = max(caret.Y+len(lines)-len(controls), 0)
+		caret.Y = max(min(caret.Y+len(lines)-len(controls), len(lines)-1), 0)
 	}
 	return strings.Join(lines, "\n"), caret
 }

@@ -45,10 +45,13 @@ func (d *dialog) view(width, height int, active bool, pending int) ([]string, *t
 		last = caret.Y + 1
 	}
 	top := max(last-rows, 0)
+	lines := append(head, body[top:min(top+rows, len(body))]...)
 	if caret != nil {
 		caret.Y += len(head) - top
+	} else if active { // The chat must know where it is when the window narrows.
+		caret = tea.NewCursor(0, len(lines)-1)
 	}
-	return append(head, body[top:min(top+rows, len(body))]...), caret
+	return lines, caret
 }
 
 // overflow returns, whole, each of the model's questions that view may have to cut short.

@@ -43,6 +43,7 @@ func Columns(pairs [][2]string, width int) []string {
 
 // Menu lists choices and their details, a row each, scrolled as far as it takes to show the selected one.
 func Menu(pairs [][2]string, selected, width, rows int) (lines []string) {
+	const roomForDetails = 40
 	column, top := min(labelWidth(pairs), width*3/5), max(selected-rows+1, 0)
 	for i := top; i < min(top+rows, len(pairs)); i++ {
 		mark, style := "  ", Plain
@@ -50,7 +51,7 @@ func Menu(pairs [][2]string, selected, width, rows int) (lines []string) {
 			mark, style = Accent.Render("› "), Strong
 		}
 		line := style.Render(strings.ReplaceAll(pairs[i][0], "\n", " "))
-		if detail := pairs[i][1]; detail != "" {
+		if detail := pairs[i][1]; detail != "" && width >= roomForDetails {
 			line = pad(Clip(line, column), column) + "  " + Faint.Render(text.Brief(detail, 4*width))
 		}
 		lines = append(lines, Clip(mark+line, width))

@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -192,4 +193,26 @@ func TestScreenKeepsTheTabsOfCode(t *testing.T) {
 	chat.run("Code", "\n        "+edge[:92]+"\nyyyy\n\n注意：改 __init__.py\n\nDone in")
 	chat.quit()
 	w.has(chat.raw.String(), "\t"+long)
+}
+
+// The emulator cuts lines off when it narrows. Most terminals wrap them, as tmux does.
+func TestScreenLeavesNoGhostsWhenLinesReflow(t *testing.T) {
+	w := newWorld(t)
+	w.needs("tmux")
+	config := w.write("../tmux.conf", "set -g status off\nset -g destroy-unattached on\n")
+	w.prepare = func(cmd *exec.Cmd) {
+		cmd.Path, cmd.Args = "/usr/bin/env", append([]string{"env", "tmux", "-u", "-S", w.root + "/tmux", "-f", config, "new-session"}, cmd.Args...)
+	}
+	release := make(chan struct{})
+	w.api.Script(llmtest.Reply{Text: repeatf("Line %d.\n\n", 20) + repeatf("word%d. ", 30), Hold: release})
+	chat := w.chat("Go")
+	chat.press(repeatf("typed%d. ", 10))
+	chat.shows("word30.", "typed10.")
+	chat.resize(50, 30)
+	chat.shows("word7.\nword8.", "typed6.\n  typed7.")
+	close(release)
+	chat.shows("Line 20.\n\nword1.", "word30.\n\nDone in")
+	w.equal([]int{strings.Count(chat.screen(), "word1."), strings.Count(chat.screen(), "typed1.")}, []int{1, 1})
+	chat.press(strings.Repeat(ctrlC, 4))
+	chat.ends(0)
 }
