@@ -20,13 +20,13 @@ const (
 	done
 )
 
-func (m *model) phase() phase {
+func (c *chat) phase() phase {
 	switch {
-	case m.dialogs.Showing():
+	case c.dialogs.Showing():
 		return waiting
-	case m.activity.working():
+	case c.activity.working():
 		return working
-	case m.attention.phase == fresh:
+	case c.attention.phase == fresh:
 		return fresh
 	}
 	return done

@@ -21,44 +21,44 @@ type command struct {
 	run                func(args string) tea.Cmd
 }
 
-func (m *model) commands() []command {
+func (c *chat) commands() []command {
 	return []command{
-		{"new clear", "", locale.Say("Start a new session"), m.startAfresh},
-		{"resume", "[id]", locale.Say("Continue another session"), m.resume},
-		{"model", "[model] [effort] [save]", locale.Say("Choose the model, and how hard it thinks"), m.changeModel},
-		{"diff", "", locale.Say("Show what has changed since the last commit"), m.diff},
-		{"copy", "", locale.Say("Copy the last reply, or its code"), m.copyReply},
-		{"status usage pwd cwd", "", locale.Say("Show the session, its cost and your balance"), m.status},
-		{"export", "[file]", locale.Say("Save the conversation as Markdown"), m.export},
-		{"fork", "", locale.Say("Continue in a copy of this session"), m.fork},
-		{"delete", "", locale.Say("Delete this session"), m.deleteSession},
-		{"credentials", "", locale.Say("Replace the saved API key"), m.credentials},
-		{"settings theme notifications details keymap statusline debug-config", "", locale.Say("Change how the chat behaves"), m.settings},
-		{"vim", "", locale.Say("Turn Vim's keys on or off"), m.toggleVim},
-		{"language", "[en | zh | auto]", locale.Say("Choose the chat's language"), m.chooseLanguage},
-		{"help", "", locale.Say("List the commands and keys"), m.help},
-		{"exit quit", "", locale.Say("Leave"), m.exit},
+		{"new clear", "", locale.Say("Start a new session"), c.newSession},
+		{"resume", "[id]", locale.Say("Continue another session"), c.resume},
+		{"model", "[model] [effort] [save]", locale.Say("Choose the model, and how hard it thinks"), c.changeModel},
+		{"diff", "", locale.Say("Show what has changed since the last commit"), c.diff},
+		{"copy", "", locale.Say("Copy the last reply, or its code"), c.copyReply},
+		{"status usage pwd cwd", "", locale.Say("Show the session, its cost and your balance"), c.status},
+		{"export", "[file]", locale.Say("Save the conversation as Markdown"), c.export},
+		{"fork", "", locale.Say("Continue in a copy of this session"), c.fork},
+		{"delete", "", locale.Say("Delete this session"), c.deleteSession},
+		{"credentials", "", locale.Say("Replace the saved API key"), c.credentials},
+		{"settings theme notifications details keymap statusline debug-config", "", locale.Say("Change how the chat behaves"), c.settings},
+		{"vim", "", locale.Say("Turn Vim's keys on or off"), c.toggleVim},
+		{"language", "[en | zh | auto]", locale.Say("Choose the chat's language"), c.chooseLanguage},
+		{"help", "", locale.Say("List the commands and keys"), c.help},
+		{"exit quit", "", locale.Say("Leave"), c.exit},
 	}
 }
 
-func (m *model) ownCommand(name string) (command, bool) {
-	for _, c := range m.commands() {
-		if slices.Contains(strings.Fields(c.names), name) {
-			return c, true
+func (c *chat) ownCommand(name string) (command, bool) {
+	for _, own := range c.commands() {
+		if slices.Contains(strings.Fields(own.names), name) {
+			return own, true
 		}
 	}
 	return command{}, false
 }
 
 // menu lists every command, the most useful first.
-func (m *model) menu() (items []composer.Item) {
-	for _, c := range m.commands() {
-		names := strings.Fields(c.names)
-		items = append(items, composer.Item{Name: names[0], Aliases: names[1:], Usage: c.usage, Description: c.description})
+func (c *chat) menu() (items []composer.Item) {
+	for _, one := range c.commands() {
+		names := strings.Fields(one.names)
+		items = append(items, composer.Item{Name: names[0], Aliases: names[1:], Usage: one.usage, Description: one.description})
 	}
-	for _, c := range m.agent.Commands() {
-		if _, hidden := m.ownCommand(c.Name); !hidden {
-			items = append(items, composer.Item{Name: c.Name, Aliases: c.Aliases, Usage: c.Usage, Description: locale.Text(c.Description)})
+	for _, one := range c.agent.Commands() {
+		if _, hidden := c.ownCommand(one.Name); !hidden {
+			items = append(items, composer.Item{Name: one.Name, Aliases: one.Aliases, Usage: one.Usage, Description: locale.Text(one.Description)})
 		}
 	}
 	first := strings.Fields("new resume model plan rewind diff review compact permissions copy status init")
@@ -67,33 +67,33 @@ func (m *model) menu() (items []composer.Item) {
 	return items
 }
 
-func (m *model) exit(string) tea.Cmd {
-	m.ended = true
+func (c *chat) exit(string) tea.Cmd {
+	c.ended = true
 	return nil
 }
 
-func (m *model) help(string) tea.Cmd {
+func (c *chat) help(string) tea.Cmd {
 	var pairs [][2]string
-	for _, item := range m.menu() {
+	for _, item := range c.menu() {
 		pairs = append(pairs, [2]string{"/" + item.Name, item.Description})
 	}
-	m.transcript.Note(slices.Concat(theme.Table(pairs, m.width), []string{""}, theme.Columns(m.bindings.help(), m.width))...)
+	c.transcript.Note(slices.Concat(theme.Table(pairs, c.width), []string{""}, theme.Columns(c.bindings.help(), c.width))...)
 	return nil
 }
 
 // runCommand runs one of the agent's commands, and after it any more that there
 // is to do. What it has to say, errors included, arrives as events.
-func (m *model) runCommand(input string, after func()) tea.Cmd {
-	return m.activity.errand(m.agent.Context(), func(ctx context.Context) then {
-		outcome, err := m.agent.RunCommand(ctx, input)
+func (c *chat) runCommand(input string, after func()) tea.Cmd {
+	return c.activity.errand(c.agent.Context(), func(ctx context.Context) then {
+		outcome, err := c.agent.RunCommand(ctx, input)
 		return func() tea.Cmd {
-			m.lastCommand = time.Now()
-			m.absorb(m.feed.take())
+			c.lastCommand = time.Now()
+			c.absorb(c.feed.take())
 			if err == nil && after != nil {
 				after()
 			}
 			if outcome.Switch != "" {
-				m.next = new(m.carryOn(outcome.Switch))
+				c.next = new(c.toContinuation(outcome.Switch))
 			}
 			return nil
 		}

@@ -16,9 +16,9 @@ import (
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-func (m *model) diff(string) tea.Cmd {
-	agent, asked := m.agent, time.Now()
-	return m.activity.errand(m.agent.Context(), func(ctx context.Context) then {
+func (c *chat) diff(string) tea.Cmd {
+	agent, asked := c.agent, time.Now()
+	return c.activity.errand(c.agent.Context(), func(ctx context.Context) then {
 		// A repository's configuration can name programs, so Git is confined wherever the agent's commands are.
 		mode := sandbox.ReadOnly
 		if _, own := agent.Permissions(); !own.Confined() || agent.Scope(own).Available() != nil {
@@ -29,16 +29,16 @@ func (m *model) diff(string) tea.Cmd {
 		return func() tea.Cmd {
 			switch {
 			case errors.Is(err, context.Canceled):
-				m.say(theme.Plain, locale.Say("Stopped"))
+				c.say(theme.Plain, locale.Say("Stopped"))
 			case err != nil:
-				return m.fail(errors.New(locale.Say("/diff needs a Git repository: %s", text.Brief(err.Error(), 200))))
+				return c.fail(errors.New(locale.Say("/diff needs a Git repository: %s", text.Brief(err.Error(), 200))))
 			case patch == "":
-				m.say(theme.Plain, locale.Say("Nothing has changed since the last commit"))
-			case m.dialogs.TypedSince(asked): // The pager would take keys that are meant for the draft.
-				m.transcript.Note(patchLines(patch, m.width)...)
+				c.say(theme.Plain, locale.Say("Nothing has changed since the last commit"))
+			case c.dialogs.TypedSince(asked): // The pager would take keys that are meant for the draft.
+				c.transcript.Note(patchLines(patch, c.width)...)
 			default:
-				m.pager = pager.New(func(width int) []string { return patchLines(patch, width) }, m.width, m.height)
-				m.pager.Top()
+				c.pager = pager.New(func(width int) []string { return patchLines(patch, width) }, c.width, c.height)
+				c.pager.Top()
 			}
 			return nil
 		}

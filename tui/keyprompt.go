@@ -22,7 +22,7 @@ type verdict struct {
 type keyPrompt struct {
 	try      func(key string) verdict
 	endpoint *llm.Endpoint
-	next     sequel
+	next     destination
 
 	field          editor.Editor
 	width          int

@@ -10,109 +10,109 @@ import (
 )
 
 // key gives a key to whatever is in front. Lists and dialogs have keys of their own, which no binding moves.
-func (m *model) key(key tea.KeyPressMsg) tea.Cmd {
-	key = m.composer.AsPressed(key)
-	switch name := m.bindings.translate(key).Keystroke(); {
+func (c *chat) key(key tea.KeyPressMsg) tea.Cmd {
+	key = c.composer.AsPressed(key)
+	switch name := c.bindings.translate(key).Keystroke(); {
 	case name == "ctrl+z":
 		return tea.Suspend
 	case name == "ctrl+l":
 		return tea.ClearScreen
-	case m.pager != nil:
-		m.dialogs.Blur()
-		if name == "ctrl+o" || m.pager.Key(key) {
-			m.pager = nil
+	case c.pager != nil:
+		c.dialogs.Blur()
+		if name == "ctrl+o" || c.pager.Key(key) {
+			c.pager = nil
 		}
 	case name == "ctrl+o":
-		m.pager = pager.New(m.transcript.Full, m.width, m.height)
-	case m.dialogs.Answering() && name != "ctrl+c": // That stops the turn, or the model could ask for ever.
-		cmd, drafted := m.dialogs.Key(key)
+		c.pager = pager.New(c.transcript.Full, c.width, c.height)
+	case c.dialogs.Answering() && name != "ctrl+c": // That stops the turn, or the model could ask for ever.
+		cmd, drafted := c.dialogs.Key(key)
 		for _, key := range drafted {
-			cmd = tea.Batch(cmd, m.draftKey(key))
+			cmd = tea.Batch(cmd, c.draftKey(key))
 		}
 		return cmd
-	case m.picker != nil:
-		m.dialogs.Blur()
-		choose, closed := m.picker.Key(key)
+	case c.picker != nil:
+		c.dialogs.Blur()
+		choose, closed := c.picker.Key(key)
 		if closed {
-			m.picker = nil
+			c.picker = nil
 		}
 		if choose != nil {
 			return choose()
 		}
 	default:
-		m.agent.Warm()
-		return m.draftKey(key)
+		c.agent.Warm()
+		return c.draftKey(key)
 	}
 	return nil
 }
 
 // draftKey handles a key while the composer has the caret.
-func (m *model) draftKey(key tea.KeyPressMsg) tea.Cmd {
-	claimed := m.composer.Claims(key)
+func (c *chat) draftKey(key tea.KeyPressMsg) tea.Cmd {
+	claimed := c.composer.Claims(key)
 	if !claimed {
-		key = m.bindings.translate(key)
+		key = c.bindings.translate(key)
 	}
-	name, empty := key.Keystroke(), m.composer.Empty()
-	again := m.armed == name
-	m.armed = ""
-	m.dialogs.Blur()
+	name, empty := key.Keystroke(), c.composer.Empty()
+	again := c.armed == name
+	c.armed = ""
+	c.dialogs.Blur()
 	switch {
 	case claimed:
-		return m.composer.Update(key)
+		return c.composer.Update(key)
 	case name == "enter":
-		return m.submit(event.NextStep)
-	case name == "tab" && m.dialogs.Showing():
-		m.dialogs.Focus()
-	case name == "tab" && m.activity.busy():
-		return m.submit(event.NextTurn)
+		return c.submit(event.NextStep)
+	case name == "tab" && c.dialogs.Showing():
+		c.dialogs.Focus()
+	case name == "tab" && c.activity.busy():
+		return c.submit(event.NextTurn)
 	case name == "shift+tab":
-		m.cycleMode()
+		c.cycleMode()
 	case name == "alt+m":
-		return m.chooseModel()
-	case name == "up" && empty && m.takeBack():
+		return c.chooseModel()
+	case name == "up" && empty && c.takeBack():
 	case name == "ctrl+c" && !empty:
-		m.composer.Take()
-	case name == "ctrl+c" && again, name == "ctrl+d" && empty && !m.activity.stoppable():
-		m.ended = true
-	case name == "ctrl+c" && m.activity.stoppable():
-		m.interrupt(nil)
-	case name == "esc" && m.activity.working():
-		steering, _ := m.transcript.Waiting()
-		m.interrupt(steering)
+		c.composer.Take()
+	case name == "ctrl+c" && again, name == "ctrl+d" && empty && !c.activity.stoppable():
+		c.ended = true
+	case name == "ctrl+c" && c.activity.stoppable():
+		c.interrupt(nil)
+	case name == "esc" && c.activity.working():
+		steering, _ := c.transcript.Waiting()
+		c.interrupt(steering)
 	case name == "esc" && again:
-		return m.rewind("")
-	case name == "ctrl+c", name == "esc" && empty && m.used:
-		m.armed = name
+		return c.rewind()
+	case name == "ctrl+c", name == "esc" && empty && c.used:
+		c.armed = name
 	default:
-		return m.composer.Update(key)
+		return c.composer.Update(key)
 	}
 	return nil
 }
 
 // paste never answers a dialog.
-func (m *model) paste(msg tea.PasteMsg) tea.Cmd {
-	m.armed = ""
-	if m.pager != nil && m.pager.Paste(msg.Content) || m.dialogs.Paste(msg.Content) {
+func (c *chat) paste(msg tea.PasteMsg) tea.Cmd {
+	c.armed = ""
+	if c.pager != nil && c.pager.Paste(msg.Content) || c.dialogs.Paste(msg.Content) {
 		return nil
 	}
-	m.dialogs.Blur()
-	if m.picker != nil {
-		m.picker.Paste(msg.Content)
+	c.dialogs.Blur()
+	if c.picker != nil {
+		c.picker.Paste(msg.Content)
 		return nil
 	}
-	return m.composer.Update(msg)
+	return c.composer.Update(msg)
 }
 
 // cycleMode goes from writing to planning to reading, and never to full access.
-func (m *model) cycleMode() {
-	now, _ := m.agent.Permissions()
+func (c *chat) cycleMode() {
+	now, _ := c.agent.Permissions()
 	next := string(sandbox.ReadOnly)
 	switch {
-	case plan.On(m.agent):
+	case plan.On(c.agent):
 	case now.Mode == sandbox.ReadOnly:
 		next = string(sandbox.WorkspaceWrite)
-	case plan.Offered(m.agent):
+	case plan.Offered(c.agent):
 		next = plan.Name
 	}
-	plan.Enter(m.agent, next)
+	plan.Enter(c.agent, next)
 }

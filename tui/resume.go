@@ -15,49 +15,49 @@ import (
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-func (m *model) resume(id string) tea.Cmd {
+func (c *chat) resume(id string) tea.Cmd {
 	if id != "" {
-		return m.switchTo(m.visit(id))
+		return c.switchTo(c.toOther(id))
 	}
-	return m.pickSession(m.visit)
+	return c.pickSession(c.toOther)
 }
 
-func (m *model) pickSession(way func(id string) sequel) tea.Cmd {
-	if m.engine.Sessions == nil {
-		return m.fail(errors.New(locale.Say("This profile keeps no sessions")))
+func (c *chat) pickSession(way func(id string) destination) tea.Cmd {
+	if c.engine.Sessions == nil {
+		return c.fail(errors.New(locale.Say("This profile keeps no sessions")))
 	}
-	list := picker.New(locale.Say("Sessions started in %s", theme.Path(m.agent.Dir())))
-	m.picker, list.Loading = list, true
+	list := picker.New(locale.Say("Sessions started in %s", theme.Path(c.agent.Dir())))
+	c.picker, list.Loading = list, true
 	return later(func() then {
-		headers, err := m.engine.Sessions.List(m.agent.Dir())
-		headers = slices.DeleteFunc(headers, func(h session.Header) bool { return !h.TopLevel() || h.ID == m.agent.ID() })
-		return func() tea.Cmd { return tea.Batch(m.fail(err), m.loadSessions(list, headers, way)) }
+		headers, err := c.engine.Sessions.List(c.agent.Dir())
+		headers = slices.DeleteFunc(headers, func(h session.Header) bool { return !h.TopLevel() || h.ID == c.agent.ID() })
+		return func() tea.Cmd { return tea.Batch(c.fail(err), c.loadSessions(list, headers, way)) }
 	})
 }
 
 // loadSessions fills a list a frame at a time, for as long as it is open.
-func (m *model) loadSessions(list *picker.Picker, headers []session.Header, way func(id string) sequel) tea.Cmd {
+func (c *chat) loadSessions(list *picker.Picker, headers []session.Header, way func(id string) destination) tea.Cmd {
 	list.Loading = len(headers) > 0
-	if !list.Loading || m.picker != list {
+	if !list.Loading || c.picker != list {
 		return nil
 	}
 	return later(func() then {
 		var items []picker.Item
 		for began := time.Now(); len(headers) > 0 && time.Since(began) < frameTime; headers = headers[1:] {
-			item, id := m.sessionItem(headers[0]), headers[0].ID
-			item.Choose = func() tea.Cmd { return m.switchTo(way(id)) }
+			item, id := c.sessionItem(headers[0]), headers[0].ID
+			item.Choose = func() tea.Cmd { return c.switchTo(way(id)) }
 			items = append(items, item)
 		}
 		return func() tea.Cmd {
 			list.Add(items...)
-			return m.loadSessions(list, headers, way)
+			return c.loadSessions(list, headers, way)
 		}
 	})
 }
 
-func (m *model) sessionItem(header session.Header) picker.Item {
+func (c *chat) sessionItem(header session.Header) picker.Item {
 	item := picker.Item{Label: header.ID}
-	if stored, err := m.engine.Sessions.ReadListed(header); err == nil { // Choosing it will say what is wrong.
+	if stored, err := c.engine.Sessions.ReadListed(header); err == nil { // Choosing it will say what is wrong.
 		outline := stored.Outline()
 		item.Label, item.Detail, item.Preview = cmp.Or(outline.Title, header.ID), strings.TrimSuffix(age(stored.Updated)+" · "+outline.Branch, " · "), outline.LastReply
 		item.Words = strings.ToLower(header.ID + "\n" + outline.Branch + "\n" + strings.Join(outline.Prompts, "\n"))

@@ -16,41 +16,41 @@ import (
 )
 
 // rewind asks for a turn, previews going back to it, and asks what to take back.
-func (m *model) rewind(string) tea.Cmd {
-	checkpoints, ok := core.Find[*checkpoint.Checkpoints](m.agent)
+func (c *chat) rewind() tea.Cmd {
+	checkpoints, ok := core.Find[*checkpoint.Checkpoints](c.agent)
 	if !ok {
-		return m.fail(errors.New(locale.Say("This profile keeps no checkpoints")))
+		return c.fail(errors.New(locale.Say("This profile keeps no checkpoints")))
 	}
-	m.picker = picker.New(locale.Say("Go back to before…"))
+	c.picker = picker.New(locale.Say("Go back to before…"))
 	if checkpoints.Undoable() > 0 {
-		m.picker.Add(picker.Item{Label: locale.Say("The last rewind"), Detail: locale.Say("undoes it"), Words: "undo", Choose: func() tea.Cmd {
-			return m.runCommand("/rewind undo preview", m.confirmUndo)
+		c.picker.Add(picker.Item{Label: locale.Say("The last rewind"), Detail: locale.Say("undoes it"), Words: "undo", Choose: func() tea.Cmd {
+			return c.runCommand("/rewind undo preview", c.confirmUndo)
 		}})
 	}
 	for _, point := range slices.Backward(checkpoints.Points()) {
-		m.picker.Add(picker.Item{
+		c.picker.Add(picker.Item{
 			Label: fmt.Sprint(point.Turn, " ", cmp.Or(point.Prompt, locale.Say("(no prompt)"))), Detail: age(point.Time),
 			Choose: func() tea.Cmd {
-				return m.runCommand(fmt.Sprintf("/rewind %d preview", point.Turn), func() { m.confirmRewind(point) })
+				return c.runCommand(fmt.Sprintf("/rewind %d preview", point.Turn), func() { c.confirmRewind(point) })
 			},
 		})
 	}
-	m.picker.Select(min(checkpoints.Undoable(), 1)) // The newest turn.
+	c.picker.Select(min(checkpoints.Undoable(), 1)) // The newest turn.
 	return nil
 }
 
-func (m *model) confirmUndo() {
-	m.picker = picker.New(locale.Say("Undo the last rewind?"),
+func (c *chat) confirmUndo() {
+	c.picker = picker.New(locale.Say("Undo the last rewind?"),
 		picker.Item{Label: locale.Say("No, stay here")},
-		picker.Item{Label: locale.Say("Yes, undo it"), Choose: func() tea.Cmd { return m.runCommand("/rewind undo", nil) }})
+		picker.Item{Label: locale.Say("Yes, undo it"), Choose: func() tea.Cmd { return c.runCommand("/rewind undo", nil) }})
 }
 
-func (m *model) confirmRewind(point checkpoint.Point) {
+func (c *chat) confirmRewind(point checkpoint.Point) {
 	option := func(label, what string, after func()) picker.Item {
-		return picker.Item{Label: label, Choose: func() tea.Cmd { return m.runCommand(fmt.Sprintf("/rewind %d %s", point.Turn, what), after) }}
+		return picker.Item{Label: label, Choose: func() tea.Cmd { return c.runCommand(fmt.Sprintf("/rewind %d %s", point.Turn, what), after) }}
 	}
-	offerPrompt := func() { m.composer.Restore(composer.Draft{Text: point.Prompt}) }
-	m.picker = picker.New(locale.Say("What should go back? /rewind undo reverses it."),
+	offerPrompt := func() { c.composer.Restore(composer.Draft{Text: point.Prompt}) }
+	c.picker = picker.New(locale.Say("What should go back? /rewind undo reverses it."),
 		picker.Item{Label: locale.Say("Nothing")},
 		option(locale.Say("The files and the conversation"), "both", offerPrompt),
 		option(locale.Say("Only the conversation"), "conversation", offerPrompt),

@@ -16,48 +16,48 @@ import (
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-func (m *model) submit(queue event.Queue) tea.Cmd {
-	if name, _ := core.SplitCommand(m.composer.Text()); name == "credentials" {
-		m.composer.Discard() // It may hold a key, which must stay out of the history.
-		return m.credentials("")
+func (c *chat) submit(queue event.Queue) tea.Cmd {
+	if name, _ := core.SplitCommand(c.composer.Text()); name == "credentials" {
+		c.composer.Discard() // It may hold a key, which must stay out of the history.
+		return c.credentials("")
 	}
-	return m.enter(m.composer.Take(), queue)
+	return c.enter(c.composer.Take(), queue)
 }
 
 // enter sends a draft, or carries it out if it is a command.
-func (m *model) enter(draft composer.Draft, queue event.Queue) tea.Cmd {
+func (c *chat) enter(draft composer.Draft, queue event.Queue) tea.Cmd {
 	input := strings.TrimSpace(draft.Text)
 	name, args := core.SplitCommand(input)
-	own, isOwn := m.ownCommand(name)
+	own, isOwn := c.ownCommand(name)
 	script, isShell := strings.CutPrefix(draft.Text, composer.ShellMark)
 	refuse := func(why string) tea.Cmd {
-		m.say(theme.Warning, why)
-		m.composer.Restore(draft)
+		c.say(theme.Warning, why)
+		c.composer.Restore(draft)
 		return nil
 	}
-	switch command, known := m.agent.Command(name); {
+	switch command, known := c.agent.Command(name); {
 	case queue == event.NextTurn && (isOwn || command.Run != nil || isShell):
 		return refuse(locale.Say("! Only a prompt can be queued; {enter} runs this now"))
 	case command.Name == "rewind" && args == "":
-		return m.rewind("")
+		return c.rewind()
 	case isOwn && own.usage == "" && args != "":
 		return refuse(locale.Say("! /%s takes nothing after it", name))
 	case isOwn:
-		m.transcript.Command(name, args)
+		c.transcript.Command(name, args)
 		return own.run(args)
 	case input == "" || input == keysDraft:
 	case isShell && input == composer.ShellMark:
 		return refuse(locale.Say("! Give a command after the !, as in !git status"))
 	case isShell:
-		return m.shell(script)
+		return c.shell(script)
 	case command.Run != nil:
-		return m.runCommand(input, nil)
+		return c.runCommand(input, nil)
 	case !known && meantAsCommand(draft.Text, name):
 		return refuse(locale.Say("! There is no command /%s; /help lists them, and a space before it sends it as text", name))
 	default:
-		if err := m.send(draft, queue); err != nil {
-			m.composer.Restore(draft)
-			return m.fail(err)
+		if err := c.send(draft, queue); err != nil {
+			c.composer.Restore(draft)
+			return c.fail(err)
 		}
 	}
 	return nil
@@ -70,56 +70,56 @@ func meantAsCommand(draft, name string) bool {
 	return draft[0] == '/' && unicode.IsLetter(first) && err != nil
 }
 
-func (m *model) send(draft composer.Draft, queue event.Queue) error {
-	candidates, err := m.agent.Attachments().AdmitFiles(draft.Images)
+func (c *chat) send(draft composer.Draft, queue event.Queue) error {
+	candidates, err := c.agent.Attachments().AdmitFiles(draft.Images)
 	if err != nil {
 		return err
 	}
-	images, err := m.agent.Attach(candidates)
+	images, err := c.agent.Attach(candidates)
 	if err != nil {
 		return err
 	}
 	typed := strings.TrimRight(strings.TrimLeft(draft.Text, "\n"), " \n")
 	message := event.NewPrompt(typed, append([]event.Block{event.Text{Text: typed}}, images...)...)
-	m.sent[message.ID] = draft
-	err = m.agent.Submit(queue, message)
-	m.absorb(m.feed.take()) // The very next key must find the agent busy.
+	c.sent[message.ID] = draft
+	err = c.agent.Submit(queue, message)
+	c.absorb(c.feed.take()) // The very next key must find the agent busy.
 	return err
 }
 
 // interrupt stops the turn. What was waiting returns to the composer, but for
 // the messages that are to go ahead.
-func (m *model) interrupt(ahead []*event.Message) {
-	waiting := m.agent.Cancel()
-	m.absorb(m.feed.take()) // A turn that was only just starting is stopped too.
-	m.activity.stop()
+func (c *chat) interrupt(ahead []*event.Message) {
+	waiting := c.agent.Cancel()
+	c.absorb(c.feed.take()) // A turn that was only just starting is stopped too.
+	c.activity.stop()
 	for _, unread := range waiting {
 		if slices.Contains(ahead, unread) {
-			if m.agent.Submit(event.NextStep, event.NewPrompt(unread.Content.Text(), unread.Content...)) == nil {
+			if c.agent.Submit(event.NextStep, event.NewPrompt(unread.Content.Text(), unread.Content...)) == nil {
 				continue
 			}
 		}
-		m.giveBack(unread)
+		c.giveBack(unread)
 	}
 }
 
 // takeBack returns the latest waiting message to the composer, if there is one.
-func (m *model) takeBack() bool {
-	for _, message := range slices.Backward(slices.Concat(m.transcript.Waiting())) {
-		if m.agent.Withdraw(message.ID) {
-			m.giveBack(message)
-			m.absorb(m.feed.take())
+func (c *chat) takeBack() bool {
+	for _, message := range slices.Backward(slices.Concat(c.transcript.Waiting())) {
+		if c.agent.Withdraw(message.ID) {
+			c.giveBack(message)
+			c.absorb(c.feed.take())
 			return true
 		}
 	}
 	return false
 }
 
-func (m *model) giveBack(message *event.Message) {
-	draft, kept := m.sent[message.ID]
-	delete(m.sent, message.ID)
+func (c *chat) giveBack(message *event.Message) {
+	draft, kept := c.sent[message.ID]
+	delete(c.sent, message.ID)
 	if !kept {
 		draft.Text = message.Content.Text()
 	}
-	m.composer.Restore(draft)
+	c.composer.Restore(draft)
 }

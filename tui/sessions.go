@@ -11,91 +11,93 @@ import (
 	"github.com/deepseek/deepseek/tui/picker"
 )
 
-func (m *model) stored() bool { return m.used && m.agent.LogPath() != "" }
+func (c *chat) stored() bool { return c.used && c.agent.LogPath() != "" }
 
-// carryOn returns the way into a session that continues this one's work, with the same permissions.
-func (m *model) carryOn(id string) sequel {
-	return sequel{resume: id, permissions: m.agent.Chosen(), planning: plan.On(m.agent)}
+// toContinuation returns the way into a session that continues this one's work, with the same permissions.
+func (c *chat) toContinuation(id string) destination {
+	return destination{resume: id, permissions: c.agent.Chosen(), planning: plan.On(c.agent)}
 }
 
-// again returns the way back into this session.
-func (m *model) again() sequel {
-	s := m.carryOn("")
-	s.model, _ = m.agent.Model()
-	if m.stored() {
-		s.resume = m.agent.ID()
+// toSame returns the way back into this session.
+func (c *chat) toSame() destination {
+	to := c.toContinuation("")
+	to.model, _ = c.agent.Model()
+	if c.stored() {
+		to.resume = c.agent.ID()
 	}
-	return s
+	return to
 }
 
-// afresh returns the way into a new session. Its writable directories are the command line's.
-func (m *model) afresh() sequel {
-	s := m.again()
-	s.resume, s.permissions.Roots = "", m.Agent.Permissions.Roots
-	return s
+// toNew returns the way into a new session. Its writable directories are the command line's.
+func (c *chat) toNew() destination {
+	to := c.toSame()
+	to.resume, to.permissions.Roots = "", c.opts.Agent.Permissions.Roots
+	return to
 }
 
-// visit returns the way into an unrelated session, which gains nothing from this
+// toOther returns the way into an unrelated session, which gains nothing from this
 // one, and does not widen the chat either.
-func (m *model) visit(id string) sequel {
-	now := m.agent.Chosen()
-	s := sequel{resume: id, ceiling: now.Mode, planning: plan.On(m.agent)}
+func (c *chat) toOther(id string) destination {
+	now := c.agent.Chosen()
+	to := destination{resume: id, ceiling: now.Mode, planning: plan.On(c.agent)}
 	if now.Mode != sandbox.FullAccess { // There nothing asks, so the policy was no choice.
-		s.permissions.Approval = now.Approval
+		to.permissions.Approval = now.Approval
 	}
-	return s
+	return to
 }
 
-// launch returns the way into a session that the command line's flags were meant for.
-func (m *model) launch(id string) sequel { return sequel{resume: id, permissions: m.Agent.Permissions} }
+// toLaunched returns the way into a session that the command line's flags were meant for.
+func (c *chat) toLaunched(id string) destination {
+	return destination{resume: id, permissions: c.opts.Agent.Permissions}
+}
 
 // occupied returns why the session cannot be left or copied now, if it cannot.
-func (m *model) occupied() error {
-	if m.activity.working() {
+func (c *chat) occupied() error {
+	if c.activity.working() {
 		return errors.New(locale.Say("The agent is working; wait, or stop it with {esc}"))
 	}
-	if tasks := m.agent.Background(); len(tasks) > 0 {
+	if tasks := c.agent.Background(); len(tasks) > 0 {
 		return errors.New(locale.Say("Still running: %s; wait, or use /stop", tasks))
 	}
 	return nil
 }
 
-func (m *model) switchTo(next sequel) tea.Cmd {
-	err := m.occupied()
+func (c *chat) switchTo(next destination) tea.Cmd {
+	err := c.occupied()
 	if err == nil {
-		m.next = &next
+		c.next = &next
 	}
-	return m.fail(err)
+	return c.fail(err)
 }
 
-func (m *model) startAfresh(string) tea.Cmd { return m.switchTo(m.afresh()) }
+func (c *chat) newSession(string) tea.Cmd { return c.switchTo(c.toNew()) }
 
 func errNotStored() error { return errors.New(locale.Say("Nothing of this session has been saved")) }
 
-func (m *model) fork(string) tea.Cmd {
-	if !m.stored() {
-		return m.fail(errNotStored())
+func (c *chat) fork(string) tea.Cmd {
+	if !c.stored() {
+		return c.fail(errNotStored())
 	}
-	if err := m.occupied(); err != nil {
-		return m.fail(err)
+	if err := c.occupied(); err != nil {
+		return c.fail(err)
 	}
-	id, err := m.agent.Fork(m.agent.State().At.Turn + 1)
+	id, err := c.agent.Fork(c.agent.State().At.Turn + 1)
 	if err != nil {
-		return m.fail(err)
+		return c.fail(err)
 	}
-	return m.switchTo(m.carryOn(id))
+	return c.switchTo(c.toContinuation(id))
 }
 
-func (m *model) deleteSession(string) tea.Cmd {
-	if !m.stored() {
-		return m.fail(errNotStored())
+func (c *chat) deleteSession(string) tea.Cmd {
+	if !c.stored() {
+		return c.fail(errNotStored())
 	}
-	m.picker = picker.New(locale.Say("Delete this session for good?"),
+	c.picker = picker.New(locale.Say("Delete this session for good?"),
 		picker.Item{Label: locale.Say("No, keep it")},
 		picker.Item{Label: locale.Say("Yes, delete it"), Choose: func() tea.Cmd {
-			next := m.afresh()
+			next := c.toNew()
 			next.discard = true
-			return m.switchTo(next)
+			return c.switchTo(next)
 		}})
 	return nil
 }

@@ -22,25 +22,25 @@ import (
 
 // shell runs the user's own command, outside the sandbox. It is shown as the
 // agent's are, and the model reads its output with the next prompt.
-func (m *model) shell(script string) tea.Cmd {
-	shell, ok := core.Find[*bash.Shell](m.agent)
+func (c *chat) shell(script string) tea.Cmd {
+	shell, ok := core.Find[*bash.Shell](c.agent)
 	if !ok {
-		return m.fail(errors.New(locale.Say("This profile has no shell")))
+		return c.fail(errors.New(locale.Say("This profile has no shell")))
 	}
 	id, script := uuid.NewString(), strings.TrimSpace(script)
 	show := func(data event.Data) {
-		m.feed.add(event.Event{Seq: event.Unlogged, Time: time.Now().UnixMilli(), Data: data})
+		c.feed.add(event.Event{Seq: event.Unlogged, Time: time.Now().UnixMilli(), Data: data})
 	}
 	show(event.ToolStarted{CallID: id, Name: shell.Name, Arguments: string(llm.AppendJSON(nil, map[string]string{"command": script, "description": script}))})
-	unconfined := m.agent.Scope(sandbox.Policy{Mode: sandbox.FullAccess})
-	return m.activity.errand(m.agent.Context(), func(ctx context.Context) then {
-		result, err := shell.Run(ctx, unconfined, m.agent.Dir(), script, func(tail string) { show(event.Output{CallID: id, Tail: tail}) })
+	unconfined := c.agent.Scope(sandbox.Policy{Mode: sandbox.FullAccess})
+	return c.activity.errand(c.agent.Context(), func(ctx context.Context) then {
+		result, err := shell.Run(ctx, unconfined, c.agent.Dir(), script, func(tail string) { show(event.Output{CallID: id, Tail: tail}) })
 		if err == nil {
 			notice := core.Reminder(fmt.Sprintf("The user ran this command:\n%s\n\nIt printed:\n%s", script, result.Content.Text()))
-			for _, key := range m.engine.Sandbox.Keys() {
+			for _, key := range c.engine.Sandbox.Keys() {
 				notice = strings.ReplaceAll(notice, key, "****")
 			}
-			err = m.agent.Deliver(event.NextStep, event.NewContext("user-shell", notice), false)
+			err = c.agent.Deliver(event.NextStep, event.NewContext("user-shell", notice), false)
 		}
 		if err != nil {
 			result = tool.Text(err.Error())

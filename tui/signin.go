@@ -19,10 +19,10 @@ func (t *terminal) endpoint(agent *core.Agent) *llm.Endpoint {
 }
 
 // signIn asks for a key until the server takes one, and then goes on to a session.
-func (t *terminal) signIn(endpoint *llm.Endpoint, next sequel) tea.Cmd {
+func (t *terminal) signIn(endpoint *llm.Endpoint, next destination) tea.Cmd {
 	t.printer.add(theme.Strong.Render(locale.Say("Paste your API key for %s", endpoint.Origin())))
 	if endpoint.Origin() == "https://api.deepseek.com" {
-		t.printer.add(theme.Faint.Render(locale.Say("Keys are issued at %s. With no key, try: %s demo", "https://platform.deepseek.com/api_keys", t.Program)))
+		t.printer.add(theme.Faint.Render(locale.Say("Keys are issued at %s. With no key, try: %s demo", "https://platform.deepseek.com/api_keys", t.opts.Program)))
 	}
 	t.prompt = &keyPrompt{endpoint: endpoint, next: next, try: func(key string) verdict {
 		ctx, cancel := context.WithTimeout(t.ctx, 10*time.Second)
@@ -37,9 +37,9 @@ func (t *terminal) signIn(endpoint *llm.Endpoint, next sequel) tea.Cmd {
 func (t *terminal) signInAlone() tea.Cmd {
 	route := t.engine.Routes[t.engine.Model.Provider]
 	if route == nil || route.Endpoint.SaveKey == nil {
-		return t.retreat(sequel{}, errors.New(locale.Say("This provider takes no saved key")))
+		return t.fallBack(destination{}, errors.New(locale.Say("This provider takes no saved key")))
 	}
-	return t.signIn(route.Endpoint, sequel{})
+	return t.signIn(route.Endpoint, destination{})
 }
 
 // signedIn saves the key, if one was given.
@@ -47,29 +47,29 @@ func (t *terminal) signedIn() tea.Cmd {
 	p := t.prompt
 	t.prompt = nil
 	if p.verdict.key == "" {
-		if t.SignIn {
-			return t.retreat(p.next, errors.New("no key was given"))
+		if t.opts.SignIn {
+			return t.fallBack(p.next, errors.New("no key was given"))
 		}
-		return t.retreat(p.next, nil)
+		return t.fallBack(p.next, nil)
 	}
 	path, err := p.endpoint.SaveKey(p.verdict.key)
 	if err != nil {
-		return t.retreat(p.next, err)
+		return t.fallBack(p.next, err)
 	}
 	t.printer.add(theme.Good.Render("✓ ")+theme.Plain.Render(locale.Say("Saved in %s, which only you can read", theme.Path(path))), "")
-	if t.SignIn {
-		return t.retreat(p.next, nil)
+	if t.opts.SignIn {
+		return t.fallBack(p.next, nil)
 	}
 	return t.begin(p.next)
 }
 
 // credentials reopens the session afterwards, so that its sandbox hides the new key.
-func (m *model) credentials(string) tea.Cmd {
-	endpoint := m.endpoint(m.agent)
+func (c *chat) credentials(string) tea.Cmd {
+	endpoint := c.endpoint(c.agent)
 	if endpoint.SaveKey == nil {
-		return m.fail(errors.New(locale.Say("This provider takes no saved key")))
+		return c.fail(errors.New(locale.Say("This provider takes no saved key")))
 	}
-	next := m.again()
+	next := c.toSame()
 	next.signIn = endpoint
-	return m.switchTo(next)
+	return c.switchTo(next)
 }

@@ -37,7 +37,7 @@ type Options struct {
 // A terminal is what outlasts any one session. It holds the keyboard from start
 // to end, so that no key is lost between two sessions.
 type terminal struct {
-	Options
+	opts     Options
 	ctx      context.Context //nolint:containedctx // Bubble Tea passes none to Update, where sessions open.
 	engine   *core.Engine
 	bindings bindings
@@ -45,8 +45,8 @@ type terminal struct {
 	frame    tea.View // the latest
 
 	// At most one of these is in front.
-	session *model
-	prompt  *keyPrompt
+	chat   *chat
+	prompt *keyPrompt
 
 	ended bool
 	err   error
@@ -57,7 +57,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 	if !term.IsTerminal(opts.Stdin.Fd()) || !term.IsTerminal(opts.Stdout.Fd()) {
 		return fmt.Errorf(`the chat needs a terminal; in a script or pipe, use %s exec "task"`, opts.Program)
 	}
-	t := &terminal{Options: opts, ctx: ctx, engine: engine, printer: printer{profile: colours()}}
+	t := &terminal{opts: opts, ctx: ctx, engine: engine, printer: printer{profile: colours()}}
 	locale.Use(opts.Preferences.Language)
 	if t.bindings, err = bind(opts.Preferences.Keys); err != nil {
 		return err
@@ -66,16 +66,16 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 
 	const keyRate = 120 // A key after another waits for a tick. The feed keeps its own pace.
 	program := tea.NewProgram(t,
-		tea.WithInput(t.Stdin), tea.WithOutput(t.Stdout), tea.WithColorProfile(t.printer.profile), tea.WithoutSignalHandler(), tea.WithFPS(keyRate))
+		tea.WithInput(t.opts.Stdin), tea.WithOutput(t.opts.Stdout), tea.WithColorProfile(t.printer.profile), tea.WithoutSignalHandler(), tea.WithFPS(keyRate))
 	defer context.AfterFunc(ctx, func() { program.Send(leave{}) })()
 	defer crash.Before(program.Kill)()
 	if _, err = program.Run(); errors.Is(err, tea.ErrProgramKilled) {
 		defer time.Sleep(time.Second) // A goroutine that panicked has yet to say where.
 	}
-	if t.session != nil {
-		_, closing := t.session.close()
+	if t.chat != nil {
+		_, closing := t.chat.close()
 		err = errors.Join(err, closing)
-		fmt.Fprint(t.Stdout, t.printer.paint(strings.Join(append(t.session.farewell(), ""), "\n")))
+		fmt.Fprint(t.opts.Stdout, t.printer.paint(strings.Join(append(t.chat.farewell(), ""), "\n")))
 	}
 	return errors.Join(t.err, err)
 }
@@ -94,10 +94,10 @@ func colours() colorprofile.Profile {
 }
 
 func (t *terminal) Init() tea.Cmd {
-	if t.SignIn {
-		return t.settle(t.signInAlone())
+	if t.opts.SignIn {
+		return t.flush(t.signInAlone())
 	}
-	return t.settle(t.begin(sequel{resume: t.Agent.Resume, permissions: t.Agent.Permissions}))
+	return t.flush(t.begin(destination{resume: t.opts.Agent.Resume, permissions: t.opts.Agent.Permissions, task: t.opts.Task, pick: t.opts.Pick}))
 }
 
 func (t *terminal) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -105,7 +105,7 @@ func (t *terminal) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		if rows := reflowed(t.frame, msg.Width); rows > 0 {
-			fmt.Fprint(t.Stdout, ansi.CursorUp(rows)) // Bubble Tea draws nothing until it has the next view.
+			fmt.Fprint(t.opts.Stdout, ansi.CursorUp(rows)) // Bubble Tea draws nothing until it has the next view.
 		}
 		cmd = t.route(msg)
 	case printed:
@@ -115,7 +115,7 @@ func (t *terminal) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	default:
 		cmd = t.route(msg)
 	}
-	return t, t.settle(cmd)
+	return t, t.flush(cmd)
 }
 
 // route gives a message to what is in front, and moves on if that is then done.
@@ -128,21 +128,21 @@ func (t *terminal) route(msg tea.Msg) (cmd tea.Cmd) {
 			return t.signedIn()
 		}
 	default:
-		cmd = t.session.update(msg)
-		if t.session.next != nil {
-			return t.follow()
+		cmd = t.chat.update(msg)
+		if t.chat.next != nil {
+			return t.switchSession()
 		}
 	}
 	return cmd
 }
 
-// settle prints what is finished, and quits once that is all there is to do.
-func (t *terminal) settle(cmd tea.Cmd) tea.Cmd {
-	if m := t.session; m != nil {
-		if m.pager != nil && !t.ended {
+// flush prints what is finished, and quits once that is all there is to do.
+func (t *terminal) flush(cmd tea.Cmd) tea.Cmd {
+	if c := t.chat; c != nil {
+		if c.pager != nil && !t.ended {
 			return cmd // Nothing can be printed behind it.
 		}
-		t.printer.add(m.transcript.Take()...)
+		t.printer.add(c.transcript.Take()...)
 	}
 	cmd = tea.Batch(cmd, t.printer.print(t.size))
 	if t.ended && !t.printer.busy {
@@ -157,14 +157,14 @@ func (t *terminal) View() (view tea.View) {
 	case t.prompt != nil:
 		view = t.prompt.view()
 	default:
-		view = t.session.view()
+		view = t.chat.view()
 	}
 	t.frame = view
 	return view
 }
 
 func (t *terminal) size() (width, height int) {
-	width, height, _ = term.GetSize(t.Stdout.Fd())
+	width, height, _ = term.GetSize(t.opts.Stdout.Fd())
 	if width <= 0 || height <= 0 {
 		return 80, 24
 	}

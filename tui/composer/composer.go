@@ -52,7 +52,7 @@ type Composer struct {
 	files   files
 }
 
-// ShellMark, at the very start of a draft, makes it a command for the user's shell.
+// ShellMark makes a draft that starts with it a command for the user's shell.
 const ShellMark = "!"
 
 const prompt = "> "

@@ -1,20 +1,16 @@
 package composer
 
 import (
-	"bytes"
-	"context"
-	"encoding/hex"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/deepseek/deepseek/tui/clipboard"
 	"github.com/deepseek/deepseek/tui/locale"
 )
 
@@ -85,7 +81,7 @@ func words(s string) (all []string) {
 }
 
 func readClipboard() tea.Msg {
-	image := clipboardImage()
+	image := clipboard.Image()
 	if image == nil {
 		return Notice(locale.Say("No image on the clipboard (reading it takes wl-paste, xclip or osascript); drop a file here instead"))
 	}
@@ -94,27 +90,4 @@ func readClipboard() tea.Msg {
 		return Notice(locale.Say("The clipboard's image could not be saved: %v", err))
 	}
 	return clipped(path)
-}
-
-// clipboardImage returns a PNG from the first program that has one.
-func clipboardImage() []byte {
-	const patience = 5 * time.Second
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	for _, argv := range [][]string{
-		{"wl-paste", "--no-newline", "--type", "image/png"},
-		{"xclip", "-selection", "clipboard", "-target", "image/png", "-out"},
-		{"osascript", "-e", "the clipboard as «class PNGf»"},
-	} {
-		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-		cmd.WaitDelay = time.Second
-		out, err := cmd.Output()
-		if digits, ok := bytes.CutPrefix(out, []byte("«data PNGf")); ok && err == nil {
-			out, err = hex.AppendDecode(nil, bytes.TrimRight(digits, "»\n"))
-		}
-		if err == nil && bytes.HasPrefix(out, []byte("\x89PNG")) {
-			return out
-		}
-	}
-	return nil
 }

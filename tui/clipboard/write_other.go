@@ -1,18 +1,17 @@
 //go:build !windows
 
-package tui
+package clipboard
 
 import (
 	"context"
 	"os/exec"
 	"strings"
-	"time"
 )
 
-// setClipboard tries each program that may have a clipboard, and reports whether one did.
+// Write tries each program that may have a clipboard, and reports whether one did.
 // The library that Windows uses would search PATH for them whenever we start.
-func setClipboard(content string) bool {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+func Write(content string) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	for _, argv := range [][]string{
 		{"pbcopy"}, {"wl-copy"}, {"xclip", "-selection", "clipboard"}, {"xsel", "--input", "--clipboard"}, {"termux-clipboard-set"},

@@ -15,33 +15,35 @@ import (
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-// A sequel is a session to open.
-type sequel struct {
+// A destination is a session to open, and what it starts with.
+type destination struct {
 	resume      string // "" starts a new one
 	model       core.Choice
 	permissions core.Permissions
 	ceiling     sandbox.Mode // if set, it keeps its own mode unless that is wider
 	planning    bool
 	draft       composer.Draft
+	task        string // to send at once
+	pick        bool   // it begins with the list of sessions
 
 	discard bool          // the last session is to be deleted first
 	signIn  *llm.Endpoint // its key is to be replaced first
-	back    *sequel       // opened instead, if this one cannot be
+	back    *destination  // opened instead, if this one cannot be
 }
 
-// follow closes the session, and opens the one that it named.
-func (t *terminal) follow() tea.Cmd {
-	last := t.session
-	next, back := *last.next, last.again()
+// switchSession closes the session, and opens the one that it named.
+func (t *terminal) switchSession() tea.Cmd {
+	last := t.chat
+	next, back := *last.next, last.toSame()
 	draft, err := last.close()
-	t.session, next.draft, back.draft, next.back = nil, draft, draft, &back
+	t.chat, next.draft, back.draft, next.back = nil, draft, draft, &back
 	t.printer.add(append(last.farewell(), "")...)
 	if err == nil && next.discard {
 		err = t.engine.Delete(last.agent.ID())
 	}
 	switch {
 	case err != nil:
-		return t.retreat(next, err)
+		return t.fallBack(next, err)
 	case next.signIn != nil:
 		return t.signIn(next.signIn, next)
 	}
@@ -50,29 +52,29 @@ func (t *terminal) follow() tea.Cmd {
 
 // begin opens a session, having asked for a key if it needs one. Keys that are
 // pressed meanwhile wait for it.
-func (t *terminal) begin(s sequel) tea.Cmd {
+func (t *terminal) begin(to destination) tea.Cmd {
 	feed := newFeed()
-	agent, err := t.open(s, feed)
+	agent, err := t.open(to, feed)
 	if err != nil {
-		return t.retreat(s, err)
+		return t.fallBack(to, err)
 	}
 	if err = agent.Ready(); err == nil {
-		t.session = newModel(t, agent, feed)
-		return t.session.start(s)
+		t.chat = newChat(t, agent, feed)
+		return t.chat.start(to)
 	}
 	endpoint := t.endpoint(agent)
 	if closing := agent.Close(); closing != nil || !endpoint.Keyless() {
-		return t.retreat(s, errors.Join(err, closing))
+		return t.fallBack(to, errors.Join(err, closing))
 	}
-	return t.signIn(endpoint, s)
+	return t.signIn(endpoint, to)
 }
 
-func (t *terminal) open(s sequel, feed *feed) (*core.Agent, error) {
-	engine, opts := *t.engine, t.Agent
-	opts.Resume, opts.Model, opts.Permissions = s.resume, cmp.Or(s.model, opts.Model), s.permissions
+func (t *terminal) open(to destination, feed *feed) (*core.Agent, error) {
+	engine, opts := *t.engine, t.opts.Agent
+	opts.Resume, opts.Model, opts.Permissions = to.resume, cmp.Or(to.model, opts.Model), to.permissions
 	opts.Observe, opts.Human, opts.Replay = feed.observe, dialog.Human(feed.request), true
-	if s.ceiling != "" {
-		engine.Ceiling, engine.Permissions.Mode = narrower(engine.Ceiling, s.ceiling), narrower(engine.Permissions.Mode, s.ceiling)
+	if to.ceiling != "" {
+		engine.Ceiling, engine.Permissions.Mode = narrower(engine.Ceiling, to.ceiling), narrower(engine.Permissions.Mode, to.ceiling)
 	}
 	return engine.Open(t.ctx, opts)
 }
@@ -84,9 +86,9 @@ func narrower(mode, ceiling sandbox.Mode) sandbox.Mode {
 	return ceiling
 }
 
-// retreat gives up on a session, for the one before it or else the shell. A nil
+// fallBack gives up on a session, for the one before it or else the shell. A nil
 // error means that the user chose to.
-func (t *terminal) retreat(from sequel, err error) tea.Cmd {
+func (t *terminal) fallBack(from destination, err error) tea.Cmd {
 	if from.back == nil {
 		t.ended, t.err = true, err
 		return nil
@@ -98,12 +100,12 @@ func (t *terminal) retreat(from sequel, err error) tea.Cmd {
 }
 
 // close ends the session, and returns the draft, which is also in the history.
-func (m *model) close() (composer.Draft, error) {
-	for _, unread := range m.agent.Cancel() {
-		m.transcript.Note(theme.Faint.Render(locale.Say("Not sent: %s", unread.Content.Display())))
+func (c *chat) close() (composer.Draft, error) {
+	for _, unread := range c.agent.Cancel() {
+		c.transcript.Note(theme.Faint.Render(locale.Say("Not sent: %s", unread.Content.Display())))
 	}
-	draft, err := m.composer.Take(), m.agent.Close()
-	close(m.feed.closed)
-	m.absorb(m.feed.take())
+	draft, err := c.composer.Take(), c.agent.Close()
+	close(c.feed.closed)
+	c.absorb(c.feed.take())
 	return draft, err
 }

@@ -1,0 +1,191 @@
+package tui
+
+import (
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/plan"
+	"github.com/deepseek/deepseek/tui/composer"
+	"github.com/deepseek/deepseek/tui/dialog"
+	"github.com/deepseek/deepseek/tui/locale"
+	"github.com/deepseek/deepseek/tui/pager"
+	"github.com/deepseek/deepseek/tui/picker"
+	"github.com/deepseek/deepseek/tui/theme"
+	"github.com/deepseek/deepseek/tui/transcript"
+)
+
+type (
+	// leave ends the chat.
+	leave struct{}
+	// tick redraws what depends on the time.
+	tick struct{}
+)
+
+// A chat is one session on the screen. It routes messages between the agent and its own parts.
+type chat struct {
+	*terminal
+	agent      *core.Agent
+	feed       *feed
+	transcript *transcript.Transcript
+	composer   *composer.Composer
+	dialogs    dialog.Queue
+	attention  attention
+	activity   activity
+	picker     *picker.Picker // nil when closed
+	pager      *pager.Pager   // likewise
+
+	width, height int
+	live          []string  // the transcript's live part, as of the last batch or tick
+	lastCommand   time.Time // when one of the agent's last ended
+	ticking       bool
+	used          bool                      // the session has something in it
+	sent          map[string]composer.Draft // by message id, in case they come back
+
+	armed string       // the last key, if pressing it again does more
+	next  *destination // set when this session is to be left for another
+}
+
+func newChat(t *terminal, agent *core.Agent, feed *feed) *chat {
+	width, height := t.size()
+	c := &chat{terminal: t, agent: agent, feed: feed, transcript: transcript.New(agent.Describe, width), sent: map[string]composer.Draft{}}
+	c.dialogs.Transcript, c.transcript.Meter.Prices = c.transcript, t.engine.Prices
+
+	var stored []event.Event
+	for _, item := range feed.take() {
+		if ev, ok := item.(event.Event); ok {
+			stored, c.used = append(stored, ev), c.used || ev.Seq != event.Unlogged
+		}
+	}
+	c.transcript.Restore(stored)
+
+	c.composer = composer.New(composer.Options{History: t.opts.Preferences.History, Dir: agent.Dir(), Commands: c.menu})
+	c.composer.SetVim(t.opts.Preferences.Vim)
+	c.resize(width, height)
+	return c
+}
+
+// start takes over what the last session, or the command line, left for this one.
+func (c *chat) start(to destination) tea.Cmd {
+	c.printer.add(c.header()) // A print also draws the first frame, without waiting for a tick.
+	if to.planning {
+		plan.Enter(c.agent, plan.Name)
+	}
+	if now := c.agent.Chosen().Mode; to.ceiling != "" && now != to.ceiling {
+		c.say(theme.Warning, locale.Say("! This session keeps its own mode, %s", now))
+	}
+	c.composer.Restore(to.draft)
+	first := c.enter(composer.Draft{Text: to.task}, event.NextStep)
+	if to.pick {
+		first = c.pickSession(c.toLaunched)
+	}
+	if c.next != nil { // The task was a command such as /resume.
+		return c.switchSession()
+	}
+	return tea.Batch(first, c.feed.next(), c.schedule())
+}
+
+func (c *chat) update(msg tea.Msg) tea.Cmd {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case tea.KeyPressMsg:
+		cmd = c.key(msg)
+	case tea.PasteMsg:
+		cmd = c.paste(msg)
+	case composer.Submit:
+		cmd = c.submit(event.NextStep)
+	case composer.Notice:
+		c.say(theme.Warning, "! "+string(msg))
+	case dialog.Held:
+		c.dialogs.Release(msg)
+	case then:
+		cmd = msg()
+	case tea.WindowSizeMsg:
+		c.resize(msg.Width, msg.Height)
+	case tea.FocusMsg, tea.BlurMsg:
+		_, c.attention.away = msg.(tea.BlurMsg)
+	case arrived:
+		if msg.feed == c.feed { // It may be the last session's.
+			c.absorb(c.feed.take())
+			cmd = c.feed.next()
+		}
+	case tick:
+		c.ticking = false
+		c.absorb(nil)
+	default:
+		cmd = c.composer.Update(msg)
+	}
+	return tea.Batch(cmd, c.schedule())
+}
+
+// schedule starts whatever the new state calls for. No timer runs while idle.
+func (c *chat) schedule() tea.Cmd {
+	cmd := c.attention.update(c.phase(), c.opts.Preferences.Notifications)
+	clock, unfocused := c.activity.busy() && c.opts.Preferences.Animation, c.dialogs.Showing() && !c.dialogs.Answering()
+	if c.ticking || !clock && !unfocused && !c.footerLags() {
+		return cmd
+	}
+	c.ticking = true
+	const tickTime = 250 * time.Millisecond
+	return tea.Batch(cmd, tea.Tick(tickTime, func(time.Time) tea.Msg { return tick{} }))
+}
+
+// footerLags reports whether the footer may count work that a command is ending, as no event tells of that.
+func (c *chat) footerLags() bool {
+	const patience = 10 * time.Second
+	return time.Since(c.lastCommand) < patience && len(c.agent.Background()) > 0
+}
+
+func (c *chat) resize(width, height int) {
+	if width <= 0 || height <= 0 {
+		return
+	}
+	c.width, c.height = width, height
+	c.transcript.Width, c.dialogs.Height = width, height-2
+	c.composer.SetSize(width, max(height*2/3, 1))
+	if c.pager != nil {
+		c.pager.SetSize(width, height)
+	}
+	c.absorb(nil)
+}
+
+func (c *chat) absorb(items batch) {
+	for _, item := range items {
+		switch item := item.(type) {
+		case event.Event:
+			c.observe(item)
+		case dialog.Request:
+			c.dialogs.Apply(item)
+		}
+	}
+	c.live = c.transcript.Live(time.Now())
+	if c.composer.Empty() && c.picker == nil && c.pager == nil {
+		c.dialogs.Offer()
+	}
+}
+
+func (c *chat) observe(ev event.Event) {
+	switch d := ev.Data.(type) {
+	case event.TurnStart:
+		c.used, c.armed = true, ""
+	case event.UserMessage:
+		delete(c.sent, d.ID)
+	}
+	c.activity.observe(ev)
+	c.transcript.Apply(ev)
+}
+
+// say adds the chat's own words to the transcript.
+func (c *chat) say(style theme.Style, words string) {
+	c.transcript.Note(theme.Wrap(style.Render(words), c.width)...)
+}
+
+// fail shows an error, if there is one.
+func (c *chat) fail(err error) tea.Cmd {
+	if err != nil {
+		c.say(theme.Bad, "! "+err.Error())
+	}
+	return nil
+}

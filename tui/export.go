@@ -1,0 +1,43 @@
+package tui
+
+import (
+	"cmp"
+	"errors"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/deepseek/deepseek/core/atomicfile"
+	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/tui/locale"
+	"github.com/deepseek/deepseek/tui/theme"
+)
+
+func (c *chat) export(name string) tea.Cmd {
+	if !c.stored() {
+		return c.fail(errNotStored())
+	}
+	path := fspath.Abs(c.agent.Dir(), fspath.ExpandHome(cmp.Or(name, c.agent.ID()+".md"), c.engine.Sandbox.UserHome))
+	return later(func() then {
+		err := c.writeMarkdown(path)
+		return func() tea.Cmd {
+			if err != nil {
+				return c.fail(errors.New(locale.Say("Cannot write %s: %v; give /export another name", theme.Path(path), text.Cause(err))))
+			}
+			c.say(theme.Plain, locale.Say("Saved as %s", theme.Path(path)))
+			return nil
+		}
+	})
+}
+
+func (c *chat) writeMarkdown(path string) error {
+	stored, err := c.engine.Sessions.Read(c.agent.ID())
+	if err != nil {
+		return err
+	}
+	document, err := stored.Markdown()
+	if err != nil {
+		return err
+	}
+	return atomicfile.SaveNew(path, []byte(document))
+}
