@@ -58,9 +58,11 @@ func (d *dialog) wants(key tea.KeyPressMsg) bool {
 	}
 }
 
-// grants reports whether a key would by itself give access.
-func (d *dialog) grants(key tea.KeyPressMsg) bool {
-	return d.approval && !d.pages[0].writing() && (key.Keystroke() == "1" || key.Keystroke() == "2")
+// decides reports whether a key is a digit that would by itself end the dialog.
+func (d *dialog) decides(key tea.KeyPressMsg) bool {
+	p := d.pages[d.at]
+	number, _ := strconv.Atoi(key.Keystroke())
+	return d.at == len(d.pages)-1 && !p.multi && !p.writing() && 1 <= number && number < len(p.options)
 }
 
 // key handles a key, and returns each page's choice once all are made, or none if they are declined.

@@ -15,7 +15,7 @@ import (
 const (
 	// quietTime is how long the user must not have typed before a dialog takes the keys.
 	quietTime = time.Second
-	// holdTime is how long a key that grants access waits, in case it only begins a sentence.
+	// holdTime is how long a digit that would end a dialog waits, in case it only begins a sentence.
 	holdTime = 300 * time.Millisecond
 )
 
@@ -86,7 +86,7 @@ func (q *Queue) Key(key tea.KeyPressMsg) (cmd tea.Cmd, drafted []tea.KeyPressMsg
 		q.answer(*held)
 	case !front.wants(key):
 		drafted = []tea.KeyPressMsg{key}
-	case front.grants(key):
+	case front.decides(key):
 		q.held = &key
 		cmd = tea.Tick(holdTime, func(time.Time) tea.Msg { return Held{&key} })
 	default:

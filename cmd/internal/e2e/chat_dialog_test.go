@@ -10,8 +10,6 @@ import (
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
 
-const down = "\x1b[B"
-
 // choices returns a call that asks one question with n options.
 func choices(n int, description string) llmtest.Call {
 	var options []args
@@ -63,4 +61,21 @@ func TestTranscriptTellsOfADialog(t *testing.T) {
 	chat.press("2")
 	chat.shows("→ way2", "Chosen.")
 	chat.quit()
+}
+
+func TestTypingNeverAnswersAQuestion(t *testing.T) {
+	for name, asking := range map[string]llmtest.Call{"question": choices(2, ""), "plan": call("exit_plan_mode", args{"plan": "# Do it"})} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.api.Script(use(asking), say("Chosen."))
+			chat := w.chat("/plan Go")
+			chat.shows("press a number")
+			chat.press("1 more thing")
+			chat.shows("> 1 more thing", "tab to answer")
+			w.equal(len(w.api.Requests()), 1)
+			chat.press(pause + "\t1")
+			chat.shows("Chosen.")
+			chat.quit()
+		})
+	}
 }

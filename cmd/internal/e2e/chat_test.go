@@ -14,12 +14,14 @@ import (
 )
 
 const (
-	// enter begins with F20, which does nothing, and which no paste holds, so that what a test types next is not taken for the rest of one.
-	enter = "\x1b[34~\r"
+	// pause is F20, which does nothing, and which no paste holds, so that what a test types next is not taken for the rest of one.
+	pause = "\x1b[34~"
+	enter = pause + "\r"
 	esc   = "\x1b[27u" // unambiguous, where a bare ESC could begin a sequence
 	ctrlC = "\x03"
 	ctrlD = "\x04"
 	up    = "\x1b[A"
+	down  = "\x1b[B"
 )
 
 // chat starts the chat, and waits until it takes keys.
