@@ -49,7 +49,7 @@ type chat struct {
 }
 
 func newChat(t *terminal, agent *core.Agent, feed *feed) *chat {
-	width, height := t.size()
+	width, height := t.window.size.Width, t.window.size.Height
 	c := &chat{terminal: t, agent: agent, feed: feed, transcript: transcript.New(agent.Describe, width), sent: map[string]composer.Draft{}}
 	c.dialogs.Transcript, c.transcript.Meter.Prices = c.transcript, t.engine.Prices
 
@@ -139,9 +139,6 @@ func (c *chat) footerLags() bool {
 }
 
 func (c *chat) resize(width, height int) {
-	if width <= 0 || height <= 0 {
-		return
-	}
 	c.width, c.height = width, height
 	c.transcript.Width, c.dialogs.Height = width, height-2
 	c.composer.SetSize(width, max(height*2/3, 1))

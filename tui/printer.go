@@ -20,11 +20,10 @@ type printer struct {
 
 func (p *printer) add(lines ...string) { p.waiting = append(p.waiting, lines...) }
 
-func (p *printer) print(size func() (width, height int)) tea.Cmd {
+func (p *printer) print(width int) tea.Cmd {
 	if p.busy || len(p.waiting) == 0 {
 		return nil
 	}
-	width, _ := size()
 	lines := strings.Split(strings.Join(p.waiting, "\n"), "\n")
 	for i, line := range lines {
 		// Bubble Tea gives a tab no width, so spaces stand in where it would miscount a line's rows.

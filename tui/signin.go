@@ -30,7 +30,7 @@ func (t *terminal) signIn(endpoint *llm.Endpoint, next destination) tea.Cmd {
 		refused, err := endpoint.Try(ctx, key)
 		return verdict{key, refused, err}
 	}}
-	t.prompt.width, _ = t.size()
+	t.prompt.width = t.window.size.Width
 	return nil
 }
 

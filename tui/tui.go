@@ -13,7 +13,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
-	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/term"
 
 	"github.com/deepseek/deepseek/core"
@@ -42,7 +41,7 @@ type terminal struct {
 	engine   *core.Engine
 	bindings bindings
 	printer  printer
-	frame    tea.View // the latest
+	window   window
 
 	// At most one of these is in front.
 	chat   *chat
@@ -57,7 +56,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 	if !term.IsTerminal(opts.Stdin.Fd()) || !term.IsTerminal(opts.Stdout.Fd()) {
 		return fmt.Errorf(`the chat needs a terminal; in a script or pipe, use %s exec "task"`, opts.Program)
 	}
-	t := &terminal{opts: opts, ctx: ctx, engine: engine, printer: printer{profile: colours()}}
+	t := &terminal{opts: opts, ctx: ctx, engine: engine, printer: printer{profile: colours()}, window: newWindow(opts.Stdout)}
 	locale.Use(opts.Preferences.Language)
 	if t.bindings, err = bind(opts.Preferences.Keys); err != nil {
 		return err
@@ -104,10 +103,7 @@ func (t *terminal) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		if rows := reflowed(t.frame, msg.Width); rows > 0 {
-			fmt.Fprint(t.opts.Stdout, ansi.CursorUp(rows)) // Bubble Tea draws nothing until it has the next view.
-		}
-		cmd = t.route(msg)
+		cmd = t.route(t.window.resized(msg))
 	case printed:
 		t.printer.busy = false
 	case leave:
@@ -115,7 +111,7 @@ func (t *terminal) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	default:
 		cmd = t.route(msg)
 	}
-	return t, t.flush(cmd)
+	return t, t.flush(tea.Batch(cmd, t.window.check()))
 }
 
 // route gives a message to what is in front, and moves on if that is then done.
@@ -144,7 +140,7 @@ func (t *terminal) flush(cmd tea.Cmd) tea.Cmd {
 		}
 		t.printer.add(c.transcript.Take()...)
 	}
-	cmd = tea.Batch(cmd, t.printer.print(t.size))
+	cmd = tea.Batch(cmd, t.printer.print(t.window.size.Width))
 	if t.ended && !t.printer.busy {
 		return tea.Quit
 	}
@@ -159,14 +155,6 @@ func (t *terminal) View() (view tea.View) {
 	default:
 		view = t.chat.view()
 	}
-	t.frame = view
+	t.window.frame = view
 	return view
-}
-
-func (t *terminal) size() (width, height int) {
-	width, height, _ = term.GetSize(t.opts.Stdout.Fd())
-	if width <= 0 || height <= 0 {
-		return 80, 24
-	}
-	return width, height
 }

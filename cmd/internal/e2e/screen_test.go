@@ -216,3 +216,17 @@ func TestScreenLeavesNoGhostsWhenLinesReflow(t *testing.T) {
 	chat.press(strings.Repeat(ctrlC, 4))
 	chat.ends(0)
 }
+
+// No signal tells of a resize during start-up, as none does here, outside the terminal's session.
+func TestScreenFindsItsSizeUnsignalled(t *testing.T) {
+	w := newWorld(t)
+	w.needs("setsid")
+	w.prepare = func(cmd *exec.Cmd) {
+		cmd.Path, cmd.Args = "/usr/bin/env", append([]string{"env", "setsid", "--wait"}, cmd.Args...)
+	}
+	chat := w.chat()
+	chat.resize(30, 30)
+	chat.press(repeatf("typed%d. ", 5))
+	chat.shows("> typed1. typed2. typed3.\n  typed4. typed5.\nworkspace-write")
+	chat.quit()
+}

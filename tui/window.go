@@ -1,19 +1,61 @@
 package tui
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
 )
+
+// A window makes up for what Bubble Tea misses of changes in size.
+type window struct {
+	out   *os.File
+	size  tea.WindowSizeMsg // never empty
+	frame tea.View          // the latest
+}
+
+func newWindow(out *os.File) window {
+	w := window{out: out, size: tea.WindowSizeMsg{Width: 80, Height: 24}}
+	w.size = w.measure()
+	return w
+}
+
+func (w *window) measure() tea.WindowSizeMsg {
+	if width, height, _ := term.GetSize(w.out.Fd()); width > 0 && height > 0 {
+		return tea.WindowSizeMsg{Width: width, Height: height}
+	}
+	return w.size
+}
+
+// check reports a change that no message has. Bubble Tea hears of none while it starts.
+func (w *window) check() tea.Cmd {
+	now := w.measure()
+	if now == w.size {
+		return nil
+	}
+	return func() tea.Msg { return now }
+}
+
+// resized takes Bubble Tea's word for the size, and returns the one to draw for.
+func (w *window) resized(size tea.WindowSizeMsg) tea.WindowSizeMsg {
+	if size.Width > 0 && size.Height > 0 {
+		w.size = size
+	}
+	if rows := reflowed(w.frame, w.size.Width); rows > 0 {
+		fmt.Fprint(w.out, ansi.CursorUp(rows)) // Bubble Tea draws nothing until it has the next view.
+	}
+	return w.size
+}
 
 // reflowed returns how many rows a frame has gained above its caret, now that
 // the window has this width. Bubble Tea counts none, and would leave them behind.
 func reflowed(frame tea.View, width int) (rows int) {
 	tmux := os.Getenv("TMUX") != "" || strings.HasPrefix(os.Getenv("TERM"), "tmux")
-	if frame.AltScreen || frame.Cursor == nil || width <= 0 || !tmux && !reflows() {
+	if frame.AltScreen || frame.Cursor == nil || !tmux && !reflows() {
 		return 0
 	}
 	for _, line := range strings.Split(frame.Content, "\n")[:frame.Cursor.Y] {
