@@ -2,6 +2,7 @@ package tui
 
 import (
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
@@ -16,9 +17,18 @@ type printer struct {
 	profile colorprofile.Profile
 	waiting []string
 	busy    bool
+	last    time.Time // when a print ended
 }
 
 func (p *printer) add(lines ...string) { p.waiting = append(p.waiting, lines...) }
+
+func (p *printer) done() { p.busy, p.last = false, time.Now() }
+
+// recent reports whether a print may have met a window of a size that we have yet to hear of.
+func (p *printer) recent() bool {
+	const delay = 400 * time.Millisecond // tmux takes up to 250, and a network more.
+	return p.busy || time.Since(p.last) < delay
+}
 
 func (p *printer) print(width int) tea.Cmd {
 	if p.busy || len(p.waiting) == 0 {

@@ -103,9 +103,9 @@ func (t *terminal) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		cmd = t.route(t.window.resized(msg))
+		cmd = t.route(t.window.resized(msg, t.printer.recent()))
 	case printed:
-		t.printer.busy = false
+		t.printer.done()
 	case leave:
 		t.ended = true
 	default:

@@ -41,11 +41,12 @@ func (w *window) check() tea.Cmd {
 }
 
 // resized takes Bubble Tea's word for the size, and returns the one to draw for.
-func (w *window) resized(size tea.WindowSizeMsg) tea.WindowSizeMsg {
+func (w *window) resized(size tea.WindowSizeMsg, justPrinted bool) tea.WindowSizeMsg {
 	if size.Width > 0 && size.Height > 0 {
 		w.size = size
 	}
-	if rows := reflowed(w.frame, w.size.Width); rows > 0 {
+	// The terminal reflows before it says so. A print in between lies below the rows to erase, so they stay.
+	if rows := reflowed(w.frame, w.size.Width); rows > 0 && !justPrinted {
 		fmt.Fprint(w.out, ansi.CursorUp(rows)) // Bubble Tea draws nothing until it has the next view.
 	}
 	return w.size

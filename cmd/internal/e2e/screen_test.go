@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -207,7 +208,12 @@ func TestScreenLeavesNoGhostsWhenLinesReflow(t *testing.T) {
 	w.api.Script(llmtest.Reply{Text: repeatf("Line %d.\n\n", 20) + repeatf("word%d. ", 30), Hold: release})
 	chat := w.chat("Go")
 	chat.press(repeatf("typed%d. ", 10))
-	chat.shows("word30.", "typed10.")
+	chat.shows("Line 20.", "word30.", "typed10.")
+	clock := regexp.MustCompile(`Working \d+s`)
+	for range 2 { // A second passes without a print.
+		was := clock.FindString(chat.screen())
+		w.eventually("the clock", func() bool { return !slices.Contains([]string{"", was}, clock.FindString(chat.screen())) })
+	}
 	chat.resize(50, 30)
 	chat.shows("word7.\nword8.", "typed6.\n  typed7.")
 	close(release)
