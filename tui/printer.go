@@ -2,12 +2,10 @@ package tui
 
 import (
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
-	"github.com/charmbracelet/x/ansi"
-
-	"github.com/deepseek/deepseek/tui/theme"
 )
 
 // printed says that the print in flight has reached the terminal.
@@ -19,21 +17,28 @@ type printer struct {
 	profile colorprofile.Profile
 	waiting []string
 	busy    bool
+	last    time.Time // when a print ended
 }
 
 func (p *printer) add(lines ...string) { p.waiting = append(p.waiting, lines...) }
 
-func (p *printer) print(size func() (width, height int)) tea.Cmd {
+func (p *printer) done() { p.busy, p.last = false, time.Now() }
+
+// recent reports whether a print may have met a window of a size that we have yet to hear of.
+func (p *printer) recent() bool {
+	const delay = 400 * time.Millisecond // tmux takes up to 250, and a network more.
+	return p.busy || time.Since(p.last) < delay
+}
+
+func (p *printer) print(width int) tea.Cmd {
 	if p.busy || len(p.waiting) == 0 {
 		return nil
 	}
-	const tabStop = 8
-	width, _ := size()
 	lines := strings.Split(strings.Join(p.waiting, "\n"), "\n")
 	for i, line := range lines {
-		// Bubble Tea gives a tab no width, so it would miscount the rows of a line that wraps.
-		if tabs := strings.Count(line, "\t"); tabs > 0 && ansi.StringWidth(line)+tabs*tabStop > width {
-			lines[i] = theme.ExpandTabs(line)
+		// Bubble Tea gives a tab no width, so spaces stand in where it would miscount a line's rows.
+		if spaced := strings.ReplaceAll(line, "\t", "        "); spaced != line && extraRows(spaced, width) != extraRows(line, width) {
+			lines[i] = spaced
 		}
 	}
 	p.waiting, p.busy = nil, true

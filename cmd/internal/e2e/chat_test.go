@@ -14,12 +14,14 @@ import (
 )
 
 const (
-	// enter begins with F20, which does nothing, and which no paste holds, so that what a test types next is not taken for the rest of one.
-	enter = "\x1b[34~\r"
+	// pause is F20, which does nothing, and which no paste holds, so that what a test types next is not taken for the rest of one.
+	pause = "\x1b[34~"
+	enter = pause + "\r"
 	esc   = "\x1b[27u" // unambiguous, where a bare ESC could begin a sequence
 	ctrlC = "\x03"
 	ctrlD = "\x04"
 	up    = "\x1b[A"
+	down  = "\x1b[B"
 )
 
 // chat starts the chat, and waits until it takes keys.
@@ -30,9 +32,14 @@ func (w *world) chat(args ...string) *terminal {
 	return t
 }
 
+// idles goes by the title, which no size of window cuts short.
 func (t *terminal) idles() {
 	t.Helper()
-	t.eventually("the turn to end", func() bool { return !strings.Contains(t.screen(), "esc stops") })
+	t.eventually("the turn to end", func() bool {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		return !strings.HasPrefix(t.title, "Working") && !strings.HasPrefix(t.title, "Waiting")
+	})
 }
 
 func (t *terminal) quit() {

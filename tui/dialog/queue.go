@@ -1,0 +1,125 @@
+// Package dialog asks the person for approvals and answers, none of which can
+// be given by accident: nothing is preselected, and typing stays in the draft.
+package dialog
+
+import (
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/deepseek/deepseek/tui/composer/editor"
+	"github.com/deepseek/deepseek/tui/transcript"
+)
+
+const (
+	// quietTime is how long the user must not have typed before a dialog takes the keys.
+	quietTime = time.Second
+	// holdTime is how long a digit that would end a dialog waits, in case it only begins a sentence.
+	holdTime = 300 * time.Millisecond
+)
+
+// A Queue holds the dialogs that the agent is waiting on, and shows the first.
+type Queue struct {
+	Transcript *transcript.Transcript // it gets each one's subject and outcome
+	Height     int                    // the most rows that one may fill
+
+	dialogs   []*dialog
+	answering bool
+	lastKey   time.Time
+	held      *tea.KeyPressMsg
+}
+
+// Held is a message for [Queue.Release].
+type Held struct{ key *tea.KeyPressMsg }
+
+// Showing reports whether there is a dialog.
+func (q *Queue) Showing() bool { return len(q.dialogs) > 0 }
+
+// Answering reports whether a dialog has the keys.
+func (q *Queue) Answering() bool { return q.answering }
+
+// Apply adds a dialog, or takes one away.
+func (q *Queue) Apply(r Request) {
+	dialogs := slices.DeleteFunc(slices.Clone(q.dialogs), func(d *dialog) bool { return d == r.dialog })
+	if !r.withdrawn {
+		dialogs = append(dialogs, r.dialog)
+	}
+	q.set(dialogs)
+}
+
+func (q *Queue) set(dialogs []*dialog) {
+	if len(dialogs) == 0 || !q.Showing() || dialogs[0] != q.dialogs[0] {
+		q.answering, q.held = false, nil
+		if len(dialogs) > 0 {
+			q.Transcript.Markdown(dialogs[0].plan)
+			q.Transcript.Note(slices.Concat(dialogs[0].subject, dialogs[0].overflow(q.Transcript.Width, q.Height))...)
+		}
+	}
+	q.dialogs, q.Transcript.Asking = dialogs, len(dialogs) > 0
+}
+
+// Focus gives the keys to the dialog, if there is one.
+func (q *Queue) Focus() { q.answering = q.Showing() }
+
+// Blur notes input that was not for a dialog, and takes the keys from it.
+func (q *Queue) Blur() { q.answering, q.held, q.lastKey = false, nil, time.Now() }
+
+// TypedSince reports whether there has been input since then.
+func (q *Queue) TypedSince(then time.Time) bool { return q.lastKey.After(then) }
+
+// Offer is [Queue.Focus], unless the user is typing.
+func (q *Queue) Offer() {
+	if !q.TypedSince(time.Now().Add(-quietTime)) {
+		q.Focus()
+	}
+}
+
+// Key gives a key to the dialog that has the keys, and returns any that prove to be for the draft.
+func (q *Queue) Key(key tea.KeyPressMsg) (cmd tea.Cmd, drafted []tea.KeyPressMsg) {
+	front, held := q.dialogs[0], q.held
+	q.held = nil
+	switch {
+	case held != nil && editor.Typed(key) != "":
+		drafted = []tea.KeyPressMsg{*held, key}
+	case held != nil && key.Code == tea.KeyEnter:
+		q.answer(*held)
+	case !front.wants(key):
+		drafted = []tea.KeyPressMsg{key}
+	case front.decides(key):
+		q.held = &key
+		cmd = tea.Tick(holdTime, func(time.Time) tea.Msg { return Held{&key} })
+	default:
+		q.answer(key)
+	}
+	return cmd, drafted
+}
+
+// Release acts on a held key, unless other input or another dialog has come since.
+func (q *Queue) Release(msg Held) {
+	if q.held == msg.key {
+		q.answer(*msg.key)
+	}
+}
+
+// Paste takes text only if an answer is being written, and reports whether it did.
+func (q *Queue) Paste(content string) bool { return q.answering && q.dialogs[0].paste(content) }
+
+func (q *Queue) answer(key tea.KeyPressMsg) {
+	front := q.dialogs[0]
+	if choices, made := front.key(key); made {
+		q.Transcript.Note(front.record(q.Transcript.Width)...)
+		front.outcome <- choices
+		q.set(q.dialogs[1:])
+		q.Blur() // A key pressed twice must not answer the next one.
+	}
+}
+
+// View returns the first dialog's lines, and the caret's place if it has the caret.
+func (q *Queue) View() ([]string, *tea.Cursor) {
+	height := q.Height
+	if !q.answering {
+		height-- // The draft shows too.
+	}
+	return q.dialogs[0].view(q.Transcript.Width, height, q.answering, len(q.dialogs))
+}
