@@ -18,6 +18,7 @@ import (
 	"github.com/deepseek/deepseek/core/preferences"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/skill"
+	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool/bash"
 	"github.com/deepseek/deepseek/core/tool/persistent"
 	"github.com/deepseek/deepseek/profiles/jsexpr"
@@ -136,8 +137,7 @@ func (p *Profile) Assemble(dir string) (Assembly, error) {
 			}
 		}
 	}
-	b.checkSections()
-	if err := b.settlePermissions(); err != nil {
+	if err := cmp.Or(b.checkSections(), b.settlePermissions()); err != nil {
 		return Assembly{}, err
 	}
 	return b.Assembly, nil
@@ -175,11 +175,11 @@ func (b *builder) build(plugin plugin, r *row) error {
 	return plugin.build(b, configure)
 }
 
-// checkSections warns of settings that look meant for us, but have no effect.
-// Others may be Harness's.
-func (b *builder) checkSections() {
+// checkSections refuses a misspelt section, as it may have been meant to restrict
+// the agent, and warns of a row's id. Any other may be Harness's.
+func (b *builder) checkSections() error {
 	if b.settings.Node == nil {
-		return
+		return nil
 	}
 	var sections []string
 	for _, plugin := range plugins() {
@@ -188,12 +188,15 @@ func (b *builder) checkSections() {
 		}
 	}
 	for key := range b.settings.members() {
-		name := strings.ToLower(strings.ReplaceAll(key.Value, "_", "-"))
-		resembles := func(section string) bool { return strings.HasPrefix(name, section) || strings.HasPrefix(section, name) }
-		if !slices.Contains(sections, key.Value) && (slices.ContainsFunc(sections, resembles) || b.find(name) != nil) {
+		switch near := slices.IndexFunc(sections, func(section string) bool { return text.Resembles(key.Value, section) }); {
+		case slices.Contains(sections, key.Value):
+		case near >= 0:
+			return key.errorf("%q is not a section; write %q", key.Value, sections[near])
+		case slices.ContainsFunc(b.rows, func(r *row) bool { return meant(key.Value, r.id) }):
 			b.Warn(key.errorf("%q is not a section, and has no effect; the sections are %s", key.Value, strings.Join(sections, ", ")).Error())
 		}
 	}
+	return nil
 }
 
 // active returns the rows that are not disabled, by the name of their plugin.

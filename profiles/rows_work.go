@@ -68,10 +68,13 @@ func goals(b *builder, configure config) error {
 }
 
 func repeatReminder(b *builder, configure config) error {
-	var c repeat.Config
-	err := configure(keys{"thresholds": each(func() target { return appended(&c.At, 0) }), "include": &c.Include, "exclude": &c.Exclude, "argumentsPreviewChars": unused})
-	if c.At == nil {
-		c.At = []int{3, 5, 8}
+	c := repeat.Config{MaxSteps: 256}
+	err := configure(keys{
+		"thresholds": each(func() target { return appended(&c.RemindAt, 0) }), "maxSteps": &c.MaxSteps,
+		"include": &c.Include, "exclude": &c.Exclude, "argumentsPreviewChars": unused,
+	})
+	if c.RemindAt == nil {
+		c.RemindAt = []int{3, 5, 8}
 	}
 	b.add(repeat.Feature(c))
 	return err

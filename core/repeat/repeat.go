@@ -1,56 +1,98 @@
-// Package repeat nudges a model that keeps making the same call.
+// Package repeat nudges a model that keeps making the same call, and in the end stops it.
 package repeat
 
 import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
-// Config says at which repetitions to speak up, and for which tools.
+// Config says at which repetitions to act, and for which tools.
 type Config struct {
-	At               []int
+	RemindAt         []int    // the same call, so many times in a row
+	MaxSteps         int      // steps in a row with the same calls
 	Include, Exclude []string // an empty Include is all
 }
 
-// Feature returns the reminder as a feature.
+// identity returns what makes a call the same as another, or "" if it is not watched.
+func (c Config) identity(call event.ToolCall) string {
+	if slices.Contains(c.Exclude, call.Name) || len(c.Include) > 0 && !slices.Contains(c.Include, call.Name) {
+		return ""
+	}
+	arguments := jsontext.Value(call.Arguments)
+	_ = arguments.Canonicalize() // Invalid ones are compared as they are.
+	return call.Name + string(arguments)
+}
+
+// A streak counts how often the same thing has come in a row. The empty string ends it.
+type streak struct {
+	mu    sync.Mutex
+	last  string
+	times int
+}
+
+func (s *streak) add(what string) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if what != s.last {
+		s.last, s.times = what, 0
+	}
+	if what != "" {
+		s.times++
+	}
+	return s.times
+}
+
+// Feature returns the watch as a feature.
 func Feature(config Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
-		var mu sync.Mutex
-		var last string
-		var times int
-		count := func(call string) int {
-			mu.Lock()
-			defer mu.Unlock()
-			times++
-			if call != last {
-				last, times = call, 1
-			}
-			return times
-		}
+		var calls, steps streak
+		var sameSteps int
 		return core.Parts{
-			AfterTurn: func(event.Reason) { count("") },
+			AfterTurn: func(event.Reason) { _, sameSteps = calls.add(""), steps.add("") },
 			Call: func(next tool.Runner) tool.Runner {
 				return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
-					if slices.Contains(config.Exclude, call.Name) || len(config.Include) > 0 && !slices.Contains(config.Include, call.Name) {
-						return next(ctx, call)
-					}
-					arguments := jsontext.Value(call.Arguments)
-					_ = arguments.Canonicalize() // Invalid ones are compared as they are.
-					if n := count(call.Name + string(arguments)); slices.Contains(config.At, n) {
-						reminder := fmt.Sprintf("You have made the same %s call %d times in a row. Unless you expect its result to change, try another way, or say what is stopping you.", call.Name, n)
-						_ = a.Deliver(event.NextStep, event.NewContext("repeat", core.Reminder(reminder)), false) // It is only advice.
+					if id := config.identity(call.ToolCall); id != "" {
+						if n := calls.add(id); slices.Contains(config.RemindAt, n) {
+							remind(a, call.Name, n)
+						}
 					}
 					return next(ctx, call)
 				}
 			},
+			Request: func(next core.Requester) core.Requester {
+				return func(ctx context.Context) (llm.Reply, error) {
+					if sameSteps >= config.MaxSteps {
+						return llm.Reply{}, stuck(sameSteps)
+					}
+					reply, err := next(ctx)
+					var step strings.Builder
+					for _, call := range event.All[event.ToolCall](reply.Content) {
+						step.WriteString(config.identity(call))
+					}
+					sameSteps = steps.add(step.String())
+					return reply, err
+				}
+			},
 		}
 	}
+}
+
+func remind(a *core.Agent, name string, times int) {
+	reminder := fmt.Sprintf("You have made the same %s call %d times in a row. Unless you expect its result to change, try another way, or say what is stopping you.", name, times)
+	_ = a.Deliver(event.NextStep, event.NewContext("repeat", core.Reminder(reminder)), false) // It is only advice.
+}
+
+func stuck(steps int) error {
+	return &event.Failure{Code: "REPEATING", Message: fmt.Sprintf(
+		"stopped, as the model made the same calls for %d steps in a row; tell it what to try instead, or raise maxSteps on the row repeat-tool-reminder", steps)}
 }

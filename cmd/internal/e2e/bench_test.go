@@ -23,9 +23,15 @@ import (
 type workload func(w *world, n int) (flags []string, script []llmtest.Reply)
 
 func repeated(command string) workload {
-	return func(_ *world, n int) ([]string, []llmtest.Reply) {
-		return nil, slices.Repeat([]llmtest.Reply{use(bash(command))}, n)
+	return func(_ *world, n int) ([]string, []llmtest.Reply) { return nil, stepsOf(command, n) }
+}
+
+// stepsOf runs a command in each of n steps, with a comment so that the model does not seem stuck.
+func stepsOf(command string, n int) (script []llmtest.Reply) {
+	for i := range n {
+		script = append(script, use(bash(fmt.Sprint(command, " #", i))))
 	}
+	return script
 }
 
 // oneStep makes the calls that prepare returns.
@@ -207,7 +213,7 @@ func BenchmarkChat(b *testing.B) {
 	b.Run("messages=2000", func(b *testing.B) {
 		w := newWorld(b)
 		w.api.Configure(llmtest.Options{Trusting: true})
-		w.api.Script(append(slices.Repeat([]llmtest.Reply{use(bash("seq 20"))}, 1000), say("The last word."))...)
+		w.api.Script(append(stepsOf("seq 20", 1000), say("The last word."))...)
 		w.ok("exec", "go")
 		opens(b, w, "The last word.", "--continue")
 	})

@@ -59,8 +59,10 @@ func acpPrompt(profile string, script ...llmtest.Reply) bridgeWork {
 
 func acpLoad(messages int) bridgeWork {
 	return func(w *world) func(func()) *peer {
-		w.write("a.txt", strings.Repeat("a line of text\n", 20))
-		w.api.Script(append(slices.Repeat([]llmtest.Reply{use(call("read", args{"file_path": "a.txt"}))}, messages/2), say("Done."))...)
+		for _, name := range []string{"a.txt", "b.txt"} {
+			w.write(name, strings.Repeat("a line of text\n", 20))
+		}
+		w.api.Script(append(slices.Repeat([]llmtest.Reply{use(read("a.txt")), use(read("b.txt"))}, messages/4), say("Done."))...)
 		id := w.ok("exec", "--json", "Go").lines()[0].ThreadID
 		return func(start func()) *peer {
 			e := editor{w.connect("--profile", "acp").listen()}
@@ -84,7 +86,7 @@ func BenchmarkBridges(b *testing.B) {
 			}
 		}
 	}
-	commands, deltas := slices.Repeat([]llmtest.Reply{use(bash("echo step"))}, 100), say(strings.Repeat("word", 50_000))
+	commands, deltas := stepsOf("echo step", 100), say(strings.Repeat("word", 50_000))
 	for _, bench := range []struct {
 		name string
 		work bridgeWork

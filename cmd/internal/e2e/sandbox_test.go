@@ -267,11 +267,23 @@ func TestNarrowerModeWins(t *testing.T) {
 	w.equal(w.writable([]string{"resume", "--last"}, "f"), []bool{false})
 
 	delete(w.env, "DSH_PERMISSION_MODE")
-	w.write(w.dshHome+"/settings.yaml", "permission: {defaultPreset: danger-full-access}\npermissions: {}")
+	w.write(w.dshHome+"/settings.yaml", "permission: {defaultPreset: danger-full-access}")
 	w.equal(w.writable(nil, "../f"), []bool{true})
 	w.write("p.yml", "- {id: sandbox-policy, config: {mode: workspace-write}}")
 	w.equal(w.writable([]string{"--patch", "p.yml"}, "f", "../f", "p.yml"), []bool{true, false, false})
-	w.has(w.fails("exec", "resume", "none", "go").stderr, `settings.yaml:2: "permissions" is not a section`)
+}
+
+func TestMisspeltSettingsSectionRunsNothing(t *testing.T) {
+	w := newWorld(t)
+	for _, slip := range []string{"permision", "permissions", "Permission", "premission"} {
+		w.write(w.dshHome+"/settings.yaml", "locale: {}\n"+slip+": {defaultPreset: read-only}")
+		w.has(w.fails("exec", "go").stderr, `settings.yaml:2: "`+slip+`" is not a section; write "permission"`)
+	}
+	w.write(w.dshHome+"/settings.yaml", "locale: {}\ntool_web: {}")
+	w.api.Script(say("ok"))
+	stderr := w.ok("exec", "go").stderr
+	w.has(stderr, `settings.yaml:2: "tool_web" is not a section, and has no effect`)
+	w.lacks(stderr, "locale")
 }
 
 func TestDirectoryThatIsNotUTF8(t *testing.T) {

@@ -173,6 +173,21 @@ func TestRepeatedCallsDrawAReminder(t *testing.T) {
 	w.equal(regexp.MustCompile(`\d+ times in a row`).FindAllString(w.told(), -1), []string{"3 times in a row", "5 times in a row", "8 times in a row"})
 }
 
+func TestAModelThatWillNotChangeIsStopped(t *testing.T) {
+	w := newWorld(t)
+	same, other := use(read("a"), read("b")), use(read("c"))
+	w.api.Script(slices.Concat(slices.Repeat([]llmtest.Reply{same}, 255), []llmtest.Reply{other}, slices.Repeat([]llmtest.Reply{same}, 256))...)
+	w.api.Configure(llmtest.Options{Trusting: true})
+	w.has(w.fails("exec", "--json", "go").last().Error.Message, "REPEATING: stopped, as the model made the same calls for 256 steps in a row")
+
+	w.patch("- {id: repeat-tool-reminder, config: {maxSteps: 2, exclude: [glob]}}")
+	unwatched := use(call("glob", args{"pattern": "*"}))
+	w.api.Script(same, unwatched, unwatched, unwatched, same, same)
+	w.has(w.fails("exec", "resume", "--last", "go").stderr, "for 2 steps in a row")
+	w.api.Script(same, say("Done."))
+	w.equal(w.ok("exec", "resume", "--last", "go").stdout, "Done.\n")
+}
+
 func TestBudgets(t *testing.T) {
 	w := newWorld(t)
 	w.api.Configure(llmtest.Options{Respond: func(r *llmtest.Request) llmtest.Reply {
