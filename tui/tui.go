@@ -30,7 +30,6 @@ type Options struct {
 	SignIn           bool   // only ask for the default provider's key
 	Preferences      *preferences.Terminal
 	Program, Version string
-	Stdin, Stdout    *os.File
 }
 
 // A terminal is what outlasts any one session. It holds the keyboard from start
@@ -39,6 +38,7 @@ type terminal struct {
 	opts     Options
 	ctx      context.Context //nolint:containedctx // Bubble Tea passes none to Update, where sessions open.
 	engine   *core.Engine
+	keyboard *keyboard
 	bindings bindings
 	printer  printer
 	window   window
@@ -51,12 +51,12 @@ type terminal struct {
 	err   error
 }
 
-// Run holds the chat until the user leaves or ctx ends.
+// Run holds the chat on the process's terminal, until the user leaves or ctx ends.
 func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
-	if !term.IsTerminal(opts.Stdin.Fd()) || !term.IsTerminal(opts.Stdout.Fd()) {
+	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) {
 		return fmt.Errorf(`the chat needs a terminal; in a script or pipe, use %s exec "task"`, opts.Program)
 	}
-	t := &terminal{opts: opts, ctx: ctx, engine: engine, printer: printer{profile: colours()}, window: newWindow(opts.Stdout)}
+	t := &terminal{opts: opts, ctx: ctx, engine: engine, keyboard: &keyboard{File: os.Stdin}, printer: printer{profile: colours()}, window: newWindow()}
 	locale.Use(opts.Preferences.Language)
 	if t.bindings, err = bind(opts.Preferences.Keys); err != nil {
 		return err
@@ -65,7 +65,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 
 	const keyRate = 120 // A key after another waits for a tick. The feed keeps its own pace.
 	program := tea.NewProgram(t,
-		tea.WithInput(t.opts.Stdin), tea.WithOutput(t.opts.Stdout), tea.WithColorProfile(t.printer.profile), tea.WithoutSignalHandler(), tea.WithFPS(keyRate))
+		tea.WithInput(t.keyboard), tea.WithColorProfile(t.printer.profile), tea.WithoutSignalHandler(), tea.WithFPS(keyRate))
 	defer context.AfterFunc(ctx, func() { program.Send(leave{}) })()
 	defer crash.Before(program.Kill)()
 	if _, err = program.Run(); errors.Is(err, tea.ErrProgramKilled) {
@@ -74,7 +74,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 	if t.chat != nil {
 		_, closing := t.chat.close()
 		err = errors.Join(err, closing)
-		fmt.Fprint(t.opts.Stdout, t.printer.paint(strings.Join(append(t.chat.farewell(), ""), "\n")))
+		fmt.Fprint(os.Stdout, t.printer.paint(strings.Join(append(t.chat.farewell(), ""), "\n")))
 	}
 	return errors.Join(t.err, err)
 }
@@ -104,6 +104,8 @@ func (t *terminal) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		cmd = t.route(t.window.resized(msg, t.printer.recent()))
+	case tea.PasteMsg:
+		cmd = t.route(t.keyboard.refill(msg))
 	case printed:
 		t.printer.done()
 	case leave:

@@ -13,19 +13,18 @@ import (
 
 // A window makes up for what Bubble Tea misses of changes in size.
 type window struct {
-	out   *os.File
 	size  tea.WindowSizeMsg // never empty
 	frame tea.View          // the latest
 }
 
-func newWindow(out *os.File) window {
-	w := window{out: out, size: tea.WindowSizeMsg{Width: 80, Height: 24}}
+func newWindow() window {
+	w := window{size: tea.WindowSizeMsg{Width: 80, Height: 24}}
 	w.size = w.measure()
 	return w
 }
 
 func (w *window) measure() tea.WindowSizeMsg {
-	if width, height, _ := term.GetSize(w.out.Fd()); width > 0 && height > 0 {
+	if width, height, _ := term.GetSize(os.Stdout.Fd()); width > 0 && height > 0 {
 		return tea.WindowSizeMsg{Width: width, Height: height}
 	}
 	return w.size
@@ -47,7 +46,7 @@ func (w *window) resized(size tea.WindowSizeMsg, justPrinted bool) tea.WindowSiz
 	}
 	// The terminal reflows before it says so. A print in between lies below the rows to erase, so they stay.
 	if rows := reflowed(w.frame, w.size.Width); rows > 0 && !justPrinted {
-		fmt.Fprint(w.out, ansi.CursorUp(rows)) // Bubble Tea draws nothing until it has the next view.
+		fmt.Fprint(os.Stdout, ansi.CursorUp(rows)) // Bubble Tea draws nothing until it has the next view.
 	}
 	return w.size
 }

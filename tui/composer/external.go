@@ -39,7 +39,9 @@ func (c *Composer) editOutside() tea.Cmd {
 	}
 	c.remember(c.editor.Value()) // A signal may end the program before the editor returns.
 	editors.Add(1)
-	return tea.ExecProcess(editorCommand(path), func(err error) tea.Msg {
+	cmd := editorCommand(path)
+	cmd.Stdin = os.Stdin // Left unset, it would be a pipe from the chat's own reader.
+	return tea.ExecProcess(cmd, func(err error) tea.Msg {
 		time.AfterFunc(time.Second, func() { editors.Add(-1) }) // The interrupt that ended it may reach us later.
 		defer func() { _ = os.Remove(path) }()
 		content, readErr := text.ReadFile(path, len(draft.Text)+maxGrowth)

@@ -58,7 +58,7 @@ func (l *launcher) acpCommand() *cobra.Command {
 		return fmt.Sprintf("Serve the profile %q to a client of the Agent Client Protocol.", l.profileName)
 	}, func(ctx context.Context, built profiles.Assembly, conn *rpc.Conn) error {
 		if login {
-			return tui.Run(ctx, built.Engine, tui.Options{SignIn: true, Preferences: preferences.Default(), Program: l.program, Stdin: os.Stdin, Stdout: os.Stdout})
+			return tui.Run(ctx, built.Engine, tui.Options{SignIn: true, Preferences: preferences.Default(), Program: l.program})
 		}
 		return acp.Serve(ctx, built.Engine, conn, acp.Options{
 			Version: version(), Live: built.Bridge.LiveText, Buffers: built.Bridge.Buffers, Warn: l.warn, Warned: l.configWarnings,

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -60,7 +59,7 @@ Profiles that serve other programs, on standard input and output:
 			session.options.Resume = resume
 			return tui.Run(cmd.Context(), built.Engine, tui.Options{
 				Agent: session.options, Task: strings.Join(args, " "), Pick: pick && !latest, Preferences: built.Preferences,
-				Program: l.program, Version: version(), Stdin: os.Stdin, Stdout: os.Stdout,
+				Program: l.program, Version: version(),
 			})
 		},
 	}

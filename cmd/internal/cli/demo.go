@@ -67,7 +67,7 @@ func (l *launcher) demo(ctx context.Context, scratch string, fast bool) error {
 	if term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd()) {
 		return tui.Run(ctx, engine, tui.Options{
 			Agent: agent, Task: demoTask, Preferences: preferences.Default(),
-			Program: l.program, Version: version(), Stdin: os.Stdin, Stdout: os.Stdout,
+			Program: l.program, Version: version(),
 		})
 	}
 	nothing, err := os.Open(os.DevNull) // The tour takes no input, so it must not wait for any.

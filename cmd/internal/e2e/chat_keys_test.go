@@ -86,7 +86,7 @@ func TestChatTakesImagesAndHugePastes(t *testing.T) {
 	chat.run("", "does not take images", "> [image shot.png]")
 
 	chat.press(ctrlC)
-	chat.paste(strings.Repeat(strings.Repeat("x", 99)+"\n", 100_000))
+	chat.paste(strings.Repeat(strings.Repeat("x", 95)+"\ufffd\x9d\n", 100_000))
 	chat.shows("[100000 lines]")
 	chat.press(ctrlC)
 	chat.run("/model deepseek-flash", "request: deepseek-flash")

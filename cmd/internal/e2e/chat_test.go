@@ -167,7 +167,7 @@ func TestChatSteersQueuesAndInterrupts(t *testing.T) {
 
 func TestChatSendsPastesExactly(t *testing.T) {
 	w := newWorld(t)
-	code := strings.Repeat("\tindented 界\n", 40)
+	code := strings.Repeat("\tindented 界 \ufffd \x1b[31mred\x1b[0m\n", 40)
 	w.api.Script(say("Got it."))
 	chat := w.chat()
 	chat.paste(strings.ReplaceAll("start\n"+code, "\n", "\r"))

@@ -108,7 +108,7 @@ func TestEditorThatFailsKeepsTheDraft(t *testing.T) {
 
 func TestInterruptInTheEditorIsTheEditors(t *testing.T) {
 	w := newWorld(t)
-	w.env["EDITOR"] = "sh " + w.write("edit", `trap 'printf " edited" >>"$1"; exit 0' INT; echo editing; while :; do sleep 0.01; done`)
+	w.env["EDITOR"] = "sh " + w.write("edit", `trap 'printf " edited" >>"$1"; exit 0' INT; test -t 0 && echo editing; while :; do sleep 0.01; done`)
 	chat := w.chat()
 	chat.press("precious" + ctrlG)
 	chat.shows("editing")
