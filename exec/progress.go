@@ -117,7 +117,7 @@ func (p *progress) summarise(agent *core.Agent, meter *llm.Meter, program string
 	}
 	used := meter.Usage
 	fields := []string{time.Since(p.began).Round(100 * time.Millisecond).String(), fmt.Sprintf("%d tokens in, %d out", used.Prompt(), used.Output)}
-	fmt.Fprintln(p.out, p.out.String(strings.Join(append(fields, meter.Summary()...), " · ")).Faint())
+	fmt.Fprintln(p.out, p.out.String(strings.Join(append(fields, meter.Summary("cache")...), " · ")).Faint())
 	if agent.LogPath() != "" {
 		fmt.Fprintln(p.out, p.out.String(text.Printable(fmt.Sprintf(`To continue: %s exec resume %s "..."`, program, agent.ID()))).Faint())
 	}

@@ -65,12 +65,4 @@ func (c *chat) mode() string {
 	return name
 }
 
-func (c *chat) spending() []string {
-	fields := c.transcript.Meter.Summary()
-	for i, field := range fields {
-		if rate, ok := strings.CutPrefix(field, "cache "); ok {
-			fields[i] = locale.Say("cache %s", rate)
-		}
-	}
-	return fields
-}
+func (c *chat) spending() []string { return c.transcript.Meter.Summary(locale.Say("cache")) }

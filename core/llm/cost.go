@@ -74,17 +74,24 @@ func (m *Meter) Add(ev event.Event) {
 	}
 }
 
-// Summary returns the cache hit rate and the cost, as far as each is known.
-func (m *Meter) Summary() []string {
-	if m.Usage.Prompt() == 0 {
-		return nil
-	}
-	fields := []string{fmt.Sprintf("cache %d%%", 100*m.Usage.CacheRead/m.Usage.Prompt())}
+// Cost returns the estimate in dollars, or "" if there is none.
+func (m *Meter) Cost() string {
 	switch {
-	case m.Unpriced:
-		return fields
+	case m.Unpriced || m.Usage.Prompt() == 0:
+		return ""
 	case m.USD < 0.01:
-		return append(fields, fmt.Sprintf("≈$%.4f", m.USD))
+		return fmt.Sprintf("≈$%.4f", m.USD)
 	}
-	return append(fields, fmt.Sprintf("≈$%.2f", m.USD))
+	return fmt.Sprintf("≈$%.2f", m.USD)
+}
+
+// Summary returns the cache hit rate, after its label, and the cost, as far as each is known.
+func (m *Meter) Summary(label string) (fields []string) {
+	if prompt := m.Usage.Prompt(); prompt > 0 {
+		fields = append(fields, fmt.Sprintf("%s %d%%", label, 100*m.Usage.CacheRead/prompt))
+	}
+	if cost := m.Cost(); cost != "" {
+		fields = append(fields, cost)
+	}
+	return fields
 }

@@ -128,7 +128,7 @@ var chinese = map[string]string{ //nolint:gosec // These are labels, not credent
 	"[1 line, %s]":                                                                "[1 行，%s]",
 	"[exit code: %s]":                                                             "[退出码：%s]",
 	"[image %s]":                                                                  "[图片 %s]",
-	"cache %s":                                                                    "缓存 %s",
+	"cache":                                                                       "缓存",
 	"choose the model":                                                            "选择模型",
 	"clear; twice, exit":                                                          "清空；按两次退出",
 	"commands":                                                                    "命令",

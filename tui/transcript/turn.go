@@ -41,8 +41,8 @@ func (t *turn) summary(outcome string) string {
 	if n := len(t.changed); n > 0 {
 		fields = append(fields, plural(n, locale.Say("1 file changed"), locale.Say("%d files changed", n)))
 	}
-	if usage := t.meter.Summary(); len(usage) > 1 {
-		fields = append(fields, usage[1:]...) // The cache's hit rate is left to the footer.
+	if cost := t.meter.Cost(); cost != "" {
+		fields = append(fields, cost)
 	}
 	return strings.Join(fields, " · ")
 }

@@ -156,7 +156,7 @@ func (s *sessions) show(ids []string) error {
 	if s.json {
 		return event.NewEncoder(s.out).Encode(info)
 	}
-	used := append([]string{fmt.Sprintf("%d tokens in, %d out", meter.Usage.Prompt(), meter.Usage.Output)}, meter.Summary()...)
+	used := append([]string{fmt.Sprintf("%d tokens in, %d out", meter.Usage.Prompt(), meter.Usage.Output)}, meter.Summary("cache")...)
 	table := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
 	for pair := range slices.Chunk([]string{
 		"Session", info.ID, "Title", info.Title, "Directory", info.Dir, "Branch", info.Branch, "Started", info.Created.Format(time.DateTime),
