@@ -167,3 +167,32 @@ func TestOnlyReasoningThatRepeatsExactlyIsStopped(t *testing.T) {
 		}
 	}
 }
+
+// An event means the same whatever came before it.
+func FuzzDecoder(f *testing.F) {
+	for _, second := range []string{`"b"`, `""`, `"\n\u754c"`, `"\ud800"`, "\"\xff\"", `null`, `{"x": 1}`, `1`, `"b", "text": "c"`, `"b", "n": 3, "other": "c"`, `"b`, ``} {
+		f.Add(`{"n": 1, "text": `, `"a"`, second, `, "m": 2}`)
+		f.Add(` {"text": "z", "text":`, `"a"`, second, `}`)
+		f.Add(`{"other":`, `"a"`, second, `,"text":""}`)
+	}
+	type message struct {
+		N     int       `json:"n"`
+		Text  llm.Piece `json:"text"`
+		Other llm.Piece `json:"other"`
+	}
+	f.Fuzz(func(t *testing.T, before, first, second, after string) {
+		last := func(values ...string) (meaning string) {
+			decoder := llm.Decoder[message]{Pieces: func(m *message) []*llm.Piece { return []*llm.Piece{&m.Text, &m.Other} }}
+			for _, value := range values {
+				meaning = "unreadable"
+				if m, err := decoder.Decode([]byte(before + value + after)); err == nil {
+					meaning = fmt.Sprintf("%d %q %q", m.N, m.Text.Text, m.Other.Text)
+				}
+			}
+			return meaning
+		}
+		if got, want := last(first, second), last(second); got != want {
+			t.Errorf("%s is %s after %s, but alone %s", before+second+after, got, first, want)
+		}
+	})
+}

@@ -2,9 +2,7 @@ package chat
 
 import (
 	"cmp"
-	"fmt"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/deepseek/deepseek/core/event"
@@ -24,9 +22,9 @@ type (
 		Message llm.ErrorMember `json:"message"` // of an error that is not wrapped
 	}
 	delta struct {
-		Content          string           `json:"content"`
-		ReasoningContent string           `json:"reasoning_content"`
-		Reasoning        string           `json:"reasoning"`
+		Content          llm.Piece        `json:"content"`
+		ReasoningContent llm.Piece        `json:"reasoning_content"`
+		Reasoning        llm.Piece        `json:"reasoning"`
 		Details          []jsontext.Value `json:"reasoning_details"`
 		ToolCalls        []struct {
 			Index    int    `json:"index"`
@@ -51,27 +49,37 @@ type (
 )
 
 // arguments is JSON text in a string, though some servers send the object itself.
-type arguments string
+type arguments struct{ llm.Piece }
 
 func (a *arguments) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if dec.PeekKind() != '{' {
-		return json.UnmarshalDecode(dec, (*string)(a))
+		return a.Piece.UnmarshalJSONFrom(dec)
 	}
 	raw, err := dec.ReadValue()
-	*a = arguments(raw)
+	a.Piece = llm.Piece{Text: string(raw)}
 	return err
+}
+
+func (c *chunk) pieces() []*llm.Piece {
+	if len(c.Choices) == 0 {
+		return nil
+	}
+	d := &c.Choices[0].Delta
+	if len(d.ToolCalls) > 0 {
+		return []*llm.Piece{&d.ToolCalls[0].Function.Arguments.Piece}
+	}
+	return []*llm.Piece{&d.Content, &d.ReasoningContent, &d.Reasoning}
 }
 
 // Reader returns the decoder of one reply.
 func (Codec) Reader(reply *llm.Builder) func([]byte) error {
-	return (&reader{reply: reply}).read
+	return (&reader{reply: reply, chunks: llm.Decoder[chunk]{Pieces: (*chunk).pieces}}).read
 }
 
 type reader struct {
 	reply   *llm.Builder
 	details []jsontext.Value
-	// Kept between events, which are many and small.
-	chunk chunk
+	chunks  llm.Decoder[chunk]
 }
 
 func (r *reader) read(data []byte) error {
@@ -80,21 +88,21 @@ func (r *reader) read(data []byte) error {
 		r.reply.Done()
 		return nil
 	}
-	r.chunk = chunk{Choices: r.chunk.Choices[:0]}
-	if err := json.Unmarshal(data, &r.chunk, event.Lenient()); err != nil {
-		return fmt.Errorf("unreadable event: %w", err)
+	c, err := r.chunks.Decode(data)
+	if err != nil {
+		return err
 	}
-	if c := &r.chunk; c.Error || len(c.Choices) == 0 && c.Message || len(c.Choices) > 0 && c.Choices[0].Error {
+	if c.Error || len(c.Choices) == 0 && c.Message || len(c.Choices) > 0 && c.Choices[0].Error {
 		return llm.StreamFailure(data)
 	}
-	if u := r.chunk.Usage; u != nil {
+	if u := c.Usage; u != nil {
 		hit := max(u.CacheHit, u.PromptDetails.Cached)
 		r.reply.Usage = event.Usage{Input: max(u.Prompt-hit, 0), CacheRead: hit, Output: u.Completion, Reasoning: u.CompletionDetails.Reasoning}
 	}
-	if len(r.chunk.Choices) == 0 {
+	if len(c.Choices) == 0 {
 		return nil
 	}
-	choice := &r.chunk.Choices[0]
+	choice := &c.Choices[0]
 	r.add(cmp.Or(choice.Message, &choice.Delta))
 	if choice.Finish != "" {
 		r.keepDetails()
@@ -108,10 +116,10 @@ func (r *reader) add(d *delta) {
 		r.details = append(r.details, detail)
 		r.reply.Retain(len(detail))
 	}
-	r.reply.Reasoning(cmp.Or(d.ReasoningContent, d.Reasoning))
-	r.reply.Text(d.Content)
+	r.reply.Reasoning(cmp.Or(d.ReasoningContent.Text, d.Reasoning.Text))
+	r.reply.Text(d.Content.Text)
 	for _, call := range d.ToolCalls {
-		r.reply.Call(call.Index, call.ID, call.Function.Name, string(call.Function.Arguments))
+		r.reply.Call(call.Index, call.ID, call.Function.Name, call.Function.Arguments.Text)
 	}
 }
 

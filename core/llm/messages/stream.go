@@ -2,13 +2,10 @@ package messages
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 )
 
@@ -16,28 +13,28 @@ type (
 	chunk struct {
 		Type    string `json:"type"`
 		Index   int    `json:"index"`
-		Block   piece  `json:"content_block"`
-		Delta   piece  `json:"delta"`
+		Block   part   `json:"content_block"`
+		Delta   part   `json:"delta"`
 		Message struct {
 			Usage usage `json:"usage"`
 		} `json:"message"`
 		Usage usage           `json:"usage"`
 		Error llm.ErrorMember `json:"error"`
 		// From a server that does not stream.
-		Content    []piece `json:"content"`
-		StopReason string  `json:"stop_reason"`
+		Content    []part `json:"content"`
+		StopReason string `json:"stop_reason"`
 	}
-	// A piece is a block as it starts, or an addition to a block or the message.
-	piece struct {
+	// A part is a block as it starts, or an addition to a block or the message.
+	part struct {
 		Type        string         `json:"type"`
-		Text        string         `json:"text"`
-		Thinking    string         `json:"thinking"`
+		Text        llm.Piece      `json:"text"`
+		Thinking    llm.Piece      `json:"thinking"`
 		Signature   string         `json:"signature"`
 		Data        string         `json:"data"`
 		ID          string         `json:"id"`
 		Name        string         `json:"name"`
 		Input       jsontext.Value `json:"input"`
-		PartialJSON string         `json:"partial_json"`
+		PartialJSON llm.Piece      `json:"partial_json"`
 		StopReason  string         `json:"stop_reason"`
 	}
 	usage struct {
@@ -48,9 +45,13 @@ type (
 	}
 )
 
+func (c *chunk) pieces() []*llm.Piece {
+	return []*llm.Piece{&c.Delta.Text, &c.Delta.Thinking, &c.Delta.PartialJSON}
+}
+
 // Reader returns the decoder of one reply.
 func (Codec) Reader(reply *llm.Builder) func([]byte) error {
-	return (&reader{reply: reply}).read
+	return (&reader{reply: reply, chunks: llm.Decoder[chunk]{Pieces: (*chunk).pieces}}).read
 }
 
 type reader struct {
@@ -59,15 +60,13 @@ type reader struct {
 	thoughts   []thought
 	signature  strings.Builder // of the last of them
 	stopReason string
-	// Kept between events, which are many and small.
-	chunk chunk
+	chunks     llm.Decoder[chunk]
 }
 
 func (r *reader) read(data []byte) error {
-	r.chunk = chunk{}
-	c := &r.chunk
-	if err := json.Unmarshal(data, c, event.Lenient()); err != nil {
-		return fmt.Errorf("unreadable event: %w", err)
+	c, err := r.chunks.Decode(data)
+	if err != nil {
+		return err
 	}
 	if c.Error {
 		return llm.StreamFailure(data)
@@ -76,7 +75,7 @@ func (r *reader) read(data []byte) error {
 	case "message_start":
 		r.count(c.Message.Usage)
 	case "content_block_start":
-		r.start(c.Index, &c.Block)
+		r.start(c.Index, c.Block)
 	case "content_block_delta":
 		r.add(c.Index, &c.Delta)
 	case "message_delta":
@@ -85,8 +84,8 @@ func (r *reader) read(data []byte) error {
 	case "message_stop":
 		r.stop(r.stopReason)
 	case "message":
-		for i := range c.Content {
-			r.start(i, &c.Content[i])
+		for i, block := range c.Content {
+			r.start(i, block)
 		}
 		r.count(c.Usage)
 		r.stop(c.StopReason)
@@ -94,7 +93,7 @@ func (r *reader) read(data []byte) error {
 	return nil
 }
 
-func (r *reader) start(index int, p *piece) {
+func (r *reader) start(index int, p part) {
 	switch p.Type {
 	case "thinking", "redacted_thinking":
 		r.thoughts = append(r.thoughts, thought{Redacted: p.Data})
@@ -105,25 +104,25 @@ func (r *reader) start(index int, p *piece) {
 		}
 		r.calls[index] = true
 		// An empty input is a placeholder for the deltas that follow.
-		if p.Input.Compact() == nil && p.Input.Kind() == '{' && string(p.Input) != "{}" {
-			p.PartialJSON = string(p.Input)
+		if input := p.Input.Clone(); input.Compact() == nil && input.Kind() == '{' && string(input) != "{}" {
+			p.PartialJSON.Text = string(input)
 		}
 		r.reply.Call(index, p.ID, p.Name, "")
 	}
-	r.add(index, p)
+	r.add(index, &p)
 }
 
-func (r *reader) add(index int, p *piece) {
+func (r *reader) add(index int, p *part) {
 	r.reply.Retain(len(p.Signature) + len(p.Data))
-	r.reply.Reasoning(p.Thinking)
-	r.reply.Text(p.Text)
+	r.reply.Reasoning(p.Thinking.Text)
+	r.reply.Text(p.Text.Text)
 	if n := len(r.thoughts); n > 0 {
-		r.thoughts[n-1].Bytes += len(p.Thinking)
+		r.thoughts[n-1].Bytes += len(p.Thinking.Text)
 		r.signature.WriteString(p.Signature)
 		r.thoughts[n-1].Signature = r.signature.String()
 	}
-	if p.PartialJSON != "" && r.calls[index] {
-		r.reply.Call(index, "", "", p.PartialJSON)
+	if p.PartialJSON.Text != "" && r.calls[index] {
+		r.reply.Call(index, "", "", p.PartialJSON.Text)
 	}
 }
 
