@@ -23,14 +23,8 @@ type Config struct {
 	Include, Exclude []string // an empty Include is all
 }
 
-// identity returns what makes a call the same as another, or "" if it is not watched.
-func (c Config) identity(call event.ToolCall) string {
-	if slices.Contains(c.Exclude, call.Name) || len(c.Include) > 0 && !slices.Contains(c.Include, call.Name) {
-		return ""
-	}
-	arguments := jsontext.Value(call.Arguments)
-	_ = arguments.Canonicalize() // Invalid ones are compared as they are.
-	return call.Name + string(arguments)
+func (c Config) watches(name string) bool {
+	return !slices.Contains(c.Exclude, name) && (len(c.Include) == 0 || slices.Contains(c.Include, name))
 }
 
 // A streak counts how often the same thing has come in a row. The empty string ends it.
@@ -61,8 +55,10 @@ func Feature(config Config) core.Feature {
 			AfterTurn: func(event.Reason) { _, sameSteps = calls.add(""), steps.add("") },
 			Call: func(next tool.Runner) tool.Runner {
 				return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
-					if id := config.identity(call.ToolCall); id != "" {
-						if n := calls.add(id); slices.Contains(config.RemindAt, n) {
+					if config.watches(call.Name) {
+						arguments := jsontext.Value(call.Arguments)
+						_ = arguments.Canonicalize() // Invalid ones are compared as they are.
+						if n := calls.add(call.Name + string(arguments)); slices.Contains(config.RemindAt, n) {
 							remind(a, call.Name, n)
 						}
 					}
@@ -77,7 +73,9 @@ func Feature(config Config) core.Feature {
 					reply, err := next(ctx)
 					var step strings.Builder
 					for _, call := range event.All[event.ToolCall](reply.Content) {
-						step.WriteString(config.identity(call))
+						if config.watches(call.Name) {
+							step.WriteString(call.Name + call.Arguments)
+						}
 					}
 					sameSteps = steps.add(step.String())
 					return reply, err
