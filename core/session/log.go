@@ -57,6 +57,10 @@ func (l *Log) Keep() {
 	l.kept = l.Path != ""
 }
 
+// maxPending bounds the buffer that a log keeps between writes, so that neither a
+// fast stream nor one large event pins memory.
+const maxPending = 128 << 10
+
 // Append hands events to the operating system in one write. Chunks alone may
 // wait for the next event or sync, since no effect depends on them.
 func (l *Log) Append(events ...event.Event) error {
@@ -69,7 +73,7 @@ func (l *Log) Append(events ...event.Event) error {
 		_, isChunk := ev.Data.(event.AssistantChunk)
 		urgent = urgent || !isChunk
 	}
-	if urgent {
+	if urgent || l.pending.Len() > maxPending/2 {
 		l.flush()
 	}
 	if l.timer == nil && l.err == nil && l.kept {
@@ -142,8 +146,7 @@ func (l *Log) flush() {
 	case l.pending.Len() > 0:
 		l.fail(l.write(l.pending.Bytes()))
 	}
-	const keep = 1 << 16 // One large event must not pin its buffer for the whole session.
-	if l.pending.Reset(); l.pending.Cap() > keep {
+	if l.pending.Reset(); l.pending.Cap() > maxPending {
 		l.pending = bytes.Buffer{}
 	}
 }
