@@ -275,7 +275,7 @@ func TestNarrowerModeWins(t *testing.T) {
 
 func TestMisspeltSettingsSectionRunsNothing(t *testing.T) {
 	w := newWorld(t)
-	for _, slip := range []string{"permision", "permissions", "Permission", "premission"} {
+	for _, slip := range []string{"permision", "permissions", "Permission", "pemrission"} {
 		w.write(w.dshHome+"/settings.yaml", "locale: {}\n"+slip+": {defaultPreset: read-only}")
 		w.has(w.fails("exec", "go").stderr, `settings.yaml:2: "`+slip+`" is not a section; write "permission"`)
 	}
