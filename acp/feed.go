@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -26,7 +25,6 @@ type feed struct {
 	early     []string // notices from before then
 	settings  settings
 	meter     llm.Meter
-	context   int // tokens in use
 	ending    event.Reason
 	draft     string // the id of the message that is being streamed
 	calls     calls
@@ -56,12 +54,7 @@ func (f *feed) fold(ev event.Event) {
 	defer f.mu.Unlock()
 	f.meter.Add(ev)
 	f.calls.count("", ev)
-	switch d := ev.Data.(type) {
-	case event.AssistantMessage:
-		f.context = cmp.Or(d.Usage.Prompt()+d.Usage.Output, f.context)
-	case event.CompactionSummary:
-		f.context = max(f.context-d.Tokens+llm.Tokens(d.Summary), 1)
-	case event.TurnEnd:
+	if d, ended := ev.Data.(event.TurnEnd); ended {
 		f.ending = d.Reason
 	}
 }

@@ -63,7 +63,7 @@ func (s *session) submit(ctx context.Context, prompt []bridge.Block) error {
 	if err != nil {
 		return err
 	}
-	outcome, err := bridge.RunCommand(ctx, s.agent, message)
+	outcome, err := s.agent.RunCommand(ctx, message)
 	if outcome.Switch != "" { // The protocol cannot move a client to another session.
 		s.say(agentChunk, outcome.ID, "\n\nOpen "+outcome.Switch+" from the list of sessions to go on from there. This one keeps its whole conversation.")
 	}

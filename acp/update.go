@@ -138,10 +138,10 @@ func (f *feed) notice(words string) {
 }
 
 func (f *feed) sendUsage() {
-	if !f.open || f.context == 0 {
+	if !f.open || f.meter.Context == 0 {
 		return
 	}
-	usage := &protocol.SessionUsageUpdate{Used: int64(f.context), Size: int64(f.settings.window)}
+	usage := &protocol.SessionUsageUpdate{Used: int64(f.meter.Context), Size: int64(f.settings.window)}
 	if !f.meter.Unpriced {
 		usage.Cost = &protocol.Cost{Amount: f.meter.USD, Currency: "USD"}
 	}

@@ -32,6 +32,8 @@ type Command struct {
 type Outcome struct {
 	ID   string // of the events that record it
 	Text string
+	// Prompt is the end of the arguments, if the model is to have it as the user's words.
+	Prompt string
 	// Switch is the id of a session to continue in, instead of this one.
 	Switch string
 }
@@ -88,20 +90,17 @@ func SplitCommand(input string) (name, args string) {
 	return input[:end], strings.TrimSpace(input[end:])
 }
 
-// RunCommand carries out input if it invokes a command that acts at once, and
-// otherwise returns [ErrNotCommand].
-func (a *Agent) RunCommand(ctx context.Context, input string) (Outcome, error) {
-	name, args := SplitCommand(input)
+// RunCommand carries out a prompt that invokes a command that acts at once, and
+// otherwise returns [ErrNotCommand]. Its images go with whatever work follows.
+func (a *Agent) RunCommand(ctx context.Context, prompt *event.Message) (Outcome, error) {
+	name, args := SplitCommand(prompt.Content.Text())
 	command, _ := a.Command(name)
 	if command.Run == nil {
 		return Outcome{}, ErrNotCommand
 	}
 	id := uuid.NewString()
 	a.Record(event.CommandRun{ID: id, Name: command.Name, Args: args, Source: event.Source{Kind: event.FromUser}})
-	outcome, err := Outcome{}, a.screen(ctx, input, args)
-	if err == nil {
-		outcome, err = command.Run(ctx, args)
-	}
+	outcome, err := a.carryOut(ctx, command, args, prompt)
 	done := event.CommandDone{ID: id, Kind: "success", Text: outcome.Text}
 	if err != nil {
 		done.Kind, done.Text = "error", err.Error()
@@ -111,13 +110,30 @@ func (a *Agent) RunCommand(ctx context.Context, input string) (Outcome, error) {
 	return outcome, err
 }
 
-func (a *Agent) screen(ctx context.Context, input, args string) (err error) {
+func (a *Agent) carryOut(ctx context.Context, command Command, args string, prompt *event.Message) (Outcome, error) {
 	for _, parts := range a.parts {
-		if parts.Screen != nil && args != "" && err == nil {
-			err = parts.Screen(ctx, input)
+		if parts.Screen != nil && args != "" {
+			if err := parts.Screen(ctx, prompt.Content.Text()); err != nil {
+				return Outcome{}, err
+			}
 		}
 	}
-	return err
+	images := event.NewPrompt("")
+	for _, image := range event.All[event.Image](prompt.Content) {
+		images.Content = append(images.Content, image)
+	}
+	if len(images.Content) > 0 {
+		if err := a.Deliver(event.NextStep, images, false); err != nil {
+			return Outcome{}, err
+		}
+	}
+	outcome, err := command.Run(ctx, args)
+	if err != nil {
+		a.Withdraw(images.ID)
+	} else if _, typed := SplitCommand(prompt.Typed); outcome.Prompt != "" {
+		err = a.Submit(event.NextStep, event.NewPrompt(typed, event.Text{Text: outcome.Prompt}))
+	}
+	return outcome, err
 }
 
 // expand returns the texts of the commands that a user's message invokes.

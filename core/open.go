@@ -85,7 +85,7 @@ func (a *Agent) attachLog(opts Options, from origin, visit func(event.Event)) (e
 			return errNoSessions
 		}
 		if a.log, err = store.Open(opts.Resume, visit); errors.Is(err, session.ErrNotFound) {
-			err = fmt.Errorf("%w; check the id, or resume the latest session instead", err)
+			err = fmt.Errorf("%w; check the id against those that deepseek sessions list shows", err)
 		}
 		if err != nil {
 			return fmt.Errorf("cannot resume %q: %w", opts.Resume, err)

@@ -83,11 +83,14 @@ func (r *run) submit(ctx context.Context, agent *core.Agent, in *input) error {
 		return fmt.Errorf("--max-cost cannot be kept, as the price of %s is unknown; add it under prices in settings.yaml", choice.Model)
 	}
 	typed := join(r.Task) // Piped text may be anyone's, so it is never a command.
+	if typed == "-" {
+		typed = ""
+	}
 	if name, args := core.SplitCommand(typed); name != "" && len(in.images) == 0 {
 		if _, known := agent.Command(name); !known && args == "" {
-			return fmt.Errorf("there is no command /%s here; check its spelling, or say what to do in words", name)
+			return fmt.Errorf("there is no command /%s here; check its spelling, try it in the chat, or say what to do in words", name)
 		}
-		outcome, err := agent.RunCommand(ctx, in.task)
+		outcome, err := agent.RunCommand(ctx, event.NewPrompt(typed, event.Text{Text: in.task}))
 		r.said = outcome.Text
 		if !errors.Is(err, core.ErrNotCommand) {
 			return err

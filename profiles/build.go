@@ -155,7 +155,9 @@ func newBuilder(p *Profile) *builder {
 		ToolOrder:   []string{"bash", "pwsh", "read", "write", "edit", "glob", "grep"},
 		MaxParallel: 10,
 	}
-	b.Engine.Sandbox.Hidden = []string{filepath.Join(p.home, credentialsName), filepath.Join(p.home, dotenvName), filepath.Join(p.home, "mcp-auth")}
+	for _, name := range []string{credentialsName, dotenvName, historyName, "mcp-auth"} {
+		b.Engine.Sandbox.Hidden = append(b.Engine.Sandbox.Hidden, filepath.Join(p.home, name))
+	}
 	b.Engine.Sandbox.Keys, b.Engine.Sandbox.Protected = b.credentials.own(), p.files
 	return b
 }
@@ -183,7 +185,7 @@ func (b *builder) checkSections() error {
 	}
 	var sections []string
 	for _, plugin := range plugins() {
-		if plugin.section != "" {
+		if plugin.section != "" && !slices.Contains(sections, plugin.section) {
 			sections = append(sections, plugin.section)
 		}
 	}

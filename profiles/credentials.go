@@ -25,6 +25,9 @@ type credentials struct {
 	saved sync.Map // in this run, by name
 }
 
+// variables names those that hold a secret. Any row may add one, so it is not to be called while rows are built.
+func (c *credentials) variables() []string { return c.names }
+
 // source returns the lookup of the key for an endpoint. A key is searched for
 // until one is found, and one that is saved later takes its place.
 func (c *credentials) source(name, origin string) func() (string, error) {

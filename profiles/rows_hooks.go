@@ -13,7 +13,7 @@ import (
 // program, since it may be a guard.
 func hooks(dialect string) func(*builder, config) error {
 	return func(b *builder, configure config) error {
-		c, path := hook.Config{Dialect: dialect, Timeout: 10 * time.Minute, Secret: b.credentials.names}, ""
+		c, path := hook.Config{Dialect: dialect, Timeout: 10 * time.Minute, Secret: b.credentials.variables}, ""
 		err := configure(keys{"configPath": &path, "defaultTimeoutMs": &c.Timeout, "projectDir": &c.ProjectDir, "pluginRoot": &c.PluginRoot}.
 			ignoring("stderrSummaryMaxChars", "model"))
 		if err != nil {

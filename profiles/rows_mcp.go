@@ -13,7 +13,7 @@ import (
 
 // mcpServers is the one feature that serves every server's row. With none, it starts nothing.
 func mcpServers(b *builder, configure config) error {
-	b.add(mcp.Feature(mcp.Config{Servers: b.mcp, Secrets: b.credentials.names}))
+	b.add(mcp.Feature(mcp.Config{Servers: b.mcp, Secrets: b.credentials.variables}))
 	return configure(keys{})
 }
 
@@ -44,7 +44,7 @@ func mcpServer(b *builder, configure config) error {
 	s.Broken = b.readServer(&s, written, configure)
 	b.mcp = append(b.mcp, s)
 	if b.find("mcp-servers") == nil { // as in a profile without the base bundle
-		b.add(mcp.Feature(mcp.Config{Servers: []mcp.Server{s}, Secrets: b.credentials.names}))
+		b.add(mcp.Feature(mcp.Config{Servers: []mcp.Server{s}, Secrets: b.credentials.variables}))
 	}
 	return nil
 }

@@ -8,14 +8,14 @@ import (
 	"github.com/deepseek/deepseek/core/preferences"
 )
 
-const terminalSection = "terminal"
+const terminalSection, historyName = "terminal", "history.jsonl"
 
 func terminalApp(b *builder, configure config) error {
 	p, languages := preferences.Default(), oneOf{}
 	for _, language := range []string{"auto", "en", "zh"} {
 		languages[language] = func() { p.Language = language }
 	}
-	p.History, b.Preferences = filepath.Join(b.home, "history.jsonl"), p
+	p.History, b.Preferences = filepath.Join(b.home, historyName), p
 	p.Save = func(key string, value any) error {
 		err := save(b.settingsPath, "", value, terminalSection, key)
 		if err == nil {

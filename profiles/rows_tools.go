@@ -58,7 +58,7 @@ func shellTool(name string) func(*builder, config) error {
 }
 
 func (b *builder) surroundings(a *core.Agent) bash.Surroundings {
-	around := bash.Surroundings{Spill: a.Spill(), Secret: b.credentials.names, Set: []string{"DSH_HOME=" + b.home, "DSH_SESSION_ID=" + a.ID()}}
+	around := bash.Surroundings{Spill: a.Spill(), Secret: b.credentials.variables(), Set: []string{"DSH_HOME=" + b.home, "DSH_SESSION_ID=" + a.ID()}}
 	if path := a.LogPath(); path != "" {
 		around.Set = append(around.Set, "DSH_SESSION_JSONL="+path)
 	}

@@ -61,7 +61,7 @@ func newChat(t *terminal, agent *core.Agent, feed *feed) *chat {
 	}
 	c.transcript.Restore(stored)
 
-	c.composer = composer.New(composer.Options{History: t.opts.Preferences.History, Dir: agent.Dir(), Commands: c.menu})
+	c.composer = composer.New(composer.Options{History: t.opts.Preferences.History, Dir: agent.Dir(), Commands: c.menu, Private: c.private})
 	c.composer.SetVim(t.opts.Preferences.Vim)
 	c.resize(width, height)
 	return c

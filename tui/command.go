@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/tui/composer"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
@@ -85,7 +86,7 @@ func (c *chat) help(string) tea.Cmd {
 // is to do. What it has to say, errors included, arrives as events.
 func (c *chat) runCommand(input string, after func()) tea.Cmd {
 	return c.activity.errand(c.agent.Context(), func(ctx context.Context) then {
-		outcome, err := c.agent.RunCommand(ctx, input)
+		outcome, err := c.agent.RunCommand(ctx, event.NewPrompt(input, event.Text{Text: input}))
 		return func() tea.Cmd {
 			c.lastCommand = time.Now()
 			c.absorb(c.feed.take())

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"context"
 	"errors"
 
 	tea "charm.land/bubbletea/v2"
@@ -18,7 +19,7 @@ func (c *chat) export(name string) tea.Cmd {
 		return c.fail(errNotStored())
 	}
 	path := fspath.Abs(c.agent.Dir(), fspath.ExpandHome(cmp.Or(name, c.agent.ID()+".md"), c.engine.Sandbox.UserHome))
-	return later(func() then {
+	return c.activity.errand(c.agent.Context(), func(context.Context) then {
 		err := c.writeMarkdown(path)
 		return func() tea.Cmd {
 			if err != nil {

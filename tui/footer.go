@@ -31,8 +31,8 @@ func (c *chat) footer() string {
 		return theme.Clip(theme.Warning.Render(warning), c.width)
 	}
 	fields := []string{c.modelName()}
-	if _, model := c.agent.Model(); c.transcript.Context > 0 {
-		fields = append(fields, locale.Say("ctx %d%%", 100*c.transcript.Context/model.ContextWindow))
+	if _, model := c.agent.Model(); c.transcript.Meter.Context > 0 {
+		fields = append(fields, locale.Say("ctx %d%%", 100*c.transcript.Meter.Context/model.ContextWindow))
 	}
 	fields = append(fields, c.spending()...)
 	if n := len(c.agent.Background()); n > 0 && !c.activity.busy() {

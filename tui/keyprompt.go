@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/tui/composer/editor"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
@@ -35,7 +36,7 @@ func (p *keyPrompt) update(msg tea.Msg) tea.Cmd {
 	case tea.WindowSizeMsg:
 		p.width = msg.Width
 	case tea.PasteMsg:
-		p.field.Insert(strings.TrimSpace(msg.Content))
+		p.field.Insert(strings.TrimSpace(strings.TrimPrefix(msg.Content, text.BOM)))
 	case verdict:
 		if !p.checking { // It is for an earlier prompt.
 			return nil

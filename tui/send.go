@@ -11,17 +11,28 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/tui/composer"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
 func (c *chat) submit(queue event.Queue) tea.Cmd {
-	if name, _ := core.SplitCommand(c.composer.Text()); name == "credentials" {
-		c.composer.Discard() // It may hold a key, which must stay out of the history.
+	draft := c.composer.Take()
+	if asksForKey(draft.Text) { // Any words after it are not to be shown again.
 		return c.credentials("")
 	}
-	return c.enter(c.composer.Take(), queue)
+	return c.enter(draft, queue)
+}
+
+func asksForKey(draft string) bool {
+	name, _ := core.SplitCommand(draft)
+	return name == "credentials"
+}
+
+// private reports whether a draft may hold an API key, and so must not be stored.
+func (c *chat) private(draft string) bool {
+	return asksForKey(draft) || text.Hide(draft, "", c.engine.Sandbox.Keys()...) != draft
 }
 
 // enter sends a draft, or carries it out if it is a command.
@@ -95,7 +106,7 @@ func (c *chat) interrupt(ahead []*event.Message) {
 	c.activity.stop()
 	for _, unread := range waiting {
 		if slices.Contains(ahead, unread) {
-			if c.agent.Submit(event.NextStep, event.NewPrompt(unread.Content.Text(), unread.Content...)) == nil {
+			if c.agent.Submit(event.NextStep, event.NewPrompt(unread.Typed, unread.Content...)) == nil {
 				continue
 			}
 		}

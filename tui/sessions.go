@@ -13,15 +13,15 @@ import (
 
 func (c *chat) stored() bool { return c.used && c.agent.LogPath() != "" }
 
-// toContinuation returns the way into a session that continues this one's work, with the same permissions.
+// toContinuation returns the way into a session that continues this one's work, with the same model and permissions.
 func (c *chat) toContinuation(id string) destination {
-	return destination{resume: id, permissions: c.agent.Chosen(), planning: plan.On(c.agent)}
+	model, _ := c.agent.Model()
+	return destination{resume: id, model: model, permissions: c.agent.Chosen(), planning: plan.On(c.agent)}
 }
 
 // toSame returns the way back into this session.
 func (c *chat) toSame() destination {
 	to := c.toContinuation("")
-	to.model, _ = c.agent.Model()
 	if c.stored() {
 		to.resume = c.agent.ID()
 	}

@@ -31,7 +31,7 @@ func (c *chat) status(string) tea.Cmd {
 		{locale.Say("Model"), c.modelName() + " · " + endpoint.Origin()},
 		{locale.Say("Mode"), c.mode()},
 		{locale.Say("Sandbox"), c.confinement()},
-		{locale.Say("Context"), locale.Say("%d of %d tokens", c.transcript.Context, model.ContextWindow)},
+		{locale.Say("Context"), locale.Say("%d of %d tokens", c.transcript.Meter.Context, model.ContextWindow)},
 		{locale.Say("Used"), strings.Join(append([]string{locale.Say("%d tokens in, %d out", meter.Usage.Prompt(), meter.Usage.Output)}, c.spending()...), " · ")},
 		{locale.Say("Instructions"), strings.Join(loaded, "\n")},
 	}

@@ -75,7 +75,7 @@ func (s *server) command(ctx context.Context, req *rpc.Request, open *session, m
 	defer open.commands.Done()
 	before := open.latest()
 	open.onWork(req.Release) // From then on, session/cancel can stop it.
-	outcome, err := bridge.RunCommand(ctx, open.Agent, message)
+	outcome, err := open.RunCommand(ctx, message)
 	result, finish := commandResult{Kind: "success", Text: outcome.Text}, event.Completed
 	if err != nil {
 		result, finish = commandResult{Kind: "error", Text: err.Error()}, event.Failed

@@ -60,7 +60,7 @@ func permissions(a *core.Agent, args string) (core.Outcome, error) {
 		if err := mode.UnmarshalText([]byte(args)); err != nil {
 			return core.Outcome{}, fmt.Errorf("%w; or network, or revoke", err)
 		}
-		a.ChangePermissions(func(p *core.Permissions) { p.Mode, p.Approval = mode, core.Preset(mode).Approval })
+		a.SetMode(mode)
 	}
 
 	now, policy := a.Permissions()

@@ -118,7 +118,8 @@ var decoders = sync.OnceValue(func() decoderTable {
 		decodes[RequestHeader], decodes[RequestContext], decodes[Retry], decodes[RetryStarted],
 		decodes[Title], decodes[TodoWrite], decodes[SandboxMode], decodes[WritableRoots],
 		decodes[ApprovalPolicy], decodes[ApprovalAsked], decodes[ApprovalDecided],
-		decodes[PlanMode], decodes[GoalChange], decodes[CommandRun], decodes[CommandDone], decodes[CompactionSummary], decodes[EndSeed],
+		decodes[PlanMode], decodes[GoalChange], decodes[CommandRun], decodes[CommandDone],
+		decodes[CompactionSummary], decodes[CompactionEnd], decodes[EndSeed],
 	} {
 		add(table)
 	}

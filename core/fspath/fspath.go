@@ -5,6 +5,7 @@ package fspath
 import (
 	"errors"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -35,6 +36,19 @@ func ExpandHome(path, home string) string {
 		return home + rest
 	}
 	return path
+}
+
+// FromURL returns the path that a file URL names, unless it is on another machine.
+func FromURL(link string) (path string, ok bool) {
+	parsed, err := url.Parse(link)
+	if err != nil || parsed.Scheme != "file" || parsed.Host != "" && parsed.Host != "localhost" {
+		return "", false
+	}
+	path = parsed.Path
+	if drive := strings.TrimPrefix(path, "/"); filepath.VolumeName(drive) != "" {
+		path = drive
+	}
+	return filepath.FromSlash(path), true
 }
 
 // Within reports whether path is dir or lies beneath it. Both must be clean.

@@ -25,7 +25,7 @@ type Config struct {
 	Dialect                string
 	Timeout                time.Duration
 	ProjectDir, PluginRoot string
-	Secret                 []string // variables that hooks do not inherit
+	Secret                 func() []string // variables that hooks do not inherit
 }
 
 type runner struct {

@@ -86,7 +86,7 @@ func (r *runner) run(ctx context.Context, h handler, input []byte) (exit shell.E
 	if err == nil {
 		set := []string{"CLAUDE_PROJECT_DIR=" + cmp.Or(r.ProjectDir, r.agent.Dir()), "CLAUDE_PLUGIN_ROOT=" + r.PluginRoot, "DSH_SESSION_ID=" + r.agent.ID()}
 		exit, err = r.agent.Scope(sandbox.Policy{Mode: sandbox.FullAccess}).Run(ctx, shell.Command{
-			Path: path, Args: []string{"bash", "-c", h.command}, Dir: r.agent.Dir(), Env: shell.Environment(os.Environ(), r.Secret, set...),
+			Path: path, Args: []string{"bash", "-c", h.command}, Dir: r.agent.Dir(), Env: shell.Environment(os.Environ(), r.Secret(), set...),
 			Stdin: bytes.NewReader(input), Stdout: out, Stderr: errs,
 		})
 	}

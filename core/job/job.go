@@ -32,8 +32,8 @@ func DefaultConfig() Config {
 	return Config{Live: 10, Wait: 30 * time.Second, MaxWait: 10 * time.Minute, Wakes: 3}
 }
 
-// What is kept of the output between two reads: in memory, and in a file.
-const keptBytes, spillBytes = 40_000, 64 << 20
+// What is kept of the output between two reads: in memory, in a file, and for /ps.
+const keptBytes, spillBytes, recentBytes = 40_000, 64 << 20, 1 << 10
 
 // A Table is one agent's jobs.
 type Table struct {
@@ -62,20 +62,20 @@ type job struct {
 	id, kind, label string
 	stop            context.CancelFunc
 	done            chan struct{}
+	recent          text.Recent // for the user, whose look must not use up the output
 
-	mu      sync.Mutex
-	unread  *spill.Tail
-	recent  string // for the user, whose look must not use up the output
-	status  string
-	ending  string // how it ended, such as ", exit code: 0"
-	waiters int
+	mu       sync.Mutex
+	unread   *spill.Tail
+	status   string
+	ending   string // how it ended, such as ", exit code: 0"
+	waiters  int
+	foreseen bool // the model asked for its end
 }
 
 func (j *job) Write(p []byte) (int, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	const recentBytes = 1 << 10
-	j.recent = text.Tail(j.recent+string(p[max(len(p)-2*recentBytes, 0):]), recentBytes)
+	_, _ = j.recent.Write(p)
 	return j.unread.Write(p)
 }
 
@@ -100,14 +100,14 @@ func (t *Table) Start(kind, label string, run func(ctx context.Context, output i
 	ctx, stop := context.WithCancel(t.agent.Context())
 	j := &job{
 		id: fmt.Sprintf("%s-%d", kind, len(t.jobs)+1), kind: kind, label: text.Brief(label, 200), stop: stop, done: make(chan struct{}),
-		unread: t.agent.Spill().Tail(keptBytes, spillBytes), status: "running",
+		unread: t.agent.Spill().Tail(keptBytes, spillBytes), recent: text.Recent{Limit: recentBytes}, status: "running",
 	}
 	t.jobs = append(t.jobs, j)
 	t.running.Go(func() {
 		defer crash.Guard()
 		defer stop()
 		if expected := j.finish(run(ctx, j)); !expected {
-			t.announce(j)
+			t.announce(j, ctx.Err() != nil)
 		}
 	})
 	return j.id, nil
@@ -118,7 +118,7 @@ func (j *job) finish(exit shell.Exit, err error) (expected bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	defer close(j.done)
-	expected = j.status == "stopping" || j.waiters > 0
+	expected = j.foreseen || j.waiters > 0
 	switch {
 	case exit.Stopped || errors.Is(err, context.Canceled):
 		j.status = "killed"
@@ -132,10 +132,11 @@ func (j *job) finish(exit shell.Exit, err error) (expected bool) {
 	return expected
 }
 
-func (t *Table) announce(j *job) {
+// announce starts no turn for a job that the user stopped.
+func (t *Table) announce(j *job, stopped bool) {
 	_, marker := j.state()
 	notice := core.Reminder(fmt.Sprintf("Background job %s (%s) has ended %s. job_output has what it printed.", j.id, j.label, marker))
-	wake := t.agent.Busy() || t.wakes.Add(1) <= int64(t.Wakes)
+	wake := !stopped && (t.agent.Busy() || t.wakes.Add(1) <= int64(t.Wakes))
 	_ = t.agent.Deliver(event.NextStep, event.NewContext("jobs", notice), wake) // A closed agent need not know.
 }
 

@@ -42,7 +42,7 @@ func (t *Table) tools() []tool.Tool {
 		tool.New("job_output", t.output),
 		tool.New("job_list", func(context.Context, *tool.Call, listParams) (tool.Result, error) { return tool.Text(t.list(0)), nil }),
 		tool.New("job_kill", func(_ context.Context, _ *tool.Call, p killParams) (tool.Result, error) {
-			said, err := t.kill(p.ID)
+			said, err := t.kill(p.ID, true)
 			return tool.Text(said), err
 		}),
 	}
@@ -56,7 +56,7 @@ func (t *Table) commands() func() []core.Command {
 
 func (t *Table) stopCommand(_ context.Context, id string) (core.Outcome, error) {
 	if id != "" {
-		said, err := t.kill(id)
+		said, err := t.kill(id, false)
 		return core.Outcome{Text: said}, err
 	}
 	tasks := t.agent.Background()
@@ -72,7 +72,7 @@ func (t *Table) stopCommand(_ context.Context, id string) (core.Outcome, error) 
 func (t *Table) background() (tasks core.Tasks) {
 	for _, j := range t.all() {
 		if j.live() {
-			tasks = append(tasks, core.Task{Name: "job " + j.id, Stop: func() { _, _ = t.kill(j.id) }}) // It exists.
+			tasks = append(tasks, core.Task{Name: "job " + j.id, Stop: func() { _, _ = t.kill(j.id, false) }}) // It exists.
 		}
 	}
 	return tasks
@@ -127,9 +127,7 @@ func (t *Table) list(lines int) string {
 	for _, j := range t.all() {
 		status, _ := j.state()
 		rows = append(rows, fmt.Sprintf("%s [%s] %s — %s", j.id, j.kind, status, j.label))
-		j.mu.Lock()
-		recent := slices.Collect(strings.Lines(j.recent))
-		j.mu.Unlock()
+		recent := slices.Collect(strings.Lines(j.recent.String()))
 		for _, line := range recent[max(len(recent)-lines, 0):] {
 			rows = append(rows, "    "+strings.TrimRight(line, "\r\n"))
 		}
@@ -137,14 +135,14 @@ func (t *Table) list(lines int) string {
 	return cmp.Or(strings.Join(rows, "\n"), "(no background jobs)")
 }
 
-func (t *Table) kill(id string) (string, error) {
+func (t *Table) kill(id string, byModel bool) (string, error) {
 	j, err := t.find(id)
 	if err != nil {
 		return "", err
 	}
 	j.mu.Lock()
 	if j.status == "running" {
-		j.status = "stopping"
+		j.status, j.foreseen = "stopping", byModel
 	}
 	j.mu.Unlock()
 	if status, marker := j.state(); status != "stopping" {

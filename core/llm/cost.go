@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -42,10 +43,21 @@ type Meter struct {
 	Usage    event.Usage
 	USD      float64
 	Unpriced bool // some reply's price or usage is unknown
+	Context  int  // the tokens that the session's own history fills
 }
 
-// Add counts the event if it cost anything.
+// Add counts the event if it cost anything, or changed the size of the history.
 func (m *Meter) Add(ev event.Event) {
+	switch d := ev.Data.(type) {
+	case event.AssistantMessage:
+		m.Context = cmp.Or(d.Usage.Prompt()+d.Usage.Output, m.Context)
+	case event.CompactionSummary:
+		m.Context = max(m.Context-d.Tokens+Tokens(d.Summary), 1)
+	}
+	m.bill(ev)
+}
+
+func (m *Meter) bill(ev event.Event) {
 	count := func(model string, usage event.Usage) {
 		usd, known := m.Prices.Cost(model, usage, time.UnixMilli(ev.Time))
 		m.Usage, m.USD, m.Unpriced = m.Usage.Plus(usage), m.USD+usd, m.Unpriced || !known
@@ -64,12 +76,12 @@ func (m *Meter) Add(ev event.Event) {
 			count(d.Model, d.Usage)
 		}
 	case event.EndSeed: // Another session paid for those.
-		*m = Meter{Prices: m.Prices}
+		*m = Meter{Prices: m.Prices, Context: m.Context}
 	case event.CompactionSummary:
 		count(d.Model, d.Usage)
 	case event.Child:
 		if _, seeded := d.Event.Data.(event.EndSeed); !seeded {
-			m.Add(d.Event)
+			m.bill(d.Event)
 		}
 	}
 }

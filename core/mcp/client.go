@@ -91,7 +91,6 @@ func (c *client) status() string {
 
 // redact keeps what the server was given in confidence out of a report about it.
 func (s *Server) redact(report string) string {
-	const shortestSecret = 8
 	if s.URL != "" {
 		report = strings.ReplaceAll(report, s.URL, PublicURL(s.URL))
 		if _, query, _ := strings.Cut(s.URL, "?"); query != "" {
@@ -99,10 +98,7 @@ func (s *Server) redact(report string) string {
 		}
 	}
 	for _, value := range slices.AppendSeq(slices.Collect(maps.Values(s.Env)), maps.Values(s.Headers)) {
-		value = strings.TrimPrefix(value, "Bearer ")
-		if len(value) >= shortestSecret {
-			report = strings.ReplaceAll(report, value, Hidden)
-		}
+		report = text.Hide(report, Hidden, strings.TrimPrefix(value, "Bearer "))
 	}
 	return report
 }

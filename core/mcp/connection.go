@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/version"
 )
 
 const (
@@ -30,7 +31,7 @@ const (
 type connection struct {
 	server *Server
 	hangUp context.CancelFunc
-	log    tail
+	log    text.Recent
 
 	ready   chan struct{} // closed once session and tools are set, if ever
 	session *sdk.ClientSession
@@ -50,7 +51,7 @@ type link struct {
 // connect starts a connection in the background.
 func (c *client) connect() *connection {
 	ctx, hangUp := context.WithCancel(c.agent.Context())
-	conn := &connection{server: &c.Server, hangUp: hangUp, ready: make(chan struct{}), ended: make(chan struct{})}
+	conn := &connection{server: &c.Server, log: text.Recent{Limit: 4 << 10}, hangUp: hangUp, ready: make(chan struct{}), ended: make(chan struct{})}
 	go func() {
 		defer crash.Guard()
 		defer close(conn.ended)
@@ -103,13 +104,10 @@ func (c *client) serve(ctx context.Context, conn *connection, version string) er
 	return cmp.Or(l.finish(), err)
 }
 
-func (conn *connection) handshake(ctx context.Context, transport sdk.Transport, version string) (err error) {
-	self := &sdk.Implementation{Name: "deepseek", Version: "dev"}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		self.Version = cmp.Or(info.Main.Version, self.Version)
-	}
+func (conn *connection) handshake(ctx context.Context, transport sdk.Transport, protocol string) (err error) {
+	self := &sdk.Implementation{Name: "deepseek", Version: version.String()}
 	peer := sdk.NewClient(self, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
-	if conn.session, err = peer.Connect(ctx, transport, &sdk.ClientSessionOptions{ProtocolVersion: version}); err != nil {
+	if conn.session, err = peer.Connect(ctx, transport, &sdk.ClientSessionOptions{ProtocolVersion: protocol}); err != nil {
 		return err
 	}
 	if offers := conn.session.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
@@ -145,7 +143,7 @@ func (conn *connection) await(ctx context.Context) error {
 func (conn *connection) explain(err error) error {
 	const longest = 1000
 	report := text.Brief(conn.server.redact(err.Error()), longest)
-	if said := conn.server.redact(conn.log.String()); said != "" {
+	if said := conn.server.redact(strings.TrimSpace(conn.log.String())); said != "" {
 		report += ". It last wrote: " + text.Brief(text.Tail(said, longest), longest)
 	}
 	return errors.New(text.Valid(report))

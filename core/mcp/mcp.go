@@ -20,7 +20,7 @@ const (
 type Config struct {
 	Servers []Server
 	// Secrets names variables that no server inherits, besides those that no command does.
-	Secrets []string
+	Secrets func() []string
 }
 
 // A Server is a program to start or, if it has a URL, an endpoint of streamable HTTP.

@@ -29,7 +29,9 @@ type pool struct {
 }
 
 func (p *pool) add(config Config) {
-	p.secrets = slices.Concat(p.secrets, config.Secrets)
+	if config.Secrets != nil {
+		p.secrets = config.Secrets()
+	}
 	for _, server := range config.Servers {
 		c := newClient(p.owner, server, p.secrets)
 		at, taken := slices.BinarySearchFunc(p.clients, c, func(x, y *client) int { return cmp.Compare(x.Name, y.Name) })

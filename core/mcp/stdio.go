@@ -8,8 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -107,24 +105,4 @@ func (s *sorter) Write(p []byte) (int, error) {
 		}
 	}
 	return len(p), nil
-}
-
-// A tail keeps the end of what is written to it, and can be read meanwhile.
-type tail struct {
-	mu  sync.Mutex
-	end string
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	const kept = 4 << 10
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.end = text.Tail(t.end+string(p), kept)
-	return len(p), nil
-}
-
-func (t *tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return strings.TrimSpace(t.end)
 }

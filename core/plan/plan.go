@@ -110,11 +110,7 @@ func (m *Mode) command(_ context.Context, task string) (core.Outcome, error) {
 	} else if running := m.agent.Background(); len(running) > 0 {
 		said += fmt.Sprintf(" Commands that have already started can still write, and /stop ends them: %s.", running)
 	}
-	var err error
-	if task = strings.TrimSpace(rest); task != "" {
-		err = m.agent.Submit(event.NextStep, event.NewPrompt(task, event.Text{Text: task}))
-	}
-	return core.Outcome{Text: said}, err
+	return core.Outcome{Text: said, Prompt: strings.TrimSpace(rest)}, nil
 }
 
 type params struct {

@@ -46,13 +46,21 @@ func (s *streak) add(what string) int {
 	return s.times
 }
 
+func (s *streak) length() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.times
+}
+
 // Feature returns the watch as a feature.
 func Feature(config Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
 		var calls, steps streak
-		var sameSteps int
 		return core.Parts{
-			AfterTurn: func(event.Reason) { _, sameSteps = calls.add(""), steps.add("") },
+			AfterTurn: func(event.Reason) {
+				calls.add("")
+				steps.add("")
+			},
 			Call: func(next tool.Runner) tool.Runner {
 				return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
 					if config.watches(call.Name) {
@@ -67,8 +75,8 @@ func Feature(config Config) core.Feature {
 			},
 			Request: func(next core.Requester) core.Requester {
 				return func(ctx context.Context) (llm.Reply, error) {
-					if sameSteps >= config.MaxSteps {
-						return llm.Reply{}, stuck(sameSteps)
+					if steps.length() >= config.MaxSteps {
+						return llm.Reply{}, stuck(config.MaxSteps)
 					}
 					reply, err := next(ctx)
 					var step strings.Builder
@@ -77,7 +85,7 @@ func Feature(config Config) core.Feature {
 							step.WriteString(call.Name + call.Arguments)
 						}
 					}
-					sameSteps = steps.add(step.String())
+					steps.add(step.String())
 					return reply, err
 				}
 			},

@@ -73,7 +73,7 @@ func (l *Log) Append(events ...event.Event) error {
 		_, isChunk := ev.Data.(event.AssistantChunk)
 		urgent = urgent || !isChunk
 	}
-	if urgent || l.pending.Len() > maxPending/2 {
+	if urgent || l.kept && l.pending.Len() > maxPending/2 {
 		l.flush()
 	}
 	if l.timer == nil && l.err == nil && l.kept {

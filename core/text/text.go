@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"strings"
 	"unicode/utf8"
 )
@@ -15,6 +16,9 @@ import (
 func Cause(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
+	}
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		return linkErr.Err
 	}
 	return err
 }
@@ -33,6 +37,16 @@ func Head(s string, n int) string {
 	return s[:n]
 }
 
+// Characters returns the first n of them in s, and whether there were more.
+func Characters(s string, n int) (start string, cut bool) {
+	for at := range s {
+		if n--; n < 0 {
+			return s[:at], true
+		}
+	}
+	return s, false
+}
+
 // Tail returns at most the last n bytes of s, starting between characters.
 func Tail(s string, n int) string {
 	if len(s) <= n {
@@ -41,6 +55,17 @@ func Tail(s string, n int) string {
 	s = s[len(s)-n:]
 	for skipped := 1; skipped < utf8.UTFMax && s != "" && !utf8.RuneStart(s[0]); skipped++ {
 		s = s[1:]
+	}
+	return s
+}
+
+// Hide puts a mark in place of each secret in s.
+func Hide(s, mark string, secrets ...string) string {
+	const shortest = 8 // Less is a placeholder, and would match by chance.
+	for _, secret := range secrets {
+		if len(secret) >= shortest {
+			s = strings.ReplaceAll(s, secret, mark)
+		}
 	}
 	return s
 }

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"strings"
 	"unicode/utf8"
 
 	"github.com/deepseek/deepseek/core/text"
@@ -32,12 +33,9 @@ func (c *Clip) Write(p []byte) (int, error) {
 // String returns the stream as valid text, with a notice if that is not all of
 // it. A final newline does not count towards the limit.
 func (c *Clip) String() string {
-	kept, characters := string(c.kept), 0
-	for at := range kept {
-		characters++
-		if characters > c.Limit && kept[at:] != "\n" {
-			return text.Valid(kept[:at]) + clipNotice
-		}
+	kept := string(c.kept)
+	if start, cut := text.Characters(strings.TrimSuffix(kept, "\n"), c.Limit); cut {
+		return text.Valid(start) + clipNotice
 	}
 	return text.Valid(kept)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
 )
 
 const redacted = "[API key hidden by deepseek]"
@@ -23,16 +24,11 @@ func Redact(keys func() []string) Middleware {
 				return Result{}, errors.New("this could put a placeholder where an API key is hidden from you; change only the other lines")
 			}
 			result, err := next(ctx, call)
-			hide := func(s string) string {
-				for _, key := range keys() {
-					s = strings.ReplaceAll(s, key, redacted)
-				}
-				return s
-			}
+			hide := func(s string) string { return text.Hide(s, redacted, keys()...) }
 			result.Content, result.Meta.Diffs = slices.Clone(result.Content), slices.Clone(result.Meta.Diffs)
 			for i, block := range result.Content {
-				if text, ok := block.(event.Text); ok {
-					result.Content[i] = event.Text{Text: hide(text.Text)}
+				if words, ok := block.(event.Text); ok {
+					result.Content[i] = event.Text{Text: hide(words.Text)}
 				}
 			}
 			for i, diff := range result.Meta.Diffs {

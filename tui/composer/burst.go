@@ -2,6 +2,7 @@ package composer
 
 import (
 	"time"
+	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -70,6 +71,9 @@ func (c *Composer) press(key tea.KeyPressMsg) tea.Cmd {
 	case quick && crlf:
 	case b.held != nil:
 		c.search = nil
+		if before := c.editor.Before(); !b.pasting && utf8.RuneCountInString(before) == b.length { // It is all of this paste.
+			c.editor.Replace(0, len(before), defused(before)+before)
+		}
 		c.editor.Type(pasted(*b.held) + text)
 		b.held, b.pasting = nil, true
 		c.dismiss()

@@ -17,6 +17,8 @@ type Options struct {
 	History  string        // file of earlier prompts; "" keeps them in memory only
 	Dir      string        // where @ looks; "" turns @ off
 	Commands func() []Item // for the / menu, most useful first; nil turns it off
+	// Private, if set, picks the drafts that must stay out of the history.
+	Private func(draft string) bool
 }
 
 // An Item is a command in the / menu.
@@ -43,13 +45,14 @@ type Composer struct {
 	width, maxRows int
 	born           time.Time
 
-	editor  editor.Editor
-	vim     *editor.Vim // nil when off
-	burst   burst
-	history history
-	search  *search // nil when closed
-	menu    menu
-	files   files
+	editor   editor.Editor
+	vim      *editor.Vim // nil when off
+	burst    burst
+	history  history
+	search   *search // nil when closed
+	menu     menu
+	files    files
+	escaping bool // the last key typed a backslash; one that is pasted is only text
 }
 
 // ShellMark makes a draft that starts with it a command for the user's shell.
@@ -92,18 +95,13 @@ func (c *Composer) Text() string { return c.draft(c.editor.Value()).Text }
 func (c *Composer) Take() Draft {
 	value := c.editor.Value()
 	c.remember(value)
-	c.Discard()
-	return c.draft(value)
-}
-
-// Discard clears the draft, and forgets it.
-func (c *Composer) Discard() {
 	c.editor.Reset("")
 	c.search, c.burst = nil, burst{}
 	c.dismiss()
 	if c.vim != nil {
 		*c.vim = editor.Vim{}
 	}
+	return c.draft(value)
 }
 
 func (c *Composer) draft(value string) Draft {
@@ -150,6 +148,7 @@ func (c *Composer) Update(msg tea.Msg) tea.Cmd {
 
 // key acts on a key that is known to have been typed.
 func (c *Composer) key(key tea.KeyPressMsg) tea.Cmd {
+	defer func() { c.escaping = editor.Typed(key) == `\` }()
 	name := key.Keystroke()
 	switch {
 	case c.search != nil && c.searchKey(key):
@@ -175,7 +174,7 @@ func (c *Composer) key(key tea.KeyPressMsg) tea.Cmd {
 	return nil
 }
 
-func (c *Composer) continues() bool { return strings.HasSuffix(c.editor.Before(), `\`) }
+func (c *Composer) continues() bool { return c.escaping && strings.HasSuffix(c.editor.Before(), `\`) }
 
 // View returns the draft's lines, then any menu's, and the caret's place among them.
 func (c *Composer) View() ([]string, *tea.Cursor) {

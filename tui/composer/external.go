@@ -5,9 +5,11 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"os/signal"
 	"runtime"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -25,12 +27,27 @@ var editors atomic.Int32
 // EditingOutside reports whether the user's editor has the terminal, or had it a moment ago.
 func EditingOutside() bool { return editors.Load() > 0 }
 
+// lend leaves the terminal's signals to an editor, until takeBack is called.
+func lend() (takeBack func()) {
+	unheard := make(chan os.Signal, 1)
+	signal.Notify(unheard, syscall.SIGQUIT)
+	editors.Add(1)
+	return func() {
+		editors.Add(-1)
+		signal.Stop(unheard)
+	}
+}
+
 // editOutside hands the terminal to the user's editor. The draft changes only if
 // all goes well; otherwise what was saved goes into the history.
 func (c *Composer) editOutside() tea.Cmd {
 	const maxGrowth = 64 << 20
 	draft := c.draft(c.editor.Value())
 	failed := func(err error) tea.Msg {
+		const cannotRun, notFound = 126, 127
+		if exit, ran := errors.AsType[*exec.ExitError](err); ran && exit.ExitCode() != cannotRun && exit.ExitCode() != notFound {
+			return Notice(locale.Say("The editor gave up (%v), so the draft is unchanged", err))
+		}
 		return Notice(locale.Say("The editor failed (%v), so the draft is unchanged; check $VISUAL or $EDITOR", err))
 	}
 	path, err := writeTemp("deepseek-prompt-*.md", []byte(draft.Text))
@@ -38,11 +55,11 @@ func (c *Composer) editOutside() tea.Cmd {
 		return send(failed(err))
 	}
 	c.remember(c.editor.Value()) // A signal may end the program before the editor returns.
-	editors.Add(1)
+	takeBack := lend()
 	cmd := editorCommand(path)
 	cmd.Stdin = os.Stdin // Left unset, it would be a pipe from the chat's own reader.
 	return tea.ExecProcess(cmd, func(err error) tea.Msg {
-		time.AfterFunc(time.Second, func() { editors.Add(-1) }) // The interrupt that ended it may reach us later.
+		time.AfterFunc(time.Second, takeBack) // The interrupt that ended it may reach us later.
 		defer func() { _ = os.Remove(path) }()
 		content, readErr := text.ReadFile(path, len(draft.Text)+maxGrowth)
 		content = clean(content)
@@ -61,7 +78,7 @@ func editorCommand(path string) *exec.Cmd {
 	name := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")))
 	if runtime.GOOS != "windows" {
 		// The shell must outlast an interrupt that the editor does.
-		return exec.Command("/bin/sh", "-c", "trap : INT; "+cmp.Or(name, "vi")+` "$1"`, "sh", path)
+		return exec.Command("/bin/sh", "-c", "trap : INT QUIT; "+cmp.Or(name, "vi")+` "$1"`, "sh", path)
 	}
 	argv := append(words(cmp.Or(name, "notepad")), path)
 	return exec.Command(argv[0], argv[1:]...)

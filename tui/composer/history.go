@@ -23,7 +23,9 @@ func (c *Composer) remember(value string) {
 	if h.at > 0 {
 		h.add(entry{c.draft(h.left[0]), h.left[0]}) // It was set aside to browse.
 	}
-	if draft := c.draft(value); h.add(entry{draft, value}) && c.options.History != "" {
+	draft := c.draft(value)
+	private := c.options.Private != nil && c.options.Private(draft.Text)
+	if !private && h.add(entry{draft, value}) && c.options.History != "" {
 		_ = appendHistory(c.options.History, draft) // A prompt is sent even if it cannot be stored.
 	}
 	h.at, h.left = 0, nil

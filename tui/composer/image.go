@@ -1,7 +1,6 @@
 package composer
 
 import (
-	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -10,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/tui/clipboard"
 	"github.com/deepseek/deepseek/tui/locale"
 )
@@ -38,14 +38,11 @@ func droppedImages(content string) (paths []string) {
 
 // imagePath takes only a full path, as a drop gives: a bare name is more likely meant as text.
 func imagePath(path string) (string, bool) {
-	if link, err := url.Parse(path); err == nil && link.Scheme == "file" {
-		path = link.Path
-		if runtime.GOOS == "windows" {
-			path = strings.TrimPrefix(path, "/")
-		}
-	} else if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
-		path = filepath.Join(home, path[2:])
+	if named, ok := fspath.FromURL(path); ok {
+		path = named
 	}
+	home, _ := os.UserHomeDir() // Without one, ~ is left as it is.
+	path = fspath.ExpandHome(path, home)
 	if !filepath.IsAbs(path) || !slices.Contains([]string{".png", ".jpg", ".jpeg", ".webp", ".gif"}, strings.ToLower(filepath.Ext(path))) {
 		return "", false
 	}

@@ -26,7 +26,7 @@ func (c *Composer) paste(content string) tea.Cmd {
 	if c.burst.held != nil {
 		c.editor.Type(pasted(*c.burst.held))
 	}
-	c.burst = burst{}
+	c.burst, c.escaping = burst{}, false
 	defer c.dismiss()
 	if images := droppedImages(content); images != nil {
 		for i, path := range images {
@@ -35,8 +35,8 @@ func (c *Composer) paste(content string) tea.Cmd {
 		c.editor.Insert(strings.Join(images, " "))
 		return nil
 	}
-	if c.editor.Before() == "" && strings.HasPrefix(content, ShellMark) {
-		c.editor.Insert(" ") // Many a log starts so, and must not run.
+	if c.editor.Before() == "" {
+		c.editor.Insert(defused(content))
 	}
 	switch start, again := c.editor.Follows(content); {
 	case !again:
@@ -47,6 +47,14 @@ func (c *Composer) paste(content string) tea.Cmd {
 		c.editor.Replace(start, len(c.editor.Before()), content)
 	}
 	return nil
+}
+
+// defused returns what must go before a paste that begins the draft. Many a log starts like a shell command.
+func defused(paste string) (prefix string) {
+	if strings.HasPrefix(paste, ShellMark) {
+		return " "
+	}
+	return ""
 }
 
 // clean makes text valid, with plain newlines: terminals paste them as CR.

@@ -53,7 +53,9 @@ func questions(asked []tool.Question) *dialog {
 				p.options[i] = locale.Text(option)
 			}
 		}
-		p.options = append(p.options, write)
+		if p.options = append(p.options, write); len(p.options) == 1 {
+			p.cursor = 1 // There is nothing to choose.
+		}
 		d.pages = append(d.pages, p)
 	}
 	return d

@@ -17,9 +17,8 @@ import (
 // A Transcript shows one session. Stored and live events take the same way through it.
 type Transcript struct {
 	Width int
-	// Meter counts the whole session, and Context is the size of its latest request and reply.
-	Meter   llm.Meter
-	Context int
+	// Meter counts the whole session.
+	Meter llm.Meter
 	// Asking hides the calls under way: the one that waits for the user is not running.
 	Asking bool
 
@@ -101,10 +100,6 @@ func (t *Transcript) track(ev event.Event) {
 		t.turn.todos = d.Todos
 	case event.InboxSpliced:
 		t.inbox.splice(d)
-	case event.AssistantMessage:
-		if size := d.Usage.Prompt() + d.Usage.Output; size > 0 {
-			t.Context = size
-		}
 	}
 }
 

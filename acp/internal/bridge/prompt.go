@@ -3,10 +3,8 @@ package bridge
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"fmt"
 	"io"
-	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +13,7 @@ import (
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/attachment"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -109,40 +108,16 @@ func (d *draft) addImage(name string, data []byte) {
 	d.images = append(d.images, attachment.Source{Name: name, Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }})
 }
 
-// RunCommand is [core.Agent.RunCommand] for a message. Its images go with whatever work follows.
-func RunCommand(ctx context.Context, agent *core.Agent, message *event.Message) (core.Outcome, error) {
-	input := message.Content.Text()
-	name, _ := core.SplitCommand(input)
-	if command, _ := agent.Command(name); command.Run == nil {
-		return core.Outcome{}, core.ErrNotCommand
-	}
-	images := event.NewMessage(message.Source)
-	for _, image := range event.All[event.Image](message.Content) {
-		images.Content = append(images.Content, image)
-	}
-	if len(images.Content) > 0 {
-		if err := agent.Deliver(event.NextStep, images, false); err != nil {
-			return core.Outcome{}, err
-		}
-	}
-	outcome, err := agent.RunCommand(ctx, input)
-	if err != nil {
-		agent.Withdraw(images.ID)
-	}
-	return outcome, err
-}
-
 // locate returns the path of a file's URI, which the tools can use, and any other as it is.
 func locate(uri string) string {
-	parsed, err := url.Parse(uri)
-	if err != nil || parsed.Scheme != "file" || parsed.Host != "" && parsed.Host != "localhost" {
+	path, isFile := fspath.FromURL(uri)
+	if !isFile {
 		return uri
 	}
-	path := parsed.Path
-	if drive := strings.TrimPrefix(path, "/"); filepath.VolumeName(drive) != "" {
-		path = drive
+	if _, fragment, found := strings.Cut(uri, "#"); found && fragment != "" {
+		path += "#" + fragment
 	}
-	return strings.TrimSuffix(filepath.FromSlash(path)+"#"+parsed.Fragment, "#")
+	return path
 }
 
 // quote sets an embedded resource apart from the user's words.

@@ -11,6 +11,7 @@ import (
 	"github.com/deepseek/deepseek/acp/rpc"
 	"github.com/deepseek/deepseek/acp/sdk"
 	"github.com/deepseek/deepseek/core/preferences"
+	"github.com/deepseek/deepseek/core/version"
 	"github.com/deepseek/deepseek/profiles"
 	"github.com/deepseek/deepseek/tui"
 )
@@ -47,7 +48,7 @@ func (l *launcher) sdkCommand() *cobra.Command {
 		return about
 	}, func(ctx context.Context, built profiles.Assembly, conn *rpc.Conn) error {
 		return sdk.Serve(ctx, built.Engine, conn, sdk.Options{
-			Dir: l.profile.Dir, Version: version(), MaxTokensAsSuccess: built.Bridge.MaxTokensAsSuccess, Warn: l.warn,
+			Dir: l.profile.Dir, Version: version.String(), MaxTokensAsSuccess: built.Bridge.MaxTokensAsSuccess, Warn: l.warn,
 		})
 	})
 }
@@ -61,7 +62,7 @@ func (l *launcher) acpCommand() *cobra.Command {
 			return tui.Run(ctx, built.Engine, tui.Options{SignIn: true, Preferences: preferences.Default(), Program: l.program})
 		}
 		return acp.Serve(ctx, built.Engine, conn, acp.Options{
-			Version: version(), Live: built.Bridge.LiveText, Buffers: built.Bridge.Buffers, Warn: l.warn, Warned: l.configWarnings,
+			Version: version.String(), Live: built.Bridge.LiveText, Buffers: built.Bridge.Buffers, Warn: l.warn, Warned: l.configWarnings,
 		})
 	})
 	cmd.Flags().BoolVar(&login, acp.LoginFlag, false, "ask for an API key at the terminal, store it, and exit")

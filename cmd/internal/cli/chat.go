@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/deepseek/deepseek/core/version"
 	"github.com/deepseek/deepseek/tui"
 )
 
@@ -59,7 +60,7 @@ Profiles that serve other programs, on standard input and output:
 			session.options.Resume = resume
 			return tui.Run(cmd.Context(), built.Engine, tui.Options{
 				Agent: session.options, Task: strings.Join(args, " "), Pick: pick && !latest, Preferences: built.Preferences,
-				Program: l.program, Version: version(),
+				Program: l.program, Version: version.String(),
 			})
 		},
 	}

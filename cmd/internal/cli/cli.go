@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"syscall"
 	"time"
@@ -96,18 +95,4 @@ func watchSignals() (ctx context.Context, stop func()) {
 		os.Exit(exitStatus(ctx, ctx.Err()))
 	}()
 	return ctx, func() { cancel(core.ErrClosed) }
-}
-
-// release is set by the linker; see cmd/internal/release.
-var release string
-
-// version is the release's, or else the module's as the Go toolchain stamped it.
-func version() string {
-	if release != "" {
-		return release
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "dev"
 }

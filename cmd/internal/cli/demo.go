@@ -13,6 +13,7 @@ import (
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/preferences"
+	"github.com/deepseek/deepseek/core/version"
 	"github.com/deepseek/deepseek/exec"
 	"github.com/deepseek/deepseek/profiles"
 	"github.com/deepseek/deepseek/tui"
@@ -67,7 +68,7 @@ func (l *launcher) demo(ctx context.Context, scratch string, fast bool) error {
 	if term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd()) {
 		return tui.Run(ctx, engine, tui.Options{
 			Agent: agent, Task: demoTask, Preferences: preferences.Default(),
-			Program: l.program, Version: version(),
+			Program: l.program, Version: version.String(),
 		})
 	}
 	nothing, err := os.Open(os.DevNull) // The tour takes no input, so it must not wait for any.

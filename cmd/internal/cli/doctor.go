@@ -16,6 +16,7 @@ import (
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/version"
 	"github.com/deepseek/deepseek/exec"
 )
 
@@ -80,7 +81,7 @@ func printFindingsAsJSON(w io.Writer, healthy bool, findings []finding) error {
 		Version string    `json:"version"`
 		OK      bool      `json:"ok"`
 		Checks  []finding `json:"checks"`
-	}{version(), healthy, findings})
+	}{version.String(), healthy, findings})
 }
 
 func printFindings(w io.Writer, findings []finding) error {
@@ -109,23 +110,18 @@ func printFindings(w io.Writer, findings []finding) error {
 // or a server may have quoted in it: the keys, the values of variables that are
 // kept from commands, the credentials in URLs, and anything shaped like a key.
 func secretHider(keys []string) func(string) string {
-	const shortestSecret = 8
 	public := shell.Environment(os.Environ(), nil)
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
 		kept := slices.ContainsFunc(public, func(other string) bool { return strings.HasPrefix(other, name+"=") })
-		if !kept && !strings.HasPrefix(name, "DSH_") && len(value) >= shortestSecret {
+		if !kept && !strings.HasPrefix(name, "DSH_") {
 			keys = append(keys, strings.TrimSpace(value))
 		}
 	}
 	userInfo, query := regexp.MustCompile(`://[^\s"]*@`), regexp.MustCompile(`(://[^\s"?]*\?)[^\s"]+`)
 	keyLike := regexp.MustCompile(`\bsk-[\w-]{8,}`)
 	return func(message string) string {
-		for _, key := range keys {
-			if len(key) >= shortestSecret {
-				message = strings.ReplaceAll(message, key, mcp.Hidden)
-			}
-		}
+		message = text.Hide(message, mcp.Hidden, keys...)
 		message = query.ReplaceAllString(userInfo.ReplaceAllString(message, "://"), "${1}"+mcp.Hidden)
 		return keyLike.ReplaceAllString(message, mcp.Hidden)
 	}

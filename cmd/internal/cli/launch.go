@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/version"
 	"github.com/deepseek/deepseek/profiles"
 )
 
@@ -57,7 +58,7 @@ func launch(ctx context.Context, stop func(), program string, args []string) err
 		return usageError(program, err)
 	}
 	if l.version {
-		_, err := fmt.Println(program, version())
+		_, err := fmt.Println(program, version.String())
 		return err
 	}
 

@@ -5,6 +5,8 @@ package e2e
 import (
 	"encoding/base64"
 	"os"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -76,10 +78,15 @@ func TestReplacedKeyKeepsTheSessionAndStaysHidden(t *testing.T) {
 	file := w.write(w.dshHome+"/.credentials.yaml", "version: 1\nrefs:\n  OTHER: kept # mine\n  DEEPSEEK_API_KEY: sk-stale\n")
 	w.check(os.Chmod(file, 0o600))
 	chat := w.chat()
+	chat.press("/credentials " + llmtest.Key + ctrlC)
 	chat.run("/credentials "+llmtest.Key, "enter saves")
-	chat.run(llmtest.Key, "Saved in")
+	chat.paste("\uFEFF" + llmtest.Key + "\r\n")
+	chat.run("", "Saved in")
 	chat.reopens(2)
-	chat.asks("Look", "Looked.", use(bash("cat "+file)))
+	chat.press("oops " + llmtest.Key + ctrlC + "a discarded draft" + ctrlC)
+	chat.asks("Look", "Looked.", use(bash("cat "+file+" $DSH_HOME/history.jsonl")))
+	w.has(w.read(w.dshHome+"/history.jsonl"), "a discarded draft")
+	w.lacks(string(w.api.Last().Body), "a discarded draft")
 	chat.run("!cat "+file, "OTHER: kept")
 	chat.idles()
 	chat.asks("See?", "Seen.")
@@ -87,6 +94,36 @@ func TestReplacedKeyKeepsTheSessionAndStaysHidden(t *testing.T) {
 	w.has(w.told(), "DEEPSEEK_API_KEY: ****")
 	w.lacks(string(w.api.Last().Body)+w.read(w.dshHome+"/history.jsonl"), llmtest.Key)
 	w.equal(w.read(file), "version: 1\nrefs:\n  OTHER: kept # mine\n  DEEPSEEK_API_KEY: "+llmtest.Key+"\n")
+}
+
+func TestFooterFollowsACompaction(t *testing.T) {
+	w := newWorld(t)
+	w.patch("- {id: llm-deepseek, config: {models: [{id: deepseek-v4-flash, contextWindow: 100000}]}}")
+	chat := w.chat()
+	filled := func() int {
+		percent, _ := strconv.Atoi(regexp.MustCompile(`ctx (\d+)%`).FindStringSubmatch(chat.screen())[1])
+		return percent
+	}
+	chat.asks("Count", "Counted.", use(bash("seq 9000")))
+	before := filled()
+	w.api.Script(say("We counted."))
+	chat.run("/compact")
+	w.eventually("the footer to fall", func() bool { return filled() < before/2 })
+	chat.idles()
+	chat.quit()
+}
+
+func TestRewindKeepsTheModel(t *testing.T) {
+	w := newWorld(t)
+	chat := w.chat()
+	chat.asks("one", "One.")
+	chat.run("/model deepseek-v4-pro", "From the next request")
+	chat.asks("two", "Two.")
+	chat.run("/rewind 2 conversation")
+	chat.reopens(2)
+	chat.asks("three", "Three.")
+	chat.quit()
+	w.has(string(w.api.Last().Body), `"model":"deepseek-v4-pro"`)
 }
 
 func TestChatMovesBetweenSessions(t *testing.T) {
@@ -171,7 +208,7 @@ func TestChatSharesItsWork(t *testing.T) {
 	chat.sent("\x1b]52;c;" + base64.StdEncoding.EncodeToString([]byte("\tmake 界")))
 	chat.run("/export notes.md", "Saved as")
 	w.has(w.read("notes.md"), "Change it", "\tmake 界")
-	chat.run("/export kept", "give /export another name")
+	chat.run("/export kept", "kept: file exists")
 	w.equal(w.read("kept"), "new\n")
 	chat.run("/status", "9.50 USD", "AGENTS.md", "tokens in")
 	chat.run("/diff", "-old", "+new", "+fresh")

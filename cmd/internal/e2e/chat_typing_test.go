@@ -48,7 +48,7 @@ func TestOnlyASingleLineSendsWhenKeysComeAtOnce(t *testing.T) {
 	chat.press("from a script\r")
 	chat.shows("Heard.")
 	chat.press("!touch ran\r\nsecond line\r")
-	chat.shows("> !touch ran\n  second line\n\n")
+	chat.shows(">  !touch ran\n  second line\n\n")
 	chat.press(ctrlC)
 	chat.quit()
 	w.equal([]any{len(w.api.Requests()), w.exists("ran")}, []any{1, false})
@@ -118,6 +118,18 @@ func TestInterruptInTheEditorIsTheEditors(t *testing.T) {
 	chat.quit()
 }
 
+func TestQuitInTheEditorIsTheEditors(t *testing.T) {
+	w := newWorld(t)
+	w.env["EDITOR"] = "sh " + w.write("edit", `trap 'exit 1' QUIT; echo editing; while :; do sleep 0.01; done`)
+	chat := w.chat()
+	chat.press("precious" + ctrlG)
+	chat.shows("editing")
+	chat.press("\x1c")
+	chat.shows("The editor gave up", "> precious")
+	chat.asks("", "Still here.")
+	chat.quit()
+}
+
 func TestSignalRestoresTheTerminal(t *testing.T) {
 	w := newWorld(t)
 	w.api.Script(llmtest.Reply{Text: "Half said", Hold: llmtest.Forever()})
@@ -176,7 +188,7 @@ func TestTextIsNotTakenForACommand(t *testing.T) {
 	w := newWorld(t)
 	chat := w.chat()
 	const log = "! [rejected] main -> main\n"
-	for i, text := range []string{log, " " + log, strings.Repeat(log, 20), "/* a comment */", "/usr is full", " /nonesuch"} {
+	for i, text := range []string{log, " " + log, strings.Repeat(log, 20), "/* a comment */", "/usr is full", " /nonesuch", `C:\dir\`} {
 		chat.paste(text)
 		chat.asks("", fmt.Sprint("Read ", i))
 		said := w.api.Last().Texts("user")
@@ -186,7 +198,7 @@ func TestTextIsNotTakenForACommand(t *testing.T) {
 	chat.shows("enter runs this in your shell")
 	chat.run("", "Give a command after the !")
 	chat.quit()
-	w.equal([]any{len(w.api.Requests()), w.exists("main")}, []any{6, false})
+	w.equal([]any{len(w.api.Requests()), w.exists("main")}, []any{7, false})
 }
 
 func TestOnlyPromptsAreQueued(t *testing.T) {

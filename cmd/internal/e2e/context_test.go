@@ -121,6 +121,8 @@ func TestPromptCommands(t *testing.T) {
 	w.stdin = strings.NewReader("/permissions danger-full-access")
 	w.begin("resume", "--last") // Piped text is never a command.
 	w.has(w.told(), "Sandbox: read-only")
+	w.stdin = nil
+	w.has(w.ok("exec", "-a", "never", "/permissions read-only").stdout, "approvals: never")
 	w.has(w.fails("exec", "/permissions wide").stderr, "not a sandbox mode")
 }
 
@@ -261,4 +263,5 @@ func TestFailedSummariesAreCounted(t *testing.T) {
 	if counted < sent*95/100 {
 		t.Errorf("it counted %d tokens of about %d", counted, sent)
 	}
+	w.has(w.ok("sessions", "show", r.lines()[0].ThreadID).stdout, fmt.Sprintf(" %d tokens in", counted))
 }

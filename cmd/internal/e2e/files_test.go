@@ -140,3 +140,13 @@ func TestChangesThatCannotBeMadeLoseNothing(t *testing.T) {
 	w.has(results[1]+results[3], "file too large", "limit of 1000000 places")
 	w.equal(w.read("two"), "a\n")
 }
+
+func TestEveryToolKnowsTheHome(t *testing.T) {
+	w := newWorld(t)
+	file := w.write(w.home+"/notes/a.txt", "needle\n")
+	results := w.calls(read("~/notes/a.txt"), grep("needle", "~/notes", ""), call("glob", args{"pattern": "~/notes/*"}), bash("ls $PWD/*", args{"workdir": "~/notes"}))
+	for _, result := range results {
+		w.has(result, file)
+		w.lacks(result, "Error")
+	}
+}

@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
@@ -21,6 +23,18 @@ func (w *world) hooks(specs ...string) {
 	file, err := json.Marshal(args{"permissions": args{}, "hooks": points})
 	w.check(err)
 	w.patch("- insert: [{name: '@deepseek-ai/dsh-hooks-claude-code', config: {configPath: " + w.write("hooks.json", "\uFEFF"+string(file)) + "}}]")
+}
+
+func TestHooksDoNotInheritTheTokensOfServers(t *testing.T) {
+	w := newWorld(t)
+	w.env["DOCS_AUTH"], w.env["DOCS_NAME"] = "a-token-for-the-docs", "public"
+	w.hooks("SessionStart", "", "env | grep ^DOCS_")
+	absent := httptest.NewServer(http.NotFoundHandler())
+	defer absent.Close()
+	w.write(w.dshHome+"/mcp.json", `{"version": 0, "servers": {"docs": {"transport": "streamable-http", "url": "`+absent.URL+`/mcp", "headers": {"Authorization": "DOCS_AUTH"}}}}`)
+	w.begin("go")
+	w.has(w.told(), "DOCS_NAME=public")
+	w.lacks(w.told(), "DOCS_AUTH")
 }
 
 func TestHooksSeeEveryPoint(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/mcp"
 	"github.com/deepseek/deepseek/core/sandbox"
@@ -34,7 +35,7 @@ func TestMCPSessionServersAreSharedWithSubagents(t *testing.T) {
 	w.check(err, child.Close())
 	w.equal(len(draft.Tools), 17)
 
-	outcome, err := parent.RunCommand(t.Context(), "/mcp")
+	outcome, err := parent.RunCommand(t.Context(), event.NewPrompt("/mcp", event.Text{Text: "/mcp"}))
 	w.check(err)
 	w.equal(outcome.Text, "bad: down\n  last error: a typo\nt: connected, 17 tools")
 	w.equal(strings.Count(w.read("journal"), "start"), 1)

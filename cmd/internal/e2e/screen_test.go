@@ -106,6 +106,8 @@ func TestScreenShowsBackgroundJobs(t *testing.T) {
 	chat.idles()
 	chat.run("/stop", "Stopped job")
 	w.eventually("the footer to say so", func() bool { return !strings.Contains(chat.screen(), "in the background") })
+	chat.asks("And now?", "Stopped, I see.")
+	w.has(w.told(), "has ended [status: killed]")
 	chat.quit()
 }
 

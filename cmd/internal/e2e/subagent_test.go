@@ -207,11 +207,17 @@ func TestEveryAnswerOfASubagentComesBack(t *testing.T) {
 func TestOnlyTypedWordsInvokeCommands(t *testing.T) {
 	w := newWorld(t)
 	w.write(".agents/skills/deploy/SKILL.md", "---\nname: deploy\ndescription: d\ndisable-model-invocation: true\n---\nShip it all.")
-	w.api.Script(use(delegate("subagent", "do /deploy", false)), say("No."), say("Done."), say("Done."), say("Done."))
+	w.api.Script(use(delegate("subagent", "do /deploy", false)), say("No."), say("Done."), say("Done."))
 	w.ok("exec", "go")
 	w.equal(heard(w.api.Requests()[1], "Ship it all"), false)
 	w.sh("echo 'POST /deploy now' | " + w.command().Path + " exec explain")
 	w.lacks(w.told(), "Ship it all")
+	w.api.Script(say("Done."), say("Done."), say("Done."))
+	w.sh("echo 'POST /deploy now' | " + w.command().Path + " exec /plan explain")
+	w.has(w.told(), "explain", "POST /deploy now")
+	w.lacks(w.told(), "Ship it all")
+	w.ok("exec", "/plan follow /deploy")
+	w.has(w.told(), "Ship it all")
 	w.sh("echo notes | " + w.command().Path + " exec please /deploy")
 	w.has(w.told(), "Ship it all")
 

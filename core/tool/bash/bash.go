@@ -17,7 +17,6 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/shell/dialect"
@@ -109,7 +108,7 @@ func (p params) Refine(s *jsonschema.Schema) {
 }
 
 func (b *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result, error) {
-	cmd, err := b.command(call.Dir, p)
+	cmd, err := b.command(call.Scope.Abs(call.Dir, p.Workdir), p)
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -174,14 +173,13 @@ func Check(command string) error {
 	return tool.Required("command", command)
 }
 
-func (b *Shell) command(sessionDir string, p params) (shell.Command, error) {
+func (b *Shell) command(dir string, p params) (shell.Command, error) {
 	if err := Check(p.Command); err != nil {
 		return shell.Command{}, err
 	}
 	if p.Background && b.Background == nil {
 		return shell.Command{}, tool.Invalid("commands cannot run in the background here; leave out run_in_background")
 	}
-	dir := fspath.Abs(sessionDir, p.Workdir)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return shell.Command{}, tool.Invalid("the workdir %q is not a directory", dir)
 	}

@@ -12,25 +12,25 @@ const liveBytes, liveInterval = 2 << 10, 80 * time.Millisecond
 // A Live shows front-ends the end of a running command's output, at a
 // cost that does not depend on how much it prints.
 type Live struct {
-	to func(tail string)
+	to   func(tail string)
+	tail text.Recent
 
 	mu    sync.Mutex
-	tail  []byte
 	timer *time.Timer // set while there is something new to show
 }
 
 // NewLive returns a writer that calls show now and then.
-func NewLive(show func(tail string)) *Live { return &Live{to: show} }
+func NewLive(show func(tail string)) *Live {
+	return &Live{to: show, tail: text.Recent{Limit: liveBytes}}
+}
 
 func (l *Live) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.tail = append(l.tail, p[max(len(p)-liveBytes, 0):]...)
-	l.tail = append(l.tail[:0], l.tail[max(len(l.tail)-liveBytes, 0):]...)
 	if l.timer == nil {
 		l.timer = time.AfterFunc(liveInterval, l.show)
 	}
-	return len(p), nil
+	return l.tail.Write(p)
 }
 
 func (l *Live) show() {
@@ -38,7 +38,7 @@ func (l *Live) show() {
 	defer l.mu.Unlock()
 	if l.timer != nil {
 		l.timer = nil
-		l.to(text.Valid(string(l.tail)))
+		l.to(l.tail.String())
 	}
 }
 

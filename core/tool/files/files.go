@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"sync"
 	"syscall"
 
@@ -105,5 +106,7 @@ func (t target) fail(verb string, err error) error {
 }
 
 func view(kind tool.Kind, verb, dir, path string) tool.View {
+	home, _ := os.UserHomeDir() // Without one, ~ is a name like any other.
+	path = fspath.ExpandHome(path, home)
 	return tool.View{Kind: kind, Verb: verb, Subject: fspath.Relative(dir, path), Paths: []string{fspath.Abs(dir, path)}}
 }

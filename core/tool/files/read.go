@@ -134,11 +134,9 @@ func readLine(r *bufio.Reader, length int) (string, error) {
 		room := max((length+1)*utf8.UTFMax-len(kept), 0)
 		kept = append(kept, piece[:min(len(piece), room)]...)
 	}
-	line, characters := string(kept), 0
-	for at := range line {
-		if characters++; characters > length {
-			return fmt.Sprintf("%s... (line truncated to %d chars)", line[:at], length), nil
-		}
+	line, cut := text.Characters(string(kept), length)
+	if cut {
+		line += fmt.Sprintf("... (line truncated to %d chars)", length)
 	}
 	return line, nil
 }

@@ -93,7 +93,7 @@ func (s *searcher) glob(ctx context.Context, q *query, p globParams) (string, er
 // and the rest of it. The directory is empty if the search is to stay at its root.
 func (q *query) splitGlob(pattern string) (start, rest string) {
 	base, rest := doublestar.SplitPattern(pattern)
-	start, fromSession := fspath.Abs(q.shown, base), fspath.Abs(q.call.Dir, base)
+	start, fromSession := q.call.Scope.Abs(q.shown, base), q.call.Scope.Abs(q.call.Dir, base)
 	switch {
 	case base == ".":
 		return "", ""

@@ -93,7 +93,7 @@ func bounded[P params](config Config, run func(context.Context, *query, P) (stri
 
 // startAt makes a path the root of the search.
 func (q *query) startAt(root string) error {
-	q.shown = fspath.Abs(q.call.Dir, root)
+	q.shown = q.call.Scope.Abs(q.call.Dir, root)
 	var info fs.FileInfo
 	var err error
 	if q.root, err = fspath.Resolve(q.shown); err == nil {

@@ -40,7 +40,7 @@ func (s *service) fetch(ctx context.Context, call *tool.Call, p fetchParams) (to
 	if title := text.Brief(page.Title, maxTitleSize); title != "" && !strings.HasPrefix(content, "# ") {
 		content = "# " + title + "\n\n" + content
 	}
-	if start, cut := head(content, s.PageLength); cut {
+	if start, cut := text.Characters(content, s.PageLength); cut {
 		content = fmt.Sprintf("%s\n\n[The page is cut off here, at %d characters.]", start, s.PageLength)
 	}
 	return billed(1, "Fetched "+p.URL+"\n\n"+content), nil
@@ -61,7 +61,7 @@ func permit(ctx context.Context, call *tool.Call, p fetchParams) error {
 }
 
 func checkURL(raw string) error {
-	if _, long := head(raw, maxURLLength); long {
+	if _, long := text.Characters(raw, maxURLLength); long {
 		return tool.Invalid("the url is longer than %d characters", maxURLLength)
 	}
 	parsed, err := url.Parse(raw)

@@ -79,7 +79,7 @@ func (s *service) prepare(asked []string) (queries []string, notes string, err e
 		if query = strings.Join(strings.Fields(query), " "); query == "" {
 			return nil, "", tool.Invalid("a query must not be blank")
 		}
-		if start, cut := head(query, maxQueryLength); cut {
+		if start, cut := text.Characters(query, maxQueryLength); cut {
 			// Half a word would spoil the search, but not every language has spaces.
 			if space := strings.LastIndexByte(query[:len(start)+1], ' '); space > len(start)/2 {
 				start = start[:space]

@@ -81,14 +81,3 @@ func billed(requests int, text string) tool.Result {
 	result.Meta.USD = usdEach * float64(requests)
 	return result
 }
-
-// head returns the first n characters of s, and whether there were more.
-func head(s string, n int) (start string, cut bool) {
-	for at := range s {
-		n--
-		if n < 0 {
-			return s[:at], true
-		}
-	}
-	return s, false
-}
