@@ -45,14 +45,14 @@ var (
 // Run carries out the task. It returns nil only if the final turn completed.
 // Everything that can be checked is checked before a session is touched.
 func Run(ctx context.Context, engine *core.Engine, opts Options) error {
+	ctx, cancel := opts.Budget.limit(ctx)
+	defer cancel()
 	in, err := readInput(ctx, engine, opts)
 	if err != nil {
 		return err
 	}
 	defer in.resultFile.close()
 
-	ctx, cancel := opts.Budget.limit(ctx)
-	defer cancel()
 	r := &run{Options: opts, structured: in.schema != nil, meter: llm.Meter{Prices: engine.Prices}, working: map[string]bool{}}
 	ctx, r.abandon = context.WithCancelCause(ctx)
 	defer r.abandon(nil)
@@ -82,23 +82,6 @@ func (r *run) submit(ctx context.Context, agent *core.Agent, in *input) error {
 	if r.Budget.Cost > 0 && r.meter.Prices[choice.Model] == nil {
 		return fmt.Errorf("--max-cost cannot be kept, as the price of %s is unknown; add it under prices in settings.yaml", choice.Model)
 	}
-	typed := join(r.Task) // Piped text may be anyone's, so it is never a command.
-	if typed == "-" {
-		typed = ""
-	}
-	if name, args := core.SplitCommand(typed); name != "" && len(in.images) == 0 {
-		if _, known := agent.Command(name); !known && args == "" {
-			return fmt.Errorf("there is no command /%s here; check its spelling, try it in the chat, or say what to do in words", name)
-		}
-		outcome, err := agent.RunCommand(ctx, event.NewPrompt(typed, event.Text{Text: in.task}))
-		r.said = outcome.Text
-		if !errors.Is(err, core.ErrNotCommand) {
-			return err
-		}
-	}
-	if err := agent.Ready(); err != nil {
-		return err
-	}
 	content, err := agent.Attach(in.images)
 	if err != nil {
 		return err
@@ -106,13 +89,31 @@ func (r *run) submit(ctx context.Context, agent *core.Agent, in *input) error {
 	if in.task != "" {
 		content = slices.Insert(content, 0, event.Block(event.Text{Text: in.task}))
 	}
-	if err := agent.Submit(event.NextTurn, event.NewPrompt(typed, content...)); err != nil {
-		return err
+	typed := join(r.Task)
+	if typed == "-" {
+		typed = ""
 	}
-	if in.late != nil {
+	if err = r.send(ctx, agent, event.NewPrompt(typed, content...)); err == nil && in.late != nil {
 		go r.addLate(agent, in.late)
 	}
-	return nil
+	return err
+}
+
+// send carries out a command, or submits anything else. Piped text may be anyone's, so it is never a command.
+func (r *run) send(ctx context.Context, agent *core.Agent, prompt *event.Message) error {
+	name, args := core.SplitCommand(prompt.Typed)
+	switch command, known := agent.Command(name); {
+	case command.Run != nil:
+		outcome, err := agent.RunCommand(ctx, prompt)
+		r.said = outcome.Text
+		return err
+	case name != "" && !known && args == "":
+		return fmt.Errorf("there is no command /%s here; check its spelling, try it in the chat, or say what to do in words", name)
+	}
+	if err := agent.Ready(); err != nil {
+		return err
+	}
+	return agent.Submit(event.NextTurn, prompt)
 }
 
 // finish delivers any result, and returns the run's error. stopped is what
@@ -120,6 +121,9 @@ func (r *run) submit(ctx context.Context, agent *core.Agent, in *input) error {
 func (r *run) finish(file *resultFile, stopped, err error) error {
 	if errors.Is(stopped, errDelivered) {
 		stopped = nil
+	}
+	if !r.ended && r.structured && err == nil {
+		err = errors.New("a command that starts no turn has no structured result; leave out --output-schema")
 	}
 	if !r.ended {
 		r.result, r.hasResult = r.said, err == nil

@@ -90,6 +90,15 @@ type builder struct {
 
 func (b *builder) add(feature core.Feature) { b.Engine.Features = append(b.Engine.Features, feature) }
 
+// protect keeps tools from changing a file that configures later runs. The
+// home's are safe already, unless they are links that lead out of it.
+func (b *builder) protect(path string) {
+	home, _ := fspath.Resolve(b.home)
+	if target, err := fspath.Resolve(path); err == nil && !fspath.Within(target, cmp.Or(home, b.home)) {
+		b.Engine.Sandbox.Protected = append(b.Engine.Sandbox.Protected, path)
+	}
+}
+
 // path returns a configured path as an absolute one.
 func (b *builder) path(configured string) string {
 	return fspath.Abs(b.Dir, fspath.ExpandHome(configured, b.userHome))
@@ -131,12 +140,17 @@ func (p *Profile) Assemble(dir string) (Assembly, error) {
 			b.present[plugin.name] = false
 			continue
 		}
-		for _, r := range active[plugin.name] {
+		rows := active[plugin.name]
+		for _, r := range rows {
 			if err := b.build(plugin, r); err != nil {
 				return Assembly{}, err
 			}
 		}
+		if plugin.concern == Permissions && len(rows) > 1 { // The later would undo whatever a patch says to the first.
+			return Assembly{}, rows[1].origin.errorf("there is a row named %q already, and there can be only one; patch that one by its id, %q", rows[1].name, rows[0].id)
+		}
 	}
+	b.noteServerSecrets()
 	if err := cmp.Or(b.checkSections(), b.settlePermissions()); err != nil {
 		return Assembly{}, err
 	}
@@ -158,7 +172,9 @@ func newBuilder(p *Profile) *builder {
 	for _, name := range []string{credentialsName, dotenvName, historyName, "mcp-auth"} {
 		b.Engine.Sandbox.Hidden = append(b.Engine.Sandbox.Hidden, filepath.Join(p.home, name))
 	}
-	b.Engine.Sandbox.Keys, b.Engine.Sandbox.Protected = b.credentials.own(), p.files
+	b.Engine.Sandbox.Keys, b.Engine.Sandbox.Protected = b.credentials.own(), slices.Clip(p.files)
+	b.protect(p.mcpFile().Path)
+	b.protect(p.manifest)
 	return b
 }
 

@@ -18,6 +18,7 @@ func plugins() []plugin { //nolint:funlen // One table.
 		{name: "llm-pi-ai", section: "llm-pi-ai", build: namedRoutes, concern: Endpoints},
 		{name: "prices", section: "prices", build: prices},
 		{name: "agent-default-model", section: "agent-default-model", build: defaultChoice, concern: Endpoints},
+		{name: "acp", build: defaultChoice, app: AppACP, concern: Endpoints},
 		{name: "agent-loop", section: "agent-loop", build: agentLoop},
 		{name: "system-prompt", build: systemPrompt},
 		{name: "agent-spine-demo", build: agentSpine},
@@ -94,7 +95,6 @@ func plugins() []plugin { //nolint:funlen // One table.
 		{name: "sdk-app", build: accepts("profile")},
 		{name: "sdk-jsonrpc-server", build: sdkServer, app: AppSDK},
 		{name: "acp-app"},
-		{name: "acp", build: defaultChoice, app: AppACP, concern: Endpoints},
 		{name: "acp-editor", build: acpEditor},
 	}
 }

@@ -69,6 +69,7 @@ type Options struct {
 type Profile struct {
 	Options
 	home, userHome string
+	manifest       string            // its file
 	dotenv         map[string]string // from the home's .env
 	rows           []*row
 	files          []string // the patches that were read
@@ -120,7 +121,7 @@ func withFrontEnd(bundles []string, profile string) []string {
 }
 
 func (m *Manifest) layer(bundles []string, opts Options) (*Profile, error) {
-	p := &Profile{Options: opts, home: m.home, userHome: m.userHome}
+	p := &Profile{Options: opts, home: m.home, userHome: m.userHome, manifest: filepath.Join(m.Dir, manifestName)}
 	for _, bundle := range bundles {
 		if err := p.applyBundle(m.PackageDir(bundle), bundle); err != nil {
 			return nil, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/hook"
 	"github.com/deepseek/deepseek/core/text"
 )
@@ -24,6 +25,7 @@ func hooks(dialect string) func(*builder, config) error {
 			return errors.New("a row of hooks needs a configPath")
 		}
 		path = b.path(path)
+		c.ProjectDir, c.PluginRoot = fspath.ExpandHome(c.ProjectDir, b.userHome), fspath.ExpandHome(c.PluginRoot, b.userHome)
 		source, err := text.ReadFile(path, maxFileSize)
 		if err == nil {
 			c.Hooks, err = hook.Parse(source, func(message string) { b.Warn(path + ": " + message) })
@@ -31,7 +33,7 @@ func hooks(dialect string) func(*builder, config) error {
 		if err != nil {
 			return fmt.Errorf("cannot use the hooks in %s: %w; nothing runs without them, so fix the file or disable its row", path, err)
 		}
-		b.Engine.Sandbox.Protected = append(b.Engine.Sandbox.Protected, path)
+		b.protect(path)
 		b.add(hook.Feature(c))
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/mcp"
+	"github.com/deepseek/deepseek/core/shell"
 )
 
 // mcpServers is the one feature that serves every server's row. With none, it starts nothing.
@@ -66,13 +67,34 @@ func (b *builder) readServer(s *mcp.Server, written value, configure config) err
 	if err := checkTransport(transport, s.Command, s.URL); err != nil {
 		return written.errorf("%w", err)
 	}
-	if s.Env, _, err = b.readVariables(env); err != nil {
-		return err
+	if s.Env, err = b.readVariables(env); err == nil {
+		s.Headers, err = b.readVariables(headers)
 	}
-	var tokens []string
-	s.Headers, tokens, err = b.readVariables(headers)
-	b.credentials.names = append(b.credentials.names, slices.DeleteFunc(tokens, commonVariable)...) // Commands must not see them.
 	return err
+}
+
+// noteServerSecrets keeps from commands the variables that servers' credentials
+// come from, whether or not the servers are in use.
+func (b *builder) noteServerSecrets() {
+	d, secret := b.decoder(), false
+	d.globals.Env = func(name string) (string, bool) {
+		if secret && !commonVariable(name) {
+			b.credentials.names = append(b.credentials.names, name)
+		}
+		return b.lookupEnv(name)
+	}
+	for r := range allRows(b.rows) {
+		if r.name != packagePrefix+"mcp-client" {
+			continue
+		}
+		for _, key := range []string{"headers", "env"} {
+			secret = key == "headers"
+			_ = d.decode(r.config.member(key), named(func(name string) target { // Building the row reports a mistake.
+				secret = key == "headers" || shell.Private(name)
+				return new(string)
+			}))
+		}
+	}
 }
 
 // commonVariable reports whether commands need a variable that a header may also quote.
@@ -80,14 +102,13 @@ func commonVariable(name string) bool {
 	return steersProgram(name) || slices.Contains([]string{"USER", "LOGNAME", "LANG", "PWD"}, name)
 }
 
-// readVariables returns a mapping of strings, and the environment variables that
-// it draws on. One that is not set is an error, unless its expression has a fallback.
-func (b *builder) readVariables(mapping value) (values map[string]string, used []string, err error) {
+// readVariables returns a mapping of strings. An environment variable that
+// is not set is an error, unless its expression has a fallback.
+func (b *builder) readVariables(mapping value) (values map[string]string, err error) {
 	const absent = "undefined" // as JavaScript spells it, alone or in a template
 	d, unset := b.decoder(), ""
 	d.globals.Env = func(name string) (string, bool) {
 		found, set := b.lookupEnv(name)
-		used = append(used, name)
 		if !set {
 			unset = name
 		}
@@ -107,7 +128,7 @@ func (b *builder) readVariables(mapping value) (values map[string]string, used [
 			values[name] = *into
 		}
 	}
-	return values, used, err
+	return values, err
 }
 
 func checkServerName(name string) error {

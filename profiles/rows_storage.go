@@ -41,6 +41,7 @@ func settingsFile(b *builder, configure config) error {
 	path, err := b.homeFile(configure, "settings.yaml")
 	if err == nil {
 		b.settingsPath = path
+		b.protect(path)
 		b.settings, err = readMapping(path)
 	}
 	return err

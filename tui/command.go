@@ -84,9 +84,9 @@ func (c *chat) help(string) tea.Cmd {
 
 // runCommand runs one of the agent's commands, and after it any more that there
 // is to do. What it has to say, errors included, arrives as events.
-func (c *chat) runCommand(input string, after func()) tea.Cmd {
+func (c *chat) runCommand(prompt *event.Message, after func()) tea.Cmd {
 	return c.activity.errand(c.agent.Context(), func(ctx context.Context) then {
-		outcome, err := c.agent.RunCommand(ctx, event.NewPrompt(input, event.Text{Text: input}))
+		outcome, err := c.agent.RunCommand(ctx, prompt)
 		return func() tea.Cmd {
 			c.lastCommand = time.Now()
 			c.absorb(c.feed.take())

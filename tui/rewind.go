@@ -24,14 +24,14 @@ func (c *chat) rewind() tea.Cmd {
 	c.picker = picker.New(locale.Say("Go back to before…"))
 	if checkpoints.Undoable() > 0 {
 		c.picker.Add(picker.Item{Label: locale.Say("The last rewind"), Detail: locale.Say("undoes it"), Words: "undo", Choose: func() tea.Cmd {
-			return c.runCommand("/rewind undo preview", c.confirmUndo)
+			return c.runCommand(typed("/rewind undo preview"), c.confirmUndo)
 		}})
 	}
 	for _, point := range slices.Backward(checkpoints.Points()) {
 		c.picker.Add(picker.Item{
 			Label: fmt.Sprint(point.Turn, " ", cmp.Or(point.Prompt, locale.Say("(no prompt)"))), Detail: age(point.Time),
 			Choose: func() tea.Cmd {
-				return c.runCommand(fmt.Sprintf("/rewind %d preview", point.Turn), func() { c.confirmRewind(point) })
+				return c.runCommand(typed(fmt.Sprintf("/rewind %d preview", point.Turn)), func() { c.confirmRewind(point) })
 			},
 		})
 	}
@@ -42,12 +42,12 @@ func (c *chat) rewind() tea.Cmd {
 func (c *chat) confirmUndo() {
 	c.picker = picker.New(locale.Say("Undo the last rewind?"),
 		picker.Item{Label: locale.Say("No, stay here")},
-		picker.Item{Label: locale.Say("Yes, undo it"), Choose: func() tea.Cmd { return c.runCommand("/rewind undo", nil) }})
+		picker.Item{Label: locale.Say("Yes, undo it"), Choose: func() tea.Cmd { return c.runCommand(typed("/rewind undo"), nil) }})
 }
 
 func (c *chat) confirmRewind(point checkpoint.Point) {
 	option := func(label, what string, after func()) picker.Item {
-		return picker.Item{Label: label, Choose: func() tea.Cmd { return c.runCommand(fmt.Sprintf("/rewind %d %s", point.Turn, what), after) }}
+		return picker.Item{Label: label, Choose: func() tea.Cmd { return c.runCommand(typed(fmt.Sprintf("/rewind %d %s", point.Turn, what)), after) }}
 	}
 	offerPrompt := func() { c.composer.Restore(composer.Draft{Text: point.Prompt}) }
 	c.picker = picker.New(locale.Say("What should go back? /rewind undo reverses it."),

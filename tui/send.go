@@ -61,12 +61,19 @@ func (c *chat) enter(draft composer.Draft, queue event.Queue) tea.Cmd {
 		return refuse(locale.Say("! Give a command after the !, as in !git status"))
 	case isShell:
 		return c.shell(script)
-	case command.Run != nil:
-		return c.runCommand(input, nil)
 	case !known && meantAsCommand(draft.Text, name):
 		return refuse(locale.Say("! There is no command /%s; /help lists them, and a space before it sends it as text", name))
 	default:
-		if err := c.send(draft, queue); err != nil {
+		prompt, err := c.promptFrom(draft)
+		if err == nil && command.Run != nil {
+			return c.runCommand(prompt, nil)
+		}
+		if err == nil {
+			c.sent[prompt.ID] = draft
+			err = c.agent.Submit(queue, prompt)
+			c.absorb(c.feed.take()) // The very next key must find the agent busy.
+		}
+		if err != nil {
 			c.composer.Restore(draft)
 			return c.fail(err)
 		}
@@ -81,21 +88,18 @@ func meantAsCommand(draft, name string) bool {
 	return draft[0] == '/' && unicode.IsLetter(first) && err != nil
 }
 
-func (c *chat) send(draft composer.Draft, queue event.Queue) error {
+// promptFrom stores a draft's images, and returns it as a message.
+func (c *chat) promptFrom(draft composer.Draft) (*event.Message, error) {
 	candidates, err := c.agent.Attachments().AdmitFiles(draft.Images)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	images, err := c.agent.Attach(candidates)
-	if err != nil {
-		return err
-	}
-	typed := strings.TrimRight(strings.TrimLeft(draft.Text, "\n"), " \n")
-	message := event.NewPrompt(typed, append([]event.Block{event.Text{Text: typed}}, images...)...)
-	c.sent[message.ID] = draft
-	err = c.agent.Submit(queue, message)
-	c.absorb(c.feed.take()) // The very next key must find the agent busy.
-	return err
+	return typed(strings.TrimRight(strings.TrimLeft(draft.Text, "\n"), " \n"), images...), err
+}
+
+func typed(words string, images ...event.Block) *event.Message {
+	return event.NewPrompt(words, append([]event.Block{event.Text{Text: words}}, images...)...)
 }
 
 // interrupt stops the turn. What was waiting returns to the composer, but for

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -56,7 +58,7 @@ func (r *runner) interpret(ctx context.Context, point string, h handler, exit sh
 	case exit.Code != 0: // Many a hook ends with a grep that found nothing.
 		return failed(cmp.Or(text.Brief(stderr, 300), fmt.Sprint("exit code ", exit.Code)), exit.Code >= cannotRun)
 	case json.Unmarshal([]byte(stdout), &out, event.Lenient()) == nil:
-	case mentionsDecision(stdout):
+	case decisionMember().MatchString(stdout):
 		return failed("its decision is not valid JSON; it must print nothing else", true)
 	case point == sessionStart || point == promptSubmit:
 		out.Specific.Context = stdout
@@ -66,10 +68,10 @@ func (r *runner) interpret(ctx context.Context, point string, h handler, exit sh
 	return r.obey(point, out)
 }
 
-func mentionsDecision(stdout string) bool {
-	stdout = strings.ReplaceAll(stdout, "'", `"`) // as Python prints a dictionary
-	return strings.Contains(stdout, `"decision"`) || strings.Contains(stdout, `"permissionDecision"`)
-}
+// decisionMember is how a verdict looks, in JSON or as Python prints a dictionary.
+var decisionMember = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)["'](decision|permissionDecision)["']\s*:|["']continue["']\s*:\s*false`)
+})
 
 func (r *runner) obey(point string, out output) verdict {
 	v, reason := verdict{decision: pass}, text.Head(cmp.Or(out.Specific.Reason, out.Reason, unexplained), longestReason)

@@ -26,7 +26,7 @@ type Document struct {
 	// JSON is the schema for the model: as written, compacted, and with a type at its root.
 	JSON jsontext.Value
 
-	// patterns are those that need ECMAScript's look-around or back-references.
+	// patterns are those that need ECMAScript's look-around, back-references or spaces.
 	patterns map[string]*regexp2.Regexp
 }
 
@@ -157,12 +157,16 @@ func checkTagsFirst(node object) {
 
 func (d *Document) notePattern(node object) error {
 	pattern, _ := node["pattern"].(string)
-	if _, err := regexp.Compile(pattern); err == nil {
+	_, simpleErr := regexp.Compile(pattern)
+	if simpleErr == nil && !strings.Contains(strings.ToLower(pattern), `\s`) { // Go's spaces are only ASCII's.
 		return nil
 	}
 	compiled, err := regexp2.Compile(pattern, regexp2.ECMAScript)
 	if err == nil {
 		compiled.MatchTimeout, d.patterns[pattern] = time.Second, compiled
+	}
+	if simpleErr == nil {
+		return nil
 	}
 	return err
 }

@@ -39,6 +39,7 @@ func TestViolations(t *testing.T) {
 		{union, nested(`{"op": "c", "of":`, `{"op": "d"}`, 100), []string{"anyOf"}},
 		{lookahead, `{"pattern": "yes", "other": "x"}`, nil},
 		{lookahead, `{"pattern": null}`, nil},
+		{`{"type": "object", "properties": {"a": {"pattern": "^\\S+$"}}}`, `{"a": "一\u3000二"}`, []string{`"a": "一\u3000二" does not match ^\S+$`}},
 		{lookahead, `{"pattern": "xno"}`, []string{`"pattern": "xno" does not match ^(?!x)`}},
 	} {
 		doc, err := schema.Parse(tt.schema)

@@ -52,7 +52,7 @@ func Environment(env, secret []string, set ...string) []string {
 		name, _, _ := strings.Cut(entry, "=")
 		overridden := slices.ContainsFunc(set, func(other string) bool { return strings.HasPrefix(other, name+"=") })
 		named := slices.ContainsFunc(secret, func(other string) bool { return strings.EqualFold(other, name) }) // as Windows would
-		return overridden || named || strings.HasSuffix(name, "PAGER") || private(strings.ToUpper(name))
+		return overridden || named || strings.HasSuffix(name, "PAGER") || Private(name)
 	})
 	if slices.ContainsFunc(kept, carriesGitCredential) {
 		kept = slices.DeleteFunc(kept, func(entry string) bool { return strings.HasPrefix(entry, "GIT_CONFIG_") })
@@ -60,7 +60,9 @@ func Environment(env, secret []string, set ...string) []string {
 	return append(kept, set...)
 }
 
-func private(name string) bool {
+// Private reports whether a variable is kept from commands for its name alone.
+func Private(name string) bool {
+	name = strings.ToUpper(name)
 	if strings.HasPrefix(name, "GIT_CONFIG_KEY_") { // Git fails if one of a pair is missing.
 		return false
 	}

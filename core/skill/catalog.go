@@ -23,11 +23,12 @@ import (
 const maxFileSize, maxFrontMatter = 1 << 20, 16 << 10
 
 type skill struct {
-	Name        string `yaml:"name"`
-	Description string `yaml:"description"`
-	WhenToUse   string `yaml:"whenToUse"`
-	UserOnly    bool   `yaml:"disable-model-invocation"`
-	Invocable   bool   `yaml:"user-invocable"`
+	Name        string         `yaml:"name"`
+	Description string         `yaml:"description"`
+	WhenToUse   string         `yaml:"whenToUse"`
+	UserOnly    bool           `yaml:"disable-model-invocation"`
+	Invocable   bool           `yaml:"user-invocable"`
+	Others      map[string]any `yaml:",inline"`
 
 	body string
 	source
@@ -64,6 +65,13 @@ func (s source) load() (skill, error) {
 		return skill{}, fmt.Errorf("its name is %q; use lower-case words joined by hyphens", loaded.Name)
 	case strings.TrimSpace(loaded.Description) == "":
 		return skill{}, errors.New("it needs a description")
+	}
+	for key := range loaded.Others {
+		for _, restriction := range []string{"disable-model-invocation", "user-invocable"} {
+			if text.Resembles(key, restriction) {
+				return skill{}, fmt.Errorf("%q would restrict nothing; write %s", key, restriction)
+			}
+		}
 	}
 	return loaded, nil
 }

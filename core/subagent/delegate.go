@@ -113,7 +113,8 @@ func (d *delegator) child(label string, background bool) core.Child {
 }
 
 func (d *delegator) filter(name string) bool {
-	return !slices.Contains(d.Deny, name) && (d.Allow == nil || slices.Contains(d.Allow, name))
+	denied := slices.ContainsFunc(d.Deny, func(written string) bool { return text.Alike(written, name) })
+	return !denied && (d.Allow == nil || slices.Contains(d.Allow, name))
 }
 
 // await runs a subagent to its end, and closes it.

@@ -21,6 +21,9 @@ func Resembles(written, name string) bool {
 	return a == b || !tooShort && (swapped || len(a) <= 1 && len(b) <= 1)
 }
 
+// Alike reports whether two names differ only in case and punctuation.
+func Alike(a, b string) bool { return letters(a) == letters(b) }
+
 func letters(s string) string {
 	return strings.Map(func(r rune) rune {
 		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {

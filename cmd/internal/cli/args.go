@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -60,6 +61,18 @@ func (c *commandLine) first() string {
 		return ""
 	}
 	return c.rest[c.words[0]]
+}
+
+func (c *commandLine) begins(words ...string) bool {
+	return slices.EqualFunc(c.words[:min(len(words), len(c.words))], words, func(at int, word string) bool { return c.rest[at] == word })
+}
+
+// refuseEmpty refuses a flag that was given nothing, as by a variable that is not set.
+func refuseEmpty(flag *pflag.Flag) error {
+	if flag.Changed && flag.Value.String() == "" {
+		return fmt.Errorf("--%s is empty; give it a value, or leave it out", flag.Name)
+	}
+	return nil
 }
 
 func (c *commandLine) withoutFirst() []string {

@@ -74,5 +74,6 @@ Profiles that serve other programs, on standard input and output:
 	})
 	flags.BoolVarP(&latest, "continue", "c", false, "continue the newest session started in this directory")
 	session.register(flags)
+	cmd.MarkFlagsMutuallyExclusive("continue", "resume")
 	return cmd
 }

@@ -66,7 +66,9 @@ func (f *execFlags) run(cmd *cobra.Command, l *launcher, args []string, resuming
 			return fmt.Errorf("--%s must be more than 0; leave it out for no limit", name)
 		}
 	}
-	switch {
+	switch err := refuseEmpty(cmd.Flag("output-schema")); {
+	case err != nil:
+		return err
 	case !resuming && (f.last || f.all):
 		return usageError(l.usage, errors.New("--last and --all belong to resume"))
 	case f.all && !f.last:

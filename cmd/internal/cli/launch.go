@@ -54,7 +54,10 @@ func launch(ctx context.Context, stop func(), program string, args []string) err
 	if request != nil {
 		return (&completer{launcher: l, utilities: l.utilities()}).answer(ctx, *request, line, flags, apps)
 	}
-	if err := flags.Parse(line.own); err != nil {
+	if len(line.own) > 0 && line.begins("mcp", "add") {
+		return usageError(program+" mcp add", fmt.Errorf("it takes no %s; if that is the server's own, put -- before its command", line.own[0]))
+	}
+	if err := cmp.Or(flags.Parse(line.own), refuseEmpty(flags.Lookup("profile"))); err != nil {
 		return usageError(program, err)
 	}
 	if l.version {
