@@ -63,6 +63,9 @@ func (p *pipe) silent(ctx context.Context, stderr io.Writer) bool {
 func (p *pipe) all(ctx context.Context) (string, error) {
 	select {
 	case <-ctx.Done():
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			return "", errors.New("the run reached --timeout while it waited for standard input to end; use </dev/null to leave it out")
+		}
 		return "", context.Cause(ctx)
 	case <-p.ended:
 	}

@@ -7,23 +7,36 @@ import (
 )
 
 // A fence is the line that opens a code block. The zero value is none.
-type fence struct{ indent, marker, info string }
+type fence struct {
+	item                 string // the marker of the list item that it begins, if it does
+	indent, marker, info string
+}
 
-var fenceLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^(\\s*)(?:(`{3,})([^`]*)|(~{3,})(.*))$") })
+var fenceLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("^(\\s*)(" + itemMarker + ")?(?:(`{3,})([^`]*)|(~{3,})(.*))$")
+})
 
 func opening(line string) fence {
 	parts := fenceLine().FindStringSubmatch(line)
 	if parts == nil {
 		return fence{}
 	}
-	return fence{parts[1], parts[2] + parts[4], parts[3] + parts[5]}
+	return fence{parts[2], parts[1] + strings.Repeat(" ", len(parts[2])), parts[3] + parts[5], parts[4] + parts[6]}
 }
 
 func (f fence) open() bool { return f.marker != "" }
 
 func (f fence) closedBy(line string) bool {
+	if indented(strings.TrimPrefix(line, f.indent)) {
+		return false // as in a docstring
+	}
 	line = strings.TrimSpace(line)
 	return strings.HasPrefix(line, f.marker) && strings.Trim(line, f.marker[:1]) == ""
+}
+
+// indented reports whether a line is far enough in to be code.
+func indented(line string) bool {
+	return strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")
 }
 
 // CodeBlocks returns the source of each fenced block, closed or not. It drops

@@ -24,7 +24,15 @@ func TestRendering(t *testing.T) {
 	code := strings.Repeat("\tx := \"a very long line that must not be wrapped\" // 界\n\n", 30)
 	for source, want := range map[string]string{
 		"# Title\r\n\r\n\r\nSome **bold** words that wrap.":        "Title\n\nSome bold words that\nwrap.",
-		"1. a\n1. b\n\nText\n\n1. c":                               "1. a\n2. b\n\nText\n\n1. c",
+		"0. a\n1. b\n### Then\n1. c\n7. d":                         "0. a\n1. b\n\nThen\n1. c\n7. d",
+		"```\n    ```\n```\n*a*":                                   "    ```\n\na",
+		"1. ```sh\n   make\n   ```\n2. **b**":                      "1.\n\nmake\n\n2. b",
+		"Run:\n\n    # it\n    rm *.o *.a":                         "Run:\n\n    # it\n    rm *.o *.a",
+		"| a | b |\n|-|-|\n| `x|y` | z |\n|1|2|3|":                 " a     │ b\n───────┼───────\n x|y   │ z\n 1     │ 2 | 3",
+		"2*3*4 ~5 to~9 ~~no~~":                                     "2*3*4 ~5 to~9 no",
+		"a/**/*.ts b/**/*.js\n**/*.go **/bin/**":                   "a/**/*.ts b/**/*.js\n**/*.go /bin/",
+		`C:\me\.ssh \\host`:                                        `C:\me\.ssh \\host`,
+		"[d]: /docs\nAll.":                                         "[d]: /docs\nAll.",
 		"Vec<T> &amp; `a && b`":                                    "Vec<T> &amp; a && b",
 		"1. one\n2. two\n\n    more\n\n- [x] done":                 "1. one\n2. two\n\n    more\n\n[x] done",
 		"解析器只保留一个前瞻记号。":                                            "解析器只保留一个前瞻\n记号。",

@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"charm.land/glamour/v2"
 	"charm.land/glamour/v2/ansi"
@@ -13,14 +11,6 @@ import (
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/tui/theme"
 )
-
-// Glamour decodes entities, which could spell a control sequence, drops what
-// looks like HTML, such as Vec<T>, and takes __init__ for bold. So it never sees
-// "&", "<" or "__": these private-use characters stand in for them.
-const ampersand, lessThan, underscore = "\U000F0026", "\U000F003C", "\U000F005F"
-
-// joiner has no width, and counts as a letter to Markdown.
-const joiner = "\u2060"
 
 // hyperlinks matches the sequences for links, whose target a reader cannot see.
 var hyperlinks = sync.OnceValue(func() *regexp.Regexp {
@@ -43,9 +33,9 @@ func prose(source string, width, tableWidth int) []string {
 		glamour.WithPreservedNewLines(), glamour.WithInlineTableLinks(true))
 	var rendered string
 	if err == nil {
-		rendered, err = renderer.Render(strings.NewReplacer("&", ampersand, "<", lessThan, "__", underscore+underscore).Replace(joinStars(flush)))
+		rendered, err = renderer.Render(protect(flush))
 	}
-	rendered = strings.NewReplacer(ampersand, "&", lessThan, "<", underscore, "_", joiner, "").Replace(hyperlinks().ReplaceAllString(rendered, ""))
+	rendered = restore(hyperlinks().ReplaceAllString(rendered, ""))
 	var lines []string
 	for line := range strings.SplitSeq(rendered, "\n") {
 		if line = strings.TrimRight(line, " "); line != "" {
@@ -58,25 +48,6 @@ func prose(source string, width, tableWidth int) []string {
 		return theme.Wrap(source, width)
 	}
 	return strings.Split(rendered, "\n")
-}
-
-var stars = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\*+`) })
-
-// joinStars makes emphasis work in Chinese. Markdown wants a space on the far
-// side of stars that touch punctuation, and there is none in **注意：**这是.
-func joinStars(source string) string {
-	var joined strings.Builder
-	spaced, end := " "+source+" ", 0
-	for _, at := range stars().FindAllStringIndex(spaced, -1) {
-		before, _ := utf8.DecodeLastRuneInString(spaced[:at[0]])
-		after, _ := utf8.DecodeRuneInString(spaced[at[1]:])
-		if max(before, after) > unicode.MaxASCII && before != '\\' && !unicode.IsSpace(before) && !unicode.IsSpace(after) {
-			joined.WriteString(spaced[end:at[0]] + joiner + spaced[at[0]:at[1]] + joiner)
-			end = at[1]
-		}
-	}
-	spaced = joined.String() + spaced[end:]
-	return spaced[1 : len(spaced)-1]
 }
 
 func style() ansi.StyleConfig {

@@ -3,10 +3,8 @@
 package markdown
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -29,13 +27,15 @@ type Stream struct {
 	fence fence // of the code block we are in, if we are
 	code  highlighter
 
-	number int // of the last item of the ordered list we are in
+	inList bool // so an indented block continues an item, and is not code
 
 	begun bool // something has been rendered
 	gap   bool // a blank line is due before what comes next
 }
 
-var itemLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:[-*+]|\d+[.)]) `) })
+const itemMarker = `(?:[-*+]|\d+[.)]) `
+
+var itemLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^" + itemMarker) })
 
 // Write adds a delta, and returns the lines that it completes.
 func (s *Stream) Write(delta string, width int) (done []string) {
@@ -77,7 +77,7 @@ func (s *Stream) Open(width int) []string {
 	switch {
 	case strings.TrimSpace(open) == "":
 		return nil
-	case s.fence.open() || size >= maxOpenBytes || fenceLine().MatchString(open):
+	case s.fence.open() || size >= maxOpenBytes || !s.inList && indented(open) || fenceLine().MatchString(open):
 		lines = theme.Wrap(theme.Plain.Render(text.Tail(open, maxOpenBytes)), width)
 	default:
 		lines = renderBlock(strings.Split(open, "\n"), width)
@@ -106,6 +106,10 @@ func (s *Stream) addLine(line string, width int) (done []string) {
 	switch next := opening(line); {
 	case next.open() || strings.TrimSpace(line) == "":
 		done = s.commit(width)
+		if next.item != "" {
+			done = append(done, s.addLine(next.item+joiner, width)...)
+			done = append(done, s.commit(width)...)
+		}
 		s.gap, s.fence, s.code = true, next, newHighlighter(next.info)
 		return done
 	case itemLine().MatchString(line):
@@ -118,22 +122,19 @@ func (s *Stream) addLine(line string, width int) (done []string) {
 		done = s.commit(width)
 		s.block = header
 	}
-	s.block = append(s.block, s.renumber(line))
+	if len(s.block) == 0 && !indented(line) && (line[0] != ' ' || !s.inList) {
+		s.inList = itemLine().MatchString(strings.TrimSpace(line))
+	}
+	s.block = append(s.block, line)
 	return done
 }
 
-// renumber counts a list's items, which are rendered one at a time.
-func (s *Stream) renumber(line string) string {
-	marker := itemLine().FindString(line)
-	written, err := strconv.Atoi(strings.TrimRight(marker, ".) "))
-	if err != nil {
-		if len(s.block) == 0 && line[0] != ' ' {
-			s.number = 0
-		}
-		return line
+// render renders a block that is not fenced.
+func (s *Stream) render(block []string, width int) []string {
+	if !s.inList && !slices.ContainsFunc(block, func(line string) bool { return !indented(line) }) {
+		return new(highlighter).lines(block)
 	}
-	s.number = max(written, s.number+1)
-	return fmt.Sprintf("%d. %s", s.number, line[len(marker):])
+	return renderBlock(block, width)
 }
 
 func (s *Stream) commit(width int) (done []string) {
@@ -146,7 +147,7 @@ func (s *Stream) commit(width int) (done []string) {
 	if s.fence.open() {
 		done = append(done, s.code.lines(s.block)...)
 	} else {
-		done = append(done, renderBlock(s.block, width)...)
+		done = append(done, s.render(s.block, width)...)
 	}
 	s.block, s.begun, s.gap = nil, true, false
 	return done

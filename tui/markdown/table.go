@@ -20,12 +20,16 @@ func renderBlock(block []string, width int) (lines []string) {
 	if start > 0 {
 		lines = prose(strings.Join(block[:start], "\n"), width, 0)
 	}
-	rows := [][]string{cells(block[start])}
+	rows, source := [][]string{cells(block[start])}, strings.Join(block[start:start+2], "\n")
 	for _, line := range block[start+2:] {
-		rows = append(rows, cells(line))
+		row := fitted(line, len(rows[0]))
+		rows, source = append(rows, row), source+"\n"
+		for _, cell := range row {
+			source += "| " + strings.ReplaceAll(cell, "|", literal("|")) + " "
+		}
 	}
 	if needed := tableWidth(rows); needed <= width {
-		return append(lines, prose(strings.TrimSpace(strings.Join(block[start:], "\n")), width, needed)...)
+		return append(lines, prose(strings.TrimSpace(source), width, needed)...)
 	}
 	return append(lines, asList(rows[0], rows[1:], width)...)
 }
@@ -41,11 +45,28 @@ func tableStart(block []string) int {
 }
 
 func cells(row string) []string {
-	const escapedBar = "\U000F007C"
+	escapedBar := literal("|")
 	row = strings.ReplaceAll(strings.TrimSpace(row), `\|`, escapedBar)
 	all := strings.Split(strings.TrimSuffix(strings.TrimPrefix(row, "|"), "|"), "|")
 	for i, cell := range all {
 		all[i] = strings.ReplaceAll(strings.TrimSpace(cell), escapedBar, "|")
+	}
+	return all
+}
+
+// fitted returns a row's cells. Rather than drop those that have no column, it
+// takes the bars in code, as in `a | b`, for text, and then the last ones.
+func fitted(row string, columns int) []string {
+	all := cells(row)
+	if len(all) > columns {
+		spans := strings.Split(row, "`")
+		for i := 1; i < len(spans)-1; i += 2 {
+			spans[i] = strings.NewReplacer(`\|`, `\|`, "|", `\|`).Replace(spans[i])
+		}
+		all = cells(strings.Join(spans, "`"))
+	}
+	if len(all) > columns {
+		all = append(all[:columns-1], strings.Join(all[columns-1:], " | "))
 	}
 	return all
 }

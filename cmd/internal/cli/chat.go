@@ -13,14 +13,7 @@ import (
 // unnamedSession is the value of a --resume that names no session.
 const unnamedSession = "choose"
 
-func (l *launcher) chatCommand() *cobra.Command {
-	var session sessionFlags
-	var resume string
-	var latest bool
-	cmd := &cobra.Command{
-		Use:                   l.program + " [flags] [task...]",
-		DisableFlagsInUseLine: true,
-		Long: `A coding agent for DeepSeek's models.
+const chatHelp = `A coding agent for DeepSeek's models.
 
 It opens a chat in the current directory, starting with the task if one is
 given. It takes the API key from DEEPSEEK_API_KEY, or asks for one. Settings and
@@ -39,8 +32,17 @@ Profiles that serve other programs, on standard input and output:
   --profile acp-editor    editors, by the Agent Client Protocol
   --profile acp           programs, by the same protocol
   --profile sdk           DeepSeek Harness's Python and TypeScript clients
-  --profile sdk-minimal   those clients, with two tools and no sandbox`,
-		Args: cobra.ArbitraryArgs,
+  --profile sdk-minimal   those clients, with two tools and no sandbox`
+
+func (l *launcher) chatCommand() *cobra.Command {
+	var session sessionFlags
+	var resume string
+	var latest bool
+	cmd := &cobra.Command{
+		Use:                   l.program + " [flags] [task...]",
+		DisableFlagsInUseLine: true,
+		Long:                  chatHelp,
+		Args:                  cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			built, err := session.open(l.profile, resume != "" || latest)
 			if err != nil {
