@@ -82,6 +82,14 @@ func (a *Agent) LogPath() string { return a.log.Path }
 // Parent returns the agent that this one works for, or nil.
 func (a *Agent) Parent() *Agent { return a.parent }
 
+// Top returns the agent that the user talks to: this one, or the highest above it.
+func (a *Agent) Top() *Agent {
+	if a.parent == nil {
+		return a
+	}
+	return a.parent.Top()
+}
+
 // Base returns the agent whose servers this one uses, or nil. A subagent's is its parent.
 func (a *Agent) Base() *Agent { return a.base }
 

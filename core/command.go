@@ -34,6 +34,8 @@ type Outcome struct {
 	Text string
 	// Prompt is the end of the arguments, if the model is to have it as the user's words.
 	Prompt string
+	// Works is whether the command has set the model to work, as any with a Prompt has.
+	Works bool
 	// Switch is the id of a session to continue in, instead of this one.
 	Switch string
 }
@@ -83,11 +85,16 @@ var ErrNotCommand = errors.New("not a command")
 // anything else, a path included.
 func SplitCommand(input string) (name, args string) {
 	input, slashed := strings.CutPrefix(strings.TrimSpace(input), "/")
-	end := strings.IndexFunc(input+" ", unicode.IsSpace)
-	if !slashed || strings.ContainsAny(input[:end], "/.") {
+	if name, args = CutWord(input); !slashed || strings.ContainsAny(name, "/.") {
 		return "", ""
 	}
-	return input[:end], strings.TrimSpace(input[end:])
+	return name, args
+}
+
+// CutWord splits text at its first white space, and trims the rest.
+func CutWord(text string) (word, rest string) {
+	end := strings.IndexFunc(text+" ", unicode.IsSpace)
+	return text[:end], strings.TrimSpace(text[end:])
 }
 
 // RunCommand carries out a prompt that invokes a command that acts at once, and
@@ -132,6 +139,7 @@ func (a *Agent) carryOut(ctx context.Context, command Command, args string, prom
 		a.Withdraw(images.ID)
 	} else if _, typed := SplitCommand(prompt.Typed); outcome.Prompt != "" {
 		err = a.Submit(event.NextStep, event.NewPrompt(typed, event.Text{Text: outcome.Prompt}))
+		outcome.Works = true
 	}
 	return outcome, err
 }

@@ -49,11 +49,14 @@ type Parts struct {
 	// Close is called when the agent's turns have ended, and before its processes are.
 	Close func()
 
-	// These two are called under the agent's lock, and may call none of its
-	// methods that take it. Fold sees every event, stored ones first; Limit
-	// narrows what the agent, and its subagents, may do.
-	Fold  func(event.Event)
+	// These are called under an agent's lock, and may call no method that takes it.
+
+	// Fold sees every event, stored ones first.
+	Fold func(event.Event)
+	// Limit narrows what the agent, and its subagents, may do.
 	Limit func(*Permissions)
+	// Cancelled is told when the user stops the agent or one below it, in a turn or not.
+	Cancelled func()
 }
 
 // A Requester gets one step's reply into the history.

@@ -81,6 +81,13 @@ func (a *Agent) cancel() []*event.Message {
 	if a.woken = false; a.stopTurn != nil {
 		a.stopTurn(event.Abort{Kind: "user"})
 	}
+	for told := a; told != nil; told = told.parent {
+		for _, parts := range told.parts {
+			if parts.Cancelled != nil {
+				parts.Cancelled()
+			}
+		}
+	}
 	// A notice stays, to be read with whatever comes next.
 	withdrawn := a.withdraw(func(m *event.Message) bool { return m.Source.Kind != event.FromPlugin })
 	return slices.DeleteFunc(withdrawn, func(m *event.Message) bool { return m.Source.Kind != event.FromUser })

@@ -34,10 +34,9 @@ func (a *Agent) Notify(text string) {
 
 // Warn is [Agent.Notify] for what need be said only once, whichever subagent meets it.
 func (a *Agent) Warn(text string) {
-	if a.parent != nil {
-		a.parent.Warn(text)
-	} else if _, said := a.warned.LoadOrStore(text, true); !said {
-		a.Notify(text)
+	top := a.Top()
+	if _, said := top.warned.LoadOrStore(text, true); !said {
+		top.Notify(text)
 	}
 }
 

@@ -3,8 +3,6 @@ package sdk
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 	_ "time/tzdata" // A client's zone is valid whether or not this machine lists it.
 
@@ -58,19 +56,15 @@ func (s *server) query(ctx context.Context, req *rpc.Request, p promptParams) (a
 	}
 	name, args := core.SplitCommand(message.Content.Text())
 	switch command, _ := open.Command(name); {
-	case command.Name == "permissions", command.Name == "compact" && args == "":
-		return s.command(ctx, req, open, message, false)
-	case command.Name == "plan":
-		return s.command(ctx, req, open, message, args != "" && args != "off")
-	case command.Name == "goal":
-		return s.command(ctx, req, open, message, !slices.Contains([]string{"", "pause", "clear"}, args) && !strings.HasPrefix(args, "edit "))
+	case command.Name == "permissions", command.Name == "plan", command.Name == "goal", command.Name == "compact" && args == "":
+		return s.command(ctx, req, open, message)
 	}
 	return map[string]string{"kind": "prompt", "messageId": message.ID}, open.Submit(event.NextTurn, message)
 }
 
 // command reports the model's answer if the command sets it to work. Any other
 // is complete at once, even during a turn.
-func (s *server) command(ctx context.Context, req *rpc.Request, open *session, message *event.Message, works bool) (any, error) {
+func (s *server) command(ctx context.Context, req *rpc.Request, open *session, message *event.Message) (any, error) {
 	open.commands.Add(1)
 	defer open.commands.Done()
 	before := open.latest()
@@ -83,7 +77,7 @@ func (s *server) command(ctx context.Context, req *rpc.Request, open *session, m
 	req.AfterReply = func() {
 		req.Release()
 		said := result.Text
-		if err == nil && works {
+		if err == nil && outcome.Works {
 			_ = open.Wait() // The turn's end reports a log that has failed.
 			if after := open.latest(); after.number != before.number {
 				said, finish = after.said, after.finish

@@ -45,11 +45,12 @@ func (k *keeper) apply(c change) error {
 		record = event.GoalChange{Kind: record.Kind, Version: record.Version, Operation: c.operation, Cleared: &next.GoalRef, ClearedAt: record.UpdatedAt}
 	}
 	k.agent.Record(record)
-	k.update(func(s *state) {
-		s.armed = c.operation == "create" || c.operation == "resume" || c.operation == "edit" && s.armed
-	})
+	k.update(func(s *state) { s.armed = s.armed || c.arms() })
 	return nil
 }
+
+// arms reports whether the change starts the rounds.
+func (c change) arms() bool { return c.operation == "create" || c.operation == "resume" }
 
 // on returns the next revision of a goal.
 func (c change) on(g event.Goal, rounds int) (event.Goal, error) {

@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/deepseek/deepseek/core"
 )
 
 func (k *keeper) command(_ context.Context, args string) (core.Outcome, error) {
 	c := change{operation: "create", objective: args}
-	if objective, ok := strings.CutPrefix(args+" ", "edit "); ok {
+	if word, objective := core.CutWord(args); word == "edit" {
 		if objective == "" {
 			return core.Outcome{}, errors.New("give the new objective after /goal edit")
 		}
@@ -37,5 +36,6 @@ func (k *keeper) command(_ context.Context, args string) (core.Outcome, error) {
 	} else if status == active && !s.armed {
 		status = "waiting for /goal resume"
 	}
-	return core.Say(fmt.Sprintf("Goal: %s\nIt is %s, after %d of %d rounds.", s.goal.Objective, status, s.rounds, s.goal.MaxRounds))
+	said := fmt.Sprintf("Goal: %s\nIt is %s, after %d of %d rounds.", s.goal.Objective, status, s.rounds, s.goal.MaxRounds)
+	return core.Outcome{Text: said, Works: args != "" && c.arms()}, nil
 }

@@ -41,8 +41,8 @@ type state struct {
 	goal             *event.Goal
 	rounds           int
 	created, updated int64
-	// armed is whether rounds follow by themselves. It is not stored, so
-	// merely resuming a session spends nothing.
+	// armed is whether rounds follow by themselves, which takes an active goal.
+	// It is not stored, so merely resuming a session spends nothing.
 	armed bool
 	// human is whether the user has spoken in this turn.
 	human bool
@@ -52,7 +52,7 @@ type state struct {
 func Feature(config Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
 		k := &keeper{Config: config, agent: a}
-		parts := core.Parts{Fold: k.fold, Admit: k.admit, AfterTurn: k.afterTurn, Notes: k.notes}
+		parts := core.Parts{Handle: k, Fold: k.fold, Admit: k.admit, AfterTurn: k.afterTurn, Cancelled: k.disarm, Notes: k.notes}
 		if config.Tools {
 			parts.Tools = k.tools()
 		}
@@ -75,6 +75,8 @@ func (k *keeper) update(f func(*state)) state {
 
 func (k *keeper) now() state { return k.update(func(*state) {}) }
 
+func (k *keeper) disarm() { k.update(func(s *state) { s.armed = false }) }
+
 func (k *keeper) fold(ev event.Event) {
 	switch d := ev.Data.(type) {
 	case event.TurnStart:
@@ -89,6 +91,7 @@ func (k *keeper) fold(ev event.Event) {
 	case event.GoalChange:
 		k.update(func(s *state) {
 			s.goal, s.rounds, s.created, s.updated = d.Goal, *cmp.Or(d.RoundsStarted, new(0)), d.CreatedAt, d.UpdatedAt
+			s.armed = s.armed && s.goal != nil && s.goal.Phase == active
 		})
 	}
 }
@@ -98,14 +101,18 @@ func (k *keeper) notes() []core.Note {
 	if s := k.now(); s.armed {
 		return []core.Note{{Name: "goal", Text: core.Reminder("The goal, until it is complete or paused: " + s.goal.Objective)}}
 	}
-	return nil
+	if top, ok := core.Find[*keeper](k.agent.Top()); ok && top.now().armed {
+		return nil // What a fork has inherited still holds.
+	}
+	return []core.Note{{Name: "goal", Text: core.Reminder("No goal is running now. Work towards an earlier one only if the user asks."), Retraction: true}}
 }
 
 // afterTurn starts the next round, unless anything has gone wrong, a plan
 // awaits approval, or the user has more to say.
 func (k *keeper) afterTurn(reason event.Reason) {
-	onward := reason.Kind == event.Completed && !plan.On(k.agent)
-	k.update(func(s *state) { s.armed = s.armed && onward })
+	if reason.Kind != event.Completed || plan.On(k.agent) {
+		k.disarm()
+	}
 	if !k.agent.Expecting() {
 		k.startRound()
 	}

@@ -41,8 +41,11 @@ func Feature(guidance string) core.Feature {
 				Name: "plan", Aliases: []string{"计划"}, Usage: "[off | task]", Description: "Plan first, and change nothing until you approve", Run: m.command,
 			}),
 			Notes: func() []core.Note {
-				if m.Active() {
+				switch {
+				case m.Active():
 					return []core.Note{{Name: "plan-mode", Text: core.Reminder(guidance)}}
+				case On(a.Top()): // What a fork has inherited still holds.
+					return nil
 				}
 				return []core.Note{{Name: "plan-mode", Text: core.Reminder("Plan mode is off."), Retraction: true}}
 			},
@@ -102,15 +105,16 @@ func (p planning) Permit(ctx context.Context, approval tool.Approval) (*sandbox.
 }
 
 func (m *Mode) command(_ context.Context, task string) (core.Outcome, error) {
-	rest, off := strings.CutPrefix(task+" ", "off ")
+	word, rest := core.CutWord(task)
+	off := word == "off"
 	said := "Plan mode is on: nothing changes until you approve a plan, or use /plan off."
 	m.Set(!off)
 	if off {
-		said = "Plan mode is off."
+		said, task = "Plan mode is off.", rest
 	} else if running := m.agent.Background(); len(running) > 0 {
 		said += fmt.Sprintf(" Commands that have already started can still write, and /stop ends them: %s.", running)
 	}
-	return core.Outcome{Text: said, Prompt: strings.TrimSpace(rest)}, nil
+	return core.Outcome{Text: said, Prompt: task}, nil
 }
 
 type params struct {
