@@ -134,15 +134,19 @@ func (a *Agent) changedNotes(history []*event.Message) []event.Data {
 		}
 	}
 	var changed []event.Data
-	for _, parts := range a.parts {
-		if parts.Notes == nil {
-			continue
-		}
-		for _, note := range parts.Notes() {
-			if last := told[note.Name]; last == nil && !note.Retraction || last != nil && last.Content.Text() != note.Text {
-				changed = append(changed, event.UserMessage{Message: event.NewContext(note.Name, note.Text)})
-			}
+	for _, note := range a.notes() {
+		if last := told[note.Name]; last == nil && !note.Retraction || last != nil && last.Content.Text() != note.Text {
+			changed = append(changed, event.UserMessage{Message: event.NewContext(note.Name, note.Text)})
 		}
 	}
 	return changed
+}
+
+func (a *Agent) notes() (notes []Note) {
+	for _, parts := range a.parts {
+		if parts.Notes != nil {
+			notes = append(notes, parts.Notes()...)
+		}
+	}
+	return notes
 }

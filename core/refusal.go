@@ -1,6 +1,7 @@
 package core
 
 import (
+	"context"
 	"slices"
 
 	"github.com/deepseek/deepseek/core/event"
@@ -27,21 +28,18 @@ func Revise(original event.Event, f func(event.Blocks) event.Blocks) event.Event
 
 // setAside takes out of the history the new input that a provider has refused
 // for good, since it would fail every later request too.
-func (a *Agent) setAside(failure *event.Failure) {
-	_, model := a.Model()
+func (a *Agent) setAside(ctx context.Context, failure *event.Failure) {
+	suspect, why := a.blame(ctx, failure)
+	if suspect == nil {
+		return
+	}
 	var revisions []event.Event
 	for _, ev := range slices.Backward(a.State().Surface) {
 		message := ev.Message()
 		if message.Role == event.RoleAssistant {
 			break
 		}
-		why := ""
-		if failure.Code == llm.CodeFiltered && message.Source.Kind != event.FromPlugin {
-			why = "the provider's content filter refused it"
-		} else if failure.Code == llm.CodeOverflow && llm.Tokens(message.Content) > model.ContextWindow/2 {
-			why = "it is too large for the model"
-		}
-		if why != "" {
+		if suspect(message) {
 			revisions = append(revisions, Revise(ev, func(event.Blocks) event.Blocks {
 				return event.Blocks{event.Text{Text: "[This was removed, because " + why + ".]"}}
 			}))
@@ -51,4 +49,23 @@ func (a *Agent) setAside(failure *event.Failure) {
 		a.RecordEvents(revisions...)
 		failure.Message += ". The input in question has been set aside, so the session can go on without it"
 	}
+}
+
+// blame returns a test for the messages that may have caused a failure, or nil if none can have.
+func (a *Agent) blame(ctx context.Context, failure *event.Failure) (suspect func(*event.Message) bool, why string) {
+	switch failure.Code {
+	case llm.CodeFiltered:
+		// A note would only be said again, and a summary is all that is left of the past.
+		notes := a.notes()
+		return func(m *event.Message) bool {
+			return m.Source.CompactionID == "" && !slices.ContainsFunc(notes, func(note Note) bool { return note.Name == m.Source.Plugin })
+		}, "the provider's content filter refused it"
+	case llm.CodeOverflow:
+		if draft, err := a.Draft(ctx); err == nil {
+			// Even if the server did not name its window, that is less than it was sent.
+			used, window := draft.Size()
+			return func(m *event.Message) bool { return llm.Tokens(m.Content) > min(used, window)/2 }, "it is too large for the model"
+		}
+	}
+	return nil, ""
 }

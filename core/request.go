@@ -14,7 +14,7 @@ import (
 )
 
 // A Draft is the request that a step would make now. Only a feature's Request,
-// or a function run by [Agent.Exclusively], may use one.
+// the turn itself, or a function run by [Agent.Exclusively], may use one.
 type Draft struct {
 	llm.Request
 	agent        *Agent

@@ -63,7 +63,7 @@ func (a *Agent) runTurn(ctx context.Context, turn int) event.Reason {
 		}
 		reply, err := a.runRequest(ctx)
 		if failure, ok := errors.AsType[*event.Failure](err); ok {
-			a.setAside(failure)
+			a.setAside(ctx, failure)
 		}
 		calls := event.All[event.ToolCall](reply.Content)
 		final := a.runCalls(ctx, at, calls, reply.Truncated)

@@ -75,6 +75,7 @@ func (c *Conversation) Size(req *Request) (used, window int) {
 func (c *Conversation) encode(req *Request) (path string, start []byte, estimate int) {
 	if req.Model.ID != c.model {
 		c.model, c.window, c.refusesMax = req.Model.ID, req.Model.ContextWindow, false
+		c.transcript.forgetRefusals()
 	}
 	if c.transcript.update(req.History, req.Model.Images) {
 		c.promptError = 0

@@ -18,7 +18,7 @@ const (
 
 // A RetryPolicy decides whether and when a failed request is sent again.
 type RetryPolicy struct {
-	Always       bool // retry every failure, without limit
+	Always       bool // retry without limit, whatever Codes says
 	MaxRetries   int
 	Codes        []string // of the failures worth retrying
 	Initial, Max time.Duration
@@ -43,6 +43,9 @@ func (p RetryPolicy) Limit(failure *event.Failure) int {
 
 // Delay returns the wait before a retry, counted from 1, or false to give up.
 func (p RetryPolicy) Delay(retry int, failure *event.Failure) (time.Duration, bool) {
+	if failure.Code == CodeOverflow || failure.Code == CodeFiltered {
+		return 0, false // Only another request can succeed, and the caller must get to make it.
+	}
 	asked := time.Duration(failure.RetryAfterMs) * time.Millisecond
 	if !p.Always && (retry > p.Limit(failure) || asked > maxRetryAfter || !slices.Contains(p.Codes, failure.Code)) {
 		return 0, false

@@ -123,6 +123,14 @@ func (t *transcript) refuseImages() bool {
 	return false
 }
 
+// forgetRefusals has the next update offer every image again.
+func (t *transcript) forgetRefusals() {
+	if len(t.refused) > 0 {
+		clear(t.refused)
+		t.messages = nil
+	}
+}
+
 func imagesToSkip(all []event.Attachment) int {
 	roundUp := func(excess, batch int) int { return (max(excess, 0) + batch - 1) / batch * batch }
 	total := 0
