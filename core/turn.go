@@ -57,9 +57,15 @@ func (a *Agent) beginTurn() (ctx context.Context, turn int, ok bool) {
 
 // runTurn takes steps until one is the last.
 func (a *Agent) runTurn(ctx context.Context, turn int) event.Reason {
+	needsInput := true // The model has nothing else to answer.
 	for at, cutOff := (event.At{Turn: turn, Step: 1}), 0; ; at.Step++ {
-		if !a.beginStep(ctx, at) {
-			return endOf(ctx, nil, event.Blocked)
+		for !a.beginStep(ctx, at, needsInput) {
+			if at.Step == 1 {
+				return endOf(ctx, nil, event.Blocked)
+			}
+			if ctx.Err() != nil || a.mayComplete(ctx) { // The steering was refused, or taken back.
+				return endOf(ctx, nil, event.Completed)
+			}
 		}
 		reply, err := a.runRequest(ctx)
 		if failure, ok := errors.AsType[*event.Failure](err); ok {
@@ -71,13 +77,14 @@ func (a *Agent) runTurn(ctx context.Context, turn int) event.Reason {
 		if cutOff++; !reply.Truncated {
 			cutOff = 0
 		}
+		needsInput = final || len(calls) == 0
 
 		switch {
 		case ctx.Err() != nil || err != nil:
 			return endOf(ctx, err, event.Completed)
 		case reply.Truncated && (len(calls) == 0 || cutOff == maxCutOff):
 			return event.Reason{Kind: event.MaxTokens}
-		case (final || len(calls) == 0) && a.mayComplete(ctx):
+		case needsInput && a.mayComplete(ctx):
 			return endOf(ctx, nil, event.Completed)
 		}
 	}
@@ -122,8 +129,8 @@ func endOf(ctx context.Context, err error, otherwise string) event.Reason {
 
 // beginStep moves all steering, and at a turn's start one follow-up, into the
 // history. They leave the inbox in the same write, so a crash cannot drop them.
-// It reports false if the turn was stopped, or has nothing to start from.
-func (a *Agent) beginStep(ctx context.Context, at event.At) bool {
+// It reports false if the turn was stopped, or needs input and has none.
+func (a *Agent) beginStep(ctx context.Context, at event.At, needsInput bool) bool {
 	a.mu.Lock()
 	input := a.state.Inbox[event.NextStep]
 	if followUps := a.state.Inbox[event.NextTurn]; at.Step == 1 && len(followUps) > 0 {
@@ -143,7 +150,7 @@ func (a *Agent) beginStep(ctx context.Context, at event.At) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	events, taken := a.removals(func(m *event.Message) bool { return admitted[m] != nil }, "")
-	if ctx.Err() != nil || at.Step == 1 && len(taken) == 0 {
+	if ctx.Err() != nil || needsInput && len(taken) == 0 {
 		return false
 	}
 	events = append(events, event.StepStart{At: at})
