@@ -22,6 +22,21 @@ func (c Choice) or(fallback Choice) Choice {
 	return Choice{cmp.Or(c.Provider, fallback.Provider), cmp.Or(c.Model, fallback.Model), cmp.Or(c.Effort, fallback.Effort), cmp.Or(c.MaxTokens, fallback.MaxTokens)}
 }
 
+// change returns what becomes of a choice when part of it is asked to differ.
+// An effort that is just its provider's default does not go along to another.
+func (e *Engine) change(now, asked Choice) Choice {
+	usual := func(provider string) llm.Effort {
+		if route := e.Routes[provider]; route != nil {
+			return route.Effort
+		}
+		return ""
+	}
+	if now.Effort == "" || now.Effort == usual(now.Provider) {
+		now.Effort = usual(cmp.Or(asked.Provider, now.Provider))
+	}
+	return asked.or(now)
+}
+
 // Model returns the model in use, and what can be asked of it.
 func (a *Agent) Model() (Choice, llm.Model) {
 	a.mu.Lock()
@@ -36,10 +51,10 @@ func (a *Agent) model() llm.Model {
 }
 
 // Choices lists the default model, those that the routes name, and the one in
-// use. Each is that one but for its provider and model.
+// use. Each is what that one becomes with another provider and model.
 func (e *Engine) Choices(now Choice) (choices []Choice) {
 	add := func(provider, model string) {
-		if choice := (Choice{Provider: provider, Model: model}).or(now); !slices.Contains(choices, choice) && e.Routes[provider] != nil {
+		if choice := e.change(now, Choice{Provider: provider, Model: model}); !slices.Contains(choices, choice) && e.Routes[provider] != nil {
 			choices = append(choices, choice)
 		}
 	}
@@ -57,7 +72,7 @@ func (e *Engine) Choices(now Choice) (choices []Choice) {
 func (a *Agent) SetModel(choice Choice) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.use(choice.or(a.choice))
+	return a.use(a.engine.change(a.choice, choice))
 }
 
 // Ready returns the failure that a turn would meet for want of an API key.
@@ -90,7 +105,7 @@ func (a *Agent) choose(asked Choice) error {
 	if asked.Provider != "" && asked.Provider != fallback.Provider && asked.Model == "" && a.engine.Routes[asked.Provider] != nil {
 		return fmt.Errorf("name the model to use at %s, with --model", asked.Provider)
 	}
-	return a.use(asked.or(fallback))
+	return a.use(a.engine.change(fallback, asked))
 }
 
 func (a *Agent) use(choice Choice) error {
@@ -104,6 +119,6 @@ func (a *Agent) use(choice Choice) error {
 		a.conversation.Notify = a.Notify
 		a.endpoint.Store(route.Endpoint)
 	}
-	a.choice = choice.or(Choice{Effort: route.Effort})
+	a.choice = choice
 	return nil
 }

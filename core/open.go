@@ -232,7 +232,7 @@ func (a *Agent) Spawn(child Child) (*Agent, error) {
 	}
 	opts := Options{
 		Dir: a.dir, Resume: child.Resume, Ephemeral: a.log.Path == "", Features: child.Features,
-		Model: child.Model.or(a.choice), Permissions: a.permissions, Base: a, Buffers: a.buffers,
+		Model: a.engine.change(a.choice, child.Model), Permissions: a.permissions, Base: a, Buffers: a.buffers,
 	}
 	a.mu.Unlock()
 	if opts.Permissions.Approval = Never; child.Inherit {
