@@ -28,6 +28,7 @@ type Agent struct {
 	parent      *Agent
 	base        *Agent
 	dir         string
+	workspace   string // what is writable of dir
 	log         *session.Log
 	human       tool.Human
 	buffers     tool.Buffers

@@ -35,6 +35,7 @@ type Engine struct {
 	// Ceiling, if set, is the widest mode that a resumed session keeps.
 	Ceiling sandbox.Mode
 	// Workspace, where it lies inside a session's directory, is writable in its stead.
+	// It may be relative to that directory.
 	Workspace string
 
 	Sessions    *session.Store    // nil keeps no sessions

@@ -33,9 +33,10 @@ func (e *Engine) Delete(id string) error {
 
 // An origin says where a session comes from, if from another.
 type origin struct {
-	parent *Agent // that it works for
-	source *Agent // whose turns it inherits,
-	before int    // up to this one
+	parent *Agent   // that it works for
+	source *Agent   // whose turns it inherits,
+	before int      // up to this one
+	roots  []string // that it inherits
 }
 
 func (e *Engine) open(ctx context.Context, opts Options, from origin) (*Agent, error) {
@@ -61,7 +62,7 @@ func (e *Engine) open(ctx context.Context, opts Options, from origin) (*Agent, e
 	}
 	a.equip()
 	if err = errors.Join(a.settleDir(opts.Dir), a.choose(opts.Model)); err == nil {
-		err = a.permit(opts.Permissions)
+		err = errors.Join(a.settleWorkspace(), a.permit(opts.Permissions, from.roots))
 	}
 	if err == nil {
 		err = a.mount(slices.Concat(e.Features, opts.Features))
@@ -174,7 +175,7 @@ func (a *Agent) Fork(before int) (string, error) {
 	a.mu.Lock()
 	opts := Options{Dir: a.dir, Model: a.choice, Permissions: a.permissions}
 	a.mu.Unlock()
-	fork, err := a.engine.bare().open(a.ctx, opts, origin{source: a, before: before})
+	fork, err := a.engine.bare().open(a.ctx, opts, origin{source: a, before: before, roots: opts.Permissions.Roots})
 	if err != nil {
 		return "", err
 	}
@@ -203,10 +204,10 @@ func (a *Agent) relayNotices(label string) func(event.Event) {
 	}
 }
 
-// bare returns the engine for sessions that will do no work, and so need no servers started.
+// bare returns the engine for sessions that will do no work, and so need no servers or workspace.
 func (e *Engine) bare() *Engine {
 	bare := *e
-	bare.Features = nil
+	bare.Features, bare.Workspace = nil, ""
 	return &bare
 }
 
@@ -226,7 +227,7 @@ type Child struct {
 // nobody to ask. Its events are signalled here as [event.Child].
 func (a *Agent) Spawn(child Child) (*Agent, error) {
 	a.mu.Lock()
-	from := origin{parent: a, before: a.state.At.Turn + 1}
+	from := origin{parent: a, before: a.state.At.Turn + 1, roots: a.permissions.Roots}
 	if a.state.InTurn {
 		from.before--
 	}

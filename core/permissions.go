@@ -47,8 +47,9 @@ func Preset(mode sandbox.Mode) Permissions {
 	return Permissions{Mode: mode, Approval: Ask}
 }
 
-// permit settles the permissions of a run.
-func (a *Agent) permit(asked Permissions) error {
+// permit settles the permissions of a run. A root that is stored or inherited
+// was checked when it was added, and stands as it is even if it has gone since.
+func (a *Agent) permit(asked Permissions, inherited []string) (err error) {
 	defaults, stored := a.engine.Permissions, sandbox.Mode(a.state.Mode)
 	if ceiling := a.engine.Ceiling; ceiling != "" && !ceiling.Covers(stored) {
 		stored = ceiling
@@ -63,13 +64,36 @@ func (a *Agent) permit(asked Permissions) error {
 		Roots:    slices.Clone(a.state.Roots),
 	}
 	for _, root := range asked.Roots {
-		root, err := Directory(fspath.Abs(a.dir, root))
-		if err != nil {
-			return err
+		if !slices.Contains(a.state.Roots, root) && !slices.Contains(inherited, root) {
+			if root, err = Directory(fspath.Abs(a.dir, root)); err != nil {
+				return err
+			}
 		}
 		if root != a.dir && !slices.Contains(a.permissions.Roots, root) {
 			a.permissions.Roots = append(a.permissions.Roots, root)
 		}
+	}
+	return nil
+}
+
+// settleWorkspace finds the part of the session's directory that may be written to.
+func (a *Agent) settleWorkspace() error {
+	if a.parent != nil {
+		a.workspace = a.parent.workspace
+		return nil
+	}
+	written := a.engine.Workspace
+	if a.workspace = a.dir; written == "" {
+		return nil
+	}
+	narrower, err := fspath.Resolve(fspath.Abs(a.dir, written))
+	switch {
+	case err != nil:
+		return fmt.Errorf("cannot use sandbox-policy's workspaceRoot %s: %w", written, err)
+	case fspath.Within(narrower, a.dir):
+		a.workspace = narrower
+	default:
+		a.Notify(fmt.Sprintf("sandbox-policy's workspaceRoot %s is outside %s, so it has no effect; use -C or --add-dir", written, a.dir))
 	}
 	return nil
 }
@@ -143,11 +167,7 @@ func (a *Agent) effective() Permissions {
 }
 
 func (a *Agent) policy(p Permissions) sandbox.Policy {
-	workspace := a.dir
-	if narrower := a.engine.Workspace; fspath.Within(narrower, a.dir) {
-		workspace = narrower
-	}
-	return sandbox.Policy{Mode: p.Mode, Network: p.Network, Roots: slices.Concat([]string{workspace}, p.Roots)}
+	return sandbox.Policy{Mode: p.Mode, Network: p.Network, Roots: slices.Concat([]string{a.workspace}, p.Roots)}
 }
 
 // unloggedPermissions returns the events that bring the log up to date.

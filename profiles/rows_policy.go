@@ -25,12 +25,7 @@ func sandboxBackend(b *builder, configure config) error {
 func sandboxPolicy(b *builder, configure config) error {
 	var root string
 	err := configure(keys{"mode": &b.Engine.Permissions.Mode, "network": &b.Engine.Permissions.Network, "workspaceRoot": &root})
-	if err == nil && root != "" {
-		b.Engine.Workspace, err = fspath.Resolve(b.path(root))
-		if !fspath.Within(b.Engine.Workspace, b.Dir) {
-			b.Warn(fmt.Sprintf("sandbox-policy's workspaceRoot %s is outside %s, so it has no effect; use -C or --add-dir", root, b.Dir))
-		}
-	}
+	b.Engine.Workspace = fspath.ExpandHome(root, b.userHome)
 	return err
 }
 
