@@ -58,11 +58,11 @@ func Feature(config Config) core.Feature {
 		}
 		p, shared := core.Find[*pool](a.Base())
 		if shared {
-			return core.Parts{Handle: p, LateTools: p.tools}
+			return core.Parts{Handle: p, LateTools: p.toolsFor(a)}
 		}
 		p = &pool{owner: a}
 		p.add(config)
-		return core.Parts{Handle: p, LateTools: p.tools, Commands: p.commands, Close: p.close}
+		return core.Parts{Handle: p, LateTools: p.toolsFor(a), Commands: p.commands, Close: p.close}
 	}
 }
 

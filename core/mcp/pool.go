@@ -16,16 +16,16 @@ import (
 	"github.com/deepseek/deepseek/core/tool"
 )
 
-// A pool is the servers of one agent and its subagents.
+// A pool is the servers of one agent, and of those that are based on it.
 type pool struct {
 	owner   *core.Agent
 	secrets []string
 	clients []*client // by name; fixed once the owner is open
 
-	mu      sync.Mutex
-	settled bool
-	failed  bool // for want of a required server, which deserves another try
-	offered []tool.Tool
+	mu       sync.Mutex
+	settled  bool
+	failed   bool // for want of a required server, which deserves another try
+	listings []listing
 }
 
 func (p *pool) add(config Config) {
@@ -60,17 +60,29 @@ func (p *pool) each(f func(int, *client)) {
 	all.Wait()
 }
 
-func (p *pool) tools(ctx context.Context) ([]tool.Tool, error) { return p.await(ctx, 0) }
+// list waits for each server, for as long as patience if that is not zero.
+func (p *pool) list(ctx context.Context, patience time.Duration, revive bool) []listing {
+	listings := make([]listing, len(p.clients))
+	p.each(func(i int, c *client) { listings[i] = c.startup(ctx, cmp.Or(patience, c.StartupTimeout), revive) })
+	return listings
+}
+
+// toolsFor returns the late tools of an agent. A subagent's are its top agent's.
+func (p *pool) toolsFor(a *core.Agent) func(context.Context) ([]tool.Tool, error) {
+	return func(ctx context.Context) ([]tool.Tool, error) {
+		listings, err := p.await(ctx, 0)
+		return roster(listings, a.Top().State().Header.Tools), err
+	}
+}
 
 // await waits for the servers, once, and returns what they offer.
-func (p *pool) await(ctx context.Context, patience time.Duration) ([]tool.Tool, error) {
+func (p *pool) await(ctx context.Context, patience time.Duration) ([]listing, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.settled {
-		return p.offered, nil
+		return p.listings, nil
 	}
-	listings := make([]listing, len(p.clients))
-	p.each(func(i int, c *client) { listings[i] = c.startup(ctx, cmp.Or(patience, c.StartupTimeout), p.failed) })
+	listings := p.list(ctx, patience, p.failed)
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -90,8 +102,8 @@ func (p *pool) await(ctx context.Context, patience time.Duration) ([]tool.Tool, 
 			p.owner.Notify(fmt.Sprintf("going on without the MCP server %q: %v", l.Name, l.err))
 		}
 	}
-	p.offered, p.settled = roster(listings, p.owner.State().Header.Tools), true
-	return p.offered, nil
+	p.listings, p.settled = listings, true
+	return listings, nil
 }
 
 func (p *pool) commands() []core.Command {
@@ -99,7 +111,7 @@ func (p *pool) commands() []core.Command {
 		Name: "mcp", Description: "Show the state of each MCP server",
 		Run: func(ctx context.Context, _ string) (core.Outcome, error) {
 			if p.owner.Human() == nil { // Nobody is there to look again.
-				p.each(func(_ int, c *client) { c.startup(ctx, c.StartupTimeout, false) })
+				p.list(ctx, 0, false)
 			}
 			var lines []string
 			for _, c := range p.clients {

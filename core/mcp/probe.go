@@ -20,9 +20,8 @@ func Probe(ctx context.Context, a *core.Agent) []Health {
 		return nil
 	}
 	health := make([]Health, len(p.clients))
-	p.each(func(i int, c *client) {
-		l := c.startup(ctx, c.StartupTimeout, false)
-		health[i] = Health{c.Name, len(l.tools), l.err}
-	})
+	for i, l := range p.list(ctx, 0, false) {
+		health[i] = Health{l.Name, len(l.tools), l.err}
+	}
 	return health
 }

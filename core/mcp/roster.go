@@ -45,7 +45,7 @@ func roster(listings []listing, earlier []event.ToolSpec) []tool.Tool {
 			}
 			spec := event.ToolSpec{Name: name, Description: description(remote), Parameters: parameters(remote.InputSchema)}
 			if len(spec.Parameters) > maxSchema {
-				l.agent.Notify(fmt.Sprintf("going on without the tool %s, whose schema is larger than the limit of %s", name, text.Size(maxSchema)))
+				l.agent.Warn(fmt.Sprintf("going on without the tool %s, whose schema is larger than the limit of %s", name, text.Size(maxSchema)))
 				continue
 			}
 			tools[name] = l.tool(spec, remote.Name, readOnly(remote))
