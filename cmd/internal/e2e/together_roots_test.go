@@ -19,7 +19,6 @@ func TestAddedDirectoryMayGo(t *testing.T) {
 	w.api.Script(use(delegate("subagent", "help", false)), say("Helped."), say("Done."))
 	w.has(w.ok("exec", "resume", "--last", "--json", "delegate").results()[0], "Helped.")
 	w.begin("resume", "--last", "--add-dir", extra, "as the chat does in a fork")
-	w.slash("/rewind 1 conversation")
 	w.has(w.fails("exec", "--add-dir", extra, "hi").stderr, "name a directory that exists")
 }
 
