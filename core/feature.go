@@ -49,11 +49,14 @@ type Parts struct {
 	// Close is called when the agent's turns have ended, and before its processes are.
 	Close func()
 
-	// These two are called under the agent's lock, and may call none of its
-	// methods that take it. Fold sees every event, stored ones first; Limit
-	// narrows what the agent, and its subagents, may do.
-	Fold  func(event.Event)
+	// These are called under an agent's lock, and may call no method that takes it.
+
+	// Fold sees every event, stored ones first.
+	Fold func(event.Event)
+	// Limit narrows what the agent, and its subagents, may do.
 	Limit func(*Permissions)
+	// Cancelled is told when the user stops the agent or one below it, in a turn or not.
+	Cancelled func()
 }
 
 // A Requester gets one step's reply into the history.
@@ -131,15 +134,19 @@ func (a *Agent) changedNotes(history []*event.Message) []event.Data {
 		}
 	}
 	var changed []event.Data
-	for _, parts := range a.parts {
-		if parts.Notes == nil {
-			continue
-		}
-		for _, note := range parts.Notes() {
-			if last := told[note.Name]; last == nil && !note.Retraction || last != nil && last.Content.Text() != note.Text {
-				changed = append(changed, event.UserMessage{Message: event.NewContext(note.Name, note.Text)})
-			}
+	for _, note := range a.notes() {
+		if last := told[note.Name]; last == nil && !note.Retraction || last != nil && last.Content.Text() != note.Text {
+			changed = append(changed, event.UserMessage{Message: event.NewContext(note.Name, note.Text)})
 		}
 	}
 	return changed
+}
+
+func (a *Agent) notes() (notes []Note) {
+	for _, parts := range a.parts {
+		if parts.Notes != nil {
+			notes = append(notes, parts.Notes()...)
+		}
+	}
+	return notes
 }
