@@ -66,9 +66,7 @@ func (l *listing) cannotList(dir string) {
 }
 
 func (l *listing) rules(dir string, entries []fs.DirEntry) walk.Rules {
-	rules := walk.ReadRules(dir, entries)
-	// A project's .gitignore means the same before "git init" as after.
-	rules.Loose = slices.Contains(l.roots, dir)
+	rules := walk.ProjectRules(l.roots)(dir, entries)
 	if rules != (walk.Rules{}) {
 		l.mu.Lock()
 		defer l.mu.Unlock()

@@ -57,6 +57,16 @@ func ReadRules(dir string, entries []fs.DirEntry) Rules {
 	return rules
 }
 
+// ProjectRules is [ReadRules] for work in the given resolved directories, where
+// a .gitignore means the same before "git init" as after.
+func ProjectRules(projects []string) RuleSource {
+	return func(dir string, entries []fs.DirEntry) Rules {
+		rules := ReadRules(dir, entries)
+		rules.Loose = slices.Contains(projects, dir)
+		return rules
+	}
+}
+
 // Ignores are the patterns in force in one directory, as ripgrep would apply them.
 type Ignores struct {
 	dir      string // slashed, with a final slash

@@ -125,9 +125,10 @@ func TestGrepAgreesWithRipgrep(t *testing.T) {
 	var calls []llmtest.Call
 	var want [][]string
 	for tree := range 40 {
-		place := func() string { return fmt.Sprint("t", tree, "/", pick("a/ b/ a/b/ .h/ b/a/  ")) }
+		root := fmt.Sprint(w.root, "/t", tree) // In the session's directory, .gitignore would need no repository.
+		place := func() string { return fmt.Sprint(root, "/", pick("a/ b/ a/b/ .h/ b/a/  ")) }
 		w.write(place()+pick(".git/HEAD .git/HEAD other"), "")
-		w.write(fmt.Sprint("t", tree, "/", pick(".git/HEAD .git/HEAD other")), "")
+		w.write(fmt.Sprint(root, "/", pick(".git/HEAD .git/HEAD other")), "")
 		for range 4 {
 			var lines string
 			for range 3 {
@@ -138,7 +139,6 @@ func TestGrepAgreesWithRipgrep(t *testing.T) {
 		for range 25 {
 			w.write(place()+pick("x.go y.go x.txt y.txt z.md .env"), "all\n"+pick("foo Foo_bar 中foo foo٣ K\u212A a.b")+pick("\n \r\n \t\n "))
 		}
-		root := fmt.Sprint("t", tree)
 		for _, pattern := range []string{"all", pick(`\bfoo\b (?i)FOO|kk \w+\d$ [^\w\s] o\B ^\W*$ [[:upper:]]. \S{4,}\s`)} {
 			found := w.sh(fmt.Sprintf(`rg --no-config --crlf --line-number --regexp '%s' %s | cut -d: -f1,2`, pattern, root))
 			calls, want = append(calls, grep(pattern, root, "")), append(want, slices.Sorted(strings.FieldsSeq(found)))
@@ -155,4 +155,16 @@ func TestGrepAgreesWithRipgrep(t *testing.T) {
 		slices.Sort(got)
 		w.equal(got, want[i])
 	}
+}
+
+func TestGrepHeedsGitignoreWithoutARepository(t *testing.T) {
+	w := newWorld(t)
+	for _, dir := range []string{w.dir, w.root + "/extra"} {
+		w.write(dir+"/.gitignore", "*.log\n")
+		w.write(dir+"/sub/a.log", "needle")
+	}
+	w.write("sub/a", "needle")
+	const found = "Found 1 match\n\nsub/a\nLine 1: needle"
+	results := w.callsWith([]string{"--add-dir", "../extra"}, grep("needle", "", ""), grep("needle", "sub", ""), grep("needle", "../extra", ""))
+	w.equal(results, []string{found, found, "No matches found"})
 }

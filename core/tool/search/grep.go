@@ -89,7 +89,8 @@ func (q *query) findFiles(ctx context.Context, include string, candidate func(re
 	wants := func(e walk.Entry) bool {
 		return !e.Hidden() || include != "" && (!e.IsDir() || namesHidden(include, e.Name()))
 	}
-	q.walk(ctx, walk.ReadRules, wants, func(e walk.Entry) { candidate(e.Relative) })
+	rules := walk.ProjectRules(append([]string{q.call.Dir}, q.call.Scope.Roots...))
+	q.walk(ctx, rules, wants, func(e walk.Entry) { candidate(e.Relative) })
 }
 
 // namesHidden reports whether a glob spells out the dot that hides a directory.
