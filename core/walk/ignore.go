@@ -25,7 +25,7 @@ const (
 // Rules are one directory's ignore files. Checkpoints store them.
 type Rules struct {
 	// Repository marks the top of one. Git's files count only from there down,
-	// unless Loose is set here or above.
+	// or from the top of a project, which Loose marks.
 	Repository bool                `json:"repository,omitzero"`
 	Loose      bool                `json:"loose,omitzero"`
 	Files      [ignoreKinds]string `json:"files"`
@@ -81,13 +81,25 @@ type ignorePattern struct {
 	negated bool
 }
 
-// Above returns the patterns in force in the parent of root.
+// Above returns the patterns that root inherits. Those of a kind that ignores root
+// itself are dropped: whoever starts there wants what it holds.
 func Above(root string, rules RuleSource) *Ignores {
 	parent := filepath.Dir(root)
 	if parent == root {
 		return &Ignores{}
 	}
-	return Above(parent, rules).Enter(parent, rules(parent, nil))
+	ig := Above(parent, rules).Enter(parent, rules(parent, nil))
+	ig.dropIgnoring(filepath.Base(root), true)
+	return ig
+}
+
+// dropIgnoring forgets each kind of pattern that ignores a name in the directory.
+func (ig *Ignores) dropIgnoring(name string, isDir bool) {
+	for kind, patterns := range ig.patterns {
+		if verdict(patterns, ig.dir+name, name, isDir) == Ignored {
+			ig.patterns[kind] = nil
+		}
+	}
 }
 
 // Enter returns the patterns in force in a subdirectory that has the given rules.
@@ -97,6 +109,10 @@ func (ig *Ignores) Enter(dir string, rules Rules) *Ignores {
 	inner.heedsGit = ig.heedsGit || rules.Repository || rules.Loose
 	if rules.Repository {
 		inner.patterns[gitIgnore], inner.patterns[gitExclude] = nil, nil
+	}
+	if rules.Loose { // Nor can a project be emptied from outside, as by "*" with "!*/".
+		const anyFile = "\x00.\x00" // Only wildcards match it.
+		inner.dropIgnoring(anyFile, false)
 	}
 	for kind, content := range rules.Files {
 		if content != "" && (kind < gitIgnore || inner.heedsGit) {
@@ -120,18 +136,25 @@ const (
 func (ig *Ignores) Judge(name string, isDir bool) Verdict {
 	path := ig.dir + name
 	for _, patterns := range ig.patterns {
-		for _, p := range slices.Backward(patterns) {
-			subject := name
-			if p.base != "" {
-				subject = path[len(p.base):]
-			}
-			switch {
-			case p.dirOnly && !isDir || !doublestar.MatchUnvalidated(p.glob, subject):
-			case p.negated:
-				return Excepted
-			default:
-				return Ignored
-			}
+		if v := verdict(patterns, path, name, isDir); v != Unmentioned {
+			return v
+		}
+	}
+	return Unmentioned
+}
+
+func verdict(patterns []ignorePattern, path, name string, isDir bool) Verdict {
+	for _, p := range slices.Backward(patterns) {
+		subject := name
+		if p.base != "" {
+			subject = path[len(p.base):]
+		}
+		switch {
+		case p.dirOnly && !isDir || !doublestar.MatchUnvalidated(p.glob, subject):
+		case p.negated:
+			return Excepted
+		default:
+			return Ignored
 		}
 	}
 	return Unmentioned

@@ -151,3 +151,19 @@ func TestRewindWaitsForBackgroundWork(t *testing.T) {
 	w.eventually("the job's end", func() bool { return !alive() })
 	chat.quit()
 }
+
+func TestRewindInAProjectThatIsIgnoredFromAbove(t *testing.T) {
+	for name, outer := range map[string]string{"everything": "*", "every file": "*\n!*/", "its contents": "/project/*", "its name": "project\nf\nnew"} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.keepCheckpoints("")
+			w.write("../.git/HEAD", "")
+			w.write("../.gitignore", outer)
+			w.sh("mkdir sub; echo '*.log' >.gitignore; echo needle | tee sub/f sub/x.log")
+			const found = "Found 1 match\n\nsub/f\nLine 1: needle"
+			w.equal(w.calls(grep("needle", "", ""), grep("needle", "sub", ""), bash("rm sub/f; touch new new.log"))[:2], []string{found, found})
+			w.has(w.rewind("1 files"), "changing 2 files")
+			w.equal(w.sh("ls; cat sub/f"), "new.log\nsub\nneedle\n")
+		})
+	}
+}
