@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/git/gitdir"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -16,11 +17,7 @@ func Branch(dir string) string {
 	if dir == "" {
 		return ""
 	}
-	top := fspath.ProjectRoot(dir)
-	data := filepath.Join(top, ".git")
-	if link, err := text.ReadRegular(data, maxSize); err == nil { // A worktree's is elsewhere.
-		data = fspath.Abs(top, strings.TrimSpace(strings.TrimPrefix(link, "gitdir:")))
-	}
+	data := gitdir.Private(fspath.ProjectRoot(dir))
 	head, _ := text.ReadRegular(filepath.Join(data, "HEAD"), maxSize) // Without one there is no branch.
 	branch, attached := strings.CutPrefix(strings.TrimSpace(head), "ref: refs/heads/")
 	if !attached || branch == ".invalid" { // the placeholder of a repository that uses reftable

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/deepseek/deepseek/core/atomicfile"
 	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/git/gitdir"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -167,7 +167,7 @@ func linkedGitDir(dotGit string) (dir string, genuine bool) {
 		return target
 	}
 	top := filepath.Dir(dotGit)
-	private := follow(top, cmp.Or(strings.TrimPrefix(smallFile(dotGit), "gitdir:"), dotGit))
+	private := gitdir.Private(top)
 	if smallFile(filepath.Join(private, "HEAD")) == "" {
 		return "", false
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/deepseek/deepseek/core/git/gitdir"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -44,15 +45,21 @@ func ReadRules(dir string, entries []fs.DirEntry) Rules {
 		}
 		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
 	}
+	read := func(path string) (content string) {
+		if file, err := text.OpenRegular(path); err == nil { // Unreadable, it ignores nothing.
+			defer file.Close()
+			content, _ = text.ReadKeepingMixed(file, maxSize)
+		}
+		return content
+	}
 	rules := Rules{Repository: has(".git")}
-	for kind, name := range [ignoreKinds]string{".rgignore", ".ignore", ".gitignore", ".git/info/exclude"} {
-		if first, _, _ := strings.Cut(name, "/"); !has(first) {
-			continue
+	for kind, name := range [...]string{rgIgnore: ".rgignore", plainIgnore: ".ignore", gitIgnore: ".gitignore"} {
+		if has(name) {
+			rules.Files[kind] = read(filepath.Join(dir, name))
 		}
-		if file, err := text.OpenRegular(filepath.Join(dir, name)); err == nil { // Unreadable, it ignores nothing.
-			rules.Files[kind], _ = text.ReadKeepingMixed(file, maxSize)
-			_ = file.Close()
-		}
+	}
+	if rules.Repository {
+		rules.Files[gitExclude] = read(filepath.Join(gitdir.Common(dir), "info", "exclude"))
 	}
 	return rules
 }

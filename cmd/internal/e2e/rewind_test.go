@@ -167,3 +167,20 @@ func TestRewindInAProjectThatIsIgnoredFromAbove(t *testing.T) {
 		})
 	}
 }
+
+func TestRewindHeedsExcludesKeptElsewhere(t *testing.T) {
+	for name, script := range map[string]string{
+		"worktree": "git init -q ../main; cd ../main; git -c user.name=t -c user.email=t@example.com commit -q --allow-empty -m first; git worktree add -q ../project",
+		"separate": "mkdir ../main; git init -q --separate-git-dir ../main/.git",
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.keepCheckpoints("")
+			w.sh(script)
+			w.write("../main/.git/info/exclude", "/notes\n")
+			w.calls(bash("touch made notes"))
+			w.rewind("1 files")
+			w.equal(w.sh("ls"), "notes\n")
+		})
+	}
+}
