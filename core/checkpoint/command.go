@@ -102,22 +102,22 @@ func count(changes []Change) string {
 	return text.Count(n, "file", "files")
 }
 
-// describe gives changes a line each, starting with those that might surprise.
+// describe gives changes a line each, starting with those that might surprise, and ending with what is left.
 func (c *Checkpoints) describe(changes []Change) string {
 	const most = 40
-	var surprising, plain []string
+	var surprising, plain, left []string
 	for _, change := range changes {
 		name := text.Printable(text.Valid(strings.ReplaceAll(fspath.Relative(c.agent.Dir(), change.Path), "\n", `\n`)))
 		switch line := fmt.Sprintf("\n  %-6s  %s", change.Action, name); {
+		case !change.made():
+			left = append(left, line+" ("+change.Why+")")
 		case change.Edited:
 			surprising = append(surprising, line+" (edited outside the agent's turns)")
-		case change.Why != "":
-			surprising = append(surprising, line+" ("+change.Why+")")
 		default:
 			plain = append(plain, line)
 		}
 	}
-	lines := append(surprising, plain...)
+	lines := slices.Concat(surprising, plain, left)
 	if len(lines) > most {
 		lines = append(lines[:most], fmt.Sprintf("\n  and %d more", len(lines)-most))
 	}

@@ -112,22 +112,26 @@ func (l *listing) describe(found walk.Entry) (entry, int64) {
 		}
 	case !info.Mode().IsRegular():
 	case info.Size() > int64(l.FileBytes):
-		e.kind = oversize
+		e.state = state{kind: oversize, content: stampOf(info)}
 	default:
-		e.state, e.stamp = state{kind: regular, mode: mode}, stampOf(info, l.Time)
+		e.state = state{kind: regular, mode: mode}
+		if settled(info, l.Time) {
+			e.stamp = stampOf(info)
+		}
 		return e, info.Size()
 	}
 	return e, 0
 }
 
-func stampOf(info fs.FileInfo, now time.Time) string {
+func settled(info fs.FileInfo, now time.Time) bool {
+	_, changed, _ := inode(info)
+	return max(changed, info.ModTime().UnixNano()) <= now.Add(-settling).UnixNano()
+}
+
+func stampOf(info fs.FileInfo) string {
 	number, changed, _ := inode(info)
-	modified := info.ModTime().UnixNano()
-	if max(changed, modified) > now.Add(-settling).UnixNano() {
-		return ""
-	}
 	stamp := strconv.AppendUint(make([]byte, 0, 64), number, 32)
-	for _, n := range []int64{info.Size(), modified, changed} {
+	for _, n := range []int64{info.Size(), info.ModTime().UnixNano(), changed} {
 		stamp = strconv.AppendInt(append(stamp, '.'), n, 32)
 	}
 	return string(stamp)

@@ -59,8 +59,8 @@ func planRestore(present, target *snapshot) plan {
 func differences(from, to map[string]entry) []step {
 	paths := map[string]bool{}
 	for _, side := range []map[string]entry{from, to} {
-		for path, e := range side {
-			if from[path].state != to[path].state || e.kind == oversize {
+		for path := range side {
+			if from[path].state != to[path].state {
 				paths[path] = true
 			}
 		}

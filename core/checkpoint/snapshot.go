@@ -28,7 +28,7 @@ const (
 type state struct {
 	kind    kind
 	mode    fs.FileMode
-	content string // a file's hash, or a link's target
+	content string // a file's hash, a link's target, or the stamp of what is not kept
 }
 
 func (s state) skipped() bool { return s.kind == oversize || s.kind == excluded }

@@ -37,7 +37,7 @@ func TestRewindFiles(t *testing.T) {
 	w.nextTurn("Write more", write("f", "three"))
 
 	w.has(w.rewind(""), "Do it  [files saved]\n", "Only look\n", "Write more  [files saved]\n")
-	w.equal(w.rewind("2 preview"), "Going back to before turn 2 would change 1 file.\n  leave   big (too big to keep)\n  delete  f\n")
+	w.equal(w.rewind("2 preview"), "Going back to before turn 2 would change 1 file.\n  delete  f\n")
 	w.has(w.rewind("1 files"), "changing 5 files", "write   a (edited outside the agent's turns)\n", "write   c\n", "delete  d/e\n")
 	w.equal(w.sh("ls; cat a ../extra/b c"), "a\nbig\nc\nx.log\none\none\ngone\n")
 
@@ -183,4 +183,15 @@ func TestRewindHeedsExcludesKeptElsewhere(t *testing.T) {
 			w.equal(w.sh("ls"), "notes\n")
 		})
 	}
+}
+
+func TestPreviewPutsRealChangesFirst(t *testing.T) {
+	w := newWorld(t)
+	w.keepCheckpoints("maxFileBytes: 100")
+	w.sh("for i in $(seq 41); do seq 100 >big$i; done")
+	w.calls(bash("touch new; echo >>big7"))
+	const opening = "Going back to before turn 1 would change 1 file.\n  delete  new\n"
+	w.equal(w.rewind("1 preview"), opening+"  leave   big7 (too big to keep)\n")
+	w.sh("echo | tee -a big*")
+	w.has(w.rewind("1 preview"), opening, "and 2 more")
 }
