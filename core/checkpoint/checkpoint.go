@@ -121,12 +121,17 @@ func (c *Checkpoints) guard(a *core.Agent) tool.Middleware {
 	harmless := []tool.Kind{tool.KindRead, tool.KindSearch, tool.KindFetch, tool.KindPlan}
 	return func(next tool.Runner) tool.Runner {
 		return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
+			view := a.Describe(call.Name, call.Arguments)
+			var paths []string
+			for _, path := range view.Paths { // A view leaves "~" as it was written.
+				paths = append(paths, call.Scope.Abs(call.Dir, fspath.Relative(call.Dir, path)))
+			}
 			switch {
-			case slices.Contains(harmless, a.Describe(call.Name, call.Arguments).Kind):
+			case slices.Contains(harmless, view.Kind):
 			case call.Scope.Mode == sandbox.ReadOnly:
-				call.Host = watchfulHost{call.Host, c}
+				call.Host = watchfulHost{call.Host, c, paths}
 			default:
-				c.beforeChange(ctx)
+				c.beforeChange(ctx, paths)
 				if ctx.Err() != nil {
 					return tool.Result{}, ctx.Err()
 				}
@@ -140,6 +145,7 @@ func (c *Checkpoints) guard(a *core.Agent) tool.Middleware {
 type watchfulHost struct {
 	tool.Host
 	checkpoints *Checkpoints
+	paths       []string
 }
 
 func (h watchfulHost) Permit(ctx context.Context, approval tool.Approval) (*sandbox.Scope, error) {
@@ -147,17 +153,27 @@ func (h watchfulHost) Permit(ctx context.Context, approval tool.Approval) (*sand
 	if err != nil {
 		return nil, err
 	}
-	h.checkpoints.beforeChange(ctx)
+	h.checkpoints.beforeChange(ctx, h.paths)
 	return scope, ctx.Err()
 }
 
-func (c *Checkpoints) beforeChange(ctx context.Context) {
+// beforeChange saves the workspace, once a turn, and the files that a call names.
+func (c *Checkpoints) beforeChange(ctx context.Context, paths []string) {
 	c.working.Lock()
 	defer c.working.Unlock()
 	t, ok := c.current()
-	if !ok || t.Turn == c.tried {
-		return
+	if ok && t.Turn != c.tried {
+		c.takeSnapshot(ctx, t)
 	}
+	if ok && c.taken && len(paths) > 0 {
+		w := c.workspace()
+		if err := w.store.use(ctx, func() error { return w.keepNamed(t.key+named, paths) }); err != nil && ctx.Err() == nil {
+			c.agent.Notify("a file was not saved before its edit, so /rewind cannot restore it if it is ignored: " + err.Error())
+		}
+	}
+}
+
+func (c *Checkpoints) takeSnapshot(ctx context.Context, t turn) {
 	err := c.workspace().snapshotAs(ctx, t.key+before)
 	if ctx.Err() != nil {
 		return

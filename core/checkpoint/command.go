@@ -113,6 +113,8 @@ func (c *Checkpoints) describe(changes []Change) string {
 			left = append(left, line+" ("+change.Why+")")
 		case change.Edited:
 			surprising = append(surprising, line+" (edited outside the agent's turns)")
+		case change.Why != "":
+			surprising = append(surprising, line+" ("+change.Why+")")
 		default:
 			plain = append(plain, line)
 		}

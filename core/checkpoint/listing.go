@@ -76,7 +76,7 @@ func (l *listing) rules(dir string, entries []fs.DirEntry) walk.Rules {
 }
 
 func (l *listing) visit(found walk.Entry) bool {
-	e, size := l.describe(found)
+	e, size := l.describe(found, l.Time)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.entries = append(l.entries, e)
@@ -93,9 +93,9 @@ func (l *listing) visit(found walk.Entry) bool {
 }
 
 // describe returns an entry, and how many bytes it will take to keep.
-func (l *listing) describe(found walk.Entry) (entry, int64) {
+func (w workspace) describe(found walk.Entry, now time.Time) (entry, int64) {
 	e := entry{path: found.Path, state: state{kind: excluded}}
-	if found.Verdict == walk.Ignored || found.VersionControl() || fspath.Within(e.path, l.Home) || l.scope.CheckRead(e.path) != nil {
+	if found.Verdict == walk.Ignored || found.VersionControl() || fspath.Within(e.path, w.Home) || w.scope.CheckRead(e.path) != nil {
 		return e, 0
 	}
 	info, err := found.Info()
@@ -111,11 +111,11 @@ func (l *listing) describe(found walk.Entry) (entry, int64) {
 			e.state = state{kind: link, content: target}
 		}
 	case !info.Mode().IsRegular():
-	case info.Size() > int64(l.FileBytes):
+	case info.Size() > int64(w.FileBytes):
 		e.state = state{kind: oversize, content: stampOf(info)}
 	default:
 		e.state = state{kind: regular, mode: mode}
-		if settled(info, l.Time) {
+		if settled(info, now) {
 			e.stamp = stampOf(info)
 		}
 		return e, info.Size()

@@ -32,6 +32,9 @@ func planRestore(present, target *snapshot) plan {
 	for _, s := range differences(present.entries, target.entries) {
 		if present.covers(s.path, s.to.kind == directory) && target.covers(s.path, s.from.kind == directory) && !unmade[filepath.Dir(s.path)] {
 			steps = append(steps, s)
+			if s.to.kind != absent {
+				stays(s.path) // A named file may be younger than the snapshot.
+			}
 			continue
 		}
 		unmade[s.path] = s.to.kind == directory && s.from.kind != directory
@@ -41,7 +44,7 @@ func planRestore(present, target *snapshot) plan {
 		switch {
 		case s.from.kind == oversize || s.to.kind == oversize:
 			p.left = append(p.left, Change{Path: s.path, Action: Leave, Why: "too big to keep"})
-		case s.to.kind != absent && !s.to.skipped() && !unmade[filepath.Dir(s.path)]:
+		case s.to.kind != absent && !unmade[filepath.Dir(s.path)]:
 			p.left = append(p.left, Change{Path: s.path, Action: Leave, Why: "ignored or out of reach"})
 		}
 	}

@@ -53,6 +53,15 @@ func (c *Checkpoints) restores() (keys []string) {
 	return keys
 }
 
+// keys returns those of the session's restores and turns.
+func (c *Checkpoints) keys() []string {
+	keys := c.restores()
+	for _, t := range c.history() {
+		keys = append(keys, t.key)
+	}
+	return keys
+}
+
 func restoreKey(session string, at time.Time) string {
 	return fmt.Sprintf("%s-%020d", nameFor(session), at.UnixNano())
 }
@@ -104,13 +113,10 @@ func (c *Checkpoints) find(target Target) (record, error) {
 // editedOutside returns the paths that changed, from one snapshot to another,
 // at a time when neither a turn nor a restore is known to have been at work.
 func (c *Checkpoints) editedOutside(from, present record) (map[string]bool, error) {
-	store, keys := c.store(), c.restores()
-	for _, t := range c.history() {
-		keys = append(keys, t.key)
-	}
+	store := c.store()
 	type span struct{ start, end record }
 	spans := []span{{present, present}}
-	for _, key := range keys {
+	for _, key := range c.keys() {
 		start, err := store.load(key + before)
 		if err != nil || start.Roots == nil || start.Time.Before(from.Time) {
 			continue

@@ -27,7 +27,7 @@ type Change struct {
 	Path   string // absolute; it may hold anything
 	Action Action
 	Edited bool   // it was changed outside the agent's turns, most likely by the user
-	Why    string // it is left
+	Why    string // it is left, or is restored though ignored
 }
 
 // What says what to take back.
@@ -51,6 +51,7 @@ type Result struct {
 type restore struct {
 	plan
 	present record
+	named   record // the present of the files that only their naming brought in
 	changes []Change
 }
 
@@ -91,20 +92,30 @@ func (c *Checkpoints) withStore(ctx context.Context, f func(workspace) error) er
 }
 
 func (c *Checkpoints) prepare(ctx context.Context, w workspace, to record) (r restore, err error) {
+	const notSaved = "nothing was restored, as the files could not be saved first: %w"
 	if to.Roots == nil {
 		return r, nil
 	}
 	if r.present, err = w.capture(ctx); err != nil {
-		return r, fmt.Errorf("nothing was restored, as the files could not be saved first: %w", err)
+		return r, fmt.Errorf(notSaved, err)
 	}
 	present, presentErr := w.store.open(r.present)
 	target, targetErr := w.store.open(to)
 	edited, err := c.editedOutside(to, r.present)
-	if err = cmp.Or(presentErr, targetErr, err); err != nil {
+	originals, originalsErr := c.originals(to.Time)
+	if err = cmp.Or(presentErr, targetErr, originalsErr, err); err != nil {
 		return r, err
+	}
+	if r.named, err = w.widen(present, target, originals); err != nil {
+		return r, fmt.Errorf(notSaved, err)
 	}
 	r.plan = planRestore(present, target)
 	r.changes = r.plan.changes(edited)
+	for i, change := range r.changes {
+		if change.made() && slices.Contains(r.named.Roots, rawPath(change.Path)) {
+			r.changes[i].Why = "ignored, but the agent edited it"
+		}
+	}
 	return r, nil
 }
 
@@ -157,7 +168,7 @@ func (c *Checkpoints) carryOut(ctx context.Context, w workspace, r restore, next
 		ways[restoreKey(next, now)] = r.present
 	}
 	for key, way := range ways {
-		if err := w.store.save(key+before, way); err != nil {
+		if err := cmp.Or(w.store.save(key+named, r.named), w.store.save(key+before, way)); err != nil {
 			return fmt.Errorf("nothing was restored, as the way back could not be saved: %w", err)
 		}
 	}

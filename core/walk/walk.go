@@ -27,8 +27,11 @@ type Entry struct {
 func (e Entry) Hidden() bool { return e.Verdict != Excepted && strings.HasPrefix(e.Name(), ".") }
 
 // VersionControl reports whether the entry is a version control system's own data.
-func (e Entry) VersionControl() bool {
-	return slices.Contains([]string{".git", ".svn", ".hg", ".bzr", ".jj", ".sl"}, e.Name())
+func (e Entry) VersionControl() bool { return VersionControl(e.Name()) }
+
+// VersionControl reports whether a version control system keeps its data under that name.
+func VersionControl(name string) bool {
+	return slices.Contains([]string{".git", ".svn", ".hg", ".bzr", ".jj", ".sl"}, name)
 }
 
 // A Walker says what to do on a walk. Its functions are called concurrently.

@@ -195,3 +195,41 @@ func TestPreviewPutsRealChangesFirst(t *testing.T) {
 	w.sh("echo | tee -a big*")
 	w.has(w.rewind("1 preview"), opening, "and 2 more")
 }
+
+func TestRewindRestoresIgnoredFilesThatEditsNamed(t *testing.T) {
+	w := newWorld(t)
+	w.keepCheckpoints("")
+	w.sh("printf '*.cfg\nbuild\n' >.gitignore; mkdir build; echo one | tee local.cfg build/a other.cfg lost.cfg; ln -s local.cfg link")
+	w.calls(bash("echo two >other.cfg; rm lost.cfg; mkdir late; echo one >late/a.cfg"))
+	w.nextTurn("Edit", read("link"), write("link", "two\n"), write("link", "three\n"), read("build/a"), write("build/a", "two\n"),
+		write("new/b.cfg", "two\n"), read("late/a.cfg"), write("late/a.cfg", "two\n"))
+	w.nextTurn("Again", read("local.cfg"), write("local.cfg", "four\n"))
+	const files = "cat local.cfg build/a late/a.cfg other.cfg; ls -d new/* 2>/dev/null || true"
+
+	w.has(w.rewind("1 files"), "changing 4 files", "write   local.cfg (ignored, but the agent edited it)\n", "leave   lost.cfg")
+	w.equal(w.sh(files), "one\none\none\ntwo\n")
+	w.equal(w.exists("new"), false)
+	w.write("local.cfg", "mine\n")
+	w.rewind("undo")
+	w.equal(w.sh(files), "four\ntwo\ntwo\ntwo\nnew/b.cfg\n")
+	w.rewind("undo")
+	w.equal(w.read("local.cfg"), "mine\n")
+	w.rewind("3 files")
+	w.equal(w.read("local.cfg"), "three\n")
+	w.sh("rm -r build")
+	w.has(w.rewind("1 files"), "leave   build/a")
+}
+
+func TestRewindOnlyNamesEditedFilesThatItMayNotKeep(t *testing.T) {
+	w := newWorld(t)
+	w.dir = w.home
+	w.keepCheckpoints("")
+	var calls []llmtest.Call
+	for _, path := range []string{"~/.ssh/id", ".git/description", ".dsh/notes", "../outside"} {
+		w.write(strings.TrimPrefix(path, "~/"), "marked")
+		calls = append(calls, read(path), write(path, "marked again"))
+	}
+	w.callsWith([]string{"--sandbox", "danger-full-access"}, calls...)
+	w.has(w.rewind("1 files"), "changing 0 files", "leave   .ssh/id", "leave   .git/description", "leave   .dsh/notes", "/outside (")
+	w.equal(w.sh("grep -rh marked .dsh/checkpoints || true"), "")
+}

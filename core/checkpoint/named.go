@@ -1,0 +1,120 @@
+package checkpoint
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/walk"
+)
+
+// named ends the name of a record whose roots are single files, ignored or not:
+// those that a turn's edit calls named, or that a restore changed, as they were just before.
+const named = ".named"
+
+// keepNamed adds files to the record of that name, unless it has them already.
+func (w workspace) keepNamed(name string, paths []string) error {
+	r, err := w.store.load(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		r.Time = time.Now()
+	} else if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		if path, err := fspath.Resolve(path); err == nil && !slices.Contains(r.Roots, rawPath(path)) {
+			if _, err := w.addFile(&r, path); err != nil {
+				return err
+			}
+		}
+	}
+	return w.store.save(name, r)
+}
+
+// addFile adds one file to a record. Of one that may not be kept, it adds only the stamp.
+func (w workspace) addFile(r *record, path string) (state, error) {
+	r.Roots = append(r.Roots, rawPath(path))
+	info, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return state{}, nil
+	}
+	e := entry{path: path, state: state{kind: excluded}}
+	if err == nil && info.Mode().IsRegular() && w.reaches(path) {
+		e, _ = w.describe(walk.Entry{DirEntry: fs.FileInfoToDirEntry(info), Path: path}, r.Time)
+	}
+	if err == nil && e.kind == excluded {
+		e.content = stampOf(info)
+	}
+	if e.kind == regular {
+		if err := w.keep(&e); err != nil {
+			return state{}, err
+		}
+	}
+	chunks, err := w.store.putEntries([]entry{e})
+	r.Chunks = append(r.Chunks, chunks...)
+	return e.state, err
+}
+
+// reaches reports whether a path is in a root, and not in a version control system's data.
+func (w workspace) reaches(path string) bool {
+	return slices.ContainsFunc(w.roots, func(root string) bool {
+		return fspath.Within(path, root) && !slices.ContainsFunc(strings.Split(path[len(root):], string(filepath.Separator)), walk.VersionControl)
+	})
+}
+
+// originals returns each file that has been named since a moment, as it was when that first happened.
+func (c *Checkpoints) originals(since time.Time) (map[string]state, error) {
+	store := c.store()
+	var records []record
+	for _, key := range c.keys() {
+		if r, err := store.load(key + named); err == nil && !r.Time.Before(since) {
+			records = append(records, r)
+		}
+	}
+	slices.SortFunc(records, func(a, b record) int { return b.Time.Compare(a.Time) })
+	originals := map[string]state{}
+	for _, r := range records {
+		entries, err := store.entries(r.Chunks)
+		if err != nil {
+			return nil, err
+		}
+		for _, path := range r.Roots {
+			originals[string(path)] = entries[string(path)].state
+		}
+	}
+	return originals, nil
+}
+
+// widen adds to two snapshots the named files that either left out, if they
+// differ. It returns the record of what those are now.
+func (w workspace) widen(present, target *snapshot, originals map[string]state) (record, error) {
+	now := record{Time: present.Time}
+	for path, to := range originals {
+		hasPresent, hasTarget := present.covers(path, false), target.covers(path, false)
+		if hasPresent && hasTarget || target.entries[path].kind == oversize {
+			continue
+		}
+		from, err := w.addFile(&now, path)
+		if err != nil {
+			return now, err
+		}
+		if hasPresent {
+			from = present.entries[path].state
+		} else if hasTarget {
+			to = target.entries[path].state
+		}
+		if from == to {
+			continue
+		}
+		dir := filepath.Dir(path)
+		if info, err := os.Lstat(dir); from.kind == absent && target.entries[dir].kind != directory && (err != nil || !info.IsDir()) {
+			from.kind = excluded // There will be nowhere to put it.
+		}
+		present.entries[path], target.entries[path] = entry{path: path, state: from}, entry{path: path, state: to}
+	}
+	return now, nil
+}
