@@ -233,3 +233,14 @@ func TestRewindOnlyNamesEditedFilesThatItMayNotKeep(t *testing.T) {
 	w.has(w.rewind("1 files"), "changing 0 files", "leave   .ssh/id", "leave   .git/description", "leave   .dsh/notes", "/outside (")
 	w.equal(w.sh("grep -rh marked .dsh/checkpoints || true"), "")
 }
+
+func TestRewindKeepsChangesFromBeforeTheFirstSnapshot(t *testing.T) {
+	w := newWorld(t)
+	w.keepCheckpoints("")
+	w.write("f", "one")
+	w.calls(read("f"))
+	w.write("f", "mine")
+	w.nextTurn("Write", write("g", ""))
+	w.rewind("1 files")
+	w.equal(w.sh("ls; cat f"), "f\nmine")
+}
