@@ -24,21 +24,51 @@ func withoutMetadata(source []byte) (picture []byte, orientation int) {
 
 const jpegStart, pngStart = "\xff\xd8", "\x89PNG\r\n\x1a\n"
 
+// plainJPEG finds markers as decoders do, and stops at the end of the first image:
+// phones append further ones, and videos, with notes of their own.
 func plainJPEG(source []byte) (picture []byte, orientation int) {
-	const heading, exifOrXMP, iptc, scan = 4, 0xe1, 0xed, 0xda
+	const heading, escape, firstRestart, lastRestart, endOfImage, exifOrXMP = 4, 0xff, 0xd0, 0xd7, 0xd9, 0xe1
 	kept, rest := append(make([]byte, 0, len(source)), jpegStart...), source[len(jpegStart):]
 	orientation = asStored
-	for len(rest) >= heading && rest[0] == 0xff && rest[1] != 0xff && rest[1] != scan {
-		end := min(max(2+int(binary.BigEndian.Uint16(rest[2:])), heading), len(rest))
-		if exif, ok := bytes.CutPrefix(rest[heading:end], []byte("Exif\x00\x00")); ok && rest[1] == exifOrXMP {
-			orientation = orientationIn(exif)
+	for {
+		at := bytes.IndexByte(rest, escape)
+		if at < 0 || at == len(rest)-1 {
+			return append(kept, rest...), orientation
 		}
-		if rest[1] != exifOrXMP && rest[1] != iptc {
-			kept = append(kept, rest[:end]...)
+		kept, rest = append(kept, rest[:at]...), rest[at:]
+		switch marker := rest[1]; {
+		case marker == endOfImage:
+			return append(kept, rest[:2]...), orientation
+		case marker == escape: // padding
+			rest = rest[1:]
+		case marker == 0 || firstRestart <= marker && marker <= lastRestart || len(rest) < heading: // No length follows.
+			kept, rest = append(kept, rest[:2]...), rest[2:]
+		default:
+			end := min(max(2+int(binary.BigEndian.Uint16(rest[2:])), heading), len(rest))
+			if exif, ok := bytes.CutPrefix(rest[heading:end], []byte("Exif\x00\x00")); ok && marker == exifOrXMP {
+				orientation = orientationIn(exif)
+			}
+			if drawsJPEG(marker, rest[heading:end]) {
+				kept = append(kept, rest[:end]...)
+			}
+			rest = rest[end:]
 		}
-		rest = rest[end:]
 	}
-	return append(kept, rest...), orientation
+}
+
+// drawsJPEG reports whether a segment bears on how the picture looks. Of comments
+// and applications' segments, only those that describe its colours do.
+func drawsJPEG(marker byte, body []byte) bool {
+	const jfif, profile, adobe = 0xe0, 0xe2, 0xee
+	switch marker {
+	case jfif:
+		return bytes.HasPrefix(body, []byte("JFIF\x00"))
+	case profile:
+		return bytes.HasPrefix(body, []byte("ICC_PROFILE\x00"))
+	case adobe:
+		return bytes.HasPrefix(body, []byte("Adobe"))
+	}
+	return marker < jfif
 }
 
 // orientationIn looks through the first directory of a TIFF structure.
@@ -71,6 +101,9 @@ func plainPNG(source []byte) []byte {
 		note := slices.Contains([]string{"eXIf", "iTXt", "tEXt", "zTXt"}, string(rest[4:8]))
 		if rest[4]&optionalBit == 0 || !note && crc32.ChecksumIEEE(rest[4:end-4]) == binary.BigEndian.Uint32(rest[end-4:]) {
 			kept = append(kept, rest[:end]...)
+		}
+		if string(rest[4:8]) == "IEND" {
+			return kept
 		}
 		rest = rest[end:]
 	}
