@@ -110,11 +110,17 @@ func (w workspace) widen(present, target *snapshot, originals map[string]state) 
 		if from == to {
 			continue
 		}
-		dir := filepath.Dir(path)
-		if info, err := os.Lstat(dir); from.kind == absent && target.entries[dir].kind != directory && (err != nil || !info.IsDir()) {
-			from.kind = excluded // There will be nowhere to put it.
+		if from.kind == absent && !w.hasPlaceFor(path, target) {
+			from.kind = excluded
 		}
 		present.entries[path], target.entries[path] = entry{path: path, state: from}, entry{path: path, state: to}
 	}
 	return now, nil
+}
+
+// hasPlaceFor reports whether a missing file could be made on the way to a snapshot.
+func (w workspace) hasPlaceFor(path string, target *snapshot) bool {
+	dir := filepath.Dir(path)
+	info, err := os.Lstat(dir)
+	return w.reaches(path) && (err == nil && info.IsDir() || target.entries[dir].kind == directory)
 }
