@@ -66,9 +66,7 @@ func (l *listing) cannotList(dir string) {
 }
 
 func (l *listing) rules(dir string, entries []fs.DirEntry) walk.Rules {
-	rules := walk.ReadRules(dir, entries)
-	// A project's .gitignore means the same before "git init" as after.
-	rules.Loose = slices.Contains(l.roots, dir)
+	rules := walk.ProjectRules(l.roots)(dir, entries)
 	if rules != (walk.Rules{}) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
@@ -78,7 +76,7 @@ func (l *listing) rules(dir string, entries []fs.DirEntry) walk.Rules {
 }
 
 func (l *listing) visit(found walk.Entry) bool {
-	e, size := l.describe(found)
+	e, size := l.describe(found, l.Time)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.entries = append(l.entries, e)
@@ -95,9 +93,9 @@ func (l *listing) visit(found walk.Entry) bool {
 }
 
 // describe returns an entry, and how many bytes it will take to keep.
-func (l *listing) describe(found walk.Entry) (entry, int64) {
+func (w workspace) describe(found walk.Entry, now time.Time) (entry, int64) {
 	e := entry{path: found.Path, state: state{kind: excluded}}
-	if found.Verdict == walk.Ignored || found.VersionControl() || fspath.Within(e.path, l.Home) || l.scope.CheckRead(e.path) != nil {
+	if found.Verdict == walk.Ignored || found.VersionControl() || fspath.Within(e.path, w.Home) || w.scope.CheckRead(e.path) != nil {
 		return e, 0
 	}
 	info, err := found.Info()
@@ -113,23 +111,27 @@ func (l *listing) describe(found walk.Entry) (entry, int64) {
 			e.state = state{kind: link, content: target}
 		}
 	case !info.Mode().IsRegular():
-	case info.Size() > int64(l.FileBytes):
-		e.kind = oversize
+	case info.Size() > int64(w.FileBytes):
+		e.state = state{kind: oversize, content: stampOf(info)}
 	default:
-		e.state, e.stamp = state{kind: regular, mode: mode}, stampOf(info, l.Time)
+		e.state = state{kind: regular, mode: mode}
+		if settled(info, now) {
+			e.stamp = stampOf(info)
+		}
 		return e, info.Size()
 	}
 	return e, 0
 }
 
-func stampOf(info fs.FileInfo, now time.Time) string {
+func settled(info fs.FileInfo, now time.Time) bool {
+	_, changed, _ := inode(info)
+	return max(changed, info.ModTime().UnixNano()) <= now.Add(-settling).UnixNano()
+}
+
+func stampOf(info fs.FileInfo) string {
 	number, changed, _ := inode(info)
-	modified := info.ModTime().UnixNano()
-	if max(changed, modified) > now.Add(-settling).UnixNano() {
-		return ""
-	}
 	stamp := strconv.AppendUint(make([]byte, 0, 64), number, 32)
-	for _, n := range []int64{info.Size(), modified, changed} {
+	for _, n := range []int64{info.Size(), info.ModTime().UnixNano(), changed} {
 		stamp = strconv.AppendInt(append(stamp, '.'), n, 32)
 	}
 	return string(stamp)

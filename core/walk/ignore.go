@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/deepseek/deepseek/core/git/gitdir"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -25,7 +26,7 @@ const (
 // Rules are one directory's ignore files. Checkpoints store them.
 type Rules struct {
 	// Repository marks the top of one. Git's files count only from there down,
-	// unless Loose is set here or above.
+	// or from the top of a project, which Loose marks.
 	Repository bool                `json:"repository,omitzero"`
 	Loose      bool                `json:"loose,omitzero"`
 	Files      [ignoreKinds]string `json:"files"`
@@ -44,17 +45,33 @@ func ReadRules(dir string, entries []fs.DirEntry) Rules {
 		}
 		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
 	}
-	rules := Rules{Repository: has(".git")}
-	for kind, name := range [ignoreKinds]string{".rgignore", ".ignore", ".gitignore", ".git/info/exclude"} {
-		if first, _, _ := strings.Cut(name, "/"); !has(first) {
-			continue
+	read := func(path string) (content string) {
+		if file, err := text.OpenRegular(path); err == nil { // Unreadable, it ignores nothing.
+			defer file.Close()
+			content, _ = text.ReadKeepingMixed(file, maxSize)
 		}
-		if file, err := text.OpenRegular(filepath.Join(dir, name)); err == nil { // Unreadable, it ignores nothing.
-			rules.Files[kind], _ = text.ReadKeepingMixed(file, maxSize)
-			_ = file.Close()
+		return content
+	}
+	rules := Rules{Repository: has(".git")}
+	for kind, name := range [...]string{rgIgnore: ".rgignore", plainIgnore: ".ignore", gitIgnore: ".gitignore"} {
+		if has(name) {
+			rules.Files[kind] = read(filepath.Join(dir, name))
 		}
 	}
+	if rules.Repository {
+		rules.Files[gitExclude] = read(filepath.Join(gitdir.Common(dir), "info", "exclude"))
+	}
 	return rules
+}
+
+// ProjectRules is [ReadRules] for work in the given resolved directories, where
+// a .gitignore means the same before "git init" as after.
+func ProjectRules(projects []string) RuleSource {
+	return func(dir string, entries []fs.DirEntry) Rules {
+		rules := ReadRules(dir, entries)
+		rules.Loose = slices.Contains(projects, dir)
+		return rules
+	}
 }
 
 // Ignores are the patterns in force in one directory, as ripgrep would apply them.
@@ -71,13 +88,25 @@ type ignorePattern struct {
 	negated bool
 }
 
-// Above returns the patterns in force in the parent of root.
+// Above returns the patterns that root inherits. Those of a kind that ignores root
+// itself are dropped: whoever starts there wants what it holds.
 func Above(root string, rules RuleSource) *Ignores {
 	parent := filepath.Dir(root)
 	if parent == root {
 		return &Ignores{}
 	}
-	return Above(parent, rules).Enter(parent, rules(parent, nil))
+	ig := Above(parent, rules).Enter(parent, rules(parent, nil))
+	ig.dropIgnoring(filepath.Base(root), true)
+	return ig
+}
+
+// dropIgnoring forgets each kind of pattern that ignores a name in the directory.
+func (ig *Ignores) dropIgnoring(name string, isDir bool) {
+	for kind, patterns := range ig.patterns {
+		if verdict(patterns, ig.dir+name, name, isDir) == Ignored {
+			ig.patterns[kind] = nil
+		}
+	}
 }
 
 // Enter returns the patterns in force in a subdirectory that has the given rules.
@@ -87,6 +116,10 @@ func (ig *Ignores) Enter(dir string, rules Rules) *Ignores {
 	inner.heedsGit = ig.heedsGit || rules.Repository || rules.Loose
 	if rules.Repository {
 		inner.patterns[gitIgnore], inner.patterns[gitExclude] = nil, nil
+	}
+	if rules.Loose { // Nor can a project be emptied from outside, as by "*" with "!*/".
+		const anyFile = "\x00.\x00" // Only wildcards match it.
+		inner.dropIgnoring(anyFile, false)
 	}
 	for kind, content := range rules.Files {
 		if content != "" && (kind < gitIgnore || inner.heedsGit) {
@@ -110,18 +143,25 @@ const (
 func (ig *Ignores) Judge(name string, isDir bool) Verdict {
 	path := ig.dir + name
 	for _, patterns := range ig.patterns {
-		for _, p := range slices.Backward(patterns) {
-			subject := name
-			if p.base != "" {
-				subject = path[len(p.base):]
-			}
-			switch {
-			case p.dirOnly && !isDir || !doublestar.MatchUnvalidated(p.glob, subject):
-			case p.negated:
-				return Excepted
-			default:
-				return Ignored
-			}
+		if v := verdict(patterns, path, name, isDir); v != Unmentioned {
+			return v
+		}
+	}
+	return Unmentioned
+}
+
+func verdict(patterns []ignorePattern, path, name string, isDir bool) Verdict {
+	for _, p := range slices.Backward(patterns) {
+		subject := name
+		if p.base != "" {
+			subject = path[len(p.base):]
+		}
+		switch {
+		case p.dirOnly && !isDir || !doublestar.MatchUnvalidated(p.glob, subject):
+		case p.negated:
+			return Excepted
+		default:
+			return Ignored
 		}
 	}
 	return Unmentioned

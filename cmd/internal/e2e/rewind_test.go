@@ -37,7 +37,7 @@ func TestRewindFiles(t *testing.T) {
 	w.nextTurn("Write more", write("f", "three"))
 
 	w.has(w.rewind(""), "Do it  [files saved]\n", "Only look\n", "Write more  [files saved]\n")
-	w.equal(w.rewind("2 preview"), "Going back to before turn 2 would change 1 file.\n  leave   big (too big to keep)\n  delete  f\n")
+	w.equal(w.rewind("2 preview"), "Going back to before turn 2 would change 1 file.\n  delete  f\n")
 	w.has(w.rewind("1 files"), "changing 5 files", "write   a (edited outside the agent's turns)\n", "write   c\n", "delete  d/e\n")
 	w.equal(w.sh("ls; cat a ../extra/b c"), "a\nbig\nc\nx.log\none\none\ngone\n")
 
@@ -150,4 +150,97 @@ func TestRewindWaitsForBackgroundWork(t *testing.T) {
 	chat.run("/stop", "bash-1")
 	w.eventually("the job's end", func() bool { return !alive() })
 	chat.quit()
+}
+
+func TestRewindInAProjectThatIsIgnoredFromAbove(t *testing.T) {
+	for name, outer := range map[string]string{"everything": "*", "every file": "*\n!*/", "its contents": "/project/*", "its name": "project\nf\nnew"} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.keepCheckpoints("")
+			w.write("../.git/HEAD", "")
+			w.write("../.gitignore", outer)
+			w.sh("mkdir sub; echo '*.log' >.gitignore; echo needle | tee sub/f sub/x.log")
+			const found = "Found 1 match\n\nsub/f\nLine 1: needle"
+			w.equal(w.calls(grep("needle", "", ""), grep("needle", "sub", ""), bash("rm sub/f; touch new new.log"))[:2], []string{found, found})
+			w.has(w.rewind("1 files"), "changing 2 files")
+			w.equal(w.sh("ls; cat sub/f"), "new.log\nsub\nneedle\n")
+		})
+	}
+}
+
+func TestRewindHeedsExcludesKeptElsewhere(t *testing.T) {
+	for name, script := range map[string]string{
+		"worktree": "git init -q ../main; cd ../main; git -c user.name=t -c user.email=t@example.com commit -q --allow-empty -m first; git worktree add -q ../project",
+		"separate": "mkdir ../main; git init -q --separate-git-dir ../main/.git",
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.keepCheckpoints("")
+			w.sh(script)
+			w.write("../main/.git/info/exclude", "/notes\n")
+			w.calls(bash("touch made notes"))
+			w.rewind("1 files")
+			w.equal(w.sh("ls"), "notes\n")
+		})
+	}
+}
+
+func TestPreviewPutsRealChangesFirst(t *testing.T) {
+	w := newWorld(t)
+	w.keepCheckpoints("maxFileBytes: 100")
+	w.sh("for i in $(seq 41); do seq 100 >big$i; done")
+	w.calls(bash("touch new; echo >>big7"))
+	const opening = "Going back to before turn 1 would change 1 file.\n  delete  new\n"
+	w.equal(w.rewind("1 preview"), opening+"  leave   big7 (too big to keep)\n")
+	w.sh("echo | tee -a big*")
+	w.has(w.rewind("1 preview"), opening, "and 2 more")
+}
+
+func TestRewindRestoresIgnoredFilesThatEditsNamed(t *testing.T) {
+	w := newWorld(t)
+	w.keepCheckpoints("")
+	w.sh("printf '*.cfg\nbuild\n' >.gitignore; mkdir build; echo one | tee local.cfg build/a other.cfg lost.cfg; ln -s local.cfg link")
+	w.calls(bash("echo two >other.cfg; rm lost.cfg; mkdir late; echo one >late/a.cfg"))
+	w.nextTurn("Edit", read("link"), write("link", "two\n"), write("link", "three\n"), read("build/a"), write("build/a", "two\n"),
+		write("new/b.cfg", "two\n"), read("late/a.cfg"), write("late/a.cfg", "two\n"))
+	w.nextTurn("Again", read("local.cfg"), write("local.cfg", "four\n"))
+	const files = "cat local.cfg build/a late/a.cfg other.cfg; ls -d new/* 2>/dev/null || true"
+
+	w.has(w.rewind("1 files"), "changing 4 files", "write   local.cfg (ignored, but the agent edited it)\n", "leave   lost.cfg")
+	w.equal(w.sh(files), "one\none\none\ntwo\n")
+	w.equal(w.exists("new"), false)
+	w.write("local.cfg", "mine\n")
+	w.rewind("undo")
+	w.equal(w.sh(files), "four\ntwo\ntwo\ntwo\nnew/b.cfg\n")
+	w.rewind("undo")
+	w.equal(w.read("local.cfg"), "mine\n")
+	w.rewind("3 files")
+	w.equal(w.read("local.cfg"), "three\n")
+	w.sh("rm -r build")
+	w.has(w.rewind("1 files"), "leave   build/a")
+}
+
+func TestRewindOnlyNamesEditedFilesThatItMayNotKeep(t *testing.T) {
+	w := newWorld(t)
+	w.dir = w.home
+	w.keepCheckpoints("")
+	var calls []llmtest.Call
+	for _, path := range []string{"~/.ssh/id", ".git/description", ".dsh/notes", "../outside"} {
+		w.write(strings.TrimPrefix(path, "~/"), "marked")
+		calls = append(calls, read(path), write(path, "marked again"))
+	}
+	w.callsWith([]string{"--sandbox", "danger-full-access"}, calls...)
+	w.has(w.rewind("1 files"), "changing 0 files", "leave   .ssh/id", "leave   .git/description", "leave   .dsh/notes", "/outside (")
+	w.equal(w.sh("grep -rh marked .dsh/checkpoints || true"), "")
+}
+
+func TestRewindKeepsChangesFromBeforeTheFirstSnapshot(t *testing.T) {
+	w := newWorld(t)
+	w.keepCheckpoints("")
+	w.write("f", "one")
+	w.calls(read("f"))
+	w.write("f", "mine")
+	w.nextTurn("Write", write("g", ""))
+	w.rewind("1 files")
+	w.equal(w.sh("ls; cat f"), "f\nmine")
 }
