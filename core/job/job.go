@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -18,6 +17,7 @@ import (
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/spill"
 	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool/bash"
 )
 
 // Config bounds an agent's jobs.
@@ -59,10 +59,11 @@ func Feature(config Config) core.Feature {
 }
 
 type job struct {
-	id, kind, label string
-	stop            context.CancelFunc
-	done            chan struct{}
-	recent          text.Recent // for the user, whose look must not use up the output
+	*bash.Job
+	id, label string
+	stop      context.CancelFunc
+	done      chan struct{}
+	recent    text.Recent // for the user, whose look must not use up the output
 
 	mu       sync.Mutex
 	unread   *spill.Tail
@@ -91,7 +92,7 @@ func (j *job) live() bool {
 }
 
 // Start runs a command as a job, and returns its id.
-func (t *Table) Start(kind, label string, run func(ctx context.Context, output io.Writer) (shell.Exit, error)) (string, error) {
+func (t *Table) Start(command *bash.Job) (string, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if live := slices.DeleteFunc(slices.Clone(t.jobs), func(j *job) bool { return !j.live() }); len(live) >= t.Live {
@@ -99,14 +100,14 @@ func (t *Table) Start(kind, label string, run func(ctx context.Context, output i
 	}
 	ctx, stop := context.WithCancel(t.agent.Context())
 	j := &job{
-		id: fmt.Sprintf("%s-%d", kind, len(t.jobs)+1), kind: kind, label: text.Brief(label, 200), stop: stop, done: make(chan struct{}),
+		Job: command, id: fmt.Sprintf("%s-%d", command.Kind, len(t.jobs)+1), label: text.Brief(command.Script, 200), stop: stop, done: make(chan struct{}),
 		unread: t.agent.Spill().Tail(keptBytes, spillBytes), recent: text.Recent{Limit: recentBytes}, status: "running",
 	}
 	t.jobs = append(t.jobs, j)
 	t.running.Go(func() {
 		defer crash.Guard()
 		defer stop()
-		if expected := j.finish(run(ctx, j)); !expected {
+		if expected := j.finish(j.Run(ctx, j)); !expected {
 			t.announce(j, ctx.Err() != nil)
 		}
 	})

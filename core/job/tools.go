@@ -103,7 +103,7 @@ func (t *Table) output(ctx context.Context, _ *tool.Call, p outputParams) (tool.
 	unread := j.unread
 	j.unread = t.agent.Spill().Tail(keptBytes, spillBytes)
 	j.mu.Unlock()
-	return tool.Text(cmp.Or(strings.TrimSuffix(unread.Close(), "\n"), "(no new output)") + "\n" + marker), nil
+	return tool.Text(cmp.Or(strings.TrimSuffix(unread.CloseWith(j.Keys.Hide), "\n"), "(no new output)") + "\n" + marker), nil
 }
 
 func (j *job) await(ctx context.Context, limit time.Duration) {
@@ -126,8 +126,8 @@ func (t *Table) list(lines int) string {
 	var rows []string
 	for _, j := range t.all() {
 		status, _ := j.state()
-		rows = append(rows, fmt.Sprintf("%s [%s] %s — %s", j.id, j.kind, status, j.label))
-		recent := slices.Collect(strings.Lines(j.recent.String()))
+		rows = append(rows, fmt.Sprintf("%s [%s] %s — %s", j.id, j.Kind, status, j.label))
+		recent := slices.Collect(strings.Lines(j.Keys.Hide(j.recent.String())))
 		for _, line := range recent[max(len(recent)-lines, 0):] {
 			rows = append(rows, "    "+strings.TrimRight(line, "\r\n"))
 		}

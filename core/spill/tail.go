@@ -61,12 +61,15 @@ func (t *Tail) spill(p []byte) {
 
 // Close returns the end of the stream as valid text. If that is not all of it,
 // a last line says where all of it is.
-func (t *Tail) Close() string {
+func (t *Tail) Close() string { return t.CloseWith(func(end string) string { return end }) }
+
+// CloseWith is [Tail.Close], but passes an end that was cut from the rest through mend.
+func (t *Tail) CloseWith(mend func(string) string) string {
 	end, path := t.close()
 	if path == "" {
 		return end
 	}
-	return strings.TrimSuffix(end, "\n") + "\n[output truncated; full output: " + path + "]"
+	return mend(strings.TrimSuffix(end, "\n")) + "\n[output truncated; full output: " + path + "]"
 }
 
 func (t *Tail) close() (end, path string) {

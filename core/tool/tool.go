@@ -35,6 +35,7 @@ type Call struct {
 	Scope   *sandbox.Scope // what it may touch without asking
 	Sighted bool           // the model takes images
 	Buffers Buffers        // nil unless the user works in an editor
+	Keys    Keys           // to hide in what it shows; [Redact] sees to its result
 	Host
 }
 

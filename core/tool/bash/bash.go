@@ -16,7 +16,6 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/shell/dialect"
@@ -46,7 +45,7 @@ type Surroundings struct {
 	Spill       *spill.Store
 	Secret, Set []string // the names of variables that commands never get; and variables that they do
 	// Background starts a job and returns its id. Without it, commands cannot run in the background.
-	Background func(kind, label string, run func(context.Context, io.Writer) (shell.Exit, error)) (string, error)
+	Background func(*Job) (string, error)
 }
 
 // Environment returns the variables of a shell that starts in dir.
@@ -82,7 +81,7 @@ func (b *Shell) Run(ctx context.Context, scope *sandbox.Scope, dir, command stri
 		return tool.Result{}, err
 	}
 	cmd.Env = b.Environment(b.Dialect, scope, dir)
-	return b.await(ctx, scope, cmd, math.MaxInt64, show)
+	return b.await(ctx, scope, cmd, math.MaxInt64, newLive(show), nil)
 }
 
 type params struct {
@@ -125,24 +124,21 @@ func (b *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 	}
 	cmd.Env = b.Environment(b.Dialect, scope, cmd.Dir)
 	if p.Background {
-		id, err := b.Background(b.Name, p.Command, func(ctx context.Context, output io.Writer) (shell.Exit, error) {
-			cmd.Stdout, cmd.Stderr = output, output
-			return scope.Run(ctx, cmd)
-		})
+		id, err := b.Background(&Job{Kind: b.Name, Script: p.Command, Keys: call.Keys, scope: scope, cmd: cmd})
 		return tool.Text("started background job " + id), err
 	}
-	return b.await(ctx, scope, cmd, timeout, func(tail string) { call.Record(event.Output{CallID: call.ID, Tail: tail}) })
+	return b.await(ctx, scope, cmd, timeout, NewLive(call), call.Keys)
 }
 
-func (b *Shell) await(ctx context.Context, scope *sandbox.Scope, cmd shell.Command, timeout time.Duration, show func(tail string)) (tool.Result, error) {
-	stdout, stderr, live := b.Spill.Tail(b.OutputBytes, b.SpillBytes), b.Spill.Tail(b.OutputBytes, b.SpillBytes), NewLive(show)
+func (b *Shell) await(ctx context.Context, scope *sandbox.Scope, cmd shell.Command, timeout time.Duration, live *Live, keys tool.Keys) (tool.Result, error) {
+	stdout, stderr := b.Spill.Tail(b.OutputBytes, b.SpillBytes), b.Spill.Tail(b.OutputBytes, b.SpillBytes)
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(stdout, live), io.MultiWriter(stderr, live)
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	exit, err := scope.Run(limited, cmd)
 	live.Stop()
 
-	r := report{scope: scope, stdout: stdout.Close(), stderr: stderr.Close(), exit: exit}
+	r := report{scope: scope, stdout: stdout.CloseWith(keys.Hide), stderr: stderr.CloseWith(keys.Hide), exit: exit}
 	if errors.Is(err, context.DeadlineExceeded) || exit.Stopped {
 		r.timedOut, err = timeout, nil
 	}

@@ -4,7 +4,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool"
 )
 
 const liveBytes, liveInterval = 2 << 10, 80 * time.Millisecond
@@ -19,8 +21,12 @@ type Live struct {
 	timer *time.Timer // set while there is something new to show
 }
 
-// NewLive returns a writer that calls show now and then.
-func NewLive(show func(tail string)) *Live {
+// NewLive returns a writer that records a call's output now and then.
+func NewLive(call *tool.Call) *Live {
+	return newLive(func(tail string) { call.Record(event.Output{CallID: call.ID, Tail: call.Keys.Hide(tail)}) })
+}
+
+func newLive(show func(tail string)) *Live {
 	return &Live{to: show, tail: text.Recent{Limit: liveBytes}}
 }
 

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/shell/dialect"
@@ -82,7 +81,7 @@ func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 	defer cancel()
 	preface := s.retire(limited, scope)
 
-	clip, live := &tool.Clip{Limit: s.config.OutputChars}, bash.NewLive(func(tail string) { call.Record(event.Output{CallID: call.ID, Tail: tail}) })
+	clip, live := &tool.Clip{Limit: s.config.OutputChars}, bash.NewLive(call)
 	plain := &plainText{to: io.MultiWriter(clip, live)}
 	var end ending
 	if err = s.prepare(limited, scope, call.Dir); err == nil {

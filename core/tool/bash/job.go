@@ -1,0 +1,25 @@
+package bash
+
+import (
+	"context"
+	"io"
+
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+// A Job is a command that is ready to run in the background.
+type Job struct {
+	Kind, Script string
+	Keys         tool.Keys // to hide in its output
+
+	scope *sandbox.Scope
+	cmd   shell.Command
+}
+
+// Run waits for the command, and gives output both of its streams.
+func (j *Job) Run(ctx context.Context, output io.Writer) (shell.Exit, error) {
+	j.cmd.Stdout, j.cmd.Stderr = output, output
+	return j.scope.Run(ctx, j.cmd)
+}
