@@ -11,8 +11,8 @@ import (
 )
 
 // Replace gives the file name in dir the content data, keeping its mode and,
-// where allowed, its owner. A new file gets perm, less the umask. A symbolic
-// link is replaced, never followed.
+// where allowed, its owner and extended attributes. A new file gets perm, less
+// the umask. A symbolic link is replaced, never followed.
 //
 // A file with several hard links is rewritten in place, as a rename would part them.
 func Replace(dir *os.Root, name string, data []byte, perm fs.FileMode) error {
@@ -32,10 +32,11 @@ func Replace(dir *os.Root, name string, data []byte, perm fs.FileMode) error {
 		}
 		return fill(file, data)
 	}
+	imitate := likeness(file, old)
 	if err := file.Close(); err != nil {
 		return err
 	}
-	return publish(dir, name, data, 0o600, old, dir.Rename)
+	return publish(dir, name, data, 0o600, imitate, dir.Rename)
 }
 
 // Create is [Replace] for a file that must be new: it fails with [fs.ErrExist]
@@ -91,16 +92,15 @@ func inParent(path string, data []byte, write func(*os.Root, string, []byte, fs.
 	return write(dir, filepath.Base(path), data, 0o600)
 }
 
-func publish(dir *os.Root, name string, data []byte, perm fs.FileMode, like fs.FileInfo, move func(from, to string) error) error {
+func publish(dir *os.Root, name string, data []byte, perm fs.FileMode, prepare func(*os.File), move func(from, to string) error) error {
 	temp := ".deepseek-" + rand.Text() + ".tmp"
 	file, err := dir.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return err
 	}
 	defer dir.Remove(temp) //nolint:errcheck // Already gone after a rename.
-	if like != nil {
-		copyOwner(file, like)
-		_ = file.Chmod(like.Mode()) // Some file systems have no modes to keep.
+	if prepare != nil {
+		prepare(file)
 	}
 	if err := fill(file, data); err != nil {
 		return err

@@ -9,4 +9,6 @@ import (
 
 func hardLinked(fs.FileInfo) bool { return false }
 
-func copyOwner(*os.File, fs.FileInfo) {}
+func likeness(_ *os.File, info fs.FileInfo) func(*os.File) {
+	return func(file *os.File) { _ = file.Chmod(info.Mode()) } // Some file systems have no modes to keep.
+}
