@@ -69,6 +69,8 @@ type job struct {
 	unread   *spill.Tail
 	status   string
 	ending   string // how it ended, such as ", exit code: 0"
+	exit     shell.Exit
+	hinted   string // the last hint that the model was given
 	waiters  int
 	foreseen bool // the model asked for its end
 }
@@ -119,7 +121,7 @@ func (j *job) finish(exit shell.Exit, err error) (expected bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	defer close(j.done)
-	expected = j.foreseen || j.waiters > 0
+	j.exit, expected = exit, j.foreseen || j.waiters > 0
 	switch {
 	case exit.Stopped || errors.Is(err, context.Canceled):
 		j.status = "killed"

@@ -10,6 +10,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/tool/bash"
 )
 
 type (
@@ -100,10 +101,22 @@ func (t *Table) output(ctx context.Context, _ *tool.Call, p outputParams) (tool.
 	}
 	_, marker := j.state() // First, so that a finished job's output is whole.
 	j.mu.Lock()
-	unread := j.unread
+	unread, exit := j.unread, j.exit
 	j.unread = t.agent.Spill().Tail(keptBytes, spillBytes)
 	j.mu.Unlock()
-	return tool.Text(cmp.Or(strings.TrimSuffix(unread.CloseWith(j.Keys.Hide), "\n"), "(no new output)") + "\n" + marker), nil
+	output := unread.CloseWith(j.Keys.Hide)
+	return tool.Text(bash.Lines(cmp.Or(output, "(no new output)"), j.once(j.Hint(output, exit)), marker)), nil
+}
+
+// once returns a hint, unless it is the one last given.
+func (j *job) once(hint string) string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if hint == "" || hint == j.hinted {
+		return ""
+	}
+	j.hinted = hint
+	return hint
 }
 
 func (j *job) await(ctx context.Context, limit time.Duration) {

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"regexp"
@@ -139,4 +140,40 @@ func TestStoppedSupervisorStillEndsItsCommands(t *testing.T) {
 	sleep, alive := w.sleeper()
 	w.callsWith([]string{"--yolo"}, bash(sleep+" >/dev/null 2>&1 &"), bash("kill -STOP $PPID", args{"timeoutMs": 100}))
 	w.equal(alive(), false)
+}
+
+func TestSandboxHints(t *testing.T) {
+	w := confinedWorld(t)
+	w.write("old.log", "npm error code EAI_AGAIN\n")
+	w.write("install", "cat old.log >&2; exit 1")
+	w.write("chatty", "cat old.log; seq 30")
+	const files, network = "[sandbox: file access denied", "[sandbox: network access denied]"
+	cases := [][2]string{
+		{"touch ../x", files},
+		{"touch ../x 2>&1 | tail", files},
+		{"touch ../x 2>&1; echo $?", files},
+		{"cd . && sh install 2>&1 | tail -5", network},
+		{"cat old.log", ""},
+		{"sh -c 'cat old.log' 2>&1", ""},
+		{"cd . && cat old.log 2>&1 | tail", ""},
+		{"echo EAI_AGAIN 2>&1 | tail", ""},
+		{"sh chatty 2>&1 | cat", ""},
+	}
+	var commands, jobs []llmtest.Call
+	for i, c := range cases {
+		id := fmt.Sprint("bash-", i+1)
+		commands, jobs = append(commands, bash(c[0])), append(jobs, background(c[0]), jobEnd(id), jobEnd(id))
+	}
+	alone, inJobs := w.calls(commands...), w.calls(jobs...)
+	w.patch(keptShell)
+	kept := w.calls(commands...)
+	for i, c := range cases {
+		for _, result := range []string{alone[i], inJobs[3*i+1], kept[i]} {
+			if c[1] == "" {
+				w.lacks(result, "[sandbox:")
+			}
+			w.has(result, c[1])
+		}
+		w.lacks(inJobs[3*i+2], "[sandbox:")
+	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/shell/dialect"
 	"github.com/deepseek/deepseek/core/spill"
+	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -81,7 +82,7 @@ func (b *Shell) Run(ctx context.Context, scope *sandbox.Scope, dir, command stri
 		return tool.Result{}, err
 	}
 	cmd.Env = b.Environment(b.Dialect, scope, dir)
-	return b.await(ctx, scope, cmd, math.MaxInt64, newLive(show), nil)
+	return b.await(ctx, scope, command, cmd, math.MaxInt64, newLive(show), nil)
 }
 
 type params struct {
@@ -124,13 +125,13 @@ func (b *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 	}
 	cmd.Env = b.Environment(b.Dialect, scope, cmd.Dir)
 	if p.Background {
-		id, err := b.Background(&Job{Kind: b.Name, Script: p.Command, Keys: call.Keys, scope: scope, cmd: cmd})
+		id, err := b.Background(&Job{Kind: b.Name, Script: p.Command, Keys: call.Keys, scope: scope, cmd: cmd, stderr: text.Recent{Limit: lastBytes}})
 		return tool.Text("started background job " + id), err
 	}
-	return b.await(ctx, scope, cmd, timeout, NewLive(call), call.Keys)
+	return b.await(ctx, scope, p.Command, cmd, timeout, NewLive(call), call.Keys)
 }
 
-func (b *Shell) await(ctx context.Context, scope *sandbox.Scope, cmd shell.Command, timeout time.Duration, live *Live, keys tool.Keys) (tool.Result, error) {
+func (b *Shell) await(ctx context.Context, scope *sandbox.Scope, script string, cmd shell.Command, timeout time.Duration, live *Live, keys tool.Keys) (tool.Result, error) {
 	stdout, stderr := b.Spill.Tail(b.OutputBytes, b.SpillBytes), b.Spill.Tail(b.OutputBytes, b.SpillBytes)
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(stdout, live), io.MultiWriter(stderr, live)
 	limited, cancel := context.WithTimeout(ctx, timeout)
@@ -138,7 +139,7 @@ func (b *Shell) await(ctx context.Context, scope *sandbox.Scope, cmd shell.Comma
 	exit, err := scope.Run(limited, cmd)
 	live.Stop()
 
-	r := report{scope: scope, stdout: stdout.CloseWith(keys.Hide), stderr: stderr.CloseWith(keys.Hide), exit: exit}
+	r := report{scope: scope, script: script, stdout: stdout.CloseWith(keys.Hide), stderr: stderr.CloseWith(keys.Hide), exit: exit}
 	if errors.Is(err, context.DeadlineExceeded) || exit.Stopped {
 		r.timedOut, err = timeout, nil
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -14,12 +15,18 @@ type Job struct {
 	Kind, Script string
 	Keys         tool.Keys // to hide in its output
 
-	scope *sandbox.Scope
-	cmd   shell.Command
+	scope  *sandbox.Scope
+	cmd    shell.Command
+	stderr text.Recent
 }
 
 // Run waits for the command, and gives output both of its streams.
 func (j *Job) Run(ctx context.Context, output io.Writer) (shell.Exit, error) {
-	j.cmd.Stdout, j.cmd.Stderr = output, output
+	j.cmd.Stdout, j.cmd.Stderr = output, io.MultiWriter(&j.stderr, output)
 	return j.scope.Run(ctx, j.cmd)
+}
+
+// Hint returns the lines of [Denial] for a job with this latest output. Until it ends, exit is zero.
+func (j *Job) Hint(output string, exit shell.Exit) string {
+	return Lines(Denial(j.scope, j.stderr.String()+Complaints(j.scope, j.Script, output, exit)))
 }

@@ -109,7 +109,7 @@ func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 	case err != nil:
 		return tool.Result{}, err
 	}
-	return end.result(scope, preface, output), nil
+	return end.result(scope, p.Command, preface, output), nil
 }
 
 // retire closes a shell that cannot serve a call in scope, and returns what to tell the model.
@@ -160,12 +160,12 @@ func (e ending) trouble() string {
 	return ""
 }
 
-func (e ending) result(scope *sandbox.Scope, preface, output string) tool.Result {
+func (e ending) result(scope *sandbox.Scope, script, preface, output string) tool.Result {
 	trouble, warnings := e.trouble(), bash.Warnings(scope)
+	denial, _ := bash.Denial(scope, bash.Complaints(scope, script, output, e.Exit)) // There is no parameter to escalate with.
 	if trouble == "" {
-		return result("", preface, output, warnings)
+		return result("", preface, output, warnings, denial)
 	}
-	denial, _ := bash.Denial(scope, output) // There is no parameter to escalate with.
 	parts := []string{preface, output, warnings, denial, "[" + trouble + "]"}
 	if e.gone {
 		parts = append(parts, resetNote)
