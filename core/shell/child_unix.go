@@ -15,6 +15,7 @@ import (
 type child struct {
 	pid      int
 	terminal bool
+	linger   bool
 	grace    time.Duration
 	ended    chan syscall.WaitStatus
 }
@@ -33,6 +34,8 @@ func (c *child) watch(control *net.UnixConn) {
 	case status = <-c.ended:
 		if c.terminal {
 			stop(family(c.pid), c.grace)
+		} else if c.linger {
+			exit.Stopped = c.outlast(unwanted)
 		}
 	case <-unwanted:
 		targets := family(c.pid)
@@ -47,6 +50,21 @@ func (c *child) watch(control *net.UnixConn) {
 		exit.Code, exit.Signal = 128+int(status.Signal()), unix.SignalName(status.Signal())
 	}
 	_ = send(control, report{Exit: exit}) // An owner that has gone needs no report.
+}
+
+// outlast waits for what the command left running, and reports whether it had to stop it.
+func (c *child) outlast(unwanted <-chan struct{}) (stopped bool) {
+	const longestPoll = 250 * time.Millisecond
+	targets := family(c.pid)
+	for pause := time.Millisecond; len(targets()) > 0; pause = min(2*pause, longestPoll) {
+		select {
+		case <-unwanted:
+			stop(targets, c.grace)
+			return true
+		case <-time.After(pause):
+		}
+	}
+	return false
 }
 
 // hangUp ends a shell at a terminal, which would ignore SIGTERM and go on to its next command.

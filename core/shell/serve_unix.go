@@ -122,7 +122,7 @@ func (s *server) start(o order, control *net.UnixConn, streams []uintptr) error 
 	if err != nil {
 		return err
 	}
-	c := &child{pid, o.Terminal, time.Duration(o.GraceMs) * time.Millisecond, make(chan syscall.WaitStatus, 1)}
+	c := &child{pid, o.Terminal, o.Linger, time.Duration(o.GraceMs) * time.Millisecond, make(chan syscall.WaitStatus, 1)}
 	s.waiting[pid], s.started = c, append(liveGroups(s.started), pid)
 	select {
 	case s.born <- struct{}{}:

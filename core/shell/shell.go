@@ -21,6 +21,8 @@ type Command struct {
 	Dir   string
 	Env   []string
 	Grace time.Duration // 0 means DefaultGrace
+	// Linger makes the command last while any process of its session does. Windows ignores it.
+	Linger bool
 
 	// Stdin is copied to the command until either ends; nil is empty. Run does
 	// not wait for a read that blocks.

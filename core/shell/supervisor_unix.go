@@ -84,8 +84,8 @@ func (s *Supervisor) Close() {
 }
 
 // Run waits for the command's own process, not for any that it leaves in the
-// background. When ctx ends, the command's whole tree is stopped first.
-// A non-zero exit is no error: an error means that it could not be run.
+// background, unless it is to linger. When ctx ends, the command's whole tree is
+// stopped first. A non-zero exit is no error: an error means that it could not be run.
 func (s *Supervisor) Run(ctx context.Context, cmd Command, setup any) (Exit, error) {
 	if err := s.admit(ctx, cmd); err != nil {
 		return Exit{}, err

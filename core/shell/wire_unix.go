@@ -26,7 +26,7 @@ type (
 	order struct {
 		Path, Dir, Args, Env []byte // bytes, as none need be UTF-8; lists are joined by NUL
 		GraceMs              int64
-		Terminal             bool
+		Terminal, Linger     bool
 		Setup                jsontext.Value
 	}
 	report struct {
@@ -41,7 +41,7 @@ func sendOrder(w io.Writer, cmd Command, grace time.Duration, setup any) error {
 		return err
 	}
 	join := func(list []string) []byte { return []byte(strings.Join(list, "\x00")) }
-	return send(w, order{[]byte(cmd.Path), []byte(cmd.Dir), join(cmd.Args), join(cmd.Env), grace.Milliseconds(), cmd.Terminal != nil, encoded})
+	return send(w, order{[]byte(cmd.Path), []byte(cmd.Dir), join(cmd.Args), join(cmd.Env), grace.Milliseconds(), cmd.Terminal != nil, cmd.Linger, encoded})
 }
 
 func split(list []byte) []string {

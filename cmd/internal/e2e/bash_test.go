@@ -177,3 +177,22 @@ func TestSandboxHints(t *testing.T) {
 		w.lacks(inJobs[3*i+2], "[sandbox:")
 	}
 }
+
+func TestJobLastsAsLongAsItsProcesses(t *testing.T) {
+	w := newWorld(t)
+	sleep, alive := w.sleeper()
+	release := make(chan struct{})
+	w.api.Script(use(
+		background(sleep+" &"), background("(until test -e go; do sleep 0.01; done; echo late) & exit 3"),
+		call("job_output", args{"job_id": "bash-1", "wait": true, "timeout_ms": 500}), call("job_kill", args{"job_id": "bash-1"}), jobEnd("bash-1"),
+		bash("touch go"), jobEnd("bash-2"),
+	), llmtest.Reply{Text: "Done.", Hold: release})
+	r := w.start("exec", "--json", "go")
+	w.api.Await(2)
+	w.equal(alive(), false)
+	close(release)
+	w.equal(r.exits(0).results()[2:], []string{
+		"(no new output)\n[status: running]", "requested cancellation of job bash-1", "(no new output)\n[status: killed]",
+		"(no output)", "late\n[status: completed, exit code: 3]",
+	})
+}

@@ -20,9 +20,10 @@ type Job struct {
 	stderr text.Recent
 }
 
-// Run waits for the command, and gives output both of its streams.
+// Run waits for the command and what it leaves running, and gives output both of their streams.
 func (j *Job) Run(ctx context.Context, output io.Writer) (shell.Exit, error) {
 	j.cmd.Stdout, j.cmd.Stderr = output, io.MultiWriter(&j.stderr, output)
+	j.cmd.Linger = true
 	return j.scope.Run(ctx, j.cmd)
 }
 
