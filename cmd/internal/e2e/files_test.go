@@ -150,3 +150,33 @@ func TestEveryToolKnowsTheHome(t *testing.T) {
 		w.lacks(result, "Error")
 	}
 }
+
+func TestMarkersOfShortenedResultsAreNotWritten(t *testing.T) {
+	w := newWorld(t)
+	content := "top\n" + strings.Repeat("x", 3000) + "\n"
+	w.write("f", content)
+	w.write("many", strings.Repeat("\n", 3000))
+	w.write("wide", strings.Repeat(content, 50))
+	shown := w.calls(read("f"), grep("xxx", "f", ""), read("many"), read("wide"), bash("seq 20000"), bash("seq 12000"))
+	var cut []string
+	for i, marker := range []string{"(line truncated to", "(line truncated)", "(Showing", "(Output capped", "[output truncated", "(Omitted"} {
+		for line := range strings.Lines(shown[i]) {
+			if strings.Contains(line, marker) {
+				cut = append(cut, line)
+			}
+		}
+	}
+	w.equal(len(cut), 6)
+	calls := []llmtest.Call{read("f")}
+	for _, line := range cut {
+		calls = append(calls, write("f", "top\n"+line), edit("f", "top", strings.TrimSpace(line)), write("copy", line))
+	}
+	for _, result := range w.calls(calls...)[1:] {
+		w.has(result, "Error: ", "marks where a tool left something out")
+	}
+	w.equal([]any{w.read("f"), w.exists("copy")}, []any{content, false})
+
+	w.write("doc", "... (line truncated to 10 chars)\n")
+	w.calls(read("doc"), edit("doc", "to 10 chars)", "to 20 chars)\n... (line truncated to 30 chars)"), write("code", `mark = " (line truncated)"`))
+	w.has(w.read("doc")+w.read("code"), "to 30 chars", "mark = ")
+}

@@ -76,6 +76,9 @@ func (f *Files) apply(ctx context.Context, call *tool.Call, verb, path string, e
 		return nil, event.Meta{}, t.fail(c.verb, err)
 	}
 	edits, err := plan(c)
+	if err == nil {
+		err = c.checkMarkers(edits)
+	}
 	if err != nil {
 		return nil, event.Meta{}, err
 	}

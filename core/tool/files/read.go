@@ -136,7 +136,7 @@ func readLine(r *bufio.Reader, length int) (string, error) {
 	}
 	line, cut := text.Characters(string(kept), length)
 	if cut {
-		line += fmt.Sprintf("... (line truncated to %d chars)", length)
+		line += fmt.Sprintf("%s%d chars)", lineCut, length)
 	}
 	return line, nil
 }
