@@ -180,3 +180,17 @@ func TestMarkersOfShortenedResultsAreNotWritten(t *testing.T) {
 	w.calls(read("doc"), edit("doc", "to 10 chars)", "to 20 chars)\n... (line truncated to 30 chars)"), write("code", `mark = " (line truncated)"`))
 	w.has(w.read("doc")+w.read("code"), "to 30 chars", "mark = ")
 }
+
+func TestOnlyNewContentMakesAFileStale(t *testing.T) {
+	w := newWorld(t)
+	w.write("read", "one")
+	w.write("same-size", "one")
+	w.write("large", "one\n"+strings.Repeat("\n", 2<<20))
+	results := w.calls(write("s.sh", "one"), read("read"), read("same-size"), read("large"), edit("large", "one", "uno"),
+		bash("chmod +x s.sh; cp read copy; mv copy read; cp -p same-size times; printf eno >same-size; touch -r times same-size; echo >>large"),
+		edit("s.sh", "one", "two"), edit("read", "one", "two"), write("same-size", "two"), edit("large", "uno", "two"))
+	w.has(results[4], "updated successfully")
+	w.equal([]string{w.read("s.sh"), w.read("read"), w.sh("test -x s.sh")}, []string{"two", "two", ""})
+	w.has(results[8], "file changed since it was read")
+	w.has(results[9], "file changed since it was read")
+}

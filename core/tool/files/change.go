@@ -120,7 +120,11 @@ func (c *change) open(ctx context.Context, scope *sandbox.Scope, editor tool.Buf
 	case err != nil:
 		return err
 	}
-	return c.load(file, info.Size(), versionOf(file, info))
+	content, version, err := snapshot(file, info)
+	if err != nil {
+		return err
+	}
+	return c.load(content, info.Size(), version)
 }
 
 func (c *change) load(source io.Reader, size int64, version any) error {
@@ -237,6 +241,8 @@ func (c *change) store(ctx context.Context, data []byte) error {
 	}
 	if c.held.loaded {
 		c.files.seen.Store(c.resolved, c.held.version())
+	} else if len(data) <= maxDigested {
+		c.files.seen.Store(c.resolved, digest(data))
 	} else if file, info, err := sandbox.OpenRegular(c.dir, name); err == nil {
 		c.files.seen.Store(c.resolved, versionOf(file, info))
 		_ = file.Close()

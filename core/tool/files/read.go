@@ -65,7 +65,9 @@ func (f *Files) scan(ctx context.Context, call *tool.Call, t target, show func(*
 	case err != nil:
 		return "", t.fail("read", err)
 	default:
-		source, version = file, versionOf(file, info)
+		if source, version, err = snapshot(file, info); err != nil {
+			return "", cmp.Or(ctx.Err(), t.fail("read", err))
+		}
 	}
 
 	r := bufio.NewReaderSize(text.Lines(bufio.NewReaderSize(source, bufferSize)), bufferSize)
