@@ -165,10 +165,10 @@ func TestSandboxHints(t *testing.T) {
 		commands, jobs = append(commands, bash(c[0])), append(jobs, background(c[0]), jobEnd(id), jobEnd(id))
 	}
 	alone, inJobs := w.calls(commands...), w.calls(jobs...)
-	w.patch(keptShell)
-	kept := w.calls(commands...)
+	w.patch(persistentRows("bash", ""))
+	inKept := w.calls(commands...)
 	for i, c := range cases {
-		for _, result := range []string{alone[i], inJobs[3*i+1], kept[i]} {
+		for _, result := range []string{alone[i], inJobs[3*i+1], inKept[i]} {
 			if c[1] == "" {
 				w.lacks(result, "[sandbox:")
 			}

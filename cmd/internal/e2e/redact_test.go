@@ -15,12 +15,10 @@ func keyThen(tail int) string {
 	return fmt.Sprintf(`cat conf.txt; printf '%%%ds\n' done`, tail-21)
 }
 
-const keptShell = "- {id: tool-bash, disabled: true}\n- insert: [{id: kept, name: '@deepseek-ai/dsh-tool-bash-persistent'}]"
-
 func TestKeyIsHiddenInLiveOutput(t *testing.T) {
 	for name, patch := range map[string]string{
 		"bash":       "[]",
-		"persistent": keptShell,
+		"persistent": persistentRows("bash", ""),
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := confinedWorld(t)
