@@ -65,7 +65,9 @@ func (f *Files) scan(ctx context.Context, call *tool.Call, t target, show func(*
 	case err != nil:
 		return "", t.fail("read", err)
 	default:
-		source, version = file, versionOf(file, info)
+		if source, version, err = snapshot(file, info); err != nil {
+			return "", cmp.Or(ctx.Err(), t.fail("read", err))
+		}
 	}
 
 	r := bufio.NewReaderSize(text.Lines(bufio.NewReaderSize(source, bufferSize)), bufferSize)
@@ -136,7 +138,7 @@ func readLine(r *bufio.Reader, length int) (string, error) {
 	}
 	line, cut := text.Characters(string(kept), length)
 	if cut {
-		line += fmt.Sprintf("... (line truncated to %d chars)", length)
+		line += fmt.Sprintf("%s%d chars)", lineCut, length)
 	}
 	return line, nil
 }
