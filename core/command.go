@@ -21,18 +21,25 @@ type Command struct {
 	Description string
 
 	// Run acts at once.
-	Run func(ctx context.Context, args string) (Outcome, error)
+	Run func(context.Context, Input) (Outcome, error)
 	// Expand makes the command a prompt: it is sent as typed, and this text follows it.
 	Expand func() (string, error)
 	// Anywhere expands it also in the middle of a prompt.
 	Anywhere bool
 }
 
+// An Input is what a command is given.
+type Input struct {
+	Args string
+	// Enclosed came with the command, as images and piped text do. It is only for the model.
+	Enclosed event.Blocks
+}
+
 // An Outcome is what a command has to say.
 type Outcome struct {
 	ID   string // of the events that record it
 	Text string
-	// Prompt is the end of the arguments, if the model is to have it as the user's words.
+	// Prompt is the end of the arguments, if the model is to have it as the user's words, with what is enclosed.
 	Prompt string
 	// Works is whether the command has set the model to work, as any with a Prompt has.
 	Works bool
@@ -97,17 +104,29 @@ func CutWord(text string) (word, rest string) {
 	return text[:end], strings.TrimSpace(text[end:])
 }
 
+// Invocation returns the command that a prompt's first text names, if any, and its input.
+func Invocation(prompt *event.Message) (name string, in Input) {
+	for i, block := range prompt.Content {
+		if line, ok := block.(event.Text); ok {
+			name, in.Args = SplitCommand(line.Text)
+			in.Enclosed = slices.Concat(prompt.Content[:i], prompt.Content[i+1:])
+			break
+		}
+	}
+	return name, in
+}
+
 // RunCommand carries out a prompt that invokes a command that acts at once, and
-// otherwise returns [ErrNotCommand]. Its images go with whatever work follows.
+// otherwise returns [ErrNotCommand].
 func (a *Agent) RunCommand(ctx context.Context, prompt *event.Message) (Outcome, error) {
-	name, args := SplitCommand(prompt.Content.Text())
+	name, in := Invocation(prompt)
 	command, _ := a.Command(name)
 	if command.Run == nil {
 		return Outcome{}, ErrNotCommand
 	}
 	id := uuid.NewString()
-	a.Record(event.CommandRun{ID: id, Name: command.Name, Args: args, Source: event.Source{Kind: event.FromUser}})
-	outcome, err := a.carryOut(ctx, command, args, prompt)
+	a.Record(event.CommandRun{ID: id, Name: command.Name, Args: in.Args, Source: event.Source{Kind: event.FromUser}})
+	outcome, err := a.carryOut(ctx, command, in, prompt)
 	done := event.CommandDone{ID: id, Kind: "success", Text: outcome.Text}
 	if err != nil {
 		done.Kind, done.Text = "error", err.Error()
@@ -117,29 +136,22 @@ func (a *Agent) RunCommand(ctx context.Context, prompt *event.Message) (Outcome,
 	return outcome, err
 }
 
-func (a *Agent) carryOut(ctx context.Context, command Command, args string, prompt *event.Message) (Outcome, error) {
+func (a *Agent) carryOut(ctx context.Context, command Command, in Input, prompt *event.Message) (Outcome, error) {
 	for _, parts := range a.parts {
-		if parts.Screen != nil && args != "" {
+		if parts.Screen != nil && in.Args != "" {
 			if err := parts.Screen(ctx, prompt.Content.Text()); err != nil {
 				return Outcome{}, err
 			}
 		}
 	}
-	images := event.NewPrompt("")
-	for _, image := range event.All[event.Image](prompt.Content) {
-		images.Content = append(images.Content, image)
-	}
-	if len(images.Content) > 0 {
-		if err := a.Deliver(event.NextStep, images, false); err != nil {
-			return Outcome{}, err
-		}
-	}
-	outcome, err := command.Run(ctx, args)
-	if err != nil {
-		a.Withdraw(images.ID)
-	} else if _, typed := SplitCommand(prompt.Typed); outcome.Prompt != "" {
-		err = a.Submit(event.NextStep, event.NewPrompt(typed, event.Text{Text: outcome.Prompt}))
+	outcome, err := command.Run(ctx, in)
+	switch _, typed := SplitCommand(prompt.Typed); {
+	case err != nil:
+	case outcome.Prompt != "":
 		outcome.Works = true
+		err = a.Submit(event.NextStep, event.NewPrompt(typed, append(event.Blocks{event.Text{Text: outcome.Prompt}}, in.Enclosed...)...))
+	case !outcome.Works && len(in.Enclosed) > 0:
+		a.Notify("/" + command.Name + " gave the model no task, so what came with it was left out")
 	}
 	return outcome, err
 }

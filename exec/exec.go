@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/charmbracelet/x/term"
 
@@ -82,29 +81,35 @@ func (r *run) submit(ctx context.Context, agent *core.Agent, in *input) error {
 	if r.Budget.Cost > 0 && r.meter.Prices[choice.Model] == nil {
 		return fmt.Errorf("--max-cost cannot be kept, as the price of %s is unknown; add it under prices in settings.yaml", choice.Model)
 	}
-	content, err := agent.Attach(in.images)
-	if err != nil {
-		return err
+	images, err := agent.Attach(in.images)
+	if err == nil {
+		err = r.send(ctx, agent, in, images)
 	}
-	if in.task != "" {
-		content = slices.Insert(content, 0, event.Block(event.Text{Text: in.task}))
-	}
-	typed := join(r.Task)
-	if typed == "-" {
-		typed = ""
-	}
-	if err = r.send(ctx, agent, event.NewPrompt(typed, content...)); err == nil && in.late != nil {
+	if err == nil && in.late != nil {
 		go r.addLate(agent, in.late)
 	}
 	return err
 }
 
-// send carries out a command, or submits anything else. Piped text may be anyone's, so it is never a command.
-func (r *run) send(ctx context.Context, agent *core.Agent, prompt *event.Message) error {
-	name, args := core.SplitCommand(prompt.Typed)
+// send carries out a command, or submits anything else.
+func (r *run) send(ctx context.Context, agent *core.Agent, in *input, images []event.Block) error {
+	typed := join(r.Task) // Piped text may be anyone's, so it is never a command.
+	if typed == "-" {
+		typed = ""
+	}
+	prompt := func(texts ...string) *event.Message {
+		var content []event.Block
+		for _, words := range texts {
+			if words != "" {
+				content = append(content, event.Text{Text: words})
+			}
+		}
+		return event.NewPrompt(typed, append(content, images...)...)
+	}
+	name, args := core.SplitCommand(typed)
 	switch command, known := agent.Command(name); {
 	case command.Run != nil:
-		outcome, err := agent.RunCommand(ctx, prompt)
+		outcome, err := agent.RunCommand(ctx, prompt(in.task, in.addition))
 		r.said = outcome.Text
 		return err
 	case name != "" && !known && args == "":
@@ -113,7 +118,7 @@ func (r *run) send(ctx context.Context, agent *core.Agent, prompt *event.Message
 	if err := agent.Ready(); err != nil {
 		return err
 	}
-	return agent.Submit(event.NextTurn, prompt)
+	return agent.Submit(event.NextTurn, prompt(in.task+in.addition))
 }
 
 // finish delivers any result, and returns the run's error. stopped is what

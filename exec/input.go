@@ -21,7 +21,8 @@ const maxSchema = 1 << 20
 // input is everything that a run reads or checks before it starts.
 type input struct {
 	task       string
-	late       *pipe // standard input, if the task starts without it
+	addition   string // from standard input
+	late       *pipe  // standard input, if the task starts without it
 	images     []attachment.Candidate
 	schema     *schema.Document
 	resultFile *resultFile
@@ -37,13 +38,13 @@ func readInput(ctx context.Context, engine *core.Engine, opts Options) (in *inpu
 	if in.images, err = engine.Attachments.AdmitFiles(opts.Images); err != nil {
 		return nil, err
 	}
-	if in.task, in.late, err = readTask(ctx, opts); err != nil {
+	if err = in.readTask(ctx, opts); err != nil {
 		return nil, err
 	}
-	if err := text.Intact(in.task); err != nil {
+	if err := text.Intact(in.task + in.addition); err != nil {
 		fmt.Fprintf(opts.Stderr, "note: the model cannot read all of the task, as %v\n", err)
 	}
-	if in.task == "" && len(in.images) == 0 {
+	if in.task+in.addition == "" && len(in.images) == 0 {
 		return nil, fmt.Errorf(`there is no task; give it as words, as in %s exec "run the tests", or on standard input`, opts.Program)
 	}
 	if opts.LastMessage != "" {
@@ -62,7 +63,7 @@ func readSchema(path string) (*schema.Document, error) {
 	return schema.Parse(source)
 }
 
-func readTask(ctx context.Context, opts Options) (task string, late *pipe, err error) {
+func (in *input) readTask(ctx context.Context, opts Options) (err error) {
 	words := slices.Clone(opts.Task)
 	if len(words) == 0 {
 		words = []string{"-"}
@@ -72,22 +73,23 @@ func readTask(ctx context.Context, opts Options) (task string, late *pipe, err e
 			fmt.Fprintln(opts.Stderr, "Type the task, and end it with Ctrl+D.")
 		}
 		words[dash], err = readPipe(opts.Stdin).all(ctx)
-		return join(words), nil, err
+		in.task = join(words)
+		return err
 	}
 
-	task = join(words)
+	in.task = join(words)
 	if info, err := opts.Stdin.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {
-		return task, nil, nil //nolint:nilerr // Then there is no input to add.
+		return nil //nolint:nilerr // Then there is no input to add.
 	}
 	piped := readPipe(opts.Stdin)
 	if piped.silent(ctx, opts.Stderr) {
-		return task, piped, nil
+		in.late = piped
+		return nil
 	}
-	addition, err := piped.addition(ctx, opts.Stderr)
-	if addition != "" {
-		task += "\n\n" + addition
+	if in.addition, err = piped.addition(ctx, opts.Stderr); in.addition != "" {
+		in.addition = "\n\n" + in.addition
 	}
-	return task, nil, err
+	return err
 }
 
 // join keeps the indentation of the first line.

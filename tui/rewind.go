@@ -13,6 +13,7 @@ import (
 	"github.com/deepseek/deepseek/tui/composer"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/picker"
+	"github.com/deepseek/deepseek/tui/theme"
 )
 
 // rewind asks for a turn, previews going back to it, and asks what to take back.
@@ -49,7 +50,12 @@ func (c *chat) confirmRewind(point checkpoint.Point) {
 	option := func(label, what string, after func()) picker.Item {
 		return picker.Item{Label: label, Choose: func() tea.Cmd { return c.runCommand(typed(fmt.Sprintf("/rewind %d %s", point.Turn, what)), after) }}
 	}
-	offerPrompt := func() { c.composer.Restore(composer.Draft{Text: point.Prompt}) }
+	offerPrompt := func() {
+		c.composer.Restore(composer.Draft{Text: point.Prompt})
+		if point.Images > 0 {
+			c.say(theme.Warning, locale.Say("! The prompt is back without its images; attach them again"))
+		}
+	}
 	c.picker = picker.New(locale.Say("What should go back? /rewind undo reverses it."),
 		picker.Item{Label: locale.Say("Nothing")},
 		option(locale.Say("The files and the conversation"), "both", offerPrompt),

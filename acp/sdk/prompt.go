@@ -54,9 +54,9 @@ func (s *server) query(ctx context.Context, req *rpc.Request, p promptParams) (a
 	if err != nil {
 		return nil, err
 	}
-	name, args := core.SplitCommand(message.Content.Text())
+	name, in := core.Invocation(message)
 	switch command, _ := open.Command(name); {
-	case command.Name == "permissions", command.Name == "plan", command.Name == "goal", command.Name == "compact" && args == "":
+	case command.Name == "permissions", command.Name == "plan", command.Name == "goal", command.Name == "compact" && in.Args == "":
 		return s.command(ctx, req, open, message)
 	}
 	return map[string]string{"kind": "prompt", "messageId": message.ID}, open.Submit(event.NextTurn, message)

@@ -90,7 +90,7 @@ func (c *Checkpoints) fold(ev event.Event) {
 			t.key = nameFor(d.ID)
 		}
 		if t.Prompt == "" && d.Source.Kind == event.FromUser {
-			t.Prompt = d.Content.Text()
+			t.Prompt, t.Images = d.Content.Text(), len(event.All[event.Image](d.Content))
 		}
 	case event.ToolStarted:
 		t.called = true
@@ -122,16 +122,12 @@ func (c *Checkpoints) guard(a *core.Agent) tool.Middleware {
 	return func(next tool.Runner) tool.Runner {
 		return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
 			view := a.Describe(call.Name, call.Arguments)
-			var paths []string
-			for _, path := range view.Paths { // A view leaves "~" as it was written.
-				paths = append(paths, call.Scope.Abs(call.Dir, fspath.Relative(call.Dir, path)))
-			}
 			switch {
 			case slices.Contains(harmless, view.Kind):
 			case call.Scope.Mode == sandbox.ReadOnly:
-				call.Host = watchfulHost{call.Host, c, paths}
+				call.Host = watchfulHost{call.Host, c, view.Paths}
 			default:
-				c.beforeChange(ctx, paths)
+				c.beforeChange(ctx, view.Paths)
 				if ctx.Err() != nil {
 					return tool.Result{}, ctx.Err()
 				}

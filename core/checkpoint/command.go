@@ -22,7 +22,8 @@ func (c *Checkpoints) commands() []core.Command {
 	}}
 }
 
-func (c *Checkpoints) rewind(ctx context.Context, args string) (core.Outcome, error) {
+func (c *Checkpoints) rewind(ctx context.Context, in core.Input) (core.Outcome, error) {
+	args := in.Args
 	if args == "" {
 		return core.Outcome{Text: c.list()}, nil
 	}

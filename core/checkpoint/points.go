@@ -14,6 +14,7 @@ import (
 type Point struct {
 	Turn   int
 	Prompt string // empty if the user did not begin the turn
+	Images int    // that came with it
 	Time   time.Time
 	// Files reports whether a snapshot was taken in this turn, and is still kept.
 	Files bool

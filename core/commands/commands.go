@@ -25,13 +25,13 @@ func Feature(a *core.Agent) core.Parts {
 		core.Command{Name: "init", Description: "Write an AGENTS.md for this project", Expand: prompt("init")},
 		core.Command{
 			Name: "rename", Usage: "<title>", Description: "Give this session a title",
-			Run: func(_ context.Context, title string) (core.Outcome, error) { return rename(a, title) },
+			Run: func(_ context.Context, in core.Input) (core.Outcome, error) { return rename(a, in.Args) },
 		},
 		core.Command{
 			Name: "permissions", Aliases: []string{"permission", "权限"}, Usage: "[mode | network | revoke]", Description: "Show or change what the agent may do",
-			Run: func(_ context.Context, args string) (core.Outcome, error) { return permissions(a, args) },
+			Run: func(_ context.Context, in core.Input) (core.Outcome, error) { return permissions(a, in.Args) },
 		},
-		core.Command{Name: "hooks", Description: "List the hooks", Run: func(context.Context, string) (core.Outcome, error) {
+		core.Command{Name: "hooks", Description: "List the hooks", Run: func(context.Context, core.Input) (core.Outcome, error) {
 			return core.Say("No hooks are set up. A row in $DSH_HOME/cordis.patch.yml turns them on; docs/hooks.md has one to copy.")
 		}},
 	)}

@@ -118,7 +118,7 @@ func (c *compactor) relieve(ctx context.Context, overflowed bool) bool {
 	return false
 }
 
-func (c *compactor) command(ctx context.Context, focus string) (outcome core.Outcome, err error) {
+func (c *compactor) command(ctx context.Context, in core.Input) (outcome core.Outcome, err error) {
 	err = c.agent.Exclusively(ctx, func(ctx context.Context) error {
 		before, err := c.survey(ctx)
 		if err != nil {
@@ -128,7 +128,7 @@ func (c *compactor) command(ctx context.Context, focus string) (outcome core.Out
 			outcome.Text = "There is nothing to compact yet."
 			return nil
 		}
-		if err := c.summarise(ctx, before, len(before.events), focus); err != nil {
+		if err := c.summarise(ctx, before, len(before.events), in.Args); err != nil {
 			return fmt.Errorf("the conversation is unchanged: %w", err)
 		}
 		after, err := c.survey(ctx)

@@ -6,9 +6,11 @@ import (
 	"fmt"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
 )
 
-func (k *keeper) command(_ context.Context, args string) (core.Outcome, error) {
+func (k *keeper) command(_ context.Context, in core.Input) (core.Outcome, error) {
+	args := in.Args
 	c := change{operation: "create", objective: args}
 	if word, objective := core.CutWord(args); word == "edit" {
 		if objective == "" {
@@ -23,7 +25,10 @@ func (k *keeper) command(_ context.Context, args string) (core.Outcome, error) {
 			return core.Outcome{}, err
 		}
 	}
-	s := k.now()
+	s, works := k.now(), args != "" && c.arms()
+	if works && len(in.Enclosed) > 0 {
+		_ = k.agent.Deliver(event.NextStep, event.NewPrompt("", in.Enclosed...), false) // As for the round.
+	}
 	if args != "" && !k.agent.State().InTurn {
 		k.startRound()
 	}
@@ -37,5 +42,5 @@ func (k *keeper) command(_ context.Context, args string) (core.Outcome, error) {
 		status = "waiting for /goal resume"
 	}
 	said := fmt.Sprintf("Goal: %s\nIt is %s, after %d of %d rounds.", s.goal.Objective, status, s.rounds, s.goal.MaxRounds)
-	return core.Outcome{Text: said, Works: args != "" && c.arms()}, nil
+	return core.Outcome{Text: said, Works: works}, nil
 }

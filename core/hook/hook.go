@@ -55,7 +55,7 @@ func Feature(config Config) core.Feature {
 }
 
 // list covers every set, as only the first one's command counts.
-func (r *runner) list(context.Context, string) (core.Outcome, error) {
+func (r *runner) list(context.Context, core.Input) (core.Outcome, error) {
 	var lines []string
 	for set := range core.All[*runner](r.agent) {
 		lines = append(lines, set.Name)

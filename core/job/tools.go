@@ -51,13 +51,13 @@ func (t *Table) tools() []tool.Tool {
 
 func (t *Table) commands() func() []core.Command {
 	return core.Listed(
-		core.Command{Name: "ps", Description: "List the background jobs", Run: func(context.Context, string) (core.Outcome, error) { return core.Say(t.list(5)) }},
+		core.Command{Name: "ps", Description: "List the background jobs", Run: func(context.Context, core.Input) (core.Outcome, error) { return core.Say(t.list(5)) }},
 		core.Command{Name: "stop", Aliases: []string{"clean"}, Usage: "[job]", Description: "Stop a job, or all jobs and subagents", Run: t.stopCommand})
 }
 
-func (t *Table) stopCommand(_ context.Context, id string) (core.Outcome, error) {
-	if id != "" {
-		said, err := t.kill(id, false)
+func (t *Table) stopCommand(_ context.Context, in core.Input) (core.Outcome, error) {
+	if in.Args != "" {
+		said, err := t.kill(in.Args, false)
 		return core.Outcome{Text: said}, err
 	}
 	tasks := t.agent.Background()

@@ -109,7 +109,7 @@ func (p *pool) await(ctx context.Context, patience time.Duration) ([]listing, er
 func (p *pool) commands() []core.Command {
 	return []core.Command{{
 		Name: "mcp", Description: "Show the state of each MCP server",
-		Run: func(ctx context.Context, _ string) (core.Outcome, error) {
+		Run: func(ctx context.Context, _ core.Input) (core.Outcome, error) {
 			if p.owner.Human() == nil { // Nobody is there to look again.
 				p.list(ctx, 0, false)
 			}

@@ -104,9 +104,9 @@ func (p planning) Permit(ctx context.Context, approval tool.Approval) (*sandbox.
 	return p.Host.Permit(ctx, approval)
 }
 
-func (m *Mode) command(_ context.Context, task string) (core.Outcome, error) {
-	word, rest := core.CutWord(task)
-	off := word == "off"
+func (m *Mode) command(_ context.Context, in core.Input) (core.Outcome, error) {
+	word, rest := core.CutWord(in.Args)
+	task, off := in.Args, word == "off"
 	said := "Plan mode is on: nothing changes until you approve a plan, or use /plan off."
 	m.Set(!off)
 	if off {

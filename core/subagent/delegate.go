@@ -118,8 +118,8 @@ func (d *delegator) filter(name string) bool {
 }
 
 // await runs a subagent to its end, and closes it.
-func (t *team) await(ctx context.Context, child *core.Agent, prompt string) (tool.Result, error) {
-	err := t.totals.assign(child, prompt)
+func (t *team) await(ctx context.Context, child *core.Agent, prompt string, enclosed ...event.Block) (tool.Result, error) {
+	err := t.totals.assign(child, prompt, enclosed...)
 	if err == nil {
 		stop := context.AfterFunc(ctx, func() { child.Dispose(event.Abort{Kind: "parent"}) })
 		err = child.Drain()

@@ -186,7 +186,7 @@ func (t *team) close() {
 }
 
 // assign gives a subagent its next turn, unless too many are at work.
-func (t *totals) assign(child *core.Agent, prompt string) error {
+func (t *totals) assign(child *core.Agent, prompt string, enclosed ...event.Block) error {
 	t.assigning.Lock()
 	defer t.assigning.Unlock()
 	switch {
@@ -195,7 +195,7 @@ func (t *totals) assign(child *core.Agent, prompt string) error {
 	case t.started.Add(1) > maxStarted:
 		return errors.New("this task has used all the subagents that it may; do the rest yourself")
 	}
-	return child.Deliver(event.NextTurn, event.NewMessage(event.Source{Kind: event.FromUser}, event.Text{Text: prompt}), true)
+	return child.Deliver(event.NextTurn, event.NewPrompt("", append(event.Blocks{event.Text{Text: prompt}}, enclosed...)...), true)
 }
 
 // answerFrom and a subagent's id are the source of the message that ends its work.

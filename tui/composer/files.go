@@ -58,7 +58,7 @@ func (c *Composer) indexFiles() tea.Cmd {
 		defer cancel()
 		var mu sync.Mutex
 		var paths []string
-		walk.Walker{Rules: walk.ReadRules, Visit: func(e walk.Entry) bool {
+		walk.Walker{Rules: walk.ProjectRules([]string{dir}), Visit: func(e walk.Entry) bool {
 			if e.Verdict == walk.Ignored || e.VersionControl() {
 				return false
 			}

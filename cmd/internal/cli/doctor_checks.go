@@ -92,7 +92,13 @@ func (d *doctor) checkConfig(ctx context.Context) (findings []finding) {
 		d.engine = built.Engine
 	}
 	if err == nil {
-		d.agent, err = d.engine.Open(ctx, core.Options{Dir: d.dir, Ephemeral: true})
+		opening := true // Later notices are other checks' business.
+		d.agent, err = d.engine.Open(ctx, core.Options{Dir: d.dir, Ephemeral: true, Observe: func(ev event.Event) {
+			if notice, ok := ev.Data.(event.Notice); ok && opening {
+				warn(notice.Text)
+			}
+		}})
+		opening = false
 	}
 	if err != nil {
 		warn(err.Error())

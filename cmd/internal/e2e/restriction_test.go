@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"os"
+	"strings"
 	"testing"
 )
 
@@ -104,4 +105,27 @@ func TestScriptedModelServesAnEditor(t *testing.T) {
 	e := w.acp("acp", nil)
 	e.converse(e.open(), "go")
 	w.equal(e.updates("agent_message_chunk", "content.text"), []string{"From the script."})
+}
+
+func TestWhatComesWithACommandIsNotItsArguments(t *testing.T) {
+	w := newWorld(t)
+	w.api.Script(say("Planned."))
+	w.ok("exec", "/plan think")
+	piped := func(command string) *run {
+		w.stdin = strings.NewReader("some data")
+		return w.ok("exec", "resume", "--last", command)
+	}
+	r := piped("/plan off")
+	w.has(r.stdout+r.stderr, "Plan mode is off", "what came with it was left out")
+	w.has(piped("/permissions read-only").stdout, "Sandbox: read-only")
+	w.equal(len(w.api.Requests()), 1)
+
+	w.api.Script(say("A square."), say("Hello."))
+	w.stdin = strings.NewReader("some data")
+	w.ok("exec", "resume", "--last", "-i", w.write("shot.png", picture(8, 8)), "/side what is this")
+	w.has(w.told(), "what is this", "some data")
+	w.equal(len(w.sentImages()), 1)
+	w.stdin = nil
+	w.ok("exec", "resume", "--last", "hello")
+	w.lacks(string(w.api.Last().Body), "some data", "image_url")
 }

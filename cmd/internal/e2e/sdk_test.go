@@ -205,7 +205,7 @@ func TestSDKCommands(t *testing.T) {
 		w.equal(done.text("params.finishReason"), c[2])
 		w.has(done.text("params.finalResponse"), c[3])
 	}
-	w.equal(len(w.api.Requests()[0].Images()), 2)
+	w.equal(len(w.api.Requests()[0].Images()), 1)
 	p.hangUp()
 }
 

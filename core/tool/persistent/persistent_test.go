@@ -134,8 +134,11 @@ func TestSessionsLeaveNothingBehind(t *testing.T) {
 	}
 	run(1) // The runtime opens its poller.
 	before := descriptors()
-	if run(200); descriptors() != before {
-		t.Errorf("%d descriptors became %d", before, descriptors())
+	run(200)
+	for deadline := time.Now().Add(10 * time.Second); descriptors() > before; time.Sleep(time.Millisecond) { // A reader may still be closing its pipe.
+		if time.Now().After(deadline) {
+			t.Fatalf("%d descriptors became %d", before, descriptors())
+		}
 	}
 }
 
