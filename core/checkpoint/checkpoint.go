@@ -122,17 +122,20 @@ func (c *Checkpoints) guard(a *core.Agent) tool.Middleware {
 	return func(next tool.Runner) tool.Runner {
 		return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
 			view := a.Describe(call.Name, call.Arguments)
-			switch {
-			case slices.Contains(harmless, view.Kind):
-			case call.Scope.Mode == sandbox.ReadOnly:
-				call.Host = watchfulHost{call.Host, c, view.Paths}
-			default:
-				c.beforeChange(ctx, view.Paths)
-				if ctx.Err() != nil {
-					return tool.Result{}, ctx.Err()
-				}
+			if slices.Contains(harmless, view.Kind) {
+				return next(ctx, call)
 			}
-			return next(ctx, call)
+			edit := newEdit(view.Paths)
+			if call.Scope.Mode == sandbox.ReadOnly {
+				call.Host = watchfulHost{call.Host, c, edit}
+			} else if c.beforeChange(ctx, edit); ctx.Err() != nil {
+				return tool.Result{}, ctx.Err()
+			}
+			result, err := next(ctx, call)
+			if err != nil {
+				c.forget(edit)
+			}
+			return result, err
 		}
 	}
 }
@@ -141,7 +144,7 @@ func (c *Checkpoints) guard(a *core.Agent) tool.Middleware {
 type watchfulHost struct {
 	tool.Host
 	checkpoints *Checkpoints
-	paths       []string
+	edit        *edit
 }
 
 func (h watchfulHost) Permit(ctx context.Context, approval tool.Approval) (*sandbox.Scope, error) {
@@ -149,21 +152,21 @@ func (h watchfulHost) Permit(ctx context.Context, approval tool.Approval) (*sand
 	if err != nil {
 		return nil, err
 	}
-	h.checkpoints.beforeChange(ctx, h.paths)
+	h.checkpoints.beforeChange(ctx, h.edit)
 	return scope, ctx.Err()
 }
 
 // beforeChange saves the workspace, once a turn, and the files that a call names.
-func (c *Checkpoints) beforeChange(ctx context.Context, paths []string) {
+func (c *Checkpoints) beforeChange(ctx context.Context, e *edit) {
 	c.working.Lock()
 	defer c.working.Unlock()
 	t, ok := c.current()
 	if ok && t.Turn != c.tried {
 		c.takeSnapshot(ctx, t)
 	}
-	if ok && c.taken && len(paths) > 0 {
+	if ok && c.taken && len(e.paths) > 0 {
 		w := c.workspace()
-		if err := w.store.use(ctx, func() error { return w.keepNamed(t.key+named, paths) }); err != nil && ctx.Err() == nil {
+		if err := w.store.use(ctx, func() error { return w.keepNamed(t.key+named, e) }); err != nil && ctx.Err() == nil {
 			c.agent.Notify("a file was not saved before its edit, so /rewind cannot restore it if it is ignored: " + err.Error())
 		}
 	}

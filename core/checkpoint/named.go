@@ -17,19 +17,51 @@ import (
 // those that a turn's edit calls named, or that a restore changed, as they were just before.
 const named = ".named"
 
-// keepNamed adds files to the record of that name, unless it has them already.
-func (w workspace) keepNamed(name string, paths []string) error {
+// An edit is the files that one call names.
+type edit struct {
+	paths, stamps []string
+	record        string    // that it added to,
+	added         []rawPath // and what
+}
+
+func newEdit(paths []string) *edit {
+	e := &edit{paths: paths, stamps: make([]string, len(paths))}
+	for i, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			e.stamps[i] = stampOf(info)
+		}
+	}
+	return e
+}
+
+// forget takes back what an edit added, unless it changed a file: the file is still the user's alone.
+func (c *Checkpoints) forget(e *edit) {
+	if len(e.added) == 0 || !slices.Equal(e.stamps, newEdit(e.paths).stamps) {
+		return
+	}
+	c.working.Lock()
+	defer c.working.Unlock()
+	store := c.store()
+	if r, err := store.load(e.record); err == nil {
+		r.Roots = slices.DeleteFunc(r.Roots, func(path rawPath) bool { return slices.Contains(e.added, path) })
+		_ = store.save(e.record, r) // At worst a rewind names the file, and can be undone.
+	}
+}
+
+// keepNamed adds an edit's files to the record of that name, unless it has them already.
+func (w workspace) keepNamed(name string, e *edit) error {
 	r, err := w.store.load(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		r.Time = time.Now()
 	} else if err != nil {
 		return err
 	}
-	for _, path := range paths {
+	for _, path := range e.paths {
 		if path, err := fspath.Resolve(path); err == nil && !slices.Contains(r.Roots, rawPath(path)) {
 			if _, err := w.addFile(&r, path); err != nil {
 				return err
 			}
+			e.record, e.added = name, append(e.added, rawPath(path))
 		}
 	}
 	return w.store.save(name, r)

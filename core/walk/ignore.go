@@ -88,7 +88,7 @@ type ignorePattern struct {
 	negated bool
 }
 
-// Above returns the patterns that root inherits. Those of a kind that ignores root
+// Above returns the patterns that root inherits. Those that ignore root
 // itself are dropped: whoever starts there wants what it holds.
 func Above(root string, rules RuleSource) *Ignores {
 	parent := filepath.Dir(root)
@@ -100,13 +100,19 @@ func Above(root string, rules RuleSource) *Ignores {
 	return ig
 }
 
-// dropIgnoring forgets each kind of pattern that ignores a name in the directory.
+// dropIgnoring forgets the patterns by which a name in the directory is ignored, if it is.
 func (ig *Ignores) dropIgnoring(name string, isDir bool) {
+	ignore := func(patterns ...ignorePattern) bool { return verdict(patterns, ig.dir+name, name, isDir) == Ignored }
 	for kind, patterns := range ig.patterns {
-		if verdict(patterns, ig.dir+name, name, isDir) == Ignored {
-			ig.patterns[kind] = nil
+		if ignore(patterns...) {
+			ig.patterns[kind] = slices.DeleteFunc(slices.Clone(patterns), func(p ignorePattern) bool { return ignore(p) })
 		}
 	}
+}
+
+// admitsFiles reports whether a pattern is part of an allow-list, as "!*.go" is.
+func (p ignorePattern) admitsFiles() bool {
+	return p.negated && !p.dirOnly && p.base == "" && strings.Contains(p.glob, "*")
 }
 
 // Enter returns the patterns in force in a subdirectory that has the given rules.
@@ -117,7 +123,7 @@ func (ig *Ignores) Enter(dir string, rules Rules) *Ignores {
 	if rules.Repository {
 		inner.patterns[gitIgnore], inner.patterns[gitExclude] = nil, nil
 	}
-	if rules.Loose { // Nor can a project be emptied from outside, as by "*" with "!*/".
+	if rules.Loose && !slices.ContainsFunc(slices.Concat(inner.patterns[:]...), ignorePattern.admitsFiles) { // Nor can a project be emptied from outside, as by "*" with "!*/".
 		const anyFile = "\x00.\x00" // Only wildcards match it.
 		inner.dropIgnoring(anyFile, false)
 	}

@@ -27,16 +27,21 @@ func opening(line string) fence {
 func (f fence) open() bool { return f.marker != "" }
 
 func (f fence) closedBy(line string) bool {
-	if indented(strings.TrimPrefix(line, f.indent)) {
+	if depth(line) >= depth(f.indent)+codeIndent {
 		return false // as in a docstring
 	}
 	line = strings.TrimSpace(line)
 	return strings.HasPrefix(line, f.marker) && strings.Trim(line, f.marker[:1]) == ""
 }
 
-// indented reports whether a line is far enough in to be code.
-func indented(line string) bool {
-	return strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")
+// codeIndent is how much further in a line must be to be code.
+const codeIndent = 4
+
+func indented(line string) bool { return depth(line) >= codeIndent }
+
+func depth(line string) int {
+	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+	return len(indent) + (codeIndent-1)*strings.Count(indent, "\t")
 }
 
 // CodeBlocks returns the source of each fenced block, closed or not. It drops

@@ -19,14 +19,14 @@ const (
 
 var literals = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{
-		`&`,                // An entity could spell a control sequence.
-		`<`,                // Vec<T>
-		`__`,               // __init__
-		`~+`,               // ~5 to ~10
-		`\\[.\\]\w`,        // C:\me\.ssh
-		`\*\*/\*\.`,        // **/*.go
-		`(?m)^ *\[.+?\]: `, // A link's definition is out of reach of the blocks that use it.
-		`(?m)^0[.)] `,      // Glamour counts from 1.
+		`&`,                     // An entity could spell a control sequence.
+		`<`,                     // Vec<T>
+		`__`,                    // __init__
+		`~+`,                    // ~5 to ~10
+		`\\[.\\]\w`,             // C:\me\.ssh
+		`\*\*/\*\.`,             // **/*.go
+		`(?m)^ *\[[^\]\n]+\]: `, // A link's definition is out of reach of the blocks that use it.
+		`(?m)^0[.)] `,           // Glamour counts from 1.
 	}, "|"))
 })
 

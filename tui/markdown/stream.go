@@ -3,10 +3,12 @@
 package markdown
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/tui/theme"
@@ -28,6 +30,7 @@ type Stream struct {
 	code  highlighter
 
 	inList bool // so an indented block continues an item, and is not code
+	ones   int  // the items in a row that were numbered 1
 
 	begun bool // something has been rendered
 	gap   bool // a blank line is due before what comes next
@@ -110,6 +113,9 @@ func (s *Stream) addLine(line string, width int) (done []string) {
 			done = append(done, s.addLine(next.item+joiner, width)...)
 			done = append(done, s.commit(width)...)
 		}
+		if next.open() && next.indent == "" {
+			s.ones = 0
+		}
 		s.gap, s.fence, s.code = true, next, newHighlighter(next.info)
 		return done
 	case itemLine().MatchString(line):
@@ -122,11 +128,25 @@ func (s *Stream) addLine(line string, width int) (done []string) {
 		done = s.commit(width)
 		s.block = header
 	}
-	if len(s.block) == 0 && !indented(line) && (line[0] != ' ' || !s.inList) {
-		s.inList = itemLine().MatchString(strings.TrimSpace(line))
+	if !indented(line) && itemLine().MatchString(strings.TrimSpace(line)) {
+		s.inList = true
+	} else if len(s.block) == 0 && !unicode.IsSpace(rune(line[0])) {
+		s.inList, s.ones = false, 0
 	}
-	s.block = append(s.block, line)
+	s.block = append(s.block, s.counted(line))
 	return done
+}
+
+// counted numbers the items of a list that gives each as "1.". Any other number stays as it was written.
+func (s *Stream) counted(line string) string {
+	if rest, one := strings.CutPrefix(line, "1. "); one {
+		s.ones++
+		return fmt.Sprint(s.ones, ". ", rest)
+	}
+	if line[0] == '#' || itemLine().MatchString(line) {
+		s.ones = 0
+	}
+	return line
 }
 
 // render renders a block that is not fenced.

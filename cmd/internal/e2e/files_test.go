@@ -177,7 +177,7 @@ func TestMarkersOfShortenedResultsAreNotWritten(t *testing.T) {
 	w.equal([]any{w.read("f"), w.exists("copy")}, []any{content, false})
 
 	w.write("doc", "... (line truncated to 10 chars)\n")
-	w.calls(read("doc"), edit("doc", "to 10 chars)", "to 20 chars)\n... (line truncated to 30 chars)"), write("code", `mark = " (line truncated)"`))
+	w.calls(read("doc"), edit("doc", "to 10 chars)", "to 20 chars)\n... (line truncated to 30 chars)"), write("code", `mark = " (line truncated)", f"(Showing lines {a}-{b} of {n})"`))
 	w.has(w.read("doc")+w.read("code"), "to 30 chars", "mark = ")
 }
 

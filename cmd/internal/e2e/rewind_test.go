@@ -153,7 +153,7 @@ func TestRewindWaitsForBackgroundWork(t *testing.T) {
 }
 
 func TestRewindInAProjectThatIsIgnoredFromAbove(t *testing.T) {
-	for name, outer := range map[string]string{"everything": "*", "every file": "*\n!*/", "its contents": "/project/*", "its name": "project\nf\nnew"} {
+	for name, outer := range map[string]string{"everything": "*", "every file": "*\n!*/", "its contents": "/project/*", "its name": "project"} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
 			w.keepCheckpoints("")
@@ -166,6 +166,31 @@ func TestRewindInAProjectThatIsIgnoredFromAbove(t *testing.T) {
 			w.equal(w.sh("ls; cat sub/f"), "new.log\nsub\nneedle\n")
 		})
 	}
+}
+
+func TestRewindHeedsTheOtherRulesFromAbove(t *testing.T) {
+	for name, outer := range map[string]string{"an ignored project": "project\n*.pem", "an allow-list": "*\n!*/\n!*.go"} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.keepCheckpoints("")
+			w.write("../.git/HEAD", "")
+			w.write("../.gitignore", outer)
+			w.calls(bash("touch made.go"))
+			w.write("mine.pem", "")
+			w.rewind("1 files")
+			w.equal(w.sh("ls"), "mine.pem\n")
+		})
+	}
+}
+
+func TestRewindLeavesAnIgnoredFileWhoseEditFailed(t *testing.T) {
+	w := newWorld(t)
+	w.keepCheckpoints("")
+	w.sh("echo '*.cfg' >.gitignore; echo one >unread.cfg")
+	w.calls(edit("unread.cfg", "one", "two"), edit("missing.cfg", "one", "two"))
+	w.sh("echo mine | tee unread.cfg missing.cfg")
+	w.rewind("1 files")
+	w.equal(w.sh("cat unread.cfg missing.cfg"), "mine\nmine\n")
 }
 
 func TestRewindHeedsExcludesKeptElsewhere(t *testing.T) {

@@ -1,21 +1,38 @@
 package files
 
 import (
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aymanbagabas/go-udiff"
 )
 
-const lineCut = "... (line truncated to "
+// marker matches what stands for text that the model was not shown.
+var marker = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(strings.Join([]string{
+		`\.\.\. \(line truncated to \d+ chars\)`, `Showing lines \d+-\d+[ of\d]*\. Use offset=\d+`, // read
+		` \(line truncated\)\n`, `\(line is not valid UTF-8\)\n`, // grep
+		`<response clipped><NOTE>`,                    // str_replace_editor, and the persistent shell
+		`\[output truncated; full output: `,           // commands and jobs
+		`\d bytes\. Full formatted result stored `,    // any long result
+		`\[\.\.\. tool result middle pruned \.\.\.\]`, // compaction
+	}, "|"))
+})
 
-// markers stand for text that the model was not shown.
-var markers = []string{
-	lineCut, "(Output capped. Showing lines ", "(Showing lines ", // read
-	" (line truncated)\n", "(line is not valid UTF-8)\n", // grep
-	"<response clipped><NOTE>",             // str_replace_editor, and the persistent shell
-	"[output truncated; full output: ",     // commands and jobs
-	"bytes. Full formatted result stored ", // any long result
-	"[... tool result middle pruned ...]",  // compaction
+// markerWords are in every marker. Looking for them first is much quicker.
+var markerWords = []string{"truncated", "Use offset=", "not valid UTF-8", "response clipped", "result stored", "middle pruned"}
+
+func markerIn(content string) string {
+	for line := range strings.Lines(content + "\n") {
+		if slices.ContainsFunc(markerWords, func(word string) bool { return strings.Contains(line, word) }) {
+			if found := marker().FindString(line); found != "" {
+				return strings.TrimSpace(found)
+			}
+		}
+	}
+	return ""
 }
 
 // checkMarkers refuses edits that would store a marker in place of what it stands for.
@@ -24,12 +41,9 @@ func (c *change) checkMarkers(edits []udiff.Edit) error {
 		if i > 0 && edit.New == edits[i-1].New {
 			continue
 		}
-		added := withEnding(edit.New, "\n") + "\n"
-		for _, marker := range markers {
-			if words := strings.TrimSpace(marker); strings.Contains(added, marker) && !strings.Contains(c.old, words) {
-				return fsError("FS_TRUNCATED_TEXT", "cannot %s %q: the new text holds %q, which marks where a tool left something out; "+
-					"replace only text that you have seen whole, or use a command if you do mean those words", c.verb, c.path, words)
-			}
+		if found := markerIn(withEnding(edit.New, "\n")); found != "" && markerIn(withEnding(c.old, "\n")) == "" {
+			return fsError("FS_TRUNCATED_TEXT", "cannot %s %q: the new text holds %q, which marks where a tool left something out; "+
+				"replace only text that you have seen whole, or use a command if you do mean those words", c.verb, c.path, found)
 		}
 	}
 	return nil

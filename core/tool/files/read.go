@@ -138,7 +138,7 @@ func readLine(r *bufio.Reader, length int) (string, error) {
 	}
 	line, cut := text.Characters(string(kept), length)
 	if cut {
-		line += fmt.Sprintf("%s%d chars)", lineCut, length)
+		line += fmt.Sprintf("... (line truncated to %d chars)", length)
 	}
 	return line, nil
 }
