@@ -51,7 +51,9 @@ func (o *output) copy(w io.Writer) (open bool) {
 	defer buffers.Put(buf)
 	for {
 		n, err := o.pipe.Read(buf[:])
-		_, _ = w.Write(buf[:n]) // The command must never block on a writer that has failed.
+		if n > 0 {
+			_, _ = w.Write(buf[:n]) // The command must never block on a writer that has failed.
+		}
 		switch {
 		case errors.Is(err, os.ErrDeadlineExceeded):
 			o.copyBuffered(w, buf)
