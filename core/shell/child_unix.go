@@ -78,6 +78,9 @@ func stop(targets func() []int, grace time.Duration) {
 	for round, pause := 0, time.Millisecond; time.Since(began) < grace+killTime; round, pause = round+1, min(2*pause, longestPoll) {
 		alive := targets()
 		if len(alive) == 0 {
+			alive = targets() // A look takes time, and misses a process whose parent dies meanwhile.
+		}
+		if len(alive) == 0 {
 			return
 		}
 		for _, target := range alive {
