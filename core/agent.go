@@ -140,8 +140,9 @@ func (a *Agent) Hold() (release func()) {
 
 // A Task is work that goes on between an agent's turns.
 type Task struct {
-	Name string
-	Stop func()
+	Name    string
+	Command string // on one line, if the task is a job; empty for a subagent
+	Stop    func()
 }
 
 // Tasks are written as a list of their names.

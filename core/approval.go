@@ -66,6 +66,11 @@ func (h host) decide(ctx context.Context, approval tool.Approval) (event.Outcome
 	return event.Allowed, nil
 }
 
+func (h host) Grantable(tool.Grant) bool {
+	permissions, _ := h.Permissions()
+	return permissions.Approval == Ask && h.human != nil
+}
+
 func (h host) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answer, error) {
 	if h.human == nil {
 		return nil, tool.ErrNobody

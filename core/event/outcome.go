@@ -81,6 +81,10 @@ type ToolError struct {
 // Meta is what a front-end shows of a result besides its text.
 type Meta struct {
 	Diffs []Diff `json:"diffs,omitempty"`
+	// Changes are the files that a file tool changed. What a command changed is not known.
+	Changes []Change `json:"changes,omitempty"`
+	// ExitCode is set if the call saw a command or job exit by itself.
+	ExitCode *int `json:"exitCode,omitzero"`
 	// Trouble sums up a command that ran but did not succeed, as in "exit code: 2".
 	Trouble string `json:"trouble,omitzero"`
 	// USD is what a service billed for the call, by estimate.
@@ -90,6 +94,19 @@ type Meta struct {
 
 	stored jsontext.Value
 }
+
+// A Change is what a call did to one file. A move deletes one file and adds another.
+type Change struct {
+	Path string `json:"path"` // absolute
+	Kind string `json:"kind"`
+}
+
+// The kinds of [Change].
+const (
+	FileAdded   = "add"
+	FileUpdated = "update"
+	FileDeleted = "delete"
+)
 
 // A Diff is one changed region of a file, with a few lines of context.
 type Diff struct {

@@ -73,7 +73,8 @@ func (t *Table) stopCommand(_ context.Context, in core.Input) (core.Outcome, err
 func (t *Table) background() (tasks core.Tasks) {
 	for _, j := range t.all() {
 		if j.live() {
-			tasks = append(tasks, core.Task{Name: "job " + j.id, Stop: func() { _, _ = t.kill(j.id, false) }}) // It exists.
+			stop := func() { _, _ = t.kill(j.id, false) } // It fails only for an unknown job.
+			tasks = append(tasks, core.Task{Name: "job " + j.id, Command: j.label, Stop: stop})
 		}
 	}
 	return tasks

@@ -97,8 +97,14 @@ func (m *Mode) guard(next tool.Runner) tool.Runner {
 // planning is a host that does not even ask for leave to write.
 type planning struct{ tool.Host }
 
+func allowsWriting(grant tool.Grant) bool { return grant != tool.Network && grant != tool.Consent }
+
+func (p planning) Grantable(grant tool.Grant) bool {
+	return !allowsWriting(grant) && p.Host.Grantable(grant)
+}
+
 func (p planning) Permit(ctx context.Context, approval tool.Approval) (*sandbox.Scope, error) {
-	if approval.Grant != tool.Network && approval.Grant != tool.Consent {
+	if allowsWriting(approval.Grant) {
 		return nil, errors.New("nothing can be changed in plan mode; put it in the plan, and call exit_plan_mode")
 	}
 	return p.Host.Permit(ctx, approval)

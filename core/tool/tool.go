@@ -53,6 +53,8 @@ type Host interface {
 	Record(event.Data)
 	// Permit returns the scope that an approval asks for, or why it was refused.
 	Permit(context.Context, Approval) (*sandbox.Scope, error)
+	// Grantable reports whether asking for a grant could succeed.
+	Grantable(Grant) bool
 	// Ask puts questions to the person, if there is one.
 	Ask(context.Context, []Question) ([]Answer, error)
 }

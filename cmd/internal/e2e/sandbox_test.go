@@ -31,7 +31,8 @@ func (w *world) writable(flags []string, paths ...string) []bool {
 			w.equal(w.read(path), "y")
 		} else {
 			w.has(command, "[sandbox: file access denied under ", "\n[sandbox: escalation available", "\n[exit code: 1]")
-			w.has(tool, "Error: ", "[sandbox: file access denied under ", "\n[sandbox: escalation available")
+			w.has(tool, "Error: ", "[sandbox: file access denied under ")
+			w.lacks(tool, "escalation available") // Nobody could grant it.
 		}
 	}
 	return allowed

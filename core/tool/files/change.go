@@ -57,6 +57,7 @@ func (f *Files) apply(ctx context.Context, call *tool.Call, verb, path string, e
 	if err != nil {
 		return nil, event.Meta{}, err
 	}
+	t.escalable = (verb == writing || verb == editing) && call.Grantable(tool.Grant(sandbox.FullAccess))
 	view.Subject = t.resolved // The person must see where a link leads,
 	if escalation.Permissions != "" {
 		view.Diffs = f.preview(ctx, call, verb, t, plan, view.Diffs) // and what would really happen there.
