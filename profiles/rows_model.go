@@ -11,10 +11,15 @@ import (
 const (
 	officialRoute  = "deepseek-official"
 	officialURL    = "https://api.deepseek.com"
-	defaultModel   = "deepseek-v4-flash"
+	defaultModel   = "deepseek-flash"
 	officialKeyEnv = "DEEPSEEK_API_KEY"
 	baseURLEnv     = "DEEPSEEK_BASE_URL"
 )
+
+// successors maps the ids that DeepSeek has retired to the model that serves them now.
+func successors() map[string]string {
+	return map[string]string{"deepseek-v4-flash": defaultModel, "deepseek-v4-flash-vision-exp": defaultModel}
+}
 
 func deepseekRoute(b *builder, configure config) error {
 	c := newRouteConfig(officialRoute, llm.Model{ContextWindow: 1_000_000, MaxTokens: 256_000, Images: true})
@@ -34,6 +39,17 @@ func deepseekRoute(b *builder, configure config) error {
 	if !thinking {
 		c.Effort = llm.EffortOff
 	}
+	c.Successors = successors()
+	c.Official = c.endpoint.Origin() == officialURL
+	// What is said of a retired id holds for its successor, unless that has a listing of its own.
+	var inherited []listedModel
+	for _, m := range c.models {
+		if successor, retired := c.Successors[m.ID]; retired {
+			m.ID = successor
+			inherited = append(inherited, m)
+		}
+	}
+	c.models = append(inherited, c.models...)
 	b.addRoute(c)
 	return nil
 }
@@ -71,5 +87,14 @@ func prices(b *builder, configure config) error {
 		return keys{"cacheHit": &p.CacheHit, "cacheMiss": &p.CacheMiss, "output": &p.Output, "offPeakDiscount": &p.OffPeakDiscount}
 	})
 	listed, err := parseYAML("prices.yml", assets.Prices())
-	return cmp.Or(err, decoder{}.decode(listed, table), configure(table))
+	if err != nil {
+		return err
+	}
+	if err := (decoder{}).decode(listed, table); err != nil {
+		return err
+	}
+	for retired, successor := range successors() {
+		b.Engine.Prices[retired] = b.Engine.Prices[successor] // Shared, so either id sets the price of both.
+	}
+	return configure(table)
 }

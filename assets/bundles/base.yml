@@ -16,7 +16,7 @@
       name: '@deepseek-ai/dsh-agent-default-model'
       config:
         provider: deepseek-official
-        model: deepseek-v4-flash
+        model: deepseek-flash
     - id: agent-loop
       name: '@deepseek-ai/dsh-agent-loop'
     - id: system-prompt

@@ -81,7 +81,9 @@ func (c *Conversation) encode(req *Request) (path string, start []byte, estimate
 		c.promptError = 0
 	}
 	if o := &c.opening; !o.serves(req) {
-		o.path, o.start = c.route.Codec.Open(req)
+		sent := *req
+		sent.Model.ID = c.route.Served(req.Model.ID)
+		o.path, o.start = c.route.Codec.Open(&sent)
 		o.of = Request{Model: req.Model, Effort: req.Effort, System: req.System, Tools: req.Tools}
 	}
 	return c.opening.path, c.opening.start, len(c.opening.start)/bytesPerToken + c.transcript.tokens()

@@ -19,6 +19,20 @@ type Route struct {
 	Effort   Effort  // unless a session chooses another
 	Models   []Model // advisory: an unlisted id is never refused
 	Unlisted Model   // what is assumed of any other model
+
+	// Successors maps retired ids to the models that serve them now.
+	Successors map[string]string
+	// Official says that the endpoint is DeepSeek's own. Any other may still serve a retired model.
+	Official bool
+}
+
+// Served returns the id by which the endpoint is asked for a model. A session
+// keeps the id that it was given, and so its system prompt and its cache.
+func (r *Route) Served(id string) string {
+	if successor, retired := r.Successors[id]; retired && r.Official {
+		return successor
+	}
+	return id
 }
 
 // A Model describes what can be asked of one model.

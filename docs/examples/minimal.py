@@ -30,7 +30,7 @@ def events(frames: Iterable[str]) -> Iterator[dict[str, Any]]:
 def main(workspace: str, task: str) -> None:
     """Run the task, and fail unless its turn completes."""
     requests: list[tuple[str, dict[str, Any]]] = [
-        ("initialize", {"cwd": str(Path(workspace).resolve()), "provider": "deepseek-official", "model": "deepseek-v4-flash"}),
+        ("initialize", {"cwd": str(Path(workspace).resolve()), "provider": "deepseek-official", "model": "deepseek-flash"}),
         ("session/prompt", {"sessionId": f"session-{uuid.uuid4().hex}", "contentBlocks": [{"type": "text", "text": task}]}),
     ]
     command = ["dsh", "--profile", "sdk-minimal"]

@@ -335,7 +335,7 @@ func TestACPModesAndOptions(t *testing.T) {
 	e.do("session/set_config_option", args{"sessionId": id, "configId": "effort", "value": "max"})
 	now := e.do("session/set_config_option", args{"sessionId": id, "configId": "model", "value": "deepseek-v4-pro"})
 	w.equal(now.each("configOptions", "currentValue"), []string{"plan", "deepseek-v4-pro", "max"})
-	w.equal(now.each("configOptions.1.options", "value"), []string{"deepseek-v4-flash", "deepseek-v4-pro"})
+	w.equal(now.each("configOptions.1.options", "value"), []string{"deepseek-v4-flash", "deepseek-v4-pro", "deepseek-flash"})
 
 	prompt := e.ask(id, words("Go"))
 	for _, option := range []string{"reject-once", "allow-once"} {

@@ -209,7 +209,7 @@ func BenchmarkChat(b *testing.B) {
 			b.StartTimer()
 		}
 	}
-	b.Run("launch", func(b *testing.B) { opens(b, newWorld(b), "deepseek-v4-flash high") })
+	b.Run("launch", func(b *testing.B) { opens(b, newWorld(b), "deepseek-flash high") })
 	b.Run("messages=2000", func(b *testing.B) {
 		w := newWorld(b)
 		w.api.Configure(llmtest.Options{Trusting: true})

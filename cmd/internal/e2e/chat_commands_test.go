@@ -98,7 +98,7 @@ func TestReplacedKeyKeepsTheSessionAndStaysHidden(t *testing.T) {
 
 func TestFooterFollowsACompaction(t *testing.T) {
 	w := newWorld(t)
-	w.patch("- {id: llm-deepseek, config: {models: [{id: deepseek-v4-flash, contextWindow: 100000}]}}")
+	w.patch("- {id: llm-deepseek, config: {models: [{id: deepseek-flash, contextWindow: 100000}]}}")
 	chat := w.chat()
 	filled := func() int {
 		percent, _ := strconv.Atoi(regexp.MustCompile(`ctx (\d+)%`).FindStringSubmatch(chat.screen())[1])
@@ -213,7 +213,7 @@ func TestChatSharesItsWork(t *testing.T) {
 	chat.run("/status", "9.50 USD", "AGENTS.md", "tokens in")
 	chat.run("/diff", "-old", "+new", "+fresh")
 	chat.press("q")
-	chat.shows("deepseek-v4-flash high")
+	chat.shows("deepseek-flash high")
 
 	w.api.Script(say("An **aside**."))
 	chat.run("/side why?", "An aside.")

@@ -64,7 +64,7 @@ func TestResumeWidensNothing(t *testing.T) {
 
 func TestModelCanBeSaved(t *testing.T) {
 	w := newWorld(t)
-	settings := w.write(w.dshHome+"/settings.yaml", "agent-default-model:\n  model: deepseek-v4-flash # cheap\n")
+	settings := w.write(w.dshHome+"/settings.yaml", "agent-default-model:\n  model: deepseek-flash # cheap\n")
 	chat := w.chat()
 	chat.run("/model pro", "> /model pro\n\n! pro is not a model that /model lists")
 	chat.run("/model deepseek-v4-pro", "> /model deepseek-v4-pro\n\nFrom the next request", "/model save keeps it")

@@ -16,7 +16,7 @@ func TestChatNeedsNeitherBashNorASandbox(t *testing.T) {
 	chat.run("!Write-Output ('mi' + 'ne')", "$ Write-Output", "    mine\n")
 	chat.run("/diff", "+fresh")
 	chat.press("q")
-	chat.shows("deepseek-v4-flash high")
+	chat.shows("deepseek-flash high")
 	chat.quit()
 }
 
@@ -34,6 +34,6 @@ func TestDiffCoversTheWholeRepository(t *testing.T) {
 	chat.run("/diff", "+dashed", "+spaced", "a 界")
 	w.lacks(chat.screen(), w.env["DEEPSEEK_API_KEY"])
 	chat.press("q")
-	chat.shows("deepseek-v4-flash high")
+	chat.shows("deepseek-flash high")
 	chat.quit()
 }

@@ -28,7 +28,7 @@ const (
 func (w *world) chat(args ...string) *terminal {
 	w.Helper()
 	t := w.terminal(args...)
-	t.shows("deepseek-v4-flash high")
+	t.shows("deepseek-flash high")
 	return t
 }
 

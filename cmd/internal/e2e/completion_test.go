@@ -38,7 +38,7 @@ func TestCompletionOfAnEmptyHome(t *testing.T) {
 		"-s ":                           "read-only workspace-write danger-full-access :36",
 		"exec resume --effort ":         "off low high max :36",
 		"exec -a ":                      "ask never :36",
-		"-m ":                           "deepseek-v4-flash deepseek-v4-pro :36",
+		"-m ":                           "deepseek-flash deepseek-v4-pro :36",
 		"--provider ":                   "deepseek-official :36",
 		"-C ":                           ":16",
 		"--patch ":                      ":0",

@@ -69,7 +69,7 @@ func TestTextModePrintsOnlyTheResult(t *testing.T) {
 			w.equal(r.stdout, "All \x1b[1mgreen.\n")
 			w.equal(r.stderr, "")
 			w.equal(w.api.Last().Texts("user")[0], "help run the tests")
-			w.has(w.api.Last().Texts("system")[0], "You are a coding agent powered by the deepseek-v4-flash model. Your working directory is "+w.dir+".")
+			w.has(w.api.Last().Texts("system")[0], "You are a coding agent powered by the deepseek-flash model. Your working directory is "+w.dir+".")
 		})
 	}
 }
@@ -120,7 +120,7 @@ func TestModelEffortAndDirectoryFlags(t *testing.T) {
 
 	w.callsWith([]string{"--effort=off"}, bash("true"))
 	sent = w.api.Last()
-	w.equal([]string{sent.Model, sent.Thinking.Type, sent.Effort}, []string{"deepseek-v4-flash", "disabled", ""})
+	w.equal([]string{sent.Model, sent.Thinking.Type, sent.Effort}, []string{"deepseek-flash", "disabled", ""})
 }
 
 func TestOutputLastMessage(t *testing.T) {

@@ -147,7 +147,7 @@ func TestSessionsCommand(t *testing.T) {
 	w.lacks(listed, elsewhere)
 	w.has(w.ok("sessions", "list", "--all").stdout, elsewhere, w.dir+"/other", "(format 4, which this program cannot open)")
 	w.has(w.ok("--json", "sessions", "list", "--all", "-n", "1").stdout, `{"id":"`+elsewhere+`","title":"Elsewhere"`)
-	w.has(w.ok("sessions", "show", id).stdout, "deepseek-v4-flash", " tokens in, ", "≈$")
+	w.has(w.ok("sessions", "show", id).stdout, "deepseek-flash", " tokens in, ", "≈$")
 	w.has(w.ok("sessions", "show", id, "--json").stdout, `"turns":1,"usage":{"inputTokens":`, `"cost_usd":`)
 	w.has(w.ok("sessions", "export", id).stdout, "## User\n\nShow", "**bash**", "````\n```\n````", "## Assistant\n\nIt is a \x1b[2Jfence.")
 

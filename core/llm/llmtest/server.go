@@ -204,7 +204,7 @@ func serveAccount(req *Request, options Options) Reply {
 		return *unauthorized
 	}
 	body, found := map[string]string{
-		"/models":       `{"object":"list","data":[{"id":"deepseek-v4-pro"}]}`,
+		"/models":       `{"object":"list","data":[{"id":"deepseek-flash"},{"id":"deepseek-v4-pro"}]}`,
 		"/user/balance": `{"is_available":true,"balance_infos":[{"currency":"USD","total_balance":"9.50"}]}`,
 	}[req.Path]
 	if !found {
