@@ -49,7 +49,7 @@ func TestGrep(t *testing.T) {
 	}
 	calls := []llmtest.Call{
 		grep(`(?i)needle\b`, "", ""), grep(`\s\w+$`, "", "*.{go,ts}"), grep("needle", "build", ""), grep("needle", "a.log", "*.go"),
-		grep("pin", "", ""), grep("absent", "", ""), grep("^row", "", ""), grep("(", "", ""), grep(`a\nb`, "", ""), grep("x", "", "*.go,*.ts"), grep("x", "nowhere", ""),
+		grep("pin", "", ""), grep("absent", "", ""), grep("^row", "", ""), grep("(", "", ""), grep("x", "", "*.go,*.ts"), grep("x", "nowhere", ""),
 	}
 	for _, results := range [][]string{w.calls(calls...), w.calls(calls...)} {
 		w.equal(results[:6], []string{
@@ -57,7 +57,7 @@ func TestGrep(t *testing.T) {
 			"Found 1 match\n\nb.go\nLine 2: Needle 变量",
 			"Found 1 match\n\nbuild/out\nLine 1: needle",
 			"Found 1 match\n\na.log\nLine 1: needle",
-			"Found 3 matches\n\nlatin\nLine 1: (line is not valid UTF-8)\n\nlong\nLine 1: " + strings.Repeat("界", 666) + " (line truncated)\n\nwide\nLine 1: pin",
+			"Found 3 matches\n\nlatin\nLine 1: caf\uFFFD pin (line is not valid UTF-8)\n\nlong\nLine 1: ..." + strings.Repeat("界", 665) + "pin (line truncated)\n\nwide\nLine 1: pin",
 			"No matches found",
 		})
 		w.has(results[6], "Found 250 of 100000 matches\n\nmany\nLine 1: row\n", "Line 250: row\n\n(Full result stored at: ")
@@ -104,7 +104,7 @@ func TestGrepHiddenFilesAndOtherAlphabets(t *testing.T) {
 	const one, none = "Found 1 match\n\n", "No matches found"
 	want := []string{
 		one + ".eslintrc.json\nLine 1: rule", one + ".ci.yml\nLine 1: rule", one + ".github/a.yml\nLine 1: rule", none,
-		one + "latin\nLine 1: (line is not valid UTF-8)", one + "words\nLine 1: 一个 函数。", one + "words\nLine 3: un café noir",
+		one + "latin\nLine 1: caf\uFFFD x (line is not valid UTF-8)", one + "words\nLine 1: 一个 函数。", one + "words\nLine 3: un café noir",
 		none, one + "words\nLine 5: éfoo", one + "words\nLine 6: -v É", none,
 	}
 	w.equal(w.calls(calls...), want)

@@ -24,10 +24,10 @@ func asASCII(r rune) rune {
 	}
 }
 
-// matchUnicode reports whether a program matches anywhere in line, taking word
+// matchUnicode returns where a program's first match in line ends, taking word
 // boundaries from Unicode, which package regexp cannot. It follows every path
 // at once, so its time too is linear. It gives up when ctx ends.
-func matchUnicode(ctx context.Context, program *syntax.Prog, line []byte) bool {
+func matchUnicode(ctx context.Context, program *syntax.Prog, line []byte) (end int, ok bool) {
 	reached := make([]int, len(program.Inst)) // the last position, from 1, at which each was
 	var pending, next []uint32
 	for position, previous := 1, rune(-1); ; position++ {
@@ -45,7 +45,7 @@ func matchUnicode(ctx context.Context, program *syntax.Prog, line []byte) bool {
 			reached[at] = position
 			switch inst := &program.Inst[at]; inst.Op {
 			case syntax.InstMatch:
-				return true
+				return end, true
 			case syntax.InstFail:
 			case syntax.InstAlt, syntax.InstAltMatch:
 				pending = append(pending, inst.Out, inst.Arg)
@@ -62,8 +62,9 @@ func matchUnicode(ctx context.Context, program *syntax.Prog, line []byte) bool {
 			}
 		}
 		if size == 0 || position%1024 == 0 && ctx.Err() != nil {
-			return false
+			return 0, false
 		}
+		end += size
 		pending, next, previous, line = next, pending, current, line[size:]
 	}
 }

@@ -18,7 +18,7 @@ func FuzzPattern(f *testing.F) {
 		if len(line) == 0 || bytes.Contains(line, []byte("\n")) || err != nil {
 			t.Skip("there is nothing to match")
 		}
-		matched := p.matches(t.Context(), line)
+		_, matched := p.find(t.Context(), line, 0)
 		if matched && p.candidates(line, new([]byte))(0) >= len(line) {
 			t.Errorf("%s matches %q, but its needles %q do not", source, line, p.needles)
 		}

@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -82,11 +81,7 @@ func (s *searcher) glob(ctx context.Context, q *query, p globParams) (string, er
 	for i, f := range files {
 		names[i] = f.name
 	}
-	all := strings.Join(names, "\n")
-	if len(names) <= s.Paths {
-		return all, nil
-	}
-	return strings.Join(names[:s.Paths], "\n") + s.spilled(fmt.Sprintf("Showing %d of %d paths. ", s.Paths, len(names)), all), nil
+	return s.paths(names, s.Paths), nil
 }
 
 // splitGlob returns the directory that a pattern spells out before any wildcard,

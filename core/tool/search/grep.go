@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/deepseek/deepseek/core/crash"
-	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/walk"
 )
@@ -21,16 +19,15 @@ type grepParams struct {
 	Pattern string `json:"pattern"`
 	Path    string `json:"path,omitzero" jsonschema:"File or directory to search"`
 	Include string `json:"include,omitzero" jsonschema:"One glob for the files, such as *.{js,ts}"`
+
+	Context    int  `json:"context,omitzero" jsonschema:"Lines either side"`
+	IgnoreCase bool `json:"ignore_case,omitzero"`
+	FilesOnly  bool `json:"files_only,omitzero"`
 }
 
 func (p grepParams) root() string { return p.Path }
 
 func (p grepParams) View(dir string) tool.View { return searchView("Search", p.Pattern, dir, p.Path) }
-
-type fileMatches struct {
-	name string
-	rows []string
-}
 
 // grep does without ripgrep, which gains little once its matches have been read
 // again under the sandbox's rules, and loses much when there are many.
@@ -38,9 +35,12 @@ func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, er
 	if p.Pattern == "" {
 		return "", tool.Required("pattern", p.Pattern)
 	}
+	if p.IgnoreCase {
+		p.Pattern = "(?i)" + p.Pattern
+	}
 	pattern, err := compilePattern(p.Pattern)
 	if err != nil {
-		return "", err
+		return "", searchError("SEARCH_INVALID_PATTERN", "%v; escape literal punctuation, and use no look-around or back-references", err)
 	}
 	included, err := q.compileGlob("include", cmp.Or(p.Include, "*"))
 	if err != nil {
@@ -57,9 +57,9 @@ func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, er
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			defer crash.Guard()
-			m := newMatcher(q, pattern, s.LineBytes)
+			m := newMatcher(q, request{pattern: pattern, lineBytes: s.LineBytes, context: p.Context, filesOnly: p.FilesOnly})
 			for relative := range candidates {
-				if rows := m.file(ctx, relative); len(rows) > 0 {
+				if rows := m.file(ctx, relative).rows; len(rows) > 0 {
 					mu.Lock()
 					found = append(found, fileMatches{q.name(relative), rows})
 					mu.Unlock()
@@ -77,7 +77,7 @@ func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, er
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
-	return s.report(found), nil
+	return s.report(found, p), nil
 }
 
 // findFiles passes on every file that is to be searched.
@@ -100,30 +100,4 @@ func namesHidden(glob, name string) bool {
 	return slices.ContainsFunc(append(alternatives, strings.Split(dirs, "/")...), func(part string) bool {
 		return strings.HasPrefix(part, ".") && doublestar.MatchUnvalidated(part, name)
 	})
-}
-
-func (s *searcher) report(found []fileMatches) string {
-	slices.SortFunc(found, func(a, b fileMatches) int { return strings.Compare(a.name, b.name) })
-	total := 0
-	for _, file := range found {
-		total += len(file.rows)
-	}
-	groups := func(limit int) string {
-		var out strings.Builder
-		for _, file := range found {
-			if shown := min(limit, len(file.rows)); shown > 0 {
-				fmt.Fprintf(&out, "\n\n%s\n%s", file.name, strings.Join(file.rows[:shown], "\n"))
-				limit -= shown
-			}
-		}
-		return out.String()
-	}
-	if total == 0 {
-		return "No matches found"
-	}
-	whole := "Found " + text.Count(total, "match", "matches") + groups(total)
-	if total <= s.Matches {
-		return whole
-	}
-	return fmt.Sprintf("Found %d of %d matches", s.Matches, total) + groups(s.Matches) + s.spilled("", whole)
 }

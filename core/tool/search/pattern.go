@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A pattern is a regular expression read as ripgrep would.
@@ -16,6 +18,9 @@ type pattern struct {
 	regexp  *regexp.Regexp
 	program *syntax.Prog // the same
 	bounded bool         // it has word boundaries
+	spans   bool         // it is matched against many lines at once
+	// beyondASCII is whether it spells out characters that other encodings store otherwise.
+	beyondASCII bool
 	// A matching line holds one of each set of needles. Looking for them is
 	// many times faster than running the expression.
 	needles []needleSet
@@ -26,23 +31,22 @@ type needleSet [][]byte
 
 func compilePattern(source string) (*pattern, error) {
 	source = fromRipgrep(source)
-	tree, err := syntax.Parse(source, syntax.Perl)
+	tree, err := syntax.Parse(source, syntax.Perl&^syntax.OneLine)
 	if err != nil {
-		return nil, searchError("SEARCH_INVALID_PATTERN", "%v; escape literal punctuation, and use no look-around or back-references", err)
+		return nil, err
 	}
-	if spansLines(tree) {
-		return nil, searchError("SEARCH_INVALID_PATTERN", "the pattern holds a newline, but lines are matched one at a time")
-	}
-	if trimOptional(tree) {
+	p := &pattern{bounded: hasWordBoundary(tree), spans: spansLines(tree)}
+	trimmed := !p.spans && trimOptional(tree)
+	p.beyondASCII = admitOtherForms(tree)
+	if trimmed || p.beyondASCII {
 		source = tree.String()
 	}
-	p := &pattern{bounded: hasWordBoundary(tree)}
 	if p.needles = p.required(tree); p.folded {
 		for _, needle := range slices.Concat(p.needles...) {
 			lowerASCII(needle)
 		}
 	}
-	if p.regexp, err = regexp.Compile(source); err == nil {
+	if p.regexp, err = regexp.Compile("(?m)" + source); err == nil {
 		p.program, err = syntax.Compile(tree.Simplify())
 	}
 	return p, err
@@ -68,13 +72,42 @@ func trimOptional(re *syntax.Regexp) (trimmed bool) {
 	return trimmed
 }
 
-// matches reports whether the pattern is found in a line before ctx ends.
-func (p *pattern) matches(ctx context.Context, line []byte) bool {
+// admitOtherForms lets each literal match whether its accents are composed or
+// not. It reports whether the expression spells out anything beyond ASCII.
+func admitOtherForms(re *syntax.Regexp) (beyondASCII bool) {
+	for _, sub := range re.Sub {
+		beyondASCII = admitOtherForms(sub) || beyondASCII
+	}
+	written := string(re.Rune)
+	if re.Op != syntax.OpLiteral || len(written) == len(re.Rune) {
+		return beyondASCII
+	}
+	var forms []*syntax.Regexp
+	for i, form := range []string{written, norm.NFC.String(written), norm.NFD.String(written)} {
+		if runes := []rune(form); i == 0 || form != written && len(runes) < len(form) {
+			forms = append(forms, &syntax.Regexp{Op: syntax.OpLiteral, Flags: re.Flags, Rune: runes})
+		}
+	}
+	if len(forms) > 1 {
+		*re = syntax.Regexp{Op: syntax.OpAlternate, Sub: forms}
+	}
+	return true
+}
+
+// find reports whether the pattern is found in a line before ctx ends. If the
+// line is longer than shown bytes, at is a place in the first match.
+func (p *pattern) find(ctx context.Context, line []byte, shown int) (at int, ok bool) {
 	const long = 1 << 20 // Package regexp cannot be stopped, and may take seconds for so many bytes.
 	if len(line) > long || p.bounded && slices.ContainsFunc(line, func(b byte) bool { return b >= utf8.RuneSelf }) {
 		return matchUnicode(ctx, p.program, line)
 	}
-	return p.regexp.Match(line)
+	if len(line) <= shown {
+		return 0, p.regexp.Match(line)
+	}
+	if match := p.regexp.FindIndex(line); match != nil {
+		return match[0], true
+	}
+	return 0, false
 }
 
 // fromRipgrep rewrites the escapes that mean more to ripgrep, whose classes cover Unicode.
@@ -119,8 +152,10 @@ func nextToken(s string, inClass bool) string {
 	return s[:1]
 }
 
+// spansLines reports whether an expression asks for a newline, or for any character at all as [\s\S] does.
 func spansLines(re *syntax.Regexp) bool {
-	return re.Op == syntax.OpLiteral && slices.Contains(re.Rune, '\n') || slices.ContainsFunc(re.Sub, spansLines)
+	newline := re.Op == syntax.OpLiteral && slices.Contains(re.Rune, '\n')
+	return newline || re.Op == syntax.OpAnyChar || slices.ContainsFunc(re.Sub, spansLines)
 }
 
 // required returns sets of which any match of re holds one each.

@@ -55,7 +55,7 @@ func TestUnicodeBoundariesChangeNothingElse(t *testing.T) {
 		}
 		for range 20 {
 			line := []byte(generate(random, "a A b B - _ → \xff"))
-			if got := matchUnicode(t.Context(), p.program, line); got != p.regexp.Match(line) {
+			if _, got := matchUnicode(t.Context(), p.program, line); got != p.regexp.Match(line) {
 				t.Fatalf("%s on %q gives %t", source, line, got)
 			}
 		}

@@ -4,7 +4,6 @@ package search
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -146,11 +145,6 @@ func (q *query) compileGlob(parameter, pattern string) (func(relative string) bo
 	return func(relative string) bool {
 		return doublestar.MatchUnvalidated(pattern, relative) || prefix != "." && doublestar.MatchUnvalidated(pattern, path.Join(prefix, relative))
 	}, nil
-}
-
-// spilled returns the footer of a result that shows only some of whole.
-func (s *searcher) spilled(opening, whole string) string {
-	return fmt.Sprintf("\n\n(%sFull result stored at: %s. Use read or grep on it, or narrow the search.)", opening, s.store.Save(text.Valid(whole)))
 }
 
 func searchView(verb, pattern, dir, root string) tool.View {
