@@ -17,6 +17,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/deepseek/deepseek/core/envproxy"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/text"
 )
@@ -57,7 +58,7 @@ func NewEndpoint(baseURL string) (*Endpoint, error) {
 		return nil, errors.New("it must be an http or https URL, such as https://api.deepseek.com")
 	}
 	transport := &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
+		Proxy:               envproxy.For,
 		DialContext:         (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
 		TLSHandshakeTimeout: 15 * time.Second,
 		IdleConnTimeout:     idleTime,

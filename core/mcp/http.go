@@ -11,6 +11,8 @@ import (
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/deepseek/deepseek/core/envproxy"
 )
 
 // Hidden stands in for what may be a secret.
@@ -44,7 +46,7 @@ func (c *client) dial(ctx context.Context, _ io.Writer) (link, error) {
 		return link{}, err
 	}
 	sockets := &http.Transport{
-		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute,
+		Proxy: envproxy.For, ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute,
 		// The SDK makes some requests that no context of ours can end.
 		DialContext: func(_ context.Context, network, address string) (net.Conn, error) {
 			socket, err := new(net.Dialer).DialContext(ctx, network, address)

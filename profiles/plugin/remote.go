@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/deepseek/deepseek/core/envproxy"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -21,7 +22,10 @@ func download(ctx context.Context, address string, into *tree) error {
 	if err != nil {
 		return err
 	}
-	client := http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.Proxy = envproxy.For
+	defer transport.CloseIdleConnections()
+	client := http.Client{Transport: transport, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 		if len(earlier) > 10 || next.URL.Scheme != request.URL.Scheme && next.URL.Scheme != "https" {
 			return errors.New("it redirects too often, or away from https")
 		}
@@ -70,7 +74,7 @@ func fromGit(ctx context.Context, from source, scratch string, into *tree) error
 // fromNPM has npm download the tarball, as it knows the user's registries and
 // tokens. It runs away from the project, whose .npmrc could name another.
 func fromNPM(ctx context.Context, spec, scratch string, into *tree) error {
-	if err := run(ctx, scratch, nil, "npm", "pack", "--ignore-scripts", "--loglevel=error", "--no-update-notifier", "--pack-destination=.", "--", spec); err != nil {
+	if err := run(ctx, scratch, envproxy.Environ(), "npm", "pack", "--ignore-scripts", "--loglevel=error", "--no-update-notifier", "--pack-destination=.", "--", spec); err != nil {
 		return err
 	}
 	packed, _ := fs.Glob(os.DirFS(scratch), "*.tgz") // The pattern is valid.
