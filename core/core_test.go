@@ -45,7 +45,7 @@ func newRig(tb testing.TB, tools ...tool.Tool) *rig {
 	r.check(err)
 	endpoint.FirstToken, endpoint.Idle, endpoint.Key = time.Minute, time.Minute, func() (string, error) { return llmtest.Key, nil }
 	route := &llm.Route{Name: "test", Endpoint: endpoint, Codec: chat.Codec{}, Retry: llm.DefaultRetry(), Unlisted: llm.Model{ContextWindow: 1 << 20, MaxTokens: 1000}}
-	route.Retry.Initial = time.Microsecond
+	route.Retry.Initial, route.Retry.Patience = time.Microsecond, 0
 	r.engine = &core.Engine{
 		Routes: map[string]*llm.Route{"test": route}, Model: core.Choice{Provider: "test", Model: "deepseek-flash"},
 		Permissions: core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Ask},

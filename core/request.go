@@ -112,7 +112,7 @@ func (a *Agent) headerChanges(d *Draft) []event.Data {
 // send retries as the route says, and announces each wait and its end. With
 // an error comes text only if it was interrupted.
 func (d *Draft) send(ctx context.Context, emit func(event.Chunk), announce func(event.Data)) (llm.Reply, error) {
-	policy := d.route.Retry
+	backoff := llm.Backoff{Policy: d.route.Retry}
 	retry := event.Retry{Provider: d.route.Name, PolicyKey: d.route.Name, Mode: "always"}
 	for ctx.Err() == nil {
 		reply, err := d.conversation.Send(ctx, &d.Request, emit)
@@ -120,16 +120,16 @@ func (d *Draft) send(ctx context.Context, emit func(event.Chunk), announce func(
 		if retry.Failure, refused = errors.AsType[*event.Failure](err); !refused {
 			return reply, err
 		}
-		retry.Retry++
-		delay, again := policy.Delay(retry.Retry, retry.Failure)
+		delay, again := backoff.Next(retry.Failure)
 		if !again {
 			return llm.Reply{}, err
 		}
-		if retry.DelayMs = float64(delay.Milliseconds()); retry.Retry == 1 {
+		retry.Retry, retry.DelayMs = backoff.Retry, float64(delay.Milliseconds())
+		if retry.Retry == 1 {
 			retry.RetryID, retry.At = uuid.NewString(), d.agent.State().At
 		}
-		if !policy.Always {
-			retry.Mode, retry.MaxRetries = "normal", policy.Limit(retry.Failure)
+		if !backoff.Policy.Always {
+			retry.Mode, retry.MaxRetries = "normal", backoff.Limit
 		}
 		announce(retry)
 		select {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -29,13 +30,35 @@ type routeConfig struct {
 	chat             chat.Codec
 	messages         messages.Codec
 	firstToken, idle time.Duration
-	retries          uint
+	schedule         schedule
 	models           []listedModel
 }
 
 func newRouteConfig(name string, unlisted llm.Model) *routeConfig {
-	retry := llm.DefaultRetry()
-	return &routeConfig{Route: llm.Route{Name: name, Retry: retry, Unlisted: unlisted}, idle: 5 * time.Minute, retries: uint(retry.MaxRetries)}
+	return &routeConfig{
+		Route: llm.Route{Name: name, Retry: llm.DefaultRetry(), Unlisted: unlisted},
+		idle:  5 * time.Minute, schedule: schedule{retries: unsetRetries},
+	}
+}
+
+// A schedule is what a retryPolicy says of how often and when to retry.
+type schedule struct {
+	retries      uint
+	initial, max time.Duration
+}
+
+const unsetRetries = math.MaxUint
+
+// apply puts a configured schedule in a policy. It is kept to even in an outage.
+func (s schedule) apply(policy *llm.RetryPolicy) {
+	if s != (schedule{retries: unsetRetries}) {
+		policy.Patience = 0
+	}
+	if s.retries != unsetRetries {
+		policy.MaxRetries = int(s.retries)
+	}
+	policy.Initial = cmp.Or(s.initial, policy.Initial)
+	policy.Max = cmp.Or(s.max, policy.Max)
 }
 
 // keys returns a row's own keys together with those that every route has.
@@ -46,8 +69,8 @@ func (c *routeConfig) keys(own keys) keys {
 		"firstTokenTimeoutMs": &c.firstToken, "streamIdleTimeoutMs": &c.idle,
 		"retryPolicy": keys{
 			"mode":       oneOf{"normal": func() { policy.Always = false }, "always": func() { policy.Always = true }},
-			"maxRetries": &c.retries, "retryableCodes": &policy.Codes,
-			"backoff": keys{"initialDelayMs": &policy.Initial, "maxDelayMs": &policy.Max, "jitterRatio": &policy.Jitter},
+			"maxRetries": &c.schedule.retries, "retryableCodes": &policy.Codes,
+			"backoff": keys{"initialDelayMs": &c.schedule.initial, "maxDelayMs": &c.schedule.max, "jitterRatio": &policy.Jitter},
 		},
 	})
 	return own
@@ -81,7 +104,7 @@ func (b *builder) addRoute(c *routeConfig) {
 			route.Endpoint.Header.Set(name, *value)
 		}
 	}
-	route.Retry.MaxRetries = int(c.retries)
+	c.schedule.apply(&route.Retry)
 	if !b.present["llm-retry"] {
 		route.Retry = llm.RetryPolicy{}
 	}

@@ -39,6 +39,7 @@ func scriptedRoute(b *builder, configure config) error {
 		}
 	}
 	c.api, c.Effort, c.endpoint.Endpoint = apiChat, llm.EffortHigh, llm.InProcess(scripted.Name, script)
+	c.Retry.Patience = 0 // A scripted failure does not pass with time.
 	clear(b.Engine.Routes)
 	b.addRoute(c)
 	b.web = webService{}

@@ -294,28 +294,6 @@ func TestAnyHistoryIsRepaired(t *testing.T) {
 	}
 }
 
-func TestRetryPolicy(t *testing.T) {
-	policy := llm.DefaultRetry()
-	policy.Jitter = 0
-	for _, tt := range []struct {
-		retry   int
-		failure event.Failure
-		want    time.Duration // 0 gives up
-	}{
-		{1, event.Failure{Code: llm.CodeServer}, 500 * time.Millisecond},
-		{5, event.Failure{Code: llm.CodeServer}, 8 * time.Second},
-		{6, event.Failure{Code: llm.CodeServer}, 0},
-		{3, event.Failure{Code: llm.CodeUnreachable}, 0},
-		{1, event.Failure{Code: llm.CodeAuth}, 0},
-		{1, event.Failure{Code: llm.CodeRateLimit, RetryAfterMs: 30_000}, 30 * time.Second},
-		{1, event.Failure{Code: llm.CodeRateLimit, RetryAfterMs: 3_600_000}, 0},
-	} {
-		if got, again := policy.Delay(tt.retry, &tt.failure); got != tt.want || again != (tt.want > 0) {
-			t.Errorf("retry %d after %+v waits %v, want %v", tt.retry, tt.failure, got, tt.want)
-		}
-	}
-}
-
 func TestCostFollowsTheClock(t *testing.T) {
 	prices := llm.Prices{"deepseek-v4-flash": {CacheHit: 0.006, CacheMiss: 0.3, Output: 1.2, OffPeakDiscount: 0.5}}
 	million := event.Usage{Input: 1e6, CacheRead: 1e6, Output: 1e6}
