@@ -133,6 +133,12 @@ func (c *Conversation) adjust(failure *event.Failure, estimate int) bool {
 		c.refusesMax = true
 		return true
 	case strings.Contains(message, "image"):
+		if c.transcript.capImages(message) {
+			if c.Notify != nil {
+				c.Notify("the model will see only the newest images, because " + failure.Message)
+			}
+			return true
+		}
 		refused := c.transcript.refuseImages()
 		if refused && c.Notify != nil {
 			c.Notify("the model will not see an image, because " + failure.Message)

@@ -2,6 +2,7 @@ package llm
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 
@@ -15,7 +16,7 @@ import (
 // so they go a large batch at a time.
 const (
 	maxImageBytes, imageBytesBatch = 32 << 20, 8 << 20
-	maxImages, imagesBatch         = 500, 100
+	maxImages, imageBatches        = 500, 5
 )
 
 // Estimates of size, on the high side: an overestimate only trims max_tokens.
@@ -51,6 +52,8 @@ type transcript struct {
 	load  func(event.Attachment) ([]byte, error)
 
 	refused map[string]bool // ids of the images that the API would not take
+	// imageCap is how many images the API takes in a request, once it has refused more.
+	imageCap int
 
 	repairer
 	messages   []*event.Message // those encoded so far
@@ -65,10 +68,10 @@ type transcript struct {
 // update encodes what history adds. It starts over, and reports so, if history
 // does not extend what it has.
 func (t *transcript) update(history []*event.Message, sighted bool) (restarted bool) {
-	skip := imagesToSkip(images(history))
+	skip := imagesToSkip(images(history), cmp.Or(t.imageCap, maxImages))
 	extends := len(history) >= len(t.messages) && slices.Equal(history[:len(t.messages)], t.messages)
 	if t.messages == nil || !extends || sighted != t.sighted || skip != t.skipped {
-		*t = transcript{codec: t.codec, load: t.load, refused: t.refused, sighted: sighted, skipped: skip}
+		*t = transcript{codec: t.codec, load: t.load, refused: t.refused, imageCap: t.imageCap, sighted: sighted, skipped: skip}
 		t.repairer = repairer{callIDs: map[string]bool{}, picture: t.admit}
 		restarted = true
 	}
@@ -106,11 +109,7 @@ func (t *transcript) admit(image event.Attachment) (Picture, error) {
 // refuseImages leaves out the images that the API has yet to accept or, if
 // there are none, all. It reports whether that changes anything.
 func (t *transcript) refuseImages() bool {
-	fresh := len(t.messages)
-	for fresh > 0 && t.messages[fresh-1].Role != event.RoleAssistant {
-		fresh--
-	}
-	for _, suspects := range [][]*event.Message{t.messages[fresh:], t.messages} {
+	for _, suspects := range [][]*event.Message{t.unanswered(), t.messages} {
 		before := len(t.refused)
 		for _, image := range images(suspects) {
 			t.refused[image.ID] = true
@@ -123,15 +122,25 @@ func (t *transcript) refuseImages() bool {
 	return false
 }
 
+// unanswered returns the messages since the last reply.
+func (t *transcript) unanswered() []*event.Message {
+	first := len(t.messages)
+	for first > 0 && t.messages[first-1].Role != event.RoleAssistant {
+		first--
+	}
+	return t.messages[first:]
+}
+
 // forgetRefusals has the next update offer every image again.
 func (t *transcript) forgetRefusals() {
+	t.imageCap = 0
 	if len(t.refused) > 0 {
 		clear(t.refused)
 		t.messages = nil
 	}
 }
 
-func imagesToSkip(all []event.Attachment) int {
+func imagesToSkip(all []event.Attachment, most int) int {
 	roundUp := func(excess, batch int) int { return (max(excess, 0) + batch - 1) / batch * batch }
 	total := 0
 	for _, image := range all {
@@ -141,7 +150,7 @@ func imagesToSkip(all []event.Attachment) int {
 	for excess := roundUp(total-maxImageBytes, imageBytesBatch); excess > 0 && skip < len(all); skip++ {
 		excess -= all[skip].Bytes
 	}
-	return max(skip, roundUp(len(all)-maxImages, imagesBatch))
+	return max(skip, roundUp(len(all)-most, max(most/imageBatches, 1)))
 }
 
 // AppendJSON appends the encoding of a codec's own wire type, which cannot fail.

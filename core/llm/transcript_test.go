@@ -11,7 +11,7 @@ func TestOldImagesMakeRoomRarely(t *testing.T) {
 	for _, size := range []int{1 << 10, 1500 << 10} {
 		moves, last := 0, 0
 		for n := range 700 {
-			skip := imagesToSkip(slices.Repeat([]event.Attachment{{Bytes: size}}, n))
+			skip := imagesToSkip(slices.Repeat([]event.Attachment{{Bytes: size}}, n), maxImages)
 			if kept := n - skip; kept > maxImages || kept*size > maxImageBytes || kept < min(n, 16) {
 				t.Fatalf("%d of %d images of %d bytes are kept", kept, n, size)
 			}
