@@ -27,11 +27,14 @@ func (a *Agent) Attach(images []attachment.Candidate) (blocks []event.Block, err
 		return nil, fmt.Errorf("%s does not take images; leave them out, or choose another model", choice.Model)
 	}
 	for _, candidate := range images {
-		image, err := a.attachments.Put(candidate)
+		stored, err := a.attachments.Put(candidate)
 		if err != nil {
 			return nil, err
 		}
-		blocks = append(blocks, image)
+		if note := candidate.Note(); note != "" {
+			blocks = append(blocks, event.Text{Text: "\n" + note})
+		}
+		blocks = append(blocks, stored...)
 	}
 	return blocks, nil
 }

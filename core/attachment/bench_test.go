@@ -31,7 +31,7 @@ func BenchmarkAdmit(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := store.Admit(bytes.NewReader(source), name); err != nil {
+				if _, err := store.Admit(bytes.NewReader(source), name, 1); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -17,8 +17,6 @@ import (
 
 	_ "golang.org/x/image/webp" // Registers WebP.
 	"golang.org/x/sync/semaphore"
-
-	"github.com/deepseek/deepseek/core/event"
 )
 
 // decodingRoom is the pixels that may be in memory at once, whichever sessions ask.
@@ -27,8 +25,8 @@ const decodingRoom = 64e6
 var decoding = sync.OnceValue(func() *semaphore.Weighted { return semaphore.NewWeighted(decodingRoom) })
 
 // fit returns the picture in source as it is if it is within the limits, or
-// else the largest version that is.
-func (l Limits) fit(source []byte) (Candidate, error) {
+// else the largest version that is, in no more slices than there is room for.
+func (l Limits) fit(source []byte, room int) (Candidate, error) {
 	source, orientation := withoutMetadata(source)
 	config, format, err := image.DecodeConfig(bytes.NewReader(source))
 	if errors.Is(err, image.ErrFormat) || !slices.Contains([]string{"png", "jpeg", "webp", "gif"}, format) {
@@ -44,21 +42,61 @@ func (l Limits) fit(source []byte) (Candidate, error) {
 	if err != nil || picture.Bounds().Empty() {
 		return Candidate{}, fmt.Errorf("the %s image is damaged or animated (%w); export it again as a still image", format, cmp.Or(err, image.ErrFormat))
 	}
-	longest := max(config.Width, config.Height)
-	if len(source) <= l.Bytes && longest <= l.Side && orientation == asStored {
-		return Candidate{event.Attachment{MediaType: "image/" + format, Width: config.Width, Height: config.Height}, source}, nil
+	size := image.Pt(config.Width, config.Height)
+	if len(source) <= l.Bytes && max(size.X, size.Y) <= l.Side && orientation == asStored {
+		return Candidate{size: size, parts: []part{newPart(format, size, source)}}, nil
 	}
 
-	side := min(l.Side, longest)
-	largest := upright(shrink(picture, side), orientation)
+	areas := []image.Rectangle{picture.Bounds()}
+	if orientation == asStored { // Only cameras ask for a turn, and a photograph is best seen whole.
+		areas = l.slice(picture.Bounds(), room)
+	} else if transposes(orientation) {
+		size.X, size.Y = size.Y, size.X
+	}
+	largest := make([]*image.RGBA, len(areas))
+	for i, area := range areas {
+		largest[i] = upright(shrink(picture, area, l.Side), orientation)
+	}
 	runtime.GC() // Otherwise the next picture is decoded beside this one.
-	for scaled := largest; ; scaled = shrink(largest, side) {
-		var data []byte
-		if data, format, err = l.encode(scaled, format != "jpeg"); err != nil || len(data) <= l.Bytes {
-			return Candidate{event.Attachment{MediaType: "image/" + format, Width: scaled.Rect.Dx(), Height: scaled.Rect.Dy()}, data}, err
+	candidate := Candidate{size: size, parts: make([]part, len(areas))}
+	for i := range largest {
+		if candidate.parts[i], err = l.compress(largest[i], format != "jpeg"); err != nil {
+			return Candidate{}, err
 		}
+	}
+	return candidate, nil
+}
+
+// slice divides a picture that is too tall to be read whole, such as a screenshot
+// of a web page. The slices overlap, so that each line of text is whole in one.
+func (l Limits) slice(whole image.Rectangle, room int) []image.Rectangle {
+	const most = 12 // Each costs about a thousand tokens in every later request.
+	width, height := whole.Dx(), whole.Dy()
+	if 2*height <= 3*l.Side || 2*height <= 5*width {
+		return []image.Rectangle{whole}
+	}
+	tallest := max(l.Side, width)
+	overlap := tallest / 40
+	count := max(min((height-overlap-1)/(tallest-overlap)+1, most, room), 1)
+	areas := make([]image.Rectangle, count)
+	for i := range areas {
+		top, next := (height-overlap)*i/count, (height-overlap)*(i+1)/count
+		areas[i] = image.Rect(0, top, width, next+overlap).Add(whole.Min)
+	}
+	return areas
+}
+
+// compress encodes a picture, as much smaller as the limit on bytes requires.
+func (l Limits) compress(largest *image.RGBA, lossless bool) (part, error) {
+	side := max(largest.Rect.Dx(), largest.Rect.Dy())
+	for scaled := largest; ; scaled = shrink(largest, largest.Rect, side) {
+		data, format, err := l.encode(scaled, lossless)
+		if err != nil || len(data) <= l.Bytes {
+			return newPart(format, scaled.Rect.Size(), data), err
+		}
+		lossless = false
 		if side = side * 3 / 4; side == 0 {
-			return Candidate{}, fmt.Errorf("no version of it fits in %d bytes; raise the limit", l.Bytes)
+			return part{}, fmt.Errorf("no version of it fits in %d bytes; raise the limit", l.Bytes)
 		}
 	}
 }

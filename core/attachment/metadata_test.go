@@ -32,12 +32,12 @@ func TestOnlyThePictureIsKept(t *testing.T) {
 		"after the scan": {start + body + exif + end, plain},
 		"after a PNG":    {lossless.String() + "where and by whom", lossless.String()},
 	} {
-		if got, err := DefaultLimits().fit([]byte(tt.source)); err != nil || string(got.data) != tt.want {
-			t.Errorf("%s: got %d bytes, want %d; %v", name, len(got.data), len(tt.want), err)
+		if got, err := DefaultLimits().fit([]byte(tt.source), 1); err != nil || string(got.parts[0].data) != tt.want {
+			t.Errorf("%s: got %d bytes, want %d; %v", name, len(got.parts[0].data), len(tt.want), err)
 		}
 	}
 	for size := range 200 {
-		if _, err := DefaultLimits().fit([]byte((start + exif + body)[:size])); err == nil {
+		if _, err := DefaultLimits().fit([]byte((start + exif + body)[:size]), 1); err == nil {
 			t.Errorf("the first %d bytes passed for a picture", size)
 		}
 	}

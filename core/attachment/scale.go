@@ -6,12 +6,11 @@ import (
 	"iter"
 )
 
-// shrink returns a picture of at most side pixels each way, each the mean of
-// the area that it covers. It needs only a row of memory besides its result,
+// shrink returns part of a picture in at most side pixels each way, each the mean
+// of the area that it covers. It needs only a row of memory besides its result,
 // where general resamplers need several copies of the source.
-func shrink(picture image.Image, side int) *image.RGBA {
+func shrink(picture image.Image, bounds image.Rectangle, side int) *image.RGBA {
 	const channels = 4
-	bounds := picture.Bounds()
 	from := bounds.Size()
 	longest := max(from.X, from.Y, side)
 	small := image.NewRGBA(image.Rect(0, 0, max(from.X*side/longest, 1), max(from.Y*side/longest, 1)))
@@ -56,13 +55,16 @@ func covered(n, from, to int) iter.Seq2[int, float32] {
 	}
 }
 
+// transposes reports whether an Exif orientation swaps width and height.
+func transposes(orientation int) bool { return orientation >= 5 }
+
 // upright turns and mirrors a picture as an Exif orientation asks.
 func upright(picture *image.RGBA, orientation int) *image.RGBA {
 	if orientation == asStored {
 		return picture
 	}
 	size := picture.Rect.Size()
-	transposed, mirrored, flipped := orientation >= 5, orientation%4 >= 2, (orientation-1)%4 >= 2
+	transposed, mirrored, flipped := transposes(orientation), orientation%4 >= 2, (orientation-1)%4 >= 2
 	if transposed {
 		size.X, size.Y = size.Y, size.X
 	}

@@ -45,24 +45,23 @@ type Store struct {
 	memory sync.Map
 }
 
-// A Candidate is an image that is fit to store.
-type Candidate struct {
-	event.Attachment
-	data []byte
-}
-
 // Admit decodes an image whole, so that a bad one never enters a history, and
-// scales it down if it is oversize. Its type comes from its bytes.
-func (s *Store) Admit(r io.Reader, name string) (Candidate, error) {
+// scales it down if it is oversize. Its type comes from its bytes. A very tall
+// one is cut into slices, of which room is the most that it may have.
+func (s *Store) Admit(r io.Reader, name string, room int) (Candidate, error) {
 	source, err := text.ReadBytes(r, s.SourceBytes)
 	if err != nil {
 		return Candidate{}, text.Cause(err)
 	}
-	candidate, err := s.fit(source)
+	candidate, err := s.fit(source, room)
 	if err != nil {
 		return Candidate{}, err
 	}
-	candidate.ID, candidate.Bytes, candidate.Name = idOf(candidate.data), len(candidate.data), filepath.Base(name)
+	candidate.name = filepath.Base(name)
+	for i := range candidate.parts {
+		part := &candidate.parts[i]
+		part.ID, part.Bytes, part.Name = idOf(part.data), len(part.data), candidate.name
+	}
 	return candidate, nil
 }
 
@@ -102,7 +101,7 @@ func (s *Store) AdmitAll(sources []Source) ([]Candidate, error) {
 				return fmt.Errorf("cannot use the image %s: %w; check its path", source.Name, text.Cause(err))
 			}
 			defer file.Close()
-			if images[i], err = s.Admit(file, source.Name); err != nil {
+			if images[i], err = s.Admit(file, source.Name, s.PerMessage/len(sources)); err != nil {
 				return fmt.Errorf("cannot use the image %s: %w", source.Name, err)
 			}
 			return nil
@@ -111,14 +110,17 @@ func (s *Store) AdmitAll(sources []Source) ([]Candidate, error) {
 	return images, group.Wait()
 }
 
-// Put stores an image, and returns the block that refers to it.
-func (s *Store) Put(image Candidate) (event.Image, error) {
-	if s.Dir == "" {
-		s.memory.Store(image.ID, image.data)
-	} else if err := atomicfile.Ensure(s.path(image.ID), image.data); err != nil {
-		return event.Image{}, fmt.Errorf("cannot store the image: %w", err)
+// Put stores an image, and returns the blocks that refer to it: one for each slice.
+func (s *Store) Put(image Candidate) (blocks event.Blocks, err error) {
+	for _, part := range image.parts {
+		if s.Dir == "" {
+			s.memory.Store(part.ID, part.data)
+		} else if err := atomicfile.Ensure(s.path(part.ID), part.data); err != nil {
+			return nil, fmt.Errorf("cannot store the image: %w", err)
+		}
+		blocks = append(blocks, event.Image{Attachment: part.Attachment})
 	}
-	return event.Image{Attachment: image.Attachment}, nil
+	return blocks, nil
 }
 
 // Load returns the bytes of a stored image, having checked them against its id.

@@ -16,6 +16,51 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 )
 
+func admit(t *testing.T, store *attachment.Store, source []byte, room int) (note string, parts []event.Image) {
+	t.Helper()
+	candidate, err := store.Admit(bytes.NewReader(source), "name", room)
+	if err != nil {
+		t.Fatal(err)
+	}
+	blocks, err := store.Put(candidate)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return candidate.Note(), event.All[event.Image](blocks)
+}
+
+func TestSlicesCoverATallImageInOrder(t *testing.T) {
+	store := &attachment.Store{Limits: attachment.DefaultLimits()}
+	store.Side = 80
+	for height := 121; height <= 256; height += 9 {
+		tall := image.NewGray(image.Rect(0, 0, 1, height))
+		for y := range tall.Pix {
+			tall.Pix[y] = byte(y)
+		}
+		var source bytes.Buffer
+		if err := png.Encode(&source, tall); err != nil {
+			t.Fatal(err)
+		}
+		note, parts := admit(t, store, source.Bytes(), 20)
+		var rows []byte
+		for _, part := range parts {
+			data, _ := store.Load(part.Attachment)
+			slice, err := png.Decode(bytes.NewReader(data))
+			if err != nil || part.Attachment.Height > store.Side {
+				t.Fatalf("a slice of %d rows is %+v, %v", height, part, err)
+			}
+			rows = rows[:max(len(rows)-2, 0)] // the overlap
+			for y := range part.Attachment.Height {
+				grey, _, _, _ := slice.At(0, y).RGBA()
+				rows = append(rows, byte(grey))
+			}
+		}
+		if !bytes.Equal(rows, tall.Pix) || !strings.Contains(note, "slices") {
+			t.Errorf("%d rows became %v, with the note %q", height, rows, note)
+		}
+	}
+}
+
 func TestOversizeImagesAreReduced(t *testing.T) {
 	noise := image.NewGray(image.Rect(0, 0, 400, 200))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise.Pix)
@@ -38,14 +83,14 @@ func TestOversizeImagesAreReduced(t *testing.T) {
 	} {
 		store := &attachment.Store{Limits: attachment.DefaultLimits(), Dir: t.TempDir()}
 		store.Side, store.Bytes = tt.side, tt.bytes
-		got, err := store.Admit(bytes.NewReader(tt.source), "name")
-		if err != nil || got.MediaType != tt.want.MediaType || got.Width != tt.want.Width || got.Height != tt.want.Height || got.Bytes > tt.bytes {
-			t.Errorf("%s: got %+v, %v", name, got.Attachment, err)
+		_, parts := admit(t, store, tt.source, 1)
+		if got := parts[0].Attachment; got.MediaType != tt.want.MediaType || got.Width != tt.want.Width || got.Height != tt.want.Height || got.Bytes > tt.bytes {
+			t.Errorf("%s: got %+v", name, got)
 		}
 	}
 
 	store := &attachment.Store{Limits: attachment.Limits{SourceBytes: 1 << 20, SourcePixels: 100}, Dir: t.TempDir()}
-	if _, err := store.Admit(&lossless, "name"); err == nil || !strings.Contains(err.Error(), "limit of 100 pixels") {
+	if _, err := store.Admit(&lossless, "name", 1); err == nil || !strings.Contains(err.Error(), "limit of 100 pixels") {
 		t.Errorf("an image past the limit on pixels gave %v", err)
 	}
 	// As a path, this would lead to the directory above the store, which exists.

@@ -89,7 +89,7 @@ func Resolve(path string) (string, error) {
 // ProjectRoot returns the nearest directory from dir up that has a .git, or else dir.
 func ProjectRoot(dir string) string {
 	for at := dir; ; at = filepath.Dir(at) {
-		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
+		if exists(filepath.Join(at, ".git")) {
 			return at
 		}
 		if at == filepath.Dir(at) {

@@ -98,25 +98,27 @@ func (r *reading) addResource(resource *sdk.ResourceContents) {
 }
 
 func (r *reading) addImage(data []byte) {
-	image, err := r.storeImage(data)
-	if err != nil {
+	if err := r.storeImage(data); err != nil {
 		r.say("[image left out: %v]", err)
-		return
 	}
-	r.images = append(r.images, image)
-	r.say("[image %d]", len(r.images))
 }
 
-func (r *reading) storeImage(data []byte) (event.Image, error) {
+func (r *reading) storeImage(data []byte) error {
 	if r.store == nil {
-		return event.Image{}, errors.New("images cannot be shown here")
+		return errors.New("images cannot be shown here")
 	}
 	if len(r.images) >= r.store.PerMessage {
-		return event.Image{}, fmt.Errorf("a result may have %d at most", r.store.PerMessage)
+		return fmt.Errorf("a result may have %d at most", r.store.PerMessage)
 	}
-	admitted, err := r.store.Admit(bytes.NewReader(data), "image")
+	admitted, err := r.store.Admit(bytes.NewReader(data), "image", r.store.PerMessage-len(r.images))
 	if err != nil {
-		return event.Image{}, err
+		return err
 	}
-	return r.store.Put(admitted)
+	stored, err := r.store.Put(admitted)
+	if err != nil {
+		return err
+	}
+	r.say("[image %d]%s", len(r.images)+1, admitted.Note())
+	r.images = append(r.images, stored...)
+	return nil
 }

@@ -2,13 +2,10 @@ package walk
 
 import (
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/deepseek/deepseek/core/git/gitdir"
 	"github.com/deepseek/deepseek/core/text"
@@ -83,7 +80,7 @@ type Ignores struct {
 
 type ignorePattern struct {
 	base    string // its file's directory, like Ignores.dir; empty if it matches names at any depth
-	glob    string
+	glob    Glob
 	dirOnly bool
 	negated bool
 }
@@ -112,7 +109,7 @@ func (ig *Ignores) dropIgnoring(name string, isDir bool) {
 
 // admitsFiles reports whether a pattern is part of an allow-list, as "!*.go" is.
 func (p ignorePattern) admitsFiles() bool {
-	return p.negated && !p.dirOnly && p.base == "" && strings.Contains(p.glob, "*")
+	return p.negated && !p.dirOnly && p.base == "" && strings.Contains(p.glob.source, "*")
 }
 
 // Enter returns the patterns in force in a subdirectory that has the given rules.
@@ -157,13 +154,13 @@ func (ig *Ignores) Judge(name string, isDir bool) Verdict {
 }
 
 func verdict(patterns []ignorePattern, path, name string, isDir bool) Verdict {
-	for _, p := range slices.Backward(patterns) {
-		subject := name
+	for i := range slices.Backward(patterns) {
+		p, subject := &patterns[i], name
 		if p.base != "" {
 			subject = path[len(p.base):]
 		}
 		switch {
-		case p.dirOnly && !isDir || !doublestar.MatchUnvalidated(p.glob, subject):
+		case p.dirOnly && !isDir || !p.glob.Match(subject):
 		case p.negated:
 			return Excepted
 		default:
@@ -192,20 +189,14 @@ func parseIgnores(base, content string) []ignorePattern {
 		if strings.Contains(line, "/") {
 			p.base = base
 		}
-		if p.glob = strings.TrimPrefix(line, "/"); strings.HasSuffix(p.glob, "/**") {
-			p.glob += "/*" // It matches what is inside, not the directory itself.
+		line = strings.TrimPrefix(line, "/")
+		if strings.HasSuffix(line, "/**") {
+			line += "/*" // It matches what is inside, not the directory itself.
 		}
-		if p.glob != "" && ValidGlob(p.glob) {
+		if line != "" && ValidGlob(line) {
+			p.glob = NewGlob(line)
 			patterns = append(patterns, p)
 		}
 	}
 	return patterns
-}
-
-// ValidGlob reports whether a glob is well formed, and quick to match: every
-// combination of the alternatives in its braces has to be tried.
-func ValidGlob(glob string) bool {
-	const maxCombinations = 4096
-	groups := float64(max(strings.Count(glob, "{"), 1))
-	return math.Pow(1+float64(strings.Count(glob, ","))/groups, groups) <= maxCombinations && doublestar.ValidatePattern(glob)
 }

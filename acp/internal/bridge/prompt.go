@@ -59,12 +59,13 @@ func Message(agent *core.Agent, prompt []Block) (*event.Message, error) {
 	if err != nil {
 		return nil, rpc.Invalid("%v", err)
 	}
-	images, err := agent.Attach(candidates)
-	if err != nil {
-		return nil, rpc.Invalid("%v", err)
-	}
-	for _, image := range images {
-		d.content[slices.Index(d.content, nil)] = image
+	for one := range slices.Chunk(candidates, 1) {
+		blocks, err := agent.Attach(one)
+		if err != nil {
+			return nil, rpc.Invalid("%v", err)
+		}
+		at := slices.Index(d.content, nil)
+		d.content = slices.Replace(d.content, at, at+1, blocks...)
 	}
 	return event.NewPrompt(d.typed.String(), slices.Concat(d.content, d.quoted)...), nil
 }

@@ -40,7 +40,7 @@ func TestRead(t *testing.T) {
 		"deep":          {strings.Repeat("filler\n", 99_999) + "last", args{"offset": 100_000}, "100000: last\n\n(End of file - total 100000 lines)"},
 		"long line":     {strings.Repeat("界", 100_000) + "\nb", nil, "1: " + strings.Repeat("界", 2000) + "... (line truncated to 2000 chars)\n2: b\n\n(End of file - total 2 lines)"},
 		"past the end":  {"a\n", args{"offset": 2}, "Error: offset 2 is beyond the end of the file, which has 1 line"},
-		"limit too big": {"a\n", args{"limit": 2001}, `Error: invalid arguments: "limit" must be a whole number from 1 to 2000`},
+		"limit too big": {"a\n", args{"limit": 2001}, "1: a\n\n(End of file - total 1 lines)"},
 		"binary":        {"a\x00b", nil, `Error: cannot read "DIR/f": binary file`},
 		"Latin-1": {"caf\xe9\n", nil, "1: caf\uFFFD\n\n(End of file - total 1 lines)\n" +
 			"(This file is not UTF-8. Bytes shown as \uFFFD cannot be matched; edit the text around them.)"},
@@ -59,12 +59,12 @@ func TestReadCapsItsOutputAndRefusesSpecialFiles(t *testing.T) {
 	w := newWorld(t)
 	path := w.write("big", strings.Repeat(strings.Repeat("x", 1000)+"\n", 100))
 	w.check(syscall.Mkfifo(w.dir+"/pipe", 0o600))
-	results := w.calls(read("big"), read("pipe"), read("."), read("/dev/zero"), call("grep", args{"pattern": "y"}))
+	results := w.calls(read("big"), read("pipe"), read("/dev/zero"), call("grep", args{"pattern": "y"}))
 	w.has(results[0], "<path>"+path+"</path>\n<type>file</type>\n<content>\n1: x", "\n\n(Output capped. Showing lines 1-50. Use offset=51 to continue.)")
-	for _, result := range results[1:4] {
+	for _, result := range results[1:3] {
 		w.has(result, "not a regular file")
 	}
-	w.equal(results[4], "No matches found")
+	w.equal(results[3], "No matches found")
 }
 
 func TestChangesKeepEveryOtherByte(t *testing.T) {

@@ -91,14 +91,15 @@ func (e editor) list(ctx context.Context, call *tool.Call, t target) (string, er
 	rows := []string{"d\t" + t.path}
 	walk.Walker{
 		Visit: func(entry walk.Entry) bool {
-			if entry.Hidden() || entry.Name() == "node_modules" || entry.Name() == "__pycache__" {
+			if entry.Hidden() || entry.Name() == "node_modules" || entry.Name() == "__pycache__" ||
+				call.Scope.CheckRead(entry.Path) != nil {
 				return false
 			}
 			row := cmp.Or(map[fs.FileMode]string{fs.ModeDir: "d", 0: "f"}[entry.Type()], "?") + "\t" + filepath.Join(t.path, entry.Relative)
 			mu.Lock()
 			rows = append(rows, row)
 			mu.Unlock()
-			return !strings.Contains(entry.Relative, "/") && call.Scope.CheckRead(entry.Path) == nil
+			return !strings.Contains(entry.Relative, "/")
 		},
 		Unreadable: func(dir string) {
 			if dir == t.resolved {

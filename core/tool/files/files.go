@@ -46,6 +46,7 @@ type Files struct {
 
 func view(kind tool.Kind, verb, dir, path string) tool.View {
 	home, _ := os.UserHomeDir() // Without one, ~ is a name like any other.
-	path = fspath.ExpandHome(path, home)
-	return tool.View{Kind: kind, Verb: verb, Subject: fspath.Relative(dir, path), Paths: []string{fspath.Abs(dir, path)}}
+	path = fspath.Abs(dir, fspath.ExpandHome(path, home))
+	path, _ = fspath.Respell(path, func(string) bool { return true }) // The call itself reports a doubt.
+	return tool.View{Kind: kind, Verb: verb, Subject: fspath.Relative(dir, path), Paths: []string{path}}
 }

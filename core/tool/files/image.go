@@ -3,9 +3,8 @@ package files
 import (
 	"context"
 	"errors"
-	"fmt"
+	"io"
 
-	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -17,7 +16,7 @@ func (p imageParams) View(dir string) tool.View { return view(tool.KindRead, "Vi
 
 func (f *Files) readImage(_ context.Context, call *tool.Call, p imageParams) (tool.Result, error) {
 	if !call.Sighted {
-		return tool.Result{}, errors.New("this model does not take images")
+		return tool.Result{}, errBlind
 	}
 	t, err := locate(call, p.Path)
 	if err != nil {
@@ -28,11 +27,16 @@ func (f *Files) readImage(_ context.Context, call *tool.Call, p imageParams) (to
 		return tool.Result{}, t.fail("read", err)
 	}
 	defer file.Close()
-	admitted, err := f.images.Admit(file, t.path)
+	return f.showImage(t, file)
+}
+
+var errBlind = errors.New("this model does not take images")
+
+func (f *Files) showImage(t target, file io.Reader) (tool.Result, error) {
+	admitted, err := f.images.Admit(file, t.path, f.images.PerMessage)
 	if err != nil {
 		return tool.Result{}, t.fail("read", err)
 	}
-	image, err := f.images.Put(admitted)
-	summary := fmt.Sprintf("%s image, %dx%d px, %d bytes", admitted.MediaType, admitted.Width, admitted.Height, admitted.Bytes)
-	return tool.Result{Content: event.Blocks{event.Text{Text: t.envelope("image", summary)}, image}}, err
+	images, err := f.images.Put(admitted)
+	return tool.Result{Content: append(tool.Text(t.envelope("image", admitted.String())).Content, images...)}, err
 }

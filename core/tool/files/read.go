@@ -32,22 +32,32 @@ func (f *Files) read(ctx context.Context, call *tool.Call, p readParams) (tool.R
 	switch {
 	case p.Offset < 0 || p.Offset > math.MaxInt32 || p.Offset != math.Trunc(p.Offset):
 		return tool.Result{}, tool.Invalid(`"offset" must be a line number, from 1`)
-	case p.Limit < 0 || p.Limit > float64(f.Lines) || p.Limit != math.Trunc(p.Limit):
+	case p.Limit < 0 || p.Limit != math.Trunc(p.Limit):
 		return tool.Result{}, tool.Invalid(`"limit" must be a whole number from 1 to %d`, f.Lines)
 	}
 	t, err := locate(call, p.Path)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	body, err := f.scan(ctx, call, t, func(r *bufio.Reader) (string, error) {
-		return f.window(r, max(int(p.Offset), 1), cmp.Or(int(p.Limit), f.Lines))
-	})
+	lines := span{first: max(int(p.Offset), 1), count: int(min(p.Limit, float64(f.Lines)))}
+	body, err := f.scan(ctx, call, t, func(r *bufio.Reader) (string, error) { return f.window(r, lines) })
 	if err != nil {
-		return tool.Result{}, err
+		return f.readOther(ctx, t, lines, err)
 	}
-	result := tool.Text(t.envelope("file", body))
-	result.Bounded = true // It is how spilled output is read.
-	return result, nil
+	return t.bounded("file", body), nil
+}
+
+// A span is the lines that a read asks for.
+type span struct {
+	first int
+	count int // 0 if it does not say
+}
+
+// bounded returns a result that is not to be cut again: read is how spilled output is seen.
+func (t target) bounded(kind, body string) tool.Result {
+	result := tool.Text(t.envelope(kind, body))
+	result.Bounded = true
+	return result
 }
 
 // scan returns what show makes of a text file, and notes that the file has been read.
@@ -71,8 +81,8 @@ func (f *Files) scan(ctx context.Context, call *tool.Call, t target, show func(*
 	}
 
 	r := bufio.NewReaderSize(text.Lines(bufio.NewReaderSize(source, bufferSize)), bufferSize)
-	if start, _ := r.Peek(sniffLength); isBinary(start) {
-		return "", t.fail("read", errBinary)
+	if start, _ := r.Peek(sniffLength); isBinary(start) || isPDF(start, t.path) {
+		return "", t.fail("read", notText(start, t.path))
 	}
 	shown, err := show(r)
 	if err != nil {
@@ -84,7 +94,8 @@ func (f *Files) scan(ctx context.Context, call *tool.Call, t target, show func(*
 
 // window returns some numbered lines and a footer, in memory that does not
 // depend on the size of the file.
-func (f *Files) window(r *bufio.Reader, first, limit int) (string, error) {
+func (f *Files) window(r *bufio.Reader, lines span) (string, error) {
+	first, limit := lines.first, cmp.Or(lines.count, f.Lines)
 	last, err := skipLines(r, first-1)
 	var out strings.Builder
 	capped, foreign := false, false

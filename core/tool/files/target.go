@@ -6,15 +6,16 @@ import (
 	"io/fs"
 	"syscall"
 
-	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/tool/lookup"
 )
 
 // A target is the file that a call names.
 type target struct {
-	path     string // absolute, as the model wrote it
+	call     *tool.Call
+	path     string // absolute, as the model wrote it but spelled as on the disk
 	resolved string
 	// escalable is whether the call could ask for more access, and be given it.
 	escalable bool
@@ -24,8 +25,8 @@ func locate(call *tool.Call, path string) (t target, err error) {
 	if err := tool.Required("file_path", path); err != nil {
 		return t, err
 	}
-	t.path = call.Scope.Abs(call.Dir, path)
-	if t.resolved, err = fspath.Resolve(t.path); err != nil {
+	t.call = call
+	if t.path, t.resolved, err = lookup.Path(call, path); err != nil {
 		return t, t.fail("open", err)
 	}
 	return t, nil
@@ -56,7 +57,7 @@ func (t target) fail(verb string, err error) error {
 	code, cause := "FS_IO_ERROR", text.Cause(err).Error()
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		code, cause = "FS_NOT_FOUND", "not found"
+		code, cause = "FS_NOT_FOUND", "not found"+lookup.Suggest(t.call, t.path)
 	case errors.Is(err, syscall.ENOTDIR):
 		code = "FS_NOT_DIRECTORY"
 	case errors.Is(err, fs.ErrPermission):

@@ -3,17 +3,20 @@ package search
 import (
 	"cmp"
 	"context"
-	"math"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/tool/lookup"
 	"github.com/deepseek/deepseek/core/walk"
 )
 
@@ -29,59 +32,79 @@ func (p globParams) root() string { return p.Path }
 func (p globParams) View(dir string) tool.View { return searchView("Find", p.Pattern, dir, p.Path) }
 
 func (s *searcher) glob(ctx context.Context, q *query, p globParams) (string, error) {
-	matches, err := q.compileGlob("pattern", p.Pattern)
-	if err = cmp.Or(tool.Required("pattern", p.Pattern), err); err != nil {
+	if err := tool.Required("pattern", p.Pattern); err != nil {
 		return "", err
 	}
 	if !q.isDir {
 		return "", tool.Invalid("the path %q is not a directory", q.shown)
 	}
+	l, err := q.newListing(p.Pattern)
+	if err != nil {
+		return "", err
+	}
+	var aside []walk.Entry
+	if l.isDir {
+		aside = l.walk(ctx, l.choose, l.consider)
+	}
+	names := l.drain()
 
-	depth := math.MaxInt
-	if start, rest := q.splitGlob(p.Pattern); start != "" {
-		if !isDir(start) {
-			return noFiles, nil
-		}
-		if err := q.startAt(start); err != nil {
-			return "", err
-		}
-		matches = func(relative string) bool { return doublestar.MatchUnvalidated(rest, relative) }
-		if !strings.Contains(rest, "**") {
-			depth = strings.Count(rest, "/")
-		}
-	}
+	limited, cancel := context.WithTimeout(ctx, min(secondLookTime, s.Timeout/4))
+	defer cancel()
+	names, leftOut := l.addOthers(limited, names, aside, s.Paths)
 
-	type file struct {
-		name     string
-		modified time.Time
+	var notes string
+	slices.Sort(l.dirs)
+	if len(l.dirs) > 0 && (len(names) == 0 || !l.glob.byName && !strings.Contains(p.Pattern, "**")) {
+		notes = note("Directories that match: %s.", some(l.dirs, s.Paths))
 	}
-	var mu sync.Mutex
-	var files []file
-	wants := func(e walk.Entry) bool {
-		if e.IsDir() {
-			return !e.VersionControl() && strings.Count(e.Relative, "/") < depth
-		}
-		return matches(e.Relative)
+	if len(leftOut) > 0 {
+		const why = "Left out, in whole or part, as ignored, dependencies or build output: %s. Give one as path to list it."
+		notes += note(why, some(leftOut, inNote))
 	}
-	q.walk(ctx, nil, wants, func(entry walk.Entry) {
-		if info, err := entry.Info(); err == nil {
-			found := file{q.name(entry.Relative), info.ModTime()}
-			q.spend(len(found.name))
-			mu.Lock()
-			defer mu.Unlock()
-			files = append(files, found)
-		}
-	})
-	if len(files) == 0 || ctx.Err() != nil {
-		return noFiles, ctx.Err()
+	if len(names) > 0 {
+		return s.paths(names, s.Paths) + notes, ctx.Err()
 	}
+	if len(l.dirs) == 0 {
+		notes += q.nearMissNote(limited, p.Pattern)
+	}
+	return noFiles + notes, ctx.Err()
+}
 
-	slices.SortFunc(files, func(a, b file) int { return cmp.Or(a.modified.Compare(b.modified), strings.Compare(a.name, b.name)) })
-	names := make([]string, len(files))
-	for i, f := range files {
-		names[i] = f.name
+// A listing gathers what matches a glob. Its root is where the pattern's first wildcard applies.
+type listing struct {
+	query
+	glob     *pathGlob
+	dirsOnly bool
+
+	mu    sync.Mutex
+	files []datedFile
+	dirs  []string
+}
+
+type datedFile struct {
+	name     string
+	modified time.Time
+}
+
+// newListing returns a listing whose root is no directory if the pattern spells out one that is missing.
+func (q *query) newListing(pattern string) (l *listing, err error) {
+	l = &listing{query: *q}
+	if pattern, l.dirsOnly = strings.CutSuffix(pattern, "/"); l.dirsOnly && !strings.Contains(pattern, "/") {
+		pattern = "./" + pattern
 	}
-	return s.paths(names, s.Paths), nil
+	if l.glob, err = q.compileGlob("pattern", pattern); err != nil {
+		return nil, err
+	}
+	start, rest := q.splitGlob(pattern)
+	if start == "" {
+		return l, nil
+	}
+	l.glob = anchoredGlob(rest)
+	if _, resolved, err := lookup.Path(q.call, start); err == nil && !lookup.IsDir(resolved) {
+		l.isDir = false
+		return l, nil
+	}
+	return l, l.startAt(start)
 }
 
 // splitGlob returns the directory that a pattern spells out before any wildcard,
@@ -95,13 +118,141 @@ func (q *query) splitGlob(pattern string) (start, rest string) {
 	case strings.HasPrefix(base, "..") || q.shown == q.call.Dir:
 	case fspath.Within(q.shown, fromSession): // The path narrows the pattern.
 		return "", ""
-	case fspath.Within(fromSession, q.shown) && !isDir(start):
+	case fspath.Within(fromSession, q.shown) && !lookup.IsDir(start):
 		start = fromSession
 	}
 	return start, rest
 }
 
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+// choose takes the project's own files, and sets aside the others unless the glob asks for them.
+func (l *listing) choose(e walk.Entry) choice {
+	if !e.IsDir() {
+		switch {
+		case !l.glob.matches(e.Relative):
+			return pass
+		case e.Verdict == walk.Ignored:
+			return setAside
+		default:
+			return take
+		}
+	}
+	if e.VersionControl() {
+		return pass
+	}
+	if l.reaches(e) {
+		l.considerDir(e)
+	}
+	switch {
+	case !l.glob.mayMatchIn(e.Relative):
+		return pass
+	case (e.Verdict == walk.Ignored || e.Generated(l.call.Dir)) && !l.glob.names(e.Name()):
+		return setAside
+	default:
+		return take
+	}
+}
+
+func (l *listing) considerDir(e walk.Entry) {
+	if l.glob.matches(e.Relative) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.dirs = append(l.dirs, l.name(e.Relative)+"/")
+	}
+}
+
+// consider gathers an entry that matches, if it is a regular file or a link that leads somewhere readable.
+func (l *listing) consider(e walk.Entry) {
+	if e.IsDir() || e.Type() == fs.ModeSymlink && !lookup.Readable(l.call, e.Path) {
+		return
+	}
+	switch info, err := os.Stat(e.Path); {
+	case err != nil:
+	case info.IsDir():
+		l.considerDir(e)
+	case info.Mode().IsRegular() && !l.dirsOnly:
+		found := datedFile{l.name(e.Relative), info.ModTime()}
+		l.spend(len(found.name))
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.files = append(l.files, found)
+	}
+}
+
+// drain returns the files gathered since it was last called, newest first.
+func (l *listing) drain() []string {
+	slices.SortFunc(l.files, func(a, b datedFile) int {
+		return cmp.Or(b.modified.Compare(a.modified), strings.Compare(a.name, b.name))
+	})
+	names := make([]string, len(l.files))
+	for i, file := range l.files {
+		names[i] = file.name
+	}
+	l.files = nil
+	return names
+}
+
+// addOthers adds to the project's own files the matches that were set aside. Those of a directory
+// are added if they all fit in the limit, or if there is nothing else to show.
+func (l *listing) addOthers(ctx context.Context, names []string, aside []walk.Entry, limit int) (all, leftOut []string) {
+	for _, e := range aside {
+		l.consider(e)
+	}
+	names = append(names, l.drain()...)
+	for _, dir := range aside {
+		if !dir.IsDir() {
+			continue
+		}
+		room := max(limit-len(names), 0)
+		whole := l.gatherAside(ctx, dir, room, len(names) > 0)
+		if found := l.drain(); whole || len(names) == 0 {
+			names = append(names, found[:min(len(found), room)]...)
+		}
+		if !whole {
+			leftOut = append(leftOut, l.name(dir.Relative)+"/")
+		}
+	}
+	return names, leftOut
+}
+
+// gatherAside gathers the matches in a directory that was set aside, and reports whether it has them all.
+// It stops once there are more than it has room for or, if it is to be brief, when the directory proves large.
+func (l *listing) gatherAside(ctx context.Context, dir walk.Entry, room int, brief bool) (whole bool) {
+	const briefEntries = 2000
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var entries, matches atomic.Int64
+	l.walkAside(ctx, dir, func(e walk.Entry) bool {
+		if brief && entries.Add(1) > briefEntries {
+			stop()
+		}
+		if e.IsDir() {
+			if !brief {
+				l.considerDir(e)
+			}
+			return l.glob.mayMatchIn(e.Relative)
+		}
+		if l.glob.matches(e.Relative) {
+			l.consider(e)
+			if matches.Add(1) > int64(room) {
+				stop()
+			}
+		}
+		return false
+	})
+	return ctx.Err() == nil
+}
+
+// nearMissNote names the project's files that a pattern would match in another case, or deeper down.
+func (q *query) nearMissNote(ctx context.Context, pattern string) string {
+	if filepath.IsAbs(pattern) || strings.HasPrefix(pattern, "..") || strings.HasPrefix(pattern, "~") {
+		return ""
+	}
+	l := &listing{query: *q, glob: anchoredGlob("**/" + strings.ToLower(strings.TrimPrefix(pattern, "./")))}
+	l.glob.anyCase = true
+	l.walk(ctx, l.choose, l.consider)
+	names := l.drain()
+	if len(names) == 0 {
+		return ""
+	}
+	return note("In another case or at another depth, it matches %s.", some(names, inNote))
 }

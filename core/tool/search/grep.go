@@ -1,33 +1,38 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/deepseek/deepseek/core/crash"
+	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/walk"
 )
 
 type grepParams struct {
-	Pattern string `json:"pattern"`
-	Path    string `json:"path,omitzero" jsonschema:"File or directory to search"`
-	Include string `json:"include,omitzero" jsonschema:"One glob for the files, such as *.{js,ts}"`
-
-	Context    int  `json:"context,omitzero" jsonschema:"Lines either side"`
-	IgnoreCase bool `json:"ignore_case,omitzero"`
-	FilesOnly  bool `json:"files_only,omitzero"`
+	Pattern    string `json:"pattern"`
+	Path       string `json:"path,omitzero" jsonschema:"File or directory to search"`
+	Include    string `json:"include,omitzero" jsonschema:"Glob for the files, such as *.{js,ts}"`
+	Context    int    `json:"context,omitzero" jsonschema:"Lines either side"`
+	IgnoreCase bool   `json:"ignore_case,omitzero"`
+	FilesOnly  bool   `json:"files_only,omitzero"`
 }
 
 func (p grepParams) root() string { return p.Path }
 
 func (p grepParams) View(dir string) tool.View { return searchView("Search", p.Pattern, dir, p.Path) }
+
+// findings are what came of searching some files for one pattern. Files are given by their paths from the root.
+type findings struct {
+	matches []fileMatches // by name
+	text    []string      // the files that were searched
+	binary  []string      // those that were not, for that reason
+	foreign []string      // those whose encoding may hide a match
+}
 
 // grep does without ripgrep, which gains little once its matches have been read
 // again under the sandbox's rules, and loses much when there are many.
@@ -35,69 +40,115 @@ func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, er
 	if p.Pattern == "" {
 		return "", tool.Required("pattern", p.Pattern)
 	}
-	if p.IgnoreCase {
-		p.Pattern = "(?i)" + p.Pattern
-	}
-	pattern, err := compilePattern(p.Pattern)
-	if err != nil {
-		return "", searchError("SEARCH_INVALID_PATTERN", "%v; escape literal punctuation, and use no look-around or back-references", err)
-	}
-	included, err := q.compileGlob("include", cmp.Or(p.Include, "*"))
+	files, err := q.compileFilter(p.Include)
 	if err != nil {
 		return "", err
 	}
-	if strings.HasPrefix(p.Include, "!") || strings.Contains(p.Include, ",") && !strings.Contains(p.Include, "{") {
-		return "", tool.Invalid(`"include" takes one glob and no "!"; list alternatives in braces, as in *.{js,ts}`)
+	meanings, invalid := readings(p.Pattern, p.IgnoreCase)
+	if len(meanings) == 0 {
+		return "", invalidPattern(invalid, "")
 	}
 
+	var skipped []walk.Entry
+	asked := request{pattern: meanings[0].pattern, lineBytes: s.LineBytes, context: p.Context, filesOnly: p.FilesOnly}
+	first := q.search(ctx, asked, func(search func(string)) { skipped = q.findFiles(ctx, files, search) })
+	if ctx.Err() != nil {
+		return "", ctx.Err()
+	}
+	if len(first.matches) > 0 {
+		return s.report(first.matches, p) + meanings[0].note() + q.foreignNote(first, asked.pattern.beyondASCII), nil
+	}
+
+	limited, cancel := context.WithTimeout(ctx, min(secondLookTime, s.Timeout/4))
+	defer cancel()
+	for _, meaning := range meanings[1:] {
+		asked.pattern = meaning.pattern
+		if again := q.search(limited, asked, each(first.text)); len(again.matches) > 0 && limited.Err() == nil {
+			return s.report(again.matches, p) + meaning.note(), nil
+		}
+	}
+	notes := q.foreignNote(first, true) + q.skippedNote(limited, meanings[0], files, first.binary, skipped) +
+		q.caseNote(limited, meanings[0], first.text)
+	if len(first.text)+len(first.binary) == 0 && (p.Include != "" || q.admits != nil) {
+		notes += note("No file was searched: check include and path.")
+	}
+	if invalid != nil {
+		return "", invalidPattern(invalid, notes)
+	}
+	return noMatches + notes, ctx.Err()
+}
+
+func invalidPattern(cause error, notes string) error {
+	const advice = "%v, and as literal text it has no match; escape punctuation, and use no look-around or back-references%s"
+	return searchError("SEARCH_INVALID_PATTERN", advice, cause, text.Valid(notes))
+}
+
+// findFiles passes on every file that is to be searched, and returns what is skipped as hidden or ignored.
+func (q *query) findFiles(ctx context.Context, files filter, search func(relative string)) (skipped []walk.Entry) {
+	if !q.isDir {
+		search(".")
+		return nil
+	}
+	choose := func(e walk.Entry) choice {
+		switch {
+		case !files.admits(e):
+			return pass
+		case e.Verdict != walk.Ignored && !e.Hidden() || files.asksFor(e):
+			return take
+		case e.VersionControl():
+			return pass
+		default:
+			return setAside
+		}
+	}
+	return q.walk(ctx, choose, func(e walk.Entry) {
+		if !e.IsDir() {
+			search(e.Relative)
+		}
+	})
+}
+
+// search looks, in parallel, in each file that list passes on. List may do so from several goroutines.
+func (q *query) search(ctx context.Context, r request, list func(search func(relative string))) (all findings) {
 	var mu sync.Mutex
-	var found []fileMatches
+	record := func(relative string, found outcome) {
+		mu.Lock()
+		defer mu.Unlock()
+		if len(found.rows) > 0 {
+			all.matches = append(all.matches, fileMatches{q.name(relative), found.rows})
+		}
+		if found.foreign {
+			all.foreign = append(all.foreign, relative)
+		}
+		if found.binary {
+			all.binary = append(all.binary, relative)
+		} else {
+			all.text = append(all.text, relative)
+		}
+	}
 	var workers sync.WaitGroup
 	candidates := make(chan string, 256)
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			defer crash.Guard()
-			m := newMatcher(q, request{pattern: pattern, lineBytes: s.LineBytes, context: p.Context, filesOnly: p.FilesOnly})
+			m := newMatcher(q, r)
 			for relative := range candidates {
-				if rows := m.file(ctx, relative).rows; len(rows) > 0 {
-					mu.Lock()
-					found = append(found, fileMatches{q.name(relative), rows})
-					mu.Unlock()
-				}
+				record(relative, m.file(ctx, relative))
 			}
 		})
 	}
-	q.findFiles(ctx, p.Include, func(relative string) {
-		if !q.isDir || included(relative) {
-			candidates <- relative
-		}
-	})
+	list(func(relative string) { candidates <- relative })
 	close(candidates)
 	workers.Wait()
-	if ctx.Err() != nil {
-		return "", ctx.Err()
-	}
-	return s.report(found, p), nil
+	slices.SortFunc(all.matches, func(a, b fileMatches) int { return strings.Compare(a.name, b.name) })
+	return all
 }
 
-// findFiles passes on every file that is to be searched.
-func (q *query) findFiles(ctx context.Context, include string, candidate func(relative string)) {
-	if !q.isDir {
-		candidate(".")
-		return
+// each returns a list of files for [query.search].
+func each(files []string) func(search func(relative string)) {
+	return func(search func(string)) {
+		for _, file := range files {
+			search(file)
+		}
 	}
-	wants := func(e walk.Entry) bool {
-		return !e.Hidden() || include != "" && (!e.IsDir() || namesHidden(include, e.Name()))
-	}
-	rules := walk.ProjectRules(append([]string{q.call.Dir}, q.call.Scope.Roots...))
-	q.walk(ctx, rules, wants, func(e walk.Entry) { candidate(e.Relative) })
-}
-
-// namesHidden reports whether a glob spells out the dot that hides a directory.
-func namesHidden(glob, name string) bool {
-	dirs := glob[:strings.LastIndex(glob, "/")+1]
-	alternatives := strings.FieldsFunc(dirs, func(r rune) bool { return strings.ContainsRune("/{,}", r) })
-	return slices.ContainsFunc(append(alternatives, strings.Split(dirs, "/")...), func(part string) bool {
-		return strings.HasPrefix(part, ".") && doublestar.MatchUnvalidated(part, name)
-	})
 }

@@ -8,6 +8,7 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -155,7 +156,8 @@ func nextToken(s string, inClass bool) string {
 // spansLines reports whether an expression asks for a newline, or for any character at all as [\s\S] does.
 func spansLines(re *syntax.Regexp) bool {
 	newline := re.Op == syntax.OpLiteral && slices.Contains(re.Rune, '\n')
-	return newline || re.Op == syntax.OpAnyChar || slices.ContainsFunc(re.Sub, spansLines)
+	anything := re.Op == syntax.OpAnyChar || re.Op == syntax.OpCharClass && slices.Equal(re.Rune, []rune{0, unicode.MaxRune})
+	return newline || anything || slices.ContainsFunc(re.Sub, spansLines)
 }
 
 // required returns sets of which any match of re holds one each.

@@ -2,7 +2,6 @@ package search
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -70,10 +69,6 @@ func namesOf(files []fileMatches) []string {
 
 // report shows what grep has found.
 func (s *searcher) report(found []fileMatches, p grepParams) string {
-	if len(found) == 0 {
-		return noMatches
-	}
-	slices.SortFunc(found, func(a, b fileMatches) int { return strings.Compare(a.name, b.name) })
 	if p.FilesOnly {
 		return "Found " + text.Count(len(found), "file", "files") + "\n\n" + s.paths(namesOf(found), s.Matches)
 	}
@@ -123,6 +118,20 @@ func (s *searcher) paths(names []string, limit int) string {
 
 // spilled returns the footer of a result that shows only some of whole.
 func (s *searcher) spilled(opening, whole string) string {
-	const footer = "\n\n(%sFull result stored at: %s. Use read or grep on it, or narrow the search.)"
-	return fmt.Sprintf(footer, opening, s.store.Save(text.Valid(whole)))
+	const footer = "%sFull result stored at: %s. Use read or grep on it, or narrow the search."
+	return note(footer, opening, s.store.Save(text.Valid(whole)))
 }
+
+// note returns a remark to follow a result.
+func note(format string, args ...any) string { return "\n\n(" + fmt.Sprintf(format, args...) + ")" }
+
+// some lists the first of the names, and counts the rest.
+func some(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
+// inNote is how many names a note gives.
+const inNote = 8

@@ -6,9 +6,10 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/deepseek/deepseek/core/spill"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/tool/lookup"
 	"github.com/deepseek/deepseek/core/walk"
 )
 
@@ -41,6 +43,9 @@ func Tools(config Config, store *spill.Store) []tool.Tool {
 	return []tool.Tool{tool.New("glob", bounded(config, s.glob)), tool.New("grep", bounded(config, s.grep))}
 }
 
+// secondLookTime bounds all that a search does after its own pass through the project's files.
+const secondLookTime = 2 * time.Second
+
 type searcher struct {
 	Config
 	store *spill.Store
@@ -53,6 +58,8 @@ type query struct {
 	root  string // resolved
 	isDir bool
 	spend func(bytes int) // counts output, and stops the search past the limit
+	// admits, if it is set, tests the resolved path of each file.
+	admits func(path string) bool
 }
 
 type params interface {
@@ -68,7 +75,7 @@ func searchError(code, format string, args ...any) error {
 func bounded[P params](config Config, run func(context.Context, *query, P) (string, error)) func(context.Context, *tool.Call, P) (tool.Result, error) {
 	return func(ctx context.Context, call *tool.Call, p P) (tool.Result, error) {
 		q := &query{call: call}
-		if err := q.startAt(p.root()); err != nil {
+		if err := q.startAtWritten(p.root()); err != nil {
 			return tool.Result{}, err
 		}
 		late := tool.Errorf("TimeoutError", "TOOL_TIMEOUT", "tool call timed out after %dms; search a smaller directory", config.Timeout.Milliseconds())
@@ -90,12 +97,26 @@ func bounded[P params](config Config, run func(context.Context, *query, P) (stri
 	}
 }
 
+// startAtWritten is startAt for the path of a call. One that is missing and plainly a glob is taken as that.
+func (q *query) startAtWritten(written string) error {
+	err := q.startAt(written)
+	if !strings.ContainsAny(written, `*,\`) || !walk.ValidGlob(filepath.ToSlash(written)) || err == nil {
+		return err
+	}
+	base, rest := doublestar.SplitPattern(strings.TrimSuffix(filepath.ToSlash(written), "/"))
+	if !strings.ContainsAny(rest, `*{\`) || q.startAt(base) != nil {
+		return err
+	}
+	top, inside := q.root, anchoredGlob(rest+"/**")
+	q.admits = func(path string) bool { return inside.matches(fspath.Relative(top, path)) }
+	return nil
+}
+
 // startAt makes a path the root of the search.
 func (q *query) startAt(root string) error {
-	q.shown = q.call.Scope.Abs(q.call.Dir, root)
 	var info fs.FileInfo
 	var err error
-	if q.root, err = fspath.Resolve(q.shown); err == nil {
+	if q.shown, q.root, err = lookup.Path(q.call, root); err == nil {
 		if err := q.call.Scope.CheckRead(q.root); err != nil {
 			return searchError("FS_SANDBOX_DENIED", "cannot search: %v\n%s", err, tool.DeniedUnder(q.call.Scope.Mode))
 		}
@@ -104,6 +125,9 @@ func (q *query) startAt(root string) error {
 	if err == nil && !info.IsDir() && !info.Mode().IsRegular() {
 		err = sandbox.ErrNotRegular
 	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return searchError("SEARCH_FAILED", "cannot search %q: not found%s", q.shown, lookup.Suggest(q.call, q.shown))
+	}
 	if err != nil {
 		return searchError("SEARCH_FAILED", "cannot search %q: %v", q.shown, text.Cause(err))
 	}
@@ -111,40 +135,62 @@ func (q *query) startAt(root string) error {
 	return nil
 }
 
-// walk visits, in parallel, the regular files that are wanted, readable and not ignored.
-func (q *query) walk(ctx context.Context, rules walk.RuleSource, wants func(walk.Entry) bool, visit func(walk.Entry)) {
-	walk.Walker{Rules: rules, Visit: func(e walk.Entry) bool {
-		wanted := e.Verdict != walk.Ignored && wants(e) && q.call.Scope.CheckRead(e.Path) == nil
-		if wanted && e.Type().IsRegular() {
+// A choice is what a walk does with an entry.
+type choice int
+
+const (
+	pass     choice = iota
+	take            // visit it and, if it is a directory, enter it
+	setAside        // leave it for a second look
+)
+
+// walk visits, in parallel, the entries below the root that are taken and readable.
+// It returns those set aside, with the directories of generated files last.
+func (q *query) walk(ctx context.Context, choose func(walk.Entry) choice, visit func(walk.Entry)) []walk.Entry {
+	var mu sync.Mutex
+	var aside, generated []walk.Entry
+	walk.Walker{Rules: lookup.Rules(q.call), Visit: func(e walk.Entry) bool {
+		chosen := choose(e)
+		switch {
+		case chosen == pass || !q.reaches(e):
+			return false
+		case chosen == take:
 			visit(e)
+			return true
 		}
-		return wanted
+		list := &aside
+		if e.Generated(q.call.Dir) {
+			list = &generated
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		*list = append(*list, e)
+		return false
 	}}.Walk(ctx, q.root)
+
+	byPath := func(a, b walk.Entry) int { return strings.Compare(a.Relative, b.Relative) }
+	slices.SortFunc(aside, byPath)
+	slices.SortFunc(generated, byPath)
+	return append(aside, generated...)
+}
+
+// walkAside visits all that is readable in a directory that was set aside, and
+// enters each directory for which visit returns true. No ignore file counts there.
+func (q *query) walkAside(ctx context.Context, dir walk.Entry, visit func(walk.Entry) bool) {
+	walk.Walker{Visit: func(e walk.Entry) bool {
+		e.Relative = dir.Relative + "/" + e.Relative
+		return !e.VersionControl() && q.reaches(e) && visit(e)
+	}}.Walk(ctx, dir.Path)
+}
+
+// reaches reports whether the call's path and the sandbox let the search have an entry.
+func (q *query) reaches(e walk.Entry) bool {
+	return (q.admits == nil || e.IsDir() || q.admits(e.Path)) && q.call.Scope.CheckRead(e.Path) == nil
 }
 
 // name returns how results show a file, given by its slashed path from the root.
 func (q *query) name(relative string) string {
 	return fspath.Relative(q.call.Dir, fspath.Abs(q.shown, relative))
-}
-
-// compileGlob returns a test for slashed paths from the root. A pattern
-// without a slash matches names at any depth. One with a slash may start from
-// the root, the session's directory or the top, as models write all three.
-func (q *query) compileGlob(parameter, pattern string) (func(relative string) bool, error) {
-	if !walk.ValidGlob(pattern) {
-		return nil, searchError("SEARCH_INVALID_PATTERN", "%s %q is not a valid glob; check its brackets, and use fewer braces", parameter, pattern)
-	}
-	if !strings.Contains(pattern, "/") {
-		return func(relative string) bool { return doublestar.MatchUnvalidated(pattern, path.Base(relative)) }, nil
-	}
-	pattern = strings.TrimPrefix(pattern, "./")
-	prefix := fspath.Relative(q.call.Dir, q.shown)
-	if path.IsAbs(pattern) {
-		prefix = filepath.ToSlash(q.shown)
-	}
-	return func(relative string) bool {
-		return doublestar.MatchUnvalidated(pattern, relative) || prefix != "." && doublestar.MatchUnvalidated(pattern, path.Join(prefix, relative))
-	}, nil
 }
 
 func searchView(verb, pattern, dir, root string) tool.View {
