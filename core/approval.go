@@ -68,7 +68,8 @@ func (h host) decide(ctx context.Context, approval tool.Approval) (event.Outcome
 
 func (h host) Grantable(tool.Grant) bool {
 	permissions, _ := h.Permissions()
-	return permissions.Approval == Ask && h.human != nil
+	approvals, _ := tool.Takes(h.human)
+	return permissions.Approval == Ask && approvals
 }
 
 func (h host) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answer, error) {

@@ -9,6 +9,15 @@ import (
 	"github.com/deepseek/deepseek/core/text"
 )
 
+// Inspect gives f a scope in which to run what nobody asked for. Whatever the
+// session's mode, it is confined, read-only and offline. Its processes end with f.
+func (a *Agent) Inspect(f func(*sandbox.Scope)) {
+	box := sandbox.New(a.engine.Sandbox)
+	defer box.Close()
+	_, own := a.Permissions()
+	f(box.Scope(sandbox.Policy{Mode: sandbox.ReadOnly, Roots: append(own.Roots, a.dir)}))
+}
+
 // ReadProjectFile reads a text file that a repository offers the model unasked.
 // Whatever the session's mode, no link may lead out of the project, or to a credential.
 func (a *Agent) ReadProjectFile(path string, limit int) (string, error) {

@@ -2,6 +2,7 @@ package profiles
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core/llm"
@@ -65,8 +66,14 @@ func agentLoop(b *builder, configure config) error {
 
 func systemPrompt(b *builder, configure config) error {
 	c := prompt.Config{Guide: true, Runtime: true}
-	err := configure(promptKeys(b, &c))
+	snapshot, wait := true, 500*time.Millisecond
+	known := promptKeys(b, &c)
+	known["includeSnapshot"], known["snapshotWaitMs"] = &snapshot, &wait
+	err := configure(known)
 	b.add(prompt.Feature(c))
+	if c.Runtime && snapshot {
+		b.add(prompt.Snapshot(wait))
+	}
 	return err
 }
 

@@ -19,6 +19,8 @@ type human struct {
 	session string
 }
 
+func (h human) Takes() (approvals, questions bool) { return h.accepts.approvals, h.accepts.questions }
+
 func (h human) Approve(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
 	if !h.accepts.approvals {
 		return tool.Decision{}, tool.ErrNobody

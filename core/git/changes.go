@@ -1,16 +1,12 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"strings"
 
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -19,26 +15,16 @@ const maxPatch = 8 << 20
 
 // Changes returns, as a patch, how the repository at dir differs from its last
 // commit. It includes new files, and works before the first commit. It runs Git
-// in scope, and needs no shell.
+// in scope.
 func Changes(ctx context.Context, scope *sandbox.Scope, dir string) (string, error) {
-	path, err := exec.LookPath("git")
-	if err != nil {
-		return "", errors.New("git is not on the PATH")
-	}
+	var err error
 	// git does nothing once there is an error.
 	git := func(args ...string) string {
 		if err != nil {
 			return ""
 		}
-		var exit shell.Exit
-		stdout, stderr := &tool.Clip{Limit: maxPatch}, &tool.Clip{Limit: tool.DefaultClip}
-		exit, err = scope.Run(ctx, shell.Command{
-			Path: path, Args: append([]string{"git", "--no-optional-locks", "-c", "core.quotePath=false"}, args...),
-			Dir: dir, Env: shell.Environment(os.Environ(), nil), Stdout: stdout, Stderr: stderr,
-		})
-		if err = cmp.Or(ctx.Err(), err); err == nil && exit.Code > 1 { // 1 only answers a question.
-			err = fmt.Errorf("%w: %s", errRefused, strings.TrimSpace(stderr.String()))
-		}
+		stdout := &tool.Clip{Limit: maxPatch}
+		err = run(ctx, scope, dir, stdout, args...)
 		return stdout.String()
 	}
 	dir = strings.TrimSuffix(git("rev-parse", "--show-toplevel"), "\n")
@@ -64,5 +50,3 @@ func Changes(ctx context.Context, scope *sandbox.Scope, dir string) (string, err
 	}
 	return patch.String(), err
 }
-
-var errRefused = errors.New("git")

@@ -1,4 +1,4 @@
-// Package git reads what front-ends show of a repository.
+// Package git reads what the user and the model are shown of a repository.
 package git
 
 import (

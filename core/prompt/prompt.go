@@ -1,5 +1,5 @@
-// Package prompt gives an agent its system prompt, and a note of the
-// surroundings that can change.
+// Package prompt gives an agent its system prompt, a note of the surroundings
+// that can change, and a snapshot of its directory.
 package prompt
 
 import (
@@ -12,6 +12,7 @@ import (
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/tool"
 )
 
 // Config chooses the sections of the prompt.
@@ -19,7 +20,7 @@ type Config struct {
 	Persona string // opens the prompt
 	Guide   bool   // names the program, and says how to work in it
 	Closing string // follows the guide
-	Runtime bool   // keeps the model told of the date and its permissions
+	Runtime bool   // keeps the model told of the date, its permissions, and whether anybody can be asked
 }
 
 // Feature returns the prompt as a feature.
@@ -45,6 +46,13 @@ func surroundings(a *core.Agent) string {
 		fmt.Sprintf("Platform: %s/%s", runtime.GOOS, runtime.GOARCH),
 		"Directory: " + a.Dir(),
 	}
+	approvals, questions := tool.Takes(a.Human())
+	if questions {
+		lines = append(lines, "Questions: the user can answer.")
+	} else {
+		lines = append(lines, "Questions: nobody can answer, so do not call ask_user_question or end with one. "+
+			"Decide, go on, and say what you assumed.")
+	}
 	switch policy.Mode {
 	case sandbox.FullAccess:
 		return core.Reminder(strings.Join(append(lines, "Sandbox: none (danger-full-access). Take care with anything that cannot be undone."), "\n"))
@@ -56,7 +64,7 @@ func surroundings(a *core.Agent) string {
 	if !policy.Online() {
 		lines = append(lines, "Network: none, but commands share a private localhost.")
 	}
-	if permissions.Approval == core.Ask && a.Human() != nil {
+	if permissions.Approval == core.Ask && approvals {
 		lines = append(lines, "Approvals: the user can grant sandbox_permissions.")
 	} else {
 		lines = append(lines, "Approvals: none can be granted, so do not ask for sandbox_permissions.")

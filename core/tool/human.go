@@ -14,6 +14,20 @@ type Human interface {
 	Ask(context.Context, []Question) ([]Answer, error)
 }
 
+// A PartialHuman is a [Human] who may take only one kind of request.
+type PartialHuman interface {
+	Human
+	Takes() (approvals, questions bool)
+}
+
+// Takes reports which kinds of request can be put to h, who may be nil.
+func Takes(h Human) (approvals, questions bool) {
+	if partial, ok := h.(PartialHuman); ok {
+		return partial.Takes()
+	}
+	return h != nil, h != nil
+}
+
 // Errors that a [Human] can return.
 var (
 	// ErrNobody says that there is no way to put this kind of request.
