@@ -33,16 +33,17 @@ func DefaultConfig() Config {
 
 type compactor struct {
 	Config
-	agent *core.Agent
-	// So as not to try at every step: whether the last did, and the size that trying left.
-	tried   bool
-	stuckAt int
+	agent  *core.Agent
+	memory memory
+	// floor is the size that the last attempt left. Another is no use until the history has grown past it.
+	floor int
 }
 
 // Feature compacts when the window fills or overflows, and on /compact.
 func Feature(config Config) core.Feature {
 	return func(a *core.Agent) (parts core.Parts) {
 		c := &compactor{Config: config, agent: a}
+		parts.Fold = c.memory.fold
 		if config.Auto {
 			parts.Request = c.around
 		}
@@ -62,21 +63,33 @@ func (c *compactor) around(next core.Requester) core.Requester {
 			return llm.Reply{}, err
 		}
 		used, window := draft.Size()
-		switch {
-		case used <= int(c.Threshold*float64(window)):
-			c.tried, c.stuckAt = false, 0
-		case c.tried:
-			c.tried, c.stuckAt = false, used
-		case used > c.stuckAt+window/20:
-			c.tried = true
+		c.floor = min(c.floor, used)
+		full := used > int(c.Threshold*float64(window)) && used > c.floor+window/20
+		if full {
 			c.relieve(ctx, false)
 		}
 		reply, err := next(ctx)
+		if full {
+			c.measureFloor(ctx, reply)
+		}
 		if failure, ok := errors.AsType[*event.Failure](err); ok && failure.Code == llm.CodeOverflow && c.relieve(ctx, true) {
 			return next(ctx)
 		}
 		return reply, err
 	}
+}
+
+// measureFloor measures the request that has just followed an attempt, since
+// only that brings back the notes that a summary replaced.
+func (c *compactor) measureFloor(ctx context.Context, reply llm.Reply) {
+	draft, err := c.agent.Draft(ctx)
+	if err != nil {
+		return
+	}
+	if len(reply.Content) > 0 { // Its calls have no results yet, and would be encoded as interrupted.
+		draft.History = draft.History[:len(draft.History)-1]
+	}
+	c.floor, _ = draft.Size()
 }
 
 // relieve makes room during a turn, and reports whether it made any. After an

@@ -3,6 +3,7 @@ package compact
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -27,9 +28,12 @@ func (c *compactor) summarise(ctx context.Context, h *history, cut int, focus st
 		shadow.Seqs = append(shadow.Seqs, ev.Seq)
 	}
 	summary, usage, err := c.ask(ctx, h, cut, focus)
-	message := event.NewMessage(event.Source{Kind: event.FromPlugin, Plugin: plugin, CompactionID: id.ID}, event.Text{
-		Text: "<compacted-summary>\n" + summary + "\n</compacted-summary>\nThat is your own summary of the conversation so far. Carry on from it.",
-	})
+	parts := slices.Concat(
+		[]string{"<compacted-summary>\n" + summary + "\n</compacted-summary>"},
+		c.memory.recall(h.draft.History[cut:], h.window, c.agent.Background()),
+		[]string{"The summary is your own, of the conversation so far. Carry on from it."})
+	source := event.Source{Kind: event.FromPlugin, Plugin: plugin, CompactionID: id.ID}
+	message := event.NewMessage(source, event.Text{Text: strings.Join(parts, "\n\n")})
 	if err == nil && h.tokens(message) >= shadow.Tokens {
 		err = errors.New("its summary was no shorter")
 	}
