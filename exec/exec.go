@@ -15,7 +15,6 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/text"
-	"github.com/deepseek/deepseek/core/tool/structured"
 )
 
 // Options describe one run.
@@ -41,7 +40,8 @@ var (
 	errDelivered = errors.New("the result has been delivered")
 )
 
-// Run carries out the task. It returns nil only if the final turn completed.
+// Run carries out the task. It returns nil only if the final turn completed,
+// and left no goal blocked.
 // Everything that can be checked is checked before a session is touched.
 func Run(ctx context.Context, engine *core.Engine, opts Options) error {
 	ctx, cancel := opts.Budget.limit(ctx)
@@ -52,7 +52,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) error {
 	}
 	defer in.resultFile.close()
 
-	r := &run{Options: opts, structured: in.schema != nil, meter: llm.Meter{Prices: engine.Prices}, working: map[string]bool{}}
+	r := &run{Options: opts, structured: in.schema != nil, meter: llm.Meter{Prices: engine.Prices}, working: map[string]string{}}
 	ctx, r.abandon = context.WithCancelCause(ctx)
 	defer r.abandon(nil)
 	if opts.JSON {
@@ -61,9 +61,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) error {
 		r.progress = newProgress(opts.Stderr)
 	}
 	opts.Agent.Observe = r.observe
-	if r.structured {
-		opts.Agent.Features = append(opts.Agent.Features, structured.Feature(in.schema))
-	}
+	opts.Agent.Features = append(opts.Agent.Features, r.features(in)...)
 	agent, err := engine.Open(ctx, opts.Agent)
 	if err != nil {
 		return err
@@ -145,7 +143,7 @@ func (r *run) finish(file *resultFile, stopped, err error) error {
 	if r.ended && r.structured && r.result == "" {
 		err = errUnstructured()
 	}
-	return r.jsonl.end(cmp.Or(r.failure, stopped, err))
+	return r.jsonl.end(cmp.Or(r.failure, stopped, r.blocked, err))
 }
 
 // deliver writes the result, exactly unless it goes to a terminal.

@@ -14,13 +14,14 @@ import (
 // The lines of --json. Fields may be added, but never changed.
 type (
 	line struct {
-		Type     string   `json:"type"`
-		ThreadID string   `json:"thread_id,omitzero"`
-		Item     *item    `json:"item,omitzero"`
-		Usage    *usage   `json:"usage,omitzero"`
-		Cost     *float64 `json:"cost_usd,omitzero"`
-		Error    *problem `json:"error,omitzero"`
-		Message  string   `json:"message,omitzero"`
+		Type     string         `json:"type"`
+		ThreadID string         `json:"thread_id,omitzero"`
+		Item     *item          `json:"item,omitzero"`
+		Usage    *usage         `json:"usage,omitzero"`
+		Cost     *float64       `json:"cost_usd,omitzero"`
+		Changes  []event.Change `json:"changes,omitempty"`
+		Error    *problem       `json:"error,omitzero"`
+		Message  string         `json:"message,omitzero"`
 	}
 	item struct {
 		ID        string           `json:"id"`
@@ -31,6 +32,8 @@ type (
 		Status    string           `json:"status,omitzero"`
 		Content   event.Blocks     `json:"content,omitzero"`
 		Error     *event.ToolError `json:"error,omitzero"`
+		ExitCode  *int             `json:"exit_code,omitzero"`
+		Changes   []event.Change   `json:"changes,omitempty"`
 		Items     []event.Todo     `json:"items,omitzero"`
 	}
 	usage struct {
@@ -57,6 +60,7 @@ type jsonl struct {
 	out     *event.Encoder
 	started bool
 	meter   llm.Meter // since the last turn ended
+	changes changeSet // likewise
 	// held are the lines that end a completed turn. They wait until another
 	// follows or the run succeeds, so that a failed run never ends with them.
 	held []line
@@ -64,7 +68,7 @@ type jsonl struct {
 }
 
 func newJSONL(r *run, w io.Writer) *jsonl {
-	return &jsonl{run: r, out: event.NewEncoder(w), meter: r.meter}
+	return &jsonl{run: r, out: event.NewEncoder(w), meter: r.meter, changes: changeSet{}}
 }
 
 func (j *jsonl) emit(l line) {
@@ -111,6 +115,7 @@ func (j *jsonl) write(ev event.Event, call event.ToolStarted) {
 		return
 	}
 	j.meter.Add(ev)
+	j.changes.add(ev)
 	switch d := ev.Data.(type) {
 	case event.TurnStart:
 		j.emit(line{Type: "turn.started"})
@@ -131,6 +136,7 @@ func (j *jsonl) write(ev event.Event, call event.ToolStarted) {
 		j.emit(line{Type: "item.updated", Item: &item{ID: "todo", Type: "todo_list", Items: d.Todos}})
 	case event.ToolFinished:
 		done := item{ID: call.CallID, Type: "tool_call", Name: call.Name, Status: "completed", Content: d.Result().Content, Error: d.Error}
+		done.ExitCode, done.Changes = d.Meta.ExitCode, d.Meta.Changes
 		if d.Error != nil {
 			done.Status = "failed"
 		}
@@ -138,6 +144,7 @@ func (j *jsonl) write(ev event.Event, call event.ToolStarted) {
 	case event.TurnEnd:
 		j.endTurn()
 		j.meter = llm.Meter{Prices: j.meter.Prices}
+		clear(j.changes)
 	}
 }
 
@@ -150,8 +157,11 @@ func (j *jsonl) endTurn() {
 	if r.structured && r.hasResult {
 		j.held = append(j.held, line{Type: "item.completed", Item: &item{ID: structured.Name, Type: "agent_message", Text: r.result}})
 	}
+	if r.earlier { // Programs take the last message for the result.
+		j.completed(item{ID: "answer", Type: "agent_message", Text: r.result})
+	}
 	total := usage(j.meter.Usage)
-	end := line{Type: "turn.completed", Usage: &total}
+	end := line{Type: "turn.completed", Usage: &total, Changes: j.changes.list()}
 	if !j.meter.Unpriced {
 		end.Cost = new(j.meter.USD)
 	}

@@ -3,6 +3,8 @@ package exec
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"sync/atomic"
 
 	"github.com/deepseek/deepseek/core"
@@ -11,6 +13,7 @@ import (
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/structured"
+	"github.com/deepseek/deepseek/core/undone"
 )
 
 // A run folds the agent's events into its outcome, and passes them on for display.
@@ -25,11 +28,15 @@ type run struct {
 
 	meter   llm.Meter
 	steps   int
-	working map[string]bool // subagents
+	working map[string]string // the label of each subagent that is, by id
+	blocked error             // set while the goal is
 
 	// Of the latest turn.
 	ended     bool
+	answer    undone.Answer
+	earlier   bool // the answer is not the last reply, which only acknowledges a warning
 	result    string
+	awaited   bool // another turn will follow, which may bring the structured result
 	hasResult bool
 	failure   error
 	calls     map[string]event.ToolStarted // that are running
@@ -41,14 +48,14 @@ func (r *run) observe(ev event.Event) {
 		inner = child.Event.Data
 		if status, ok := inner.(event.Status); ok {
 			if status.Running {
-				r.working[child.ID] = true
+				r.working[child.ID] = child.Label
 			} else {
 				delete(r.working, child.ID)
 			}
 		}
 	}
 	if notice, ok := inner.(event.Notice); ok {
-		r.progress.aside(func() { fmt.Fprintln(r.Stderr, "note:", text.Printable(notice.Text)) })
+		r.note(notice.Text)
 	}
 	agent := r.agent.Load()
 	if agent == nil { // It is only closing a turn that an earlier run left open.
@@ -66,15 +73,29 @@ func (r *run) observe(ev event.Event) {
 	r.progress.show(agent, ev, call)
 }
 
+func (r *run) note(said string) {
+	r.progress.aside(func() { fmt.Fprintln(r.Stderr, "note:", text.Printable(said)) })
+}
+
 // follow keeps up with the turn. For the start or end of a call it returns the start.
 func (r *run) follow(ev event.Event) (call event.ToolStarted) {
+	r.answer.Fold(ev)
+	if r.structured && undone.Outdates(ev) {
+		r.result = ""
+	}
 	switch d := ev.Data.(type) {
 	case event.TurnStart:
 		r.ended, r.result, r.hasResult, r.calls = false, "", false, map[string]event.ToolStarted{}
 	case event.AssistantMessage:
 		if !r.structured {
 			r.result = d.Message.Content.Text()
+			r.earlier = r.result != "" && r.result != r.answer.Text
 		}
+		if r.earlier {
+			r.result = r.answer.Text
+		}
+	case event.GoalChange:
+		r.blocked = errBlocked(d.Goal)
 	case event.ToolStarted:
 		call, r.calls[d.CallID] = d, d
 	case event.ToolFinished:
@@ -95,14 +116,13 @@ func (r *run) conclude(reason event.Reason) {
 	switch {
 	case !r.structured || r.failure != nil:
 	case r.result != "":
+		for _, label := range slices.Sorted(maps.Values(r.working)) {
+			r.note(fmt.Sprintf("stopped subagent %q, which was still at work", label))
+		}
 		r.abandon(errDelivered)
-	case len(r.working) > 0: // Their reports will start another turn.
+	case r.awaited:
 		r.hasResult = false
 	default:
 		r.hasResult, r.failure = false, errUnstructured()
 	}
-}
-
-func errUnstructured() error {
-	return &event.Failure{Code: "NO_STRUCTURED_OUTPUT", Message: "the model finished without a valid structured_output call; resume the session and ask for the result"}
 }

@@ -66,6 +66,13 @@ func Feature(config Config) core.Feature {
 	}
 }
 
+// Running reports whether an agent's goal will take it into another round, or
+// else to its limit, if the present turn completes.
+func Running(a *core.Agent) bool {
+	k, ok := core.Find[*keeper](a)
+	return ok && k.Rounds && k.now().armed && !plan.On(a)
+}
+
 func (k *keeper) update(f func(*state)) state {
 	k.mu.Lock()
 	defer k.mu.Unlock()

@@ -11,6 +11,7 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/undone"
 )
 
 // Config describes one tool that delegates.
@@ -99,7 +100,7 @@ func (d *delegator) run(ctx context.Context, _ *tool.Call, p params) (tool.Resul
 // same tools as its parent it finds all that it inherits in the cache.
 func (d *delegator) child(label string, background bool) core.Child {
 	filters := append(slices.Clip(d.filters), d.filter) // What binds an agent binds those below it.
-	return core.Child{Label: label, Inherit: d.Fork, Model: d.Model, Features: []core.Feature{func(a *core.Agent) core.Parts {
+	features := []core.Feature{func(a *core.Agent) core.Parts {
 		teamOf(a).filters = filters
 		parts := core.Parts{Prompt: d.Persona}
 		if background {
@@ -109,7 +110,11 @@ func (d *delegator) child(label string, background bool) core.Child {
 			parts.Tools = []tool.Tool{d.reportTool(a.ID(), label)}
 		}
 		return parts
-	}}}
+	}}
+	if !background { // It is closed once it has answered.
+		features = append(features, undone.Feature(func(a *core.Agent) bool { return !a.Expecting() }))
+	}
+	return core.Child{Label: label, Inherit: d.Fork, Model: d.Model, Features: features}
 }
 
 func (d *delegator) filter(name string) bool {

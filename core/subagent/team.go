@@ -17,6 +17,7 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/undone"
 )
 
 // Limits on all the subagents below one top agent, against a runaway.
@@ -36,7 +37,7 @@ type team struct {
 	// mu is taken under the agent's lock, so no agent may be called while it is held.
 	mu      sync.Mutex
 	members []*member
-	said    string
+	said    undone.Answer
 	ending  event.Reason
 }
 
@@ -94,10 +95,14 @@ func (t *team) background() (tasks core.Tasks) {
 		if child == nil {
 			continue
 		}
+		name := fmt.Sprintf("subagent %q", m.label)
 		if child.Busy() {
-			tasks = append(tasks, core.Task{Name: fmt.Sprintf("subagent %q", m.label), Stop: func() { child.Cancel() }})
+			tasks = append(tasks, core.Task{Name: name, ID: m.id, Stop: func() { child.Cancel() }})
 		}
-		tasks = append(tasks, child.Background()...)
+		for _, task := range child.Background() {
+			task.Name += " of " + name // Each agent numbers its own jobs.
+			tasks = append(tasks, task)
+		}
 	}
 	return tasks
 }
@@ -130,9 +135,8 @@ func (t *team) fold(ev event.Event) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.said.Fold(ev)
 	switch d := ev.Data.(type) {
-	case event.TurnStart:
-		t.said = ""
 	case event.UserMessage:
 		if d.Source.Kind == event.FromUser && t.agent.Parent() == nil {
 			t.totals.started.Store(0)
@@ -140,8 +144,6 @@ func (t *team) fold(ev event.Event) {
 		for _, m := range t.members {
 			m.owing = m.owing && d.Source.Plugin != answerFrom+m.id
 		}
-	case event.AssistantMessage:
-		t.said = cmp.Or(d.Message.Content.Text(), t.said)
 	case event.TurnEnd:
 		t.ending = d.Reason
 	case event.ToolFinished:
@@ -160,7 +162,7 @@ func (t *team) fold(ev event.Event) {
 func (t *team) outcome() (string, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.said, t.ending.Err()
+	return t.said.Text, t.ending.Err()
 }
 
 func (t *team) all() []*member {

@@ -27,7 +27,7 @@ func (l *launcher) execCommand() *cobra.Command {
 
 With no task, or the word -, the task is read from standard input. Beside a
 task, piped input is added to it. The exit status is 0 only if the task's turn
-completed, 130 after Ctrl+C, and otherwise 1.`,
+completed with no goal blocked, 130 after Ctrl+C, and otherwise 1.`,
 		Example: fmt.Sprintf(`  %[1]s exec "fix the failing test"
   git diff | %[1]s exec --sandbox read-only "review this change"
   %[1]s exec --json --output-schema result.schema.json "list the endpoints"

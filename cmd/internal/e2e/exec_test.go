@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -176,7 +177,10 @@ func TestOutputSchema(t *testing.T) {
 	r := w.ok("exec", "--json", "--output-schema", "result.schema.json", "analyze")
 	w.has(r.stdout, fmt.Sprintf(`{"type":"item.completed","item":{"id":"structured_output","type":"agent_message","text":%q}}`+"\n"+`{"type":"turn.completed"`, want))
 
-	w.api.Script(say("I forgot."), say("I forgot."))
+	w.api.Script(say("I forgot."), script[2])
+	w.equal(w.ok("exec", "--output-schema", "result.schema.json", "analyze").stdout, want+"\n")
+
+	w.api.Script(slices.Repeat([]llmtest.Reply{say("I forgot.")}, 6)...)
 	r = w.fails("exec", "--output-schema", "result.schema.json", "analyze")
 	w.equal(r.stdout, "")
 	w.has(r.stderr, "without a valid structured_output call")

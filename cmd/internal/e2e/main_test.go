@@ -294,7 +294,7 @@ func (w *world) calls(calls ...llmtest.Call) []string {
 
 func (w *world) callsWith(flags []string, calls ...llmtest.Call) []string {
 	w.Helper()
-	w.api.Script(llmtest.Use(calls...), llmtest.Say("Done."))
+	w.api.Script(llmtest.Use(calls...), llmtest.Say("Done."), llmtest.Say("ok")) // The last is for any jobs that are left.
 	results := w.ok(slices.Concat([]string{"exec", "--json"}, flags, []string{"Do it"})...).results()
 	if len(results) < len(calls) { // A loop over them would check too little.
 		w.Fatalf("%d calls had %d results: %.3000q", len(calls), len(results), results)

@@ -41,7 +41,7 @@ func TestJobs(t *testing.T) {
 
 	w.patch("- {id: tool-jobs, disabled: true}")
 	w.has(w.calls(background("true"))[0], "cannot run in the background here")
-	w.lacks(string(w.api.Await(3).Body), "job_output", "For servers")
+	w.lacks(string(w.api.Last().Body), "job_output", "For servers")
 }
 
 func TestFinishedJobsWakeTheAgentOnlySoOften(t *testing.T) {
@@ -159,8 +159,9 @@ func TestGoalStopsAtItsLimitAndOnFailure(t *testing.T) {
 	w.has(w.slash("/goal"), "waiting for /goal resume, after 2 of 3")
 
 	w.api.Script(say("Three."))
-	r := w.ok("exec", "resume", "--last", "/goal resume")
-	w.has(r.stderr, "has had its 3 rounds, and is not complete")
+	r := w.fails("exec", "resume", "--last", "/goal resume")
+	w.equal(r.stdout, "Three.\n")
+	w.has(r.stderr, "GOAL_BLOCKED: the goal is not complete: the goal has had its 3 rounds")
 	w.has(w.fails("exec", "resume", "--last", "/goal resume").stderr, "has had its 3 rounds")
 	w.has(w.slash("/goal clear"), "There is no goal")
 }
