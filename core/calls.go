@@ -1,13 +1,14 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/deepseek/deepseek/core/crash"
+	"github.com/deepseek/deepseek/core/digest"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -105,7 +106,6 @@ func (a *Agent) dispatch(ctx context.Context, call *tool.Call) (tool.Result, err
 }
 
 func (a *Agent) finishCall(at event.At, r running) (final bool) {
-	const longestError = 16 << 10 // An error may quote arguments of any size.
 	out := <-r.done
 	finished := event.ToolFinished{At: at, Meta: out.Meta}
 	if out.err != nil {
@@ -113,7 +113,9 @@ func (a *Agent) finishCall(at event.At, r running) (final bool) {
 		if known, ok := errors.AsType[*tool.Error](out.err); ok {
 			finished.Error = &known.ToolError
 		}
-		out.Content = tool.Text("Error: " + text.Valid(text.Head(out.err.Error(), longestError))).Content
+		// An error may quote arguments of any size, so it is bounded in every profile.
+		limits := digest.Limits{Whole: cmp.Or(a.engine.WholeBytes, digest.WholeBytes), Store: a.spill}
+		out.Content = tool.Text("Error: " + limits.Shorten(out.err.Error())).Content
 	}
 	finished.Message = event.NewResult(event.ToolResult{CallID: r.id, Content: out.Content, IsError: out.err != nil})
 	a.mu.Lock()

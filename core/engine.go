@@ -41,6 +41,7 @@ type Engine struct {
 	Sessions    *session.Store    // nil keeps no sessions
 	Attachments *attachment.Store // nil takes no images
 	SpillDir    string            // empty keeps no overlong output
+	WholeBytes  int               // the longest result that is not shortened; 0 leaves that to each tool
 	Sandbox     sandbox.Config
 
 	Features    []Feature

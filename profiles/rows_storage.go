@@ -9,6 +9,7 @@ import (
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/attachment"
 	"github.com/deepseek/deepseek/core/checkpoint"
+	"github.com/deepseek/deepseek/core/digest"
 	"github.com/deepseek/deepseek/core/session"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
@@ -83,11 +84,11 @@ func spillStore(b *builder, configure config) error {
 }
 
 func spillPolicy(b *builder, configure config) error {
-	maxBytes := 50_000
+	b.Engine.WholeBytes = digest.WholeBytes
 	b.add(func(a *core.Agent) core.Parts {
-		return core.Parts{Call: tool.Spill(a.Spill(), maxBytes)}
+		return core.Parts{Call: tool.Spill(a.Spill(), b.Engine.WholeBytes)}
 	})
-	return configure(keys{"maxInlineBytes": &maxBytes})
+	return configure(keys{"maxInlineBytes": &b.Engine.WholeBytes})
 }
 
 func checkpoints(b *builder, configure config) error {

@@ -1,6 +1,7 @@
 package profiles
 
 import (
+	"cmp"
 	"path/filepath"
 
 	"github.com/deepseek/deepseek/core"
@@ -48,9 +49,11 @@ func shellTool(name string) func(*builder, config) error {
 		b.add(func(a *core.Agent) core.Parts {
 			around := b.surroundings(a)
 			if jobs, ok := core.Find[*job.Table](a); ok && background {
-				around.Background = jobs.Start
+				around.Jobs = jobs
 			}
-			shell := bash.New(b.shells[name], around)
+			c := b.shells[name]
+			c.OutputBytes = min(c.OutputBytes, cmp.Or(b.Engine.WholeBytes, c.OutputBytes)) // Output is cut once, by the lower limit.
+			shell := bash.New(c, around)
 			return core.Parts{Handle: shell, Tools: []tool.Tool{shell.Tool()}}
 		})
 		return configure(keys{"enableRunInBackground": &background})

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/deepseek/deepseek/core/digest"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/text"
@@ -58,12 +59,12 @@ func (r *runner) interpret(ctx context.Context, point string, h handler, exit sh
 	case exit.Code != 0: // Many a hook ends with a grep that found nothing.
 		return failed(cmp.Or(text.Brief(stderr, 300), fmt.Sprint("exit code ", exit.Code)), exit.Code >= cannotRun)
 	case json.Unmarshal([]byte(stdout), &out, event.Lenient()) == nil:
+	case point == preToolUse && digest.Shortened(stdout):
+		return failed("it printed more than the limit of "+text.Size(maxOutput), true)
 	case decisionMember().MatchString(stdout):
 		return failed("its decision is not valid JSON; it must print nothing else", true)
 	case point == sessionStart || point == promptSubmit:
 		out.Specific.Context = stdout
-	case point == preToolUse && len(stdout) >= maxOutput:
-		return failed("it printed more than the limit of "+text.Size(maxOutput), true)
 	}
 	return r.obey(point, out)
 }

@@ -14,10 +14,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/deepseek/deepseek/core/digest"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
-	"github.com/deepseek/deepseek/core/spill"
 	"github.com/deepseek/deepseek/core/text"
 )
 
@@ -28,7 +28,7 @@ const pass, ask, deny = "pass", "ask", "deny"
 // for a command that it could not start or that a signal ended.
 const blocking, cannotRun = 2, 126
 
-// maxOutput is how much of the end of a hook's output is kept.
+// maxOutput is the most of a hook's output that is kept whole.
 const maxOutput = 1 << 20
 
 // A verdict is what one hook, or all those at a point, had to say.
@@ -80,8 +80,8 @@ func (r *runner) fire(ctx context.Context, point string, names []string, fields 
 func (r *runner) run(ctx context.Context, h handler, input []byte) (exit shell.Exit, stdout, stderr string) {
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(h.timeout, r.Timeout))
 	defer cancel()
-	var nowhere *spill.Store
-	out, errs := nowhere.Tail(maxOutput, 0), nowhere.Tail(maxOutput, 0)
+	limits := digest.Limits{Whole: maxOutput}
+	out, errs := limits.Text(), limits.Text()
 	path, err := exec.LookPath("bash")
 	if err == nil {
 		set := []string{"CLAUDE_PROJECT_DIR=" + cmp.Or(r.ProjectDir, r.agent.Dir()), "CLAUDE_PLUGIN_ROOT=" + r.PluginRoot, "DSH_SESSION_ID=" + r.agent.ID()}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,8 +16,8 @@ import (
 	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/shell"
-	"github.com/deepseek/deepseek/core/spill"
 	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/bash"
 )
 
@@ -32,8 +33,11 @@ func DefaultConfig() Config {
 	return Config{Live: 10, Wait: 30 * time.Second, MaxWait: 10 * time.Minute, Wakes: 3}
 }
 
-// What is kept of the output between two reads: in memory, in a file, and for /ps.
-const keptBytes, spillBytes, recentBytes = 40_000, 64 << 20, 1 << 10
+// earlyEnd is how long a start waits: long enough for an interpreter to load and complain.
+const earlyEnd = 300 * time.Millisecond
+
+// noticeBytes is the most output that comes whole with the notice of a job's end.
+const noticeBytes = 4 << 10
 
 // A Table is one agent's jobs.
 type Table struct {
@@ -61,59 +65,82 @@ func Feature(config Config) core.Feature {
 type job struct {
 	*bash.Job
 	id, label string
-	stop      context.CancelFunc
-	done      chan struct{}
-	recent    text.Recent // for the user, whose look must not use up the output
+	done      chan struct{} // closed once status is final
 
 	mu       sync.Mutex
-	unread   *spill.Tail
 	status   string
 	ending   string // how it ended, such as ", exit code: 0"
-	exit     shell.Exit
-	hinted   string // the last hint that the model was given
+	exitCode *int
 	waiters  int
 	foreseen bool // the model asked for its end
-}
-
-func (j *job) Write(p []byte) (int, error) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	_, _ = j.recent.Write(p)
-	return j.unread.Write(p)
 }
 
 func (j *job) state() (status, marker string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return j.status, "[status: " + j.status + j.ending + "]"
+	return j.status, j.marker()
 }
+
+// marker needs j.mu.
+func (j *job) marker() string { return "[status: " + j.status + j.ending + "]" }
 
 func (j *job) live() bool {
 	status, _ := j.state()
 	return status == "running" || status == "stopping"
 }
 
-// Start runs a command as a job, and returns its id.
-func (t *Table) Start(command *bash.Job) (string, error) {
+// Start launches a command as a job. If it ends at once, the result says how.
+func (t *Table) Start(ctx context.Context, command *bash.Job) (tool.Result, error) {
+	j, err := t.add(command, func(j *job) {
+		j.waiters++
+		j.Launch()
+	})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	j.await(ctx, earlyEnd)
+	started := "started background job " + j.id
+	if j.live() {
+		return tool.Text(started), nil
+	}
+	result := j.report(started+", which ended at once:", "(no output)")
+	if code := result.Meta.ExitCode; code != nil && *code != 0 {
+		result.Meta.Trouble = fmt.Sprint("exit code: ", *code)
+	}
+	return result, nil
+}
+
+// Adopt makes a job of a command that is running, and returns what it has printed so far.
+func (t *Table) Adopt(command *bash.Job) (id string, output bash.Output, err error) {
+	j, err := t.add(command, func(j *job) { output = j.Detach() })
+	if err != nil {
+		return "", output, err
+	}
+	return j.id, output, nil
+}
+
+// add gives a command a place, if there is room, and calls prepare before its end can be announced.
+func (t *Table) add(command *bash.Job, prepare func(*job)) (*job, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if live := slices.DeleteFunc(slices.Clone(t.jobs), func(j *job) bool { return !j.live() }); len(live) >= t.Live {
-		return "", fmt.Errorf("%d jobs are running, which is the limit; wait for one, or stop one with job_kill", len(live))
+		return nil, fmt.Errorf("%d jobs are running, which is the limit; wait for one, or stop one with job_kill", len(live))
 	}
-	ctx, stop := context.WithCancel(t.agent.Context())
 	j := &job{
-		Job: command, id: fmt.Sprintf("%s-%d", command.Kind, len(t.jobs)+1), label: text.Brief(command.Script, 200), stop: stop, done: make(chan struct{}),
-		unread: t.agent.Spill().Tail(keptBytes, spillBytes), recent: text.Recent{Limit: recentBytes}, status: "running",
+		Job: command, id: fmt.Sprintf("%s-%d", command.Kind, len(t.jobs)+1), label: text.Brief(command.Script, 200),
+		done: make(chan struct{}), status: "running",
 	}
+	prepare(j)
 	t.jobs = append(t.jobs, j)
 	t.running.Go(func() {
 		defer crash.Guard()
-		defer stop()
-		if expected := j.finish(j.Run(ctx, j)); !expected {
-			t.announce(j, ctx.Err() != nil)
+		release := context.AfterFunc(t.agent.Context(), j.Stop)
+		defer release()
+		if expected := j.finish(j.Wait()); !expected {
+			t.announce(j)
 		}
 	})
-	return j.id, nil
+	return j, nil
 }
 
 // finish reports whether the agent will learn of the end anyway.
@@ -121,7 +148,6 @@ func (j *job) finish(exit shell.Exit, err error) (expected bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	defer close(j.done)
-	j.exit, expected = exit, j.foreseen || j.waiters > 0
 	switch {
 	case exit.Stopped || errors.Is(err, context.Canceled):
 		j.status = "killed"
@@ -131,16 +157,26 @@ func (j *job) finish(exit shell.Exit, err error) (expected bool) {
 		j.status, j.ending = "killed", ", signal: "+exit.Signal
 	default:
 		j.status, j.ending = "completed", fmt.Sprint(", exit code: ", exit.Code)
+		j.exitCode = &exit.Code
 	}
-	return expected
+	return j.foreseen || j.waiters > 0
 }
 
-// announce starts no turn for a job that the user stopped.
-func (t *Table) announce(j *job, stopped bool) {
+// announce tells the agent how a job ended. It starts no turn for one that the user stopped.
+func (t *Table) announce(j *job) {
 	_, marker := j.state()
-	notice := core.Reminder(fmt.Sprintf("Background job %s (%s) has ended %s. job_output has what it printed.", j.id, j.label, marker))
-	wake := !stopped && (t.agent.Busy() || t.wakes.Add(1) <= int64(t.Wakes))
-	_ = t.agent.Deliver(event.NextStep, event.NewContext("jobs", notice), wake) // A closed agent need not know.
+	notice := fmt.Sprintf("Background job %s (%s) has ended %s. ", j.id, j.label, marker)
+	switch unread, whole := j.Peek(noticeBytes); {
+	case !whole:
+		notice += "job_output has what it printed. The last lines:\n" + unread.Or("")
+	case unread.Text == "":
+		notice += bash.Lines("It printed nothing new.", unread.Notes)
+	default:
+		notice += "This is all of its new output:\n" + unread.Or("")
+	}
+	wake := !j.Stopped() && (t.agent.Busy() || t.wakes.Add(1) <= int64(t.Wakes))
+	told := event.NewContext("jobs", core.Reminder(strings.TrimSpace(notice)))
+	_ = t.agent.Deliver(event.NextStep, told, wake) // A closed agent need not know.
 }
 
 func (t *Table) all() []*job {
@@ -153,6 +189,6 @@ func (t *Table) all() []*job {
 func (t *Table) close() {
 	t.running.Wait()
 	for _, j := range t.all() {
-		j.unread.Close()
+		j.Take() // It closes any spill file.
 	}
 }

@@ -95,39 +95,34 @@ func (t *Table) output(ctx context.Context, _ *tool.Call, p outputParams) (tool.
 		return tool.Result{}, err
 	}
 	if p.Wait {
+		j.countWaiters(1)
 		j.await(ctx, cmp.Or(time.Duration(min(max(p.TimeoutMs, 0)*float64(time.Millisecond), float64(t.MaxWait))), t.Wait))
 	}
 	if err := ctx.Err(); err != nil {
 		return tool.Result{}, err
 	}
-	_, marker := j.state() // First, so that a finished job's output is whole.
-	j.mu.Lock()
-	unread, exit := j.unread, j.exit
-	j.unread = t.agent.Spill().Tail(keptBytes, spillBytes)
-	j.mu.Unlock()
-	output := unread.CloseWith(j.Keys.Hide)
-	return tool.Text(bash.Lines(cmp.Or(output, "(no new output)"), j.once(j.Hint(output, exit)), marker)), nil
+	return j.report("", "(no new output)"), nil
 }
 
-// once returns a hint, unless it is the one last given.
-func (j *job) once(hint string) string {
+// report returns a job's unread output, or else the words for none, and its status.
+func (j *job) report(opening, none string) tool.Result {
+	j.mu.Lock()
+	marker, exitCode := j.marker(), j.exitCode // First, so that a finished job's output is whole.
+	j.mu.Unlock()
+	result := bash.Result(opening, j.Take().Or(none), marker)
+	result.Meta.ExitCode = exitCode
+	return result
+}
+
+func (j *job) countWaiters(n int) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if hint == "" || hint == j.hinted {
-		return ""
-	}
-	j.hinted = hint
-	return hint
+	j.waiters += n
 }
 
+// await ends the wait of a caller who has been counted among the waiters.
 func (j *job) await(ctx context.Context, limit time.Duration) {
-	count := func(n int) {
-		j.mu.Lock()
-		defer j.mu.Unlock()
-		j.waiters += n
-	}
-	count(1)
-	defer count(-1)
+	defer j.countWaiters(-1)
 	select {
 	case <-j.done:
 	case <-time.After(limit):
@@ -141,7 +136,7 @@ func (t *Table) list(lines int) string {
 	for _, j := range t.all() {
 		status, _ := j.state()
 		rows = append(rows, fmt.Sprintf("%s [%s] %s — %s", j.id, j.Kind, status, j.label))
-		recent := slices.Collect(strings.Lines(j.Keys.Hide(j.recent.String())))
+		recent := slices.Collect(strings.Lines(j.Recent()))
 		for _, line := range recent[max(len(recent)-lines, 0):] {
 			rows = append(rows, "    "+strings.TrimRight(line, "\r\n"))
 		}
@@ -162,6 +157,6 @@ func (t *Table) kill(id string, byModel bool) (string, error) {
 	if status, marker := j.state(); status != "stopping" {
 		return fmt.Sprintf("job %s had already finished %s", id, marker), nil
 	}
-	j.stop()
+	j.Stop()
 	return "requested cancellation of job " + id, nil
 }

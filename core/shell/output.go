@@ -120,3 +120,11 @@ func feed(r io.Reader) (*os.File, error) {
 	}
 	return input, err
 }
+
+// A Writer is a function that takes a command's output, and never fails.
+type Writer func([]byte)
+
+func (w Writer) Write(p []byte) (int, error) {
+	w(p)
+	return len(p), nil
+}

@@ -76,15 +76,14 @@ func (s *Store) create() (*os.File, error) {
 		defer s.mu.Unlock()
 		s.created = append(s.created, path)
 	}
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 }
 
 // Save stores content, and returns its path or [Unavailable].
 func (s *Store) Save(content string) string {
-	tail := s.Tail(0, len(content))
-	_, _ = tail.Write([]byte(content)) // It never fails.
-	_, path := tail.close()
-	return path
+	file := s.Create(len(content))
+	file.Add([]byte(content))
+	return file.Close()
 }
 
 // Close removes the files of a temporary store.

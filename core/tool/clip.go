@@ -33,9 +33,13 @@ func (c *Clip) Write(p []byte) (int, error) {
 // String returns the stream as valid text, with a notice if that is not all of
 // it. A final newline does not count towards the limit.
 func (c *Clip) String() string {
-	kept := string(c.kept)
-	if start, cut := text.Characters(strings.TrimSuffix(kept, "\n"), c.Limit); cut {
+	if start, cut := c.Start(); cut {
 		return text.Valid(start) + clipNotice
 	}
-	return text.Valid(kept)
+	return text.Valid(string(c.kept))
+}
+
+// Start returns what is kept, as it was written but for a final newline, and whether there was more.
+func (c *Clip) Start() (start string, cut bool) {
+	return text.Characters(strings.TrimSuffix(string(c.kept), "\n"), c.Limit)
 }

@@ -41,3 +41,20 @@ func DeniedUnder(mode sandbox.Mode) string {
 
 // EscalationHint follows a refusal where the call can ask for more.
 const EscalationHint = "[sandbox: escalation available; if the task needs this, repeat the call with sandbox_permissions and a justification]"
+
+const networkHint = `[sandbox: escalation available; if the task needs this, repeat the call with sandbox_permissions "network" ` +
+	"and a justification]"
+
+// Remedy returns the line that follows a refusal: how to ask for the grant or,
+// if that could not succeed, what the user can do.
+func Remedy(grant Grant, grantable bool) string {
+	switch {
+	case grantable && grant == Network:
+		return networkHint
+	case grantable:
+		return EscalationHint
+	case grant == Network:
+		return "[sandbox: that cannot be granted now; if the task needs it, tell the user, who can start with --network]"
+	}
+	return "[sandbox: that cannot be granted now; if the task needs it, tell the user, who can choose a wider --sandbox]"
+}

@@ -14,9 +14,12 @@ import (
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
 
+// withoutJobs has a command stopped at its timeout, and soon killed.
+const withoutJobs = "- {id: bash-sandbox, config: {graceMs: 50}}\n- {id: tool-jobs, disabled: true}"
+
 func TestBashResults(t *testing.T) {
 	w := newWorld(t)
-	w.patch("- {id: bash-sandbox, config: {graceMs: 50}}")
+	w.patch(withoutJobs)
 	w.write("sub/x", "")
 	long := strings.Repeat("界$`\"'\\", 40_000)
 	cases := []struct {
@@ -54,7 +57,7 @@ func TestBashResults(t *testing.T) {
 
 func TestTimeoutKillsWhatIgnoresIt(t *testing.T) {
 	w := newWorld(t)
-	w.patch("- {id: bash-sandbox, config: {graceMs: 50}}")
+	w.patch(withoutJobs)
 	sleep, alive := w.sleeper()
 	release := make(chan struct{})
 	w.api.Script(use(bash("trap '' TERM; "+sleep+" & wait", args{"timeoutMs": 1500})), llmtest.Reply{Text: "Done.", Hold: release})
@@ -86,7 +89,7 @@ func TestLongOutputIsBoundedAndSpilled(t *testing.T) {
 	}
 	w.has(results[0], "100000\n[output truncated; full output: ", "]\n[exit code: 1]")
 	w.has(results[1], "[output truncated; full output: (unavailable)]")
-	w.has(results[2], "1\n2\n", " bytes. Full formatted result stored at: ", "11999\n12000\n")
+	w.has(results[2], "1\n2\n", " omitted ...]\n", "11999\n12000\n[output truncated; full output: /")
 
 	full := regexp.MustCompile(`full output: (.*)\]`).FindStringSubmatch(results[0])[1]
 	w.equal(w.read(full) == w.sh("seq 100000"), true)
@@ -168,7 +171,7 @@ func TestSandboxHints(t *testing.T) {
 	w.patch(persistentRows("bash", ""))
 	inKept := w.calls(commands...)
 	for i, c := range cases {
-		for _, result := range []string{alone[i], inJobs[3*i+1], inKept[i]} {
+		for _, result := range []string{alone[i], inJobs[3*i] + inJobs[3*i+1], inKept[i]} {
 			if c[1] == "" {
 				w.lacks(result, "[sandbox:")
 			}

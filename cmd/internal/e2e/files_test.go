@@ -157,16 +157,19 @@ func TestMarkersOfShortenedResultsAreNotWritten(t *testing.T) {
 	w.write("f", content)
 	w.write("many", strings.Repeat("\n", 3000))
 	w.write("wide", strings.Repeat(content, 50))
-	shown := w.calls(read("f"), grep("xxx", "f", ""), read("many"), read("wide"), bash("seq 20000"), bash("seq 12000"))
+	shown := w.calls(read("f"), grep("xxx", "f", ""), read("many"), read("wide"), bash("seq 20000"), bash("seq 12000"),
+		bash("yes | head -n 9000"), bash("seq -s, 20000"), bash("seq -f 'error: %g' 9000"))
 	var cut []string
-	for i, marker := range []string{"(line truncated to", "(line truncated)", "(Showing", "(Output capped", "[output truncated", "(Omitted"} {
+	for i, marker := range []string{
+		"(line truncated to", "(line truncated)", "(Showing", "(Output capped", "[output truncated", " omitted", " repeats", "cut ...]\n", " other lines",
+	} {
 		for line := range strings.Lines(shown[i]) {
 			if strings.Contains(line, marker) {
 				cut = append(cut, line)
 			}
 		}
 	}
-	w.equal(len(cut), 6)
+	w.equal(len(cut), 9)
 	calls := []llmtest.Call{read("f")}
 	for _, line := range cut {
 		calls = append(calls, write("f", "top\n"+line), edit("f", "top", strings.TrimSpace(line)), write("copy", line))

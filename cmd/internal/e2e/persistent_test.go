@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	shellReset = "The shell was reset: the next call starts in the workspace, without the earlier variables or jobs."
-	clipped    = "<response clipped><NOTE>Only the start is shown. Ask for less: find the lines that you need with a narrower search, then view that range.</NOTE>"
+	shellReset   = "The shell was reset: the next call starts in the workspace, without the earlier variables or jobs."
+	shellClipped = "<response clipped><NOTE>…</NOTE>"
+	clipped      = "<response clipped><NOTE>Only the start is shown. Ask for less: find the lines that you need with a narrower search, then view that range.</NOTE>"
 )
 
 // persistentRows swaps the one-shot shell for a persistent one with the given config.
@@ -62,7 +63,7 @@ func TestPersistentBash(t *testing.T) {
 			{"echo out; echo err >&2; echo again >/dev/stderr; echo tty >/dev/tty; (exit 3)", "out\nerr\nagain\ntty\n[exit code: 3]"},
 			{"false", "[exit code: 1]"},
 			{`printf 'a\n\n'`, "a\n"},
-			{`printf '\033[1;31mred\033[0m\033]0;title\007\033(B\r\n50%%\r'`, "red\n50%\r"},
+			{`printf '\033[1;31mred\033[0m\033]0;title\007\033(B\r\n50%%\r'`, "red\n50%"},
 			{"test -t 1 && stty size </dev/tty", "40 160"},
 			{"nosuch", "bash: nosuch: command not found\n[exit code: 127]"},
 			{"sh -c 'kill -KILL $$'", "Killed…[exit code: 137]"},
@@ -115,13 +116,14 @@ func TestPersistentBash(t *testing.T) {
 			{"sleep 99 &", "…"}, {"jobs", "…Running…sleep 99 &"}, {"kill %1; wait", "…"},
 		},
 		"flood": {
-			{"seq 3; yes | head -c 30000000; false", "1\n2\n3\n" + strings.Repeat("y\n", 7997) + clipped + "\n[exit code: 1]"},
+			{"seq 2; yes | head -c 30000000; false", "1\n2\ny\n[... the line above repeats 14999999 more times ...]\n[exit code: 1]"},
+			{"seq 9000; echo FAIL: one; seq 9000", "1\n2\n…" + shellClipped + "…\n9001: FAIL: one\n…\n8999\n9000"},
 			{"yes &", "…"},
 			{"(exit 4)", "…[exit code: 4]"},
 			{"kill %1; wait", "…"},
 		},
 		"characters": {
-			{"yes 界 | head -n 50000 | tr -d '\\n'", strings.Repeat("界", 16_000) + clipped},
+			{"yes é | head -n 50000 | tr -d '\\n'", strings.Repeat("é", 16_000) + shellClipped + "\n[... line cut ...]é…é"},
 			{"yes 界 | head -n 16000 | tr -d '\\n'; echo", strings.Repeat("界", 16_000)},
 			{`printf '\377界'`, "\uFFFD界"},
 			{"export LC_ALL=C", ""},
@@ -160,7 +162,7 @@ func TestPersistentBash(t *testing.T) {
 			{"stty sane rows 1 cols 5 tostop </dev/tty", ""},
 			{"read x </dev/tty; stty size </dev/tty", "40 160"},
 			{`perl -MFcntl -e 'fcntl STDOUT, F_SETFL, O_NONBLOCK'`, ""},
-			{"seq 100000", "1\n2\n…" + clipped},
+			{"seq 100000", "1\n2\n…" + shellClipped + "…\n100000"},
 		},
 		"redefined": {
 			{"for name in eval echo printf read exec set unset command : true; do builtin eval \"$name() { return 9; }\"; done; alias builtin=x eval=x", ""},
@@ -259,7 +261,7 @@ func TestPersistentRows(t *testing.T) {
 	w := newWorld(t)
 	rows := persistentRows("bash", "maxOutputChars: 3, description: Our own words")
 	w.patch(rows)
-	w.converse("bash", exchange{"echo abcd", "abc" + clipped})
+	w.converse("bash", exchange{"echo abcd", "abc" + shellClipped})
 	w.has(string(w.api.Requests()[0].Body), "Our own words")
 
 	w.patch(rows + "- {id: terminal-bash, config: {shellPath: /no/such/bash}}")
@@ -308,7 +310,7 @@ func TestPersistentPowerShell(t *testing.T) {
 		exchange{"Get-Item nosuch; 'after'", "…does not exist.\n[exit code: 1]"},
 		exchange{"function Out-Default {}; Remove-Variable * -Exclude a -ErrorAction Ignore", "…"},
 		exchange{"$job = Start-ThreadJob { 'job' }", ""}, exchange{"Receive-Job -Wait $job", "job"},
-		exchange{"sh -c 'yes | head -c 3000000; exit 2'", strings.Repeat("y\n", 8000) + clipped + "\n[exit code: 2]"},
+		exchange{"sh -c 'yes | head -c 3000000; exit 2'", "y\n[... the line above repeats 1499999 more times ...]\n[exit code: 2]"},
 		exchange{"$a; exit 7", "1\n[shell exited: code 7]\n" + shellReset},
 		exchange{"$PWD.Path + $a", w.dir})
 }
@@ -324,8 +326,8 @@ func TestOneShotPowerShell(t *testing.T) {
 		call("pwsh", args{"command": "'in a job'", "description": "test", "run_in_background": true}),
 		call("job_output", args{"job_id": "pwsh-1", "wait": true}),
 		call("pwsh", args{"command": "Start-Sleep 99", "description": "test", "timeoutMs": 500}))
-	w.has(results[1], "in a job\n", "[status: completed, exit code: 0]")
-	w.has(results[2], "[timed out after 500ms]")
+	w.has(results[0]+results[1], "in a job\n", "[status: completed, exit code: 0]")
+	w.has(results[2], "[still running after 500ms")
 }
 
 // ends shortens s for a message.

@@ -61,9 +61,9 @@ func TestKeyIsHiddenWhereOutputIsCut(t *testing.T) {
 	w.patch("- {id: bash-sandbox, config: {maxOutputBytes: 100}}")
 	w.write("conf.txt", llmtest.Key)
 	results := w.calls(bash(keyThen(100)), bash("exec >&2; "+keyThen(100)), background(keyThen(40_000)), jobEnd("bash-1"))
-	for _, i := range []int{0, 1, 3} {
-		w.has(results[i], "[API key hidden by deepseek]")
-		w.lacks(results[i], "89abcdef")
+	for _, result := range []string{results[0], results[1], results[2] + results[3]} {
+		w.has(result, "[API key hidden by deepseek]")
+		w.lacks(result, "89abcdef", llmtest.Key[:6])
 	}
 }
 

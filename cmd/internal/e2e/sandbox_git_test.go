@@ -114,7 +114,7 @@ func TestGitSaysWhatTheSandboxKeptFromIt(t *testing.T) {
 		w.sh(`git init -q -b main; git commit -q --allow-empty -m first; mkdir ~/.ssh; ssh-keygen -q -N '' -t ed25519 -f ~/.ssh/id
 			git config gpg.format ssh; git config user.signingkey ~/.ssh/id`)
 		results := w.calls(bash("git commit -S --allow-empty -m signed"), bash("git switch -q --track -c next main"))
-		w.has(results[0], "credentials and local services need danger-full-access]\n[sandbox: escalation available")
+		w.has(results[0], "credentials and local services need danger-full-access]\n[sandbox: that cannot be granted")
 		w.equal(w.sh("git branch --show-current"), "next\n")
 		if w.rung != sandbox.Landlock {
 			w.has(results[1], "no setting was saved; whatever else the command did stands")

@@ -30,7 +30,7 @@ func (w *world) writable(flags []string, paths ...string) []bool {
 		if allowed[i] = command == "(no output)"; allowed[i] {
 			w.equal(w.read(path), "y")
 		} else {
-			w.has(command, "[sandbox: file access denied under ", "\n[sandbox: escalation available", "\n[exit code: 1]")
+			w.has(command, "[sandbox: file access denied under ", "\n[sandbox: that cannot be granted", "\n[exit code: 1]")
 			w.has(tool, "Error: ", "[sandbox: file access denied under ")
 			w.lacks(tool, "escalation available") // Nobody could grant it.
 		}

@@ -95,9 +95,9 @@ func TestHookCanChangeACall(t *testing.T) {
 
 func TestFloodingJobIsCapped(t *testing.T) {
 	w := newWorld(t)
-	results := w.calls(bash("yes | head -c 100000000; echo end", args{"run_in_background": true}), call("job_output", args{"job_id": "bash-1", "wait": true}))
-	w.has(results[1], "y\nend\n[output truncated; full output: (unavailable)]")
-	w.equal(len(results[1]) < 50_000, true)
+	results := w.calls(bash("until test -e go; do sleep 0.01; done; yes $'x\\ny' | head -c 100000000; echo end", args{"run_in_background": true}), bash("touch go"), jobEnd("bash-1"))
+	w.has(results[2], "y\nend\n[output truncated; full output: (unavailable)]")
+	w.equal(len(results[2]) < 8000, true)
 	w.equal(w.sh("ls "+w.dshHome+"/spill"), "")
 }
 

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"math"
 	"os"
 	"slices"
@@ -16,11 +15,11 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/deepseek/deepseek/core/digest"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/shell/dialect"
 	"github.com/deepseek/deepseek/core/spill"
-	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -28,13 +27,13 @@ import (
 type Config struct {
 	dialect.Dialect
 	Timeout, MaxTimeout, Grace time.Duration
-	// Of each stream, OutputBytes are returned and SpillBytes kept in a file.
+	// Up to OutputBytes are returned whole. Up to SpillBytes of each stream are kept in a file.
 	OutputBytes, SpillBytes int
 }
 
 // DefaultConfig returns the limits that the models expect.
 func DefaultConfig(d dialect.Dialect) Config {
-	c := Config{Dialect: d, Timeout: time.Minute, MaxTimeout: 10 * time.Minute, Grace: shell.DefaultGrace, OutputBytes: 64_000, SpillBytes: 64 << 20}
+	c := Config{Dialect: d, Timeout: time.Minute, MaxTimeout: 10 * time.Minute, Grace: shell.DefaultGrace, OutputBytes: 64_000, SpillBytes: digest.FileBytes}
 	if d.Name == "pwsh" {
 		c.Timeout = 2 * time.Minute
 	}
@@ -45,8 +44,15 @@ func DefaultConfig(d dialect.Dialect) Config {
 type Surroundings struct {
 	Spill       *spill.Store
 	Secret, Set []string // the names of variables that commands never get; and variables that they do
-	// Background starts a job and returns its id. Without it, commands cannot run in the background.
-	Background func(*Job) (string, error)
+	Jobs        Jobs     // nil if commands cannot run in the background
+}
+
+// Jobs look after the commands that run in the background. Both methods fail if there is no room.
+type Jobs interface {
+	// Start launches a command, and returns what to tell the model.
+	Start(context.Context, *Job) (tool.Result, error)
+	// Adopt takes over a command that is running, and returns what it has printed so far.
+	Adopt(*Job) (id string, output Output, err error)
 }
 
 // Environment returns the variables of a shell that starts in dir.
@@ -68,7 +74,7 @@ func New(config Config, around Surroundings) *Shell {
 
 // Tool returns the tool, which is named after the dialect.
 func (b *Shell) Tool() tool.Tool {
-	if b.Background == nil {
+	if b.Jobs == nil {
 		return tool.New(b.Name, b.run, "run_in_background")
 	}
 	return tool.New(b.Name, b.run)
@@ -82,7 +88,8 @@ func (b *Shell) Run(ctx context.Context, scope *sandbox.Scope, dir, command stri
 		return tool.Result{}, err
 	}
 	cmd.Env = b.Environment(b.Dialect, scope, dir)
-	return b.await(ctx, scope, command, cmd, math.MaxInt64, newLive(show), nil)
+	job := b.job(Attempt{Scope: scope, Script: command, Dir: dir}, cmd, nil, func(tool.Grant) bool { return false })
+	return b.await(ctx, job, math.MaxInt64, newLive(show))
 }
 
 type params struct {
@@ -124,26 +131,40 @@ func (b *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 		return tool.Result{}, err
 	}
 	cmd.Env = b.Environment(b.Dialect, scope, cmd.Dir)
+	job := b.job(Attempt{Scope: scope, Script: p.Command, Dir: cmd.Dir}, cmd, call.Keys, call.Grantable)
 	if p.Background {
-		id, err := b.Background(&Job{Kind: b.Name, Script: p.Command, Keys: call.Keys, scope: scope, cmd: cmd, stderr: text.Recent{Limit: lastBytes}})
-		return tool.Text("started background job " + id), err
+		return b.Jobs.Start(ctx, job)
 	}
-	return b.await(ctx, scope, p.Command, cmd, timeout, NewLive(call), call.Keys)
+	return b.await(ctx, job, timeout, NewLive(call))
 }
 
-func (b *Shell) await(ctx context.Context, scope *sandbox.Scope, script string, cmd shell.Command, timeout time.Duration, live *Live, keys tool.Keys) (tool.Result, error) {
-	stdout, stderr := b.Spill.Tail(b.OutputBytes, b.SpillBytes), b.Spill.Tail(b.OutputBytes, b.SpillBytes)
-	cmd.Stdout, cmd.Stderr = io.MultiWriter(stdout, live), io.MultiWriter(stderr, live)
-	limited, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	exit, err := scope.Run(limited, cmd)
-	live.Stop()
-
-	r := report{scope: scope, script: script, stdout: stdout.CloseWith(keys.Hide), stderr: stderr.CloseWith(keys.Hide), exit: exit}
-	if errors.Is(err, context.DeadlineExceeded) || exit.Stopped {
-		r.timedOut, err = timeout, nil
+// await runs a command in the foreground. At its timeout it becomes a job or, failing that, is stopped.
+func (b *Shell) await(ctx context.Context, job *Job, timeout time.Duration, live *Live) (tool.Result, error) {
+	if err := ctx.Err(); err != nil {
+		return tool.Result{}, err
 	}
-	return r.result(), cmp.Or(ctx.Err(), err)
+	job.begin(live)
+	defer live.Stop()
+	var timedOut time.Duration
+	select {
+	case <-job.done:
+	case <-ctx.Done():
+	case <-time.After(timeout):
+		if b.Jobs != nil && ctx.Err() == nil {
+			if id, output, err := b.Jobs.Adopt(job); err == nil {
+				return stillRunning(id, output, timeout), nil
+			}
+		}
+		timedOut = timeout
+	}
+	job.Stop()
+	exit, err := job.Wait()
+	if exit.Stopped || errors.Is(err, context.Canceled) {
+		err = nil
+	} else {
+		timedOut = 0 // It ended by itself after all.
+	}
+	return ended(job.Take(), exit, timedOut), cmp.Or(ctx.Err(), err)
 }
 
 // Permit returns the scope to run in. A command that cannot be confined runs
@@ -174,7 +195,7 @@ func (b *Shell) command(dir string, p params) (shell.Command, error) {
 	if err := Check(p.Command); err != nil {
 		return shell.Command{}, err
 	}
-	if p.Background && b.Background == nil {
+	if p.Background && b.Jobs == nil {
 		return shell.Command{}, tool.Invalid("commands cannot run in the background here; leave out run_in_background")
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {

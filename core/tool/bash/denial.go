@@ -1,80 +1,203 @@
 package bash
 
 import (
+	"errors"
+	"io/fs"
+	"net/netip"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
-const networkHint = `[sandbox: escalation available; if the task needs this, repeat the call with sandbox_permissions "network" and a justification. ` +
-	"The user can also start with --network]"
+// An Attempt is a script, and the sandbox in which it runs.
+type Attempt struct {
+	Scope       *sandbox.Scope
+	Script, Dir string
+	Wandered    bool // the shell may have left Dir before the script began
+}
 
-// A command's last words are its complaint, if it has one.
-const lastLines, lastBytes = 20, 8 << 10
+const fullAccess = tool.Grant(sandbox.FullAccess)
 
-// Denial guesses from a command's complaints whether the sandbox was the cause.
-// If so it returns a line that says so, and one on how to ask for more.
-func Denial(scope *sandbox.Scope, complaints string) (denial, hint string) {
-	if !scope.Confined() {
+// Denial returns a line that says what the sandbox refused, and the grant that
+// would allow it, if the command's complaints are evidence of that. Output may
+// include stderr. Until the command ends, exit is zero.
+func (a Attempt) Denial(output, stderr string, exit shell.Exit) (denial string, grant tool.Grant) {
+	if !a.Scope.Confined() || output == "" && stderr == "" {
 		return "", ""
 	}
-	output := strings.ToLower(complaints)
-	mentions := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(output, phrase) })
-	}
-	switch {
-	case mentions("could not write config file"): // Git says so after it has switched, renamed or deleted a branch.
-		return "[sandbox: Git's config is read-only, so no setting was saved; whatever else the command did stands]", tool.EscalationHint
-	case mentions("failed to sign the data", "couldn't load public key", "permission denied (publickey", "host key verification failed",
-		"could not read username", "unable to locate credentials", "gh auth login", "connect to the docker daemon"):
-		return "[sandbox: the user's credentials and local services need danger-full-access]", tool.EscalationHint
-	case scope.Refusal() != "" && mentions(scope.Refusal(), "device or resource busy"):
-		return tool.DeniedUnder(scope.Mode), tool.EscalationHint
-	case !scope.Online() && mentions("network is unreachable", "could not resolve", "failure in name resolution", "failure resolving",
-		"name or service not known", "no such host", ":53: ", "eai_again", "enotfound", "enetunreach", "dns error", "couldn't connect to server"):
-		return "[sandbox: network access denied]", networkHint
-	case !scope.Online() && mentions("connection refused", "econnrefused"):
-		return "[sandbox: without the network, only servers that this session's commands started can be reached]", networkHint
+	complaints := complaints(a.Script, output, stderr, exit)
+	for _, evidence := range []func(string) (string, tool.Grant){a.gitConfig, a.credentials, a.file, a.network, a.server} {
+		for _, line := range complaints {
+			if denial, grant = evidence(line); denial != "" {
+				return denial, grant
+			}
+		}
 	}
 	return "", ""
 }
 
-// Complaints returns the part of a script's standard output that [Denial] should
-// judge. After a success that is nothing, unless a failure may have gone unnoticed.
-func Complaints(scope *sandbox.Scope, script, stdout string, exit shell.Exit) string {
-	if exit.Code != 0 {
-		return stdout
+// says returns where a line has one of the phrases, in any case, in the place that a
+// system's message has: as whole words, after a colon, bracket or dash, or at the start.
+func says(line string, phrases ...string) (before string, found bool) {
+	lower := strings.Map(lowerASCII, line)
+	for _, phrase := range phrases {
+		at := strings.Index(lower, phrase)
+		if at < 0 || at > len(line) {
+			continue
+		}
+		lead := strings.TrimRight(line[:at], " \t")
+		if lead == "" || strings.ContainsAny(lead[len(lead)-1:], ":(])-") {
+			return lead, true
+		}
 	}
-	if !hidesFailure(script) {
-		return ""
-	}
-	if quoted, _ := Denial(scope, script); quoted != "" { // It prints such words, or looks for them.
-		return ""
-	}
-	lines := slices.Collect(strings.Lines(text.Tail(stdout, lastBytes)))
-	return strings.Join(lines[max(len(lines)-lastLines, 0):], "")
+	return "", false
 }
 
-// merging matches a command that sends its errors to standard output, and is
-// followed by another whose status replaces its own.
-var merging = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`([^;&|\n]*)(?:\|&|[2*]>&1[^;&|\n]*[;|\n])`)
+func lowerASCII(r rune) rune {
+	if 'A' <= r && r <= 'Z' {
+		return r + 'a' - 'A'
+	}
+	return r
+}
+
+// hasCode reports whether a line has one of these names of errors as a word.
+func hasCode(line string, codes ...string) bool {
+	return slices.ContainsFunc(words(line), func(word string) bool { return slices.Contains(codes, word) })
+}
+
+// gitConfig knows what Git says after it has switched, renamed or deleted a branch.
+func (a Attempt) gitConfig(line string) (string, tool.Grant) {
+	if _, found := says(line, "could not write config file"); !found {
+		return "", ""
+	}
+	return "[sandbox: Git's config is read-only, so no setting was saved; whatever else the command did stands]", fullAccess
+}
+
+func (a Attempt) credentials(line string) (string, tool.Grant) {
+	_, found := says(line, "gpg failed to sign the data", "couldn't load public key", "permission denied (publickey",
+		"host key verification failed", "could not read username", "unable to locate credentials", "gh auth login",
+		"cannot connect to the docker daemon", "permission denied while trying to connect to the docker")
+	if !found {
+		return "", ""
+	}
+	return "[sandbox: the user's credentials and local services need danger-full-access]", fullAccess
+}
+
+func (a Attempt) file(line string) (string, tool.Grant) {
+	const readOnly = "read-only file system"
+	for _, phrase := range []string{readOnly, "permission denied", "operation not permitted", "device or resource busy"} {
+		before, found := says(line, phrase)
+		if !found {
+			continue
+		}
+		paths := namedPaths(line, before)
+		ours := phrase == a.Scope.Refusal() || phrase == "device or resource busy" && a.Scope.Refusal() == readOnly
+		denied := slices.ContainsFunc(paths, func(path string) bool { return a.forbids(path, ours) })
+		// Little but a sandbox makes files read-only, so those words need only that no path belies them.
+		if denied || ours && phrase == readOnly && !slices.ContainsFunc(paths, a.locates) {
+			return tool.DeniedUnder(a.Scope.Mode), fullAccess
+		}
+	}
+	return "", ""
+}
+
+var quoted = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("(?:^|\\W)['\"‘`]([^'\"’`]+)['\"’`]")
 })
 
-// quoters are the commands whose output is some other text, in which any words may occur.
-var quoters = []string{"cat ", "head ", "tail ", "sed -n ", "grep ", "rg ", "git diff ", "git grep ", "git log ", "git show "}
+// namedPaths returns what a complaint quotes or, failing that, its last word before the reason.
+func namedPaths(line, before string) (paths []string) {
+	for _, match := range quoted().FindAllStringSubmatch(line, -1) {
+		paths = append(paths, match[1])
+	}
+	if fields := strings.Fields(strings.TrimRight(before, ":( ")); paths == nil && len(fields) > 1 {
+		return fields[len(fields)-1:]
+	}
+	return paths
+}
 
-func hidesFailure(script string) bool {
-	if !strings.Contains(script, ">&1") && !strings.Contains(script, "|&") { // Most need not wait for the pattern.
+// locates reports whether a word from a complaint is surely a path, and it is known from where.
+func (a Attempt) locates(word string) bool {
+	moved := a.Wandered || hasCode(a.Script, "cd", "pushd", "C") // as in make -C
+	return filepath.IsAbs(word) || !moved && strings.ContainsAny(word, "./")
+}
+
+// forbids asks the policy whether a path may not be read or, if so asked, written.
+func (a Attempt) forbids(path string, writing bool) bool {
+	path, err := fspath.Resolve(a.Scope.Abs(a.Dir, path))
+	if err != nil {
 		return false
 	}
-	return slices.ContainsFunc(merging().FindAllStringSubmatch(strings.TrimSpace(script), -1), func(match []string) bool {
-		return !slices.ContainsFunc(quoters, func(quoter string) bool { return strings.HasPrefix(strings.TrimSpace(match[1])+" ", quoter) })
-	})
+	if a.Scope.CheckRead(path) != nil {
+		return true
+	}
+	if !writing || a.Scope.CheckWrite(path) == nil {
+		return false
+	}
+	file, err := text.OpenRegular(path)
+	if err == nil {
+		file.Close()
+	}
+	return !errors.Is(err, fs.ErrPermission) // The user may not even read it, sandbox or none.
+}
+
+func (a Attempt) network(line string) (string, tool.Grant) {
+	_, found := says(line, "network is unreachable", "could not resolve host", "could not resolve proxy",
+		"temporary failure in name resolution", "temporary failure resolving", "name or service not known",
+		"nodename nor servname provided", "no such host", "dns error", "couldn't connect to server",
+		"could not connect to server", "connection refused")
+	found = found || hasCode(line, "EAI_AGAIN", "ENOTFOUND", "ENETUNREACH", "ECONNREFUSED", "UnknownHostException")
+	if !found || a.Scope.Online() {
+		return "", ""
+	}
+	const resolverPort = 53
+	host, port := namedHost(line)
+	if port != resolverPort && (isLoopback(host) || host == "" && unanswered(line)) {
+		return "", ""
+	}
+	return "[sandbox: network access denied]", tool.Network
+}
+
+// server tells one that the sandbox hides from one that is not running.
+func (a Attempt) server(line string) (string, tool.Grant) {
+	if a.Scope.Online() || !unanswered(line) {
+		return "", ""
+	}
+	if host, port := namedHost(line); !isLoopback(host) || !sandbox.ListensOutside(port) {
+		return "", ""
+	}
+	return "[sandbox: that server runs outside the sandbox, and reaching it needs the network]", tool.Network
+}
+
+func unanswered(line string) bool {
+	_, found := says(line, "connection refused", "couldn't connect to server", "could not connect to server")
+	return found || hasCode(line, "ECONNREFUSED")
+}
+
+// address matches "host:80" and "host port 80", where the host is an address, a name with a dot, or localhost.
+var address = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(localhost|::1|[\w-]+(?:\.[\w-]+)+)(?:[\])"']*,? port[ =]|\]?:)(\d+)`)
+})
+
+// namedHost returns the last host in a line, as a source file and its line may come first.
+func namedHost(line string) (host string, port int) {
+	for _, match := range address().FindAllStringSubmatch(line, -1) {
+		host = match[1]
+		port, _ = strconv.Atoi(match[2]) // One that is too large matches no server.
+	}
+	return host, port
+}
+
+func isLoopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return err == nil && (ip.IsLoopback() || ip.IsUnspecified()) || host == "localhost" || strings.HasSuffix(host, ".localhost")
 }

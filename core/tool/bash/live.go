@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/deepseek/deepseek/core/digest"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
@@ -17,8 +18,9 @@ type Live struct {
 	to   func(tail string)
 	tail text.Recent
 
-	mu    sync.Mutex
-	timer *time.Timer // set while there is something new to show
+	mu      sync.Mutex
+	timer   *time.Timer // set while there is something new to show
+	stopped bool
 }
 
 // NewLive returns a writer that records a call's output now and then.
@@ -33,7 +35,7 @@ func newLive(show func(tail string)) *Live {
 func (l *Live) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.timer == nil {
+	if l.timer == nil && !l.stopped {
 		l.timer = time.AfterFunc(liveInterval, l.show)
 	}
 	return l.tail.Write(p)
@@ -44,7 +46,7 @@ func (l *Live) show() {
 	defer l.mu.Unlock()
 	if l.timer != nil {
 		l.timer = nil
-		l.to(l.tail.String())
+		l.to(digest.Draw(l.tail.String()))
 	}
 }
 
@@ -52,6 +54,7 @@ func (l *Live) show() {
 func (l *Live) Stop() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.stopped = true
 	if l.timer != nil {
 		l.timer.Stop()
 		l.timer = nil

@@ -11,37 +11,49 @@ import (
 	"github.com/deepseek/deepseek/core/tool"
 )
 
-// A report is how a command went.
-type report struct {
-	scope          *sandbox.Scope
-	script         string
-	stdout, stderr string
-	exit           shell.Exit
-	timedOut       time.Duration
+// ended returns the result of a command that is over.
+func ended(output Output, exit shell.Exit, timedOut time.Duration) tool.Result {
+	var troubles []string
+	if timedOut > 0 {
+		troubles = append(troubles, fmt.Sprintf("timed out after %dms", timedOut.Milliseconds()))
+	}
+	if exit.Signal != "" {
+		troubles = append(troubles, "killed by signal: "+exit.Signal)
+	} else if exit.Code != 0 {
+		troubles = append(troubles, fmt.Sprintf("exit code: %d", exit.Code))
+	}
+
+	told := output.Or("(no output)")
+	for _, trouble := range troubles {
+		told = Lines(told, "["+trouble+"]")
+	}
+	result := Result(told)
+	result.Meta.Trouble, result.Meta.ExitCode = cmp.Or(troubles...), ExitCode(exit)
+	return result
 }
 
-func (r report) result() tool.Result {
-	output := r.stdout
-	if r.stderr != "" {
-		output = Lines(output, "[stderr]", r.stderr)
-	}
-	var troubles []string
-	if r.timedOut > 0 {
-		troubles = append(troubles, fmt.Sprintf("timed out after %dms", r.timedOut.Milliseconds()))
-	}
-	if r.exit.Signal != "" {
-		troubles = append(troubles, "killed by signal: "+r.exit.Signal)
-	} else if r.exit.Code != 0 {
-		troubles = append(troubles, fmt.Sprintf("exit code: %d", r.exit.Code))
-	}
-
-	output = Lines(cmp.Or(output, "(no output)"), Warnings(r.scope), Lines(Denial(r.scope, r.stderr+Complaints(r.scope, r.script, r.stdout, r.exit))))
-	for _, trouble := range troubles {
-		output = Lines(output, "["+trouble+"]")
-	}
-	result := tool.Text(output)
-	result.Meta.Trouble = cmp.Or(troubles...)
+// stillRunning returns the result of a command that has become a job.
+func stillRunning(id string, output Output, timeout time.Duration) tool.Result {
+	trouble := fmt.Sprintf("still running after %dms, now as background job %s", timeout.Milliseconds(), id)
+	const next = "You are told when it ends. Use job_output with wait for the rest, or job_kill; do not run it again"
+	result := Result(output.Or("(no output yet)"), "["+trouble+". "+next+"]")
+	result.Meta.Trouble = trouble
 	return result
+}
+
+// Result joins lines whose output has been kept to its limit.
+func Result(lines ...string) tool.Result {
+	result := tool.Text(Lines(lines...))
+	result.Bounded = true
+	return result
+}
+
+// ExitCode returns the code of a command that exited by itself, and otherwise nil.
+func ExitCode(exit shell.Exit) *int {
+	if exit.Stopped || exit.Signal != "" {
+		return nil
+	}
+	return &exit.Code
 }
 
 // Warnings returns the lines that tell the model what the sandbox has noticed.

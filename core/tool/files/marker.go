@@ -14,15 +14,17 @@ var marker = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{
 		`\.\.\. \(line truncated to \d+ chars\)`, `Showing lines \d+-\d+[ of\d]*\. Use offset=\d+`, // read
 		` \(line truncated\)\n`, `\(line is not valid UTF-8\)\n`, // grep
-		`<response clipped><NOTE>`,                    // str_replace_editor, and the persistent shell
-		`\[output truncated; full output: `,           // commands and jobs
-		`\d bytes\. Full formatted result stored `,    // any long result
-		`\[\.\.\. tool result middle pruned \.\.\.\]`, // compaction
+		`<response clipped><NOTE>`,          // str_replace_editor, and the persistent shell
+		`\[output truncated; full output: `, // a digest
+		`\[\.\.\. (line cut|lines \d+-\d+ omitted|\d+ or more other lines look like failures) \.\.\.\]`,
+		`\[\.\.\. the line above repeats \d+ more times \.\.\.\]`, // a command's output
+		`\d bytes\. Full formatted result stored `,                // a long result in an earlier release's session
+		`\[\.\.\. tool result middle pruned \.\.\.\]`,             // compaction
 	}, "|"))
 })
 
 // markerWords are in every marker. Looking for them first is much quicker.
-var markerWords = []string{"truncated", "Use offset=", "not valid UTF-8", "response clipped", "result stored", "middle pruned"}
+var markerWords = []string{"truncated", "Use offset=", "not valid UTF-8", "response clipped", "result stored", " ...]"}
 
 func markerIn(content string) string {
 	for line := range strings.Lines(content + "\n") {

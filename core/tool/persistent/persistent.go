@@ -81,14 +81,12 @@ func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 	defer cancel()
 	preface := s.retire(limited, scope)
 
-	clip, live := &tool.Clip{Limit: s.config.OutputChars}, bash.NewLive(call)
-	plain := &plainText{to: io.MultiWriter(clip, live)}
+	printed, live := newOutput(s.config.OutputChars, call.Keys), bash.NewLive(call)
 	var end ending
 	if err = s.prepare(limited, scope, call.Dir); err == nil {
-		end = s.process.run(limited, func(id string) string { return s.config.Order(id, p.Command) }, plain)
+		end = s.process.run(limited, func(id string) string { return s.config.Order(id, p.Command) }, io.MultiWriter(printed, live))
 		err = end.err
 	}
-	plain.finish()
 	live.Stop()
 	failed := err != nil || end.gone
 	if failed {
@@ -97,7 +95,7 @@ func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 		s.process.obeys(limited, scope) // The sandbox also has work to do after each command. The next call heeds the answer.
 	}
 
-	output := strings.TrimSuffix(clip.String(), "\n")
+	output := printed.close()
 	switch {
 	case failed && ctx.Err() != nil:
 		return tool.Result{}, tool.Errorf("AbortError", "ABORTED", "tool call aborted. %s", resetNote)
@@ -109,7 +107,7 @@ func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 	case err != nil:
 		return tool.Result{}, err
 	}
-	return end.result(scope, p.Command, preface, output), nil
+	return end.result(bash.Attempt{Scope: scope, Script: p.Command, Dir: call.Dir, Wandered: true}, preface, output), nil
 }
 
 // retire closes a shell that cannot serve a call in scope, and returns what to tell the model.
@@ -138,10 +136,10 @@ func (s *Shell) prepare(ctx context.Context, scope *sandbox.Scope, dir string) e
 	}
 	args, preamble := s.config.Resident(path)
 	s.process = start(scope, s.config, shell.Command{Path: path, Args: args, Dir: dir, Env: s.around.Environment(s.config.Dialect, scope, dir), Grace: s.config.Grace})
-	complaint := &tool.Clip{Limit: s.config.OutputChars}
-	end := s.process.run(ctx, func(id string) string { return preamble + s.config.Order(id, "") }, &plainText{to: complaint})
+	complaint := newOutput(s.config.OutputChars, nil)
+	end := s.process.run(ctx, func(id string) string { return preamble + s.config.Order(id, "") }, complaint)
 	if end.err == nil && end.gone {
-		return fmt.Errorf("%s did not start as %s should (%s): %s", path, s.config.Name, end.trouble(), strings.TrimSpace(complaint.String()))
+		return fmt.Errorf("%s did not start as %s should (%s): %s", path, s.config.Name, end.trouble(), strings.TrimSpace(complaint.close()))
 	}
 	return end.err
 }
@@ -160,17 +158,19 @@ func (e ending) trouble() string {
 	return ""
 }
 
-func (e ending) result(scope *sandbox.Scope, script, preface, output string) tool.Result {
-	trouble, warnings := e.trouble(), bash.Warnings(scope)
-	denial, _ := bash.Denial(scope, bash.Complaints(scope, script, output, e.Exit)) // There is no parameter to escalate with.
-	if trouble == "" {
-		return result("", preface, output, warnings, denial)
+func (e ending) result(attempt bash.Attempt, preface, output string) tool.Result {
+	denial, _ := attempt.Denial(output, "", e.Exit) // There is no parameter to escalate with.
+	trouble := e.trouble()
+	parts := []string{preface, output, bash.Warnings(attempt.Scope), denial}
+	if trouble != "" {
+		parts = append(parts, "["+trouble+"]")
 	}
-	parts := []string{preface, output, warnings, denial, "[" + trouble + "]"}
 	if e.gone {
 		parts = append(parts, resetNote)
 	}
-	return result(trouble, parts...)
+	r := result(trouble, parts...)
+	r.Meta.ExitCode = bash.ExitCode(e.Exit)
+	return r
 }
 
 func result(trouble string, parts ...string) tool.Result {

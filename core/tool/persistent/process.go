@@ -47,8 +47,8 @@ func start(scope *sandbox.Scope, config Config, cmd shell.Command) *process {
 	ctx, stop := context.WithCancel(context.Background())
 	unread, orders := io.Pipe()
 	p := &process{scope: scope, orders: orders, stop: stop, ended: make(chan struct{})}
-	cmd.Terminal = &shell.Terminal{Rows: config.Rows, Columns: config.Columns, Orders: unread, Replies: writer(p.reply)}
-	cmd.Stdout, p.renewal = writer(p.print), cmd.Terminal.Renewal()
+	cmd.Terminal = &shell.Terminal{Rows: config.Rows, Columns: config.Columns, Orders: unread, Replies: shell.Writer(p.reply)}
+	cmd.Stdout, p.renewal = shell.Writer(p.print), cmd.Terminal.Renewal()
 	go func() {
 		defer crash.Guard()
 		defer close(p.ended)
@@ -135,12 +135,4 @@ func (p *process) reply(more []byte) {
 		}
 	}
 	c.replies = c.replies[max(len(c.replies)-len(c.id)-longestReply, 0):]
-}
-
-// A writer is a function that never fails to write.
-type writer func([]byte)
-
-func (w writer) Write(p []byte) (int, error) {
-	w(p)
-	return len(p), nil
 }

@@ -1,0 +1,64 @@
+package spill
+
+import (
+	"io"
+	"os"
+)
+
+// A File holds all of a text or none of it: once it outgrows its limit, or
+// cannot be written, it is removed.
+type File struct {
+	file *os.File // nil if there is none
+	room int
+}
+
+// Create returns a file of up to maxBytes.
+func (s *Store) Create(maxBytes int) *File {
+	file, _ := s.create() // Close reports it.
+	return &File{file, maxBytes}
+}
+
+// Add appends to the file.
+func (f *File) Add(p []byte) {
+	if f.file == nil {
+		return
+	}
+	f.room -= len(p)
+	if f.room < 0 {
+		f.remove()
+	} else if _, err := f.file.Write(p); err != nil {
+		f.remove()
+	}
+}
+
+// Absorb moves the content of another file to the end of this one. Each had its own limit.
+func (f *File) Absorb(other *File) {
+	defer other.remove()
+	if f.file == nil || other.file == nil {
+		f.remove()
+		return
+	}
+	_, err := other.file.Seek(0, io.SeekStart)
+	if err == nil {
+		_, err = io.Copy(f.file, other.file)
+	}
+	if err != nil {
+		f.remove()
+	}
+}
+
+func (f *File) remove() {
+	if f.file != nil {
+		_ = f.file.Close()
+		_ = os.Remove(f.file.Name())
+		f.file = nil
+	}
+}
+
+// Close returns the file's path, or [Unavailable].
+func (f *File) Close() string {
+	if f.file == nil || f.file.Close() != nil {
+		return Unavailable
+	}
+	return f.file.Name()
+}
