@@ -72,7 +72,7 @@ func (l Limits) fit(source []byte, room int) (Candidate, error) {
 func (l Limits) slice(whole image.Rectangle, room int) []image.Rectangle {
 	const most = 12 // Each costs about a thousand tokens in every later request.
 	width, height := whole.Dx(), whole.Dy()
-	if 2*height <= 3*l.Side || 2*height <= 5*width {
+	if 2*height <= 3*l.Side || height <= 2*width {
 		return []image.Rectangle{whole}
 	}
 	tallest := max(l.Side, width)

@@ -66,7 +66,7 @@ func TestGrepNeverSaysNothingOfWhatIsThere(t *testing.T) {
 	w.writeAll(map[string]string{
 		"app/[lang]/(shop)/page.tsx": "call(items[0])\nre\u0301sume\u0301\nf(\n  arg)\n", "{{name}}/x.py": "call()",
 		"gbk.txt": "\xd7\xdc\xbc\xdb\n", ".gitignore": "dist/\n", "dist/out.js": "built", ".env": "TOKEN=built", "blob": "\x00\x00built",
-		"wide/a.txt": "w\x00i\x00d\x00e\x00\n\x00",
+		"wide/a.txt": "w\x00i\x00d\x00e\x00\n\x00", "a.pdf": "%PDF-1.4\n1 0 obj\n",
 	})
 	const page = "Found 1 match\n\napp/[lang]/(shop)/page.tsx\n"
 	w.answers([]answer{
@@ -87,6 +87,8 @@ func TestGrepNeverSaysNothingOfWhatIsThere(t *testing.T) {
 		{grep("built", "", ""), "No matches found…ignored, hidden or binary files: .env, blob, dist/out.js. "},
 		{grep("built", "", "dist/*.js"), "Found 1 match\n\ndist/out.js\nLine 1: built"},
 		{grep("call", "", "*.rs"), "No matches found\n\n(No file was searched: check include and path.)"},
+		{grep(`\w\s+$|,\s+$`, "app", ""), "No matches found"},
+		{grep("obj", "a.pdf", ""), "No matches found\n\n(PDFs are not searched; read gives their text.)"},
 		{grep("call(?=x)", "app", ""), "Error: …look-around"},
 		{grep("call", "App", ""), `Error: cannot search "App": not found; did you mean "app"?`},
 	})

@@ -30,7 +30,7 @@ func Suggest(call *tool.Call, missing string) string {
 	slices.SortStableFunc(found, func(a, b string) int { return cmp.Compare(shared(b, missing), shared(a, missing)) })
 	var names []string
 	for _, path := range found {
-		name := strconv.Quote(fspath.Relative(call.Dir, path))
+		name := strconv.Quote(path)
 		if len(names) < maxSuggestions && path != missing && !slices.Contains(names, name) && Readable(call, path) {
 			names = append(names, name)
 		}

@@ -106,9 +106,12 @@ func (g *pathGlob) names(dir string) bool {
 	spells := func(part string) bool {
 		return part == dir || strings.HasPrefix(part, ".") && doublestar.MatchUnvalidated(part, dir)
 	}
-	return slices.ContainsFunc(g.segments[0][:len(g.segments[0])-1], func(segment string) bool {
+	offers := func(segment string) bool {
 		alternatives := strings.FieldsFunc(segment, func(r rune) bool { return strings.ContainsRune("{,}", r) })
 		return spells(segment) || slices.ContainsFunc(alternatives, spells)
+	}
+	return slices.ContainsFunc(g.segments, func(segments []string) bool {
+		return slices.ContainsFunc(segments[:len(segments)-1], offers)
 	})
 }
 

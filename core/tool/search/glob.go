@@ -58,7 +58,8 @@ func (s *searcher) glob(ctx context.Context, q *query, p globParams) (string, er
 		notes = note("Directories that match: %s.", some(l.dirs, s.Paths))
 	}
 	if len(leftOut) > 0 {
-		const why = "Left out, in whole or part, as ignored, dependencies or build output: %s. Give one as path to list it."
+		const why = "Left out, in whole or part, as ignored, dependencies or build output: %s. " +
+			"Give one as path to list it."
 		notes += note(why, some(leftOut, inNote))
 	}
 	if len(names) > 0 {
@@ -193,7 +194,9 @@ func (l *listing) drain() []string {
 
 // addOthers adds to the project's own files the matches that were set aside. Those of a directory
 // are added if they all fit in the limit, or if there is nothing else to show.
-func (l *listing) addOthers(ctx context.Context, names []string, aside []walk.Entry, limit int) (all, leftOut []string) {
+func (l *listing) addOthers(
+	ctx context.Context, names []string, aside []walk.Entry, limit int,
+) (all, leftOut []string) {
 	for _, e := range aside {
 		l.consider(e)
 	}

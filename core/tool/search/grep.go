@@ -32,6 +32,7 @@ type findings struct {
 	text    []string      // the files that were searched
 	binary  []string      // those that were not, for that reason
 	foreign []string      // those whose encoding may hide a match
+	pdfs    bool          // some were not searched, as they are PDFs
 }
 
 // grep does without ripgrep, which gains little once its matches have been read
@@ -56,7 +57,11 @@ func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, er
 		return "", ctx.Err()
 	}
 	if len(first.matches) > 0 {
-		return s.report(first.matches, p) + meanings[0].note() + q.foreignNote(first, asked.pattern.beyondASCII), nil
+		notes := meanings[0].note()
+		if asked.pattern.beyondASCII {
+			notes += q.foreignNote(first.foreign)
+		}
+		return s.report(first.matches, p) + notes, nil
 	}
 
 	limited, cancel := context.WithTimeout(ctx, min(secondLookTime, s.Timeout/4))
@@ -67,9 +72,13 @@ func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, er
 			return s.report(again.matches, p) + meaning.note(), nil
 		}
 	}
-	notes := q.foreignNote(first, true) + q.skippedNote(limited, meanings[0], files, first.binary, skipped) +
+	notes := q.foreignNote(first.foreign) + q.skippedNote(limited, meanings[0], files, first.binary, skipped) +
 		q.caseNote(limited, meanings[0], first.text)
-	if len(first.text)+len(first.binary) == 0 && (p.Include != "" || q.admits != nil) {
+	switch {
+	case len(first.text) > 0:
+	case first.pdfs:
+		notes += note("PDFs are not searched; read gives their text.")
+	case len(first.binary) == 0 && (p.Include != "" || q.admits != nil):
 		notes += note("No file was searched: check include and path.")
 	}
 	if invalid != nil {
@@ -79,7 +88,8 @@ func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, er
 }
 
 func invalidPattern(cause error, notes string) error {
-	const advice = "%v, and as literal text it has no match; escape punctuation, and use no look-around or back-references%s"
+	const advice = "%v, and as literal text it has no match; " +
+		"escape punctuation, and use no look-around or back-references%s"
 	return searchError("SEARCH_INVALID_PATTERN", advice, cause, text.Valid(notes))
 }
 
@@ -120,9 +130,12 @@ func (q *query) search(ctx context.Context, r request, list func(search func(rel
 		if found.foreign {
 			all.foreign = append(all.foreign, relative)
 		}
-		if found.binary {
+		switch {
+		case found.pdf:
+			all.pdfs = true
+		case found.binary:
 			all.binary = append(all.binary, relative)
-		} else {
+		default:
 			all.text = append(all.text, relative)
 		}
 	}

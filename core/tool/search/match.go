@@ -41,6 +41,7 @@ func newMatcher(q *query, r request) *matcher {
 type outcome struct {
 	rows    []row
 	binary  bool // it was passed over for that reason
+	pdf     bool // it was passed over, as its bytes are not its text
 	foreign bool // its encoding may hide a match
 }
 
@@ -88,10 +89,15 @@ func (m *matcher) stillAt(path string, file *os.File) bool {
 
 func (m *matcher) scan(ctx context.Context, file io.Reader) (found outcome) {
 	for number, lines := range m.chunks(ctx, file) {
+		if number == 1 && bytes.HasPrefix(lines, []byte("%PDF-")) {
+			return outcome{pdf: true}
+		}
 		if m.skipsBinary() && bytes.IndexByte(lines, 0) >= 0 {
 			return outcome{binary: true, foreign: text.UnmarkedUTF16(lines)}
 		}
-		found.foreign = found.foreign || m.pattern.beyondASCII && !utf8.Valid(lines) || !m.isDir && text.UnmarkedUTF16(lines)
+		if m.pattern.beyondASCII && !utf8.Valid(lines) || !m.isDir && text.UnmarkedUTF16(lines) {
+			found.foreign = true
+		}
 		if m.pattern.spans {
 			found.rows = m.matchSpans(found.rows, lines, number)
 		} else {

@@ -19,13 +19,13 @@ func (r reading) note() string {
 	return note("As a regular expression the pattern found nothing, so it was read %s.", r.how)
 }
 
-// foreignNote names the files whose encoding may hide a match, if that matters.
-func (q *query) foreignNote(found findings, matters bool) string {
-	if !matters || len(found.foreign) == 0 {
+// foreignNote names the files whose encoding may hide a match.
+func (q *query) foreignNote(files []string) string {
+	if len(files) == 0 {
 		return ""
 	}
-	names := make([]string, len(found.foreign))
-	for i, relative := range found.foreign {
+	names := make([]string, len(files))
+	for i, relative := range files {
 		names[i] = q.name(relative)
 	}
 	slices.Sort(names)
@@ -48,7 +48,9 @@ func (q *query) caseNote(ctx context.Context, r reading, files []string) string 
 
 // skippedNote names the files that match among those that were skipped, and the directories
 // that were too large to look through. It shows no lines: such files often hold secrets.
-func (q *query) skippedNote(ctx context.Context, r reading, files filter, binary []string, skipped []walk.Entry) string {
+func (q *query) skippedNote(
+	ctx context.Context, r reading, files filter, binary []string, skipped []walk.Entry,
+) string {
 	const maxEntries = 3000 // of all the directories together
 	var entries atomic.Int64
 	var unfinished []string

@@ -156,8 +156,8 @@ func nextToken(s string, inClass bool) string {
 // spansLines reports whether an expression asks for a newline, or for any character at all as [\s\S] does.
 func spansLines(re *syntax.Regexp) bool {
 	newline := re.Op == syntax.OpLiteral && slices.Contains(re.Rune, '\n')
-	anything := re.Op == syntax.OpAnyChar || re.Op == syntax.OpCharClass && slices.Equal(re.Rune, []rune{0, unicode.MaxRune})
-	return newline || anything || slices.ContainsFunc(re.Sub, spansLines)
+	fullClass := re.Op == syntax.OpCharClass && slices.Equal(re.Rune, []rune{0, unicode.MaxRune})
+	return newline || fullClass || re.Op == syntax.OpAnyChar || slices.ContainsFunc(re.Sub, spansLines)
 }
 
 // required returns sets of which any match of re holds one each.

@@ -41,7 +41,7 @@ func readings(written string, ignoreCase bool) (all []reading, invalid error) {
 	if strings.Contains(source, `\|`) && !strings.Contains(source, ` \|`) {
 		add(strings.ReplaceAll(source, `\|`, `|`), `with \| as "or"`, false)
 	}
-	if strings.Contains(source, `\s*`) || strings.Contains(source, `\s+`) {
+	if regexp.MustCompile(`[^^|]\\s[*+][^$|]`).MatchString(source) { // Space at either end is that of one line.
 		add(source, "across lines", true)
 	}
 	return all, invalid
