@@ -29,6 +29,7 @@ type Conversation struct {
 	window      int
 	refusesMax  bool // it does not accept our max_tokens
 	promptError int  // its count of a request's tokens, less our estimate
+	conceded    concessions
 }
 
 // Converse starts a conversation whose images are read by load.
@@ -43,16 +44,29 @@ func (r *Route) Converse(load func(event.Attachment) ([]byte, error)) *Conversat
 // An error is an [*event.Failure], or the context's. With it comes whatever
 // text had arrived.
 func (c *Conversation) Send(ctx context.Context, req *Request, emit func(event.Chunk)) (Reply, error) {
-	const maxAdjustments = 3
+	const maxAdjustments = 16
+	// A refusal may be misread, so concessions are on trial until the server takes a request with them.
+	var trial concessions
 	for adjustments := 0; ; adjustments++ {
 		path, start, estimate := c.encode(req)
+		sent := trial.request(*c.opening.sent)
+		if trial != nil {
+			path, start = c.route.Codec.Open(sent)
+		}
 		maxTokens := c.maxTokens(req.Model, estimate)
-		body := [][]byte{start, c.transcript.encoded, c.route.Codec.Close(maxTokens)}
+		body := slices.Concat(c.conceded, trial).body(start, c.transcript.encoded, c.route.Codec.Close(maxTokens))
 
 		builder := &Builder{emit: emit}
 		err := c.route.Endpoint.stream(ctx, path, req.Header, body, builder, c.route.Codec.Reader(builder))
-		if failure, ok := errors.AsType[*event.Failure](err); ok && adjustments < maxAdjustments && len(builder.blocks) == 0 {
+		if err == nil || len(builder.blocks) > 0 {
+			c.keep(trial)
+		} else if failure, ok := errors.AsType[*event.Failure](err); ok && adjustments < maxAdjustments {
+			if more := (refusal{request: sent, body: body, route: c.route, earlier: len(trial)}).concede(failure); more != nil {
+				trial = append(trial, more...)
+				continue
+			}
 			if c.adjust(failure, estimate) && (c.transcript.messages == nil || c.maxTokens(req.Model, estimate) != maxTokens) {
+				trial = nil
 				continue
 			}
 		}
@@ -61,6 +75,17 @@ func (c *Conversation) Send(ctx context.Context, req *Request, emit func(event.C
 			c.promptError = reply.Usage.Prompt() - estimate
 		}
 		return reply, err
+	}
+}
+
+// keep applies some concessions to every later request, and tells the user.
+func (c *Conversation) keep(proven concessions) {
+	for _, concession := range proven {
+		c.conceded = append(c.conceded, concession)
+		c.opening = opening{}
+		if c.Notify != nil {
+			c.Notify(concession.notice)
+		}
 	}
 }
 
@@ -75,23 +100,25 @@ func (c *Conversation) Size(req *Request) (used, window int) {
 func (c *Conversation) encode(req *Request) (path string, start []byte, estimate int) {
 	if req.Model.ID != c.model {
 		c.model, c.window, c.refusesMax = req.Model.ID, req.Model.ContextWindow, false
+		c.conceded = nil
 		c.transcript.forgetRefusals()
 	}
 	if c.transcript.update(req.History, req.Model.Images) {
 		c.promptError = 0
 	}
 	if o := &c.opening; !o.serves(req) {
-		sent := *req
-		sent.Model.ID = c.route.Served(req.Model.ID)
-		o.path, o.start = c.route.Codec.Open(&sent)
 		o.of = Request{Model: req.Model, Effort: req.Effort, System: req.System, Tools: req.Tools}
+		o.sent = c.conceded.request(o.of)
+		o.sent.Model.ID = c.route.Served(o.sent.Model.ID)
+		o.path, o.start = c.route.Codec.Open(o.sent)
 	}
 	return c.opening.path, c.opening.start, len(c.opening.start)/bytesPerToken + c.transcript.tokens()
 }
 
 // An opening is the start of a body, which seldom changes from step to step.
 type opening struct {
-	of    Request
+	of    Request  // as it was asked for
+	sent  *Request // as the server takes it
 	path  string
 	start []byte
 }

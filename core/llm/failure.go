@@ -79,7 +79,7 @@ func StreamFailure(body []byte) *event.Failure {
 func errorText(body []byte) (message string, status int) {
 	const maxLength = 600
 	var value any
-	var name string
+	var name, cause string
 	_ = json.Unmarshal(body, &value, event.Lenient()) // What is not JSON is the message itself.
 	for descending := true; descending; {
 		switch outer := value.(type) {
@@ -90,6 +90,9 @@ func errorText(body []byte) (message string, status int) {
 				status = int(code)
 			}
 			name, _ = outer["code"].(string)
+			if metadata, ok := outer["metadata"].(map[string]any); ok { // OpenRouter passes on its provider's answer here.
+				cause, _ = metadata["raw"].(string)
+			}
 			value = nil
 			for _, member := range []string{"choices", "detail", "message", "error"} {
 				if _, isText := outer[member].(string); outer[member] != nil && (!isText || value == nil) {
@@ -103,6 +106,10 @@ func errorText(body []byte) (message string, status int) {
 	message, ok := value.(string)
 	if !ok && !strings.HasPrefix(strings.TrimSpace(string(body)), "<") {
 		message = text.Valid(string(body))
+	}
+	if cause != "" {
+		cause, _ = errorText([]byte(cause))
+		message += ": " + cause
 	}
 	message = strings.TrimSuffix(text.Brief(message, maxLength), ".")
 	if name == "context_length_exceeded" || name == "insufficient_quota" { // These say more than some messages do.
@@ -126,7 +133,7 @@ func classify(status int, message string) *event.Failure {
 		code, advice = CodeRateLimit, "wait a little, then resume the session"
 	case status == http.StatusRequestEntityTooLarge || containsAny(lower, "context length", "context_length", "context size", "context window", "context limit", "prompt is too long", "input is too long"):
 		code, advice = CodeOverflow, "the conversation does not fit the model; send less, use /compact, or start a new session"
-	case strings.Contains(lower, "content exists risk"):
+	case containsAny(lower, "content exists risk", "inappropriate content", "content management policy"):
 		code, advice = CodeFiltered, filteredAdvice
 	case status == 0 || status == http.StatusRequestTimeout || status >= 500:
 		code, advice = CodeServer, "try again later"

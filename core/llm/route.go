@@ -92,8 +92,9 @@ type Request struct {
 type Codec interface {
 	// Open returns the path below the base URL, and the start of the body. It may not depend on the history.
 	Open(*Request) (path string, start []byte)
-	// Append adds an entry to those already encoded.
-	Append(encoded []byte, entry Entry) []byte
+	// Append adds an entry to those already encoded. Of the bytes that it adds,
+	// repeated say something a second time, and so cost no tokens.
+	Append(encoded []byte, entry Entry) (_ []byte, repeated int)
 	// Close returns the end of the body. maxTokens is 0 to leave it unsaid.
 	Close(maxTokens int) []byte
 	// Reader returns a function that feeds the data of one stream's events to reply.

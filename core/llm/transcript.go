@@ -63,6 +63,7 @@ type transcript struct {
 	seen       int  // images met so far
 	admitted   int  // bytes of image in the latest update
 	imageBytes int  // room that images take in encoded, less their weight in tokens
+	repeated   int  // bytes of encoded that the model does not read
 }
 
 // update encodes what history adds. It starts over, and reports so, if history
@@ -79,13 +80,17 @@ func (t *transcript) update(history []*event.Message, sighted bool) (restarted b
 	entries := t.repair(history[len(t.messages):])
 	t.encoded = slices.Grow(t.encoded, t.admitted*7/4) // Base64, and the quarter that the encoder wants spare; else it doubles.
 	for _, entry := range entries {
-		t.encoded = t.codec.Append(t.encoded, entry)
+		var repeated int
+		t.encoded, repeated = t.codec.Append(t.encoded, entry)
+		t.repeated += repeated
 	}
 	t.messages = history
 	return restarted
 }
 
-func (t *transcript) tokens() int { return (len(t.encoded) - t.imageBytes) / bytesPerToken }
+func (t *transcript) tokens() int {
+	return (len(t.encoded) - t.imageBytes - t.repeated) / bytesPerToken
+}
 
 func (t *transcript) admit(image event.Attachment) (Picture, error) {
 	t.seen++

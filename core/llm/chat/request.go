@@ -8,7 +8,6 @@ import (
 	"fmt"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
@@ -35,12 +34,17 @@ type (
 		Function event.ToolSpec `json:"function"`
 	}
 	message struct {
-		Role       string         `json:"role"`
-		ToolCallID string         `json:"tool_call_id,omitzero"`
-		Content    any            `json:"content"` // a string or parts; never null
-		Reasoning  *string        `json:"reasoning_content,omitzero"`
-		Details    jsontext.Value `json:"reasoning_details,omitzero"`
-		ToolCalls  []toolCall     `json:"tool_calls,omitempty"`
+		Role       string  `json:"role"`
+		ToolCallID string  `json:"tool_call_id,omitzero"`
+		Content    any     `json:"content"` // a string or parts; never null
+		Reasoning  *string `json:"reasoning_content,omitzero"`
+		replayed
+		ToolCalls []toolCall `json:"tool_calls,omitempty"`
+	}
+	// replayed is a reply's reasoning again, in the form that its server reads.
+	replayed struct {
+		Text    string  `json:"reasoning,omitzero"`
+		Details details `json:"reasoning_details,omitzero"`
 	}
 	toolCall struct {
 		ID       string   `json:"id"`
@@ -58,9 +62,11 @@ type (
 			URL dataURL `json:"url"`
 		} `json:"image_url,omitzero"`
 	}
-	// replay is what a gateway wants back with a reply, untouched.
+	// replay is what a gateway wants back with a reply.
 	replay struct {
-		Details jsontext.Value `json:"reasoningDetails"`
+		Details details `json:"reasoningDetails,omitzero"`
+		// AsReasoning says that the server writes reasoning, and so may not read reasoning_content.
+		AsReasoning bool `json:"asReasoning,omitzero"`
 	}
 )
 
@@ -76,17 +82,23 @@ func (c Codec) Open(req *llm.Request) (string, []byte) {
 }
 
 // Append writes an entry as one message, or a reply as several.
-func (Codec) Append(encoded []byte, entry llm.Entry) []byte {
+func (Codec) Append(encoded []byte, entry llm.Entry) (_ []byte, repeated int) {
 	add := func(m message) { encoded = llm.AppendJSON(append(encoded, ','), &m) }
 	if !entry.Assistant {
 		add(user(entry.Content))
-		return encoded
+		return encoded, 0
 	}
 
 	// The API refuses a reply that comes back without its reasoning, even an empty one.
 	reply := message{Role: "assistant", Content: entry.Text, Reasoning: &entry.Reasoning}
 	if state := (replay{}); entry.Replay != nil && json.Unmarshal(entry.Replay, &state, event.Lenient()) == nil {
 		reply.Details = state.Details
+		if state.AsReasoning && state.Details == nil {
+			reply.Text = entry.Reasoning
+		}
+		if entry.Reasoning != "" {
+			repeated = len(llm.AppendJSON(nil, &reply.replayed))
+		}
 	}
 	for _, call := range entry.Calls {
 		reply.ToolCalls = append(reply.ToolCalls, toolCall{call.ID, "function", function{call.Name, call.Arguments}})
@@ -102,7 +114,7 @@ func (Codec) Append(encoded []byte, entry llm.Entry) []byte {
 	if len(shown.Pictures) > 0 {
 		add(user(shown))
 	}
-	return encoded
+	return encoded, repeated
 }
 
 // Close ends the list of messages. The limit comes last because it can change.

@@ -77,14 +77,14 @@ func (Codec) Reader(reply *llm.Builder) func([]byte) error {
 }
 
 type reader struct {
-	reply   *llm.Builder
-	details []jsontext.Value
-	chunks  llm.Decoder[chunk]
+	reply  *llm.Builder
+	replay replay
+	chunks llm.Decoder[chunk]
 }
 
 func (r *reader) read(data []byte) error {
 	if string(data) == "[DONE]" {
-		r.keepDetails()
+		r.keepReplay()
 		r.reply.Done()
 		return nil
 	}
@@ -105,7 +105,7 @@ func (r *reader) read(data []byte) error {
 	choice := &c.Choices[0]
 	r.add(cmp.Or(choice.Message, &choice.Delta))
 	if choice.Finish != "" {
-		r.keepDetails()
+		r.keepReplay()
 		r.reply.Finish(ending(choice.Finish))
 	}
 	return nil
@@ -113,8 +113,10 @@ func (r *reader) read(data []byte) error {
 
 func (r *reader) add(d *delta) {
 	for _, detail := range d.Details {
-		r.details = append(r.details, detail)
-		r.reply.Retain(len(detail))
+		r.reply.Retain(r.replay.Details.add(detail))
+	}
+	if d.Reasoning.Text != "" && d.ReasoningContent.Text == "" {
+		r.replay.AsReasoning = true
 	}
 	r.reply.Reasoning(cmp.Or(d.ReasoningContent.Text, d.Reasoning.Text))
 	r.reply.Text(d.Content.Text)
@@ -123,9 +125,9 @@ func (r *reader) add(d *delta) {
 	}
 }
 
-func (r *reader) keepDetails() {
-	if len(r.details) > 0 {
-		r.reply.Replay = llm.AppendJSON(nil, replay{llm.AppendJSON(nil, r.details)})
+func (r *reader) keepReplay() {
+	if r.replay.Details != nil || r.replay.AsReasoning {
+		r.reply.Replay = llm.AppendJSON(nil, &r.replay)
 	}
 }
 

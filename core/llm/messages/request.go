@@ -105,9 +105,9 @@ func (Codec) Open(req *llm.Request) (string, []byte) {
 }
 
 // Append adds to the user's open message. A reply closes it, and its results open the next.
-func (c Codec) Append(encoded []byte, entry llm.Entry) []byte {
+func (c Codec) Append(encoded []byte, entry llm.Entry) (_ []byte, repeated int) {
 	if !entry.Assistant {
-		return add(encoded, blocks(entry.Content)...)
+		return add(encoded, blocks(entry.Content)...), 0
 	}
 	if atStart(encoded) {
 		encoded = add(encoded, block{Type: "text", Text: blank})
@@ -127,7 +127,7 @@ func (c Codec) Append(encoded []byte, entry llm.Entry) []byte {
 		}
 		encoded = add(encoded, block{Type: "tool_result", CallID: call.ID, Content: blocks(call.Result), IsError: call.Failed})
 	}
-	return encoded
+	return encoded, 0
 }
 
 // Close ends the last message. The limit comes last because it can change.
