@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"net/http"
 	"slices"
 
 	"github.com/deepseek/deepseek/core/event"
@@ -55,11 +56,15 @@ func (a *Agent) setAside(ctx context.Context, failure *event.Failure) {
 func (a *Agent) blame(ctx context.Context, failure *event.Failure) (suspect func(*event.Message) bool, why string) {
 	switch failure.Code {
 	case llm.CodeFiltered:
-		// A note would only be said again, and a summary is all that is left of the past.
-		notes := a.notes()
-		return func(m *event.Message) bool {
-			return m.Source.CompactionID == "" && !slices.ContainsFunc(notes, func(note Note) bool { return note.Name == m.Source.Plugin })
-		}, "the provider's content filter refused it"
+		return a.dispensable, "the provider's content filter refused it"
+	case llm.CodeInvalidRequest:
+		// The fault may yet be in the settings, so the user's own words stay.
+		malformed := failure.Status == http.StatusBadRequest || failure.Status == http.StatusUnprocessableEntity
+		if malformed && a.modelGaveLastReply() {
+			return func(m *event.Message) bool {
+				return m.Source.Kind != event.FromUser && a.dispensable(m)
+			}, "the provider refused the request that held it"
+		}
 	case llm.CodeOverflow:
 		if draft, err := a.Draft(ctx); err == nil {
 			// Even if the server did not name its window, that is less than it was sent.
@@ -68,4 +73,22 @@ func (a *Agent) blame(ctx context.Context, failure *event.Failure) (suspect func
 		}
 	}
 	return nil, ""
+}
+
+// dispensable reports whether a message can be set aside. A note would only be
+// said again, and a summary is all that is left of the past.
+func (a *Agent) dispensable(m *event.Message) bool {
+	isNote := slices.ContainsFunc(a.notes(), func(note Note) bool { return note.Name == m.Source.Plugin })
+	return !isNote && m.Source.CompactionID == ""
+}
+
+// modelGaveLastReply reports whether the model in use has taken all that came before the last reply.
+func (a *Agent) modelGaveLastReply() bool {
+	choice, _ := a.Model()
+	for _, m := range slices.Backward(a.State().History) {
+		if m.Role == event.RoleAssistant {
+			return m.Source.Provider == choice.Provider && m.Source.Model == choice.Model
+		}
+	}
+	return false
 }
