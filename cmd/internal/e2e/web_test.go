@@ -23,7 +23,7 @@ func tinyWeb(req llmtest.WebRequest) llmtest.Reply {
 	if req.URL != "" {
 		return llmtest.JSON(args{"title": "Guide", "content": "Текст of " + req.URL})
 	}
-	results := []args{{"title": "All [x]\nof it", "url": "https://a.test/(1)", "summary": "Common\n ground", "date": "2026-05-01"}}
+	results := []args{{"title": "All [x]\nof it", "url": "https://a.test/(1)", "summary": "Common\n ground", "snippet": "Com", "date": "2026-05-01"}}
 	for i := range 9 {
 		results = append(results, args{"title": fmt.Sprint(req.Query, i), "url": fmt.Sprintf("https://a.test/%.9s/%d", req.Query, i), "snippet": "s", "date": nil})
 	}

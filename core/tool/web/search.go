@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	maxQueryLength, maxCount    = 128, 50 // the API's limits
-	maxSnippetSize, maxDateSize = 600, 40
+	maxQueryLength, maxCount = 128, 50 // the API's limits
+	maxSummaryLength         = 1000    // in characters; most have 600 to 800
+	maxDateSize              = 40
 )
 
 type searchParams struct {
@@ -51,10 +52,12 @@ func (s *service) search(ctx context.Context, _ *tool.Call, p searchParams) (too
 	if !slices.Contains(errs, nil) || ctx.Err() != nil {
 		return tool.Result{}, cmp.Or(ctx.Err(), errs[0])
 	}
-	answered := len(queries)
+	answered := 0
 	for i, err := range errs {
+		if len(found[i]) > 0 {
+			answered++
+		}
 		if err != nil {
-			answered--
 			notes += fmt.Sprintf("[For %q, %v.]\n", queries[i], err)
 		}
 	}
@@ -127,8 +130,9 @@ func (s source) row() string {
 	title := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`).Replace(text.Brief(cmp.Or(s.Title, s.URL), maxTitleSize))
 	link := strings.NewReplacer("(", "%28", ")", "%29").Replace(strings.Join(strings.Fields(s.URL), "%20"))
 	row := fmt.Sprintf("- [%s](%s)", title, link)
-	if snippet := text.Brief(cmp.Or(s.Snippet, s.Summary), maxSnippetSize); snippet != "" {
-		row += " — " + snippet
+	about := cmp.Or(strings.TrimSpace(s.Summary), strings.TrimSpace(s.Snippet)) // The summary is the one meant for a model.
+	if start, _ := text.Characters(about, maxSummaryLength); start != "" {
+		row += " — " + text.Brief(about, len(start))
 	}
 	if date := text.Brief(s.Date, maxDateSize); date != "" {
 		row += " (" + date + ")"

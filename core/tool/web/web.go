@@ -3,6 +3,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ const (
 	maxAnswerSize = 5 << 20
 	maxURLLength  = 2048
 	maxTitleSize  = 200
+	maxRetries    = 3
 )
 
 // Config chooses the tools, and bounds them.
@@ -59,22 +61,66 @@ func Tools(c Config, endpoint *llm.Endpoint) []tool.Tool {
 func (s *service) call(ctx context.Context, name string, timeout time.Duration, request, answer any) error {
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	err := s.endpoint.Call(limited, "v1/tools/"+name, request, answer, maxAnswerSize)
-	failure, failed := errors.AsType[*event.Failure](err)
-	if !failed {
-		if err != nil && ctx.Err() == nil {
-			return tool.Errorf("WebError", llm.CodeTimeout, "the %s took more than %s; try again, or do without", name, timeout)
-		}
-		return err
+	err := s.send(limited, name, request, answer)
+	if failure, failed := errors.AsType[*event.Failure](err); failed && ctx.Err() == nil {
+		return explain(name, failure)
 	}
-	message, _, _ := strings.Cut(failure.Message, "; check the model's") // No model takes part.
-	if failure.Status == http.StatusNotFound || failure.Status == http.StatusMethodNotAllowed {
-		message += fmt.Sprintf("; if that server has no web %s, the user can set DEEPSEEK_SEARCH_BASE_URL to one that has", name)
+	if err != nil && ctx.Err() == nil {
+		return tool.Errorf("WebError", llm.CodeTimeout, "the %s took more than %s; try again, or do without", name, timeout)
 	}
-	return tool.Errorf("WebError", failure.Code, "the %s failed: %s", name, message)
+	return cmp.Or(ctx.Err(), err)
 }
 
-// billed returns the result of a call for which some requests succeeded.
+// send retries while the API is busy or down, but briefly, as the model can do without.
+func (s *service) send(ctx context.Context, name string, request, answer any) error {
+	backoff := llm.Backoff{Policy: llm.DefaultRetry()}
+	backoff.Policy.MaxRetries, backoff.Policy.Patience = maxRetries, 0
+	for {
+		err := s.endpoint.Call(ctx, "v1/tools/"+name, request, answer, maxAnswerSize)
+		failure, failed := errors.AsType[*event.Failure](err)
+		if !failed || !llm.Outage(failure) {
+			return err
+		}
+		delay, again := backoff.Next(failure)
+		if deadline, _ := ctx.Deadline(); !again || delay > time.Until(deadline) {
+			return err
+		}
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+			return err
+		}
+	}
+}
+
+// explain replaces the advice that a failure has for a model's requests.
+func explain(name string, failure *event.Failure) error {
+	said := failure.Message
+	if at := strings.LastIndex(said, "; "); at >= 0 {
+		said = said[:at]
+	}
+	notFound := failure.Status == http.StatusNotFound
+	// A server without the tool says no more than the status, or names the path.
+	unserved := failure.Status == http.StatusMethodNotAllowed ||
+		notFound && (strings.HasSuffix(said, "404: Not Found") || strings.HasSuffix(said, "404 page not found") || strings.Contains(said, "/v1/tools/"))
+
+	code, message := failure.Code, failure.Message
+	switch {
+	case unserved, notFound && name == "search":
+		message = fmt.Sprintf("%s; if that server has no web %s, the user can set DEEPSEEK_SEARCH_BASE_URL to one that has", said, name)
+	case notFound:
+		message = "the page is missing, blocks fetching, or has no text that can be read; check the URL, or try another source"
+	case failure.Status == http.StatusForbidden && name == "fetch":
+		code, message = llm.CodeInvalidRequest, said+"; this page may not be fetched, so try another source"
+	case llm.Outage(failure):
+		message = said + "; try again later, or do without"
+	case strings.HasSuffix(message, "check the model's name and settings"): // No model takes part.
+		message = said
+	}
+	return tool.Errorf("WebError", code, "the %s failed: %s", name, message)
+}
+
+// billed returns the result of a call for which some requests found something. The others are free.
 func billed(requests int, text string) tool.Result {
 	const usdEach = 0.75 / 1000
 	result := tool.Text(text)
