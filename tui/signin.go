@@ -27,7 +27,7 @@ func (t *terminal) signIn(endpoint *llm.Endpoint, next destination) tea.Cmd {
 	t.prompt = &keyPrompt{endpoint: endpoint, next: next, try: func(key string) verdict {
 		ctx, cancel := context.WithTimeout(t.ctx, 10*time.Second)
 		defer cancel()
-		refused, err := endpoint.Try(ctx, key)
+		_, refused, err := endpoint.Try(ctx, key)
 		return verdict{key, refused, err}
 	}}
 	t.prompt.width = t.window.size.Width

@@ -84,7 +84,7 @@ func (r refusal) concede(failure *event.Failure) concessions {
 // tokens answers a server that takes some text for one of its model's special tokens.
 func (r refusal) tokens() concessions {
 	const (
-		most   = 64 // each costs a pass over every later request
+		most   = 64                           // each costs a pass over every later request
 		barred = `<[|｜][^<>\s"\\]{1,64}[|｜]>` // as most special tokens are written
 		anyTag = `<[^<>\s"\\]{2,64}>`
 	)

@@ -111,7 +111,8 @@ func (d *doctor) checkConfig(ctx context.Context) (findings []finding) {
 
 func (d *doctor) checkAccount(ctx context.Context) []finding {
 	choice, _ := d.agent.Model()
-	endpoint := d.engine.Routes[choice.Provider].Endpoint
+	route := d.engine.Routes[choice.Provider]
+	endpoint := route.Endpoint
 	signIn := fmt.Sprintf("Run %s and paste a key, or export one", d.program)
 	key, keyFinding := "", passed("key", "none is set, and this endpoint needs none")
 	if err := endpoint.Check(); err != nil {
@@ -121,7 +122,7 @@ func (d *doctor) checkAccount(ctx context.Context) []finding {
 			keyFinding.Detail = "from " + d.profile.KeySource(key)
 		}
 	}
-	reached, refused := checkEndpoint(ctx, endpoint, key, choice.Model)
+	reached, refused := checkEndpoint(ctx, route, key, choice.Model)
 	switch {
 	case refused && key != "":
 		keyFinding = failed("key", fmt.Errorf("%s refused the key %s", endpoint.Origin(), keyFinding.Detail), "Replace it there with a key for this endpoint")
@@ -131,17 +132,20 @@ func (d *doctor) checkAccount(ctx context.Context) []finding {
 	return []finding{keyFinding, reached}
 }
 
-func checkEndpoint(ctx context.Context, endpoint *llm.Endpoint, key, model string) (f finding, keyRefused bool) {
+func checkEndpoint(ctx context.Context, route *llm.Route, key, model string) (f finding, keyRefused bool) {
 	const fix = "Check the network and any proxy, and the URL in DEEPSEEK_BASE_URL or the route's baseURL"
+	endpoint := route.Endpoint
 	if !strings.HasPrefix(endpoint.Origin(), "http") {
 		return passed("endpoint", "the model is scripted"), false
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
 	began := time.Now()
-	refused, err := endpoint.Try(ctx, key)
+	listed, refused, err := endpoint.Try(ctx, key)
 	failure, answered := errors.AsType[*event.Failure](err)
 	switch {
+	case len(listed) > 0 && !lists(listed, model) && !lists(listed, route.Successors[model]):
+		return unlistedModel(endpoint, model, listed), false
 	case err == nil || refused:
 		return passed("endpoint", fmt.Sprintf("%s answered in %d ms; the model is %s", endpoint.Origin(), time.Since(began).Milliseconds(), model)), refused
 	case answered && (failure.Status == http.StatusNotFound || failure.Status == http.StatusMethodNotAllowed):
@@ -153,6 +157,26 @@ func checkEndpoint(ctx context.Context, endpoint *llm.Endpoint, key, model strin
 		err = fmt.Errorf("%s did not answer within %v", endpoint.Origin(), probeTime)
 	}
 	return failed("endpoint", err, fix), false
+}
+
+// lists reports whether a model is among those that a server lists, as it is or
+// with a tag: Ollama adds :latest, and OpenRouter takes variants such as :nitro.
+func lists(listed []string, model string) bool {
+	untagged, _, _ := strings.Cut(model, ":")
+	return model != "" && slices.ContainsFunc(listed, func(id string) bool {
+		prefix, wildcard := strings.CutSuffix(id, "*")
+		return id == model || id == model+":latest" || id == untagged || wildcard && strings.HasPrefix(model, prefix)
+	})
+}
+
+func unlistedModel(endpoint *llm.Endpoint, model string, listed []string) finding {
+	const longest = 300
+	err := fmt.Errorf("%s does not list the model %s; it has %s", endpoint.Origin(), model, text.Brief(strings.Join(listed, ", "), longest))
+	f := failed("endpoint", err, "Name one of those in agent-default-model, or with /model")
+	if len(listed) == 1 { // A server with one model, such as llama.cpp, may answer to any name.
+		f.Status = statusWarn
+	}
+	return f
 }
 
 func (d *doctor) checkServers(ctx context.Context) (findings []finding) {
