@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,9 +37,14 @@ func Parse(source string) (*Document, error) {
 		return nil, text.Locate(source, err)
 	}
 	root, _ := tree.(object)
-	if err := visit(root, 0, func(node object) error { return cmp.Or(checkType(node), doc.notePattern(node)) }); err != nil {
+	err := visit(root, 0, func(node object) error {
+		normalize(node)
+		return cmp.Or(checkType(node), doc.notePattern(node))
+	})
+	if err != nil {
 		return nil, err
 	}
+	fault := misshapen(root, aSchema, "") // Found now, as the graph rewrites references.
 	refs := newGraph(root)
 	if err := visit(root, 0, refs.checkProgress); err != nil {
 		return nil, err
@@ -54,12 +58,18 @@ func Parse(source string) (*Document, error) {
 	if root["type"] == nil {
 		doc.JSON = slices.Concat(jsontext.Value(`{"type":"object",`), doc.JSON[1:])
 	}
-	_, err := doc.compile(nil)
-	return doc, err
+	if _, err := doc.compile(nil); err != nil {
+		return nil, fmt.Errorf("it is not a JSON Schema: %w", cmp.Or(fault, err))
+	}
+	return doc, nil
 }
 
-// Violations lists every way in which a decoded JSON value breaks the schema.
-func (d *Document) Violations(value any) []string {
+// Violations lists every way in which some JSON breaks the schema.
+func (d *Document) Violations(data string) []string {
+	value, err := decode([]byte(data))
+	if err != nil {
+		return []string{err.Error()}
+	}
 	checker, err := d.compile(leaves(nil, value))
 	if err != nil {
 		return []string{err.Error()}
@@ -84,40 +94,30 @@ func (d *Document) apart(node object) (fails func(any) bool) {
 			return isString && !matched
 		}
 	}
-	if step, _ := node["multipleOf"].(float64); step > 0 {
-		delete(node, "multipleOf")
-		node[ownCheck] = fmt.Sprint("is not a multiple of ", step)
-		return func(value any) bool {
-			n, isNumber := value.(float64)
-			return isNumber && !new(big.Rat).Quo(decimal(n), decimal(step)).IsInt()
-		}
-	}
-	return nil
-}
-
-// decimal returns the number that was written, rather than the nearest float.
-func decimal(n float64) *big.Rat {
-	exact, _ := new(big.Rat).SetString(fmt.Sprint(n))
-	return exact
+	return numberApart(node)
 }
 
 // compile builds a checker that is exact for values made of the given leaves.
 // The library has no hooks, so a keyword that is checked apart becomes a ban on
 // the leaves that fail it.
 func (d *Document) compile(candidates []any) (*Checker, error) {
-	var root object
-	if err := json.Unmarshal(d.JSON, &root); err != nil {
+	tree, err := decode(d.JSON)
+	if err != nil {
 		return nil, err
 	}
+	root, _ := tree.(object)
 	draft, _ := root["$schema"].(string)
 	delete(root, "$schema")
 	if strings.Contains(draft, "draft-0") {
 		root["$schema"] = "http://json-schema.org/draft-07/schema#"
 	}
-	err := visit(root, 0, func(node object) error {
+	enums := exactEnums{}
+	err = visit(root, 0, func(node object) error {
+		normalize(node)
+		enums.take(node)
 		for fails := d.apart(node); fails != nil; fails = d.apart(node) {
 			if failing := slices.DeleteFunc(slices.Clone(candidates), func(v any) bool { return !fails(v) }); len(failing) > 0 {
-				demand(node, object{"not": object{"enum": failing}})
+				demand(node, object{"not": enums.of(failing)})
 			}
 		}
 		checkTagsFirst(node)
@@ -126,9 +126,14 @@ func (d *Document) compile(candidates []any) (*Checker, error) {
 	encoded, encodeErr := json.Marshal(root)
 	var parsed jsonschema.Schema
 	if err = errors.Join(err, encodeErr, parsed.UnmarshalJSON(encoded)); err != nil {
-		return nil, fmt.Errorf("it is not a JSON Schema: %w", err)
+		return nil, err
 	}
-	return Compile(&parsed)
+	enums.define(&parsed)
+	checker, err := Compile(&parsed)
+	if err != nil {
+		return nil, errors.New(strings.ReplaceAll(err.Error(), "jsonschema.Schema: ", ""))
+	}
+	return checker, nil
 }
 
 func demand(node, also object) {
@@ -165,8 +170,8 @@ func (d *Document) notePattern(node object) error {
 	if err == nil {
 		compiled.MatchTimeout, d.patterns[pattern] = time.Second, compiled
 	}
-	if simpleErr == nil {
+	if simpleErr == nil || err == nil {
 		return nil
 	}
-	return err
+	return fmt.Errorf("a pattern cannot be used: %s", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 }

@@ -99,10 +99,7 @@ func describe(s *jsonschema.Schema, value any, path string, err error) string {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
-	problem := err.Error()
-	if wording, ok := s.Extra[ownCheck]; ok && strings.HasPrefix(problem, "not:") {
-		problem = fmt.Sprintf("%#v %s", value, wording)
-	}
+	problem := reword(s, value, err.Error())
 	if path != "" {
 		problem = fmt.Sprintf("%q: %s", path, problem)
 	}

@@ -4,8 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/deepseek/deepseek/core/schema"
 )
 
@@ -43,11 +41,10 @@ func TestViolations(t *testing.T) {
 		{lookahead, `{"pattern": "xno"}`, []string{`"pattern": "xno" does not match ^(?!x)`}},
 	} {
 		doc, err := schema.Parse(tt.schema)
-		var value any
-		if err != nil || json.Unmarshal([]byte(tt.value), &value) != nil || !strings.Contains(string(doc.JSON), `"type":"object"`) {
+		if err != nil || !strings.Contains(string(doc.JSON), `"type":"object"`) {
 			t.Fatalf("%s: %v", tt.schema, err)
 		}
-		got := doc.Violations(value)
+		got := doc.Violations(tt.value)
 		for i := range max(len(got), len(tt.want)) {
 			if len(got) != len(tt.want) || !strings.HasPrefix(got[i], tt.want[i]) {
 				t.Errorf("%s: got %q, want %q", tt.value, got, tt.want)

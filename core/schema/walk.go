@@ -27,12 +27,11 @@ func children(value any) []any {
 	node, _ := value.(object)
 	found, _ := value.([]any)
 	for keyword, child := range node {
-		switch keyword {
-		case "properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies":
+		switch shapeOf(keyword) {
+		case namedSchemas:
 			named, _ := child.(object)
 			found = slices.AppendSeq(found, maps.Values(named))
-		case "items", "prefixItems", "additionalItems", "unevaluatedItems", "contains", "additionalProperties", "unevaluatedProperties",
-			"propertyNames", "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
+		case aSchema, aSchemaList:
 			found = append(found, child)
 		}
 	}
@@ -44,7 +43,7 @@ func checkType(node object) error {
 	known := []any{"object", "array", "string", "number", "integer", "boolean", "null"}
 	for _, name := range leaves(nil, node["type"]) {
 		if !slices.Contains(known, name) {
-			return fmt.Errorf("%q is not a JSON Schema type; use one of %v", name, known)
+			return fmt.Errorf("%q is not a JSON Schema type; use one of %v", fmt.Sprint(name), known)
 		}
 	}
 	return nil
@@ -53,7 +52,7 @@ func checkType(node object) error {
 // leaves appends every string and number in a decoded JSON value, member names included.
 func leaves(found []any, value any) []any {
 	switch value := value.(type) {
-	case string, float64:
+	case string, float64, int64, uint64:
 		found = append(found, value)
 	case []any:
 		for _, element := range value {

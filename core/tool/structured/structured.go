@@ -24,7 +24,8 @@ func Feature(doc *schema.Document) core.Feature {
 		Run: func(_ context.Context, call *tool.Call) (tool.Result, error) {
 			result := tool.Text("Structured output recorded.")
 			result.Final = true
-			return result, tool.Validate(call.Arguments, doc.Violations)
+			// The arguments are checked as text, since decoding them rounds long integers.
+			return result, tool.Validate(call.Arguments, func(any) []string { return doc.Violations(tool.Compact(call.Arguments)) })
 		},
 	}
 	return func(*core.Agent) core.Parts {
