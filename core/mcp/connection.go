@@ -43,7 +43,7 @@ type connection struct {
 
 // A link carries a connection's messages until the context that it was made with ends.
 type link struct {
-	sdk.Transport
+	*tap
 	// finish waits for it to end, and returns why if it knows better than the protocol does.
 	finish func() error
 }
@@ -86,7 +86,7 @@ func (c *client) serve(ctx context.Context, conn *connection, version string) er
 	greeting, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not answer in %v", limit))
 	defer cancel()
 	spare := context.AfterFunc(greeting, sever)
-	err = conn.handshake(linked, l, version)
+	err = conn.handshake(linked, l.tap, version)
 	if !spare() {
 		err = context.Cause(greeting)
 	} else if err == nil {
@@ -113,16 +113,8 @@ func (conn *connection) handshake(ctx context.Context, transport sdk.Transport, 
 	if offers := conn.session.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
 		return nil
 	}
-	for remote, err := range conn.session.Tools(ctx, nil) {
-		if err != nil {
-			return err
-		}
-		conn.tools = append(conn.tools, remote)
-		if len(conn.tools) > maxTools {
-			return fmt.Errorf("it offers more tools than the limit of %d", maxTools)
-		}
-	}
-	return nil
+	conn.tools, err = listTools(ctx, conn.session)
+	return err
 }
 
 // await returns nil once the connection can be used.
@@ -156,7 +148,7 @@ func (conn *connection) call(ctx context.Context, params *sdk.CallToolParams) (*
 	go func() {
 		defer crash.Guard()
 		var err error
-		result, err = conn.session.CallTool(ctx, params)
+		result, err = callTool(ctx, conn.session, params)
 		done <- err
 	}()
 	select {

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -56,17 +57,20 @@ func (c *client) dial(ctx context.Context, _ io.Writer) (link, error) {
 			return socket, err
 		},
 	}
-	return link{&sdk.StreamableClientTransport{
-		Endpoint: c.URL, HTTPClient: &http.Client{Transport: &courier{sockets, origin, c.Headers}},
+	tapped := &tap{}
+	tapped.Transport = &sdk.StreamableClientTransport{
+		Endpoint: c.URL, HTTPClient: &http.Client{Transport: &courier{sockets, origin, c.Headers, &tapped.version}},
 		DisableStandaloneSSE: true, // It brings only news that a session ignores.
-	}, func() error { return nil }}, nil
+	}
+	return link{tapped, func() error { return nil }}, nil
 }
 
-// A courier adds the configured headers, and takes requests to one origin only.
+// A courier adds the protocol's version and the configured headers, and takes requests to one origin only.
 type courier struct {
 	next    http.RoundTripper
 	origin  *url.URL
 	headers map[string]string
+	version *atomic.Pointer[string]
 }
 
 func (c *courier) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -77,6 +81,9 @@ func (c *courier) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, fmt.Errorf("it redirects to %s://%s, another origin; if you trust that, put it in the server's url", to.Scheme, to.Host)
 	}
 	request = request.Clone(request.Context())
+	if version := c.version.Load(); version != nil {
+		request.Header.Set("Mcp-Protocol-Version", *version)
+	}
 	for name, value := range c.headers {
 		request.Header.Set(name, value)
 	}

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/deepseek/deepseek/core/attachment"
@@ -48,8 +47,8 @@ func convert(result *sdk.CallToolResult, store *attachment.Store, sighted bool) 
 // restates reports whether text says all that structured content does. Servers
 // send both, and wrap a value that is not an object in one with a single member.
 func restates(line string, data any) bool {
-	var decoded any
-	if json.Unmarshal([]byte(line), &decoded) != nil {
+	decoded, err := decode([]byte(line))
+	if err != nil {
 		decoded = line
 	}
 	if object, ok := data.(map[string]any); ok && len(object) == 1 {

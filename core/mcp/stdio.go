@@ -54,7 +54,7 @@ func (c *client) spawn(ctx context.Context, log io.Writer) (link, error) {
 		_, _ = stdin.Close(), stdout.Close() // A pipe closes without fail.
 		done <- err
 	}()
-	return link{&sdk.IOTransport{Reader: replies, Writer: requests}, func() error {
+	return link{&tap{Transport: &sdk.IOTransport{Reader: replies, Writer: requests}}, func() error {
 		_, _ = requests.Close(), replies.Close()
 		return <-done
 	}}, nil

@@ -65,7 +65,8 @@ func Feature(config Config) core.Feature {
 				return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
 					if config.watches(call.Name) {
 						arguments := jsontext.Value(call.Arguments)
-						_ = arguments.Canonicalize() // Invalid ones are compared as they are.
+						// Long ids keep their digits, and invalid arguments are compared as they are.
+						_ = arguments.Canonicalize(jsontext.CanonicalizeRawInts(false))
 						if n := calls.add(call.Name + string(arguments)); slices.Contains(config.RemindAt, n) {
 							remind(a, call.Name, n)
 						}
