@@ -166,7 +166,7 @@ func newBuilder(p *Profile) *builder {
 		Model:       core.Choice{Provider: officialRoute, Model: defaultModel},
 		Permissions: core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Never},
 		Sandbox:     sandbox.Config{UserHome: p.userHome, Home: p.home, Disabled: true},
-		ToolOrder:   []string{"bash", "pwsh", "read", "write", "edit", "glob", "grep"},
+		ToolOrder:   []string{"bash", "pwsh", "read", "write", "edit", "apply_patch", "glob", "grep"},
 		MaxParallel: 10,
 	}
 	for _, name := range []string{credentialsName, dotenvName, historyName, "mcp-auth"} {

@@ -16,27 +16,40 @@ import (
 //
 // A file with several hard links is rewritten in place, as a rename would part them.
 func Replace(dir *os.Root, name string, data []byte, perm fs.FileMode) error {
+	_, err := replace(dir, name, data, perm, true)
+	return err
+}
+
+// ReplaceAlone is [Replace] for this one name: the file's other hard links keep
+// the old content. It reports whether there were any.
+func ReplaceAlone(dir *os.Root, name string, data []byte, perm fs.FileMode) (hadLinks bool, err error) {
+	return replace(dir, name, data, perm, false)
+}
+
+func replace(dir *os.Root, name string, data []byte, perm fs.FileMode, keepLinks bool) (hadLinks bool, err error) {
 	old, err := dir.Lstat(name)
 	if err != nil || !old.Mode().IsRegular() {
-		return publish(dir, name, data, perm, nil, dir.Rename)
+		return false, publish(dir, name, data, perm, nil, dir.Rename)
 	}
 	// A rename would succeed even on a file that its owner made read-only.
 	file, err := dir.OpenFile(name, os.O_WRONLY, 0)
 	if err != nil {
-		return err
+		return false, err
 	}
-	if opened, err := file.Stat(); err == nil && os.SameFile(old, opened) && hardLinked(old) {
+	opened, err := file.Stat()
+	hadLinks = err == nil && os.SameFile(old, opened) && hardLinked(old)
+	if hadLinks && keepLinks {
 		// Growing comes first, so that a full disk leaves the old content whole.
 		if _, err := file.WriteAt(data[min(opened.Size(), int64(len(data))):], opened.Size()); err != nil {
-			return errors.Join(err, file.Truncate(opened.Size()), file.Close())
+			return true, errors.Join(err, file.Truncate(opened.Size()), file.Close())
 		}
-		return fill(file, data)
+		return true, fill(file, data)
 	}
 	imitate := likeness(file, old)
 	if err := file.Close(); err != nil {
-		return err
+		return hadLinks, err
 	}
-	return publish(dir, name, data, 0o600, imitate, dir.Rename)
+	return hadLinks, publish(dir, name, data, 0o600, imitate, dir.Rename)
 }
 
 // Create is [Replace] for a file that must be new: it fails with [fs.ErrExist]

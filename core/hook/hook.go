@@ -118,6 +118,8 @@ func (r *runner) around(next tool.Runner) tool.Runner {
 			call.Arguments = string(before.input)
 			before.context = append(before.context, fmt.Sprintf("A hook changed the arguments of the %s call %s to %s", call.Name, call.ID, call.Arguments))
 		}
+		edits := r.editsOf(call)
+		before.merge(r.fireForEach(ctx, preToolUse, edits, fields))
 		r.pass(before)
 		if err := cmp.Or(ctx.Err(), r.clear(ctx, call, before)); err != nil {
 			return tool.Result{}, err
@@ -130,6 +132,7 @@ func (r *runner) around(next tool.Runner) tool.Runner {
 		}
 		fields["tool_response"] = response
 		after := r.fire(ctx, postToolUse, names, fields)
+		after.merge(r.fireForEach(ctx, postToolUse, edits, fields))
 		if after.decision == deny {
 			after.context = append(after.context, fmt.Sprintf("The %s call %s has run, but a hook objects: %s", call.Name, call.ID, after.reason))
 			result.Final = false

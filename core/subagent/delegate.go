@@ -119,6 +119,9 @@ func (d *delegator) child(label string, background bool) core.Child {
 
 func (d *delegator) filter(name string) bool {
 	denied := slices.ContainsFunc(d.Deny, func(written string) bool { return text.Alike(written, name) })
+	if name == "apply_patch" && !slices.Contains(d.Allow, name) { // It does the work of these two.
+		return !denied && d.filter("edit") && d.filter("write")
+	}
 	return !denied && (d.Allow == nil || slices.Contains(d.Allow, name))
 }
 

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -15,10 +16,13 @@ import (
 type change []diffLine
 
 type diffLine struct {
-	sign    string // "+", "-", " " for context, or empty between hunks
+	sign    string // "+", "-", " " for context, heading, or empty between hunks
 	number  int    // zero if its place is unknown
 	content string
 }
+
+// heading marks the name of a file, where a change has several.
+const heading = "▸"
 
 // Diff returns the lines of some changes, numbered where their place is known.
 func Diff(diffs []event.Diff) []string {
@@ -31,13 +35,17 @@ func Diff(diffs []event.Diff) []string {
 
 func compare(diffs []event.Diff) (c change) {
 	const contextLines = 2
-	for _, d := range diffs {
+	several := slices.ContainsFunc(diffs, func(d event.Diff) bool { return d.Path != diffs[0].Path })
+	for i, d := range diffs {
+		if several && (i == 0 || d.Path != diffs[i-1].Path) {
+			c = append(c, diffLine{sign: heading, content: d.Path})
+		}
 		unified, err := udiff.ToUnifiedDiff("", "", d.OldText, udiff.Lines(d.OldText, d.NewText), contextLines)
 		if err != nil {
 			continue
 		}
 		for _, hunk := range unified.Hunks {
-			if len(c) > 0 {
+			if len(c) > 0 && c[len(c)-1].sign != heading {
 				c = append(c, diffLine{content: "⋮"})
 			}
 			c = append(c, hunkLines(hunk, d.Line)...)
@@ -74,6 +82,8 @@ func (l diffLine) style() theme.Style {
 		return theme.Good
 	case "-":
 		return theme.Bad
+	case heading:
+		return theme.Plain
 	}
 	return theme.Faint
 }
@@ -112,7 +122,7 @@ func (c change) folded(width int) (rows []string) {
 	shown := 0
 	for _, line := range c {
 		changed := line.sign == "+" || line.sign == "-"
-		if shown == maxLines || len(rows) >= maxRows || !changed && len(c) > maxLines {
+		if shown == maxLines || len(rows) >= maxRows || !changed && line.sign != heading && len(c) > maxLines {
 			continue
 		}
 		shown++

@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -15,7 +13,6 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/deepseek/deepseek/core/atomicfile"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/text"
@@ -25,99 +22,61 @@ import (
 // maxFileSize bounds a file that is changed, since it is held in memory.
 const maxFileSize = 256 << 20
 
-// The verbs of a change.
-const (
-	writing   = "write" // creates or replaces
-	editing   = "edit"
-	creating  = "create" // never replaces
-	modifying = "modify" // as editing, for a tool that cannot escalate
-)
-
-// A change is one write or edit, from its permission to its new content.
+// A change is one file in memory: as it was found, and as a call means to leave it.
 type change struct {
 	target
+	verb  string // for errors, as in "cannot edit"
 	files *Files
-	verb  string
-	dir   *os.Root
+	scope *sandbox.Scope
 	held  buffer
+	// linked is set if any of the call's names for the file is a symbolic link to it.
+	linked bool
 
-	exists bool
-	old    string            // without any byte order mark
-	mark   string            // the mark of a UTF-8 file that has one
+	before, after state
+	sight         sight
+	diffs         []event.Diff
+	unlinked      bool // storing it parted it from its other hard links
+}
+
+// A state is a file's content, or its absence.
+type state struct {
+	exists  bool
+	content string
+	perm    fs.FileMode // 0 for a new file's usual mode
+	format
+}
+
+// A format is what decoding took out of a file, so that encoding can put it back.
+type format struct {
+	binary bool              // the content is the file's bytes, which can be moved but not edited
+	mark   string            // the byte order mark of a UTF-8 file that has one
 	utf16  encoding.Encoding // nil for any other file
-	bareCR bool              // its lines end in CR, for which old has LF
+	bareCR bool              // its lines end in CR, for which the content has LF
 }
 
-// A plan returns the edits to make to what a change has loaded.
-type plan func(*change) ([]udiff.Edit, error)
+// A sight is how well the agent knows a file.
+type sight int
 
-// apply gets leave to change a file, and changes it.
-func (f *Files) apply(ctx context.Context, call *tool.Call, verb, path string, escalation tool.Escalation, view tool.View, plan plan) (*change, event.Meta, error) {
-	t, err := locate(call, path)
-	if err != nil {
-		return nil, event.Meta{}, err
-	}
-	t.escalable = (verb == writing || verb == editing) && call.Grantable(tool.Grant(sandbox.FullAccess))
-	view.Subject = t.resolved // The person must see where a link leads,
-	if escalation.Permissions != "" {
-		view.Diffs = f.preview(ctx, call, verb, t, plan, view.Diffs) // and what would really happen there.
-	}
-	scope, err := call.Escalate(ctx, escalation, view, call.Dir)
-	if err != nil {
-		return nil, event.Meta{}, err
-	}
-	c, mayCreate := &change{target: t, files: f, verb: verb}, verb == writing || verb == creating
-	if err = scope.CheckWrite(t.resolved); err == nil {
-		err = c.open(ctx, scope, call.Buffers, mayCreate)
-	}
-	if c.dir != nil {
-		defer c.dir.Close()
-	}
-	if err != nil && (!mayCreate || c.dir == nil || !errors.Is(err, fs.ErrNotExist)) {
-		return nil, event.Meta{}, t.fail(c.verb, err)
-	}
-	edits, err := plan(c)
-	if err == nil {
-		err = c.checkMarkers(edits)
-	}
-	if err != nil {
-		return nil, event.Meta{}, err
-	}
-	meta, err := c.commit(ctx, edits)
-	return c, meta, err
-}
+const (
+	unseen   sight = iota
+	outdated       // it has changed since the agent last read or wrote it
+	current
+)
 
-// preview returns the whole of a change to an existing file, or else fallback.
-func (f *Files) preview(ctx context.Context, call *tool.Call, verb string, t target, plan plan, fallback []event.Diff) []event.Diff {
-	c := &change{target: t, files: f, verb: verb}
-	err := c.open(ctx, call.Scope, call.Buffers, false)
-	if c.dir != nil {
-		defer c.dir.Close()
-	}
-	if err != nil {
-		return fallback
-	}
-	edits, err := plan(c)
-	content, applyErr := c.result(edits)
-	if err != nil || applyErr != nil {
-		return fallback
-	}
-	return []event.Diff{{Path: t.resolved, Line: 1, OldText: c.old, NewText: content}}
-}
-
-func (c *change) open(ctx context.Context, scope *sandbox.Scope, editor tool.Buffers, create bool) (err error) {
-	if c.dir, err = scope.OpenParent(c.resolved, create); err != nil {
-		return err
-	}
-	file, info, err := sandbox.OpenRegular(c.dir, filepath.Base(c.resolved))
+// load finds the file as it is now. It is no error if there is none.
+func (c *change) load(ctx context.Context, editor tool.Buffers) error {
+	file, info, err := c.scope.Open(c.resolved)
 	if err == nil {
 		defer file.Close()
+		c.before.perm = info.Mode().Perm()
 	}
-	switch c.held = bufferOf(ctx, editor, c.resolved, file, err); {
-	case c.verb == creating && (c.held.loaded || !errors.Is(err, fs.ErrNotExist)):
-		return fsError("FS_ALREADY_EXISTS", "File already exists at: %s. create never overwrites; use str_replace, or delete it first", c.path)
+	c.held = bufferOf(ctx, editor, c.resolved, file, err)
+	switch {
 	case c.held.loaded:
-		return c.load(strings.NewReader(c.held.content), int64(len(c.held.content)), c.held.version())
+		return c.take(strings.NewReader(c.held.content), int64(len(c.held.content)), c.held.version())
+	case errors.Is(err, fs.ErrNotExist):
+		c.sight = current
+		return nil
 	case err != nil:
 		return err
 	}
@@ -125,128 +84,139 @@ func (c *change) open(ctx context.Context, scope *sandbox.Scope, editor tool.Buf
 	if err != nil {
 		return err
 	}
-	return c.load(content, info.Size(), version)
+	return c.take(content, info.Size(), version)
 }
 
-func (c *change) load(source io.Reader, size int64, version any) error {
-	switch seen, ok := c.files.seen.Load(c.resolved); {
-	case size > maxFileSize:
-		return fsError("FS_TOO_LARGE", "%q is larger than the limit of %s; change it with a command", c.path, text.Size(maxFileSize))
-	case !c.files.ReadFirst:
-	case !ok && c.verb == writing:
-		return fsError("FS_NOT_OBSERVED", "cannot overwrite existing %q without reading it first; read it, then try again", c.path)
-	case !ok:
-		return fsError("FS_NOT_OBSERVED", "edit requires reading %q first; read it, then try again", c.path)
-	case seen != version:
-		return c.stale()
+func (c *change) take(source io.Reader, size int64, version any) error {
+	if size > maxFileSize {
+		return c.tooLarge("is larger than")
 	}
-
 	raw := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 	if _, err := raw.ReadFrom(source); err != nil {
 		return err
 	}
-	c.exists = true
-	return c.decode(raw.Bytes())
+	c.before.exists = true
+	c.before.content, c.before.format = decode(raw.Bytes())
+	c.after = c.before
+
+	switch seen, ok := c.files.seen.Load(c.resolved); {
+	case !c.files.ReadFirst || seen == version:
+		c.sight = current
+	case ok:
+		c.sight = outdated
+	}
+	return nil
+}
+
+func (c *change) tooLarge(how string) error {
+	return fsError("FS_TOO_LARGE", "%q %s the limit of %s; change it with a command", c.path, how, text.Size(maxFileSize))
+}
+
+// decode takes as text only what encode can write back byte for byte.
+func decode(raw []byte) (content string, f format) {
+	decoded := raw
+	switch {
+	case bytes.HasPrefix(raw, []byte(text.BOM)):
+		f.mark, decoded = text.BOM, raw[len(text.BOM):]
+	case bytes.HasPrefix(raw, []byte("\xff\xfe")):
+		f.utf16 = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+	case bytes.HasPrefix(raw, []byte("\xfe\xff")):
+		f.utf16 = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+	}
+	lossless := true
+	if f.utf16 != nil {
+		decoded, _ = f.utf16.NewDecoder().Bytes(raw) // A failure shows in the comparison.
+		again, err := f.encode(string(decoded))
+		lossless = err == nil && bytes.Equal(again, raw)
+	}
+	if !lossless || isBinary(decoded) {
+		return string(raw), format{binary: true}
+	}
+	content = string(decoded)
+	f.bareCR = strings.Contains(content, "\r") && !strings.Contains(content, "\n")
+	if f.bareCR {
+		content = text.Newlines(content)
+	}
+	return content, f
+}
+
+func (f format) encode(content string) ([]byte, error) {
+	if f.bareCR {
+		content = withEnding(content, "\r")
+	}
+	if f.utf16 != nil {
+		return f.utf16.NewEncoder().Bytes([]byte(content))
+	}
+	return append([]byte(f.mark), content...), nil
+}
+
+// needFile returns an error unless there is a file.
+func (c *change) needFile() error {
+	if !c.after.exists {
+		return c.fail(c.verb, fs.ErrNotExist)
+	}
+	return nil
+}
+
+// needText returns an error unless there is a file that can be edited.
+func (c *change) needText() error {
+	if c.after.binary {
+		return c.fail(c.verb, errBinary)
+	}
+	return c.needFile()
+}
+
+// needSight is for a change that the file's content does not vouch for. It returns an error unless
+// the agent has seen the file as it now is. The action goes before its name, as in "overwrite existing".
+func (c *change) needSight(action string) error {
+	switch c.sight {
+	case current:
+		return nil
+	case outdated:
+		return c.stale()
+	default:
+		return fsError("FS_NOT_OBSERVED", "cannot %s %q without reading it first; read it, then try again", action, c.path)
+	}
 }
 
 func (c *change) stale() error {
-	return fsError("FS_STALE_VERSION", "cannot %s %q: file changed since it was read; read it again, then try again", c.verb, c.path)
+	return fsError("FS_STALE_VERSION", "cannot %s %q: file changed since it was read; read it again, then try again",
+		c.verb, c.path)
 }
 
-// decode accepts only what it can write back byte for byte.
-func (c *change) decode(raw []byte) error {
-	switch {
-	case bytes.HasPrefix(raw, []byte(text.BOM)):
-		c.mark, raw = text.BOM, raw[len(text.BOM):]
-	case bytes.HasPrefix(raw, []byte("\xff\xfe")):
-		c.utf16 = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case bytes.HasPrefix(raw, []byte("\xfe\xff")):
-		c.utf16 = unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	}
-	decoded := raw
-	if c.utf16 != nil {
-		decoded, _ = c.utf16.NewDecoder().Bytes(raw) // A failure shows in the comparison.
-		if again, err := c.encode(string(decoded)); err != nil || !bytes.Equal(again, raw) {
-			return errBinary
-		}
-	}
-	if c.old = string(decoded); isBinary(decoded) {
-		return errBinary
-	}
-	if c.bareCR = strings.Contains(c.old, "\r") && !strings.Contains(c.old, "\n"); c.bareCR {
-		c.old = text.Newlines(c.old)
-	}
-	return nil
-}
-
-func (c *change) encode(content string) ([]byte, error) {
-	if c.bareCR {
-		content = withEnding(content, "\r")
-	}
-	if c.utf16 != nil {
-		return c.utf16.NewEncoder().Bytes([]byte(content))
-	}
-	return append([]byte(c.mark), content...), nil
-}
-
-// result returns the content as edits leave it.
-func (c *change) result(edits []udiff.Edit) (string, error) {
-	size := int64(len(c.old))
+// edit applies edits to the content in memory.
+func (c *change) edit(edits []udiff.Edit) error {
+	old := c.after.content
+	size := len(old)
 	for _, edit := range edits {
-		size += int64(len(edit.New) - (edit.End - edit.Start))
-	}
-	if size > maxFileSize {
-		return "", fsError("FS_TOO_LARGE", "%q would grow past the limit of %s; change it with a command", c.path, text.Size(maxFileSize))
-	}
-	return udiff.Apply(c.old, edits)
-}
-
-// commit applies edits to the old content, and stores the result.
-func (c *change) commit(ctx context.Context, edits []udiff.Edit) (event.Meta, error) {
-	content, err := c.result(edits)
-	if err != nil {
-		return event.Meta{}, err
-	}
-	data, err := c.encode(content)
-	if err == nil {
-		err = c.store(ctx, data)
-	}
-	if err != nil {
-		return event.Meta{}, c.fail(c.verb, err)
-	}
-	if !c.exists {
-		return event.Meta{}, nil // The call itself shows all that is new.
-	}
-	return event.Meta{Diffs: diffs(c.path, c.old, edits)}, nil
-}
-
-// store never goes round an editor that refuses.
-func (c *change) store(ctx context.Context, data []byte) error {
-	if c.held.editor != nil {
-		c.held.content = string(data)
-		if err := c.held.editor.WriteText(ctx, c.resolved, c.held.content); err == nil {
-			c.files.seen.Store(c.resolved, c.held.version())
-			return nil
-		} else if !errors.Is(err, errors.ErrUnsupported) {
-			return fmt.Errorf("the editor refused: %w", err)
+		size += len(edit.New) - (edit.End - edit.Start)
+		if size > maxFileSize {
+			return c.tooLarge("would grow past")
 		}
 	}
-	name, store := filepath.Base(c.resolved), atomicfile.Create
-	if c.exists {
-		store = atomicfile.Replace
-	}
-	if err := store(c.dir, name, data, 0o666); errors.Is(err, fs.ErrExist) {
-		return c.stale()
-	} else if err != nil {
+	if err := c.checkMarkers(edits); err != nil {
 		return err
 	}
-	if c.held.loaded {
-		c.files.seen.Store(c.resolved, c.held.version())
-	} else if len(data) <= maxDigested {
-		c.files.seen.Store(c.resolved, digest(data))
-	} else if file, info, err := sandbox.OpenRegular(c.dir, name); err == nil {
-		c.files.seen.Store(c.resolved, versionOf(file, info))
-		_ = file.Close()
+	content, err := udiff.Apply(old, edits)
+	if err != nil {
+		return err
 	}
+	c.diffs = append(c.diffs, diffs(c.path, old, edits)...)
+	c.after.content, c.after.exists = content, true
 	return nil
 }
+
+// kind returns what the change comes to, or "" if the file stays as it is.
+func (c *change) kind() string {
+	switch {
+	case c.before == c.after || !c.before.exists && !c.after.exists:
+		return ""
+	case !c.before.exists:
+		return event.FileAdded
+	case !c.after.exists:
+		return event.FileDeleted
+	}
+	return event.FileUpdated
+}
+
+func (c *change) name() string { return filepath.Base(c.resolved) }

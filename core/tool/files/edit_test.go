@@ -12,6 +12,14 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 )
 
+// replacements returns the edits that replace old throughout content.
+func replacements(content, old, with string) (edits []udiff.Edit) {
+	for _, place := range occurrences(withEnding(content, "\n"), replacement{old: old, new: with, everywhere: true}) {
+		edits = append(edits, udiff.Edit{Start: place.Start, End: place.End, New: place.New})
+	}
+	return withEndings(content, edits)
+}
+
 // The matches are those of a regular expression that lets a CR come before each LF.
 func TestReplacementsMatchAcrossLineEndings(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
@@ -25,8 +33,7 @@ func TestReplacementsMatchAcrossLineEndings(t *testing.T) {
 		content, old := generate(20, "a", "b", "\n", "\r\n", "界"), generate(3, "a", "b", "\n")
 		want := regexp.MustCompile(strings.ReplaceAll(old, "\n", "\r?\n")).FindAllStringIndex(content, -1)
 		var got [][]int
-		edits, _ := replacements(content, old, "x")
-		for _, edit := range edits {
+		for _, edit := range replacements(content, old, "x") {
 			got = append(got, []int{edit.Start, edit.End})
 		}
 		if !slices.EqualFunc(got, want, slices.Equal) {
@@ -42,7 +49,7 @@ func TestDiffsAreThoseOfTheWholeFile(t *testing.T) {
 		for range random.IntN(80) {
 			old += []string{"a", "b\n", "c\n", "\n", "\n", "d\n", "e\n", "f", "g", "Z"}[random.IntN(10)]
 		}
-		edits, _ := replacements(old, []string{"Z", "Z\n", "\nZ"}[random.IntN(3)], []string{"", "x", "x\ny\n"}[random.IntN(3)])
+		edits := replacements(old, []string{"Z", "Z\n", "\nZ"}[random.IntN(3)], []string{"", "x", "x\ny\n"}[random.IntN(3)])
 		whole, err := udiff.ToUnifiedDiff("", "", old, edits, 3)
 		got := diffs("f", old, edits)
 		if err != nil || !slices.EqualFunc(got, whole.Hunks, func(d event.Diff, h *udiff.Hunk) bool {

@@ -5,14 +5,12 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/tool/files/match"
 )
 
 // EditorConfig sets up str_replace_editor.
@@ -73,22 +71,18 @@ func (e editor) run(ctx context.Context, call *tool.Call, p editorParams) (tool.
 	if err != nil {
 		return tool.Result{}, err
 	}
-	action, outcome := modifying, "The file %s has been edited successfully."
+	verb := "modify"
 	if p.Command == "create" {
-		action, outcome = creating, "New file created successfully at: %s"
+		verb = "create"
 	}
-	c, meta, err := e.apply(ctx, call, action, p.Path, tool.Escalation{}, p.View(call.Dir), plan)
-	if err != nil {
-		return tool.Result{}, err
-	}
-	return tool.Result{Content: event.Blocks{event.Text{Text: fmt.Sprintf(outcome, c.path)}}, Meta: meta}, nil
+	return e.apply(ctx, call, request{verb: verb, paths: []string{p.Path}, plan: single(plan)})
 }
 
-func (p editorParams) plan() (plan, error) {
+func (p editorParams) plan() (func(*change) (string, error), error) {
 	var missing string
 	switch {
 	case p.Command == "create" && p.Text != nil:
-		return func(*change) ([]udiff.Edit, error) { return rewrite("", *p.Text), nil }, nil
+		return p.create, nil
 	case p.Command == "create":
 		missing = "file_text"
 	case p.Command == "str_replace" && p.Old != "":
@@ -103,46 +97,47 @@ func (p editorParams) plan() (plan, error) {
 	return nil, tool.Invalid("%s needs %s", p.Command, missing)
 }
 
-func (p editorParams) replace(c *change) ([]udiff.Edit, error) {
-	old, replacement := withEnding(p.Old, "\n"), orEmpty(p.New)
-	edits, places := replacements(c.old, old, replacement)
-	switch {
-	case places == 0:
-		return nil, fsError("FS_EDIT_NOT_FOUND", "No replacement was performed: old_str was not found in %s; view that part again, and copy it exactly", c.path)
-	case places > 1:
-		return nil, fsError("FS_AMBIGUOUS_EDIT", "No replacement was performed: old_str occurs %d times in %s, in lines [%s]; include more context", places, c.path, lineNumbers(c.old, edits))
+func (p editorParams) create(c *change) (string, error) {
+	if c.before.exists {
+		return "", fsError("FS_ALREADY_EXISTS",
+			"File already exists at: %s. create never overwrites; use str_replace, or delete it first", c.path)
 	}
-	return edits, c.checkEncoding(old, replacement)
+	return "New file created successfully at: " + c.path, c.overwrite(*p.Text)
 }
 
-// lineNumbers lists where the first few edits start.
-func lineNumbers(content string, edits []udiff.Edit) string {
-	const most = 50
-	var numbers []string
-	line, at := 1, 0
-	for _, edit := range edits[:min(len(edits), most)] {
-		line, at = line+strings.Count(content[at:edit.Start], "\n"), edit.Start
-		numbers = append(numbers, strconv.Itoa(line))
+const edited = "The file %s has been edited successfully."
+
+func (p editorParams) replace(c *change) (string, error) {
+	note, err := c.replace(replacement{
+		old: withEnding(p.Old, "\n"), new: withEnding(orEmpty(p.New), "\n"),
+		subject: "old_str", remedy: "include more context",
+	})
+	if err != nil {
+		return "", fmt.Errorf("No replacement was performed: %w", err) //nolint:staticcheck // The models know these words.
 	}
-	if len(edits) > most {
-		numbers = append(numbers, "...")
-	}
-	return strings.Join(numbers, ", ")
+	return fmt.Sprintf(edited, c.path) + note, nil
 }
 
 // insert counts lines as view does: a final newline starts one more.
-func (p editorParams) insert(c *change) ([]udiff.Edit, error) {
-	total := strings.Count(c.old, "\n") + 1
-	if *p.Line < 0 || *p.Line > total {
-		return nil, tool.Invalid(`"insert_line" must be from 0 to %d`, total)
+func (p editorParams) insert(c *change) (string, error) {
+	if err := c.needText(); err != nil {
+		return "", err
 	}
-	at, added := len(c.old), "\n"+*p.New
+	if err := c.needSight("insert by line number in"); err != nil {
+		return "", err
+	}
+	plain := withEnding(c.after.content, "\n")
+	total := strings.Count(plain, "\n") + 1
+	if *p.Line < 0 || *p.Line > total {
+		return "", tool.Invalid(`"insert_line" must be from 0 to %d`, total)
+	}
+	at, added := len(plain), "\n"+*p.New
 	if *p.Line < total {
 		at, added = 0, *p.New+"\n"
 		for range *p.Line {
-			at += strings.IndexByte(c.old[at:], '\n') + 1
+			at += strings.IndexByte(plain[at:], '\n') + 1
 		}
 	}
-	_, ending := endOfLine(c.old, at)
-	return []udiff.Edit{{Start: at, End: at, New: withEnding(added, ending)}}, c.checkEncoding("", added)
+	place := match.Place{Start: at, End: at, New: withEnding(added, "\n")}
+	return fmt.Sprintf(edited, c.path), c.editAt(plain, []match.Place{place})
 }

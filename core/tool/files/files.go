@@ -1,5 +1,5 @@
 // Package files is the tools that read and change files: read, read_image,
-// write, edit and str_replace_editor.
+// write, edit, apply_patch and str_replace_editor.
 package files
 
 import (
@@ -11,16 +11,17 @@ import (
 	"github.com/deepseek/deepseek/core/tool"
 )
 
-// Config bounds what one read returns.
+// Config bounds what one read returns, and says how files may be changed.
 type Config struct {
 	Lines, LineLength, Bytes int
-	// ReadFirst lets an agent change only files that it has seen as they now are.
+	// ReadFirst lets an agent overwrite only files that it has seen as they now are.
 	ReadFirst bool
+	Patch     bool // offer apply_patch
 }
 
 // DefaultConfig returns the limits that the models expect.
 func DefaultConfig() Config {
-	return Config{Lines: 2000, LineLength: 2000, Bytes: 50 << 10, ReadFirst: true}
+	return Config{Lines: 2000, LineLength: 2000, Bytes: 50 << 10, ReadFirst: true, Patch: true}
 }
 
 // New returns one agent's files. Without images there is no read_image.
@@ -31,6 +32,9 @@ func New(config Config, images *attachment.Store) *Files {
 // Tools returns the standard file tools.
 func (f *Files) Tools() []tool.Tool {
 	tools := []tool.Tool{tool.New("read", f.read).Concurrent(), tool.New("write", f.write), tool.New("edit", f.edit)}
+	if f.Patch {
+		tools = append(tools, tool.New("apply_patch", f.applyPatch))
+	}
 	if f.images != nil {
 		tools = append(tools, tool.New("read_image", f.readImage).Concurrent())
 	}

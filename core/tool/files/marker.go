@@ -43,10 +43,15 @@ func (c *change) checkMarkers(edits []udiff.Edit) error {
 		if i > 0 && edit.New == edits[i-1].New {
 			continue
 		}
-		if found := markerIn(withEnding(edit.New, "\n")); found != "" && markerIn(withEnding(c.old, "\n")) == "" {
-			return fsError("FS_TRUNCATED_TEXT", "cannot %s %q: the new text holds %q, which marks where a tool left something out; "+
-				"replace only text that you have seen whole, or use a command if you do mean those words", c.verb, c.path, found)
+		found := markerIn(withEnding(edit.New, "\n"))
+		if found == "" {
+			continue
 		}
+		if markerIn(withEnding(c.before.content, "\n")) != "" { // The file is about such markers.
+			return nil
+		}
+		return fsError("FS_TRUNCATED_TEXT", "cannot %s %q: the new text holds %q, which marks where a tool left something out; "+
+			"replace only text that you have seen whole, or use a command if you do mean those words", c.verb, c.path, found)
 	}
 	return nil
 }

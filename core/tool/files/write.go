@@ -24,21 +24,32 @@ func (p writeParams) View(dir string) tool.View {
 }
 
 func (f *Files) write(ctx context.Context, call *tool.Call, p writeParams) (tool.Result, error) {
-	c, meta, err := f.apply(ctx, call, writing, p.Path, p.Escalation, p.View(call.Dir), func(c *change) ([]udiff.Edit, error) {
-		if !utf8.ValidString(c.old) && strings.ContainsRune(p.Content, utf8.RuneError) {
-			return nil, fsError("FS_NOT_TEXT", "%q is not UTF-8, and this would destroy the bytes shown as \uFFFD; use edit", c.path)
-		}
-		c.bareCR = c.bareCR && p.Content != c.old // Endings are then all that it can mean.
-		return rewrite(c.old, strings.TrimPrefix(p.Content, c.mark)), nil
+	return f.apply(ctx, call, request{
+		verb: "write", paths: []string{p.Path}, escalation: &p.Escalation, view: p.View(call.Dir),
+		plan: single(func(c *change) (string, error) {
+			if c.before.exists {
+				return c.envelope("file", "Updated file"), c.overwrite(p.Content)
+			}
+			return c.envelope("file", "Created file"), c.overwrite(p.Content)
+		}),
 	})
-	if err != nil {
-		return tool.Result{}, err
+}
+
+// overwrite replaces the whole of the file in memory, or creates it.
+func (c *change) overwrite(content string) error {
+	if err := c.needSight("overwrite existing"); err != nil {
+		return err
 	}
-	outcome := "Created file"
-	if c.exists {
-		outcome = "Updated file"
+	old := c.after.content
+	switch {
+	case c.after.binary:
+		return c.fail(c.verb, errBinary)
+	case strings.ContainsRune(content, utf8.RuneError) && !utf8.ValidString(old):
+		return fsError("FS_NOT_TEXT", "%q is not UTF-8, and this would destroy the bytes shown as \uFFFD; use edit", c.path)
+	case content == old: // Endings are then all that it can mean.
+		c.after.bareCR = false
 	}
-	return tool.Result{Content: tool.Text(c.envelope("file", outcome)).Content, Meta: meta}, nil
+	return c.edit(rewrite(old, strings.TrimPrefix(content, c.after.mark)))
 }
 
 // rewrite returns the edits that turn old into content. The model never sees a
@@ -51,13 +62,7 @@ func rewrite(old, content string) []udiff.Edit {
 	if plain == old || plain == content || strings.Contains(content, "\r\n") {
 		return lineEdits(old, content)
 	}
-	edits, at := lineEdits(plain, content), cursor{content: old}
-	for i, edit := range edits {
-		start := at.advance(edit.Start - at.plain)
-		_, ending := endOfLine(old, start)
-		edits[i] = udiff.Edit{Start: start, End: at.advance(edit.End - edit.Start), New: withEnding(edit.New, ending)}
-	}
-	return edits
+	return withEndings(old, lineEdits(plain, content))
 }
 
 // lineEdits compares two texts line by line, which takes a hundred bytes for
@@ -77,8 +82,4 @@ func lineEdits(old, content string) []udiff.Edit {
 	}
 	_, tail, _ := strings.Cut(old[len(old)-kept:], "\n")
 	return []udiff.Edit{{Start: start, End: len(old) - len(tail), New: content[start : len(content)-len(tail)]}}
-}
-
-func withEnding(s, ending string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\n", ending)
 }

@@ -1,0 +1,46 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+// unattended is a host that grants nothing.
+type unattended struct{ tool.Host }
+
+func (unattended) Grantable(tool.Grant) bool { return false }
+
+func TestAgentsThatEditOneFileAtOnceLoseNothing(t *testing.T) {
+	const agents = 16
+	path := filepath.Join(t.TempDir(), "shared")
+	var before strings.Builder
+	for i := range agents {
+		fmt.Fprintf(&before, "todo %d.\n", i)
+	}
+	if err := os.WriteFile(path, []byte(before.String()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	scope := sandbox.New(sandbox.Config{}).Scope(sandbox.Policy{Mode: sandbox.FullAccess})
+	var editing sync.WaitGroup
+	for i := range agents {
+		editing.Go(func() {
+			change := editParams{Path: path, Old: fmt.Sprintf("todo %d.", i), New: fmt.Sprintf("done %d.", i)}
+			call := &tool.Call{Dir: filepath.Dir(path), Scope: scope, Host: unattended{}}
+			if _, err := New(DefaultConfig(), nil).edit(context.Background(), call, change); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	editing.Wait()
+	if got, _ := os.ReadFile(path); string(got) != strings.ReplaceAll(before.String(), "todo", "done") {
+		t.Errorf("the file holds:\n%s", got)
+	}
+}
