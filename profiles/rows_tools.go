@@ -7,6 +7,7 @@ import (
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/job"
 	"github.com/deepseek/deepseek/core/shell/dialect"
+	"github.com/deepseek/deepseek/core/syntax"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/bash"
 	"github.com/deepseek/deepseek/core/tool/files"
@@ -80,7 +81,15 @@ func fileTools(b *builder, configure config) error {
 		f := files.New(c, a.Attachments())
 		return core.Parts{Handle: f, Tools: f.Tools()}
 	})
-	return configure(keys{"readLimit": &c.Lines, "readMaxLineLength": &c.LineLength, "readMaxBytes": &c.Bytes, "readStreamMinSize": unused})
+	checkSyntax := true
+	err := configure(keys{
+		"readLimit": &c.Lines, "readMaxLineLength": &c.LineLength, "readMaxBytes": &c.Bytes, "readStreamMinSize": unused,
+		"applyPatch": &c.Patch, "checkSyntax": &checkSyntax,
+	})
+	if checkSyntax {
+		b.add(syntax.Feature)
+	}
+	return err
 }
 
 func searchTools(b *builder, configure config) error {
