@@ -46,6 +46,8 @@ func (c *calls) id(key string) protocol.ToolCallId {
 func (f *feed) showCall(owner, label string, data event.Data) {
 	switch d := data.(type) {
 	case event.ToolStarted:
+		meant := f.agent.Repair(d.Name, d.Arguments)
+		d.Name, d.Arguments = meant.Name, meant.Arguments
 		view, id := f.agent.Describe(d.Name, d.Arguments), f.calls.id(owner+d.CallID)
 		f.calls.running[owner+d.CallID] = call{id, len(view.Diffs) > 0}
 		start := &protocol.SessionUpdateToolCall{
@@ -80,7 +82,13 @@ func (f *feed) finish(c call, d event.ToolFinished) {
 	switch diffs := d.Meta.Diffs; {
 	case len(diffs) > 0:
 		end.Content = protocol.PatchSet(f.diffs(diffs))
-		end.Locations = protocol.PatchSet([]protocol.ToolCallLocation{f.location(diffs[0].Path, diffs[0].Line)})
+		var places []protocol.ToolCallLocation
+		for i, diff := range diffs {
+			if i == 0 || diff.Path != diffs[i-1].Path {
+				places = append(places, f.location(diff.Path, diff.Line))
+			}
+		}
+		end.Locations = protocol.PatchSet(places)
 	case !c.edit || d.Trouble() != "":
 		end.Content = protocol.PatchSet(f.output(d.Result().Content))
 	}

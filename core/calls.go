@@ -5,17 +5,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/digest"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/tool/repair"
 )
 
 // A running call delivers its outcome once.
 type running struct {
 	id       string
 	startSeq int
+	note     string // on how it was repaired
 	done     chan outcome
 }
 
@@ -34,19 +37,23 @@ func (a *Agent) runCalls(ctx context.Context, at event.At, calls []event.ToolCal
 			final = a.finishCall(at, window[0]) || final
 		}
 	}
+	afterParallel := false
 	for i, call := range calls {
-		if i > 0 && a.Tool(call.Name).Parallel && a.Tool(calls[i-1].Name).Parallel {
+		meant := a.Repair(call.Name, call.Arguments)
+		parallel := a.Tool(meant.Name).Parallel
+		if parallel && afterParallel {
 			settle(max(a.engine.MaxParallel, 1) - 1)
 		} else {
 			settle(0)
 		}
+		afterParallel = parallel
 		var refusal error
 		if final {
 			refusal = errors.New("the task's result is already recorded, so this call was not run")
 		} else if truncated && i == len(calls)-1 {
 			refusal = tool.Invalid("the reply reached its token limit during this call, so it was not run; do the work in smaller calls")
 		}
-		window = append(window, a.startCall(ctx, at, call, refusal))
+		window = append(window, a.startCall(ctx, at, call, meant, refusal))
 	}
 	settle(0)
 	return final
@@ -63,12 +70,15 @@ func (a *Agent) expect(name string) {
 	}
 }
 
-func (a *Agent) startCall(ctx context.Context, at event.At, request event.ToolCall, refusal error) running {
+// startCall logs a call as it was written, and runs it as it was meant. Hooks and policy see only the latter.
+func (a *Agent) startCall(ctx context.Context, at event.At, written event.ToolCall, meant repair.Call, refusal error) running {
 	a.mu.Lock()
-	r := running{request.ID, a.state.NextSeq, make(chan outcome, 1)}
-	a.record(event.ToolStarted{At: at, CallID: request.ID, Name: request.Name, Arguments: request.Arguments})
+	r := running{written.ID, a.state.NextSeq, meant.Note(), make(chan outcome, 1)}
+	a.record(event.ToolStarted{At: at, CallID: written.ID, Name: written.Name, Arguments: written.Arguments})
 	call := &tool.Call{
-		ToolCall: request, Kind: a.Describe(request.Name, "").Kind, Dir: a.dir, Scope: a.sandbox.Scope(a.policy(a.effective())),
+		ToolCall: event.ToolCall{ID: written.ID, Name: meant.Name, Arguments: meant.Arguments},
+		Kind:     a.Describe(meant.Name, "").Kind, Refusal: meant.Refusal,
+		Dir: a.dir, Scope: a.sandbox.Scope(a.policy(a.effective())),
 		Sighted: a.model().Images, Buffers: a.buffers, Host: host{a},
 	}
 	a.mu.Unlock()
@@ -98,11 +108,10 @@ func (a *Agent) startCall(ctx context.Context, at event.At, request event.ToolCa
 
 // dispatch is the innermost [tool.Runner].
 func (a *Agent) dispatch(ctx context.Context, call *tool.Call) (tool.Result, error) {
-	t := a.Tool(call.Name)
-	if t.Run == nil {
-		return tool.Result{}, tool.Errorf("ToolNotFoundError", "UNKNOWN_TOOL", "unknown tool %q", call.Name)
+	if call.Refusal != nil {
+		return tool.Result{}, call.Refusal
 	}
-	return t.Run(ctx, call)
+	return a.Tool(call.Name).Run(ctx, call)
 }
 
 func (a *Agent) finishCall(at event.At, r running) (final bool) {
@@ -117,9 +126,22 @@ func (a *Agent) finishCall(at event.At, r running) (final bool) {
 		limits := digest.Limits{Whole: cmp.Or(a.engine.WholeBytes, digest.WholeBytes), Store: a.spill}
 		out.Content = tool.Text("Error: " + limits.Shorten(out.err.Error())).Content
 	}
-	finished.Message = event.NewResult(event.ToolResult{CallID: r.id, Content: out.Content, IsError: out.err != nil})
+	content := withNote(out.Content, r.note)
+	finished.Message = event.NewResult(event.ToolResult{CallID: r.id, Content: content, IsError: out.err != nil})
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.recordEvents(event.Event{Data: finished, Sources: []int{r.startSeq}})
 	return out.err == nil && out.Final
+}
+
+// withNote adds a last line to a result's text.
+func withNote(content event.Blocks, note string) event.Blocks {
+	if note == "" {
+		return content
+	}
+	noted := event.Blocks{event.Text{Text: strings.TrimSuffix(content.Text(), "\n") + "\n" + note}}
+	for _, image := range event.All[event.Image](content) {
+		noted = append(noted, image)
+	}
+	return noted
 }

@@ -8,12 +8,14 @@ import (
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/tool/repair"
 )
 
 // A roster is an agent's tools. It never changes, but is replaced once by one with the late tools.
 type roster struct {
 	tools    map[string]tool.Tool
 	specs    []event.ToolSpec
+	repairs  repair.Roster
 	complete bool
 }
 
@@ -49,6 +51,7 @@ func (a *Agent) setRoster(late []tool.Tool, complete bool) error {
 	}
 	rank := func(spec event.ToolSpec) uint { return uint(slices.Index(a.engine.ToolOrder, spec.Name)) } // Unlisted, -1, sorts last.
 	slices.SortStableFunc(r.specs, func(x, y event.ToolSpec) int { return cmp.Compare(rank(x), rank(y)) })
+	r.repairs = repair.NewRoster(r.tools)
 	a.roster.Store(r)
 	return nil
 }
@@ -56,10 +59,17 @@ func (a *Agent) setRoster(late []tool.Tool, complete bool) error {
 // Tool returns the tool with a name; the zero Tool if there is none.
 func (a *Agent) Tool(name string) tool.Tool { return a.roster.Load().tools[name] }
 
-// Describe presents a call for people.
+// Repair returns a call as it is run, given the name and arguments that the model wrote.
+// The log has only the latter, since Harness refuses one whose calls differ from the model's message.
+func (a *Agent) Repair(name, arguments string) repair.Call {
+	return a.roster.Load().repairs.Repair(name, arguments)
+}
+
+// Describe presents a call for people, as it is run.
 func (a *Agent) Describe(name, arguments string) tool.View {
-	if describe := a.Tool(name).Describe; describe != nil {
-		return describe(a.dir, arguments)
+	call := a.Repair(name, arguments)
+	if describe := a.Tool(call.Name).Describe; describe != nil {
+		return describe(a.dir, call.Arguments)
 	}
-	return tool.View{Kind: tool.KindOther, Verb: name}
+	return tool.View{Kind: tool.KindOther, Verb: call.Name}
 }

@@ -68,6 +68,11 @@ func (r *run) observe(ev event.Event) {
 			r.abandon(err)
 		}
 	}
+	if start, ok := ev.Data.(event.ToolStarted); ok { // A program is told what ran, not how the model spelt it.
+		meant := agent.Repair(start.Name, start.Arguments)
+		start.Name, start.Arguments = meant.Name, meant.Arguments
+		ev.Data = start
+	}
 	call := r.follow(ev)
 	r.jsonl.write(ev, call)
 	r.progress.show(agent, ev, call)

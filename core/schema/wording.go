@@ -19,8 +19,15 @@ func reword(s *jsonschema.Schema, value any, problem string) string {
 		}
 		return fmt.Sprintf("%s %s", written(value), wording)
 	}
-	if keyword == "not" {
+	switch keyword {
+	case "not":
 		return "not: " + written(value) + " is ruled out, or holds something that is"
+	case "anyOf", "oneOf", "contains":
+		return keyword + ": that rule of the schema is not met by " + written(value)
+	case "type":
+		if at := strings.LastIndex(problem, `", want `); at >= 0 { // First, as the value may be long.
+			return fmt.Sprintf("type must be %s, not %s", problem[at+len(`", want `):], written(value))
+		}
 	}
 	if s.Ref != "" || s.AllOf != nil { // The keyword may be another schema's.
 		return problem

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"reflect"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -36,6 +37,7 @@ func New[P Params](name string, run func(context.Context, *Call, P) (Result, err
 	built := definitionOf[P](name, omit)
 	return Tool{
 		ToolSpec: built.ToolSpec,
+		BuiltIn:  true,
 		Run: func(ctx context.Context, call *Call) (Result, error) {
 			checker, err := built.checker()
 			if err != nil {
@@ -47,7 +49,7 @@ func New[P Params](name string, run func(context.Context, *Call, P) (Result, err
 			}
 			var params P
 			if err := json.Unmarshal(orEmpty(call.Arguments), &params); err != nil {
-				return Result{}, Invalid("%v", err)
+				return Result{}, outOfRange(err)
 			}
 			return run(ctx, call, params)
 		},
@@ -57,6 +59,14 @@ func New[P Params](name string, run func(context.Context, *Call, P) (Result, err
 			return params.View(dir)
 		},
 	}
+}
+
+// outOfRange words the only failure to decode that the schema lets through: a number too large for its field.
+func outOfRange(err error) error {
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		return Invalid("the number in %q is out of range", strings.TrimPrefix(string(semantic.JSONPointer), "/"))
+	}
+	return Invalid("%v", err)
 }
 
 // A definition is the part of a tool that is the same for every agent.
@@ -101,6 +111,9 @@ func Validate(arguments string, violations func(any) []string) error {
 	err := json.Unmarshal(orEmpty(arguments), &object)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return Invalid("not valid JSON at byte %d (%v); send the call again", syntax.ByteOffset, syntax.Err)
+	}
+	if errors.Is(err, strconv.ErrRange) {
+		return outOfRange(err)
 	}
 	if err != nil || object == nil {
 		return Invalid("they must be a JSON object")

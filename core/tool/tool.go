@@ -15,7 +15,9 @@ type Tool struct {
 	event.ToolSpec
 	// Parallel tools change nothing, so their calls may overlap.
 	Parallel bool
-	Run      Runner
+	// BuiltIn tools read only the parameters that their schemas list. See [New].
+	BuiltIn bool
+	Run     Runner
 	// Describe presents a call made in dir. Its arguments may be invalid.
 	Describe func(dir, arguments string) View
 }
@@ -36,6 +38,8 @@ type Call struct {
 	Sighted bool           // the model takes images
 	Buffers Buffers        // nil unless the user works in an editor
 	Keys    Keys           // to hide in what it shows; [Redact] sees to its result
+	// Refusal, if set, is why the call will not reach its tool: the tool is unknown, or an argument is.
+	Refusal error
 	Host
 }
 
@@ -121,3 +125,8 @@ const (
 	KindPlan     Kind = "think"
 	KindOther    Kind = "other"
 )
+
+// Harmless reports whether calls of this kind change no file, and start no program of the model's.
+func (k Kind) Harmless() bool {
+	return k == KindRead || k == KindSearch || k == KindFetch || k == KindPlan
+}

@@ -113,7 +113,9 @@ func (t *Transcript) outcome(c call, result event.ToolFinished) (verdict string,
 		return " " + change.stat(), change.folded(t.Width)
 	case trouble != "": // It moves from the end of the output to the title.
 		verdict = "[" + trouble + "]"
-		output = strings.TrimSuffix(output, verdict)
+		if at := strings.LastIndex(output, verdict); at >= 0 { // A note may follow it.
+			output = output[:at] + strings.TrimPrefix(output[at+len(verdict):], "\n")
+		}
 		if code, ok := strings.CutPrefix(trouble, "exit code: "); ok {
 			verdict = locale.Say("[exit code: %s]", code)
 		}
