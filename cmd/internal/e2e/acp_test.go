@@ -436,7 +436,7 @@ func TestACPEditorWorksOnBuffersWithinTheSandbox(t *testing.T) {
 	}
 	w.api.Script(
 		use(read("open.txt")),
-		use(read("open.txt"), edit("open.txt", "x"), edit("open.txt", "unsaved"), write("made.txt"), write("refused.txt")),
+		use(read("open.txt"), edit("open.txt", "x"), edit("open.txt", "unsaved"), write("open.txt"), write("made.txt"), write("refused.txt")),
 		use(read("latin.txt"), edit("latin.txt", "x"), read(".env"), write(".git/hooks/pre-push"), write("../outside")), say("Done."),
 		use(write("late.txt")), use(write("disk.txt")), say("Done."))
 	offer := args{"fs": args{"readTextFile": true, "writeTextFile": true}}
@@ -454,6 +454,8 @@ func TestACPEditorWorksOnBuffersWithinTheSandbox(t *testing.T) {
 	serve("read", "open.txt", holds("unsaved x\r\n"))
 	w.equal(serve("write", "open.txt", args{"result": nil}).text("params.content"), "unsaved y\r\n")
 	serve("read", "open.txt", holds("unsaved y, and typed since\r\n"))
+	w.equal(serve("write", "open.txt", args{"result": nil}).text("params.content"), "y y, and typed since\r\n")
+	serve("read", "open.txt", holds("y y, and typed since\r\n"))
 	serve("read", "made.txt", holds(""))
 	serve("write", "made.txt", args{})
 	serve("read", "refused.txt", args{"error": args{"code": "ENOENT"}})
@@ -466,10 +468,10 @@ func TestACPEditorWorksOnBuffersWithinTheSandbox(t *testing.T) {
 	e.notify("session/cancel", args{"sessionId": id})
 	e.stops(prompt, "cancelled")
 	e.hangUp()
-	for i, want := range []string{"1: saved", "1: unsaved x", "updated", "changed since it was read", "Created", `the editor refused: not here "read-only"`, "caf", "updated", "[sandbox:", "[sandbox:", "[sandbox:"} {
+	for i, want := range []string{"1: saved", "1: unsaved x", "updated", "updated", "changed since it was read", "Created", `the editor refused: not here "read-only"`, "caf", "updated", "[sandbox:", "[sandbox:", "[sandbox:"} {
 		w.has(results[i], want)
 	}
-	w.equal([]int{len(e.seen("id", "method", "fs/read_text_file")), len(e.seen("id", "method", "fs/write_text_file"))}, []int{7, 3})
+	w.equal([]int{len(e.seen("id", "method", "fs/read_text_file")), len(e.seen("id", "method", "fs/write_text_file"))}, []int{8, 4})
 	w.equal([]any{w.read("open.txt"), w.read("latin.txt"), w.exists("refused.txt")}, []any{"saved\n", "caf\xe9 y\n", false})
 	w.equal(e.updates("tool_call", "locations.0.path")[0], link+"/open.txt")
 

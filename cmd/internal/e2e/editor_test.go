@@ -87,7 +87,7 @@ func TestEditorChanges(t *testing.T) {
 		{"str_replace", replace("a", "界"), "\xff\xfea\x00", "\xff\xfe\x4c\x75", edited},
 		{"str_replace", replace("x", "é"), "caf\xe9 x", "caf\xe9 x", "is not UTF-8"},
 		{"str_replace", replace("z", ""), "a", "a", "Error: No replacement was performed"},
-		{"str_replace", replace("a", ""), "a\nb\r\na a", "a\nb\r\na a", "in lines [1, 3, 3]"},
+		{"str_replace", replace("a", ""), "a\nb\r\na a", "a\nb\r\na a", "at lines 1, 3;"},
 		{"str_replace", replace("", "x"), "a", "a", "needs an old_str"},
 		{"insert", insert(0, "x"), "\uFEFFa\r\n", "\uFEFFx\r\na\r\n", edited},
 		{"insert", insert(1, "x\ny"), "a\nb\n", "a\nx\ny\nb\n", edited},
@@ -123,9 +123,9 @@ func TestEditorSharesTheRulesOfEdit(t *testing.T) {
 	w.write("a", "one\n")
 	w.write(w.home+"/.ssh/id_secret", "")
 	change := w.editor("str_replace", "a", args{"old_str": "one", "new_str": "two"})
-	results := w.calls(change, w.editor("view", "a", nil), change, edit("a", "two", "three"),
+	results := w.calls(w.editor("insert", "a", args{"insert_line": 1, "new_str": "x"}), w.editor("view", "a", nil), change, edit("a", "two", "three"),
 		w.editor("create", "../home/outside", args{"file_text": "x"}), w.editor("view", "../home/.ssh", nil))
-	w.has(results[0], "requires reading")
+	w.has(results[0], "without reading it first")
 	w.equal(w.read("a"), "three\n")
 	w.has(w.read(w.logs()[0]), `"oldText":"one\n","newText":"two\n"`)
 	for _, denied := range results[4:] {

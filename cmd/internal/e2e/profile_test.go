@@ -37,7 +37,7 @@ func TestPatchLayersApplyInOrder(t *testing.T) {
 func TestRowsChooseTheToolsAndTheFrontEnd(t *testing.T) {
 	w := newWorld(t)
 	w.begin("go")
-	w.equal(strings.Join(w.api.Last().ToolNames(), " "), "bash read write edit glob grep exit_plan_mode job_output job_list job_kill read_image todo_write "+
+	w.equal(strings.Join(w.api.Last().ToolNames(), " "), "bash read write edit apply_patch glob grep exit_plan_mode job_output job_list job_kill read_image todo_write "+
 		"ask_user_question subagent subagent_fork send_message interrupt_agent list_agents create_goal get_goal update_goal web_search web_fetch skill")
 
 	profile := w.dshHome + "/profiles/mine"
@@ -57,7 +57,7 @@ func TestRowsChooseTheToolsAndTheFrontEnd(t *testing.T) {
 - {id: web-fetch-http, disabled: true}`)
 	w.api.Script(say("ok"))
 	r := w.ok("--profile", "mine", "go")
-	w.equal(strings.Join(w.api.Last().ToolNames(), " "), "edit read write todo_write ask_user_question web_search")
+	w.equal(strings.Join(w.api.Last().ToolNames(), " "), "edit read write apply_patch todo_write ask_user_question web_search")
 	w.equal(strings.Count(r.stderr, "\n"), 1)
 	w.has(r.stderr, `layer.yml:5: skipped the entry for "tool-weather"`)
 

@@ -187,7 +187,7 @@ func TestRewindLeavesAnIgnoredFileWhoseEditFailed(t *testing.T) {
 	w := newWorld(t)
 	w.keepCheckpoints("")
 	w.sh("echo '*.cfg' >.gitignore; echo one >unread.cfg")
-	w.calls(edit("unread.cfg", "one", "two"), edit("missing.cfg", "one", "two"))
+	w.calls(write("unread.cfg", "two"), edit("missing.cfg", "one", "two"))
 	w.sh("echo mine | tee unread.cfg missing.cfg")
 	w.rewind("1 files")
 	w.equal(w.sh("cat unread.cfg missing.cfg"), "mine\nmine\n")
