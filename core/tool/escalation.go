@@ -25,11 +25,11 @@ func (Escalation) Refine(s *jsonschema.Schema) {
 // Escalate returns the scope to carry out the call in: its own, or the wider
 // one that it asks for and is granted. The person sees view and dir.
 func (c *Call) Escalate(ctx context.Context, e Escalation, view View, dir string) (*sandbox.Scope, error) {
-	if (e.Permissions == "") != (strings.TrimSpace(e.Justification) == "") {
-		return nil, Invalid("give both sandbox_permissions and a justification, or neither")
-	}
 	if _, wider := e.Permissions.Widen(c.Scope.Policy); !wider {
 		return c.Scope, nil
+	}
+	if strings.TrimSpace(e.Justification) == "" {
+		return nil, Invalid("give both sandbox_permissions and a justification, or neither")
 	}
 	return c.Permit(ctx, Approval{CallID: c.ID, Tool: c.Name, View: view, Dir: dir, Grant: e.Permissions, Reason: e.Justification})
 }
@@ -39,8 +39,7 @@ func DeniedUnder(mode sandbox.Mode) string {
 	return fmt.Sprintf("[sandbox: file access denied under %s mode]", mode)
 }
 
-// EscalationHint follows a refusal where the call can ask for more.
-const EscalationHint = "[sandbox: escalation available; if the task needs this, repeat the call with sandbox_permissions and a justification]"
+const escalationHint = "[sandbox: escalation available; if the task needs this, repeat the call with sandbox_permissions and a justification]"
 
 const networkHint = `[sandbox: escalation available; if the task needs this, repeat the call with sandbox_permissions "network" ` +
 	"and a justification]"
@@ -52,7 +51,7 @@ func Remedy(grant Grant, grantable bool) string {
 	case grantable && grant == Network:
 		return networkHint
 	case grantable:
-		return EscalationHint
+		return escalationHint
 	case grant == Network:
 		return "[sandbox: that cannot be granted now; if the task needs it, tell the user, who can start with --network]"
 	}

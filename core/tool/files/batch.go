@@ -63,7 +63,7 @@ func (r request) locate(call *tool.Call) ([]target, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.escalable = r.escalation != nil && call.Grantable(tool.Grant(sandbox.FullAccess))
+		t.escalable = r.escalation != nil
 		targets[i] = t
 	}
 	return targets, nil

@@ -13,11 +13,6 @@ import (
 	"github.com/deepseek/deepseek/core/tool"
 )
 
-// unattended is a host that grants nothing.
-type unattended struct{ tool.Host }
-
-func (unattended) Grantable(tool.Grant) bool { return false }
-
 func TestAgentsThatEditOneFileAtOnceLoseNothing(t *testing.T) {
 	const agents = 16
 	path := filepath.Join(t.TempDir(), "shared")
@@ -33,7 +28,7 @@ func TestAgentsThatEditOneFileAtOnceLoseNothing(t *testing.T) {
 	for i := range agents {
 		editing.Go(func() {
 			change := editParams{Path: path, Old: fmt.Sprintf("todo %d.", i), New: fmt.Sprintf("done %d.", i)}
-			call := &tool.Call{Dir: filepath.Dir(path), Scope: scope, Host: unattended{}}
+			call := &tool.Call{Dir: filepath.Dir(path), Scope: scope}
 			if _, err := New(DefaultConfig(), nil).edit(context.Background(), call, change); err != nil {
 				t.Error(err)
 			}

@@ -17,7 +17,7 @@ type target struct {
 	call     *tool.Call
 	path     string // absolute, as the model wrote it but spelled as on the disk
 	resolved string
-	// escalable is whether the call could ask for more access, and be given it.
+	// escalable is whether the call has the parameters to ask for more access.
 	escalable bool
 }
 
@@ -49,10 +49,12 @@ func (t target) fail(verb string, err error) error {
 		return err
 	}
 	if denied, ok := errors.AsType[*sandbox.DeniedError](err); ok {
-		if !t.escalable {
-			return fsError("FS_SANDBOX_DENIED", "cannot %s %q: %v\n%s", verb, t.path, denied, tool.DeniedUnder(denied.Mode))
+		said := fmt.Sprintf("cannot %s %q: %v\n%s", verb, t.path, denied, tool.DeniedUnder(denied.Mode))
+		if t.escalable {
+			grant := tool.Grant(sandbox.FullAccess)
+			said += "\n" + tool.Remedy(grant, t.call.Grantable(grant))
 		}
-		return fsError("FS_SANDBOX_DENIED", "cannot %s %q: %v\n%s\n%s", verb, t.path, denied, tool.DeniedUnder(denied.Mode), tool.EscalationHint)
+		return fsError("FS_SANDBOX_DENIED", "%s", said)
 	}
 	code, cause := "FS_IO_ERROR", text.Cause(err).Error()
 	switch {
