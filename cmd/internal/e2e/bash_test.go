@@ -134,7 +134,7 @@ func TestTodosAndQuestions(t *testing.T) {
 		call("ask_user_question", args{"questions": []args{{"id": "q", "question": "Which?"}}}))
 	w.equal(results[0], "Updated todo list: 0 pending, 2 in progress, 1 completed.")
 	w.has(results[1], "Error: ", "repeats")
-	w.has(results[2], `"todos[0].status": must be one of ["pending",`, `ignored "id"`)
+	w.has(results[2], `"done" is not one of ["pending",`, `ignored "id"`)
 	w.has(results[3], "Error: nobody is there to answer")
 }
 

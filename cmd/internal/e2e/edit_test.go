@@ -187,7 +187,7 @@ func TestCallsAreRepairedBeforeHooksSeeThem(t *testing.T) {
 	w.has(results[0], "f\n[took the tool \"Shell\" as \"bash\"; took ", `"cwd" as "workdir"`)
 	w.has(results[1], "Line 1: Needle")
 	w.has(results[2], `Error: invalid arguments: bash does not take "user"`)
-	w.equal(results[3], `Error: invalid arguments: "file_path": type must be string, not {"a":1}`)
+	w.equal(results[3], `Error: invalid arguments: "file_path": type must be "string", not {"a":1}`)
 	w.equal(w.exists("ran"), false)
 	w.has(w.read(w.root+"/seen"), `"tool_name":"bash"`, `"workdir":"doc"`)
 	w.lacks(r.stdout, `"name":"Shell"`)
