@@ -50,14 +50,14 @@ func forScheme(scheme string) (*url.URL, error) {
 	}
 	proxy, err := url.Parse(address)
 	if err != nil || proxy.Hostname() == "" { // The parser's error would repeat the password.
-		return nil, fmt.Errorf("%s is not a valid URL; write it like socks5://host:1080, with any password percent-encoded", variable)
+		return nil, fmt.Errorf("%s is not a URL like socks5://host:1080, with any password percent-encoded", variable)
 	}
 	switch proxy.Scheme {
 	case "http", "https", "socks5", "socks5h":
 	case "socks": // as GNOME's settings write it
 		proxy.Scheme = "socks5"
 	default:
-		return nil, fmt.Errorf("%s names a %s proxy, which is not supported; use http, https, socks5 or socks5h", variable, proxy.Scheme)
+		return nil, fmt.Errorf("%s names a %s proxy; use http, https, socks5 or socks5h", variable, proxy.Scheme)
 	}
 	return proxy, nil
 }

@@ -2,6 +2,7 @@ package envproxy_test
 
 import (
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
@@ -36,12 +37,12 @@ func TestFor(t *testing.T) {
 		{"ALL_PROXY=p:1 NO_PROXY=10.0.0.0/8", "http://10.1.2.3:8000", direct},
 		{"ALL_PROXY=socks4://p:1", "http://localhost:8000", direct},
 		{"ALL_PROXY=socks4://me:secret@p:1", api, "ALL_PROXY names a socks4 proxy"},
-		{"HTTPS_PROXY=http://me:secret%zz@p:1", api, "HTTPS_PROXY is not a valid URL"},
-		{"HTTPS_PROXY=http://me:secret#@p:1", api, "HTTPS_PROXY is not a valid URL"},
-		{"ALL_PROXY=socks5://", api, "ALL_PROXY is not a valid URL"},
+		{"HTTPS_PROXY=http://me:secret%zz@p:1", api, "HTTPS_PROXY is not a URL"},
+		{"HTTPS_PROXY=http://me:secret#@p:1", api, "HTTPS_PROXY is not a URL"},
+		{"ALL_PROXY=socks5://", api, "ALL_PROXY is not a URL"},
 	} {
 		setProxies(t, tt.settings)
-		proxy, err := envproxy.For(httptest.NewRequest("GET", tt.target, nil))
+		proxy, err := envproxy.For(httptest.NewRequest(http.MethodGet, tt.target, nil))
 		got := fmt.Sprint(proxy)
 		if err != nil {
 			got = err.Error()

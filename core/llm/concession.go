@@ -116,7 +116,7 @@ func (r refusal) thinking() concessions {
 	}
 	refused := r.request.Effort
 	return concessions{{
-		notice: fmt.Sprintf("%s does not take the effort %s, so thinking is left to the server", r.request.Model.ID, refused),
+		notice: fmt.Sprintf("the model does not take the effort %s, so thinking is left to the server", refused),
 		opening: func(req *Request) {
 			if req.Effort == refused {
 				req.Effort = ""

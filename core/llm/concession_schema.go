@@ -49,8 +49,13 @@ func replaceTool(name string, with []event.ToolSpec, outcome string) concession 
 // namedTool returns the tool that the refusal gives the name or index of, if any.
 func (r refusal) namedTool() string {
 	tools := r.request.Tools
-	if match := regexp.MustCompile(`(?:tools|function_declarations)[\[.](\d+)`).FindAllStringSubmatch(r.message, -1); match != nil {
-		if at, err := strconv.Atoi(match[len(match)-1][1]); err == nil && at < len(tools) {
+	// Gemini's declarations are inside tools[0], so they are looked for first.
+	for _, list := range []string{"function_declarations", "tools"} {
+		match := regexp.MustCompile(list + `[\[.](\d+)`).FindStringSubmatch(r.message)
+		if match == nil {
+			continue
+		}
+		if at, err := strconv.Atoi(match[1]); err == nil && at < len(tools) {
 			return tools[at].Name
 		}
 	}

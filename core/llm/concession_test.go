@@ -100,3 +100,12 @@ func TestConcessionsThatDoNotHelpAreTakenBack(t *testing.T) {
 	c.equal(c.api.Last().Body, c.api.Await(1).Body)
 	c.equal(len(*notices), 0)
 }
+
+func TestDeepSeekIsAskedForARetiredModelsSuccessor(t *testing.T) {
+	c := newClient(t)
+	route := llm.Route{Endpoint: c.endpoint, Codec: chat.Codec{}, Official: true}
+	route.Successors = map[string]string{"old": "deepseek-flash"}
+	c.conversation, c.request.Model.ID = route.Converse(nil), "old"
+	c.equal(outline(c.send(llmtest.Say("ok"))), "ok")
+	c.equal(c.api.Await(1).Model, "deepseek-flash")
+}

@@ -61,7 +61,8 @@ func (c *Conversation) Send(ctx context.Context, req *Request, emit func(event.C
 		if err == nil || len(builder.blocks) > 0 {
 			c.keep(trial)
 		} else if failure, ok := errors.AsType[*event.Failure](err); ok && adjustments < maxAdjustments {
-			if more := (refusal{request: sent, body: body, route: c.route, earlier: len(trial)}).concede(failure); more != nil {
+			refused := refusal{request: sent, body: body, route: c.route, earlier: len(trial)}
+			if more := refused.concede(failure); more != nil {
 				trial = append(trial, more...)
 				continue
 			}

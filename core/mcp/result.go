@@ -47,8 +47,8 @@ func convert(result *sdk.CallToolResult, store *attachment.Store, sighted bool) 
 // restates reports whether text says all that structured content does. Servers
 // send both, and wrap a value that is not an object in one with a single member.
 func restates(line string, data any) bool {
-	decoded, err := decode([]byte(line))
-	if err != nil {
+	var decoded any
+	if decode([]byte(line), &decoded) != nil {
 		decoded = line
 	}
 	if object, ok := data.(map[string]any); ok && len(object) == 1 {

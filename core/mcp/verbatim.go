@@ -73,15 +73,15 @@ func (t *tap) noteVersion(result jsontext.Value) {
 
 // listTools returns a server's tools, whose schemas have lost no digit.
 func listTools(ctx context.Context, session *sdk.ClientSession) ([]*sdk.Tool, error) {
-	schemas := map[string]jsontext.Value{}
+	schemas := map[string]any{}
 	ctx, cancel := verbatim(ctx, func(result jsontext.Value) {
 		var page struct {
 			Tools []struct {
-				Name   string         `json:"name"`
-				Schema jsontext.Value `json:"inputSchema"`
+				Name   string `json:"name"`
+				Schema any    `json:"inputSchema"`
 			} `json:"tools"`
 		}
-		_ = json.Unmarshal(result, &page, event.Lenient()) // The SDK reports a bad one.
+		_ = decode(result, &page) // The SDK reports a bad one.
 		for _, listed := range page.Tools {
 			schemas[listed.Name] = listed.Schema
 		}
@@ -93,7 +93,7 @@ func listTools(ctx context.Context, session *sdk.ClientSession) ([]*sdk.Tool, er
 			return nil, err
 		}
 		own := *remote                                    // The SDK keeps the original.
-		own.InputSchema, _ = decode(schemas[remote.Name]) // A tool may have none.
+		own.InputSchema = schemas[remote.Name]
 		tools = append(tools, &own)
 		if len(tools) > maxTools {
 			return nil, fmt.Errorf("it offers more tools than the limit of %d", maxTools)
@@ -112,17 +112,16 @@ func callTool(ctx context.Context, session *sdk.ClientSession, params *sdk.CallT
 		return result, err
 	}
 	var exact struct {
-		Content jsontext.Value `json:"structuredContent"`
+		Content any `json:"structuredContent"`
 	}
-	if err := json.Unmarshal(written, &exact, event.Lenient()); err != nil {
-		return nil, err
-	}
-	result.StructuredContent, err = decode(exact.Content)
+	result.StructuredContent = nil // It may be large.
+	err = decode(written, &exact)
+	result.StructuredContent = exact.Content
 	return result, err
 }
 
-// decode returns some JSON's value. A number that a float might change stays a [jsontext.Value].
-func decode(data []byte) (value any, err error) {
+// decode reads JSON. In an any, a number that a float might change stays a [jsontext.Value].
+func decode(data []byte, target any) error {
 	const safeLength = 15 // the digits that a float always keeps
 	keepDigits := json.UnmarshalFromFunc(func(dec *jsontext.Decoder, into *any) error {
 		if dec.PeekKind() != '0' {
@@ -136,6 +135,5 @@ func decode(data []byte) (value any, err error) {
 		*into, err = strconv.ParseFloat(string(number), 64)
 		return err
 	})
-	err = json.Unmarshal(data, &value, event.Lenient(), json.WithUnmarshalers(keepDigits))
-	return value, err
+	return json.Unmarshal(data, target, event.Lenient(), json.WithUnmarshalers(keepDigits))
 }

@@ -71,6 +71,7 @@ func TestMistakesAreWordedInJSONsTerms(t *testing.T) {
 		`{"examples": "x"}`:                 `/properties/a/examples must be a list, not "x"`,
 		`{"dependencies": {"b": [true]}}`:   "/properties/a/dependencies/b/0 must be a string, not true",
 		`{"pattern": "\\p{Script=Elvish}"}`: "a pattern cannot be used: unknown unicode category, script, or property 'Elvish'",
+		`{"$defs": {}, "definitions": {}}`:  "JSON Schema: both $defs and definitions are set",
 		`{"type": true}`:                    "/properties/a/type must be a string, not true",
 	} {
 		if _, err := schema.Parse(withProperty(property)); err == nil || !strings.Contains(err.Error(), want) {

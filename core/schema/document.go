@@ -131,7 +131,7 @@ func (d *Document) compile(candidates []any) (*Checker, error) {
 	enums.define(&parsed)
 	checker, err := Compile(&parsed)
 	if err != nil {
-		return nil, errors.New(strings.ReplaceAll(err.Error(), "jsonschema.Schema: ", ""))
+		return nil, inJSONTerms(err)
 	}
 	return checker, nil
 }

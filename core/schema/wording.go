@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,6 +48,13 @@ func reword(s *jsonschema.Schema, value any, problem string) string {
 		return fmt.Sprintf("%s: %s %s %s", keyword, written(value), rule.wording, written(rule.given))
 	}
 	return problem
+}
+
+// inJSONTerms takes the names of Go's types and fields out of the library's complaint about a schema.
+func inJSONTerms(err error) error {
+	names := strings.NewReplacer("jsonschema.Schema: ", "", "<anonymous schema>: ", "",
+		"Defs and Definitions", "$defs and definitions")
+	return errors.New(names.Replace(err.Error()))
 }
 
 // written returns a decoded value as JSON again.

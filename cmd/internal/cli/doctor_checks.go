@@ -171,7 +171,8 @@ func lists(listed []string, model string) bool {
 
 func unlistedModel(endpoint *llm.Endpoint, model string, listed []string) finding {
 	const longest = 300
-	err := fmt.Errorf("%s does not list the model %s; it has %s", endpoint.Origin(), model, text.Brief(strings.Join(listed, ", "), longest))
+	others := text.Brief(strings.Join(listed, ", "), longest)
+	err := fmt.Errorf("%s does not list the model %s; it has %s", endpoint.Origin(), model, others)
 	f := failed("endpoint", err, "Name one of those in agent-default-model, or with /model")
 	if len(listed) == 1 { // A server with one model, such as llama.cpp, may answer to any name.
 		f.Status = statusWarn

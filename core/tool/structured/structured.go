@@ -25,7 +25,8 @@ func Feature(doc *schema.Document) core.Feature {
 			result := tool.Text("Structured output recorded.")
 			result.Final = true
 			// The arguments are checked as text, since decoding them rounds long integers.
-			return result, tool.Validate(call.Arguments, func(any) []string { return doc.Violations(tool.Compact(call.Arguments)) })
+			violations := func(any) []string { return doc.Violations(tool.Compact(call.Arguments)) }
+			return result, tool.Validate(call.Arguments, violations)
 		},
 	}
 	return func(*core.Agent) core.Parts {

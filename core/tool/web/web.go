@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
@@ -101,15 +100,15 @@ func explain(name string, failure *event.Failure) error {
 	}
 	notFound := failure.Status == http.StatusNotFound
 	// A server without the tool says no more than the status, or names the path.
-	unserved := failure.Status == http.StatusMethodNotAllowed ||
-		notFound && (strings.HasSuffix(said, "404: Not Found") || strings.HasSuffix(said, "404 page not found") || strings.Contains(said, "/v1/tools/"))
+	bare := strings.HasSuffix(said, "404: Not Found") || strings.HasSuffix(said, "404 page not found")
+	unserved := notFound && (name == "search" || bare || strings.Contains(said, "/v1/tools/"))
 
 	code, message := failure.Code, failure.Message
 	switch {
-	case unserved, notFound && name == "search":
-		message = fmt.Sprintf("%s; if that server has no web %s, the user can set DEEPSEEK_SEARCH_BASE_URL to one that has", said, name)
+	case unserved, failure.Status == http.StatusMethodNotAllowed:
+		message = said + "; if it has no web " + name + ", the user can set DEEPSEEK_SEARCH_BASE_URL to one that has"
 	case notFound:
-		message = "the page is missing, blocks fetching, or has no text that can be read; check the URL, or try another source"
+		message = "the page is missing, blocks fetching, or has no readable text; check the URL, or try another source"
 	case failure.Status == http.StatusForbidden && name == "fetch":
 		code, message = llm.CodeInvalidRequest, said+"; this page may not be fetched, so try another source"
 	case llm.Outage(failure):
