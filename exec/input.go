@@ -82,7 +82,7 @@ func (in *input) readTask(ctx context.Context, opts Options) (err error) {
 		return nil //nolint:nilerr // Then there is no input to add.
 	}
 	piped := readPipe(opts.Stdin)
-	if piped.silent(ctx, opts.Stderr) {
+	if piped.leftOpen(ctx, opts) {
 		in.late = piped
 		return nil
 	}

@@ -13,11 +13,12 @@ import (
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/exec/pipeline"
 )
 
 const (
 	maxStdin = 8 << 20 // twice what the largest window holds
-	// stdinPatience is how long a pipe that nobody asked for may stay silent.
+	// stdinPatience is how long a parent's pipe may stay silent before the task starts without it.
 	stdinPatience = 3 * time.Second
 )
 
@@ -43,21 +44,32 @@ func readPipe(stdin *os.File) *pipe {
 	return p
 }
 
-// silent waits a little for the end, and reports whether nothing at all has come.
-func (p *pipe) silent(ctx context.Context, stderr io.Writer) bool {
+// leftOpen waits a little for the end. It reports whether nothing at all has
+// come, on a pipe that is not a shell pipeline's.
+func (p *pipe) leftOpen(ctx context.Context, opts Options) bool {
 	select {
 	case <-p.ended:
+		return false
 	case <-ctx.Done():
+		return false
 	case <-time.After(stdinPatience):
-		select {
-		case <-p.begun:
-			fmt.Fprintln(stderr, "note: waiting for standard input to end; use </dev/null to leave it out")
-		default:
-			fmt.Fprintf(stderr, "note: standard input was silent for %s, so the task starts without it; pass - to wait, or </dev/null not to\n", stdinPatience)
-			return true
-		}
 	}
-	return false
+	if pipeline.Feeds(opts.Stdin) || p.hasBegun() { // In that order, as the last writer may end meanwhile.
+		fmt.Fprintln(opts.Stderr, "note: waiting for standard input to end; use </dev/null to leave it out")
+		return false
+	}
+	fmt.Fprintf(opts.Stderr, "note: standard input was silent for %s, so the task starts without it; "+
+		"pass - to wait, or </dev/null not to\n", stdinPatience)
+	return true
+}
+
+func (p *pipe) hasBegun() bool {
+	select {
+	case <-p.begun:
+		return true
+	default:
+		return false
+	}
 }
 
 func (p *pipe) all(ctx context.Context) (string, error) {
@@ -86,7 +98,7 @@ func (p *pipe) addition(ctx context.Context, stderr io.Writer) (string, error) {
 }
 
 // addLate gives the agent input that begins while it works, as from a slow
-// command. It returns when the agent is closed, at the latest.
+// command at the far end of ssh. It returns when the agent is closed, at the latest.
 func (r *run) addLate(agent *core.Agent, p *pipe) {
 	ctx := agent.Context()
 	select {
