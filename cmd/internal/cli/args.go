@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -32,7 +33,7 @@ func sortArgs(args []string, own *pflag.FlagSet, others ...*pflag.FlagSet) (line
 		if flag != nil && own.Lookup(flag.Name) != nil {
 			line.own = append(line.own, args[:length]...)
 		} else {
-			if !strings.HasPrefix(args[0], "-") {
+			if flag == nil && !looksLikeFlag(args[0]) {
 				line.words = append(line.words, len(line.rest))
 			}
 			line.rest = append(line.rest, args[:length]...)
@@ -41,6 +42,15 @@ func sortArgs(args []string, own *pflag.FlagSet, others ...*pflag.FlagSet) (line
 	}
 	line.rest = append(line.rest, literal...)
 	return line
+}
+
+// looksLikeFlag tells what may be a mistyped flag from words, such as "- fix it" and "--json is broken".
+func looksLikeFlag(arg string) bool {
+	name := strings.TrimPrefix(strings.TrimPrefix(arg, "-"), "-")
+	if name == arg || name == "" || !unicode.IsLetter(rune(name[0])) {
+		return false
+	}
+	return !strings.ContainsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII })
 }
 
 // lookup returns the flag that an argument names, and whether its value is in the same argument.
@@ -52,7 +62,32 @@ func lookup(flags *pflag.FlagSet, arg string) (flag *pflag.Flag, attached bool) 
 	if len(arg) < 2 || arg[0] != '-' {
 		return nil, false
 	}
-	return flags.ShorthandLookup(arg[1:2]), len(arg) > 2
+	flag = flags.ShorthandLookup(arg[1:2])
+	// As in "-omy file", but not "-o is ignored".
+	valueFollows := flag != nil && flag.NoOptDefVal == "" && strings.TrimSpace(arg[2:min(3, len(arg))]) != ""
+	if !valueFollows && !looksLikeFlag(arg) {
+		return nil, false
+	}
+	return flag, len(arg) > 2
+}
+
+// shieldTask moves a word that begins with a dash behind "--", with the words
+// that follow it, so that it is not parsed as a flag.
+func (c *commandLine) shieldTask() {
+	from := slices.IndexFunc(c.words, func(at int) bool { return c.rest[at] != "-" && strings.HasPrefix(c.rest[at], "-") })
+	if from < 0 {
+		return
+	}
+	before, literal := splitAtDashes(c.rest)
+	var kept, moved []string
+	for at, arg := range before {
+		if slices.Contains(c.words[from:], at) {
+			moved = append(moved, arg)
+		} else {
+			kept = append(kept, arg)
+		}
+	}
+	c.rest, c.words = slices.Concat(kept, []string{"--"}, moved, literal[min(1, len(literal)):]), c.words[:from]
 }
 
 // first returns the first word, which may name a command.

@@ -65,6 +65,9 @@ func launch(ctx context.Context, stop func(), program string, args []string) err
 		return err
 	}
 
+	if l.utilities()[line.first()] == nil { // Their flags are not known here.
+		line.shieldTask()
+	}
 	name, args, cmd, err := l.route(line)
 	if err != nil {
 		return err
