@@ -35,6 +35,7 @@ type destination struct {
 func (t *terminal) switchSession() tea.Cmd {
 	last := t.chat
 	next, back := *last.next, last.toSame()
+	last.dropQueue()
 	draft, err := last.close()
 	t.chat, next.draft, back.draft, next.back = nil, draft, draft, &back
 	t.printer.add(append(last.farewell(), "")...)
@@ -99,11 +100,15 @@ func (t *terminal) fallBack(from destination, err error) tea.Cmd {
 	return t.begin(*from.back)
 }
 
-// close ends the session, and returns the draft, which is also in the history.
-func (c *chat) close() (composer.Draft, error) {
+// dropQueue stops the turn, and shows the prompts that were waiting, which are also in the history.
+func (c *chat) dropQueue() {
 	for _, unread := range c.agent.Cancel() {
 		c.transcript.Note(theme.Faint.Render(locale.Say("Not sent: %s", unread.Content.Display())))
 	}
+}
+
+// close ends the session, and returns the draft, which is also in the history.
+func (c *chat) close() (composer.Draft, error) {
 	draft, err := c.composer.Take(), c.agent.Close()
 	close(c.feed.closed)
 	c.absorb(c.feed.take())

@@ -72,6 +72,9 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 		defer time.Sleep(time.Second) // A goroutine that panicked has yet to say where.
 	}
 	if t.chat != nil {
+		if t.ended && ctx.Err() == nil { // The user chose to leave. Otherwise what is queued stays in the session.
+			t.chat.dropQueue()
+		}
 		_, closing := t.chat.close()
 		err = errors.Join(err, closing)
 		fmt.Fprint(os.Stdout, t.printer.paint(strings.Join(append(t.chat.farewell(), ""), "\n")))
