@@ -283,12 +283,20 @@ func TestACPCancelsAtAnyMoment(t *testing.T) {
 func TestACPCancelReachesSubagentsThatAreJustStarting(t *testing.T) {
 	w := newWorld(t)
 	e := w.acp("acp", nil)
+	// A cancelled request can reach the API during the next round, so no reply may depend on the order of requests.
+	delegates := func(prompt string, times int) role {
+		return func(r *llmtest.Request) llmtest.Reply {
+			if len(r.Texts("assistant")) > 0 {
+				return say("Waiting.")
+			}
+			return use(slices.Repeat([]llmtest.Call{delegate("subagent", prompt, true)}, times)...)
+		}
+	}
+	w.cast(map[string]role{
+		"Go": delegates("Spread", 1), "Spread": delegates("Stream", 20),
+		"Stream": inTurn(llmtest.Reply{Text: "So far", Hold: llmtest.Forever()}),
+	})
 	for range 10 {
-		w.cast(map[string]role{
-			"Go":     inTurn(use(delegate("subagent", "Spread", true)), say("Waiting.")),
-			"Spread": inTurn(use(slices.Repeat([]llmtest.Call{delegate("subagent", "Stream", true)}, 20)...), say("Waiting.")),
-			"Stream": inTurn(llmtest.Reply{Text: "So far", Hold: llmtest.Forever()}),
-		})
 		id := e.open()
 		prompt := e.ask(id, words("Go"))
 		for range 3 {

@@ -13,6 +13,7 @@ func TestEscapeSendsWhatWasToSteer(t *testing.T) {
 	w := newWorld(t)
 	w.api.Script(llmtest.Reply{Text: "Half said", Hold: llmtest.Forever()}, say("Steered."))
 	chat := w.chat("Begin")
+	chat.shows("Half said") // If it were stopped before that, the next request would get its reply.
 	chat.run("use tbas", "next step: use tbas")
 	chat.press(up)
 	chat.shows("> use tbas")

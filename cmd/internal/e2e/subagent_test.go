@@ -176,6 +176,11 @@ func TestInterruptingSubagents(t *testing.T) {
 	w.equal(w.ok("exec", "Stop it").stdout, "true\n")
 
 	r := w.start("exec", "Wait")
+	w.eventually("the parent's last request", func() bool { // It must not arrive after the cast has changed.
+		return slices.ContainsFunc(w.api.Requests(), func(r *llmtest.Request) bool {
+			return r.Texts("user")[0] == "Wait" && len(r.Texts("tool")) > 0
+		})
+	})
 	w.eventually("the subagent's command", alive)
 	w.check(r.cmd.Process.Signal(os.Interrupt))
 	w.equal(r.exits(130).stdout, "")
