@@ -92,7 +92,7 @@ func listTools(ctx context.Context, session *sdk.ClientSession) ([]*sdk.Tool, er
 		if err != nil {
 			return nil, err
 		}
-		own := *remote                                    // The SDK keeps the original.
+		own := *remote // The SDK keeps the original.
 		own.InputSchema = schemas[remote.Name]
 		tools = append(tools, &own)
 		if len(tools) > maxTools {
