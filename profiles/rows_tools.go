@@ -1,7 +1,6 @@
 package profiles
 
 import (
-	"cmp"
 	"path/filepath"
 
 	"github.com/deepseek/deepseek/core"
@@ -53,7 +52,9 @@ func shellTool(name string) func(*builder, config) error {
 				around.Jobs = jobs
 			}
 			c := b.shells[name]
-			c.OutputBytes = min(c.OutputBytes, cmp.Or(b.Engine.WholeBytes, c.OutputBytes)) // Output is cut once, by the lower limit.
+			if whole := b.Engine.WholeBytes; whole > 0 { // Output is cut once, by the lower limit.
+				c.OutputBytes = min(c.OutputBytes, whole)
+			}
 			shell := bash.New(c, around)
 			return core.Parts{Handle: shell, Tools: []tool.Tool{shell.Tool()}}
 		})

@@ -129,7 +129,11 @@ func (t *Text) digest(following ...*Text) string {
 	var d draft
 	for _, part := range append([]*Text{t}, following...) {
 		part.overflow()
-		d.add(part.scanner, head, 2*head)
+		if size := part.scanner.size(); size <= room/3 { // A short text beside a long one is shown whole.
+			d.add(part.scanner, 0, size)
+		} else {
+			d.add(part.scanner, head, 2*head)
+		}
 	}
 	d.choose(room)
 	for _, part := range following {

@@ -56,10 +56,10 @@ func TestFailuresSurvive(t *testing.T) {
 func TestPassingLinesAreNoFailures(t *testing.T) {
 	for _, line := range []string{
 		"--- PASS: TestErrorHandling (0.00s)", "test fails::on_error ... ok", "12 passed, 0 failed", "Failures: 0, Errors: 0",
-		"compiling src/error.c with -Werror", "added http-errors@2", "Running TestParseError", "use std::error::Error;",
+		"compiling src/error.c with -Werror", "added http-errors@2", "Running TestParseError",
 		"ok 3 - throws TypeError: bad", `{"error": null}`,
 	} {
-		if got := judge([]byte(line)); got == failure || got == mention && !strings.HasPrefix(line, "use") {
+		if got := judge([]byte(line)); got > ordinary {
 			t.Errorf("%q has rank %d", line, got)
 		}
 	}
@@ -68,7 +68,6 @@ func TestPassingLinesAreNoFailures(t *testing.T) {
 // Whatever the text and its writes, the file holds all of it, and each line shown is where the digest says.
 func TestDigestAgreesWithItsFile(t *testing.T) {
 	kinds := []string{"plain %d 界\n", "error: case %d\n", "\n%d\n", "warning: %d\n", strings.Repeat("界", 900) + " failed %d\n"}
-	marker := regexp.MustCompile(`^\[\.\.\. lines \d+-(\d+) omitted`)
 	random := rand.New(rand.NewPCG(3, 3))
 	for range 60 {
 		l := limits(t)
@@ -92,24 +91,30 @@ func TestDigestAgreesWithItsFile(t *testing.T) {
 		if string(kept) != whole || len(got) > 8500 || strings.ContainsRune(got, utf8.RuneError) || !strings.Contains(got, "[stderr]\n") {
 			t.Fatalf("the file has %d of %d bytes, and the digest %d:\n%s", len(kept), len(whole), len(got), got)
 		}
-		lines, at := strings.Split(whole, "\n"), 0
-		for line := range strings.Lines(body) {
-			if match := marker.FindStringSubmatch(line); match != nil {
-				at, _ = strconv.Atoi(match[1])
-			} else if !strings.Contains(line, "other lines look") {
-				if strings.Contains(line, lineCut) && strings.HasPrefix(line, strconv.Itoa(at)+": ") {
-					at-- // another part of the line above
-				}
-				bare := strings.ReplaceAll(strings.TrimPrefix(strings.TrimSuffix(line, "\n"), strconv.Itoa(at+1)+": "), lineCut, "")
-				if bare != lines[at] && (!strings.Contains(line, lineCut) || !strings.Contains(lines[at], bare)) {
-					t.Fatalf("line %d is %.80q, not %.80q:\n%s", at+1, lines[at], line, got)
-				}
-				at++
+		checkLines(t, body, whole)
+	}
+}
+
+func checkLines(t *testing.T, body, whole string) {
+	t.Helper()
+	marker := regexp.MustCompile(`^\[\.\.\. lines \d+-(\d+) omitted`)
+	lines, at := strings.Split(whole, "\n"), 0
+	for line := range strings.Lines(body) {
+		if match := marker.FindStringSubmatch(line); match != nil {
+			at, _ = strconv.Atoi(match[1])
+		} else if !strings.Contains(line, "other lines look") {
+			if strings.Contains(line, lineCut) && strings.HasPrefix(line, strconv.Itoa(at)+": ") {
+				at-- // another part of the line above
 			}
+			bare := strings.ReplaceAll(strings.TrimPrefix(strings.TrimSuffix(line, "\n"), strconv.Itoa(at+1)+": "), lineCut, "")
+			if bare != lines[at] && (!strings.Contains(line, lineCut) || !strings.Contains(lines[at], bare)) {
+				t.Fatalf("line %d is %.80q, not %.80q:\n%s", at+1, lines[at], line, body)
+			}
+			at++
 		}
-		if at != len(lines)-1 {
-			t.Fatalf("the digest ends at line %d of %d", at, len(lines)-1)
-		}
+	}
+	if at != len(lines)-1 {
+		t.Fatalf("the digest ends at line %d of %d", at, len(lines)-1)
 	}
 }
 
@@ -117,10 +122,11 @@ func TestDigestPastTheLimitOfItsFile(t *testing.T) {
 	l := limits(t)
 	l.File = 100_000
 	text := l.Text()
-	noise := numbered("error: retry %d\n", mostClues+100)
+	const lines = mostJudged / 16
+	noise := numbered("error: retry %d\n", lines)
 	dribble(text, "first\n"+noise+"panic: out of cheese\n"+noise+"last\n", 64<<10, rand.New(rand.NewPCG(4, 4)))
 	got := text.Close()
-	for _, want := range []string{"first\n", fmt.Sprint(mostClues+102, ": panic: out of cheese\n"), "last\n"} {
+	for _, want := range []string{"first\n", fmt.Sprint(lines+2, ": panic: out of cheese\n"), "last\n"} {
 		if !strings.Contains(got, want) || !strings.HasSuffix(got, spill.Unavailable+"]") {
 			t.Errorf("%q is not in:\n%s", want, got)
 		}

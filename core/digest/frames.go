@@ -17,8 +17,8 @@ func lastingFrames(line []byte, ended bool) []byte {
 	var kept [][]byte
 	last := len(frames) - 1
 	for i, frame := range frames[:last] {
-		redrawn := isBlank(frame) || hasGauge(frame) || alike(frame, frames[i+1]) || i > 0 && alike(frames[i-1], frame)
-		if !redrawn || judge(frame) == failure { // a message among the frames
+		redrawn := isBlank(frame) || alike(frame, frames[i+1]) || i > 0 && alike(frames[i-1], frame) || hasGauge(frame)
+		if !redrawn || findClue(frame) >= 0 && judge(frame) == failure { // a message among the frames
 			kept = append(kept, frame)
 		}
 	}
@@ -72,7 +72,7 @@ func firstWord(frame []byte) []byte {
 // hasGauge reports whether a frame has a percentage, a count such as 3/10, a bar or a spinner.
 func hasGauge(frame []byte) bool {
 	for field := range bytes.FieldsFuncSeq(frame, func(r rune) bool { return r == ' ' || r == '(' || r == '[' }) {
-		rest := bytes.TrimLeft(field, "0123456789.")
+		rest := bytes.TrimLeftFunc(field, func(r rune) bool { return '0' <= r && r <= '9' || r == '.' })
 		number := len(rest) < len(field)
 		first, _ := utf8.DecodeRune(field)
 		switch {

@@ -17,8 +17,8 @@ const (
 	margin = digestBytes
 
 	mostExcerpts = 64
-	// Past this many clues, a line is judged only if none before it had the same words.
-	mostClues = 200_000
+	// Past this many bytes of lines with clues, one is judged only if none before it had the same words.
+	mostJudged = 4 << 20
 )
 
 // lookAlikes is how many excerpts of each rank are kept although they have no new word.
@@ -55,7 +55,7 @@ type scanner struct {
 
 	excerpts []excerpt // the worthiest first, and of equals the earliest
 	failures int       // how many excerpts of that rank there were
-	clues    int
+	judged   int       // bytes of lines with clues
 	alike    [len(lookAlikes)]int
 	seen     vocabulary
 }
@@ -92,8 +92,8 @@ func (s *scanner) search(limit int) {
 func (s *scanner) examine(clue int) (next int) {
 	start, end := s.lineAround(clue)
 	line := s.window[start:end]
-	s.clues++
-	if s.clues > mostClues && !s.seen.add(phrase(line), ordinary) {
+	s.judged += len(line)
+	if s.judged > mostJudged && !s.seen.add(phrase(line), ordinary) {
 		return end
 	}
 	r := judge(line)

@@ -37,6 +37,7 @@ func phrase(line []byte) (sum uint32) {
 }
 
 // wordHashes passes over words with a digit: they are counts, times and ids, which differ in every line.
+// A lone 0 is a word, so that "0 failed" and "1 failed" differ.
 func wordHashes(p []byte) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
 		for i := 0; i < len(p); i++ {
@@ -45,7 +46,8 @@ func wordHashes(p []byte) iter.Seq[uint32] {
 				hash = mix(hash, uint32(p[i]))
 				plain = plain && !isDigit(p[i])
 			}
-			if plain && i > start && !yield(hash) {
+			counts := plain && i > start || string(p[start:i]) == "0"
+			if counts && !yield(hash) {
 				return
 			}
 		}

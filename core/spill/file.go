@@ -1,21 +1,24 @@
 package spill
 
 import (
+	"bufio"
 	"io"
+	"math"
 	"os"
 )
 
 // A File holds all of a text or none of it: once it outgrows its limit, or
 // cannot be written, it is removed.
 type File struct {
-	file *os.File // nil if there is none
-	room int
+	file   *os.File // nil if there is none
+	buffer *bufio.Writer
+	room   int
 }
 
 // Create returns a file of up to maxBytes.
 func (s *Store) Create(maxBytes int) *File {
 	file, _ := s.create() // Close reports it.
-	return &File{file, maxBytes}
+	return &File{file, bufio.NewWriterSize(file, 16<<10), maxBytes}
 }
 
 // Add appends to the file.
@@ -26,7 +29,7 @@ func (f *File) Add(p []byte) {
 	f.room -= len(p)
 	if f.room < 0 {
 		f.remove()
-	} else if _, err := f.file.Write(p); err != nil {
+	} else if _, err := f.buffer.Write(p); err != nil {
 		f.remove()
 	}
 }
@@ -38,11 +41,9 @@ func (f *File) Absorb(other *File) {
 		f.remove()
 		return
 	}
-	_, err := other.file.Seek(0, io.SeekStart)
-	if err == nil {
-		_, err = io.Copy(f.file, other.file)
-	}
-	if err != nil {
+	if other.buffer.Flush() != nil {
+		f.remove()
+	} else if _, err := io.Copy(f.buffer, io.NewSectionReader(other.file, 0, math.MaxInt64)); err != nil {
 		f.remove()
 	}
 }
@@ -57,7 +58,8 @@ func (f *File) remove() {
 
 // Close returns the file's path, or [Unavailable].
 func (f *File) Close() string {
-	if f.file == nil || f.file.Close() != nil {
+	if f.file == nil || f.buffer.Flush() != nil || f.file.Close() != nil {
+		f.remove()
 		return Unavailable
 	}
 	return f.file.Name()

@@ -41,8 +41,8 @@ func DeniedUnder(mode sandbox.Mode) string {
 
 const escalationHint = "[sandbox: escalation available; if the task needs this, repeat the call with sandbox_permissions and a justification]"
 
-const networkHint = `[sandbox: escalation available; if the task needs this, repeat the call with sandbox_permissions "network" ` +
-	"and a justification]"
+const networkHint = `[sandbox: escalation available; if the task needs this, repeat the call with ` +
+	`sandbox_permissions "network" and a justification]`
 
 // Remedy returns the line that follows a refusal: how to ask for the grant or,
 // if that could not succeed, what the user can do.

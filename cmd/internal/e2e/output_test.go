@@ -50,6 +50,16 @@ func TestCommandBecomesAJobAtItsTimeout(t *testing.T) {
 	w.has(w.read(w.logs()[0]), `"exitCode":3`, `"exitCode":0`)
 }
 
+func TestJobThatDiesAtOnceSaysSo(t *testing.T) {
+	w := newWorld(t)
+	var result string
+	w.eventually("a job to end before its start returns", func() bool { // On a busy machine one may not.
+		result = w.calls(background("echo port in use >&2; exit 3"))[0]
+		return result != "started background job bash-1"
+	})
+	w.equal(result, "started background job bash-1, which ended at once:\nport in use\n[status: completed, exit code: 3]")
+}
+
 func TestNoticeOfAJobsEndHasItsLastLines(t *testing.T) {
 	w := confinedWorld(t)
 	w.write("conf.txt", llmtest.Key+"\n")

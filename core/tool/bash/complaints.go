@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"github.com/deepseek/deepseek/core/shell"
-	"github.com/deepseek/deepseek/core/text"
 )
 
 // A command's last words are its complaint, if it has one.
@@ -20,7 +19,7 @@ func complaints(script, output, stderr string, exit shell.Exit) []string {
 	if exit.Code == cannotExecute {
 		return nil
 	}
-	lines := slices.Collect(strings.Lines(text.Tail(output, lastBytes)))
+	lines := slices.Collect(strings.Lines(output))
 	switch {
 	case quotes(script):
 		lines = slices.DeleteFunc(lines, func(line string) bool { return !fromProgramIn(script, line) })
@@ -47,7 +46,8 @@ var merging = sync.OnceValue(func() *regexp.Regexp {
 
 // quoters are the commands whose output is some other text, in which any words may occur.
 var quoters = []string{
-	"cat ", "head ", "tail ", "sed -n ", "awk ", "jq ", "diff ", "grep ", "rg ", "git diff ", "git grep ", "git log ", "git show ",
+	"cat ", "head ", "tail ", "sed -n ", "awk ", "jq ", "diff ", "grep ", "rg ",
+	"git diff ", "git grep ", "git log ", "git show ",
 }
 
 // quotes reports whether a pipeline of the script starts with a quoter.
@@ -55,8 +55,9 @@ func quotes(script string) bool {
 	script = strings.NewReplacer("&&", "\n", "||", "\n", ";", "\n").Replace(script)
 	for pipeline := range strings.SplitSeq(script, "\n") {
 		pipeline = strings.TrimLeft(pipeline, " \t({") + " "
-		writes := strings.HasPrefix(pipeline, "cat >") || strings.HasPrefix(pipeline, "cat <<")
-		if !writes && slices.ContainsFunc(quoters, func(quoter string) bool { return strings.HasPrefix(pipeline, quoter) }) {
+		starts := func(command string) bool { return strings.HasPrefix(pipeline, command) }
+		writes := starts("cat >") || starts("cat <<")
+		if !writes && slices.ContainsFunc(quoters, starts) {
 			return true
 		}
 	}

@@ -35,7 +35,8 @@ func (a Attempt) Denial(output, stderr string, exit shell.Exit) (denial string, 
 		return "", ""
 	}
 	complaints := complaints(a.Script, output, stderr, exit)
-	for _, evidence := range []func(string) (string, tool.Grant){a.gitConfig, a.credentials, a.file, a.network, a.server} {
+	kinds := []func(string) (string, tool.Grant){a.gitConfig, a.credentials, a.file, a.network, a.server}
+	for _, evidence := range kinds {
 		for _, line := range complaints {
 			if denial, grant = evidence(line); denial != "" {
 				return denial, grant
@@ -79,7 +80,8 @@ func (a Attempt) gitConfig(line string) (string, tool.Grant) {
 	if _, found := says(line, "could not write config file"); !found {
 		return "", ""
 	}
-	return "[sandbox: Git's config is read-only, so no setting was saved; whatever else the command did stands]", fullAccess
+	const denial = "[sandbox: Git's config is read-only, so no setting was saved; whatever else the command did stands]"
+	return denial, fullAccess
 }
 
 func (a Attempt) credentials(line string) (string, tool.Grant) {
@@ -93,14 +95,14 @@ func (a Attempt) credentials(line string) (string, tool.Grant) {
 }
 
 func (a Attempt) file(line string) (string, tool.Grant) {
-	const readOnly = "read-only file system"
-	for _, phrase := range []string{readOnly, "permission denied", "operation not permitted", "device or resource busy"} {
+	const readOnly, busy = "read-only file system", "device or resource busy"
+	for _, phrase := range []string{readOnly, "permission denied", "operation not permitted", busy} {
 		before, found := says(line, phrase)
 		if !found {
 			continue
 		}
 		paths := namedPaths(line, before)
-		ours := phrase == a.Scope.Refusal() || phrase == "device or resource busy" && a.Scope.Refusal() == readOnly
+		ours := phrase == a.Scope.Refusal() || phrase == busy && a.Scope.Refusal() == readOnly
 		denied := slices.ContainsFunc(paths, func(path string) bool { return a.forbids(path, ours) })
 		// Little but a sandbox makes files read-only, so those words need only that no path belies them.
 		if denied || ours && phrase == readOnly && !slices.ContainsFunc(paths, a.locates) {
@@ -198,6 +200,8 @@ func namedHost(line string) (host string, port int) {
 }
 
 func isLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return err == nil && (ip.IsLoopback() || ip.IsUnspecified()) || host == "localhost" || strings.HasSuffix(host, ".localhost")
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return ip.IsLoopback() || ip.IsUnspecified()
+	}
+	return host == "localhost" || strings.HasSuffix(host, ".localhost")
 }

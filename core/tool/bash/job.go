@@ -57,7 +57,7 @@ func newStream(limits digest.Limits) *stream {
 func (s *stream) take() *digest.Text {
 	s.terminal.Flush()
 	taken := s.unread
-	s.unread = taken.Limits.Text()
+	s.unread = taken.Text()
 	return taken
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/deepseek/deepseek/core/tool"
 )
 
-const clipNotice = "<response clipped><NOTE>That was the start. The end follows, after any lines that look like failures. " +
-	"For more, send the output to a file and search that.</NOTE>"
+const clipNotice = "<response clipped><NOTE>That was the start. The end follows, after any lines that look " +
+	"like failures. For more, send the output to a file and search that.</NOTE>"
 
 // An output is a writer that collects what one command prints.
 type output struct {
