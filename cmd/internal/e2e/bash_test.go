@@ -42,16 +42,17 @@ func TestBashResults(t *testing.T) {
 		{bash("  "), `Error: invalid arguments: "command" must not be blank`},
 		{bash("true", args{"timeoutMs": 0}), `Error: invalid arguments: "timeoutMs" must be more than 0`},
 		{bash("true", args{"workdir": "/no/where"}), `Error: invalid arguments: the workdir "/no/where" is not a directory`},
-		{call("bash", args{}), `Error: invalid arguments: "command" is required; "description" is required`},
+		{call("bash", args{}), `Error: invalid arguments: "command" is required`},
 		{llmtest.Call{Name: "bash", Arguments: `{"command": "ls`}, "Error: invalid arguments: not valid JSON at byte 15 (unexpected EOF); send the call again"},
-		{llmtest.Call{Name: "no such.tool"}, `Error: unknown tool "no such.tool"`},
 	}
 	var calls []llmtest.Call
 	var want []string
 	for _, c := range cases {
 		calls, want = append(calls, c.call), append(want, c.want)
 	}
-	w.equal(w.calls(calls...), want)
+	results := w.calls(append(calls, llmtest.Call{Name: "no such.tool"})...)
+	w.equal(results[:len(want)], want)
+	w.has(results[len(want)], `Error: unknown tool "no such.tool"; the tools are `, "bash")
 	w.equal(w.read("long.txt") == long+"\n", true)
 }
 
