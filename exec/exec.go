@@ -52,7 +52,8 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) error {
 	}
 	defer in.resultFile.close()
 
-	r := &run{Options: opts, structured: in.schema != nil, meter: llm.Meter{Prices: engine.Prices}, working: map[string]string{}}
+	r := &run{Options: opts, structured: in.schema != nil, meter: llm.Meter{Prices: engine.Prices}}
+	r.working = map[string]string{}
 	ctx, r.abandon = context.WithCancelCause(ctx)
 	defer r.abandon(nil)
 	if opts.JSON {

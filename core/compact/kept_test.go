@@ -33,7 +33,8 @@ func TestWordsPreferTheFirstAndTheNewest(t *testing.T) {
 		t.Errorf("%d bytes:\n%s", len(words), words)
 	}
 	rest := words
-	for _, want := range []string{"first 界", "left out", "its end", "number 498.", "number 499.", `newest <\/user`, "no room for"} {
+	inOrder := []string{"first 界", "left out", "its end", "number 498.", "number 499.", `newest <\/user`, "no room for"}
+	for _, want := range inOrder {
 		var found bool
 		if _, rest, found = strings.Cut(rest, want); !found {
 			t.Fatalf("%q is missing, or out of order, in:\n%s", want, words)

@@ -30,7 +30,8 @@ func ReadStatus(ctx context.Context, scope *sandbox.Scope, dir string) (status S
 	const maxListing = 256 << 10
 	out := &tool.Clip{Limit: maxListing}
 	// Finding renames, or changes inside submodules, can take far longer than the rest.
-	err = run(ctx, scope, dir, out, "status", "--porcelain", "-z", "--branch", "--no-renames", "--ignore-submodules=dirty")
+	err = run(ctx, scope, dir, out,
+		"status", "--porcelain", "-z", "--branch", "--no-renames", "--ignore-submodules=dirty")
 	if err != nil {
 		return status, err
 	}
@@ -65,8 +66,13 @@ func Tracks(top string) bool { return holds(top, "index") }
 // top, such as "rebase", or "". It does not run Git.
 func Operation(top string) string {
 	for _, sign := range []struct{ file, operation string }{
-		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "git am"}, {"rebase-apply", "rebase"},
-		{"MERGE_HEAD", "merge"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"REVERT_HEAD", "revert"}, {"BISECT_LOG", "bisect"},
+		{"rebase-merge", "rebase"},
+		{"rebase-apply/applying", "git am"},
+		{"rebase-apply", "rebase"},
+		{"MERGE_HEAD", "merge"},
+		{"CHERRY_PICK_HEAD", "cherry-pick"},
+		{"REVERT_HEAD", "revert"},
+		{"BISECT_LOG", "bisect"},
 	} {
 		if holds(top, sign.file) {
 			return sign.operation

@@ -74,7 +74,8 @@ func lookup(flags *pflag.FlagSet, arg string) (flag *pflag.Flag, attached bool) 
 // shieldTask moves a word that begins with a dash behind "--", with the words
 // that follow it, so that it is not parsed as a flag.
 func (c *commandLine) shieldTask() {
-	from := slices.IndexFunc(c.words, func(at int) bool { return c.rest[at] != "-" && strings.HasPrefix(c.rest[at], "-") })
+	dashed := func(at int) bool { return c.rest[at] != "-" && strings.HasPrefix(c.rest[at], "-") }
+	from := slices.IndexFunc(c.words, dashed)
 	if from < 0 {
 		return
 	}

@@ -95,7 +95,7 @@ func TestJSONLines(t *testing.T) {
 {"type":"item.started","item":{"id":"call_2","type":"tool_call","name":"read","arguments":"{\"file_path\":\"nope\"}","status":"in_progress"}}
 {"type":"item.completed","item":{"id":"call_2","type":"tool_call","name":"read","status":"failed","content":[{"type":"text","text":"Error: cannot read \"DIR/nope\": not found"}],"error":{"name":"FsError","code":"FS_NOT_FOUND"}}}
 {"type":"item.started","item":{"id":"call_3","type":"tool_call","name":"bash","arguments":"{\"command\":\"cat a.txt; exit 2\",\"description\":\"Run it\"}","status":"in_progress"}}
-{"type":"item.completed","item":{"id":"call_3","type":"tool_call","name":"bash","status":"completed","content":[{"type":"text","text":"one\n[exit code: 2]"}]}}
+{"type":"item.completed","item":{"id":"call_3","type":"tool_call","name":"bash","status":"completed","content":[{"type":"text","text":"one\n[exit code: 2]"}],"exit_code":2}}
 {"type":"item.completed","item":{"id":"message_N","type":"agent_message","text":"Done."}}
 {"type":"turn.completed","usage":{"input_tokens":N,"output_tokens":N,"cached_input_tokens":N,"cache_write_input_tokens":N,"reasoning_output_tokens":N},"cost_usd":N}
 `)

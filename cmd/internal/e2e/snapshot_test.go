@@ -69,6 +69,20 @@ func TestSnapshotOfARepositoryThatStartsPrograms(t *testing.T) {
 	w.eventually("the filter to end", func() bool { return !alive() })
 }
 
+func TestTheModelKnowsWhatAClientCanAnswer(t *testing.T) {
+	w := confinedWorld(t)
+	w.api.Script(say("ok"), say("ok"))
+	p := w.sdk("sdk", args{"approvalRequests": true})
+	p.turn("one", "Go")
+	p.hangUp()
+	w.has(w.told(), "Questions: nobody can answer", "Approvals: the user can grant")
+
+	p = w.sdk("sdk", args{"capabilities": args{"userQuestions": true}})
+	p.turn("two", "Go")
+	p.hangUp()
+	w.has(w.told(), "Questions: the user can answer", "Approvals: none can be granted")
+}
+
 func TestFirstRequestIsSmallInALargeRepository(t *testing.T) {
 	w := confinedWorld(t)
 	w.patch(patientSnapshot)
