@@ -33,7 +33,7 @@ func (t *terminal) reopens(nth int) {
 	t.Helper()
 	t.eventually("another session", func() bool {
 		sessions := strings.Split(t.screen(), "? for keys")
-		return len(sessions) > nth && strings.Contains(sessions[nth], "deepseek-v4-")
+		return len(sessions) > nth && strings.Contains(sessions[nth], "deepseek-")
 	})
 }
 
