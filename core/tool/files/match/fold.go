@@ -118,8 +118,9 @@ func plainRune(r rune) rune {
 // A folded text is the symbols of a source, so that texts which differ only
 // in spacing and look-alike characters fold to the same.
 type folded struct {
-	source, text string
-	marks        []mark // every so often, to get back from text to source
+	source string
+	haystack
+	marks []mark // every so often, to get back from text to source
 }
 
 // A mark is where one symbol starts.
@@ -144,15 +145,9 @@ func fold(source string) *folded {
 }
 
 // spans yields the start and end of each run of whole symbols in the source that folds to needle.
-func (f *folded) spans(needle string) iter.Seq2[int, int] {
+func (f *folded) spans(needle string, wholeLines bool) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
-		for from := 0; needle != ""; {
-			skip := strings.Index(f.text[from:], needle)
-			if skip < 0 {
-				return
-			}
-			at := from + skip
-			from = at + 1
+		for at := range f.find(needle, wholeLines) {
 			if f.splitsWord(at) || f.splitsWord(at+len(needle)) {
 				continue
 			}

@@ -14,18 +14,22 @@ import (
 	"sync"
 )
 
-// MaxPlaces bounds the places that one search considers. An exact search stops there, and a loose one finds nothing.
-const MaxPlaces = 10_000
+// maxPlaces bounds the places that a loose search considers. With more it finds nothing, as a part would mislead.
+const maxPlaces = 2000
 
-// A Text is a file's content, ready for any number of searches.
+// maxExact bounds the exact places that a search returns.
+const maxExact = 100_000
+
+// A Text is a file's content, ready for any number of searches, one at a time.
 type Text struct {
 	content string
+	exact   haystack
 	folded  func() *folded // built when an exact search first fails
 }
 
 // New returns content as a Text.
 func New(content string) *Text {
-	return &Text{content, sync.OnceValue(func() *folded { return fold(content) })}
+	return &Text{content, haystack{text: content}, sync.OnceValue(func() *folded { return fold(content) })}
 }
 
 // A Place is a part of a [Text] that an edit may mean, and what the edit would put there.
@@ -54,6 +58,8 @@ type edit struct {
 	startsLine, endsLine bool
 }
 
+func (e edit) wholeLines() bool { return e.startsLine && e.endsLine }
+
 // Loosely returns, in order, the places that old may mean, given that the text does not hold it exactly.
 // The places may overlap.
 func (t *Text) Loosely(old, replacement string) []Place {
@@ -75,7 +81,7 @@ func (t *Text) Lines(old, replacement string) []Place {
 func (t *Text) Mentions(phrase string) []int {
 	var whole, partial []int
 	lineStart, searched := 0, 0
-	for start, end := range t.folded().spans(fold(phrase).text) {
+	for start, end := range t.folded().spans(fold(phrase).text, false) {
 		if newline := strings.LastIndexByte(t.content[searched:start], '\n'); newline >= 0 {
 			lineStart = searched + newline + 1
 		}
@@ -83,9 +89,6 @@ func (t *Text) Mentions(phrase string) []int {
 		partial = append(partial, lineStart)
 		if t.beginsLine(start) && t.endsLine(end) {
 			whole = append(whole, lineStart)
-		}
-		if len(partial) == MaxPlaces {
-			break
 		}
 	}
 	if whole != nil {
@@ -113,19 +116,13 @@ func (t *Text) loosely(e edit) []Place {
 }
 
 func (t *Text) exactly(e edit) (places []Place) {
-	if e.old == "" {
-		return nil
-	}
-	for from := 0; len(places) < MaxPlaces; {
-		skip := strings.Index(t.content[from:], e.old)
-		if skip < 0 {
-			break
-		}
-		start := from + skip
+	for start := range t.exact.find(e.old, e.wholeLines()) {
 		if !e.startsLine || start == 0 || t.content[start-1] == '\n' {
 			places = append(places, Place{Start: start, End: start + len(e.old), New: e.new})
 		}
-		from = start + 1
+		if len(places) == maxExact {
+			break
+		}
 	}
 	return places
 }
@@ -134,8 +131,8 @@ func (t *Text) exactly(e edit) (places []Place) {
 func (t *Text) despiteSpacing(e edit) (places []Place) {
 	old, replacement := parse(e.old), parse(e.new)
 	tried := 0
-	for start, end := range t.folded().spans(fold(e.old).text) {
-		if tried++; tried > MaxPlaces {
+	for start, end := range t.folded().spans(fold(e.old).text, e.wholeLines()) {
+		if tried++; tried > maxPlaces {
 			return nil
 		}
 		found, ok := t.around(start, end, e, old)

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 const refused, ambiguous = "(refused)", "(ambiguous)"
@@ -112,6 +114,18 @@ func TestSlipsAreNamed(t *testing.T) {
 	} {
 		if places := New("\tit’s a\n").Loosely(old, "\tb"); len(places) != 1 || !slices.Equal(places[0].Slips, want) {
 			t.Errorf("%q: got %+v, want %v", old, places, want)
+		}
+	}
+}
+
+func TestManySearchesFindWhatOneDoes(t *testing.T) {
+	const content = "a\n\n\tb\nab\na\n\n\tb\n\tc"
+	shared := New(content)
+	for range 50 {
+		for _, old := range []string{"a\n", "a\n\n\tb\n", "\n", "b\nab\n", "  b\n  c\n", "b\n", "z\n"} {
+			if diff := cmp.Diff(New(content).Lines(old, "x\n"), shared.Lines(old, "x\n")); diff != "" {
+				t.Fatalf("%q: %s", old, diff)
+			}
 		}
 	}
 }
