@@ -85,6 +85,8 @@ func (s *server) accept(socket *net.UnixConn) bool {
 		return false
 	}
 
+	_, _ = control.Write([]byte{0}) // The receipt. An owner that has gone needs none.
+
 	var o order
 	if err = receive(control, &o); err == nil {
 		err = s.renew(o.Setup)

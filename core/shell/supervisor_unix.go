@@ -93,17 +93,22 @@ func (s *Supervisor) Run(ctx context.Context, cmd Command, setup any) (Exit, err
 	var c connection
 	defer c.close()
 	if err := c.open(s.socket, cmd); err != nil {
+		closeAll(c.sent)
 		return Exit{}, fmt.Errorf("cannot start the command: %w", err)
 	}
 
 	grace := cmp.Or(cmd.Grace, DefaultGrace)
 	var result report
+	delivered := s.hold(c.sent)
+	defer delivered()
 	err := sendOrder(c.control, cmd, grace, setup)
 	if err == nil {
 		defer context.AfterFunc(ctx, func() {
 			_ = c.control.CloseWrite()
 			c.each(func(socket *net.UnixConn) error { return socket.SetReadDeadline(time.Now().Add(grace + closeGrace)) })
 		})()
+		_, _ = c.control.Read(make([]byte, 1)) // The receipt. If there is none, reading the report fails too.
+		delivered()
 		if cmd.Terminal != nil {
 			defer cmd.Terminal.attend(c.channel, cmd.Stdout)()
 		}
@@ -119,10 +124,32 @@ func (s *Supervisor) Run(ctx context.Context, cmd Command, setup any) (Exit, err
 	return result.Exit, nil
 }
 
+// hold keeps sockets that are on their way to the supervisor open until release
+// is called, since macOS may flush one that only a message refers to. It closes
+// them sooner if the supervisor ends, so that whoever waits for it learns of that.
+func (s *Supervisor) hold(sockets []*os.File) (release func()) {
+	ctx, release := context.WithCancel(context.Background())
+	go func() {
+		select {
+		case <-s.exited:
+		case <-ctx.Done():
+		}
+		closeAll(sockets)
+	}()
+	return release
+}
+
+func closeAll(files []*os.File) {
+	for _, file := range files {
+		_ = file.Close() // Nothing was written through it.
+	}
+}
+
 // A connection is the owner's ends of one command's descriptors.
 type connection struct {
 	control, channel *net.UnixConn
 	outputs          []*output
+	sent             []*os.File // the supervisor's ends of the sockets
 }
 
 // open gives the other ends to the supervisor.
@@ -131,7 +158,7 @@ func (c *connection) open(supervisor *net.UnixConn, cmd Command) (err error) {
 	if c.control, theirs, err = socketPair(); err != nil {
 		return err
 	}
-	defer theirs.Close()
+	c.sent = append(c.sent, theirs)
 	input, err := feed(cmd.Stdin)
 	if err != nil {
 		return err
@@ -143,7 +170,7 @@ func (c *connection) open(supervisor *net.UnixConn, cmd Command) (err error) {
 		if c.channel, end, err = socketPair(); err != nil {
 			return err
 		}
-		defer end.Close()
+		c.sent = append(c.sent, end)
 		descriptors = append(descriptors, int(end.Fd()))
 	}
 	if cmd.Terminal != nil || cmd.renews != nil {

@@ -19,9 +19,10 @@ import (
 // The supervisor's standard input is a socket, on which it reads its setup and
 // answers with a report. Then, for each command, the owner sends one byte with
 // four descriptors: a socket for that command, and its standard input, output
-// and error. On the command's socket the owner writes an order and reads
-// a report; closing its half in between asks for the command to stop. A command
-// with a terminal has its channel in place of the two outputs, and a renewal has neither.
+// and error. On the command's socket the owner writes an order, and reads one
+// byte as a receipt for the descriptors and then a report; closing its half in
+// between asks for the command to stop. A command with a terminal has its
+// channel in place of the two outputs, and a renewal has neither.
 type (
 	order struct {
 		Path, Dir, Args, Env []byte // bytes, as none need be UTF-8; lists are joined by NUL
