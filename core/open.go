@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/deepseek/deepseek/core/attachment"
@@ -121,13 +122,38 @@ func (a *Agent) equip() {
 	e, stored := a.engine, a.log.Path != ""
 	config := e.Sandbox
 	config.Notify = a.Notify
+	if stored {
+		config.Needed = append(slices.Clip(config.Needed), filepath.Dir(a.log.Path))
+	}
+	if e.SpillDir != "" {
+		a.spill = spill.New(e.SpillDir, a.ID(), !stored)
+		config.Spill = spill.Dir(e.SpillDir, a.ID())
+		config.Needed = slices.Concat(config.Needed, a.earlierSpill())
+	}
 	a.sandbox, a.attachments = sandbox.New(config), e.Attachments
 	if !stored && e.Attachments != nil {
 		a.attachments = &attachment.Store{Limits: e.Attachments.Limits}
 	}
-	if e.SpillDir != "" {
-		a.spill = spill.New(e.SpillDir, a.log.Header.ID, !stored)
+}
+
+// earlierSpill returns the overlong output that the session's past may name:
+// its own, and that of the sessions it was forked from.
+func (a *Agent) earlierSpill() (paths []string) {
+	if a.state.At.Turn == 0 || a.engine.Sessions == nil {
+		return nil
 	}
+	paths = spill.Paths(a.engine.SpillDir, a.ID())
+	const maxForks = 32 // A damaged store could form a loop.
+	for id, forks := a.log.Header.Parent, 0; id != "" && forks < maxForks; forks++ {
+		paths = append(paths, spill.Paths(a.engine.SpillDir, id)...)
+		source, err := a.engine.Sessions.Read(id)
+		if err != nil {
+			break
+		}
+		header, _ := source.Events(func(event.Event) bool { return false }) // A ruined log names no parent.
+		id = header.Parent
+	}
+	return paths
 }
 
 func (a *Agent) settleDir(launched string) (err error) {

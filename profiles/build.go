@@ -90,13 +90,9 @@ type builder struct {
 
 func (b *builder) add(feature core.Feature) { b.Engine.Features = append(b.Engine.Features, feature) }
 
-// protect keeps tools from changing a file that configures later runs. The
-// home's are safe already, unless they are links that lead out of it.
+// protect keeps tools from changing a file that configures later runs.
 func (b *builder) protect(path string) {
-	home, _ := fspath.Resolve(b.home)
-	if target, err := fspath.Resolve(path); err == nil && !fspath.Within(target, cmp.Or(home, b.home)) {
-		b.Engine.Sandbox.Protected = append(b.Engine.Sandbox.Protected, path)
-	}
+	b.Engine.Sandbox.Protected = append(b.Engine.Sandbox.Protected, path)
 }
 
 // path returns a configured path as an absolute one.
@@ -151,6 +147,8 @@ func (p *Profile) Assemble(dir string) (Assembly, error) {
 		}
 	}
 	b.noteServerSecrets()
+	// A skill's instructions name the files beside it, or elsewhere in its plugin.
+	b.Engine.Sandbox.Needed = slices.Concat(b.skills.Dirs, p.packages, []string{filepath.Join(p.home, "AGENTS.md")})
 	if err := cmp.Or(b.checkSections(), b.settlePermissions()); err != nil {
 		return Assembly{}, err
 	}
@@ -169,6 +167,7 @@ func newBuilder(p *Profile) *builder {
 		ToolOrder:   []string{"bash", "pwsh", "read", "write", "edit", "apply_patch", "glob", "grep"},
 		MaxParallel: 10,
 	}
+	// The home is hidden as a whole, but these may be links that lead out of it.
 	for _, name := range []string{credentialsName, dotenvName, historyName, "mcp-auth"} {
 		b.Engine.Sandbox.Hidden = append(b.Engine.Sandbox.Hidden, filepath.Join(p.home, name))
 	}

@@ -73,6 +73,7 @@ type Profile struct {
 	dotenv         map[string]string // from the home's .env
 	rows           []*row
 	files          []string // the patches that were read
+	packages       []string // the directories of the bundles that are not built in
 	inserted       int      // rows, ever
 }
 
@@ -175,6 +176,7 @@ func (p *Profile) applyBundle(dir, name string) error {
 		return fmt.Errorf("the profile %q lists the bundle %q, which is not built in, and in %s %w; plugin add installs it again, and plugin remove takes it off the list",
 			p.Profile, name, dir, err)
 	}
+	p.packages = append(p.packages, dir)
 	return p.applyFile(pkg.Patch)
 }
 

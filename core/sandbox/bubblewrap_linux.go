@@ -2,12 +2,10 @@ package sandbox
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -22,53 +20,68 @@ func inBubblewrap(cmd *exec.Cmd, c *confinement) error {
 		return errors.New("it is not installed")
 	}
 	var failure error
-	pass := func(path string) (descriptor string) {
-		file, err := os.Open(path)
+	pass := func(file *os.File, err error) (descriptor string) {
 		cmd.ExtraFiles, failure = append(cmd.ExtraFiles, file), errors.Join(failure, err)
 		return strconv.Itoa(2 + len(cmd.ExtraFiles))
 	}
 
-	rs := slices.Concat(c.Rules, hostSockets(c.Rules)).pinned()
+	rs := slices.Concat(c.Rules, hostSockets(c.Rules))
 	args := []string{"bwrap", "--unshare-pid", "--as-pid-1", "--unshare-ipc", "--ro-bind", "/", "/"}
 	if rs.governing("/").Access == writable {
 		args = append(args, "--bind", "/", "/")
 	}
+	for _, dir := range rs.mountedPins() {
+		args = append(args, "--bind-try", dir, dir)
+	}
 	if args = append(args, "--dev", "/dev", "--proc", "/proc", "--remount-ro", "/proc"); !c.Network {
 		args = append(args, "--unshare-net")
 	}
+	var masks []string // They stay writable until what is opened in them has its mount point.
 	for _, r := range rs {
+		target, linkErr := os.Readlink(r.Path)
 		switch info, err := os.Stat(r.Path); {
-		case unreachable(err) || r.Path == "/":
+		case linkErr == nil && rs.inPrivate(r):
+			args = append(args, "--symlink", target, r.Path)
+		case linkErr == nil || unreachable(err) || r.Path == "/":
 		case err != nil:
 			return err
 		case r.Access == writable:
 			args = append(args, "--bind", r.Path, r.Path)
-		case r.Access != hidden:
+		case !r.Access.conceals():
 			args = append(args, "--ro-bind", r.Path, r.Path)
 		case info.IsDir():
-			args = append(args, "--tmpfs", r.Path, "--remount-ro", r.Path)
+			args = append(args, "--tmpfs", r.Path)
+			masks = append(masks, "--remount-ro", r.Path)
 		case rs.amongWork(r.Path) || !info.Mode().IsRegular():
 			args = append(args, "--ro-bind", os.DevNull, r.Path)
+		case r.Access == censored:
+			args = append(args, "--ro-bind-data", pass(inMemory(censor(smallFile(r.Path)))), r.Path)
 		default:
-			args = append(args, "--ro-bind-data", pass(os.DevNull), r.Path)
+			args = append(args, "--ro-bind-data", pass(os.Open(os.DevNull)), r.Path)
 		}
 	}
-	cmd.Args = append(args, "--", "/proc/self/fd/"+pass(cmd.Path), helperArg)
+	cmd.Args = slices.Concat(args, masks, []string{"--", "/proc/self/fd/" + pass(os.Open(cmd.Path)), helperArg})
 	cmd.Path = places[found]
 	return failure
 }
 
-// bubblewrapBasis tells apart the files that are mounted over. One that is
+// inMemory returns a file with some content, ready to be read.
+func inMemory(content string) (*os.File, error) {
+	fd, err := unix.MemfdCreate("settings", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, os.NewSyscallError("memfd_create", err)
+	}
+	file := os.NewFile(uintptr(fd), "settings")
+	_, err = file.WriteAt([]byte(content), 0)
+	return file, err
+}
+
+// bubblewrapBasis also tells apart the files that are mounted over. One that is
 // replaced from outside loses its mount, which only a new supervisor can make.
 func bubblewrapBasis(v *view) basis {
-	var files strings.Builder
-	for _, r := range v.rules {
-		var stat unix.Statx_t
-		if r.Access != writable && unix.Statx(unix.AT_FDCWD, r.Path, 0, unix.STATX_INO|unix.STATX_BTIME, &stat) == nil {
-			fmt.Fprintln(&files, r, stat.Ino, stat.Btime) // Numbers alone are soon used again.
-		}
-	}
-	return basis{vital: files.String()}
+	b := placesBasis(v)
+	b.vital += identities(v.places().covered)
+	return b
 }
 
 func bubblewrapGaps(s *Scope) []Gap {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deepseek/deepseek/core/atomicfile"
 	"github.com/deepseek/deepseek/core/fspath"
 )
 
@@ -23,10 +24,48 @@ func (s *Scope) Env() []string {
 	for _, name := range []string{"GOCACHE", "GOLANGCI_LINT_CACHE", "STATICCHECK_CACHE", "npm_config_cache", "PIP_CACHE_DIR", "UV_CACHE_DIR", "CCACHE_DIR", "ZIG_GLOBAL_CACHE_DIR"} {
 		env = append(env, name+"="+filepath.Join(s.config.Cache, name))
 	}
-	if r, err := s.settle(); err == nil && r.name == Landlock && s.tempFrozen() {
-		env = append(env, "TMPDIR="+filepath.Join(s.config.Cache, "tmp"))
+	if r, err := s.settle(); err == nil && !r.mounts {
+		env = append(env, s.settingsEnv()...)
+		if r.name == Landlock && s.tempFrozen() {
+			env = append(env, "TMPDIR="+filepath.Join(s.config.Cache, "tmp"))
+		}
 	}
 	return slices.Concat(env, s.goEnv(), s.cargoEnv())
+}
+
+// settingsEnv sends tools to the censored copies of their settings, on the
+// rungs that cannot put a copy in the file's own place.
+func (s *Scope) settingsEnv() []string {
+	env := []string{"HF_TOKEN_PATH=" + os.DevNull} // Hugging Face's library fails on a token that it may not read.
+	for _, path := range s.censoredSettings() {
+		copied := filepath.Join(s.config.Cache, censoredName(path))
+		switch filepath.Base(path) {
+		case ".npmrc":
+			env = append(env, "NPM_CONFIG_USERCONFIG="+copied)
+		case "pip.conf":
+			env = append(env, "PIP_CONFIG_FILE="+copied)
+		case "settings.xml":
+			env = append(env, "MAVEN_ARGS="+strings.TrimSpace(os.Getenv("MAVEN_ARGS")+" -s "+copied))
+		}
+	}
+	return env
+}
+
+// censoredSettings returns the censored files, by the names that their tools know.
+func (s *Scope) censoredSettings() []string {
+	rs := s.rules()
+	if len(rs.paths(censored)) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(s.config.inUserHome(buildSettings), func(path string) bool {
+		target, _ := filepath.EvalSymlinks(path) // One that is missing has no such rule.
+		return !slices.Contains(rs, rule{target, censored})
+	})
+}
+
+// censoredName is that of a file's copy in the cache.
+func censoredName(path string) string {
+	return fmt.Sprintf("%.4x-%s", sha256.Sum256([]byte(path)), filepath.Base(path))
 }
 
 func (s *Scope) tempFrozen() bool {
@@ -83,7 +122,10 @@ func (s *Scope) cargoEnv() []string {
 }
 
 // prepareCache creates what the variables name. Builds will say so if they miss it.
-func (s *Scope) prepareCache() {
+func (s *Scope) prepareCache(on *rung) {
+	if s.Mode != WorkspaceWrite || s.config.Cache == "" {
+		return
+	}
 	_ = os.MkdirAll(s.config.Cache, 0o700)
 	cache, err := os.OpenRoot(s.config.Cache) // Commands can leave links in it.
 	if err != nil {
@@ -91,6 +133,11 @@ func (s *Scope) prepareCache() {
 	}
 	defer cache.Close()
 	_ = cache.Mkdir("tmp", 0o700)
+	if !on.mounts {
+		for _, path := range s.censoredSettings() {
+			_ = atomicfile.Replace(cache, censoredName(path), []byte(censor(smallFile(path))), 0o600)
+		}
+	}
 	if !s.Network {
 		return
 	}

@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,8 +16,13 @@ import (
 type Config struct {
 	// UserHome locates the user's credential stores and start-up files.
 	UserHome string
-	// Home is this program's own directory, which tools may not change.
+	// Home is this program's own directory. Tools may not change it, and may read
+	// only what is needed, the spill and the roots.
 	Home string
+	// Needed is what tools may read although it lies in Home.
+	Needed []string
+	// Spill is the directory of the session's overlong output.
+	Spill string
 	// Cache is where build tools keep, for confined commands, what they would
 	// keep in the user's home.
 	Cache string
@@ -38,35 +45,82 @@ func (c *Config) notify(warning string) {
 	}
 }
 
+// resolved returns a rule for where each absolute path leads.
 func resolved(access access, paths ...string) (rs rules) {
+	dirs := map[string]string{} // Many paths share a directory, which is resolved once.
 	for _, path := range paths {
-		if target, err := fspath.Resolve(path); err == nil && filepath.IsAbs(path) {
+		if !filepath.IsAbs(path) {
+			continue
+		}
+		dir := filepath.Dir(path)
+		if _, known := dirs[dir]; !known {
+			dirs[dir], _ = fspath.Resolve(dir) // What we cannot reach, a tool cannot.
+		}
+		target := filepath.Join(dirs[dir], filepath.Base(path))
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+			target, _ = fspath.Resolve(path)
+		}
+		if filepath.IsAbs(target) {
 			rs = append(rs, rule{target, access})
 		}
 	}
 	return rs
 }
 
-// writing returns the rules on what may be changed.
-func (c *Config) writing(policy Policy, git gitPaths) rules {
-	if policy.Mode != WorkspaceWrite {
-		return nil
-	}
+// areas returns the directories that a policy makes writable, Git's data aside.
+func (c *Config) areas(policy Policy) rules {
 	// A root that has become a link was swapped for one, and grants nothing.
 	roots := slices.DeleteFunc(slices.Clone(policy.Roots), func(root string) bool {
 		target, err := fspath.Resolve(root)
 		return err != nil || !fspath.Same(target, root)
 	})
+	return resolved(writable, slices.Concat([]string{"/tmp", os.TempDir(), c.Cache}, roots)...)
+}
+
+// writing returns the rules on what may be changed. With recording, that includes
+// the data of repositories whose working trees are writable only in part.
+func (c *Config) writing(policy Policy, git gitPaths, recording bool) rules {
+	if policy.Mode != WorkspaceWrite {
+		return nil
+	}
+	data := slices.Clone(git.data)
+	for _, part := range git.parts {
+		if recording {
+			data = append(data, part.data)
+		} else {
+			data = append(data, filepath.Join(part.data, "lfs")) // Git LFS writes there even for git status.
+		}
+	}
 	return slices.Concat(
-		resolved(writable, slices.Concat([]string{"/tmp", os.TempDir(), c.Cache}, roots, git.data)...),
+		c.areas(policy),
+		resolved(writable, data...),
 		resolved(guarded, slices.Concat(c.Protected, git.hooks, git.config)...),
-		resolved(readable, append(c.inUserHome(startupFiles, startupDirs), c.Home)...),
+		resolved(readable, c.inUserHome(histories)...),
+		c.startup(policy),
 	)
+}
+
+// startup returns the rules that protect what runs outside the sandbox later.
+// Those for links keep another file from being put in a link's place.
+func (c *Config) startup(policy Policy) rules {
+	inRoot := func(path string) bool {
+		return slices.ContainsFunc(policy.Roots, func(root string) bool { return fspath.Within(path, root) })
+	}
+	paths := c.inUserHome(shellFiles, startupDirs)
+	if home, err := fspath.Resolve(c.UserHome); err != nil || !inRoot(home) {
+		return resolved(readable, paths...)
+	}
+	paths = append(paths, c.inUserHome(otherStartup, buildSettings, homePaths{all: []string{".ssh"}})...)
+	rs := resolved(readable, paths...)
+	for _, path := range append(paths, c.Home) {
+		rs = append(rs, linksTo(path)...)
+	}
+	return rs
 }
 
 // hiding returns the rules on what may not be read.
 func (c *Config) hiding(policy Policy) rules {
-	suspects := c.inUserHome(startupFiles, homePaths{all: ".npmrc"})
+	suspects := c.inUserHome(shellFiles, histories, buildSettings)
 	for _, root := range policy.Roots {
 		for dir, top := root, fspath.ProjectRoot(root); ; dir = filepath.Dir(dir) {
 			for name := range strings.FieldsSeq(dotenvFiles) {
@@ -77,14 +131,20 @@ func (c *Config) hiding(policy Policy) rules {
 			}
 		}
 	}
-	suspects = slices.DeleteFunc(suspects, func(path string) bool { return !c.holdsCredential(path) })
-	return resolved(hidden, slices.Concat(c.Hidden, c.inUserHome(credentialStores), suspects)...)
-}
-
-func (c *Config) holdsCredential(path string) bool {
 	const maxSize = 8 << 20
-	content, _ := text.ReadRegular(path, maxSize) // What we cannot read, a tool cannot.
-	return c.holdsKey(content) || filepath.Base(path) == ".npmrc" && strings.Contains(content, "_auth")
+	suspects = slices.DeleteFunc(suspects, func(path string) bool {
+		content, _ := text.ReadRegular(path, maxSize) // What we cannot read, a tool cannot.
+		return !c.holdsKey(content)
+	})
+	settings := slices.DeleteFunc(c.inUserHome(buildSettings), func(path string) bool {
+		content := smallFile(path)
+		return censor(content) == content
+	})
+	return slices.Concat(
+		resolved(private, c.Home),
+		resolved(censored, settings...),
+		resolved(hidden, slices.Concat(c.Hidden, c.inUserHome(credentialStores, browserProfiles), suspects)...),
+	)
 }
 
 func (c *Config) holdsKey(content string) bool {

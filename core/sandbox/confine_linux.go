@@ -21,7 +21,7 @@ func ladder() []rung {
 	const readOnly = "read-only file system"
 	inPlace := func(*exec.Cmd, *confinement) error { return landlockSuffices() }
 	return []rung{
-		{name: Namespaces, wrap: inNamespaces, gaps: mountGaps, refusal: readOnly, mounts: true},
+		{name: Namespaces, wrap: inNamespaces, gaps: mountGaps, basis: placesBasis, refusal: readOnly, mounts: true},
 		{name: Bubblewrap, wrap: inBubblewrap, gaps: bubblewrapGaps, basis: bubblewrapBasis, refusal: readOnly, mounts: true},
 		{name: Landlock, wrap: inPlace, gaps: landlockGaps, basis: landlockBasis, refusal: "permission denied", unguarded: true},
 	}
@@ -56,7 +56,11 @@ func (c confinement) apply() error {
 	}
 	abi := landlockABI()
 	if c.Rung != Landlock {
-		return restrict(abi, slices.Concat(rules{{"/", readable}, {"/dev", writable}}, c.Rules), 0)
+		grants := rules{{"/", readable}, {"/dev", writable}}
+		for _, path := range c.Rules.paths(writable) {
+			grants = append(grants, rule{path, writable})
+		}
+		return restrict(abi, grants, 0)
 	}
 	var tcp uint64
 	if !c.Network {

@@ -37,15 +37,25 @@ func (s *Scope) CheckRead(path string) error {
 	if alias(runtime.GOOS, path, s.Roots) {
 		return &DeniedError{s.Mode, path, "may be another name for a protected file; use the file's plain path"}
 	}
-	if s.look().folded.governing(fold(path)).Access == hidden {
+	v := s.look()
+	access := v.folded.governing(fold(path)).Access
+	if access > private {
 		return &DeniedError{s.Mode, path, "may hold credentials"}
+	}
+	// Another spelling of what is open in the home may be a different file.
+	if access == private || v.rules.governing(path).Access.conceals() {
+		return &DeniedError{s.Mode, path, "is in this program's home, which holds credentials and other sessions"}
 	}
 	return nil
 }
 
 // CheckWrite returns a [*DeniedError] if a resolved path may not be written.
 func (s *Scope) CheckWrite(path string) error {
-	if err := s.CheckRead(path); err != nil || !s.Confined() {
+	if !s.Confined() {
+		s.sentry.excuse(path)
+		return nil
+	}
+	if err := s.CheckRead(path); err != nil {
 		return err
 	}
 	// Unlike a mount, this can also cover repositories that we have not met.

@@ -1,12 +1,11 @@
 package sandbox
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 
 	"github.com/deepseek/deepseek/core/atomicfile"
@@ -17,24 +16,35 @@ import (
 
 // gitPaths are what a policy must know of the repositories that it can write.
 type gitPaths struct {
-	data []string // what "git commit" writes, which may lie outside the roots
+	data  []string // what "git commit" writes, which may lie outside the roots
+	parts []partialTree
 	// The directories and files that name programs for Git to run later, unconfined.
 	hooks, config []string
 	awaited       []string // those in config that Git would obey if they appeared
 	redirects     redirects
 }
 
+// A partialTree is a working tree of which only some folders are writable.
+type partialTree struct{ top, data string }
+
 func (c *Config) gitPaths(policy Policy) (g gitPaths) {
 	if policy.Mode != WorkspaceWrite {
 		return g
 	}
+	areas := c.areas(policy)
+	home, _ := fspath.Resolve(c.Home)
 	for _, root := range policy.Roots {
-		if data := g.addRepository(c, fspath.ProjectRoot(root)); data != "" {
+		top := fspath.ProjectRoot(root)
+		switch data := g.addRepository(c, top); {
+		case data == "":
+			for _, project := range projectsIn(root) {
+				g.addRepository(c, project)
+			}
+		case top == home: // Its history is as private as its files.
+		case areas.governing(top).Access == writable:
 			g.data = append(g.data, data)
-			continue
-		}
-		for _, project := range projectsIn(root) {
-			g.addRepository(c, project)
+		default:
+			g.parts = append(g.parts, partialTree{top, data})
 		}
 	}
 	return g
@@ -72,28 +82,32 @@ func (g *gitPaths) addRepository(c *Config, top string) (data string) {
 		if target, err := os.Stat(gitDir); err != nil || !target.IsDir() {
 			g.config = append(g.config, gitDir)
 		}
-		if gitDir, genuine = linkedGitDir(gitDir); gitDir == "" {
+		if gitDir, genuine = c.linkedGitDir(gitDir); gitDir == "" {
 			return ""
 		}
 	}
 	if genuine { // Any other is protected all the same, as it may lie in a root.
 		data = gitDir
 	}
-	g.addGitDir(gitDir, len(gitSetting(filepath.Join(gitDir, "config"), "worktreeconfig")) > 0)
+	perWorktree := len(c.readGitSettings(filepath.Join(gitDir, "config"))["extensions.worktreeconfig"]) > 0
+	g.addGitDir(gitDir, perWorktree)
 
 	const maxFiles = 32 // Includes can form a loop.
-	files := append(c.inUserHome(homePaths{all: ".gitconfig|.config/git/config"}), filepath.Join(gitDir, "config"))
+	files := append(c.inUserHome(homePaths{all: []string{".gitconfig", ".config/git/config"}}),
+		cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"),
+		filepath.Join(gitDir, "config"), filepath.Join(gitdir.Private(top), "config.worktree"))
 	for i := 0; i < len(files) && i < maxFiles; i++ {
-		for _, hooks := range gitSetting(files[i], "hookspath") {
+		settings := c.readGitSettings(files[i])
+		for _, hooks := range settings["core.hookspath"] {
+			hooks = fspath.Abs(top, fspath.ExpandHome(hooks, c.UserHome))
 			// Husky's hooks, in a folder named _, only run those beside it.
-			g.hooks = append(g.hooks, strings.TrimSuffix(fspath.Abs(top, fspath.ExpandHome(hooks, c.UserHome)), string(filepath.Separator)+"_"))
+			g.hooks = append(g.hooks, strings.TrimSuffix(hooks, string(filepath.Separator)+"_"))
 		}
-		if !strings.Contains(strings.ToLower(smallFile(files[i])), "[include") {
-			continue // Other sections have a path too.
-		}
-		for _, included := range gitSetting(files[i], "path") {
+		for _, included := range slices.Concat(settings["include.path"], settings["includeif.path"]) {
 			included = fspath.Abs(filepath.Dir(files[i]), fspath.ExpandHome(included, c.UserHome))
-			g.config, g.awaited, files = append(g.config, included), append(g.awaited, included), append(files, included)
+			g.config = append(g.config, included)
+			g.awaited = append(g.awaited, included)
+			files = append(files, included)
 		}
 	}
 	return data
@@ -161,7 +175,7 @@ func (rs redirects) remove() {
 // linkedGitDir returns the Git directory that a .git file or link leads to, if
 // there is one. It is genuine if it names the place in turn, as that of a linked
 // worktree or submodule does; so a forged file grants nothing.
-func linkedGitDir(dotGit string) (dir string, genuine bool) {
+func (c *Config) linkedGitDir(dotGit string) (dir string, genuine bool) {
 	follow := func(from, path string) string {
 		target, _ := fspath.Resolve(fspath.Abs(from, strings.TrimSpace(path)))
 		return target
@@ -177,22 +191,8 @@ func linkedGitDir(dotGit string) (dir string, genuine bool) {
 			return common, outside && follow(private, smallFile(filepath.Join(private, "gitdir"))) == dotGit
 		}
 	}
-	trees := gitSetting(filepath.Join(private, "config"), "worktree")
+	trees := c.readGitSettings(filepath.Join(private, "config"))["core.worktree"]
 	return private, outside && len(trees) == 1 && follow(private, trees[0]) == top
-}
-
-var settingLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^[ \t]*(\w+)[ \t]*=[ \t]*"?([^"\r\n#;]*[^"\s#;])`)
-})
-
-// gitSetting returns the values of a key, in any section of a Git config file.
-func gitSetting(file, key string) (values []string) {
-	for _, match := range settingLine().FindAllStringSubmatch(smallFile(file), -1) {
-		if strings.EqualFold(match[1], key) {
-			values = append(values, match[2])
-		}
-	}
-	return values
 }
 
 // smallFile returns a regular file's text, or nothing.

@@ -28,6 +28,9 @@ func (rs rules) grants() (grants rules) {
 			}
 		}
 	}
+	for _, opening := range rs.opened() {
+		add(rule{opening.Path, readable})
+	}
 	for _, path := range slices.Concat(strings.Fields(harmlessDevices), []string{"/dev/ptmx", "/dev/pts"}, rs.writableTops()) {
 		add(rule{path, writable})
 	}
@@ -38,7 +41,9 @@ func (rs rules) grants() (grants rules) {
 // entry that is new has no grant.
 func landlockBasis(v *view) basis {
 	var vital, rest strings.Builder
-	fmt.Fprintln(&vital, v.rules.paths(hidden))
+	placed := placesBasis(v)
+	fmt.Fprintln(&vital, placed.vital, v.rules.concealed())
+	fmt.Fprintln(&rest, placed.rest)
 	for _, s := range v.splits() {
 		var stat unix.Stat_t
 		if _ = unix.Stat(s.Path, &stat); s.Access == writable && !slices.Contains([]string{"/tmp", os.TempDir()}, s.Path) {

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -26,7 +25,6 @@ func mount(rs rules) error {
 		return fmt.Errorf("private mounts: %w", err)
 	}
 	// Whatever stays writable is copied before the rest is made read-only.
-	rs = rs.pinned()
 	copies := map[string]int{}
 	for _, r := range rs {
 		if r.Access == writable && r.Path != "/" {
@@ -38,6 +36,11 @@ func mount(rs rules) error {
 	if rs.governing("/").Access != writable {
 		if err := restrictMount("/", unix.MOUNT_ATTR_RDONLY); err != nil {
 			return err
+		}
+	}
+	for _, dir := range rs.mountedPins() {
+		if err := unix.Mount(dir, dir, "", unix.MS_BIND|unix.MS_REC, ""); err != nil && !unreachable(err) {
+			return fmt.Errorf("pinning %s: %w", dir, err)
 		}
 	}
 	if err := mountDev(); err != nil {
@@ -57,13 +60,14 @@ func mount(rs rules) error {
 // remount mounts again what has lost its mount, or has appeared since. Saving a
 // file outside, as editors and "git config" do, replaces it and so unmounts it.
 func remount(rs rules) error {
+	copies := map[string]int{}
 	for _, r := range rs {
 		var stat unix.Statx_t
 		if r.Access == writable || unix.Statx(unix.AT_FDCWD, r.Path, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_TYPE, &stat) != nil {
 			continue
 		}
 		if stat.Attributes&unix.STATX_ATTR_MOUNT_ROOT == 0 && stat.Mode&unix.S_IFMT != unix.S_IFLNK {
-			if err := r.mount(rs, nil); err != nil {
+			if err := r.mount(rs, copies); err != nil {
 				return fmt.Errorf("protecting %s: %w", r.Path, err)
 			}
 		}
@@ -71,16 +75,14 @@ func remount(rs rules) error {
 	return nil
 }
 
-// pinned adds a writable rule for each pin. Being a mount point, it then cannot be renamed.
-func (rs rules) pinned() rules {
-	all := slices.Clone(rs)
-	for _, dir := range rs.pins() {
-		if pin := (rule{dir, writable}); !slices.Contains(all, pin) {
-			all = append(all, pin)
-		}
-	}
-	slices.SortStableFunc(all, func(a, b rule) int { return cmp.Compare(len(a.Path), len(b.Path)) })
-	return all
+// mountedPins returns the pins that need a mount. A directory cannot be renamed
+// while anything is mounted on it, even out of sight. So these are mounted
+// first and their root on top, where a file can move into or out of them
+// without crossing from one mount to another.
+func (rs rules) mountedPins() []string {
+	pins := slices.DeleteFunc(rs.pins(), func(dir string) bool { return rs.governing(dir).Path == dir || !isDir(dir) })
+	slices.Sort(pins)
+	return pins
 }
 
 // amongWork reports whether a hidden file must not pass for an empty one, which
@@ -90,13 +92,17 @@ func (rs rules) amongWork(path string) bool {
 }
 
 func (r rule) mount(rs rules, copies map[string]int) error {
-	if tree, ok := copies[r.Path]; ok && r.Access == writable {
+	if tree, ok := copies[r.Path]; ok {
+		delete(copies, r.Path)
 		if fspath.Within(r.Path, "/dev") {
 			_ = os.MkdirAll(r.Path, 0o700) // The private /dev starts without it.
 		}
-		return attach(tree, r.Path)
+		if err := attach(tree, r.Path); err != nil || r.Access == writable {
+			return err
+		}
+		return restrictMount(r.Path, unix.MOUNT_ATTR_RDONLY)
 	}
-	info, err := os.Stat(r.Path)
+	info, err := os.Lstat(r.Path)
 	if r.Access == writable || unreachable(err) {
 		return nil
 	}
@@ -104,17 +110,76 @@ func (r rule) mount(rs rules, copies map[string]int) error {
 		return err
 	}
 	source, attributes := r.Path, uint64(unix.MOUNT_ATTR_RDONLY)
-	if r.Access == hidden && info.IsDir() {
+	switch {
+	case info.Mode().Type() == fs.ModeSymlink: // What it leads to has a rule of its own.
+		return nil
+	case !r.Access.conceals():
+	case r.Access == private && info.IsDir():
+		return r.mountPrivate(rs, copies)
+	case info.IsDir():
 		source = maskDir
-	} else if r.Access == hidden {
-		if source = os.DevNull; rs.amongWork(r.Path) {
-			attributes |= unix.MOUNT_ATTR_NODEV
-		}
+	case rs.amongWork(r.Path):
+		source = os.DevNull
+		attributes |= unix.MOUNT_ATTR_NODEV
+	case r.Access == censored:
+		return r.mountCensored()
+	default:
+		source = os.DevNull
 	}
 	if err := unix.Mount(source, r.Path, "", unix.MS_BIND|unix.MS_REC, ""); err != nil {
 		return err
 	}
 	return restrictMount(r.Path, attributes)
+}
+
+// mountPrivate covers a directory with one that has only the links and mount
+// points of what is opened in it. It notes copies of those, for their own rules to attach.
+func (r rule) mountPrivate(rs rules, copies map[string]int) error {
+	standIns := map[string]func() error{}
+	for _, opening := range rs.opened() {
+		path := opening.Path
+		if target, err := os.Readlink(path); err == nil {
+			standIns[path] = func() error { return os.Symlink(target, path) }
+			continue
+		}
+		if _, copied := copies[path]; !copied {
+			if err := copyTree(copies, path); err != nil {
+				return err
+			}
+		}
+		if isDir(path) {
+			standIns[path] = func() error { return os.Mkdir(path, 0o755) }
+		} else if _, exists := copies[path]; exists {
+			standIns[path] = func() error { return os.WriteFile(path, nil, 0o600) }
+		}
+	}
+	if err := unix.Mount("tmpfs", r.Path, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=755"); err != nil {
+		return err
+	}
+	for path, create := range standIns {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), create()); err != nil {
+			return err
+		}
+	}
+	return restrictMount(r.Path, unix.MOUNT_ATTR_RDONLY)
+}
+
+// mountCensored covers a file with a copy that lacks its credentials.
+func (r rule) mountCensored() error {
+	file, err := os.CreateTemp("/dev", ".censored")
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	defer os.Remove(file.Name()) //nolint:errcheck // The private /dev goes with the supervisor.
+	if _, err := file.WriteString(censor(smallFile(r.Path))); err != nil {
+		return err
+	}
+	// By its descriptor, since a running command could put a link in place of its name.
+	if err := unix.Mount(fmt.Sprint("/proc/self/fd/", file.Fd()), r.Path, "", unix.MS_BIND, ""); err != nil {
+		return err
+	}
+	return restrictMount(r.Path, unix.MOUNT_ATTR_RDONLY)
 }
 
 // unreachable reports whether a path needs no rule, since no command can get to it.

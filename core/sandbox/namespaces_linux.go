@@ -52,9 +52,11 @@ func mountGaps(s *Scope) (gaps []Gap) {
 		}
 		gaps = append(gaps, gap)
 	}
-	rs := s.rules()
-	if slices.ContainsFunc(s.config.inUserHome(startupFiles), func(path string) bool { return slices.Contains(rs, rule{path, readable}) }) {
-		gaps = append(gaps, Gap{"startup", "Your home is writable, so a command can create a shell start-up file that you do not have yet", "Work in a project's own directory"})
+	if len(s.watched()) > 0 {
+		gaps = append(gaps, Gap{
+			"startup", "Your home is writable, so a start-up file that a command creates exists for a moment before it is moved aside",
+			"Work in a project's own directory",
+		})
 	}
 	return gaps
 }
@@ -94,7 +96,7 @@ func hostSockets(rs rules) rules {
 	var sockets rules
 	for _, path := range slices.Compact(paths) {
 		if info, err := os.Stat(path); err == nil && info.Mode().Type() == os.ModeSocket {
-			if resolved, err := fspath.Resolve(path); err == nil && rs.governing(resolved).Access != hidden {
+			if resolved, err := fspath.Resolve(path); err == nil && !rs.governing(resolved).Access.conceals() {
 				sockets = append(sockets, rule{resolved, hidden})
 			}
 		}

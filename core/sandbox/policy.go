@@ -47,12 +47,8 @@ func (p Policy) Online() bool { return p.Network || !p.Confined() }
 
 // key is the same for policies that allow the same.
 func (p Policy) key() string {
-	switch p.Mode {
-	case FullAccess:
+	if !p.Confined() {
 		return string(p.Mode)
-	case WorkspaceWrite:
-		return fmt.Sprintf("%t %q", p.Network, p.Roots)
-	default:
-		return fmt.Sprint(p.Network)
 	}
+	return fmt.Sprintf("%s %t %q", p.Mode, p.Network, p.Roots) // The roots also decide which .env files are hidden.
 }

@@ -2,10 +2,10 @@ package sandbox
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/deepseek/deepseek/core/fspath"
 )
@@ -19,8 +19,15 @@ const (
 	// protect it only by freezing the directories above leaves it writable.
 	guarded
 	readable
+	// private is hidden, but for the parts that further rules open.
+	private
+	// censored is hidden, but commands may be given a copy without its credentials.
+	censored
 	hidden
 )
+
+// conceals reports whether a path's own content cannot be read.
+func (a access) conceals() bool { return a > readable }
 
 // A rule governs a path and all beneath it, down to the next rule.
 type rule struct {
@@ -29,10 +36,13 @@ type rule struct {
 }
 
 // MarshalText keeps a path that is not UTF-8 exact on its way to the supervisor.
-func (r rule) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%d %+q", r.Access, r.Path), nil }
+func (r rule) MarshalText() ([]byte, error) {
+	return strconv.AppendQuoteToASCII([]byte{'0' + byte(r.Access)}, r.Path), nil
+}
 
-func (r *rule) UnmarshalText(text []byte) error {
-	_, err := fmt.Sscanf(string(text), "%d %q", &r.Access, &r.Path)
+func (r *rule) UnmarshalText(text []byte) (err error) {
+	r.Access = access(text[0] - '0')
+	r.Path, err = strconv.Unquote(string(text[1:]))
 	return err
 }
 
@@ -59,20 +69,24 @@ func (rs rules) effective() rules {
 	for i, r := range rs {
 		overruled := i+1 < len(rs) && rs[i+1].Path == r.Path
 		outer := kept.governing(r.Path).Access
-		if needless := outer == r.Access || r.Access == guarded && outer != writable; !overruled && !needless && outer != hidden {
+		needless := outer == r.Access || r.Access == guarded && outer != writable
+		if !overruled && !needless && outer <= private {
 			kept = append(kept, r)
 		}
 	}
-	return kept
+	// These have done their part, which was to keep rules beneath them out.
+	return slices.DeleteFunc(slices.Clone(kept), func(r rule) bool { return r.Access.conceals() && kept.inPrivate(r) })
 }
 
-// pins returns the writable directories above whatever is protected. If one
-// could be renamed, another could be put in its place.
+// pins returns the writable directories above whatever is protected, whether or
+// not they exist. If one could be renamed, another could be put in its place.
 func (rs rules) pins() []string {
 	var pins []string
+	seen := map[string]bool{}
 	for _, r := range rs {
-		for dir := filepath.Dir(r.Path); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			if rs.governing(dir).Access == writable && !slices.Contains(pins, dir) && isDir(dir) {
+		for dir := filepath.Dir(r.Path); dir != filepath.Dir(dir) && !seen[dir]; dir = filepath.Dir(dir) {
+			seen[dir] = true
+			if rs.governing(dir).Access == writable {
 				pins = append(pins, dir)
 			}
 		}
@@ -85,12 +99,15 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// paths returns the paths of the rules with one kind of access.
-func (rs rules) paths(access access) (paths []string) {
+// paths returns the paths of the rules with some kinds of access.
+func (rs rules) paths(kinds ...access) (paths []string) {
 	for _, r := range rs {
-		if r.Access == access {
+		if slices.Contains(kinds, r.Access) {
 			paths = append(paths, r.Path)
 		}
 	}
 	return paths
 }
+
+// concealed returns the paths that cannot be read.
+func (rs rules) concealed() []string { return rs.paths(private, censored, hidden) }

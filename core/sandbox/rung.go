@@ -3,6 +3,7 @@ package sandbox
 import (
 	"errors"
 	"os/exec"
+	"slices"
 )
 
 // ErrUnavailable is wrapped when commands cannot be confined on this machine.
@@ -25,7 +26,7 @@ type rung struct {
 	// wrap changes cmd so that it starts a supervisor on this rung.
 	wrap func(cmd *exec.Cmd, c *confinement) error
 	gaps func(*Scope) []Gap
-	// basis is set where a supervisor's confinement is fixed when it starts.
+	// basis covers the part of a supervisor's confinement that is fixed when it starts.
 	basis func(*view) basis
 	// refusal is how the system words an access that the rung has denied.
 	refusal string
@@ -37,6 +38,26 @@ type rung struct {
 // the vital part calls for a new supervisor; one in the rest can wait until
 // the old one is idle.
 type basis struct{ vital, rest string }
+
+// places are the paths that Linux confines by the file they led to when a
+// supervisor started, wherever that file goes.
+type places struct {
+	writable []string // and pinned
+	opened   []string
+	copied   []string
+	covered  []string
+}
+
+func (rs rules) places() places {
+	opened := rs.opened()
+	others := slices.DeleteFunc(slices.Clone(rs), func(r rule) bool { return slices.Contains(opened, r) })
+	return places{
+		writable: append(rs.paths(writable), rs.pins()...),
+		opened:   opened.paths(readable),
+		copied:   rs.paths(censored),
+		covered:  append(others.paths(guarded, readable), rs.concealed()...),
+	}
+}
 
 // An Enforcement says how a scope's commands are confined.
 type Enforcement struct {

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -15,13 +16,16 @@ import (
 // safe for concurrent use.
 type Sandbox struct {
 	config Config
+	sentry sentry
 
 	mu     sync.Mutex
 	scopes map[string]*Scope
 }
 
 // New returns a sandbox that has done nothing yet.
-func New(config Config) *Sandbox { return &Sandbox{config: config, scopes: map[string]*Scope{}} }
+func New(config Config) *Sandbox {
+	return &Sandbox{config: config, sentry: sentry{offended: map[string]bool{}}, scopes: map[string]*Scope{}}
+}
 
 // A Scope is the machine as one policy sees it. Its commands share a
 // supervisor, and so a private loopback and a process list.
@@ -34,6 +38,10 @@ type Scope struct {
 	offline *Scope // the same without the network, if this has it
 	bridge  bridge
 	vigil   vigil
+	sentry  *sentry
+	watched func() []string // by the sentry
+	// recorder is the same, but able to write the data of partial working trees.
+	recorder *Scope
 
 	mu          sync.Mutex
 	rung        *rung
@@ -47,27 +55,34 @@ type Scope struct {
 func (s *Sandbox) Scope(policy Policy) *Scope {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.scope(policy)
+	return s.scope(policy, false)
 }
 
-func (s *Sandbox) scope(policy Policy) *Scope {
-	key := policy.key()
-	if s.scopes[key] == nil {
-		scope := &Scope{Policy: policy, config: &s.config}
-		scope.git = sync.OnceValue(func() gitPaths { return s.config.gitPaths(policy) })
-		scope.writing = sync.OnceValue(func() rules { return s.config.writing(policy, scope.git()) })
-		if policy.Network && policy.Confined() {
-			scope.offline = s.scope(Policy{Mode: policy.Mode, Roots: policy.Roots})
-		}
-		s.scopes[key] = scope
+func (s *Sandbox) scope(policy Policy, recording bool) *Scope {
+	key := fmt.Sprint(policy.key(), recording)
+	if s.scopes[key] != nil {
+		return s.scopes[key]
 	}
-	return s.scopes[key]
+	scope := &Scope{Policy: policy, config: &s.config, sentry: &s.sentry}
+	scope.git = sync.OnceValue(func() gitPaths { return s.config.gitPaths(policy) })
+	scope.writing = sync.OnceValue(func() rules { return s.config.writing(policy, scope.git(), recording) })
+	scope.watched = sync.OnceValue(scope.exposed)
+	if policy.Network && policy.Confined() {
+		scope.offline = s.scope(Policy{Mode: policy.Mode, Roots: policy.Roots}, false)
+	}
+	if policy.Mode == WorkspaceWrite && !recording {
+		scope.recorder = s.scope(policy, true)
+		scope.recorder.git = scope.git
+	}
+	s.scopes[key] = scope
+	return scope
 }
 
 // A view is a scope's rules as of some time.
 type view struct {
 	rules, folded rules
 	splits        func() []split
+	places        func() places
 	until         time.Time
 }
 
@@ -81,7 +96,8 @@ func (s *Scope) look() *view {
 	v := s.view.Load()
 	if v == nil || time.Now().After(v.until) {
 		rs := slices.Concat(s.writing(), s.config.hiding(s.Policy)).effective()
-		v = &view{rs, rs.folded(), sync.OnceValue(rs.splits), time.Now().Add(lifetime)}
+		rs = slices.Concat(rs, s.config.openings(s.Policy, rs)).effective()
+		v = &view{rs, rs.folded(), sync.OnceValue(rs.splits), sync.OnceValue(rs.places), time.Now().Add(lifetime)}
 		s.view.Store(v)
 	}
 	return v
@@ -105,10 +121,21 @@ func (s *Sandbox) Close() {
 		}
 	}
 	closing.Wait()
+	s.sentry.round()
 }
 
 // Run runs a command under the scope's policy, or not at all; see [shell.Supervisor.Run].
 func (s *Scope) Run(ctx context.Context, cmd shell.Command) (shell.Exit, error) {
+	switch {
+	case s.recorder != nil && len(s.git().parts) > 0:
+		return s.runInPart(ctx, cmd)
+	case !s.Confined() && cmd.Script != "": // Servers and hooks have no script, and one may run for the whole session.
+		defer s.sentry.trust()()
+	}
+	return s.run(ctx, cmd)
+}
+
+func (s *Scope) run(ctx context.Context, cmd shell.Command) (shell.Exit, error) {
 	supervisor, renewal, err := s.engage()
 	if err != nil {
 		return shell.Exit{}, err
@@ -119,6 +146,9 @@ func (s *Scope) Run(ctx context.Context, cmd shell.Command) (shell.Exit, error) 
 		s.review(1)
 		defer s.review(-1)
 		defer s.git().redirects.remove()
+	}
+	if s.rung.mounts && len(s.watched()) > 0 {
+		defer s.sentry.guard(s, s.watched())()
 	}
 	if s.offline != nil {
 		defer s.bridge.open(s.offline)()

@@ -12,8 +12,9 @@ import (
 
 // seatbeltBase lets ordinary programs run, and nothing more. Other processes'
 // environments, and so the API key, can be had through process-info or through
-// a sysctl, so both are narrow. No service that keeps secrets or starts
-// programs, such as the keychain or Launch Services, can be looked up.
+// a sysctl, so both are narrow: kern.proc.all, by which the supervisor finds a
+// shell's jobs, gives no arguments or environments. No service that keeps
+// secrets or starts programs, such as the keychain or Launch Services, can be looked up.
 const seatbeltBase = `(version 1)
 (deny default)
 (allow process-fork process-exec file-read* ipc-posix-sem pseudo-tty)
@@ -23,6 +24,7 @@ const seatbeltBase = `(version 1)
   (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.") (sysctl-name-prefix "net.routetable.")
   (sysctl-name-prefix "kern.os") (sysctl-name-prefix "kern.max") (sysctl-name-prefix "kern.proc.pid.") (sysctl-name-prefix "kern.proc.pgrp.")
   (sysctl-name "kern.argmax") (sysctl-name "kern.boottime") (sysctl-name "kern.hostname") (sysctl-name "kern.ipc.somaxconn")
+  (sysctl-name "kern.proc.all")
   (sysctl-name "kern.ngroups") (sysctl-name "kern.secure_kernel") (sysctl-name "kern.usrstack64") (sysctl-name "kern.version")
   (sysctl-name "sysctl.proc_cputype") (sysctl-name "sysctl.proc_translated") (sysctl-name "vm.loadavg"))
 (allow mach-lookup
@@ -81,11 +83,15 @@ func (c confinement) seatbeltArgs() []string {
 			fmt.Fprintf(&profile, "(deny network-outbound (remote ip \"localhost:%d\"))\n", port)
 		}
 	}
+	opened := c.Rules.opened()
 	for _, r := range c.Rules {
-		switch r.Access {
-		case writable:
+		if slices.Contains(opened, r) {
+			clause("allow file-read-data file-read-xattr file-clone", "subpath", r.Path)
+		}
+		switch {
+		case r.Access == writable:
 			clause("allow file-write* file-link file-clone", "subpath", r.Path)
-		case hidden:
+		case r.Access.conceals():
 			// Builds look at the metadata of whatever is in a directory.
 			clause("deny file-read-data file-read-xattr file-write* file-link file-clone", "subpath", r.Path)
 		default:
@@ -94,6 +100,10 @@ func (c confinement) seatbeltArgs() []string {
 	}
 	for _, dir := range append(c.Rules.pins(), c.Rules.paths(writable)...) {
 		clause("deny file-write-unlink", "literal", dir)
+	}
+	// Otherwise a directory that already holds a start-up file could be renamed into place.
+	for _, dir := range slices.DeleteFunc(slices.Clone(c.Rules), func(r rule) bool { return r.Access == guarded }).pins() {
+		clause("deny file-write-create", "literal", dir)
 	}
 	return append([]string{"-p", profile.String()}, args...)
 }
@@ -119,7 +129,7 @@ func exitPorts() []uint64 {
 
 func seatbeltGaps(s *Scope) []Gap {
 	gaps := []Gap{
-		{ID: "names", What: "Commands can see the sizes and times of credential files"},
+		{ID: "names", What: "Commands can see the sizes and times of credential files, and the names of other programs"},
 		{ID: "unix", What: "Commands cannot use Unix sockets, even among themselves"},
 		{ID: "daemons", What: "A command that makes itself a daemon can outlive the agent, still confined"},
 	}

@@ -64,14 +64,14 @@ func TestSeatbeltAgreesWithTheFileTools(t *testing.T) {
 				t.Skipf("cannot create %q", path)
 			}
 		}
-		box := New(Config{UserHome: home, Home: home + "/.dsh", Keys: func() []string { return []string{"the key"} }})
+		box := New(Config{UserHome: home, Home: home + "/.dsh", Needed: []string{home + "/.dsh/skills"}, Keys: func() []string { return []string{"the key"} }})
 		for _, mode := range []Mode{ReadOnly, WorkspaceWrite} {
 			scope := box.Scope(Policy{Mode: mode, Roots: []string{root}})
 			p := seatbeltProfile(t, scope)
 			if strings.Contains(p.text, "marker") {
 				t.Errorf("a path is in the profile's text:\n%s", p.text)
 			}
-			for _, path := range []string{"f", ".env", ".git/config", ".git/commondir", ".git/hooks/pre-push", "../.ssh/id", "../.zshrc", "../.dsh/f", "/etc/hosts"} {
+			for _, path := range []string{"f", ".env", ".git/config", ".git/commondir", ".git/hooks/pre-push", "../.ssh/id", "../.zshrc", "../.dsh/f", "../.dsh/skills/f", "/etc/hosts"} {
 				path = fspath.Abs(root, path)
 				read, write := p.allows("file-read-data", path), p.allows("file-write-data", path)
 				if read != (scope.CheckRead(path) == nil) || write != (scope.CheckWrite(path) == nil) {

@@ -18,7 +18,7 @@ type split struct {
 // splits returns them for reading, and then for writing.
 func (rs rules) splits() (splits []split) {
 	// Disks would give away every file.
-	unreadable := append(rs.paths(hidden), "/dev")
+	unreadable := append(rs.concealed(), "/dev")
 	unwritable := slices.Concat(unreadable, rs.paths(readable), []string{"/proc", "/sys"})
 	add := func(top string, access access, holes []string) {
 		for _, hole := range holes {
@@ -32,6 +32,9 @@ func (rs rules) splits() (splits []split) {
 		}
 	}
 	add("/", readable, unreadable)
+	for _, opening := range rs.opened() {
+		add(opening.Path, readable, unreadable)
+	}
 	for _, root := range rs.writableTops() {
 		add(root, writable, unwritable)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -30,6 +31,15 @@ func (s *Scope) busy() bool {
 	defer s.mu.Unlock()
 	working := func(one *supervisor) bool { return one.Alive() && len(one.company()) > 0 }
 	return working(s.current) || slices.ContainsFunc(s.retired, working)
+}
+
+// halt ends every process of the scope. Its next command gets a new supervisor.
+func (s *Scope) halt() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, one := range append(s.retired, s.current) {
+		one.Close()
+	}
 }
 
 // settle returns the scope's rung, which its first supervisor decides.
@@ -58,9 +68,6 @@ func (s *Scope) climb(ladder []rung) error {
 	if s.config.Disabled {
 		return errors.New("the profile has no sandbox row")
 	}
-	if s.Mode == WorkspaceWrite && s.config.Cache != "" {
-		s.prepareCache()
-	}
 	for _, r := range ladder {
 		supervisor, err := s.startOn(&r)
 		if err == nil && s.reserve(&r) { // Only now, so that a rung that does not work leaves nothing behind.
@@ -87,6 +94,10 @@ func (s *Scope) climb(ladder []rung) error {
 func (s *Scope) startOn(r *rung) (*supervisor, error) {
 	if r.name == Unconfined {
 		return r.start(confinement{})
+	}
+	s.prepareCache(r)
+	if s.config.Spill != "" {
+		_ = os.MkdirAll(s.config.Spill, 0o700) // Only what exists can be opened to commands.
 	}
 	v, before := s.look(), basis{}
 	if r.basis != nil {

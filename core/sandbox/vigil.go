@@ -42,7 +42,18 @@ func (s *Scope) review(moreCommands int) {
 	v.attended = v.commands > 0 || s.busy()
 }
 
-// Warnings returns, once, what the user has been warned of since it was last called.
+// tellModel adds to the warnings that are waiting for the model.
+func (s *Scope) tellModel(warnings ...string) {
+	s.vigil.mu.Lock()
+	defer s.vigil.mu.Unlock()
+	for _, warning := range warnings {
+		if !slices.Contains(s.vigil.untold, warning) {
+			s.vigil.untold = append(s.vigil.untold, warning)
+		}
+	}
+}
+
+// Warnings returns, once, what the model should know of since it was last called.
 func (s *Scope) Warnings() (warnings []string) {
 	s.vigil.mu.Lock()
 	defer s.vigil.mu.Unlock()

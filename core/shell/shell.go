@@ -16,11 +16,13 @@ const DefaultGrace = 3 * time.Second
 
 // A Command is a program to run.
 type Command struct {
-	Path  string
-	Args  []string // including the program's name
-	Dir   string
-	Env   []string
-	Grace time.Duration // 0 means DefaultGrace
+	Path string
+	Args []string // including the program's name
+	// Script is what Args has a shell run, if it does. The sandbox may read it.
+	Script string
+	Dir    string
+	Env    []string
+	Grace  time.Duration // 0 means DefaultGrace
 	// Linger makes the command last while any process of its session does. Windows ignores it.
 	Linger bool
 

@@ -5,6 +5,7 @@ package spill
 import (
 	"crypto/rand"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -20,63 +21,76 @@ const retention = 3 * 24 * time.Hour
 // Unavailable stands for the path of a file that could not be kept.
 const Unavailable = "(unavailable)"
 
-// A Store is a private directory of spill files. It is safe for concurrent
-// use. A nil Store keeps nothing.
+// A Store is one session's directory of spill files, so that the sandbox can
+// open it to that session alone. It is safe for concurrent use. A nil Store
+// keeps nothing.
 type Store struct {
 	dir       string
-	prefix    string // of its files' names
 	temporary bool
-	prepare   func() error
-
-	mu      sync.Mutex
-	created []string
+	expire    func()
 }
 
-// New returns a session's store in dir. If it is temporary, Close removes its files;
-// otherwise a later run does, once they are old.
-func New(dir, session string, temporary bool) *Store {
-	s := &Store{dir: dir, prefix: prefix(session), temporary: temporary}
-	s.prepare = sync.OnceValue(func() error {
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == extension && time.Since(info.ModTime()) > retention {
-				_ = os.Remove(filepath.Join(dir, entry.Name()))
-			}
-		}
-		return os.MkdirAll(dir, 0o700)
-	})
-	return s
+// New returns a session's store below root. If it is temporary, Close removes its
+// files; otherwise a later run does, once they are old.
+func New(root, session string, temporary bool) *Store {
+	return &Store{dir: Dir(root, session), temporary: temporary, expire: sync.OnceFunc(func() { expire(root) })}
 }
 
 const extension = ".spill"
 
-func prefix(session string) string { return fmt.Sprintf("%.6x-", sha256.Sum256([]byte(session))) }
+// Dir returns the directory below root in which a session's files are made.
+func Dir(root, session string) string {
+	return filepath.Join(root, fmt.Sprintf("%.6x", sha256.Sum256([]byte(session))))
+}
 
-// Remove deletes a session's files from dir.
-func Remove(dir, session string) (err error) {
-	entries, _ := os.ReadDir(dir) // Most sessions spill nothing.
+// Paths returns all that a session has below root: its directory, and the files
+// beside it that begin with the same name, which earlier releases made.
+func Paths(root, session string) (paths []string) {
+	entries, _ := os.ReadDir(root) // Most sessions spill nothing.
+	name := filepath.Base(Dir(root, session))
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), prefix(session)) && filepath.Ext(entry.Name()) == extension {
-			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
+		if strings.HasPrefix(entry.Name(), name) {
+			paths = append(paths, filepath.Join(root, entry.Name()))
 		}
 	}
+	return paths
+}
+
+// Remove deletes a session's files from root.
+func Remove(root, session string) (err error) {
+	for _, path := range Paths(root, session) {
+		err = errors.Join(err, os.RemoveAll(path))
+	}
 	return err
+}
+
+// expire removes the old files in dir, and the sessions' directories that are old and empty.
+func expire(dir string) {
+	const nameLength = 12
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		info, err := entry.Info()
+		_, notHex := hex.DecodeString(entry.Name())
+		isSession := entry.IsDir() && len(entry.Name()) == nameLength && notHex == nil // The root may be shared.
+		if isSession {
+			expire(path)
+		}
+		if err == nil && (isSession || filepath.Ext(path) == extension) && time.Since(info.ModTime()) > retention {
+			_ = os.Remove(path)
+		}
+	}
 }
 
 func (s *Store) create() (*os.File, error) {
 	if s == nil {
 		return nil, errors.ErrUnsupported
 	}
-	if err := s.prepare(); err != nil {
+	s.expire()
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return nil, err
 	}
-	path := filepath.Join(s.dir, s.prefix+rand.Text()[:12]+extension)
-	if s.temporary {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.created = append(s.created, path)
-	}
-	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	return os.OpenFile(filepath.Join(s.dir, rand.Text()[:12]+extension), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 }
 
 // Save stores content, and returns its path or [Unavailable].
@@ -86,14 +100,13 @@ func (s *Store) Save(content string) string {
 	return file.Close()
 }
 
-// Close removes the files of a temporary store.
+// Close removes a store that is temporary or empty.
 func (s *Store) Close() {
-	if s == nil {
-		return
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, path := range s.created {
-		_ = os.Remove(path)
+	switch {
+	case s == nil:
+	case s.temporary:
+		_ = os.RemoveAll(s.dir)
+	default:
+		_ = os.Remove(s.dir) // It fails if there are files.
 	}
 }

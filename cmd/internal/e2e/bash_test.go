@@ -97,7 +97,7 @@ func TestLongOutputIsBoundedAndSpilled(t *testing.T) {
 	info, err := os.Stat(full)
 	w.check(err)
 	w.equal(info.Mode().Perm(), os.FileMode(0o600))
-	w.has(w.calls(call("read", args{"file_path": full, "offset": 70_000, "limit": 1}))[0], "70000: 70000\n")
+	w.has(w.callsWith([]string{"resume", "--last"}, call("read", args{"file_path": full, "offset": 70_000, "limit": 1}))[0], "70000: 70000\n")
 }
 
 func TestCommandsGetACleanEnvironment(t *testing.T) {

@@ -23,10 +23,10 @@ func TestOutputArrivesWholeOrAsADigest(t *testing.T) {
 	w.has(results[2], "7000\n[stderr]\n1\n", "\n11002: error: the one that matters\n", ".spill]\n[exit code: 2]")
 	w.has(results[3], "Error: invalid arguments", `long/end" is not a directory`, ".spill]")
 	w.equal(len(results[2]) < 8000 && len(results[3]) < 8000, true)
-	w.equal(w.sh("ls "+w.dshHome+"/spill | grep -c ."), "2\n")
+	w.equal(w.sh("ls "+w.dshHome+"/spill/* | grep -c ."), "2\n")
 
 	full := regexp.MustCompile(`full output: (.*)\]`).FindStringSubmatch(results[2])[1]
-	w.has(w.calls(call("read", args{"file_path": full, "offset": 11002, "limit": 1}))[0], "11002: error: the one")
+	w.has(w.callsWith([]string{"resume", "--last"}, call("read", args{"file_path": full, "offset": 11002, "limit": 1}))[0], "11002: error: the one")
 }
 
 // released waits for a file.

@@ -206,5 +206,5 @@ func (b *Shell) command(dir string, p params) (shell.Command, error) {
 		return shell.Command{}, err
 	}
 	args, stdin := b.Once(p.Command)
-	return shell.Command{Path: path, Args: args, Stdin: stdin, Dir: dir, Grace: b.Grace}, nil
+	return shell.Command{Path: path, Args: args, Script: p.Command, Stdin: stdin, Dir: dir, Grace: b.Grace}, nil
 }
