@@ -8,6 +8,7 @@ import (
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -53,6 +54,9 @@ type Parts struct {
 
 	// Fold sees every event, stored ones first.
 	Fold func(event.Event)
+	// Censor sees each message before it is logged, but for the model's own. It
+	// returns the change to make to each of its texts, or nil.
+	Censor func(sandbox.Policy, *event.Message) func(text string) string
 	// Limit narrows what the agent, and its subagents, may do.
 	Limit func(*Permissions)
 	// Cancelled is told when the user stops the agent or one below it, in a turn or not.
@@ -135,11 +139,22 @@ func (a *Agent) changedNotes(history []*event.Message) []event.Data {
 	}
 	var changed []event.Data
 	for _, note := range a.notes() {
-		if last := told[note.Name]; last == nil && !note.Retraction || last != nil && last.Content.Text() != note.Text {
+		if last := told[note.Name]; last == nil && !note.Retraction || last != nil && !a.says(last, note) {
 			changed = append(changed, event.UserMessage{Message: event.NewContext(note.Name, note.Text)})
 		}
 	}
 	return changed
+}
+
+// says reports whether a message is the note, as it reads or as it would be censored.
+func (a *Agent) says(message *event.Message, note Note) bool {
+	said := message.Content.Text()
+	if said == note.Text {
+		return true
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return said == a.censored(event.NewContext(note.Name, note.Text)).Content.Text()
 }
 
 func (a *Agent) notes() (notes []Note) {

@@ -65,6 +65,7 @@ func (a *Agent) recordEvents(events ...event.Event) {
 func (a *Agent) store(events []event.Event) {
 	now := time.Now().UnixMilli()
 	for i := range events {
+		a.censor(&events[i])
 		events[i].Seq, events[i].Time = a.state.NextSeq+i, now
 	}
 	a.logFailed(a.log.Append(events...))

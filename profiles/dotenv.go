@@ -5,40 +5,22 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/deepseek/deepseek/core/dotenv"
 	"github.com/deepseek/deepseek/core/text"
 )
 
 const dotenvName = ".env"
 
-var assignment = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		space    = `[\t\p{Zs}]` // Text that is pasted from a page, or typed in Chinese, has others.
-		name     = `^` + space + `*(?:export` + space + `+)?([\w.]+)` + space + `*(?:=|: )`
-		comment  = space + `+#.*`
-		quoted   = `"(.*?)"` + space + `*(?:#.*)?$|"([^"]*)"|'([^']*)'|` + "`([^`]*)`" // The first may hold quotes, the others newlines.
-		unquoted = `(.*?)(?:` + comment + `)?` + space + `*$`
-	)
-	return regexp.MustCompile(`(?m)` + name + `(?:` + comment + `|` + space + `*(?:` + quoted + `|` + unquoted + `))`)
-})
-
-// readDotenv returns the variables in an optional .env file. The libraries for
-// the format expand $NAME, which mangles keys, and refuse a whole file over one
-// line meant for another program; this does neither.
+// readDotenv returns the variables in an optional .env file.
 func readDotenv(path string) (map[string]string, error) {
-	variables := map[string]string{}
 	content, err := text.ReadRegular(path, maxFileSize) // It is often a Python environment.
 	if err != nil && !absent(err) {
 		return nil, fmt.Errorf("cannot read %s: %w", path, err)
 	}
-	for _, match := range assignment().FindAllStringSubmatch(content, -1) {
-		variables[match[1]] = strings.Join(match[2:], "")
-	}
-	return variables, nil
+	return maps.Collect(dotenv.Variables(content)), nil
 }
 
 // loadDotenv reads the home's .env, whose variables keys and !!js can use. One

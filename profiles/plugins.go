@@ -30,6 +30,7 @@ func plugins() []plugin { //nolint:funlen // One table.
 
 		{name: "subprocess-local"},
 		{name: "sandbox-local", build: sandboxBackend, concern: Permissions},
+		{name: "secrets", build: hiddenSecrets, concern: Permissions},
 		{name: "sandbox-policy", build: sandboxPolicy, concern: Permissions},
 		{name: "user-approval", build: approvalPolicy, concern: Permissions},
 		{name: "permission-presets", section: "permission", build: permissionPresets, concern: Permissions},

@@ -8,7 +8,7 @@ import (
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/secret"
 )
 
 const permissionModeEnv = "DSH_PERMISSION_MODE"
@@ -18,8 +18,15 @@ func sandboxBackend(b *builder, configure config) error {
 	if cache, err := os.UserCacheDir(); err == nil {
 		b.Engine.Sandbox.Cache = filepath.Join(cache, "deepseek", "sandbox")
 	}
-	b.add(func(*core.Agent) core.Parts { return core.Parts{Call: tool.Redact(b.Engine.Sandbox.Keys)} })
+	if !b.present["secrets"] { // Whatever the rows, a confined session hides them.
+		b.add(secret.Feature(secret.Config{Sandbox: &b.Engine.Sandbox, OnlyConfined: true}))
+	}
 	return configure(keys{"probeTimeoutMs": unused})
+}
+
+func hiddenSecrets(b *builder, configure config) error {
+	b.add(secret.Feature(secret.Config{Sandbox: &b.Engine.Sandbox}))
+	return configure(keys{})
 }
 
 func sandboxPolicy(b *builder, configure config) error {

@@ -14,7 +14,7 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/secret"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/bash"
 	"github.com/deepseek/deepseek/tui/locale"
@@ -38,7 +38,9 @@ func (c *chat) shell(script string) tea.Cmd {
 		result, err := shell.Run(ctx, unconfined, c.agent.Dir(), script, func(tail string) { show(event.Output{CallID: id, Tail: tail}) })
 		if err == nil {
 			notice := core.Reminder(fmt.Sprintf("The user ran this command:\n%s\n\nIt printed:\n%s", script, result.Content.Text()))
-			notice = text.Hide(notice, "****", c.engine.Sandbox.Keys()...)
+			if guard, ok := core.Find[*secret.Guard](c.agent); ok {
+				guard.Ran(script, result.Content.Text())
+			}
 			err = c.agent.Deliver(event.NextStep, event.NewContext("user-shell", notice), false)
 		}
 		if err != nil {

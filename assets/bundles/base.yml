@@ -39,6 +39,8 @@
       name: '@deepseek-ai/dsh-subprocess-local'
     - id: sandbox
       name: '@deepseek-ai/dsh-sandbox-local'
+    - id: secrets
+      name: '@deepseek-ai/dsh-secrets'
     - id: sandbox-policy
       name: '@deepseek-ai/dsh-sandbox-policy'
       config:

@@ -164,3 +164,6 @@ func (c *Config) inUserHome(lists ...homePaths) (paths []string) {
 	}
 	return paths
 }
+
+// ShellFiles returns where the user's shells may have their start-up files.
+func (c *Config) ShellFiles() []string { return c.inUserHome(shellFiles) }

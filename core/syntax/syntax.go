@@ -42,7 +42,6 @@ type editedFile struct {
 	path    string
 	before  string // as it was when the step began
 	deleted bool
-	keys    tool.Keys // to hide in what is quoted of it
 }
 
 // Feature checks the files that a step edited, once all of its calls are done.
@@ -68,7 +67,7 @@ func (w *watcher) watch(next tool.Runner) tool.Runner {
 		for _, change := range result.Meta.Changes {
 			if !slices.ContainsFunc(w.edited, func(f editedFile) bool { return f.path == change.Path }) {
 				deleted := change.Kind == event.FileDeleted
-				w.edited = append(w.edited, editedFile{change.Path, before[change.Path], deleted, call.Keys})
+				w.edited = append(w.edited, editedFile{change.Path, before[change.Path], deleted})
 			}
 		}
 		return result, err
@@ -130,7 +129,7 @@ func (w *watcher) check(ctx context.Context, edited []editedFile) []string {
 		}
 		checks.Go(func() error {
 			if found, ok := newProblem(ctx, scope, file.path, read(scope, file.path), earlier); ok {
-				reports[i] = found.report(fspath.Relative(w.agent.Dir(), file.path), file.keys)
+				reports[i] = found.report(fspath.Relative(w.agent.Dir(), file.path))
 			}
 			return nil
 		})
@@ -184,15 +183,15 @@ func (p problem) sameAs(other problem) bool {
 	return wording(p.message) == wording(other.message) && strings.TrimSpace(p.source) == strings.TrimSpace(other.source)
 }
 
-func (p problem) report(name string, keys tool.Keys) string {
+func (p problem) report(name string) string {
 	const longest = 200
-	message := text.Brief(keys.Hide(p.message), longest)
+	message := text.Brief(p.message, longest)
 	if p.line == 0 {
 		return name + ": " + message
 	}
 	report := fmt.Sprintf("%s:%d: %s", name, p.line, message)
-	if source := keys.Hide(p.source); strings.TrimSpace(source) != "" && len(source) <= longest {
-		report += fmt.Sprintf("\n%d: %s", p.line, source)
+	if strings.TrimSpace(p.source) != "" && len(p.source) <= longest {
+		report += fmt.Sprintf("\n%d: %s", p.line, p.source)
 	}
 	return report
 }

@@ -18,7 +18,7 @@ func Spill(store *spill.Store, maxBytes int) Middleware {
 			if err != nil || len(whole) <= maxBytes || result.Bounded {
 				return result, err
 			}
-			limits := digest.Limits{Whole: maxBytes, Store: store, Hide: call.Keys.Hide}
+			limits := digest.Limits{Whole: maxBytes, Store: store, Hide: call.Hide}
 			shortened := Text(limits.Shorten(whole)).Content
 			for _, image := range event.All[event.Image](result.Content) {
 				shortened = append(shortened, image)

@@ -37,7 +37,7 @@ type Call struct {
 	Scope   *sandbox.Scope // what it may touch without asking
 	Sighted bool           // the model takes images
 	Buffers Buffers        // nil unless the user works in an editor
-	Keys    Keys           // to hide in what it shows; [Redact] sees to its result
+	Hide    Hider          // for what it shows or cuts; the agent sees to its result
 	// Refusal, if set, is why the call will not reach its tool: the tool is unknown, or an argument is.
 	Refusal error
 	Host

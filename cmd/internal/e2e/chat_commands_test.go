@@ -91,7 +91,7 @@ func TestReplacedKeyKeepsTheSessionAndStaysHidden(t *testing.T) {
 	chat.idles()
 	chat.asks("See?", "Seen.")
 	chat.quit()
-	w.has(w.told(), "DEEPSEEK_API_KEY: ****")
+	w.has(w.told(), "DEEPSEEK_API_KEY: [API key hidden by deepseek]")
 	w.lacks(string(w.api.Last().Body)+w.read(w.dshHome+"/history.jsonl"), llmtest.Key)
 	w.equal(w.read(file), "version: 1\nrefs:\n  OTHER: kept # mine\n  DEEPSEEK_API_KEY: "+llmtest.Key+"\n")
 }

@@ -32,7 +32,7 @@ func TestKeyIsHiddenInLiveOutput(t *testing.T) {
 				prompt := e.ask(e.open(), words("Go"))
 				w.eventually("some output", func() bool { return len(e.updates("tool_call_update", "content")) > before })
 				live := e.updates("tool_call_update", "content")[before]
-				w.has(live, "[API key hidden by deepseek]")
+				w.has(live, "API key hidden by deepseek]")
 				w.lacks(live, "89abcdef")
 				w.write(mark, "")
 				e.stops(prompt, "end_turn")
@@ -52,7 +52,7 @@ func TestKeyIsHiddenInTheListOfJobs(t *testing.T) {
 	e.converse(id, "/ps")
 	e.hangUp()
 	shown := strings.Join(e.updates("agent_message_chunk", "content.text"), "")
-	w.equal(strings.Count(shown, "[API key hidden by deepseek]"), 2)
+	w.equal(strings.Count(shown, "API key hidden by deepseek]"), 2)
 	w.lacks(shown+w.ok("sessions", "export", id).stdout, "89abcdef")
 }
 
@@ -62,7 +62,7 @@ func TestKeyIsHiddenWhereOutputIsCut(t *testing.T) {
 	w.write("conf.txt", llmtest.Key)
 	results := w.calls(bash(keyThen(100)), bash("exec >&2; "+keyThen(100)), background(keyThen(40_000)), jobEnd("bash-1"))
 	for _, result := range []string{results[0], results[1], results[2] + results[3]} {
-		w.has(result, "[API key hidden by deepseek]")
+		w.has(result, "API key hidden by deepseek]")
 		w.lacks(result, "89abcdef", llmtest.Key[:6])
 	}
 }

@@ -254,7 +254,7 @@ func TestKeyStaysHiddenWhereverItIsKept(t *testing.T) {
 		w.has(w.read("sub/odd.py"), llmtest.Key)
 		w.has(results[4], "a_placeholder")
 		w.has(results[5], w.home+"/.ssh/id", "may hold credentials")
-		w.has(results[6], "change only the other lines")
+		w.has(results[6], "this call was not run")
 		w.has(results[7], "Error: ", "[API key hidden by deepseek]")
 	})
 }

@@ -131,7 +131,7 @@ func (b *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 		return tool.Result{}, err
 	}
 	cmd.Env = b.Environment(b.Dialect, scope, cmd.Dir)
-	job := b.job(Attempt{Scope: scope, Script: p.Command, Dir: cmd.Dir}, cmd, call.Keys, call.Grantable)
+	job := b.job(Attempt{Scope: scope, Script: p.Command, Dir: cmd.Dir}, cmd, call.Hide, call.Grantable)
 	if p.Background {
 		return b.Jobs.Start(ctx, job)
 	}

@@ -61,8 +61,8 @@ func (s *stream) take() *digest.Text {
 	return taken
 }
 
-func (b *Shell) job(attempt Attempt, cmd shell.Command, keys tool.Keys, grantable func(tool.Grant) bool) *Job {
-	limits := digest.Limits{Whole: b.OutputBytes, File: b.SpillBytes, Store: b.Spill, Hide: keys.Hide}
+func (b *Shell) job(attempt Attempt, cmd shell.Command, hide tool.Hider, grantable func(tool.Grant) bool) *Job {
+	limits := digest.Limits{Whole: b.OutputBytes, File: b.SpillBytes, Store: b.Spill, Hide: hide.Secrets}
 	return &Job{
 		Attempt: attempt, Kind: b.Name, cmd: cmd, limits: limits, grantable: grantable, done: make(chan struct{}),
 		stdout: newStream(limits), stderr: newStream(limits),

@@ -17,12 +17,12 @@ type output struct {
 	*digest.Terminal
 	clip *tool.Clip
 	rest *digest.Text
-	keys tool.Keys
+	hide tool.Hider
 }
 
-func newOutput(chars int, keys tool.Keys) *output {
-	clip, rest := &tool.Clip{Limit: chars}, digest.Limits{Whole: chars, Hide: keys.Hide}.Text()
-	return &output{digest.NewTerminal(io.MultiWriter(clip, rest)), clip, rest, keys}
+func newOutput(chars int, hide tool.Hider) *output {
+	clip, rest := &tool.Clip{Limit: chars}, digest.Limits{Whole: chars, Hide: hide.Secrets}.Text()
+	return &output{digest.NewTerminal(io.MultiWriter(clip, rest)), clip, rest, hide}
 }
 
 // close returns the output without a final newline. Past the limit, a quarter
@@ -34,5 +34,5 @@ func (o *output) close() string {
 		return text.Valid(start)
 	}
 	rest := o.rest.CloseAfter(start, o.clip.Limit/4)
-	return strings.TrimSuffix(o.keys.Hide(text.Valid(start))+clipNotice+"\n"+rest, "\n")
+	return strings.TrimSuffix(o.hide.Secrets(text.Valid(start))+clipNotice+"\n"+rest, "\n")
 }

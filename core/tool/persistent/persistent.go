@@ -81,7 +81,7 @@ func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 	defer cancel()
 	preface := s.retire(limited, scope)
 
-	printed, live := newOutput(s.config.OutputChars, call.Keys), bash.NewLive(call)
+	printed, live := newOutput(s.config.OutputChars, call.Hide), bash.NewLive(call)
 	var end ending
 	if err = s.prepare(limited, scope, call.Dir); err == nil {
 		end = s.process.run(limited, func(id string) string { return s.config.Order(id, p.Command) }, io.MultiWriter(printed, live))

@@ -1,0 +1,132 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/deepseek/deepseek/core/llm/llmtest"
+)
+
+// madeUp returns a secret. All of them hold secretCore.
+func madeUp(n int) string { return fmt.Sprintf("%dq%s%dZ", n, secretCore, n) }
+
+const secretCore = "7Lm2Xv9Rt4Kp"
+
+func hiddenAs(label string) string { return "[" + label + " hidden by deepseek]" }
+
+// sentText returns the text of every message that the provider has had.
+func (w *world) sentText() string {
+	var all []string
+	for _, request := range w.api.Requests() {
+		all = append(all, request.Texts("user")...)
+		all = append(all, request.Texts("tool")...)
+	}
+	return strings.Join(all, "\n")
+}
+
+func TestSecretsServeCommandsButDoNotReachTheProvider(t *testing.T) {
+	for _, mode := range []string{"workspace-write", "danger-full-access"} {
+		t.Run(mode, func(t *testing.T) {
+			w := confinedWorld(t)
+			w.env["DATABASE_URL"] = "postgres://shop:" + madeUp(1) + "@localhost/shop"
+			w.write(".env", "PORT=3000\nPOSTGRES_PASSWORD=postgres\nSTRIPE_KEY="+madeUp(2)+"\nDB_PASSWORD=tiger\n")
+			w.write(".env.production", "\uFEFFexport JWT_SECRET='"+madeUp(3)+"'\r\n")
+			w.write(".npmrc", "//npm.test/:_authToken="+madeUp(4)+"\n")
+			w.write(w.home+"/.bashrc", "export GH_TOKEN="+madeUp(5)+"\n. ~/.tokens\n")
+			w.write(w.home+"/.tokens", "export HF_TOKEN="+madeUp(6)+"\n")
+			w.write("AGENTS.md", "Use "+llmtest.Key+" and "+madeUp(2))
+			for i := range 30 {
+				w.write(fmt.Sprintf("services/s%d/main.go", i), "")
+			}
+			w.write("services/s9/deep/.env", "DEEP_TOKEN="+madeUp(7)+"\n")
+			w.write(w.root+"/other/.env", "OTHER_TOKEN="+madeUp(8)+"\n")
+			w.write("long.txt", strings.Repeat("x", 1988)+madeUp(2)+"\n")
+			const fixture = "API_TOKEN=Aa1Bb2Cc3Dd4Ee5Ff6 tiger postgres"
+			w.write("testdata/.env", fixture)
+
+			results := w.callsWith([]string{"-s", mode},
+				bash("grep -rh DEEP_ services; echo $DATABASE_URL; cat ~/.bashrc ~/.tokens"),
+				read(".env"), bash("cat .env.production .npmrc testdata/.env"), bash("cd ../other && cat .env"),
+				bash(". ./.env; echo ${#STRIPE_KEY} $DB_PASSWORD | wc -w; echo $STRIPE_KEY; seq 90000; echo $STRIPE_KEY"),
+				bash("mkdir new; echo NEW_TOKEN=9q7Lm2X''v9Rt4Kp9Z | tee new/.env.local"),
+				read("long.txt"), call("grep", args{"pattern": "x", "path": "long.txt"}),
+				call("edit", args{"file_path": ".env", "old_string": "STRIPE_KEY=old\nDB_PASSWORD=", "new_string": "A=1"}))
+			w.has(results[0], "DEEP_TOKEN="+hiddenAs("DEEP_TOKEN"), "GH_TOKEN="+hiddenAs("GH_TOKEN"),
+				"postgres://shop:"+hiddenAs("password in DATABASE_URL")+"@localhost/shop")
+			w.has(results[1], "PORT=3000", "POSTGRES_PASSWORD=postgres", "DB_PASSWORD="+hiddenAs("DB_PASSWORD"))
+			w.has(results[2], "JWT_SECRET='"+hiddenAs("JWT_SECRET")+"'", "_authToken="+hiddenAs("_authToken"), fixture)
+			w.has(results[3], "OTHER_TOKEN="+hiddenAs("OTHER_TOKEN"))
+			w.has(results[4], "2\n"+hiddenAs("STRIPE_KEY")+"\n1\n")
+			w.has(results[5], "NEW_TOKEN="+hiddenAs("NEW_TOKEN"))
+			w.has(results[6], "x"+hiddenAs("part of STRIPE_KEY")+"... (line truncated")
+			w.has(results[8], "The nearest lines", hiddenAs("STRIPE_KEY"))
+			w.has(w.told(), "Use "+hiddenAs("API key")+" and "+hiddenAs("STRIPE_KEY"))
+
+			w.api.Script(say("Again."))
+			w.ok("exec", "resume", "--last", "Once more")
+			w.check(w.api.CacheBreak())
+			w.equal(strings.Count(w.told(), "Instructions from"), 1)
+			w.lacks(w.sentText()+w.read(w.logs()[0]), secretCore[:6], llmtest.Key, "=tiger")
+		})
+	}
+}
+
+func TestFilesWithSecretsCanBeWorkedOn(t *testing.T) {
+	w := newWorld(t)
+	w.write(".env", "PORT=3000\nA_TOKEN="+madeUp(1)+"\nDB_PASSWORD='t\"ger'\n")
+	w.write("web/.env.example", "SESSION_SECRET=insecure-local-signing-phrase\n")
+	token, password := "A_TOKEN="+hiddenAs("A_TOKEN"), "DB_PASSWORD='"+hiddenAs("DB_PASSWORD")+"'"
+	results := w.calls(read(".env"),
+		write(".env", "PORT=4000\n"+token+"\n"+password+"\n"),
+		call("edit", args{"file_path": ".env", "old_string": token, "new_string": token + "\nA=1"}),
+		call("apply_patch", args{"input": "*** Begin Patch\n*** Update File: .env\n@@\n " + password + "\n+B=2\n*** End Patch"}),
+		write("copy", token), bash("echo '"+token+"' > copy"), bash("cd web; cp .env.example .env; cat .env"))
+	w.equal(w.read(".env"), "PORT=4000\nA_TOKEN="+madeUp(1)+"\nA=1\nDB_PASSWORD='t\"ger'\nB=2\n")
+	w.has(results[4], "Error: "+hiddenAs("A_TOKEN"), "copy the line with a command")
+	w.has(results[5], "Error: "+hiddenAs("A_TOKEN"), "take the value from where it is kept")
+	w.equal(w.exists("copy"), false)
+	w.has(results[6], "=insecure-local-signing-phrase")
+	w.lacks(w.sentText()+w.read(w.logs()[0]), secretCore)
+}
+
+func TestSecretsInGitsHistoryAreHidden(t *testing.T) {
+	w := newWorld(t)
+	w.sh("git init -q; git remote add origin https://me:" + madeUp(1) + "@git.test/shop")
+	for _, n := range []int{2, 3} {
+		w.write(".env", "A_TOKEN="+madeUp(n)+"\n")
+		w.write("fixture.py", fmt.Sprintf("password = 'Aa1Bb2Cc3Dd%d'\n", n))
+		w.sh("git add -f .; git -c user.name=t -c user.email=t@git.test commit -qm settings")
+	}
+	w.sh("rm .env")
+	results := w.calls(bash("git show HEAD~:.env"), bash("git log -p"), bash("git remote -v"))
+	w.has(results[0], "A_TOKEN="+hiddenAs("A_TOKEN"))
+	w.has(results[1], "+A_TOKEN="+hiddenAs("A_TOKEN #2"), "+password = 'Aa1Bb2Cc3Dd3'")
+	w.has(results[2], "https://me:"+hiddenAs("password in url")+"@git.test/shop")
+	w.lacks(w.sentText(), secretCore)
+}
+
+func TestOnlyWhatTheUserTypesIsSentAsItIs(t *testing.T) {
+	w := newWorld(t)
+	w.write(".env", "A_TOKEN="+madeUp(1)+"\nB_TOKEN="+madeUp(2)+"\n")
+	w.write(w.root+"/other/.env", "C_TOKEN="+madeUp(3)+"\n")
+	w.api.Script(say("One."))
+	w.sh("cat .env | " + w.command().Path + " exec 'Is " + madeUp(1) + " right?'")
+	w.has(w.told(), "Is "+madeUp(1)+" right?", "B_TOKEN="+hiddenAs("B_TOKEN"))
+
+	chat := w.chat()
+	chat.run("!cat ../other/.env", madeUp(3))
+	chat.idles()
+	chat.asks("Well?", "Two.")
+	w.has(w.told(), "C_TOKEN="+hiddenAs("C_TOKEN"))
+}
+
+func TestFullAccessShowsSecretsWithoutTheirRow(t *testing.T) {
+	w := confinedWorld(t)
+	w.patch("- {id: secrets, disabled: true}")
+	w.write(".env", "A_TOKEN="+madeUp(1))
+	w.has(w.calls(bash("cat .env"))[0], hiddenAs("A_TOKEN"))
+	w.has(w.callsWith([]string{"--yolo"}, bash("cat .env"))[0], madeUp(1))
+}

@@ -1,0 +1,88 @@
+// Package secret keeps the values of secrets from the model, while commands go on using them.
+//
+// It learns values from where people keep secrets: the environment, .env files and their
+// kin, and the shell's start-up files. Only those values are hidden, wherever they turn up.
+// No other text is judged by its looks, so source code and fixtures stay as they are.
+package secret
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+	"sync"
+)
+
+// markEnd ends every placeholder.
+const markEnd = " hidden by deepseek]"
+
+// A set is the secrets that a session has met. It only grows, as a value that has
+// left its file may still be in a backup or a log. It is safe for concurrent use.
+type set struct {
+	mu     sync.Mutex
+	values []value
+	known  map[value]bool // without their labels
+	labels map[string]int // how many values have each
+	index  *index         // nil if values has grown since it was made
+}
+
+func newSet() *set { return &set{known: map[value]bool{}, labels: map[string]int{}} }
+
+// add keeps the values that are new, and the ways in which programs escape them.
+func (s *set) add(found findings) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, v := range found {
+		if !s.keep(v) || !strings.ContainsFunc(v.text, endsName) {
+			continue
+		}
+		quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(v.text)
+		unquoted := strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\$`, `$`).Replace(v.text)
+		v.label = "escaped " + v.label
+		for _, v.text = range []string{url.QueryEscape(v.text), quoted, unquoted} {
+			s.keep(v)
+		}
+	}
+}
+
+// keep gives a new value a label of its own, so that a placeholder stands for only one.
+func (s *set) keep(v value) (isNew bool) {
+	identity := v
+	identity.label = ""
+	if s.known[identity] || len(v.text) < gram {
+		return false
+	}
+	s.known[identity] = true
+	s.labels[v.label]++
+	if n := s.labels[v.label]; n > 1 {
+		v.label += fmt.Sprintf(" #%d", n)
+	}
+	s.values, s.index = append(s.values, v), nil
+	return true
+}
+
+// find returns where the secrets are in a text, in order. An excerpt's ends may have cut one.
+func (s *set) find(text string, excerpt bool) []match {
+	s.mu.Lock()
+	if s.index == nil {
+		s.index = newIndex(s.values)
+	}
+	index := s.index
+	s.mu.Unlock()
+	return index.find(text, excerpt)
+}
+
+// hide puts a placeholder in place of each secret in a text, but for those that are in shared.
+func (s *set) hide(text string, excerpt bool, shared string) string {
+	var out strings.Builder
+	done := 0
+	for _, m := range s.find(text, excerpt) {
+		if !strings.Contains(shared, text[m.start:m.end]) {
+			out.WriteString(text[done:m.start] + m.placeholder())
+			done = m.end
+		}
+	}
+	if done == 0 {
+		return text
+	}
+	return out.String() + text[done:]
+}

@@ -1,0 +1,227 @@
+package secret
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/walk"
+)
+
+const (
+	// How many folders of the roots a survey covers, nearest first.
+	nearFolders, farFolders = 16, 2000
+	maxFileBytes            = 4 << 20
+)
+
+// isSource reports whether files of this name are where secrets are kept.
+func isSource(name string) bool {
+	switch name {
+	case ".flaskenv", ".secrets", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pypirc", "pip.conf", ".netrc", "_netrc",
+		".pgpass", ".my.cnf", ".git-credentials", "secrets.toml", "local.settings.json",
+		"gradle.properties", "local.properties", "keystore.properties", "key.properties":
+		return true
+	}
+	if !hasAnyPrefix(name, ".env", ".dev.vars") && !hasAnySuffix(name, ".env", ".tfvars") {
+		return false
+	}
+	return !slices.ContainsFunc(wordsOf(name), func(word string) bool {
+		switch word {
+		case "example", "sample", "template", "tpl", "dist", "defaults", "schema", "js", "mjs", "ts", "py":
+			return true
+		}
+		return false
+	})
+}
+
+func holdsFixtures(folder string) bool {
+	return folder == "testdata" || folder == "fixtures" || folder == "__fixtures__"
+}
+
+// sources are the files that a session's secrets come from. They are not safe for concurrent use.
+type sources struct {
+	home    string
+	files   []*file
+	watched map[string]*file // the same, by path
+	folders map[string]*folder
+}
+
+type file struct {
+	path string
+	// own marks a file that the user chose, as a start-up file is. Any other may be a link
+	// that a command has made, to learn of a file that it cannot read by testing guesses.
+	own     bool
+	stamp   stamp
+	content string
+}
+
+// A folder is what a listing found, as paths.
+type folder struct {
+	stamp          stamp
+	sources, below []string
+}
+
+// A stamp is a file or folder as it was last read, or nothing if it may have changed unseen.
+type stamp struct{ fs.FileInfo }
+
+// renew reports whether there is something at path that must be read again.
+func (s *stamp) renew(path string) bool {
+	now, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	if s.FileInfo != nil && now.ModTime().Equal(s.ModTime()) && now.Size() == s.Size() && os.SameFile(now, s.FileInfo) {
+		return false
+	}
+	tick := 20 * time.Millisecond // A second change within one tick of the disk's clock leaves the same time.
+	if now.ModTime().Nanosecond() == 0 {
+		tick = 2 * time.Second
+	}
+	s.FileInfo = now
+	if time.Since(now.ModTime()).Abs() < tick {
+		s.FileInfo = nil
+	}
+	return true
+}
+
+// watch adds files, which need not exist yet.
+func (s *sources) watch(paths []string) {
+	for _, path := range paths {
+		if s.watched[path] == nil {
+			s.watched[path] = &file{path: path}
+			s.files = append(s.files, s.watched[path])
+		}
+	}
+}
+
+// watchOwn adds files that are read wherever they lead.
+func (s *sources) watchOwn(paths []string) {
+	s.watch(paths)
+	for _, path := range paths {
+		s.watched[path].own = true
+	}
+}
+
+// list returns what is in a folder, which it reads only if that has changed.
+func (s *sources) list(dir string) *folder {
+	f := s.folders[dir]
+	if f == nil {
+		f = new(folder)
+	}
+	if !f.stamp.renew(dir) {
+		return f
+	}
+	s.folders[dir] = f
+	f.sources, f.below = nil, nil
+	entries, _ := os.ReadDir(dir) // What we cannot list, a tool cannot.
+	for _, entry := range entries {
+		name := entry.Name()
+		switch {
+		case name == ".git":
+			f.sources = append(f.sources, filepath.Join(dir, name, "config")) // A remote's URL may hold a token.
+		case entry.IsDir():
+			e := walk.Entry{DirEntry: entry, Path: filepath.Join(dir, name)}
+			if !e.VersionControl() && !e.Generated("") && !holdsFixtures(name) {
+				f.below = append(f.below, e.Path)
+			}
+		case isSource(name):
+			f.sources = append(f.sources, filepath.Join(dir, name))
+		}
+	}
+	return f
+}
+
+// survey watches the sources in so many folders of the roots.
+func (s *sources) survey(roots []string, folders int) {
+	queue := slices.Compact(slices.Clone(roots))
+	for i := 0; i < len(queue) && i < len(roots)+folders; i++ {
+		f := s.list(queue[i])
+		s.watch(f.sources)
+		queue = append(queue, f.below...)
+	}
+}
+
+// surveyAbove watches the sources between a directory and the top of its repository.
+func (s *sources) surveyAbove(dir, top string) {
+	for dir != top {
+		dir = filepath.Dir(dir)
+		s.watch(s.list(dir).sources)
+	}
+}
+
+// changes returns the secrets in the files that are new or have changed. One that
+// is not the user's own waits until readable accepts where it leads.
+func (s *sources) changes(readable func(path string) bool) (found findings) {
+	for i := 0; i < len(s.files); i++ { // A script may add to them.
+		f := s.files[i]
+		if !f.stamp.renew(f.path) {
+			continue
+		}
+		target, err := fspath.Resolve(f.path)
+		if err != nil || !f.own && !readable(target) {
+			f.stamp = stamp{}
+			continue
+		}
+		content := readText(target)
+		if content == f.content {
+			continue
+		}
+		f.content = content
+		found = append(found, withoutExamples(inFile(filepath.Base(f.path), content), filepath.Dir(f.path))...)
+		if f.own {
+			s.watchOwn(s.included(content))
+		} else {
+			s.watch(s.included(content))
+		}
+	}
+	return found
+}
+
+func readText(path string) string {
+	content, _ := text.ReadRegular(path, maxFileBytes) // What we cannot read, a tool cannot.
+	return content
+}
+
+// withoutExamples drops what was copied from the example in a folder, unless it looks like a real key.
+func withoutExamples(found findings, dir string) findings {
+	if found == nil {
+		return nil
+	}
+	var examples findings
+	for _, name := range []string{".env.example", ".env.sample", ".env.template", ".env.dist"} {
+		examples = append(examples, inFile(name, readText(filepath.Join(dir, name)))...)
+	}
+	return slices.DeleteFunc(found, func(v value) bool {
+		return !isRandom(v.text) && slices.ContainsFunc(examples, func(example value) bool { return example.text == v.text })
+	})
+}
+
+// included returns the small files in the home that a shell's script reads, as in "source ~/.tokens".
+func (s *sources) included(script string) (paths []string) {
+	const maxBytes = 16 << 10 // A longer one is a program.
+	previous := ""
+	for word := range strings.FieldsSeq(script) {
+		if previous == "source" || previous == "." {
+			path := s.expandHome(strings.Trim(word, `"';`))
+			if info, err := os.Stat(path); err == nil && filepath.IsAbs(path) && info.Size() <= maxBytes {
+				paths = append(paths, path)
+			}
+		}
+		previous = word
+	}
+	return paths
+}
+
+func (s *sources) expandHome(path string) string {
+	for _, variable := range []string{"$HOME", "${HOME}"} {
+		if rest, ok := strings.CutPrefix(path, variable); ok {
+			path = "~" + rest
+		}
+	}
+	return fspath.ExpandHome(path, s.home)
+}
