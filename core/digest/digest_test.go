@@ -53,6 +53,14 @@ func TestFailuresSurvive(t *testing.T) {
 	}
 }
 
+func TestALongPassingLineIsNoFailure(t *testing.T) {
+	noise := named("ok 1 - case %s\n", 0, 4000)
+	long := "    ok 2 - " + strings.Repeat("1.", 400) + " gives error: invalid\n"
+	if got := limits(t).Shorten(noise + long + noise); strings.Contains(got, "invalid") {
+		t.Errorf("it was shown:\n%s", got)
+	}
+}
+
 func TestPassingLinesAreNoFailures(t *testing.T) {
 	for _, line := range []string{
 		"--- PASS: TestErrorHandling (0.00s)", "test fails::on_error ... ok", "12 passed, 0 failed", "Failures: 0, Errors: 0",

@@ -97,7 +97,7 @@ func (s *scanner) examine(clue int) (next int) {
 		return end
 	}
 	r := judge(line)
-	if r <= ordinary {
+	if r <= ordinary || s.lineIsPassing(start) {
 		return end
 	}
 	from, to := s.contextBefore(start, r), s.contextAfter(end, r)
@@ -129,6 +129,13 @@ func (s *scanner) lineAround(clue int) (start, end int) {
 		return start, clue + length + 1
 	}
 	return start, end
+}
+
+// lineIsPassing reports whether the part of a long line that begins at start belongs to a test that passes.
+func (s *scanner) lineIsPassing(start int) bool {
+	floor := max(start-margin, 0)
+	first := floor + bytes.LastIndexByte(s.window[floor:start], '\n') + 1
+	return first < start && passes(bytes.TrimSpace(s.window[first:min(start, first+lineReach)]))
 }
 
 // isContext reports whether a line belongs with a nearby one of rank r.

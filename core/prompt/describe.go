@@ -55,12 +55,14 @@ func describeDirectory(scope *sandbox.Scope, dir string) string {
 // rank puts first the names that say most about a project.
 func rank(name string) int {
 	switch {
-	case strings.HasPrefix(name, "."):
-		return 2
-	case strings.HasSuffix(name, "/"):
+	case walk.Manifest(name) || name == "Makefile" || strings.HasPrefix(name, "README"):
 		return 0
+	case strings.HasPrefix(name, "."):
+		return 3
+	case strings.HasSuffix(name, "/"):
+		return 1
 	}
-	return 1
+	return 2
 }
 
 // describeGit sums up the repository that dir is in, or returns "" if it is in

@@ -62,7 +62,7 @@ func surroundings(a *core.Agent) string {
 		lines = append(lines, "Sandbox: read-only. You cannot change any file.")
 	}
 	if !policy.Online() {
-		lines = append(lines, "Network: none, but commands share a private localhost.")
+		lines = append(lines, "Network: none for commands, which share a private localhost.")
 	}
 	if permissions.Approval == core.Ask && approvals {
 		lines = append(lines, "Approvals: the user can grant sandbox_permissions.")

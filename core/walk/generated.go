@@ -22,11 +22,18 @@ func (e Entry) Generated(top string) bool {
 	case "build", "_build", "dist", "out", "target", "vendor", "deps", "coverage":
 		// Source has such names too, but seldom at the top of a project or package.
 		parent := filepath.Dir(e.Path)
-		return parent == top || holdsAny(parent, ".git", "package.json", "go.mod", "Cargo.toml", "pom.xml",
-			"build.gradle", "build.gradle.kts", "pyproject.toml", "setup.py", "composer.json", "Gemfile", "mix.exs")
+		return parent == top || holdsAny(parent, ".git") || holdsAny(parent, manifests...)
 	}
 	return false
 }
+
+var manifests = []string{
+	"package.json", "go.mod", "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts", "pyproject.toml", "setup.py",
+	"composer.json", "Gemfile", "mix.exs",
+}
+
+// Manifest reports whether a file by this name says how a project is built.
+func Manifest(name string) bool { return slices.Contains(manifests, name) }
 
 func holdsAny(dir string, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
