@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 
@@ -27,12 +28,23 @@ func Revise(original event.Event, f func(event.Blocks) event.Blocks) event.Event
 	return revised
 }
 
+// requestPastRefusal gets a step's reply, and sees to it that a refusal does not stop the session for good.
+func (a *Agent) requestPastRefusal(ctx context.Context) (llm.Reply, error) {
+	reply, err := a.runRequest(ctx)
+	failure, failed := errors.AsType[*event.Failure](err)
+	if !failed || !a.setAside(ctx, failure) || failure.Code != llm.CodeInvalidRequest {
+		return reply, err
+	}
+	a.Notify(failure.Message)
+	return a.runRequest(ctx) // The user has asked twice already.
+}
+
 // setAside takes out of the history the new input that a provider has refused
-// for good, since it would fail every later request too.
-func (a *Agent) setAside(ctx context.Context, failure *event.Failure) {
+// for good, since it would fail every later request too. It reports whether there was any.
+func (a *Agent) setAside(ctx context.Context, failure *event.Failure) bool {
 	suspect, why := a.blame(ctx, failure)
 	if suspect == nil {
-		return
+		return false
 	}
 	var revisions []event.Event
 	for _, ev := range slices.Backward(a.State().Surface) {
@@ -50,6 +62,7 @@ func (a *Agent) setAside(ctx context.Context, failure *event.Failure) {
 		a.RecordEvents(revisions...)
 		failure.Message += ". The input in question has been set aside, so the session can go on without it"
 	}
+	return len(revisions) > 0
 }
 
 // blame returns a test for the messages that may have caused a failure, or nil if none can have.
@@ -58,9 +71,10 @@ func (a *Agent) blame(ctx context.Context, failure *event.Failure) (suspect func
 	case llm.CodeFiltered:
 		return a.dispensable, "the provider's content filter refused it"
 	case llm.CodeInvalidRequest:
+		// One refusal with no known cause may pass, so only a second costs any input.
 		// The fault may yet be in the settings, so the user's own words stay.
 		malformed := failure.Status == http.StatusBadRequest || failure.Status == http.StatusUnprocessableEntity
-		if malformed && a.modelGaveLastReply() {
+		if malformed && a.State().LastFailure == llm.CodeInvalidRequest && a.modelGaveLastReply() {
 			return func(m *event.Message) bool {
 				return m.Source.Kind != event.FromUser && a.dispensable(m)
 			}, "the provider refused the request that held it"

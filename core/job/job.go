@@ -136,7 +136,9 @@ func (t *Table) add(command *bash.Job, prepare func(*job)) (*job, error) {
 		defer crash.Guard()
 		release := context.AfterFunc(t.agent.Context(), j.Stop)
 		defer release()
-		if expected := j.finish(j.Wait()); !expected {
+		exit, err := j.Wait()
+		defer t.agent.Hold()() // Until it is announced, a job that has ended is still work to wait for.
+		if expected := j.finish(exit, err); !expected {
 			t.announce(j)
 		}
 	})

@@ -24,6 +24,8 @@ type State struct {
 	Roots    []string
 
 	InTurn bool
+	// LastFailure is the code with which the last turn failed, unless a reply has come since.
+	LastFailure string
 
 	inStep     bool
 	taken      []*event.Message // out of the inbox, but not yet in the history
@@ -45,6 +47,11 @@ func (s *State) Apply(ev event.Event) {
 		s.At, s.InTurn = event.At{Turn: d.Turn}, true
 	case event.TurnEnd:
 		s.InTurn, s.inStep, s.taken = false, false, nil
+		if d.Reason.Error != nil {
+			s.LastFailure = d.Reason.Error.Code
+		}
+	case event.AssistantMessage:
+		s.LastFailure = ""
 	case event.StepStart:
 		s.At, s.inStep = d.At, true
 	case event.StepEnd:

@@ -2,13 +2,15 @@ package undone
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/text"
 )
 
 // An Answer follows an agent's events, and holds the last words of its latest
-// turn. A short reply to the warning about jobs does not replace the answer
-// that came before it, unless the model has learnt something since.
+// turn. An "ok" to the warning about jobs does not replace the answer that
+// came before it, unless the model has learnt something since.
 type Answer struct {
 	Text   string
 	warned bool // since the model last learnt anything
@@ -25,10 +27,17 @@ func (a *Answer) Fold(ev event.Event) {
 	case event.UserMessage:
 		a.warned = a.warned || d.Source.Plugin == plugin
 	case event.AssistantMessage:
-		if said := d.Message.Content.Text(); said != "" && (!a.warned || len(said) > len(a.Text)) {
+		if said := d.Message.Content.Text(); said != "" && (!a.warned || !onlyAgrees(said)) {
 			a.Text = said
 		}
 	}
+}
+
+// onlyAgrees reports whether a reply is the "ok" that the warning asks for, with a few words at most.
+func onlyAgrees(reply string) bool {
+	const mostWords = 12
+	words := strings.Fields(reply)
+	return 0 < len(words) && len(words) <= mostWords && text.Alike(words[0], "ok")
 }
 
 // Outdates reports whether an event may make an earlier answer wrong: the model

@@ -171,7 +171,8 @@ func TestNewSyntaxErrorsAreReported(t *testing.T) {
 	told := w.told()
 	w.equal(strings.Count(told, "new syntax errors"), 1)
 	w.has(told, "a.go:3: ", "\n3: var x = [(1", "a.json:2: ", "a.yml:", "a.sh:2: ", "a.py:2: ", "a.js:")
-	w.lacks(told[strings.Index(told, "new syntax errors"):], "broken.go", "tsconfig", "view.js", "chart")
+	_, report, _ := strings.Cut(told, "new syntax errors")
+	w.lacks(report, "broken.go", "tsconfig", "view.js", "chart")
 	w.equal(w.exists("ran"), false)
 }
 

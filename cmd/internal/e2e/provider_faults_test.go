@@ -78,8 +78,10 @@ func TestNoSchemaAndNoFileWedgesASession(t *testing.T) {
 	w.has(w.ok("exec", "read it").stderr, "mcp__t__get has it in its description", "refuses the text "+token)
 	w.has(strings.Join(w.api.Last().Texts("tool"), "\n"), "｜deepseek_image｜>", "got it")
 
-	w.has(w.fails("exec", "resume", "--last", "and the other").stderr, "has been set aside")
-	w.equal(w.ok("exec", "resume", "--last", "go on").stdout, "Without it.\n")
+	w.lacks(w.fails("exec", "resume", "--last", "and the other").stderr, "set aside")
+	again := w.ok("exec", "resume", "--last", "go on")
+	w.equal(again.stdout, "Without it.\n")
+	w.has(again.stderr, "has been set aside")
 	w.has(string(w.api.Last().Body), "and the other", "got it")
 }
 

@@ -39,9 +39,12 @@ func TestAModelThatLeavesAJobIsWarnedOnce(t *testing.T) {
 	w.equal([]string{lines[len(lines)-2].Item.Text, r.last().Type, r.stderr}, []string{"The page works.", "turn.completed", stopped})
 
 	stubborn := background("trap '' TERM; " + server)
-	w.api.Script(use(stubborn), leave[1], use(call("job_kill", args{"job_id": "bash-1"})), say("Stopped."))
+	w.api.Script(use(stubborn), leave[1], use(call("job_kill", args{"job_id": "bash-1"})), say("OK, stopped."))
 	r = w.ok("exec", "serve it")
 	w.equal([]string{r.stdout, r.stderr}, []string{"The page works.\n", ""})
+
+	w.api.Script(leave[0], leave[1], say("Unchecked."))
+	w.equal(w.ok("exec", "serve it").stdout, "Unchecked.\n")
 }
 
 func TestAJobThatEndsDuringTheLastReplyIsRead(t *testing.T) {

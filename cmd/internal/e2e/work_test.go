@@ -40,7 +40,7 @@ func TestJobs(t *testing.T) {
 	w.equal(alive(), false)
 
 	w.patch("- {id: tool-jobs, disabled: true}")
-	w.has(w.calls(background("true"))[0], "cannot run in the background here")
+	w.has(w.calls(background("true"))[0], `does not take "run_in_background"`)
 	w.lacks(string(w.api.Last().Body), "job_output", "For servers")
 }
 
