@@ -139,7 +139,10 @@ func withNote(content event.Blocks, note string) event.Blocks {
 	if note == "" {
 		return content
 	}
-	noted := event.Blocks{event.Text{Text: strings.TrimSuffix(content.Text(), "\n") + "\n" + note}}
+	if said := strings.TrimSuffix(content.Text(), "\n"); said != "" {
+		note = said + "\n" + note
+	}
+	noted := event.Blocks{event.Text{Text: note}}
 	for _, image := range event.All[event.Image](content) {
 		noted = append(noted, image)
 	}

@@ -163,7 +163,7 @@ func (m *mender) dismiss(stray member, nested bool) bool {
 	switch {
 	case !m.builtIn:
 		return false
-	case stray.value == "null":
+	case stray.value == "null", stray.name == "description" && !nested: // That only labels the call.
 		return true
 	case m.changesNothing || nested || asksNothing(stray):
 		note(&m.ignored, stray.name)
