@@ -5,18 +5,14 @@ import (
 	"io"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
-
-// settling is longer than a tick of the coarsest file system's clock. A file
-// that changed more recently could change again and keep its times.
-const settling = 3 * time.Second
 
 // A workspace is the directories that a session's checkpoints cover.
 type workspace struct {
@@ -27,34 +23,46 @@ type workspace struct {
 }
 
 // capture stores the workspace as it is now.
-func (w workspace) capture(ctx context.Context) (record, error) {
+func (w workspace) capture(ctx context.Context, aim aim) (record, error) {
+	return w.storeListing(ctx, latest, func() (*listing, error) { return w.list(ctx, aim) })
+}
+
+// storeListing stores the files that list finds. It reads only those that have
+// changed since the record named last, which it then replaces.
+func (w workspace) storeListing(ctx context.Context, last string, list func() (*listing, error)) (record, error) {
 	var known map[string]entry
 	var loading sync.WaitGroup
 	loading.Go(func() {
 		defer crash.Guard()
-		last, _ := w.store.load(latest) // Without it, every file is read.
-		known, _ = w.store.entries(last.Chunks)
+		r, _ := w.store.load(last) // Without it, every file is read.
+		known, _ = w.store.entries(r.Chunks)
 	})
-	l, err := w.list(ctx)
+	l, err := list()
 	loading.Wait()
 	if err != nil {
 		return record{}, err
 	}
+	slices.SortFunc(l.entries, func(a, b entry) int { return strings.Compare(a.path, b.path) })
 	err = inParallel(ctx, l.entries, func(e *entry) error {
-		if old := known[e.path]; e.kind == regular && e.stamp != "" && old.kind == regular && old.stamp == e.stamp {
-			e.content = old.content
-		} else if e.kind == regular {
-			return w.keep(e)
+		if e.kind != regular {
+			return nil
 		}
-		return nil
+		if old := known[e.path]; old.kind == regular && old.stamp == e.stamp && e.stamp.settled() {
+			e.content = old.content
+			return nil
+		}
+		return l.keep(e)
 	})
+	if err == nil {
+		err = l.adoptAll(ctx, known)
+	}
 	if err == nil {
 		l.Chunks, err = w.store.putEntries(l.entries)
 	}
 	if err != nil {
 		return record{}, err
 	}
-	return l.record, w.store.save(latest, l.record)
+	return l.record, w.store.save(last, l.record)
 }
 
 // inParallel calls f on each item, until it fails or ctx ends.
@@ -80,7 +88,7 @@ func inParallel[T any](ctx context.Context, items []T, f func(*T) error) error {
 func (w workspace) keep(e *entry) (err error) {
 	data, read := w.read(e.path)
 	if !read {
-		e.state = state{kind: excluded}
+		e.state, e.stamp = state{kind: excluded}, ""
 		return nil
 	}
 	e.content, err = w.store.put(data)
@@ -101,12 +109,14 @@ func (w workspace) read(path string) (data []byte, ok bool) {
 	return data, err == nil
 }
 
-func (w workspace) snapshotAs(ctx context.Context, name string) error {
-	return w.store.use(ctx, func() error {
-		r, err := w.capture(ctx)
+// snapshotAs stores the workspace in a record of that name, which has the Log and Busy of about.
+func (w workspace) snapshotAs(ctx context.Context, name string, about record) error {
+	return w.store.add(ctx, func() error {
+		r, err := w.capture(ctx, aim{})
 		if err != nil {
 			return err
 		}
+		r.Log, r.Busy = about.Log, about.Busy
 		return w.store.save(name, r)
 	})
 }

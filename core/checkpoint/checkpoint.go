@@ -40,13 +40,16 @@ type Checkpoints struct {
 	agent  *core.Agent
 
 	// working is held for any use of the store, and never under the agent's lock.
-	working  sync.Mutex
-	tried    int  // the last turn for which a snapshot was attempted,
-	taken    bool // and whether that succeeded
-	reported bool // since the last success
+	working      sync.Mutex
+	tried        int  // the last turn for which a snapshot was attempted,
+	taken        bool // and whether that succeeded
+	reported     bool // since the last success
+	historyTried int  // the last turn for which saving the repositories was attempted
 
-	mu    sync.Mutex
-	turns []turn
+	mu         sync.Mutex
+	turns      []turn
+	busy       []interval // of the latest turn
+	background bool       // whether jobs or subagents have been at work in it
 }
 
 type turn struct {
@@ -71,7 +74,12 @@ func Feature(config Config) core.Feature {
 			return core.Parts{Handle: c, Call: c.guard(a)}
 		}
 		c := &Checkpoints{config: config, agent: a}
-		return core.Parts{Handle: c, Call: c.guard(a), Fold: c.fold, AfterTurn: c.afterTurn, Commands: c.commands}
+		if notice := c.unfinishedNotice(); notice != "" {
+			a.Warn(notice)
+		}
+		return core.Parts{
+			Handle: c, Call: c.guard(a), Fold: c.fold, Notes: c.notes, AfterTurn: c.afterTurn, Commands: c.commands,
+		}
 	}
 }
 
@@ -80,6 +88,7 @@ func (c *Checkpoints) fold(ev event.Event) {
 	defer c.mu.Unlock()
 	if start, ok := ev.Data.(event.TurnStart); ok {
 		c.turns = append(c.turns, turn{Point: Point{Turn: start.Turn, Time: time.UnixMilli(ev.Time)}})
+		c.busy, c.background = nil, false
 	}
 	if len(c.turns) == 0 {
 		return
@@ -126,11 +135,13 @@ func (c *Checkpoints) guard(a *core.Agent) tool.Middleware {
 				return next(ctx, call)
 			}
 			edit := newEdit(view.Paths)
+			edit.anything = view.Kind != tool.KindEdit
 			if call.Scope.Mode == sandbox.ReadOnly {
 				call.Host = watchfulHost{call.Host, c, edit}
 			} else if c.beforeChange(ctx, edit); ctx.Err() != nil {
 				return tool.Result{}, ctx.Err()
 			}
+			defer c.startWork()()
 			result, err := next(ctx, call)
 			if err != nil {
 				c.forget(edit)
@@ -138,6 +149,27 @@ func (c *Checkpoints) guard(a *core.Agent) tool.Middleware {
 			return result, err
 		}
 	}
+}
+
+// startWork notes the time that a call takes, until end is called.
+func (c *Checkpoints) startWork() (end func()) {
+	start := time.Now()
+	return func() {
+		background := len(c.agent.Background()) > 0
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.busy, c.background = append(c.busy, interval{start, time.Now()}), c.background || background
+	}
+}
+
+// busyTimes returns when the latest turn could have changed files, or nothing if that was at any time.
+func (c *Checkpoints) busyTimes() []interval {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.background {
+		return nil
+	}
+	return slices.Clone(c.busy)
 }
 
 // A watchfulHost has a snapshot taken when a read-only call is granted more.
@@ -156,7 +188,8 @@ func (h watchfulHost) Permit(ctx context.Context, approval tool.Approval) (*sand
 	return scope, ctx.Err()
 }
 
-// beforeChange saves the workspace, once a turn, and the files that a call names.
+// beforeChange saves the workspace, once a turn, and the files that a call names. Before the
+// first call that is more than an edit, it saves the repositories too.
 func (c *Checkpoints) beforeChange(ctx context.Context, e *edit) {
 	c.working.Lock()
 	defer c.working.Unlock()
@@ -164,22 +197,34 @@ func (c *Checkpoints) beforeChange(ctx context.Context, e *edit) {
 	if ok && t.Turn != c.tried {
 		c.takeSnapshot(ctx, t)
 	}
+	if ok && c.taken && e.anything && t.Turn != c.historyTried {
+		err := c.workspace().saveHistory(ctx, t.key)
+		if ctx.Err() != nil {
+			return
+		}
+		if c.historyTried = t.Turn; err != nil {
+			c.agent.Warn("Git's history was not saved, so /rewind cannot bring it back: " + err.Error())
+		}
+	}
 	if ok && c.taken && len(e.paths) > 0 {
 		w := c.workspace()
-		if err := w.store.use(ctx, func() error { return w.keepNamed(t.key+named, e) }); err != nil && ctx.Err() == nil {
+		if err := w.store.add(ctx, func() error { return w.keepNamed(t.key+named, e) }); err != nil && ctx.Err() == nil {
 			c.agent.Notify("a file was not saved before its edit, so /rewind cannot restore it if it is ignored: " + err.Error())
 		}
 	}
 }
 
 func (c *Checkpoints) takeSnapshot(ctx context.Context, t turn) {
-	err := c.workspace().snapshotAs(ctx, t.key+before)
+	err := c.workspace().snapshotAs(ctx, t.key+before, record{Log: rawPath(c.agent.LogPath())})
 	if ctx.Err() != nil {
 		return
 	}
 	c.tried, c.taken = t.Turn, err == nil
 	if c.taken {
 		c.reported = false
+		if _, cut := c.store().cutShort(); cut {
+			c.store().settle() // The user was told, and has chosen to work on from here.
+		}
 	} else if !c.reported {
 		c.reported = true
 		c.agent.Notify("no checkpoint was taken, so /rewind cannot restore files: " + err.Error())
@@ -198,7 +243,7 @@ func (c *Checkpoints) afterTurn(event.Reason) {
 	if t.Turn != c.tried {
 		_ = w.store.use(ctx, func() error { return w.store.save(t.key+quiet, record{Time: time.Now()}) })
 	} else if c.taken && !w.store.has(t.key+after) {
-		_ = w.snapshotAs(ctx, t.key+after)
+		_ = w.snapshotAs(ctx, t.key+after, record{Busy: c.busyTimes()})
 	}
 	w.store.pruneAll(ctx, w.Days)
 }
@@ -216,10 +261,16 @@ func (c *Checkpoints) workspace() workspace {
 	_, policy := c.agent.Permissions()
 	policy.Mode, policy.Roots = sandbox.WorkspaceWrite, append([]string{c.agent.Dir()}, policy.Roots...)
 	w.scope = c.agent.Scope(policy)
-	for _, root := range slices.Sorted(slices.Values(policy.Roots)) {
-		if !slices.ContainsFunc(w.roots, func(outer string) bool { return fspath.Within(root, outer) }) {
-			w.roots = append(w.roots, root)
+	w.roots = outermost(policy.Roots)
+	return w
+}
+
+// outermost returns, in order, the directories that lie in none of the others.
+func outermost(dirs []string) (outer []string) {
+	for _, dir := range slices.Sorted(slices.Values(dirs)) {
+		if !slices.ContainsFunc(outer, func(other string) bool { return fspath.Within(dir, other) }) {
+			outer = append(outer, dir)
 		}
 	}
-	return w
+	return outer
 }

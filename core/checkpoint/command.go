@@ -13,7 +13,7 @@ import (
 	"github.com/deepseek/deepseek/core/text"
 )
 
-const usage = "[<turn> [files|conversation|both|preview] | undo [<n>] [preview]]"
+const usage = "[<turn> [files|conversation|both|preview] | undo [<n>] [preview] | finish [preview]]"
 
 func (c *Checkpoints) commands() []core.Command {
 	return []core.Command{{
@@ -34,10 +34,12 @@ func (c *Checkpoints) rewind(ctx context.Context, in core.Input) (core.Outcome, 
 	moment := fmt.Sprint("before turn ", target.Turn)
 	if target.Undo > 0 {
 		moment = "before the rewind"
+	} else if target.Finish {
+		moment = "where the rewind was heading"
 	}
 	if what == 0 {
-		changes, err := c.Preview(ctx, target)
-		return core.Outcome{Text: "Going back to " + moment + " would change " + count(changes) + "." + c.describe(changes)}, err
+		result, err := c.Preview(ctx, target)
+		return core.Outcome{Text: "Going back to " + moment + " would change " + c.summarise(result)}, err
 	}
 	result, err := c.Restore(ctx, target, what)
 	if err != nil {
@@ -45,7 +47,7 @@ func (c *Checkpoints) rewind(ctx context.Context, in core.Input) (core.Outcome, 
 	}
 	var said []string
 	if what&Files != 0 {
-		said = append(said, "Went back to "+moment+", changing "+count(result.Changes)+"."+c.describe(result.Changes))
+		said = append(said, "Went back to "+moment+", changing "+c.summarise(result))
 	}
 	if result.Switch != "" {
 		said = append(said, "The conversation continues from "+moment+", in "+result.Switch+".")
@@ -59,6 +61,10 @@ func (c *Checkpoints) rewind(ctx context.Context, in core.Input) (core.Outcome, 
 // parse reads one or more words. A preview restores nothing.
 func parse(words []string) (target Target, what What, ok bool) {
 	first, rest := words[0], strings.Join(words[1:], " ")
+	if first == "finish" {
+		what, ok = map[string]What{"": Files, "preview": 0}[rest]
+		return Target{Finish: true}, what, ok
+	}
 	if first == "undo" {
 		rest, preview := strings.CutSuffix(rest, "preview")
 		if !preview {
@@ -85,6 +91,9 @@ func (c *Checkpoints) list() string {
 	if out.Len() == 0 {
 		out.WriteString("There is no turn to go back to.\n")
 	}
+	if _, cut := c.store().cutShort(); cut {
+		out.WriteString("A rewind was cut short; /rewind finish completes it.\n")
+	}
 	if n := c.Undoable(); n > 0 {
 		fmt.Fprintf(&out, "%s can be undone.\n", text.Count(n, "rewind", "rewinds"))
 	}
@@ -93,36 +102,51 @@ func (c *Checkpoints) list() string {
 
 func (change Change) made() bool { return change.Action != Leave }
 
-func count(changes []Change) string {
+// summarise ends a sentence with how many files change, and goes on to list them.
+func (c *Checkpoints) summarise(result Result) string {
 	n := 0
-	for _, change := range changes {
+	for _, change := range result.Changes {
 		if change.made() {
 			n++
 		}
 	}
-	return text.Count(n, "file", "files")
+	sentences := append([]string{text.Count(n, "file", "files") + "."}, result.Warnings...)
+	return strings.Join(sentences, "\n") + c.describe(result.Changes)
 }
 
 // describe gives changes a line each, starting with those that might surprise, and ending with what is left.
 func (c *Checkpoints) describe(changes []Change) string {
-	const most = 40
 	var surprising, plain, left []string
 	for _, change := range changes {
-		name := text.Printable(text.Valid(strings.ReplaceAll(fspath.Relative(c.agent.Dir(), change.Path), "\n", `\n`)))
-		switch line := fmt.Sprintf("\n  %-6s  %s", change.Action, name); {
+		line := fmt.Sprintf("\n  %-6s  %s", change.Action, c.display(change.Path))
+		if change.Action == Move {
+			change.Why = "back from " + c.display(change.From)
+		}
+		if change.Why != "" {
+			line += " (" + text.Printable(change.Why) + ")"
+		}
+		switch {
 		case !change.made():
-			left = append(left, line+" ("+change.Why+")")
-		case change.Edited:
-			surprising = append(surprising, line+" (edited outside the agent's turns)")
+			left = append(left, line)
 		case change.Why != "":
-			surprising = append(surprising, line+" ("+change.Why+")")
+			surprising = append(surprising, line)
 		default:
 			plain = append(plain, line)
 		}
 	}
-	lines := slices.Concat(surprising, plain, left)
+	// Neither list can crowd out the other.
+	return firstLines(slices.Concat(surprising, plain)) + firstLines(left)
+}
+
+func firstLines(lines []string) string {
+	const most = 40
 	if len(lines) > most {
 		lines = append(lines[:most], fmt.Sprintf("\n  and %d more", len(lines)-most))
 	}
 	return strings.Join(lines, "")
+}
+
+// display returns a path as one line that is fit to print.
+func (c *Checkpoints) display(path string) string {
+	return text.Printable(text.Valid(strings.ReplaceAll(fspath.Relative(c.agent.Dir(), path), "\n", `\n`)))
 }

@@ -6,9 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -20,43 +17,52 @@ import (
 // A listing is a snapshot whose files have yet to be read.
 type listing struct {
 	workspace
-	stop context.CancelCauseFunc
+	// examine returns what to record of something found, and how many bytes that will take.
+	examine func(walk.Entry) (entry, int64)
+	stop    context.CancelCauseFunc
 
 	mu sync.Mutex
 	record
 	entries      []entry
 	unreadable   map[string]bool
 	files, bytes int64
+	// Git's objects are counted apart, as they need not be copied.
+	linkedFiles, linkedBytes int64
 }
 
-// list opens no file, so it soon finds out that a workspace is too large.
-func (w workspace) list(ctx context.Context) (*listing, error) {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	l := &listing{workspace: w, stop: stop, unreadable: map[string]bool{}, record: record{Time: time.Now(), Rules: map[rawPath]walk.Rules{}}}
-	for _, root := range w.roots {
+func (w workspace) newListing() *listing {
+	return &listing{workspace: w, record: record{Time: time.Now()}, unreadable: map[string]bool{}}
+}
+
+// fill opens no file, so it soon finds out that there are too many.
+func (l *listing) fill(ctx context.Context, roots []string, rules walk.RuleSource) error {
+	ctx, l.stop = context.WithCancelCause(ctx)
+	defer l.stop(nil)
+	for _, root := range roots {
 		if parent, err := fspath.Resolve(filepath.Dir(root)); err != nil || parent != filepath.Dir(root) {
 			continue // It leads elsewhere now.
 		}
 		l.Roots = append(l.Roots, rawPath(root))
-		info, err := os.Lstat(root)
+		found, err := lookUp(root)
 		if err != nil && !os.IsNotExist(err) {
-			return nil, err
+			return err
 		}
-		if err == nil && l.visit(walk.Entry{DirEntry: fs.FileInfoToDirEntry(info), Path: root}) {
-			walk.Walker{Visit: l.visit, Rules: l.rules, Unreadable: l.cannotList}.Walk(ctx, root)
+		if err == nil && l.visit(found) {
+			walk.Walker{Visit: l.visit, Rules: rules, Unreadable: l.cannotList}.Walk(ctx, root)
 		}
-	}
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
 	}
 	for i, e := range l.entries {
 		if l.unreadable[e.path] {
-			l.entries[i].state = state{kind: excluded}
+			l.entries[i] = entry{path: e.path, state: state{kind: excluded}}
 		}
 	}
-	slices.SortFunc(l.entries, func(a, b entry) int { return strings.Compare(a.path, b.path) })
-	return l, nil
+	return context.Cause(ctx)
+}
+
+// lookUp returns what a walk would find at path.
+func lookUp(path string) (walk.Entry, error) {
+	info, err := os.Lstat(path)
+	return walk.Entry{DirEntry: fs.FileInfoToDirEntry(info), Path: path}, err
 }
 
 func (l *listing) cannotList(dir string) {
@@ -65,22 +71,14 @@ func (l *listing) cannotList(dir string) {
 	l.unreadable[dir] = true
 }
 
-func (l *listing) rules(dir string, entries []fs.DirEntry) walk.Rules {
-	rules := walk.ProjectRules(l.roots)(dir, entries)
-	if rules != (walk.Rules{}) {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.Rules[rawPath(dir)] = rules
-	}
-	return rules
-}
-
 func (l *listing) visit(found walk.Entry) bool {
-	e, size := l.describe(found, l.Time)
+	e, size := l.examine(found)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.entries = append(l.entries, e)
-	if e.kind != excluded {
+	if e.kind == linked {
+		l.linkedFiles, l.linkedBytes = l.linkedFiles+1, l.linkedBytes+size
+	} else if e.kind != excluded {
 		l.files, l.bytes = l.files+1, l.bytes+size
 	}
 	const advice = "; ignore what need not be kept, or raise %s in the checkpoints row"
@@ -94,45 +92,41 @@ func (l *listing) visit(found walk.Entry) bool {
 
 // describe returns an entry, and how many bytes it will take to keep.
 func (w workspace) describe(found walk.Entry, now time.Time) (entry, int64) {
-	e := entry{path: found.Path, state: state{kind: excluded}}
-	if found.Verdict == walk.Ignored || found.VersionControl() || fspath.Within(e.path, w.Home) || w.scope.CheckRead(e.path) != nil {
-		return e, 0
-	}
 	info, err := found.Info()
-	if err != nil {
-		return e, 0
+	beingReplaced := err != nil || info.Mode().Type() != found.Type()
+	if beingReplaced || !w.mayRead(found.Path) {
+		return leftOut(found), 0
 	}
+	e := entry{path: found.Path}
 	switch mode := info.Mode() & (fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky); {
-	case info.Mode().Type() != found.Type(): // It is being replaced.
 	case info.IsDir():
-		e.state = state{kind: directory, mode: mode}
+		e.state, e.stamp = state{kind: directory, mode: mode}, newStamp(info)
 	case info.Mode().Type() == fs.ModeSymlink:
-		if target, err := os.Readlink(e.path); err == nil {
-			e.state = state{kind: link, content: target}
+		target, err := os.Readlink(e.path)
+		if err != nil {
+			return leftOut(found), 0
 		}
+		e.state = state{kind: link, content: target}
 	case !info.Mode().IsRegular():
+		return leftOut(found), 0
 	case info.Size() > int64(w.FileBytes):
-		e.state = state{kind: oversize, content: stampOf(info)}
+		e.state, e.stamp = state{kind: oversize, content: string(stampOf(info))}, identityOf(e.path, info)
 	default:
-		e.state = state{kind: regular, mode: mode}
-		if settled(info, now) {
-			e.stamp = stampOf(info)
-		}
+		e.state, e.stamp = state{kind: regular, mode: mode}, stampAt(info, now)
 		return e, info.Size()
 	}
 	return e, 0
 }
 
-func settled(info fs.FileInfo, now time.Time) bool {
-	_, changed, _ := inode(info)
-	return max(changed, info.ModTime().UnixNano()) <= now.Add(-settling).UnixNano()
+func (w workspace) mayRead(path string) bool {
+	return !fspath.Within(path, w.Home) && w.scope.CheckRead(path) == nil
 }
 
-func stampOf(info fs.FileInfo) string {
-	number, changed, _ := inode(info)
-	stamp := strconv.AppendUint(make([]byte, 0, 64), number, 32)
-	for _, n := range []int64{info.Size(), info.ModTime().UnixNano(), changed} {
-		stamp = strconv.AppendInt(append(stamp, '.'), n, 32)
+// leftOut returns an entry by which something that is not kept can be found again if it moves.
+func leftOut(found walk.Entry) entry {
+	e := entry{path: found.Path, state: state{kind: excluded}}
+	if info, err := found.Info(); err == nil {
+		e.stamp = identityOf(e.path, info)
 	}
-	return string(stamp)
+	return e
 }

@@ -19,13 +19,15 @@ const named = ".named"
 
 // An edit is the files that one call names.
 type edit struct {
-	paths, stamps []string
-	record        string    // that it added to,
-	added         []rawPath // and what
+	paths    []string
+	stamps   []stamp
+	anything bool      // the call is not just an edit, and may change other files too
+	record   string    // that it added to,
+	added    []rawPath // and what
 }
 
 func newEdit(paths []string) *edit {
-	e := &edit{paths: paths, stamps: make([]string, len(paths))}
+	e := &edit{paths: paths, stamps: make([]stamp, len(paths))}
 	for i, path := range paths {
 		if info, err := os.Stat(path); err == nil {
 			e.stamps[i] = stampOf(info)
@@ -79,7 +81,7 @@ func (w workspace) addFile(r *record, path string) (state, error) {
 		e, _ = w.describe(walk.Entry{DirEntry: fs.FileInfoToDirEntry(info), Path: path}, r.Time)
 	}
 	if err == nil && e.kind == excluded {
-		e.content = stampOf(info)
+		e.content = string(stampOf(info))
 	}
 	if e.kind == regular {
 		if err := w.keep(&e); err != nil {
@@ -98,19 +100,18 @@ func (w workspace) reaches(path string) bool {
 	})
 }
 
-// originals returns each file that has been named since a moment, as it was when that first happened.
-func (c *Checkpoints) originals(since time.Time) (map[string]state, error) {
-	store := c.store()
+// originals returns each file that the records of some keys name, as it was when that first happened.
+func (s store) originals(all map[string]record, keys []string, since time.Time) (map[string]state, error) {
 	var records []record
-	for _, key := range c.keys() {
-		if r, err := store.load(key + named); err == nil && !r.Time.Before(since) {
+	for _, key := range keys {
+		if r, ok := all[key+named]; ok && !r.Time.Before(since) {
 			records = append(records, r)
 		}
 	}
 	slices.SortFunc(records, func(a, b record) int { return b.Time.Compare(a.Time) })
 	originals := map[string]state{}
 	for _, r := range records {
-		entries, err := store.entries(r.Chunks)
+		entries, err := s.entries(r.Chunks)
 		if err != nil {
 			return nil, err
 		}

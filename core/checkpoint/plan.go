@@ -29,8 +29,10 @@ func planRestore(present, target *snapshot) plan {
 	}
 	var steps []step
 	unmade := map[string]bool{} // directories that will not be there to write in
+	left := map[string]bool{}
 	for _, s := range differences(present.entries, target.entries) {
-		if present.covers(s.path, s.to.kind == directory) && target.covers(s.path, s.from.kind == directory) && !unmade[filepath.Dir(s.path)] {
+		dir := filepath.Dir(s.path)
+		if s.covered(present, target) && !unmade[dir] {
 			steps = append(steps, s)
 			if s.to.kind != absent {
 				stays(s.path) // A named file may be younger than the snapshot.
@@ -41,22 +43,60 @@ func planRestore(present, target *snapshot) plan {
 		if s.from.kind != absent {
 			stays(s.path)
 		}
-		switch {
-		case s.from.kind == oversize || s.to.kind == oversize:
-			p.left = append(p.left, Change{Path: s.path, Action: Leave, Why: "too big to keep"})
-		case s.to.kind != absent && !unmade[filepath.Dir(s.path)]:
-			p.left = append(p.left, Change{Path: s.path, Action: Leave, Why: "ignored or out of reach"})
+		if left[s.path] = true; !left[dir] {
+			p.leave(s.path, s.obstacle())
+		}
+	}
+	for path, e := range present.entries {
+		if e.skipped() {
+			stays(path)
 		}
 	}
 	for _, s := range steps {
 		if s.from.kind != directory || s.to.kind == directory || !occupied[s.path] {
 			p.steps = append(p.steps, s)
 		} else if s.to.kind != absent {
-			p.left = append(p.left, Change{Path: s.path, Action: Leave, Why: "now a directory with files that are not kept"})
+			p.leave(s.path, "now a directory with files that are not kept")
 		}
 	}
 	return p
 }
+
+func (p *plan) leave(path, why string) {
+	p.left = append(p.left, Change{Path: path, Action: Leave, Why: why})
+}
+
+// covered reports whether both ends of a step are known.
+func (s step) covered(present, target *snapshot) bool {
+	isDir := s.from.kind == directory
+	switch {
+	case s.to.kind == moving && s.from.kind == absent:
+		return true
+	case !present.covers(s.path, s.to.kind == directory):
+		return false
+	case target.covers(s.path, isDir):
+		return true
+	case s.from.kind == moving:
+		return s.to.kind == absent
+	}
+	// What is kept though it is ignored is tracked, so the target would have had it too.
+	return !present.admits(s.path, isDir) && target.lacks(s.path)
+}
+
+// obstacle says why a step cannot be taken.
+func (s step) obstacle() string {
+	switch {
+	case s.from.kind == excluded && s.from.content == movedIn:
+		return "moved here from a place that is not kept"
+	case s.from.kind == absent && s.to.skipped():
+		return "gone, and it was not kept"
+	case s.from.kind == oversize || s.to.kind == oversize:
+		return "too big to keep"
+	}
+	return notKept
+}
+
+const notKept = "ignored or out of reach"
 
 // differences returns a step for each path that is not known to be the same, in order.
 func differences(from, to map[string]entry) []step {
@@ -75,34 +115,26 @@ func differences(from, to map[string]entry) []step {
 	return steps
 }
 
-// changedBetween compares two snapshots, reading only the chunks that they do not share.
-func (s store) changedBetween(a, b record) ([]step, error) {
-	own := func(r, other record) (map[string]entry, error) {
-		return s.entries(slices.DeleteFunc(slices.Clone(r.Chunks), func(id string) bool { return slices.Contains(other.Chunks, id) }))
-	}
-	from, err := own(a, b)
-	if err != nil {
-		return nil, err
-	}
-	to, err := own(b, a)
-	return differences(from, to), err
-}
-
-// changes presents the plan. It names a directory only if nothing in it is named.
-func (p plan) changes(edited map[string]bool) []Change {
+// changes presents the plan's steps. It names a directory only if nothing in it is named.
+func (p plan) changes() []Change {
 	parents := map[string]bool{}
 	for _, s := range p.steps {
 		parents[filepath.Dir(s.path)] = true
 	}
 	var changes []Change
 	for _, s := range p.steps {
-		change := Change{Path: s.path, Action: Write, Edited: edited[s.path]}
-		if s.to.kind == absent {
+		change := Change{Path: s.path, Action: Write}
+		switch {
+		case s.to.kind == moving:
+			change.Action, change.From = Move, s.to.content
+		case s.to.kind == absent && s.from.kind == moving:
+			continue
+		case (s.from.kind == absent || s.to.kind == absent) && parents[s.path]:
+			continue
+		case s.to.kind == absent:
 			change.Action = Delete
 		}
-		if implied := s.from.kind == absent || s.to.kind == absent; !implied || !parents[s.path] {
-			changes = append(changes, change)
-		}
+		changes = append(changes, change)
 	}
-	return append(changes, p.left...)
+	return changes
 }

@@ -37,6 +37,8 @@ type Target struct {
 	Turn int
 	// Undo counts back through the session's restores: 1 is just before the last.
 	Undo int
+	// Finish is the moment that a restore was heading for when it was cut short.
+	Finish bool
 }
 
 // Undoable returns how many restores can be undone.
@@ -79,6 +81,12 @@ func (c *Checkpoints) since(number int) ([]turn, error) {
 // find returns the record of a moment. It has no roots if the session has changed no file since.
 func (c *Checkpoints) find(target Target) (record, error) {
 	store := c.store()
+	if target.Finish {
+		if !store.has(unfinished) {
+			return record{}, errors.New("no rewind here was cut short, so there is none to finish")
+		}
+		return store.load(unfinished)
+	}
 	if target.Undo > 0 {
 		keys := c.restores()
 		if target.Undo > len(keys) {
@@ -109,34 +117,4 @@ func (c *Checkpoints) find(target Target) (record, error) {
 		}
 	}
 	return restored, nil
-}
-
-// editedOutside returns the paths that changed, from one snapshot to another,
-// at a time when neither a turn nor a restore is known to have been at work.
-func (c *Checkpoints) editedOutside(from, present record) (map[string]bool, error) {
-	store := c.store()
-	type span struct{ start, end record }
-	spans := []span{{present, present}}
-	for _, key := range c.keys() {
-		start, err := store.load(key + before)
-		if err != nil || start.Roots == nil || start.Time.Before(from.Time) {
-			continue
-		}
-		if end, err := store.load(key + after); err == nil {
-			spans = append(spans, span{start, end})
-		}
-	}
-	slices.SortFunc(spans, func(a, b span) int { return a.start.Time.Compare(b.start.Time) })
-	edited := map[string]bool{}
-	for _, s := range spans {
-		steps, err := store.changedBetween(from, s.start)
-		if err != nil {
-			return nil, err
-		}
-		for _, step := range steps {
-			edited[step.path] = true
-		}
-		from = s.end
-	}
-	return edited, nil
 }

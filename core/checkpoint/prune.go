@@ -3,9 +3,11 @@ package checkpoint
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -24,33 +26,56 @@ func (s store) pruneAll(ctx context.Context, days int) {
 		return
 	}
 	defer lock.Unlock() //nolint:errcheck // Closing releases it regardless.
-	stores, _ := os.ReadDir(all)
-	for _, dir := range stores {
-		if dir.IsDir() && ctx.Err() == nil {
-			store(filepath.Join(all, dir.Name())).prune(time.Now().AddDate(0, 0, -days))
+	oldest := time.Now().AddDate(0, 0, -days)
+	for _, s := range storesIn(all) {
+		if ctx.Err() == nil {
+			s.prune(func(r fs.FileInfo) bool { return r.ModTime().Before(oldest) }, os.Remove)
 		}
 	}
-	_ = publish(done, nil) // Failing that, it is done again.
+	_ = publish(done, strings.NewReader("")) // Failing that, it is done again.
 }
 
-// prune removes old records, then the objects that only they needed. What it
-// cannot remove waits for the next time.
-func (s store) prune(oldest time.Time) {
+func storesIn(all string) (stores []store) {
+	dirs, _ := os.ReadDir(all) // Without it, there are none.
+	for _, dir := range dirs {
+		if dir.IsDir() {
+			stores = append(stores, store(filepath.Join(all, dir.Name())))
+		}
+	}
+	return stores
+}
+
+// tidy removes the objects that no record needs, unless the stores stay in use.
+func (s store) tidy(ctx context.Context) {
+	const patience = 2 * time.Second
+	ctx, stop := context.WithTimeout(ctx, patience)
+	defer stop()
+	lock := s.lock()
+	if locked, _ := lock.TryLockContext(ctx, lockRetry); locked {
+		defer lock.Unlock() //nolint:errcheck // Closing releases it regardless.
+		s.prune(func(fs.FileInfo) bool { return false }, os.Remove)
+	}
+}
+
+// prune passes to remove the records that are spent, then the objects that no other needs.
+// What cannot be removed waits for the next time.
+func (s store) prune(spent func(record fs.FileInfo) bool, remove func(path string) error) {
 	records, err := os.ReadDir(s.record(""))
 	if err != nil && !os.IsNotExist(err) {
 		return
 	}
-	total := len(records)
 	records = slices.DeleteFunc(records, func(r os.DirEntry) bool {
 		info, err := r.Info()
-		return err == nil && info.ModTime().Before(oldest) && os.Remove(s.record(r.Name())) == nil
+		return err == nil && spent(info) && remove(s.record(r.Name())) == nil
 	})
-	if len(records) == 0 {
-		_ = os.RemoveAll(string(s))
-	} else if len(records) < total {
-		if needed, err := s.needed(records); err == nil {
-			s.sweep(needed)
-		}
+	if needed, err := s.needed(records); err == nil {
+		s.sweep(needed, remove)
+	}
+	// These fail while a directory holds anything.
+	if os.Remove(s.record("")) == nil || !s.has("") {
+		_ = os.Remove(s.restoring().Path())
+		_ = os.Remove(s.object(""))
+		_ = os.Remove(string(s))
 	}
 }
 
@@ -79,14 +104,15 @@ func (s store) needed(records []os.DirEntry) (map[string]bool, error) {
 	return needed, nil
 }
 
-func (s store) sweep(needed map[string]bool) {
+func (s store) sweep(needed map[string]bool, remove func(path string) error) {
 	groups, _ := os.ReadDir(s.object(""))
 	for _, group := range groups {
 		objects, _ := os.ReadDir(s.object(group.Name()))
 		for _, object := range objects {
 			if id := group.Name() + object.Name(); !needed[id] {
-				_ = os.Remove(s.object(id))
+				_ = remove(s.object(id))
 			}
 		}
+		_ = os.Remove(s.object(group.Name())) // Only if it is empty.
 	}
 }

@@ -1,10 +1,10 @@
 package checkpoint
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -19,6 +19,7 @@ type Action string
 const (
 	Write  Action = "write"
 	Delete Action = "delete"
+	Move   Action = "move"
 	Leave  Action = "leave" // though it may differ
 )
 
@@ -26,8 +27,8 @@ const (
 type Change struct {
 	Path   string // absolute; it may hold anything
 	Action Action
-	Edited bool   // it was changed outside the agent's turns, most likely by the user
-	Why    string // it is left, or is restored though ignored
+	From   string // where it is moved from
+	Why    string // it is left, or what might surprise about the change
 }
 
 // What says what to take back.
@@ -40,33 +41,27 @@ const (
 	Both = Files | Conversation
 )
 
-// A Result is what a restore did.
+// A Result is what a restore did, or would do.
 type Result struct {
 	Changes []Change
+	// Warnings are sentences about the changes as a whole, fit to print.
+	Warnings []string
 	// Switch is the id of the session to continue in, if the conversation moved.
 	Switch string
 }
 
-// A restore is ready to be carried out. The zero value changes no file.
-type restore struct {
-	plan
-	present record
-	named   record // the present of the files that only their naming brought in
-	changes []Change
-}
-
 // Preview returns what restoring the files would do now.
-func (c *Checkpoints) Preview(ctx context.Context, target Target) (changes []Change, err error) {
+func (c *Checkpoints) Preview(ctx context.Context, target Target) (result Result, err error) {
 	err = c.withStore(ctx, func(w workspace) error {
 		to, err := c.find(target)
 		if err != nil {
 			return err
 		}
 		r, err := c.prepare(ctx, w, to)
-		changes = r.changes
+		result = r.Result
 		return err
 	})
-	return changes, err
+	return result, err
 }
 
 // Restore goes back to a moment, in a way that can itself be undone. During a
@@ -88,35 +83,7 @@ func (c *Checkpoints) withStore(ctx context.Context, f func(workspace) error) er
 	c.working.Lock()
 	defer c.working.Unlock()
 	w := c.workspace()
-	return w.store.use(ctx, func() error { return f(w) })
-}
-
-func (c *Checkpoints) prepare(ctx context.Context, w workspace, to record) (r restore, err error) {
-	const notSaved = "nothing was restored, as the files could not be saved first: %w"
-	if to.Roots == nil {
-		return r, nil
-	}
-	if r.present, err = w.capture(ctx); err != nil {
-		return r, fmt.Errorf(notSaved, err)
-	}
-	present, presentErr := w.store.open(r.present)
-	target, targetErr := w.store.open(to)
-	edited, err := c.editedOutside(to, r.present)
-	originals, originalsErr := c.originals(to.Time)
-	if err = cmp.Or(presentErr, targetErr, originalsErr, err); err != nil {
-		return r, err
-	}
-	if r.named, err = w.widen(present, target, originals); err != nil {
-		return r, fmt.Errorf(notSaved, err)
-	}
-	r.plan = planRestore(present, target)
-	r.changes = r.plan.changes(edited)
-	for i, change := range r.changes {
-		if change.made() && slices.Contains(r.named.Roots, rawPath(change.Path)) {
-			r.changes[i].Why = "ignored, but the agent edited it"
-		}
-	}
-	return r, nil
+	return w.store.add(ctx, func() error { return f(w) })
 }
 
 func (c *Checkpoints) restore(ctx context.Context, w workspace, target Target, what What) (result Result, err error) {
@@ -141,53 +108,101 @@ func (c *Checkpoints) restore(ctx context.Context, w workspace, target Target, w
 	if err := w.verify(ctx, r.plan); err != nil {
 		return result, fmt.Errorf("nothing was restored: %w", err)
 	}
+	if target.Finish && !r.changesFiles() {
+		w.store.settle()
+	}
+	if r.changesFiles() {
+		end, err := w.store.beginRestore()
+		if err != nil {
+			return result, fmt.Errorf("nothing was restored: %w", err)
+		}
+		defer end()
+	}
 	switch {
 	case what&Conversation == 0:
 	case target.Undo == 0:
-		result.Switch, err = c.agent.Fork(target.Turn)
+		r.Switch, err = c.agent.Fork(target.Turn)
 	case to.Session != "": // A copy, so that the session in use is always the newest.
-		result.Switch, err = c.agent.Copy(to.Session)
+		r.Switch, err = c.agent.Copy(to.Session)
 	}
 	if err != nil {
 		return result, err
 	}
-	result.Changes = r.changes
-	return result, c.carryOut(ctx, w, r, result.Switch)
+	err = c.carryOut(ctx, w, &r)
+	return r.Result, err
 }
 
-// carryOut records the way back, for this session and any that it continues in, and then changes the files.
-func (c *Checkpoints) carryOut(ctx context.Context, w workspace, r restore, next string) error {
+func (r *restore) changesFiles() bool { return len(r.steps)+len(r.recovery.steps) > 0 }
+
+// saveWayBack records the present for this session, and any that it continues in, and returns the records' keys.
+func (c *Checkpoints) saveWayBack(w workspace, r *restore) (keys []string, err error) {
 	now, ways := time.Now(), map[string]record{}
-	if len(r.steps) == 0 {
-		r.present = record{Time: now}
-	} else {
-		ways[restoreKey(c.agent.ID(), now)] = r.present
+	way := record{Time: now}
+	if r.changesFiles() {
+		way = r.present
+		ways[restoreKey(c.agent.ID(), now)] = way
 	}
-	if next != "" {
-		r.present.Session = c.agent.ID()
-		ways[restoreKey(next, now)] = r.present
+	if r.Switch != "" {
+		way.Session = c.agent.ID()
+		ways[restoreKey(r.Switch, now)] = way
 	}
 	for key, way := range ways {
-		if err := cmp.Or(w.store.save(key+named, r.named), w.store.save(key+before, way)); err != nil {
-			return fmt.Errorf("nothing was restored, as the way back could not be saved: %w", err)
+		// The last of these is the one that makes the restore known.
+		if err := w.store.save(key+named, r.named); err != nil {
+			return nil, err
 		}
+		if err := w.store.save(key+history, r.recovery.present); err != nil {
+			return nil, err
+		}
+		if err := w.store.save(key+before, way); err != nil {
+			return nil, err
+		}
+		keys = append(keys, key)
 	}
-	if len(r.steps) == 0 {
+	return keys, nil
+}
+
+// carryOut records the way back, and then changes the files.
+func (c *Checkpoints) carryOut(ctx context.Context, w workspace, r *restore) error {
+	keys, err := c.saveWayBack(w, r)
+	if err != nil {
+		return fmt.Errorf("nothing was restored, as the way back could not be saved: %w", err)
+	}
+	if !r.changesFiles() {
 		return nil
 	}
-	failure := w.apply(r.plan)
-	if restored, err := w.capture(ctx); err == nil {
-		for key := range ways {
+	r.target.Session = c.agent.ID()
+	if err := w.store.save(unfinished, r.target); err != nil {
+		return fmt.Errorf("nothing was restored: %w", err)
+	}
+	for _, p := range []plan{r.plan, r.recovery.plan} {
+		changed, failure := w.apply(p)
+		r.spare(changed)
+		err = errors.Join(err, failure)
+	}
+	w.store.settle()
+	if restored, err := w.capture(ctx, aim{}); err == nil {
+		for _, key := range keys {
 			_ = w.store.save(key+after, restored) // Without it, previews are only more cautious.
 		}
 	}
-	if failure != nil {
-		return errors.Join(fmt.Errorf("%w; fix that and rewind again, or use /rewind undo", failure), c.tellModel(r.changes))
+	if err != nil {
+		return errors.Join(fmt.Errorf("%w; fix that and rewind again, or use /rewind undo", err), c.tellModel(r.Changes))
 	}
-	if next != "" {
+	if r.Switch != "" {
 		return nil // That conversation goes with these files.
 	}
-	return c.tellModel(r.changes)
+	return c.tellModel(r.Changes)
+}
+
+// spare lists as left the paths that someone changed while the restore ran.
+func (r *Result) spare(changed map[string]bool) {
+	r.Changes = slices.DeleteFunc(r.Changes, func(change Change) bool { return changed[change.Path] })
+	var left []Change
+	for _, path := range slices.Sorted(maps.Keys(changed)) {
+		left = append(left, Change{Path: path, Action: Leave, Why: errChanged.Error()})
+	}
+	r.Changes = append(left, r.Changes...)
 }
 
 func (c *Checkpoints) tellModel(changes []Change) error {

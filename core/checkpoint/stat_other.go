@@ -2,9 +2,17 @@
 
 package checkpoint
 
-import "io/fs"
+import (
+	"io/fs"
+	"time"
+)
 
-// inode knows only the time of the last write here, and takes any file to have other names.
+// Here only the time of a file's last write is known, and nothing of the disk.
+
 func inode(info fs.FileInfo) (number uint64, changed int64, shared bool) {
-	return 0, info.ModTime().UnixNano(), true
+	return 0, info.ModTime().UnixNano(), false
 }
+
+func born(_ string, info fs.FileInfo) time.Time { return info.ModTime() }
+
+func diskSpace(string) (free, total int64, known bool) { return 0, 0, false }

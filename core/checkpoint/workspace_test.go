@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
 
@@ -57,18 +58,34 @@ func (b *bench) create(name, content string) {
 // snap goes by way of the stored record, as a later process would.
 func (b *bench) snap(name string) *snapshot {
 	b.Helper()
-	b.check(b.snapshotAs(b.Context(), name))
+	b.check(b.snapshotAs(b.Context(), name, record{}))
+	return b.open(name)
+}
+
+func (b *bench) open(name string) *snapshot {
+	b.Helper()
 	r, loadErr := b.store.load(name)
 	s, err := b.store.open(r)
 	b.check(loadErr, err)
 	return s
 }
 
+// prepare plans a restore as [Checkpoints.prepare] does.
+func (b *bench) prepare(target *snapshot) (present *snapshot, p plan) {
+	b.Helper()
+	var r restore
+	r.target = target.record
+	b.check(r.planFiles(b.Context(), b.workspace, map[string]state{}), b.store.save("present", r.present))
+	return b.open("present"), r.plan
+}
+
 func (b *bench) restore(target *snapshot) (present *snapshot, p plan) {
 	b.Helper()
-	present = b.snap("present")
-	p = planRestore(present, target)
-	b.check(b.verify(b.Context(), p), b.apply(p))
+	present, p = b.prepare(target)
+	b.check(b.verify(b.Context(), p))
+	changed, err := b.apply(p)
+	b.check(err)
+	b.equal(changed, map[string]bool{})
 	return present, p
 }
 
@@ -103,8 +120,12 @@ func (b *bench) scramble(random *rand.Rand, names []string, outside string) {
 			path = filepath.Join(path, pick(names...))
 		}
 		b.check(os.RemoveAll(path))
-		switch random.IntN(8) {
+		switch random.IntN(11) {
 		case 0:
+		case 8, 9, 10:
+			if source := filepath.Join(b.dir, pick(names...)); !fspath.Within(path, source) {
+				_ = os.Rename(source, path) // It may not exist.
+			}
 		case 1:
 			b.check(os.Symlink(pick(outside, outside+"/a", "a", "nowhere"), path))
 		case 2:
@@ -116,6 +137,17 @@ func (b *bench) scramble(random *rand.Rand, names []string, outside string) {
 			b.check(os.WriteFile(path, []byte(content), []fs.FileMode{0o644, 0o755, 0o400}[random.IntN(3)]))
 		}
 	}
+}
+
+// movedTo returns where a plan leaves what has a name now.
+func (b *bench) movedTo(p plan, name string) string {
+	path, from, to := filepath.Join(b.dir, name), b.dir, b.dir
+	for _, s := range p.steps {
+		if s.to.kind == moving && fspath.Within(path, s.to.content) && len(s.to.content) > len(from) {
+			from, to = s.to.content, s.path
+		}
+	}
+	return fspath.Relative(b.dir, to+path[len(from):])
 }
 
 func TestRestoreAndUndoOnRandomTrees(t *testing.T) {
@@ -134,11 +166,11 @@ func TestRestoreAndUndoOnRandomTrees(t *testing.T) {
 			b.scramble(random, names, outside)
 			second := b.tree(b.dir)
 
-			present, _ := b.restore(target)
+			present, p := b.restore(target)
 			restored := b.tree(b.dir)
 			for name, was := range second {
 				if e, seen := present.entries[filepath.Join(b.dir, name)]; !seen || e.skipped() {
-					b.equal(restored[name], was) // What was not saved is not touched.
+					b.equal(restored[b.movedTo(p, name)], was) // What was not saved is at most moved.
 				}
 			}
 			b.restore(present)
@@ -164,9 +196,14 @@ func TestRestoreLeavesWhatItCouldNotHaveHeld(t *testing.T) {
 	}
 	want := b.tree(b.dir)
 	want[".gitignore"] = strings.Replace(want[".gitignore"], "later\n*.o", "*.env", 1)
+	want["later"] = strings.Replace(want["later"], "new", "old", 1)
 	_, p := b.restore(target)
 	b.equal(b.tree(b.dir), want)
-	b.equal(len(p.left), 4)
+	var left []string
+	for _, change := range p.left {
+		left = append(left, fspath.Relative(b.dir, change.Path))
+	}
+	b.equal(left, []string{"file/x.o", "grows", "new.env", "shrinks", "file"})
 }
 
 func TestRestoreCopesWithPermissions(t *testing.T) {
@@ -195,7 +232,7 @@ func TestStampsSpareReadsButMissNoChange(t *testing.T) {
 		b.check(os.Chtimes(path, long, long))
 	}
 	write("one")
-	b.equal(b.snap("s").entries[path].stamp, "")
+	b.equal(b.snap("s").entries[path].stamp.settled(), false)
 	time.Sleep(settling)
 	b.snap("s")
 	b.check(os.Remove(b.store.object(hash([]byte("one")))))
@@ -246,7 +283,7 @@ func BenchmarkSnapshot(tb *testing.B) {
 		tb.Run(name, func(tb *testing.B) {
 			for tb.Loop() {
 				prepare()
-				if err := b.snapshotAs(tb.Context(), "s"); (err != nil) != wantErr {
+				if err := b.snapshotAs(tb.Context(), "s", record{}); (err != nil) != wantErr {
 					tb.Fatal(err)
 				}
 			}

@@ -206,6 +206,14 @@ func (l *Log) acquire(flags int) error {
 	return err
 }
 
+// InUse reports whether any process has open the session whose log is at path.
+func InUse(path string) bool {
+	lock := flock.New(filepath.Join(filepath.Dir(path), lockName), flock.SetFlag(os.O_RDONLY))
+	defer lock.Unlock() //nolint:errcheck // Closing releases it regardless.
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
+
 // syncDir is best effort: Windows and some file systems cannot sync a directory.
 func syncDir(path string) {
 	if dir, err := os.Open(path); err == nil {

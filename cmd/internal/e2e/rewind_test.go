@@ -12,7 +12,8 @@ import (
 )
 
 func (w *world) keepCheckpoints(config string) {
-	w.patch("- insert: [{id: checkpoints, name: '@deepseek-ai/dsh-checkpoints', config: {" + config + "}}]\n")
+	w.write(w.dshHome+"/profiles/headless/cordis.patch.yml",
+		"- insert: [{id: checkpoints, name: '@deepseek-ai/dsh-checkpoints', config: {" + config + "}}]\n")
 }
 
 // nextTurn has the model make calls in a further turn of the last session.
@@ -218,7 +219,7 @@ func TestPreviewPutsRealChangesFirst(t *testing.T) {
 	const opening = "Going back to before turn 1 would change 1 file.\n  delete  new\n"
 	w.equal(w.rewind("1 preview"), opening+"  leave   big7 (too big to keep)\n")
 	w.sh("echo | tee -a big*")
-	w.has(w.rewind("1 preview"), opening, "and 2 more")
+	w.has(w.rewind("1 preview"), opening, "and 1 more")
 }
 
 func TestRewindRestoresIgnoredFilesThatEditsNamed(t *testing.T) {
@@ -242,7 +243,7 @@ func TestRewindRestoresIgnoredFilesThatEditsNamed(t *testing.T) {
 	w.rewind("3 files")
 	w.equal(w.read("local.cfg"), "three\n")
 	w.sh("rm -r build")
-	w.has(w.rewind("1 files"), "leave   build/a")
+	w.has(w.rewind("1 files"), "leave   build (gone")
 }
 
 func TestRewindOnlyNamesEditedFilesThatItMayNotKeep(t *testing.T) {

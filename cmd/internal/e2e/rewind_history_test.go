@@ -1,0 +1,66 @@
+//go:build unix
+
+package e2e
+
+import "testing"
+
+// committedWorld has a repository with packed and loose commits, two branches, a tag, a remote and a hook.
+func committedWorld(t *testing.T) *world {
+	w := newWorld(t)
+	w.keepCheckpoints("")
+	w.write(w.home+"/.gitconfig", "[user]\nname = t\nemail = t@example.com\n")
+	w.sh(`git init -q -b main; echo one >a; git add .; git commit -qm first; git branch side; git tag v1; git gc -q
+		echo two >a; git commit -qam second; git remote add origin https://example.com/r.git
+		git config core.pager planted; echo planted >.git/hooks/post-merge`)
+	return w
+}
+
+const repositoryState = "git fsck --no-dangling 2>&1; git log --all --format='%s %D'; git status -s; git remote -v"
+
+func TestRewindBringsBackHistory(t *testing.T) {
+	for name, command := range map[string]string{
+		"removed":  "rm -rf .git",
+		"replaced": "rm -rf .git; git init -q -b main; git add .; git commit -qm fresh; git branch fresh",
+		"objects":  "rm -rf .git/objects/pack",
+		"refs":     "rm -rf .git/refs .git/index; git branch -D side",
+		"expired":  "git reset -q --hard v1; git reflog expire --expire=now --all; git gc -q --prune=now",
+		"emptied":  "chmod -R u+w .git; find .git -type f -exec sh -c 'true >$0' {} ';'",
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := committedWorld(t)
+			before := w.sh(repositoryState)
+			w.calls(bash(command))
+			said := w.rewind("1 files")
+			w.has(said, "write   .git (brings back")
+			w.lacks(said, "branch")
+			w.equal(w.sh(repositoryState), before)
+		})
+	}
+}
+
+func TestRewindPutsNoHookOrProgramInPlace(t *testing.T) {
+	w := committedWorld(t)
+	before := w.sh(repositoryState)
+	w.callsWith([]string{"--yolo"}, bash(`rm -rf .git; git init -q -b new; git commit -q --allow-empty -m fresh
+		echo planted >.git/hooks/pre-push`))
+	w.has(w.rewind("1 files"), "wait in recovered/")
+	w.equal(w.sh(repositoryState), before)
+	w.equal(w.sh("grep -rl planted .git | sort"), ".git/recovered/config\n.git/recovered/hooks/post-merge\n")
+
+	w.sh("git commit -q --allow-empty -m later")
+	w.rewind("1 files")
+	w.equal(w.sh("git log -1 --format=%s"), "later\n")
+	w.rewind("undo")
+	w.equal(w.sh("git log --format=%s"), "fresh\n")
+}
+
+func TestRewindKeepsNewCommits(t *testing.T) {
+	w := committedWorld(t)
+	w.sh("mkdir api")
+	w.dir += "/api"
+	w.calls(bash("touch b; git add b; git commit -qm third; git gc -q"))
+	w.lacks(w.rewind("1 preview"), ".git")
+	w.nextTurn("Lose a branch", bash("git branch -D side"))
+	w.has(w.rewind("1 files"), "refs/heads/side")
+	w.equal(w.sh("git log --format='%s %D'; git fsck --no-dangling"), "third HEAD -> main\nsecond \nfirst tag: v1, side\n")
+}

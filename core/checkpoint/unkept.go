@@ -1,0 +1,85 @@
+package checkpoint
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+
+	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/walk"
+)
+
+// movedIn marks, in the snapshot of the present, a file that [spareStrangers] found.
+const movedIn = "moved in"
+
+// spareStrangers keeps a restore from deleting files that are older than its target, yet not in it.
+// They came from an ignored directory, or from outside, and would be left under neither name.
+func spareStrangers(present, target *snapshot) {
+	contents, numbers := map[string]bool{}, map[stamp]bool{}
+	for _, e := range target.entries {
+		if e.kind == regular {
+			contents[e.content] = true
+			numbers[e.stamp.number()] = e.stamp.number() != ""
+		}
+	}
+	for path, e := range present.entries {
+		keptElsewhere := contents[e.content] || numbers[e.stamp.number()]
+		if e.kind != regular || target.entries[path].kind != absent || keptElsewhere {
+			continue
+		}
+		info, err := os.Lstat(path)
+		if err != nil {
+			continue
+		}
+		if _, _, shared := inode(info); !shared && born(path, info).Before(target.began()) {
+			present.entries[path] = entry{path: path, state: state{kind: excluded, content: movedIn}}
+		}
+	}
+}
+
+// changedUnkept returns what neither snapshot kept, and has been written to since the target.
+// A move's path is the one that it goes back to.
+func (w workspace) changedUnkept(ctx context.Context, present, target *snapshot, p plan) (paths []string) {
+	now := map[string]string{}
+	for path, e := range target.entries {
+		if e.kind == excluded && present.entries[path].state == e.state {
+			now[path] = path
+		}
+	}
+	for _, s := range p.steps {
+		if s.to.kind == moving {
+			now[s.path] = s.to.content
+		}
+	}
+	for path, at := range now {
+		if !walk.VersionControl(filepath.Base(path)) && !fspath.Within(w.Home, path) && w.writtenSince(ctx, at, target) {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// writtenSince reports whether anything at or below path is newer than a snapshot, or there is too much to tell.
+func (w workspace) writtenSince(ctx context.Context, path string, target *snapshot) bool {
+	top, err := lookUp(path)
+	if err != nil {
+		return false
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	var seen atomic.Int64
+	visit := func(found walk.Entry) bool {
+		info, err := found.Info()
+		if err == nil && !info.ModTime().Before(target.began()) || seen.Add(1) > int64(w.Files) {
+			stop()
+		}
+		return ctx.Err() == nil
+	}
+	if visit(top) && top.IsDir() {
+		walk.Walker{Visit: visit}.Walk(ctx, path)
+	}
+	return ctx.Err() != nil
+}
