@@ -14,6 +14,7 @@ import (
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/mcp"
 	stored "github.com/deepseek/deepseek/core/session"
+	"github.com/deepseek/deepseek/core/storage"
 )
 
 // A session is an agent, and its line to the client.
@@ -176,11 +177,12 @@ func (s *server) close(_ context.Context, _ *rpc.Request, p sessionParams) (any,
 	return nil, s.sessions.Close(p.ID)
 }
 
-func (s *server) delete(_ context.Context, _ *rpc.Request, p sessionParams) (any, error) {
+func (s *server) delete(ctx context.Context, _ *rpc.Request, p sessionParams) (any, error) {
 	s.issued.Delete(p.ID)
 	_ = s.sessions.Close(p.ID) // What it could not save is about to go.
 	if _, err := s.engine.Stored(p.ID); errors.Is(err, stored.ErrNotFound) {
 		return nil, nil
 	}
-	return nil, s.engine.Delete(p.ID)
+	_, err := storage.Delete(ctx, s.engine, p.ID)
+	return nil, err
 }

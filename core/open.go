@@ -23,15 +23,6 @@ func (e *Engine) Open(ctx context.Context, opts Options) (*Agent, error) {
 	return e.open(ctx, opts, origin{})
 }
 
-// Delete removes a stored session that is not open, with its subagents' and
-// the output that they spilled.
-func (e *Engine) Delete(id string) error {
-	if err := e.Sessions.Delete(id); err != nil {
-		return err
-	}
-	return spill.Remove(e.SpillDir, id)
-}
-
 // An origin says where a session comes from, if from another.
 type origin struct {
 	parent *Agent   // that it works for

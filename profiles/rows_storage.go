@@ -11,6 +11,7 @@ import (
 	"github.com/deepseek/deepseek/core/checkpoint"
 	"github.com/deepseek/deepseek/core/digest"
 	"github.com/deepseek/deepseek/core/session"
+	"github.com/deepseek/deepseek/core/storage"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 )
@@ -62,6 +63,7 @@ func sessionStore(b *builder, configure config) error {
 	}.ignoring("preparedSessionCacheSize", "writeBatchMaxDelayMs"))
 	store.Root, store.Unpacked = b.path(store.Root), !pack
 	b.Engine.Sessions = store
+	b.add(storage.Upkeep(b.Engine))
 	return err
 }
 

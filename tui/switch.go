@@ -9,6 +9,7 @@ import (
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/storage"
 	"github.com/deepseek/deepseek/tui/composer"
 	"github.com/deepseek/deepseek/tui/dialog"
 	"github.com/deepseek/deepseek/tui/locale"
@@ -40,7 +41,7 @@ func (t *terminal) switchSession() tea.Cmd {
 	t.chat, next.draft, back.draft, next.back = nil, draft, draft, &back
 	t.printer.add(append(last.farewell(), "")...)
 	if err == nil && next.discard {
-		err = t.engine.Delete(last.agent.ID())
+		_, err = storage.Delete(t.ctx, t.engine, last.agent.ID())
 	}
 	switch {
 	case err != nil:

@@ -16,7 +16,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/deepseek/deepseek/core/atomicfile"
 	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/text"
@@ -115,7 +114,7 @@ func (s *Store) Put(image Candidate) (blocks event.Blocks, err error) {
 	for _, part := range image.parts {
 		if s.Dir == "" {
 			s.memory.Store(part.ID, part.data)
-		} else if err := atomicfile.Ensure(s.path(part.ID), part.data); err != nil {
+		} else if err := s.keep(part.ID, part.data); err != nil {
 			return nil, fmt.Errorf("cannot store the image: %w", err)
 		}
 		blocks = append(blocks, event.Image{Attachment: part.Attachment})

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -47,6 +46,9 @@ func storedAt(path string) (*Stored, error) {
 	return &Stored{Path: path, Updated: info.ModTime(), size: info.Size()}, nil
 }
 
+// Header returns the log's header, or the zero one if that is lost.
+func (s *Stored) Header() Header { return headerOf(s.Path) }
+
 // Events passes each event that can be recovered to visit for as long as it
 // returns true, and returns the header.
 func (s *Stored) Events(visit func(event.Event) bool) (Header, error) {
@@ -80,27 +82,4 @@ func (s *Stored) Export(w io.Writer) error {
 		}
 	}
 	return nil
-}
-
-// Delete removes a session that is not open, and those of its subagents.
-func (s *Store) Delete(id string) error {
-	path, err := s.find(id)
-	if err != nil {
-		return err
-	}
-	log := s.newLog(path, Header{})
-	if err := log.acquire(0); err != nil {
-		return errors.Join(err, log.Close())
-	}
-	header := headerOf(path) // Without one, it has no subagents that we can find.
-	siblings, err := s.List(header.Cwd)
-	for _, other := range siblings {
-		if other.Parent == id && other.Depth > header.Depth {
-			err = errors.Join(err, s.Delete(other.ID))
-		}
-	}
-	if err = errors.Join(err, log.Close()); err != nil {
-		return err
-	}
-	return os.RemoveAll(filepath.Dir(path))
 }

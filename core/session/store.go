@@ -75,8 +75,16 @@ func (s *Store) find(id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for _, project := range projects {
-		dir := filepath.Join(s.Root, project, escape(id))
+	dirs := make([]string, len(projects))
+	for i, project := range projects {
+		dirs[i] = filepath.Join(s.Root, project, escape(id))
+	}
+	return s.logAmong(dirs)
+}
+
+// logAmong returns the path of the log in the first of some folders that has one.
+func (s *Store) logAmong(dirs []string) (string, error) {
+	for _, dir := range dirs {
 		switch name, format := newestLog(dir); {
 		case format > Format:
 			return "", laterFormat(format)
@@ -103,25 +111,35 @@ func (s *Store) projects() ([]string, error) {
 	return names, nil
 }
 
-// List returns the sessions begun in cwd, or all if cwd is empty, newest
-// first. It reads headers only, and skips a log whose header is lost.
-// Sessions in a later format are included; their Version says so.
-func (s *Store) List(cwd string) ([]Header, error) {
+// folders returns those of the sessions that may have begun in cwd, or of all if cwd
+// is empty. It fails if any project's cannot be listed, but returns the others'.
+func (s *Store) folders(cwd string) (dirs []string, err error) {
 	projects := []string{projectName(cwd)}
 	if cwd == "" {
-		var err error
 		if projects, err = s.projects(); err != nil {
 			return nil, err
 		}
 	}
-	var dirs []string
 	for _, project := range projects {
-		entries, _ := os.ReadDir(filepath.Join(s.Root, project)) // A stray file holds no sessions.
+		entries, failure := os.ReadDir(filepath.Join(s.Root, project))
+		if errors.Is(failure, fs.ErrPermission) { // A stray file holds no sessions.
+			err = failure
+		}
 		for _, entry := range entries {
 			dirs = append(dirs, filepath.Join(s.Root, project, entry.Name()))
 		}
 	}
+	return dirs, err
+}
 
+// List returns the sessions begun in cwd, or all if cwd is empty, newest
+// first. It reads headers only, and skips a log whose header is lost.
+// Sessions in a later format are included; their Version says so.
+func (s *Store) List(cwd string) ([]Header, error) {
+	dirs, err := s.folders(cwd)
+	if err != nil && len(dirs) == 0 {
+		return nil, err
+	}
 	headers := make([]Header, len(dirs))
 	var readers sync.WaitGroup
 	workers := runtime.GOMAXPROCS(0)

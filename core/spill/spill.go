@@ -5,13 +5,11 @@ package spill
 import (
 	"crypto/rand"
 	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -27,13 +25,12 @@ const Unavailable = "(unavailable)"
 type Store struct {
 	dir       string
 	temporary bool
-	expire    func()
 }
 
 // New returns a session's store below root. If it is temporary, Close removes its
 // files; otherwise a later run does, once they are old.
 func New(root, session string, temporary bool) *Store {
-	return &Store{dir: Dir(root, session), temporary: temporary, expire: sync.OnceFunc(func() { expire(root) })}
+	return &Store{dir: Dir(root, session), temporary: temporary}
 }
 
 const extension = ".spill"
@@ -56,37 +53,10 @@ func Paths(root, session string) (paths []string) {
 	return paths
 }
 
-// Remove deletes a session's files from root.
-func Remove(root, session string) (err error) {
-	for _, path := range Paths(root, session) {
-		err = errors.Join(err, os.RemoveAll(path))
-	}
-	return err
-}
-
-// expire removes the old files in dir, and the sessions' directories that are old and empty.
-func expire(dir string) {
-	const nameLength = 12
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		info, err := entry.Info()
-		_, notHex := hex.DecodeString(entry.Name())
-		isSession := entry.IsDir() && len(entry.Name()) == nameLength && notHex == nil // The root may be shared.
-		if isSession {
-			expire(path)
-		}
-		if err == nil && (isSession || filepath.Ext(path) == extension) && time.Since(info.ModTime()) > retention {
-			_ = os.Remove(path)
-		}
-	}
-}
-
 func (s *Store) create() (*os.File, error) {
 	if s == nil {
 		return nil, errors.ErrUnsupported
 	}
-	s.expire()
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
 		return nil, err
 	}

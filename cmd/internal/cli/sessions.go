@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -28,6 +29,7 @@ type sessions struct {
 	dir       string
 	out       *bufio.Writer
 	json, all bool
+	dryRun    bool
 	limit     int
 }
 
@@ -35,8 +37,8 @@ func (l *launcher) sessionsCommand() *cobra.Command {
 	s := &sessions{out: bufio.NewWriter(os.Stdout)}
 	cmd := &cobra.Command{Use: "sessions", Short: "List, read and remove saved sessions", Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	cmd.PersistentFlags().BoolVar(&s.json, "json", false, "print JSON Lines")
-	add := func(use, short string, args cobra.PositionalArgs, run func(args []string) error) *cobra.Command {
-		sub := &cobra.Command{Use: use, Short: short, Args: args, RunE: func(_ *cobra.Command, args []string) error {
+	add := func(use, short string, args cobra.PositionalArgs, run func(context.Context, []string) error) *cobra.Command {
+		sub := &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) error {
 			if err := l.load(nil); err != nil {
 				return err
 			}
@@ -48,7 +50,7 @@ func (l *launcher) sessionsCommand() *cobra.Command {
 			if s.engine, s.dir = built.Engine, flags.options.Dir; s.engine.Sessions == nil {
 				return errors.New("this profile keeps no sessions")
 			}
-			if err = run(args); errors.Is(err, session.ErrNotFound) {
+			if err = run(cmd.Context(), args); errors.Is(err, session.ErrNotFound) {
 				err = fmt.Errorf("%w; %s list --all shows the ids", err, l.usage)
 			}
 			return errors.Join(err, s.out.Flush())
@@ -62,7 +64,10 @@ func (l *launcher) sessionsCommand() *cobra.Command {
 	one := needs("the id of one session, as list shows it", cobra.ExactArgs(1))
 	add("show <id>", "Sum up a session", one, s.show)
 	add("export <id>", "Print a session as Markdown, or with --json its whole log", one, s.export)
-	add("delete <id>...", "Remove sessions, and those of their subagents", needs("the ids of the sessions, as list shows them", cobra.MinimumNArgs(1)), s.delete)
+	some := needs("the ids of the sessions, as list shows them", cobra.MinimumNArgs(1))
+	add("delete <id>...", "Remove sessions, with their subagents' and all that only they used", some, s.delete)
+	prune := add("prune", "Free the checkpoints, images, spill and caches that no session uses", cobra.NoArgs, s.prune)
+	prune.Flags().BoolVarP(&s.dryRun, "dry-run", "n", false, "only show what each store takes")
 	return cmd
 }
 
@@ -89,7 +94,7 @@ func infoOf(h session.Header) sessionInfo {
 	return sessionInfo{ID: h.ID, Dir: h.Cwd, Created: time.UnixMilli(h.CreatedAt), Format: h.Version, Parent: h.Parent}
 }
 
-func (s *sessions) list([]string) error {
+func (s *sessions) list(context.Context, []string) error {
 	if s.all {
 		s.dir = ""
 	}
@@ -131,7 +136,7 @@ func row(table io.Writer, cells ...string) {
 	fmt.Fprintln(table, strings.Join(cells, "\t"))
 }
 
-func (s *sessions) show(ids []string) error {
+func (s *sessions) show(_ context.Context, ids []string) error {
 	stored, err := s.engine.Sessions.Read(ids[0])
 	if err != nil {
 		return fmt.Errorf("cannot read %q: %w", ids[0], err)
@@ -168,7 +173,7 @@ func (s *sessions) show(ids []string) error {
 	return table.Flush()
 }
 
-func (s *sessions) export(ids []string) error {
+func (s *sessions) export(_ context.Context, ids []string) error {
 	stored, err := s.engine.Sessions.Read(ids[0])
 	if err != nil {
 		return fmt.Errorf("cannot read %q: %w", ids[0], err)
@@ -189,18 +194,4 @@ func noteDamage(stored *session.Stored) {
 	if stored.Damage != "" {
 		fmt.Fprintln(os.Stderr, "note:", text.Printable(stored.Damage))
 	}
-}
-
-func (s *sessions) delete(ids []string) error {
-	for _, id := range ids {
-		if err := s.engine.Delete(id); err != nil {
-			return fmt.Errorf("cannot delete %q: %w", id, err)
-		}
-		if s.json {
-			_ = event.NewEncoder(s.out).Encode(map[string]string{"deleted": id}) // Flushing reports it.
-		} else {
-			fmt.Fprintln(s.out, "Deleted", text.Printable(id))
-		}
-	}
-	return nil
 }
