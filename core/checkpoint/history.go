@@ -35,7 +35,7 @@ func isObject(path string) bool { return objectPath().MatchString(filepath.ToSla
 func (w workspace) gitDirs(files record) []string {
 	var dirs []string
 	for top := range files.Branches {
-		if dir := gitdir.Common(string(top)); w.scope.Writable(dir) && w.mayRead(dir) {
+		if dir := gitdir.Common(string(top)); w.scope.OwnsGitDir(dir) && w.mayRead(dir) {
 			if _, err := os.Lstat(filepath.Join(dir, "HEAD")); err == nil && w.worksIn(string(top)) {
 				dirs = append(dirs, dir)
 			}

@@ -28,7 +28,7 @@ func (w workspace) planRecovery(ctx context.Context, to record, files plan) (r r
 	for _, root := range to.Roots {
 		dir := string(root)
 		movesBack := func(s step) bool { return s.to.kind == moving && fspath.Within(dir, s.path) }
-		if w.scope.Writable(dir) && !slices.ContainsFunc(files.steps, movesBack) {
+		if w.scope.OwnsGitDir(dir) && !slices.ContainsFunc(files.steps, movesBack) {
 			dirs = append(dirs, dir)
 		}
 	}

@@ -58,7 +58,7 @@ func TestRewindKeepsNewCommits(t *testing.T) {
 	w := committedWorld(t)
 	w.sh("mkdir api")
 	w.dir += "/api"
-	w.calls(bash("touch b; git add b; git commit -qm third; git gc -q"))
+	w.callsWith([]string{"--yolo"}, bash("touch b; git add b; git commit -qm third; git gc -q"))
 	w.lacks(w.rewind("1 preview"), ".git")
 	w.nextTurn("Lose a branch", bash("git branch -D side"))
 	w.has(w.rewind("1 files"), "refs/heads/side")

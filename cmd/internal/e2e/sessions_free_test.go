@@ -57,7 +57,7 @@ func TestPruneFreesWhatNoSessionUses(t *testing.T) {
 	w.has(w.ok("sessions", "prune", "--json").stdout, `{"store":"images"`)
 	w.equal(w.hoarded(), []string{"1", "2", "1"})
 
-	w.sh("touch -t 200101010000 " + w.dshHome + "/spill/*")
+	w.sh("find " + w.dshHome + "/spill -type f -exec touch -t 200101010000 {} +")
 	w.api.Script(say("Hello."))
 	w.ok("exec", "Hello")
 	w.equal(w.hoarded(), []string{"1", "0", "1"})
