@@ -59,15 +59,16 @@ func (g *Guard) settlePlaceholders(call *tool.Call, view tool.View) error {
 		remedy = "an edit can keep it only in the one file that has it now. Change only the other lines, " +
 			"refer to the variable by its name, or copy the line with a command, as in: grep ^NAME= .env >> other"
 	}
-	return fmt.Errorf("%s stands for a secret that you are not shown, so this call was not run; %s", placeholder, remedy)
+	return fmt.Errorf("%s stands for a secret, so this call was not run; %s", placeholder, remedy)
 }
 
 // heldByAll returns, by their placeholders, the secrets that every one of some files holds.
 func (g *Guard) heldByAll(call *tool.Call, paths []string) (held map[string]string) {
 	for _, path := range paths {
 		var content string
-		if path, err := fspath.Resolve(call.Scope.Abs(call.Dir, path)); err == nil && call.Scope.CheckRead(path) == nil {
-			content = readText(path)
+		target, err := fspath.Resolve(call.Scope.Abs(call.Dir, path))
+		if err == nil && call.Scope.CheckRead(target) == nil {
+			content = readText(target)
 		}
 		here := map[string]string{}
 		for _, m := range g.set.find(content, false) {

@@ -64,15 +64,36 @@ type search struct {
 	scope *sandbox.Scope
 }
 
-func (where search) readable(path string) bool {
+func (g *Guard) readable(where search, path string) bool {
 	if where.scope != nil {
 		return where.scope.CheckRead(path) == nil
 	}
-	return slices.ContainsFunc(where.roots, func(root string) bool { return fspath.Within(path, root) })
+	holds := func(root string) bool { return fspath.Within(path, root) }
+	return holds(g.top) || slices.ContainsFunc(where.roots, holds)
 }
 
 // learn brings the set up to date.
 func (g *Guard) learn(where search) {
+	g.discover(where)
+	for again := true; again; {
+		g.mu.Lock()
+		changes := g.sources.changes()
+		g.mu.Unlock()
+		// The sandbox may warn the agent, whose lock is taken before ours.
+		changes = slices.DeleteFunc(changes, func(c change) bool { return !c.own && !g.readable(where, c.target) })
+
+		g.mu.Lock()
+		watched := len(g.sources.files)
+		for _, c := range changes {
+			g.set.add(g.sources.read(c))
+		}
+		again = len(g.sources.files) > watched // One file has included another.
+		g.mu.Unlock()
+	}
+}
+
+// discover watches the sources that a search finds.
+func (g *Guard) discover(where search) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.begin()
@@ -88,8 +109,6 @@ func (g *Guard) learn(where search) {
 	} else {
 		g.sources.watchOwn(named)
 	}
-	where.roots = append([]string{g.top}, where.roots...)
-	g.set.add(g.sources.changes(where.readable))
 }
 
 // begin learns what does not change, the first time that it is called. It needs g.mu.
@@ -122,7 +141,8 @@ func (g *Guard) Ran(command, output string) {
 	g.learn(search{far: true, words: append(wordsIn(command), cited(output)...)})
 }
 
-// censor returns the function that hides the secrets in a message. Those that the user typed in it are theirs to send.
+// censor returns the function that hides the secrets in a message.
+// Those that the user typed in it are theirs to send.
 func (g *Guard) censor(policy sandbox.Policy, message *event.Message) func(string) string {
 	fromUser := message.Source.Kind == event.FromUser
 	if !g.applies(policy) || fromUser && strings.Contains(message.Typed, message.Content.Text()) {
@@ -154,7 +174,7 @@ func (g *Guard) around(a *core.Agent) tool.Middleware {
 			output := result.Content.Text()
 			where.words = append(where.words, cited(output)...)
 			g.learn(where)
-			g.set.add(withoutExamples(inResult(call, view, output), g.dir))
+			g.set.add(inResult(call, view, output))
 			result.Meta.Diffs = slices.Clone(result.Meta.Diffs)
 			for i := range result.Meta.Diffs {
 				diff := &result.Meta.Diffs[i]

@@ -104,7 +104,7 @@ func strengthOf(value string) strength {
 	common := onlyCommon(words)
 	onlyWords := count(value, func(r rune) bool { return !unicode.IsLetter(r) && !isSeparator(r) }) == 0
 	switch {
-	case len(value) < gram || isReference(value) || isPlace(value):
+	case len(value) < gram || isReference(value) || isPlace(value) || strings.Contains(value, markEnd):
 		return ordinary
 	case isRandom(value):
 		return strong
@@ -136,7 +136,7 @@ func isRandom(s string) bool {
 // isReference reports whether a value only says where the secret is, as ${TOKEN} and <token> do.
 func isReference(value string) bool {
 	if name, ok := strings.CutPrefix(value, "$"); ok && !isRandom(name) && !strings.ContainsFunc(name, endsName) {
-		return true
+		return name == strings.ToUpper(name) || name == strings.ToLower(name)
 	}
 	for _, pair := range []string{"<>", "[]", "%%"} {
 		if value[0] == pair[0] && value[len(value)-1] == pair[1] && !isRandom(value) {
@@ -193,9 +193,9 @@ func isStandIn(word string) bool {
 // issuers are the prefixes by which services mark their tokens.
 var issuers = []string{
 	"sk-ant-api03-", "sk-or-v1-", "sk-proj-", "sk-", "sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_",
-	"github_pat_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "glpat-", "npm_", "pypi-", "dckr_pat_", "hf_", "gsk_", "xai-",
+	"github_pat_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "glpat-", "npm_", "pypi-", "dckr_pat_", "hf_",
 	"xoxb-", "xoxp-", "xoxa-", "xapp-", "AKIA", "ASIA", "AIza", "GOCSPX-", "ya29.", "SG.", "dop_v1_", "shpat_", "hvs.",
-	"sb_secret_", "sbp_", "lin_api_", "AGE-SECRET-KEY-",
+	"sb_secret_", "sbp_", "lin_api_", "AGE-SECRET-KEY-", "gsk_", "xai-",
 }
 
 // issuerPrefix returns the length of the start that a token shares with others of its kind, if any.

@@ -170,7 +170,7 @@ func firstValue(s string) string {
 	if end := strings.IndexAny(s, ends); end >= 0 {
 		s = s[:end]
 	}
-	if hasAnyPrefix(s, "#", "{", "(", "<", "-----BEGIN") {
+	if hasAnyPrefix(s, "#", "{", "(", "<", "[", "-----BEGIN") {
 		return ""
 	}
 	return s

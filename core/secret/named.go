@@ -13,7 +13,8 @@ import (
 func wordsIn(command string) []string {
 	const most = 100
 	var words []string
-	for word := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`;&|<>()=,", r) }) {
+	divides := func(r rune) bool { return strings.ContainsRune(" \t\n\"'`;&|<>()=,", r) }
+	for word := range strings.FieldsFuncSeq(command, divides) {
 		if len(words) == most {
 			break
 		}

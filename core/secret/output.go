@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -23,33 +24,49 @@ func cited(output string) (paths []string) {
 	return paths
 }
 
-// inResult returns the secrets in the versions of sources that a result shows and the disk
-// may not have: an editor's, and those in Git's history.
+// inResult returns the secrets in the sources that a result shows and the disk may
+// not have: an editor's, a container's, and those in Git's history.
 func inResult(call *tool.Call, view tool.View, result string) findings {
-	words := strings.SplitN(view.Subject, " ", 5)
-	switch {
-	case call.Buffers != nil && view.Kind == tool.KindRead && len(view.Paths) == 1:
-		return inVersion(view.Paths[0], result)
-	case view.Kind == tool.KindExecute && len(words) >= 3 && words[0] == "git" && words[1] == "show":
-		if _, path, ok := strings.Cut(words[2], ":"); ok && (len(words) == 3 || words[3] == "|") {
-			return inVersion(path, result)
+	if call.Buffers != nil && view.Kind == tool.KindRead && len(view.Paths) == 1 {
+		return inVersion(call.Dir, view.Paths[0], result)
+	}
+	if view.Kind == tool.KindExecute {
+		if path := onlyFileShown(view.Subject); path != "" {
+			return inVersion(call.Dir, path, result)
 		}
 	}
-	return inDiffs(result)
+	return inDiffs(call.Dir, result)
 }
 
-func inVersion(path, content string) findings {
-	if !isSource(filepath.Base(path)) || slices.ContainsFunc(strings.Split(filepath.ToSlash(path), "/"), holdsFixtures) {
+// onlyFileShown returns the path in a command such as "git show HEAD:path" or "docker exec app cat path".
+func onlyFileShown(command string) string {
+	first, _, _ := strings.Cut(command, "|")
+	words := strings.Fields(first)
+	if len(words) < 2 || strings.ContainsAny(command, ";&\n") {
+		return ""
+	}
+	verb, path := words[len(words)-2], words[len(words)-1]
+	if verb != "cat" && (verb != "show" || !strings.Contains(path, ":")) {
+		return ""
+	}
+	return path[strings.LastIndexByte(path, ':')+1:]
+}
+
+// inVersion returns the secrets in one version of a file, if that is a source.
+func inVersion(dir, path, content string) findings {
+	folder, name := filepath.Split(fspath.Abs(dir, path))
+	if !isSource(name) || isFixture(dir, filepath.Clean(folder)) {
 		return nil
 	}
-	return inFile(filepath.Base(path), content)
+	return withoutExamples(inFile(name, content), folder)
 }
 
 // inDiffs returns the secrets in what Git's diffs show of sources.
-func inDiffs(output string) (found findings) {
+func inDiffs(dir, output string) (found findings) {
 	for _, diff := range strings.Split(output, "diff --git ")[1:] {
 		header, rest, _ := strings.Cut(diff, "\n")
 		_, hunks, _ := strings.Cut(rest, "\n@@")
+		_, path, _ := strings.Cut(strings.ReplaceAll(header, `"`, ""), " b/")
 		var content strings.Builder
 		for _, line := range strings.SplitAfter(hunks, "\n")[1:] {
 			if !hasAnyPrefix(line, "+", "-", " ", "@@", `\`) {
@@ -57,7 +74,7 @@ func inDiffs(output string) (found findings) {
 			}
 			content.WriteString(line[1:])
 		}
-		found = append(found, inVersion(header, content.String())...)
+		found = append(found, inVersion(dir, path, content.String())...)
 	}
 	return found
 }

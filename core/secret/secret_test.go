@@ -42,6 +42,7 @@ func TestValuesGoAndNamesStay(t *testing.T) {
 		{".env", "AWS_SECRET_ACCESS_KEY=/" + made + "/a+B9", "AWS_SECRET_ACCESS_KEY=<AWS_SECRET_ACCESS_KEY>"},
 		{".env", "PGPASSWORD=hunter2", "PGPASSWORD=<PGPASSWORD>"},
 		{".env", "DB_PASSWORD_PROD=tiger", "DB_PASSWORD_PROD=<DB_PASSWORD_PROD>"},
+		{".env", "DB_PASS=$uperHero1", "DB_PASS=<DB_PASS>"},
 		{".env", "DB_PASS=x9z", "DB_PASS=<DB_PASS>"},
 		{".env", "DB_PASSWORD=84629173", "DB_PASSWORD=<DB_PASSWORD>"},
 		{".env", "DB_PASSWORD=password123", "DB_PASSWORD=<DB_PASSWORD>"},

@@ -69,24 +69,23 @@ type folder struct {
 // A stamp is a file or folder as it was last read, or nothing if it may have changed unseen.
 type stamp struct{ fs.FileInfo }
 
-// renew reports whether there is something at path that must be read again.
-func (s *stamp) renew(path string) bool {
+// outdated reports whether there is something at path that must be read again, and returns its stamp.
+func (s stamp) outdated(path string) (stamp, bool) {
 	now, err := os.Stat(path)
 	if err != nil {
-		return false
+		return s, false
 	}
 	if s.FileInfo != nil && now.ModTime().Equal(s.ModTime()) && now.Size() == s.Size() && os.SameFile(now, s.FileInfo) {
-		return false
+		return s, false
 	}
 	tick := 20 * time.Millisecond // A second change within one tick of the disk's clock leaves the same time.
 	if now.ModTime().Nanosecond() == 0 {
 		tick = 2 * time.Second
 	}
-	s.FileInfo = now
 	if time.Since(now.ModTime()).Abs() < tick {
-		s.FileInfo = nil
+		return stamp{}, true
 	}
-	return true
+	return stamp{now}, true
 }
 
 // watch adds files, which need not exist yet.
@@ -113,11 +112,12 @@ func (s *sources) list(dir string) *folder {
 	if f == nil {
 		f = new(folder)
 	}
-	if !f.stamp.renew(dir) {
+	now, outdated := f.stamp.outdated(dir)
+	if !outdated {
 		return f
 	}
+	f = &folder{stamp: now}
 	s.folders[dir] = f
-	f.sources, f.below = nil, nil
 	entries, _ := os.ReadDir(dir) // What we cannot list, a tool cannot.
 	for _, entry := range entries {
 		name := entry.Name()
@@ -154,37 +154,48 @@ func (s *sources) surveyAbove(dir, top string) {
 	}
 }
 
-// changes returns the secrets in the files that are new or have changed. One that
-// is not the user's own waits until readable accepts where it leads.
-func (s *sources) changes(readable func(path string) bool) (found findings) {
-	for i := 0; i < len(s.files); i++ { // A script may add to them.
-		f := s.files[i]
-		if !f.stamp.renew(f.path) {
-			continue
-		}
-		target, err := fspath.Resolve(f.path)
-		if err != nil || !f.own && !readable(target) {
-			f.stamp = stamp{}
-			continue
-		}
-		content := readText(target)
-		if content == f.content {
-			continue
-		}
-		f.content = content
-		found = append(found, withoutExamples(inFile(filepath.Base(f.path), content), filepath.Dir(f.path))...)
-		if f.own {
-			s.watchOwn(s.included(content))
-		} else {
-			s.watch(s.included(content))
-		}
-	}
-	return found
+// A change is a file that must be read again.
+type change struct {
+	file   *file
+	stamp  stamp
+	target string // where it leads
+	own    bool
 }
 
+// changes returns the files that are new, or have changed since they were read.
+func (s *sources) changes() (changes []change) {
+	for _, f := range s.files {
+		if now, outdated := f.stamp.outdated(f.path); outdated {
+			if target, err := fspath.Resolve(f.path); err == nil {
+				changes = append(changes, change{f, now, target, f.own})
+			}
+		}
+	}
+	return changes
+}
+
+// read returns the secrets in a file that has changed, and watches the files that it includes.
+func (s *sources) read(c change) findings {
+	c.file.stamp = c.stamp
+	content := readText(c.target)
+	if content == c.file.content {
+		return nil
+	}
+	c.file.content = content
+	if c.own {
+		s.watchOwn(s.included(content))
+	} else {
+		s.watch(s.included(content))
+	}
+	dir, name := filepath.Split(c.file.path)
+	return withoutExamples(inFile(name, content), dir)
+}
+
+// readText returns as much of a file as a terminal would show. That leaves out the NULs of
+// UTF-16 with no mark, which PowerShell appends to files in UTF-8.
 func readText(path string) string {
 	content, _ := text.ReadRegular(path, maxFileBytes) // What we cannot read, a tool cannot.
-	return content
+	return strings.ReplaceAll(content, "\x00", "")
 }
 
 // withoutExamples drops what was copied from the example in a folder, unless it looks like a real key.
@@ -197,7 +208,8 @@ func withoutExamples(found findings, dir string) findings {
 		examples = append(examples, inFile(name, readText(filepath.Join(dir, name)))...)
 	}
 	return slices.DeleteFunc(found, func(v value) bool {
-		return !isRandom(v.text) && slices.ContainsFunc(examples, func(example value) bool { return example.text == v.text })
+		copied := slices.ContainsFunc(examples, func(example value) bool { return example.text == v.text })
+		return copied && !isRandom(v.text)
 	})
 }
 

@@ -123,6 +123,17 @@ func TestOnlyWhatTheUserTypesIsSentAsItIs(t *testing.T) {
 	w.has(w.told(), "C_TOKEN="+hiddenAs("C_TOKEN"))
 }
 
+func TestSecretsAreHiddenInSkillsAndForSubagents(t *testing.T) {
+	w := newWorld(t)
+	w.write(".env", "A_TOKEN="+madeUp(1)+"\n")
+	w.write(".dsh/skills/deploy/SKILL.md", "---\nname: deploy\ndescription: Use "+madeUp(1)+"\n---\nPass "+madeUp(1))
+	w.api.Script(use(call("subagent", args{"description": "look", "prompt": "Look", "run_in_background": false})),
+		use(read(".env")), say("It is "+madeUp(1)), say("Done."))
+	w.ok("exec", "/deploy")
+	w.has(w.sentText(), "Pass "+hiddenAs("A_TOKEN"), "A_TOKEN="+hiddenAs("A_TOKEN"), "It is "+hiddenAs("A_TOKEN"))
+	w.lacks(w.sentText(), secretCore)
+}
+
 func TestFullAccessShowsSecretsWithoutTheirRow(t *testing.T) {
 	w := confinedWorld(t)
 	w.patch("- {id: secrets, disabled: true}")
