@@ -143,7 +143,8 @@ func isReference(value string) bool {
 			return true
 		}
 	}
-	return hasAnyPrefix(value, "${", "$(", "$env:", "{{")
+	expands := strings.Contains(value, "${") && !isRandom(value)
+	return expands || hasAnyPrefix(value, "${", "$(", "$env:", "{{")
 }
 
 // isPlace reports whether a value is a URL, a path or a host.

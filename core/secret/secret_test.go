@@ -120,6 +120,7 @@ GOOGLE_APPLICATION_CREDENTIALS=/etc/shop/a1b2c3d4-account.json
 SSH_AUTH_SOCK=/tmp/ssh-q7Lm2Xv9Rt4K/agent.1
 PWD=/tmp/q7Lm2Xv9Rt4Kp8Wz3Nc6Hb5/project
 OLDPWD=/home/me
+_pwd=\~${PWD#$HOME}
 GIT_AUTHOR_NAME=Somebody2000
 //npm.test/:_authToken=${NPM_TOKEN}
 export GH_TOKEN=$(gh auth token)
