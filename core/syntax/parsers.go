@@ -23,10 +23,11 @@ import (
 // the zero problem if there is none, and also if it cannot tell.
 type parser func(ctx context.Context, scope *sandbox.Scope, content string) problem
 
-// parserFor goes by a file's #! line, or else its name. It returns nil for a language that has no parser here.
+// parserFor goes by a file's name, or by its #! line if that names a shell or there is no extension.
+// It returns nil for a language that has no parser here.
 func parserFor(path, content string) parser {
 	language := strings.ToLower(filepath.Ext(path))
-	if found := shebang().FindStringSubmatch(content); found != nil && !strings.HasSuffix(language, "js") {
+	if found := shebang().FindStringSubmatch(content); found != nil && (language == "" || strings.HasSuffix(found[1], "sh")) {
 		language = found[1]
 	}
 	switch language {
@@ -43,8 +44,12 @@ func parserFor(path, content string) parser {
 		return parseShell
 	case ".py", ".pyi", "python", "python3":
 		return parsePython
-	case ".js", ".mjs", ".cjs":
-		return parseJavaScript
+	case ".js", "node":
+		return javaScript("module", "commonjs")
+	case ".mjs":
+		return javaScript("module")
+	case ".cjs":
+		return javaScript("commonjs")
 	}
 	return nil
 }
@@ -57,7 +62,7 @@ var shebang = sync.OnceValue(func() *regexp.Regexp {
 // allowsComments matches the files that are named .json, but that their tools read with comments and trailing commas.
 var allowsComments = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`/(\.vscode/.*|\.zed/.*|[jt]sconfig[^/]*|\.?devcontainer[^/]*|\.[^/]*rc\.json|` +
-		`(deno|turbo|biome|tslint|typedoc|rush|api-extractor|launchSettings|appsettings[^/]*)\.json)$`)
+		`(deno|turbo|biome|pyrightconfig|wrangler|tslint|typedoc|rush|api-extractor|launchSettings|appsettings[^/]*)\.json)$`)
 })
 
 func parseGo(_ context.Context, _ *sandbox.Scope, content string) problem {
@@ -85,7 +90,7 @@ func lineAt(content string, offset int) int {
 
 var (
 	// template matches the marks of Helm, Jinja and ERB, which make YAML only once they are filled in.
-	template = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^$])\{\{|\{%|<%`) })
+	template = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(^|[:-])[ \t]*\{\{|\{%|<%`) })
 	yamlLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`) })
 )
 
@@ -97,8 +102,12 @@ func parseYAML(_ context.Context, _ *sandbox.Scope, content string) problem {
 		case err == nil:
 		case errors.Is(err, io.EOF) || template().MatchString(content):
 			return problem{}
+		case strings.Contains(content, `\/`) || strings.Contains(content, "%YAML 1.2"): // The library lacks these.
+			return problem{}
 		default:
-			return located(yamlLine(), err.Error())
+			found := located(yamlLine(), err.Error())
+			found.vague = true
+			return found
 		}
 	}
 }

@@ -44,32 +44,31 @@ func parsePython(ctx context.Context, scope *sandbox.Scope, content string) prob
 	return located(scriptError(), complaints(ctx, scope, content, "python3", "-I", "-S", "-W", "ignore", "-c", compilePython))
 }
 
-// otherDialect matches the signs of JSX, Flow, decorators and templates, which bundlers accept and Node does not.
-var otherDialect = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)@flow|@jsx|</\w[\w.]*>|</>|<\w[^<>]*/>|^\s*/>|^\s*@\w|<%|\{%`)
-})
-
-// parseJavaScript reports a problem only if the content is neither a module nor a script.
-func parseJavaScript(ctx context.Context, scope *sandbox.Scope, content string) (furthest problem) {
-	for _, kind := range []string{"module", "commonjs"} {
-		found := located(nodeError(), complaints(ctx, scope, content, "node", "--check", "--input-type="+kind))
-		if found.message == "" || otherDialect().MatchString(content) && beginsOtherSyntax(found, content) {
-			return problem{}
+// javaScript returns a parser that reports a problem only if the content is none of some kinds of input.
+func javaScript(kinds ...string) parser {
+	return func(ctx context.Context, scope *sandbox.Scope, content string) (furthest problem) {
+		for _, kind := range kinds {
+			found := located(nodeError(), complaints(ctx, scope, content, "node", "--check", "--input-type="+kind))
+			if found.message == "" || mayBeADialect(found, content) {
+				return problem{}
+			}
+			if found.line > furthest.line {
+				furthest = found
+			}
 		}
-		if found.line > furthest.line {
-			furthest = found
-		}
+		return furthest
 	}
-	return furthest
 }
 
-// beginsOtherSyntax reports whether a problem may be only the start of another dialect's syntax.
-func beginsOtherSyntax(p problem, content string) bool {
+var decorator = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*@\w`) })
+
+// mayBeADialect reports whether a problem may be only JSX, Flow, a decorator or a template, which bundlers accept.
+func mayBeADialect(p problem, content string) bool {
 	return strings.Contains(content, "@flow") || strings.Contains(p.message, "token '<'") ||
-		strings.Contains(p.message, "token '%'") || p.message == "Invalid or unexpected token"
+		strings.Contains(p.message, "token '%'") || p.message == "Invalid or unexpected token" && decorator().MatchString(content)
 }
 
-// complaints runs a program in the sandbox, and returns its standard error if it fails.
+// complaints runs a program in the sandbox, and returns its standard error. Bash reports some errors and exits 0.
 func complaints(ctx context.Context, scope *sandbox.Scope, input, program string, args ...string) string {
 	path := installed(program, scope.Roots)
 	if path == "" {
@@ -81,11 +80,11 @@ func complaints(ctx context.Context, scope *sandbox.Scope, input, program string
 		env = append(env, name+"="+os.Getenv(name))
 	}
 	stderr := &text.Recent{Limit: 2 * maxFileSize} // Node quotes the line, however long.
-	exit, err := scope.Run(ctx, shell.Command{
+	_, err := scope.Run(ctx, shell.Command{
 		Path: path, Args: append([]string{path}, args...), Dir: filepath.Dir(path), Env: env,
 		Stdin: strings.NewReader(input), Stdout: &text.Recent{}, Stderr: stderr,
 	})
-	if err != nil || exit.Code == 0 {
+	if err != nil {
 		return ""
 	}
 	return stderr.String()

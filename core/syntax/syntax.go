@@ -153,6 +153,7 @@ type problem struct {
 	line    int // from 1, or 0 if the parser does not say
 	message string
 	source  string // of that line
+	vague   bool   // the line may be only where the broken block begins
 }
 
 // newProblem returns the problem in content, unless an earlier version of it had the same.
@@ -190,6 +191,9 @@ func (p problem) report(name string) string {
 		return name + ": " + message
 	}
 	report := fmt.Sprintf("%s:%d: %s", name, p.line, message)
+	if p.vague {
+		return report + " (at that line or below it)"
+	}
 	if strings.TrimSpace(p.source) != "" && len(p.source) <= longest {
 		report += fmt.Sprintf("\n%d: %s", p.line, p.source)
 	}

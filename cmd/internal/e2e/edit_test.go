@@ -33,6 +33,20 @@ func TestEditsWithOneReadingAreMade(t *testing.T) {
 	w.has(results[3], "nor anything like it")
 }
 
+func TestEditsThatWouldMisleadAreRefused(t *testing.T) {
+	w := newWorld(t)
+	w.patch("- {id: tool-str-replace-editor, disabled: false}")
+	const content = "if x:\n  a()\n  b()\n"
+	w.write("f", content)
+	results := w.calls(
+		edit("f", "a() \n  b()", "a()\n  b()"), applyPatch("*** Update File: f\n if x:"), edit("f", "", "all"),
+		w.editor("str_replace", "f", args{"old_str": "a()", "file_text": "c()"}), edit("new", "", "fresh"))
+	for i, want := range []string{"would leave", "would leave", "must not be empty", "does not take file_text"} {
+		w.has(results[i], "Error: ", want)
+	}
+	w.equal([]string{w.read("f"), w.read("new")}, []string{content, "fresh"})
+}
+
 func TestOnlyWhatTheTextCannotVouchForNeedsARead(t *testing.T) {
 	w := newWorld(t)
 	path := w.write("f", "one two x x\n")
@@ -164,7 +178,7 @@ func TestNewSyntaxErrorsAreReported(t *testing.T) {
 	w.env["PYTHONPATH"] = w.dir
 	w.api.Script(
 		llmtest.Use(edit("a.go", "1", "(1"), edit("a.go", "(1", "1"), edit("broken.go", "var x", "var w = 2\nvar x"),
-			write("tsconfig.json", "{ // a comment\n}"), write("view.js", "export default () => <p>hi</p>"),
+			write("tsconfig.json", "{ // a comment\n}"), write("view.js", "export default <A on={() => 1} />"),
 			write("chart.yaml", "{{- if .on }}\na: 1\n{{- end }}")),
 		llmtest.Use(breaking...), llmtest.Use(read("a.go")), llmtest.Say("Done."))
 	w.ok("exec", "Do it")

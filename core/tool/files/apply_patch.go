@@ -103,7 +103,7 @@ func (c *change) patch(section patch.File, destination *change) (note string, er
 	case len(section.Hunks) == 0 && destination == c:
 		return "", tool.Invalid("the section for %s has no lines to change", section.Path)
 	case len(section.Hunks) > 0:
-		note, err = c.applyHunks(section.Hunks)
+		note, err = c.applyHunks(section.Hunks, destination != c)
 	}
 	if err == nil && destination != c {
 		err = c.moveTo(destination)
@@ -111,7 +111,7 @@ func (c *change) patch(section patch.File, destination *change) (note string, er
 	return note, err
 }
 
-func (c *change) applyHunks(hunks []patch.Hunk) (note string, err error) {
+func (c *change) applyHunks(hunks []patch.Hunk, moves bool) (note string, err error) {
 	if err := c.needText(); err != nil {
 		return "", err
 	}
@@ -128,9 +128,13 @@ func (c *change) applyHunks(hunks []patch.Hunk) (note string, err error) {
 	if misses != nil {
 		return "", plain.missed(hunks, misses)
 	}
-	err = c.editAt(plain.content, places)
-	if errors.Is(err, errOverlap) {
+	switch err = c.editAt(plain.content, places); {
+	case errors.Is(err, errOverlap):
 		err = fsError("FS_AMBIGUOUS_EDIT", "two hunks change the same lines of %q; join them into one", c.path)
+	case errors.Is(err, errUnchanged) && moves:
+		err = nil
+	case errors.Is(err, errUnchanged):
+		err = plain.unchanged(places[0])
 	}
 	return plain.slips("A hunk for "+c.name(), places), err
 }
@@ -149,7 +153,7 @@ func (t plainText) missed(hunks []patch.Hunk, misses []patch.Miss) error {
 		case hunk.AtEnd:
 			faults = append(faults, t.notFound(subject+", which is to end the file,", hunk.Old, ""))
 		case hunk.Anchors != nil:
-			faults = append(faults, t.notFound(subject+", which is to follow its @@ line,", hunk.Old, hunk.New))
+			faults = append(faults, t.notFound(subject+", which is to be under its @@ line,", hunk.Old, hunk.New))
 		default:
 			faults = append(faults, t.notFound(subject, hunk.Old, hunk.New))
 		}

@@ -27,10 +27,7 @@ func (f *Files) edit(ctx context.Context, call *tool.Call, p editParams) (tool.R
 		old: withEnding(p.Old, "\n"), new: withEnding(p.New, "\n"), everywhere: p.ReplaceAll,
 		subject: "old_string", remedy: "include more context, or set replace_all",
 	}
-	switch r.old {
-	case "":
-		return tool.Result{}, tool.Invalid("old_string must not be empty; to create a file, use write")
-	case r.new:
+	if r.old == r.new {
 		return tool.Result{}, tool.Invalid("old_string and new_string are the same")
 	}
 	done := "The file %s has been updated successfully.%s"
@@ -40,8 +37,19 @@ func (f *Files) edit(ctx context.Context, call *tool.Call, p editParams) (tool.R
 	return f.apply(ctx, call, request{
 		verb: "edit", paths: []string{p.Path}, escalation: &p.Escalation, view: p.View(call.Dir),
 		plan: single(func(c *change) (string, error) {
+			if r.old == "" {
+				return fmt.Sprintf(done, c.path, ""), c.fill(p.New)
+			}
 			note, err := c.replace(r)
 			return fmt.Sprintf(done, c.path, note), err
 		}),
 	})
+}
+
+// fill is what an empty old text can only mean: the content of a file that has none.
+func (c *change) fill(content string) error {
+	if c.after.content != "" {
+		return tool.Invalid("old_string must not be empty, as %s has content; to replace all of it, use write", c.path)
+	}
+	return c.edit(rewrite("", content))
 }

@@ -64,6 +64,9 @@ func (e editor) run(ctx context.Context, call *tool.Call, p editorParams) (tool.
 	if !filepath.IsAbs(p.Path) {
 		return tool.Result{}, tool.Invalid("%q is not an absolute path; did you mean %s?", p.Path, call.Scope.Abs(call.Dir, p.Path))
 	}
+	if unused := p.unused(); unused != nil {
+		return tool.Result{}, tool.Invalid("%s does not take %s, so nothing was done", p.Command, strings.Join(unused, " or "))
+	}
 	if p.Command == "view" {
 		return e.view(ctx, call, p)
 	}
@@ -76,6 +79,25 @@ func (e editor) run(ctx context.Context, call *tool.Call, p editorParams) (tool.
 		verb = "create"
 	}
 	return e.apply(ctx, call, request{verb: verb, paths: []string{p.Path}, plan: single(plan)})
+}
+
+// unused names the parameters that have a value, and that the command would not read.
+func (p editorParams) unused() (names []string) {
+	for _, parameter := range []struct {
+		name, commands string
+		given          bool
+	}{
+		{"file_text", "create", orEmpty(p.Text) != ""},
+		{"old_str", "str_replace", p.Old != ""},
+		{"new_str", "str_replace insert", orEmpty(p.New) != ""},
+		{"insert_line", "insert", p.Line != nil && *p.Line != 0},
+		{"view_range", "view", len(p.Range) > 0},
+	} {
+		if parameter.given && !strings.Contains(parameter.commands, p.Command) {
+			names = append(names, parameter.name)
+		}
+	}
+	return names
 }
 
 func (p editorParams) plan() (func(*change) (string, error), error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool/files/match"
@@ -37,6 +38,9 @@ func (t plainText) slips(subject string, places []match.Place) string {
 func (t plainText) notFound(subject, old, replacement string) error {
 	said := fmt.Sprintf("%s was not found in %q", subject, t.path)
 	start, end, near := match.New(t.content).Nearest(old)
+	if !isASCII(old) && !utf8.ValidString(t.content) {
+		return fsError("FS_EDIT_NOT_FOUND", "%s, which is not UTF-8, so only ASCII can be matched; use a command such as iconv", said)
+	}
 	if !near {
 		return fsError("FS_EDIT_NOT_FOUND", "%s, nor anything like it; check the path, or search for the text", said)
 	}
@@ -46,6 +50,11 @@ func (t plainText) notFound(subject, old, replacement string) error {
 		said += ", but the new text is there, so the change may have been made already"
 	}
 	return fsError("FS_EDIT_NOT_FOUND", "%s. The nearest lines are now:\n%s", said, shown)
+}
+
+func (t plainText) unchanged(place match.Place) error {
+	return fsError("FS_EDIT_NOT_FOUND", "the edit would leave %q as it is; to change only spacing, copy the old lines exactly:\n%s",
+		t.path, t.excerpt(place.Start, place.End, 0))
 }
 
 func (t plainText) ambiguous(subject string, places []match.Place, remedy string) error {

@@ -27,10 +27,7 @@ func (c *change) replace(r replacement) (note string, err error) {
 		return "", err
 	}
 	plain := plainText{withEnding(c.after.content, "\n"), c.path}
-	places := occurrences(plain.content, r)
-	if len(places) == 0 {
-		places = match.New(plain.content).Loosely(r.old, r.new)
-	}
+	places := r.placesIn(plain.content)
 	switch {
 	case len(places) > maxMatches:
 		return "", fsError("FS_TOO_LARGE",
@@ -45,11 +42,32 @@ func (c *change) replace(r replacement) (note string, err error) {
 			return "", err
 		}
 	}
-	err = c.editAt(plain.content, places)
-	if errors.Is(err, errOverlap) {
+	switch err = c.editAt(plain.content, places); {
+	case errors.Is(err, errOverlap):
 		return "", plain.ambiguous(r.subject, places, "they overlap, so include more context")
+	case errors.Is(err, errUnchanged):
+		return "", plain.unchanged(places[0])
 	}
 	return plain.slips(r.subject, places), err
+}
+
+// placesIn returns the places that the old text may mean.
+func (r replacement) placesIn(plain string) []match.Place {
+	text := match.New(plain)
+	places := occurrences(plain, r)
+	if len(places) == 0 {
+		return text.Loosely(r.old, r.new)
+	}
+	if len(places) > 1 && !r.everywhere || len(places) > maxMatches {
+		return places
+	}
+	for i, exact := range places {
+		var ok bool
+		if places[i], ok = text.Deepen(exact); !ok {
+			return nil
+		}
+	}
+	return places
 }
 
 // occurrences returns the places that hold the old text exactly, up to one more than the limit.
@@ -69,7 +87,10 @@ func occurrences(plain string, r replacement) (places []match.Place) {
 	return places
 }
 
-var errOverlap = errors.New("two changes overlap")
+var (
+	errOverlap   = errors.New("two changes overlap")
+	errUnchanged = errors.New("the file would stay as it is")
+)
 
 // editAt puts new text in some places of the file's plain form.
 func (c *change) editAt(plain string, places []match.Place) error {
@@ -82,6 +103,9 @@ func (c *change) editAt(plain string, places []match.Place) error {
 			}
 		}
 		edits = appendChanged(edits, plain, place)
+	}
+	if len(edits) == 0 {
+		return errUnchanged
 	}
 	udiff.SortEdits(edits)
 	for i := 1; i < len(edits); i++ {

@@ -1,8 +1,12 @@
 package repair
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -17,13 +21,13 @@ func toolNames(name string) string {
 		"bash": "shell sh terminal exec execute run_command run_shell_command shell_command exec_command " +
 			"execute_command execute_bash run_terminal_cmd",
 		"pwsh":               "powershell shell terminal run_command run_shell_command shell_command",
-		"read":               "read_file view view_file open_file cat ls list_dir list_directory list_files",
+		"read":               "read_file view view_file open_file cat ls list list_dir list_directory list_files",
 		"read_image":         "view_image",
 		"write":              "write_file write_to_file create create_file",
 		"edit":               "edit_file multi_edit replace str_replace string_replace search_replace replace_in_file",
 		"apply_patch":        "patch",
 		"str_replace_editor": "str_replace_based_edit_tool text_editor",
-		"glob":               "find find_files file_search",
+		"glob":               "find find_files file_search glob_file_search",
 		"grep":               "rg ripgrep grep_search grep_files search_file_content",
 		"todo_write":         "write_todos update_plan",
 		"ask_user_question":  "ask_user question",
@@ -43,7 +47,7 @@ var synonyms = []string{
 	"old_string old_str old_text old search",
 	"new_string new_str new_text new replace replacement insert_text",
 	"content contents file_text file_content text step",
-	"replace_all all",
+	"replace_all all allow_multiple",
 	"input patch patch_text diff",
 	"pattern regex query glob glob_pattern",
 	"include glob file_pattern include_pattern",
@@ -70,17 +74,32 @@ const wrappers = "arguments args input parameters params edits"
 
 // asksNothing reports whether a member that a tool lacks could not have changed what the call does to anything.
 func asksNothing(stray member) bool {
-	const remarks = "description explanation instruction justification reason reasoning thought title summary comment"
-	const conveniences = "timeout timeout_ms subagent_type"
+	const (
+		remarks      = "description explanation instruction justification reason reasoning thought title summary comment"
+		conveniences = "timeout timeout_ms yield_time_ms max_output_tokens subagent_type"
+		offAnyway    = "run_in_background background is_background append dry_run restart tty login requires_approval " +
+			"dangerously_disable_sandbox with_escalated_permissions"
+	)
 	written, _ := stray.value.text()
+	switch {
+	case among(stray.name, offAnyway):
+		return unquoted(stray.value, "boolean") == "false"
+	case among(stray.name, "encoding"):
+		return text.Alike(written, "utf-8")
+	case among(stray.name, "expected_replacements"):
+		return stray.value == "1"
+	}
 	return among(stray.name, remarks) || among(stray.name, conveniences) ||
-		slices.Contains([]value{"false", `""`, "[]", "{}"}, stray.value) || text.Alike(written, "utf-8")
+		slices.Contains([]value{`""`, "[]", "{}"}, stray.value)
 }
 
 // translate returns the members that say what a stray one does in another form, or nil.
 func translate(stray member, mended, given object, schema *jsonschema.Schema) object {
 	n, isNumber := number(stray.value)
 	written, _ := stray.value.text()
+	if duration, err := time.ParseDuration(written); err == nil && !isNumber && among(stray.name, "timeout") {
+		n, isNumber, stray.name = duration.Seconds(), true, "timeout_seconds"
+	}
 	var meant object
 	switch {
 	case isNumber && among(stray.name, "timeout timeout_sec timeout_secs timeout_seconds"):
@@ -139,26 +158,57 @@ func lineRange(first, last float64) object {
 
 // commandLine returns the command that a list of words runs, or "" if v is not plainly one.
 func commandLine(v value) value {
-	elements, _ := split(string(v), '[')
-	words := make([]string, len(elements))
-	for i, element := range elements {
-		var ok bool
-		if words[i], ok = element.text(); !ok {
-			return ""
-		}
-	}
+	words := v.texts()
 	switch {
+	case len(words) == 0:
+		return ""
 	case len(words) == 1:
 		return quote(words[0])
 	case len(words) == 3 && among(words[0], "bash sh zsh /bin/bash /bin/sh") && (words[1] == "-c" || words[1] == "-lc"):
 		return quote(words[2])
 	}
-	// Words that need quotes could as well be a list of commands, or hold operators.
-	needsQuotes := func(word string) bool { return word == "" || strings.ContainsAny(word, " \t\n\"'`$\\;&|<>(){}*?[#~") }
-	if slices.ContainsFunc(words, needsQuotes) {
-		return ""
+	for i, word := range words {
+		if word != "" && !strings.ContainsAny(word, " \t\n\"'`$\\;&|<>(){}*?[#~") {
+			continue
+		}
+		// The list may then be one of commands, or hold a shell's operators and patterns.
+		if i == 0 || !strings.Contains(word, " ") || strings.Contains(word, "'") {
+			return ""
+		}
+		words[i] = "'" + word + "'"
 	}
 	return quote(strings.Join(words, " "))
+}
+
+// patchCommand matches a command that does nothing but give Codex's apply_patch a here-document.
+var patchCommand = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^\s*apply_patch *<< *['"]?\w+['"]?\n(\*\*\* Begin Patch\n.*\n\*\*\* End Patch)\n\w+\s*$`)
+})
+
+// patchIn returns the patch that a call holds, if that is all that it does.
+func patchIn(name, arguments string) (patch string, ok bool) {
+	if !strings.Contains(arguments, "*** Begin Patch") {
+		return "", false
+	}
+	if name == "apply_patch" {
+		if quoted, ok := value(arguments).text(); ok {
+			arguments = quoted
+		}
+		return arguments, strings.HasPrefix(strings.TrimSpace(arguments), "*** Begin Patch")
+	}
+	members, _ := parseObject(arguments)
+	command := members.get("command")
+	if name != "bash" || len(members.without("command").without("description")) > 0 {
+		return "", false
+	}
+	if words := command.texts(); len(words) == 2 && words[0] == "apply_patch" {
+		return words[1], true
+	}
+	script, _ := cmp.Or(commandLine(command), command).text()
+	if found := patchCommand().FindStringSubmatch(script); found != nil && strings.Count(script, "\n*** End Patch") == 1 {
+		return found[1], true
+	}
+	return "", false
 }
 
 // editorCommand takes a call of str_replace_editor apart, for an agent that has read, write and edit instead.

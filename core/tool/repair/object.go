@@ -20,6 +20,20 @@ func (v value) text() (string, bool) {
 	return string(unquoted), err == nil
 }
 
+// texts returns what a list of strings holds, and nil for any other value.
+func (v value) texts() []string {
+	elements, _ := split(string(v), '[')
+	var texts []string
+	for _, element := range elements {
+		text, ok := element.text()
+		if !ok {
+			return nil
+		}
+		texts = append(texts, text)
+	}
+	return texts
+}
+
 func quote(s string) value {
 	quoted, _ := jsontext.AppendQuote(nil, s) // What is not UTF-8 is replaced.
 	return value(quoted)

@@ -55,6 +55,10 @@ func (r Roster) Repair(name, arguments string) Call {
 	if _, known := r[name]; !known {
 		r.rename(&call)
 	}
+	if patch, ok := patchIn(call.Name, call.Arguments); ok && r["apply_patch"].BuiltIn {
+		call.Name, call.Arguments = "apply_patch", object{{"input", quote(patch)}}.String()
+		call.Notes = []string{`took the patch as apply_patch's "input"`}
+	}
 	t := r[call.Name]
 	if call.Refusal != nil || t.schema() == nil {
 		return call

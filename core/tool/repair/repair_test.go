@@ -64,6 +64,15 @@ func TestCallsWithOneReading(t *testing.T) {
 			`edit {"path": "f", "edits": [{"oldText": "a", "newText": "b"}]}`,
 			`edit {"file_path":"f","old_string":"a","new_string":"b"}`, "oldText",
 		},
+		{`bash {"command": ["grep", "a b", "f"]}`, `bash {"command":"grep 'a b' f","description":"grep 'a b' f"}`, ""},
+		{`bash {"command": "x", "timeout": "2m"}`, `bash {"command":"x","timeoutMs":120000,"description":"x"}`, "timeoutMs"},
+		{`grep {"pattern": "a", "include": ["*.c", "*.h"]}`, `grep {"pattern":"a","include":"*.c,*.h"}`, ""},
+		{"apply_patch *** Begin Patch\nx", `apply_patch {"input":"*** Begin Patch\nx"}`, "input"},
+		{`shell {"command": ["apply_patch", "*** Begin Patch"]}`, `apply_patch {"input":"*** Begin Patch"}`, "input"},
+		{
+			`bash {"command": "apply_patch <<'EOF'\n*** Begin Patch\nx\n*** End Patch\nEOF\n"}`,
+			`apply_patch {"input":"*** Begin Patch\nx\n*** End Patch"}`, "input",
+		},
 		{`apply_patch {"patch": "p"}`, `apply_patch {"input":"p"}`, "input"},
 		{
 			`Grep {"glob": "*.go", "query": "a", "-i": true, "-A": 3, "-B": "1", "output_mode": "content", "-n": true}`,
@@ -115,12 +124,13 @@ func TestCallsThatAreRefused(t *testing.T) {
 	for written, want := range map[string]string{
 		`teleport {}`:  `unknown tool "teleport"; the tools are apply_patch, ask_user_question, bash,`,
 		`read_file {}`: "choose from mcp__fs__read_file, read",
-		`write {"file_path": "f", "content": "x", "append": true}`:   `write does not take "append", so nothing was done; its parameters are "content",`,
-		`write {"file_path": "f", "path": "g", "content": "x"}`:      `does not take "path"`,
-		`bash {"command": "x", "env": {"A": "1"}}`:                   `does not take "env"`,
-		`bash {"command": "x", "workdir": "a", "cwd": "b"}`:          `does not take "cwd"`,
-		`edit {"path": "f", "edits": [{"old": "a"}, {"old": "b"}]}`:  `does not take "edits"`,
-		`str_replace_editor {"command": "insert", "insert_line": 1}`: "unknown tool",
+		`write {"file_path": "f", "content": "x", "append": true}`:     `write does not take "append", so nothing was done; its parameters are "content",`,
+		`write {"file_path": "f", "path": "g", "content": "x"}`:        `does not take "path"`,
+		`write {"file_path": "f", "content": "x", "overwrite": false}`: `does not take "overwrite"`,
+		`bash {"command": "x", "env": {"A": "1"}}`:                     `does not take "env"`,
+		`bash {"command": "x", "workdir": "a", "cwd": "b"}`:            `does not take "cwd"`,
+		`edit {"path": "f", "edits": [{"old": "a"}, {"old": "b"}]}`:    `does not take "edits"`,
+		`str_replace_editor {"command": "insert", "insert_line": 1}`:   "unknown tool",
 	} {
 		name, arguments, _ := strings.Cut(written, " ")
 		if got := tools.Repair(name, arguments).Refusal; got == nil || !strings.Contains(got.Error(), want) {

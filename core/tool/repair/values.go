@@ -109,6 +109,8 @@ func loosely(v value, schema *jsonschema.Schema, name string) value {
 		return quote(string(v))
 	case wanted == "string" && v.kind() == '[' && name == "command":
 		return cmp.Or(commandLine(v), v)
+	case wanted == "string" && name == "include" && v.texts() != nil:
+		return quote(strings.Join(v.texts(), ","))
 	case wanted == "string" && schema.Enum != nil:
 		return choice(v, schema.Enum)
 	case wanted == "boolean" && (v == "0" || v == "1"):

@@ -115,25 +115,44 @@ var quoted = sync.OnceValue(func() *regexp.Regexp {
 // agrees reports whether the candidate can be what an edit means, indentation aside.
 func (c candidate) agrees(old, replacement block) bool {
 	for i, l := range c.lines {
-		if l.body == old.lines[i].body {
-			continue
-		}
-		// Spaces between quotes are data.
-		inFile := quoted().FindAllString(plain(l.body), -1)
-		if !slices.Equal(inFile, quoted().FindAllString(plain(old.lines[i].body), -1)) {
+		if l.body != old.lines[i].body && !spacedAlike(plain(l.body), plain(old.lines[i].body)) {
 			return false
 		}
 	}
-	if len(old.lines) == 1 || !c.cutStart && !c.cutEnd {
+	has, first := c.first(), old.first()
+	onlyLookAlikes := len(old.lines) == 1 && strings.HasSuffix(has.indent, first.indent) && plain(has.body) == plain(first.body)
+	if !c.cutStart && !c.cutEnd || onlyLookAlikes { // The latter is as good as an exact part of a line.
 		return true
 	}
-	// A line that the model saw whole may since have grown. That is harmless only if the edit leaves it alone.
+	// A line that the model saw whole may since have grown. That is harmless only if the edit leaves that end alone.
 	if len(replacement.lines) == 0 {
 		return false
 	}
-	keepsFirst := replacement.first().body == old.first().body
-	keepsLast := replacement.last().body == old.last().body
-	return (!c.cutStart || keepsFirst) && (!c.cutEnd || keepsLast)
+	keepsStart := replacement.first().body == old.first().body
+	keepsEnd := replacement.last().body == old.last().body
+	if len(old.lines) == 1 {
+		said, start, end := pieces(old.first().body), pieces(replacement.first().body), pieces(replacement.last().body)
+		keepsStart, keepsEnd = start[1] == said[1], end[len(end)-1] == said[len(said)-1]
+	}
+	return (!c.cutStart || keepsStart) && (!c.cutEnd || keepsEnd)
+}
+
+// spacedAlike reports whether two lines with the same symbols differ only in spaces that carry no meaning.
+func spacedAlike(a, b string) bool {
+	if !slices.Equal(quoted().FindAllString(a, -1), quoted().FindAllString(b, -1)) {
+		return false
+	}
+	// Beside these a space can part two paths, selectors or arguments.
+	const joiners, separators = `/.$~*-#@\`, "=,"
+	first, second := pieces(a), pieces(b)
+	for gap := 2; gap < min(len(first), len(second)); gap += 2 {
+		before, after := first[gap-1], first[gap+1]
+		joins := strings.Contains(joiners, before) || strings.Contains(joiners, after) && !strings.Contains(separators, before)
+		if joins && (first[gap] == "") != (second[gap] == "") {
+			return false
+		}
+	}
+	return true
 }
 
 // slips lists how old differs from the candidate.

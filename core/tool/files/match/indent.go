@@ -18,8 +18,8 @@ type fit struct {
 
 // fitting finds the fit that explains the indentation of every old line. There is none if
 // the lines stand differently to one another, since in many languages that changes their meaning.
-func (c candidate) fitting(old, replacement block) (best fit, ok bool) {
-	mayBeLone := c.cutStart || old.first().indent == ""
+// mayBeLone allows that the old text starts at its first word.
+func (c candidate) fitting(old, replacement block, mayBeLone bool) (best fit, ok bool) {
 	if c.sameDepth(old, mayBeLone) {
 		return fit{loneFirst: mayBeLone}, true
 	}

@@ -56,6 +56,7 @@ type edit struct {
 	old, new string
 	// These say that old is known to begin a line, and to end one.
 	startsLine, endsLine bool
+	line                 int // the number that was copied with its first line, if any
 }
 
 func (e edit) wholeLines() bool { return e.startsLine && e.endsLine }
@@ -66,14 +67,14 @@ func (t *Text) Loosely(old, replacement string) []Place {
 	return t.loosely(edit{old: old, new: replacement})
 }
 
-// Lines is for an old text of whole lines, each with its newline. It returns the exact
-// matches if there are any, and otherwise the loose ones.
-func (t *Text) Lines(old, replacement string) []Place {
-	e := edit{old: old, new: replacement, startsLine: true, endsLine: true}
-	if places := t.exactly(e); places != nil {
-		return places
-	}
-	return t.loosely(e)
+// ExactLines returns the places of an old text of whole lines, each with its newline.
+func (t *Text) ExactLines(old, replacement string) []Place {
+	return t.exactly(edit{old: old, new: replacement, startsLine: true, endsLine: true})
+}
+
+// LooseLines is [Text.Loosely] for whole lines.
+func (t *Text) LooseLines(old, replacement string) []Place {
+	return t.loosely(edit{old: old, new: replacement, startsLine: true, endsLine: true})
 }
 
 // Mentions returns the start of each line that holds a phrase, spacing aside. If the phrase
@@ -103,7 +104,7 @@ func (t *Text) loosely(e edit) []Place {
 	}
 	for _, search := range []func(edit) []Place{t.exactly, t.despiteSpacing} {
 		for slip, respelt := range respellings(e) {
-			places := search(respelt)
+			places := t.numbered(search(respelt), respelt)
 			for i := range places {
 				places[i].Slips = append(places[i].Slips, slip)
 			}
@@ -116,9 +117,12 @@ func (t *Text) loosely(e edit) []Place {
 }
 
 func (t *Text) exactly(e edit) (places []Place) {
-	for start := range t.exact.find(e.old, e.wholeLines()) {
-		if !e.startsLine || start == 0 || t.content[start-1] == '\n' {
-			places = append(places, Place{Start: start, End: start + len(e.old), New: e.new})
+	for start := range t.exact.find(e.old, e.wholeLines() && strings.HasSuffix(e.old, "\n")) {
+		end := start + len(e.old)
+		startsLine := start == 0 || t.content[start-1] == '\n'
+		endsLine := t.content[end-1] == '\n' || t.endsLine(end)
+		if (startsLine || !e.startsLine) && (endsLine || !e.endsLine) {
+			places = append(places, Place{Start: start, End: end, New: e.new})
 		}
 		if len(places) == maxExact {
 			break
@@ -139,7 +143,7 @@ func (t *Text) despiteSpacing(e edit) (places []Place) {
 		if !ok || !found.agrees(old, replacement) {
 			continue
 		}
-		fit, ok := found.fitting(old, replacement)
+		fit, ok := found.fitting(old, replacement, found.cutStart || old.first().indent == "")
 		if !ok {
 			continue
 		}

@@ -28,33 +28,40 @@ func respellings(e edit) iter.Seq2[Slip, edit] {
 
 // numberings are the ways in which tools number lines: ours first, then those that put no space after the mark.
 var numberings = sync.OnceValue(func() []*regexp.Regexp {
-	const number = `^ *(?:Line |L)?(\d+)`
+	// None pads a number that a colon follows, but the keys of a table are indented.
+	const padded, plain = `^ *(\d+)`, `^(?:Line |L)?(\d+)`
 	return []*regexp.Regexp{
-		regexp.MustCompile(number + `(?:: |\t|→| ?[|│] |  |:?$)`),
-		regexp.MustCompile(number + `(?: ?[|│]|[:-]|$)`),
+		regexp.MustCompile(plain + `(?:: |:?$)`),
+		regexp.MustCompile(padded + `(?:\t|→| ?[|│] |  |$)`),
+		regexp.MustCompile(plain + `[:-]`),
+		regexp.MustCompile(padded + ` ?[|│]`),
 	}
 })
 
-// withoutNumbers reports false unless the old lines are numbered one after another.
+// withoutNumbers reports false unless the old lines are numbered one after another, but for blank ones.
 // The first may lack its number, as a copy often starts just after one.
 func withoutNumbers(e edit, numbering *regexp.Regexp) (edit, bool) {
 	oldLines := slices.Collect(strings.Lines(e.old))
 	numbered := map[string]bool{}
-	first := 0
+	const mostBlanks = 3
+	first, last := 0, 0
 	for i, line := range oldLines {
 		number, bare := cutNumber(line, numbering)
 		if number == 0 && i == 0 {
 			continue
 		}
 		first = cmp.Or(first, number)
-		if number == 0 || number != first+len(numbered) {
+		if number <= last || last > 0 && number > last+1+mostBlanks {
 			return edit{}, false
 		}
-		e.startsLine = e.startsLine || i == 0
+		last = number
+		if i == 0 {
+			e.startsLine, e.line = true, number
+		}
 		numbered[strings.TrimSuffix(line, "\n")] = true
 		oldLines[i] = bare
 	}
-	e.old = strings.Join(oldLines, "")
+	e.old, e.endsLine = strings.Join(oldLines, ""), true
 	if first == 0 || strings.TrimSpace(e.old) == "" {
 		return edit{}, false
 	}
@@ -64,7 +71,7 @@ func withoutNumbers(e edit, numbering *regexp.Regexp) (edit, bool) {
 	copied := !hasNumbers(e.old, numbering)
 	for i, line := range newLines {
 		number, bare := cutNumber(line, numbering)
-		if first <= number && number < first+len(oldLines)+len(newLines) {
+		if first <= number && number <= last+len(newLines) {
 			copied = copied || numbered[strings.TrimSuffix(line, "\n")]
 			newLines[i] = bare
 		}
@@ -73,6 +80,23 @@ func withoutNumbers(e edit, numbering *regexp.Regexp) (edit, bool) {
 		e.new = strings.Join(newLines, "")
 	}
 	return e, true
+}
+
+// numbered narrows the places of an edit by the line number that was copied with it. Since the
+// file may have grown or shrunk, that only chooses among several.
+func (t *Text) numbered(places []Place, e edit) []Place {
+	if e.line == 0 {
+		return places
+	}
+	line, counted := 1, 0
+	for _, place := range places {
+		line += strings.Count(t.content[counted:place.Start], "\n")
+		counted = place.Start
+		if line == e.line {
+			return []Place{place}
+		}
+	}
+	return places
 }
 
 // cutNumber returns a line's number, or 0, and the rest of the line.

@@ -21,11 +21,15 @@ func (c candidate) rewrite(old, replacement block, f fit) (string, bool) {
 	}
 
 	var out strings.Builder
-	origins := origins(old, replacement)
+	origins, verbatim := origins(old, replacement), inNewLiterals(old, replacement)
 	for j, l := range replacement.lines {
 		indent, ok := f.apply(l.indent)
 		if j == 0 && f.loneFirst {
 			indent, ok = c.first().indent+strings.TrimPrefix(l.indent, old.first().indent), true
+		}
+		if verbatim[j] {
+			out.WriteString(l.before + l.indent + l.body + l.trail)
+			continue
 		}
 		if !ok {
 			return "", false
@@ -50,6 +54,34 @@ func (c candidate) rewrite(old, replacement block, f fit) (string, bool) {
 		return out.String() + c.after, true
 	}
 	return out.String() + newlines(replacement.after), true
+}
+
+// inNewLiterals marks the lines that go on a string which the replacement brings in, where their indentation
+// is data: in a raw string, or in a triple-quoted one that does not keep to the depth of the code.
+func inNewLiterals(old, replacement block) map[int]bool {
+	inside := map[int]bool{}
+	for _, delimiter := range []string{"`", `"""`, "'''"} {
+		if slices.ContainsFunc(old.bodies(), func(body string) bool { return strings.Contains(body, delimiter) }) {
+			continue // An opening one could not be told from a closing one.
+		}
+		opened := -1
+		for j, l := range replacement.lines {
+			switch {
+			case strings.Count(l.body, delimiter)%2 == 0 || strings.Contains(l.body, "```"):
+			case opened < 0:
+				opened = j
+			default:
+				depth := replacement.lines[opened].indent
+				outdented := func(l line) bool { return !strings.HasPrefix(l.indent, depth) }
+				isData := delimiter == "`" || slices.ContainsFunc(replacement.lines[opened:j+1], outdented)
+				for ; isData && opened < j; opened++ {
+					inside[opened+1] = true
+				}
+				opened = -1
+			}
+		}
+	}
+	return inside
 }
 
 // atTrueDepth reports whether the replacement starts as deep as the file's line, although old does not.

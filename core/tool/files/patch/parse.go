@@ -16,6 +16,7 @@ package patch
 import (
 	"errors"
 	"fmt"
+	"path"
 	"regexp"
 	"strings"
 	"sync"
@@ -47,6 +48,8 @@ type Hunk struct {
 	Anchors  []string // lines that come before it, the outermost first
 	Old, New string
 	AtEnd    bool // it reaches the end of the file
+	// The same, if its context was written without the space that should start each line.
+	bareOld, bareNew string
 }
 
 // Parse returns the sections of a patch. With an error come those that were read before it.
@@ -73,8 +76,11 @@ type parser struct {
 	files []File
 	open  bool // the last file's section has not ended
 
-	anchors  []string
-	old, new strings.Builder
+	// Of the hunk that is being read.
+	anchors          []string
+	numbered         bool // its header has a diff's line numbers
+	old, new         strings.Builder
+	bareOld, bareNew strings.Builder
 	// blanks counts the empty lines just read. Between lines they are content whose prefix
 	// was lost, and before a header they are only layout.
 	blanks int
@@ -85,8 +91,11 @@ var marker = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^\*\*\* *(Begin Patch|End Patch|End of File|(?:Add|Update|Delete) File:|Move to:) *(.*?)[ *]*$`)
 })
 
+// header matches what may be meant for the start of a section, so that none is passed over.
+var header = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^\W*((add|update|delete) file|move to)`) })
+
 func (p *parser) read(line string) error {
-	if strings.HasPrefix(line, "***") {
+	if strings.HasPrefix(line, "***") || !p.open && header().MatchString(line) {
 		return p.readMarker(line)
 	}
 	switch {
@@ -102,8 +111,7 @@ func (p *parser) read(line string) error {
 	case Add:
 		return p.readAdded(line)
 	case Update:
-		p.readHunk(line)
-		return nil
+		return p.readHunk(line)
 	default:
 		if line[0] == '-' { // What is deleted need not be listed, but may be.
 			return nil
@@ -119,11 +127,13 @@ func (p *parser) readMarker(line string) error {
 	if found == nil {
 		return errors.New("is not a known header; if it is part of the file, start it with a space, + or -")
 	}
-	name, path := strings.ToLower(strings.TrimSuffix(found[1], ":")), found[2]
-	if strings.HasSuffix(found[1], ":") && path == "" {
+	name, target := strings.ToLower(strings.TrimSuffix(found[1], ":")), found[2]
+	if strings.HasSuffix(found[1], ":") && target == "" {
 		return errors.New("lacks its path")
 	}
-	p.endHunk(name == "end of file")
+	if err := p.endHunk(name == "end of file"); err != nil {
+		return err
+	}
 	switch name {
 	case "begin patch", "end patch":
 		p.open = false
@@ -132,11 +142,11 @@ func (p *parser) readMarker(line string) error {
 		if !p.open || p.file().Action != Update || p.file().MoveTo != "" {
 			return errors.New(`must follow "*** Update File", once`)
 		}
-		p.file().MoveTo = path
+		p.file().MoveTo = target
 	default:
 		action := map[string]Action{"add file": Add, "update file": Update, "delete file": Delete}[name]
-		p.files = append(p.files, File{Action: action, Path: path})
-		p.open, p.anchors = true, nil
+		p.files = append(p.files, File{Action: action, Path: target})
+		*p = parser{files: p.files, open: true}
 	}
 	return nil
 }
@@ -157,45 +167,73 @@ func (p *parser) readAdded(line string) error {
 // ranges matches the line numbers of a unified diff's header, which say nothing here.
 var ranges = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ *-\d+(,\d+)? \+\d+(,\d+)? *(@@)?`) })
 
-func (p *parser) readHunk(line string) {
-	if header, ok := strings.CutPrefix(line, "@@"); ok {
-		p.endHunk(false)
-		anchor := strings.TrimSuffix(ranges().ReplaceAllString(header, ""), "@@")
+func (p *parser) readHunk(line string) error {
+	if rest, ok := strings.CutPrefix(line, "@@"); ok {
+		err := p.endHunk(false)
+		p.numbered = ranges().MatchString(rest)
+		anchor := strings.TrimSuffix(ranges().ReplaceAllString(rest, ""), "@@")
 		if anchor = strings.TrimSpace(anchor); anchor != "" {
 			p.anchors = append(p.anchors, anchor)
 		}
-		return
+		return err
 	}
-	if p.old.Len()+p.new.Len() > 0 {
-		p.old.WriteString(strings.Repeat("\n", p.blanks))
-		p.new.WriteString(strings.Repeat("\n", p.blanks))
+	begun := p.old.Len()+p.new.Len() > 0
+	for ; p.blanks > 0; p.blanks-- {
+		if begun {
+			p.addContext("")
+		}
 	}
-	p.blanks = 0
 	switch {
 	case strings.HasPrefix(line, `\ No newline`):
+	case !begun && p.file().Hunks == nil && p.namesTheFile(line):
 	case line[0] == '-':
 		p.old.WriteString(line[1:] + "\n")
+		p.bareOld.WriteString(line[1:] + "\n")
 	case line[0] == '+':
 		p.new.WriteString(line[1:] + "\n")
+		p.bareNew.WriteString(line[1:] + "\n")
 	default: // Context that lacks its space is safe to take, as it must still match.
-		context := strings.TrimPrefix(line, " ") + "\n"
-		p.old.WriteString(context)
-		p.new.WriteString(context)
+		p.addContext(line)
 	}
+	return nil
+}
+
+// namesTheFile reports whether a line is the header of a unified diff, as in "--- a/main.go".
+func (p *parser) namesTheFile(line string) bool {
+	mark, name, _ := strings.Cut(line, " ")
+	return (mark == "---" || mark == "+++") && path.Base(name) == path.Base(p.file().Path)
+}
+
+func (p *parser) addContext(line string) {
+	p.old.WriteString(strings.TrimPrefix(line, " ") + "\n")
+	p.new.WriteString(strings.TrimPrefix(line, " ") + "\n")
+	p.bareOld.WriteString(line + "\n")
+	p.bareNew.WriteString(line + "\n")
 }
 
 // endHunk stores the lines that have been read. Anchors with none yet wait for the next hunk.
-func (p *parser) endHunk(atEnd bool) {
+func (p *parser) endHunk(atEnd bool) error {
 	p.blanks = 0
 	if p.old.Len()+p.new.Len() == 0 {
-		return
+		return nil
 	}
-	if file := p.file(); file.Action == Add {
-		file.Content += p.new.String()
-	} else {
-		file.Hunks = append(file.Hunks, Hunk{p.anchors, p.old.String(), p.new.String(), atEnd})
+	h := Hunk{p.anchors, p.old.String(), p.new.String(), atEnd, p.bareOld.String(), p.bareNew.String()}
+	numbered := p.numbered
+	*p = parser{files: p.files, open: p.open}
+
+	file := p.file()
+	last := len(file.Hunks) - 1
+	placeless := h.Old == "" && h.Anchors == nil && !atEnd
+	switch {
+	case file.Action == Add:
+		file.Content += h.New
+	case placeless && last >= 0 && file.Hunks[last].Old == file.Hunks[last].New: // That one only says where.
+		file.Hunks[last].New += h.New
+		file.Hunks[last].bareNew += h.New
+	case placeless && numbered:
+		return errors.New("ends a hunk that has only line numbers to say where it goes; give it a line of context")
+	default:
+		file.Hunks = append(file.Hunks, h)
 	}
-	p.anchors = nil
-	p.old.Reset()
-	p.new.Reset()
+	return nil
 }

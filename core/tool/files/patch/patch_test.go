@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 func TestParse(t *testing.T) {
@@ -47,11 +48,13 @@ func TestParse(t *testing.T) {
 		"context without spaces": replace("\n x\n", "\nx\n"),
 		"blank lines as layout":  replace("\n***", "\n\n***", "\n@@\n", "\n\n@@\n"),
 		"a diff's ranges":        replace("@@ class", "@@ -1,3 +1,4 @@ class", "\n@@\n", "\n@@ -9 +9,0 @@\n"),
+		"a diff's headers":       replace("@@ class", "--- a/a.py\n+++ b/a.py\n@@ class"),
+		"an indented header":     replace("*** Add", "  *** Add"),
 		"two envelopes":          replace("*** Delete", "*** End Patch\n*** Begin Patch\n*** Delete"),
 		"other capitals":         replace("Update File", "update file", "End Patch", "End Patch ***"),
 	} {
 		got, err := Parse(input)
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Hunk{})); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
 	}
@@ -59,16 +62,18 @@ func TestParse(t *testing.T) {
 
 func TestParseNamesWhatIsWrong(t *testing.T) {
 	for input, want := range map[string]string{
-		"":                                       "names no file",
-		"--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b":  `line 1 of the patch, "--- a/f", is in no file's section`,
-		"*** Update File: f\n-a\n+b\n":           "cut short",
-		"*** Add File: f\nplain\n*** End Patch":  `line 2 of the patch, "plain", must start with +`,
-		"*** Rename File: f\n*** End Patch":      "not a known header",
-		"*** Add File:\n+a\n*** End Patch":       "lacks its path",
-		"*** Add File: f\n*** Move to: g\n":      `must follow "*** Update File"`,
-		"*** Move to: g\n":                       `must follow "*** Update File"`,
-		"*** Delete File: f\n+a\n*** End Patch":  "takes no lines",
-		"*** Add File: f\n*** End Patch\n+later": "is in no file's section",
+		"":                                                     "names no file",
+		"--- a/f\n+++ b/f\n@@ -1 +1 @@\n-a\n+b":                `line 1 of the patch, "--- a/f", is in no file's section`,
+		"*** Update File: f\n-a\n+b\n":                         "cut short",
+		"*** Add File: f\nplain\n*** End Patch":                `line 2 of the patch, "plain", must start with +`,
+		"*** Rename File: f\n*** End Patch":                    "not a known header",
+		"** Delete File: f\n*** Delete File: g":                "not a known header",
+		"*** Update File: f\n@@ -2,0 +3 @@\n+a\n*** End Patch": "only line numbers",
+		"*** Add File:\n+a\n*** End Patch":                     "lacks its path",
+		"*** Add File: f\n*** Move to: g\n":                    `must follow "*** Update File"`,
+		"*** Move to: g\n":                                     `must follow "*** Update File"`,
+		"*** Delete File: f\n+a\n*** End Patch":                "takes no lines",
+		"*** Add File: f\n*** End Patch\n+later":               "is in no file's section",
 	} {
 		if _, err := Parse(input); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", input, err, want)
@@ -108,23 +113,49 @@ class B:
 		change:                         "hunk 1: 3 places",
 		"@@ def stop\n" + change:       "[5]",
 		"@@ def run(self):\n" + change: "hunk 1: 2 places",
-		"@@ class B:\n@@ def run(self):\n" + change:  "[8]",
-		"@@ class C:\n" + change:                     "hunk 1: 0 placesclass C:",
-		"@@ def stop(self):\n     def stop(self):":   "[4]",
-		change + "\n*** End of File":                 "[8]",
-		" class B:\n+    x = 1\n@@\n" + change:       "[6 8]",
-		change + "\n@@\n" + change:                   "hunk 1: 2 places",
-		strings.Repeat("@@\n"+change+"\n", 3):        "[3 5 8]",
-		"-class B:\n+class C:\n@@\n-class A:":        "[6 1]",
-		"@@ class B:\n+    x = 1":                    "[7]",
-		"+last = 1":                                  "[9]",
-		" def stop(self):\n-    return 1\n+    pass": "[4]",
-		"-class":      "hunk 1: 0 places",
-		"-run(self):": "hunk 1: 0 places",
+		"@@ class B:\n@@ def run(self):\n" + change:                 "[8]",
+		"@@ class C:\n" + change:                                    "hunk 1: 0 placesclass C:",
+		"@@ def stop(self):\n     def stop(self):":                  "[4]",
+		change + "\n*** End of File":                                "[8]",
+		" class B:\n+    x = 1\n@@\n" + change:                      "[6 8]",
+		change + "\n@@\n" + change:                                  "hunk 1: 2 places",
+		strings.Repeat("@@\n"+change+"\n", 3):                       "[3 5 8]",
+		"-class B:\n+class C:\n@@\n-class A:":                       "[6 1]",
+		"@@ class B:\n+    x = 1":                                   "[7]",
+		"+last = 1":                                                 "[9]",
+		" def stop(self):\n-    return 1\n+    pass":                "[4]",
+		"@@ class A:\n" + change:                                    "hunk 1: 2 places",
+		strings.Repeat("@@ class A:\n"+change+"\n", 2):              "[3 5]",
+		"@@ class A:\n-    def stop(self):\n@@ class A:\n" + change: "[4 5]",
+		"@@ def stop\n-    def run(self):\n+x":                      "[7]",
+		"@@ class A:\n-class B:\n+x":                                "[6]",
+		" class B:\n@@\n+    x = 1":                                 "[6]",
+		"-class":                                                    "hunk 1: 0 places",
+		"-run(self):":                                               "hunk 1: 0 places",
 	} {
 		if got := placed(content, body); got != want {
 			t.Errorf("%q: got %s, want %s", body, got, want)
 		}
+	}
+}
+
+func TestAHunkStaysInTheBlockThatItNames(t *testing.T) {
+	const content = "func a() {\n\tif x {\n\t\treturn nil\n\t}\n}\n\nfunc b() {\n\treturn nil\n}\n\nfunc c() {\n\tpanic(x)\n}\n"
+	for body, want := range map[string]string{
+		"@@ func a() {\n-\treturn nil\n+\treturn err":     "[3]",
+		"@@ func b() {\n-\t\treturn nil\n+\t\treturn err": "[8]",
+		"@@ func b() {\n-\tpanic(x)":                      "hunk 1: 0 places",
+	} {
+		if got := placed(content, body); got != want {
+			t.Errorf("%q: got %s, want %s", body, got, want)
+		}
+	}
+}
+
+func TestContextWithoutItsSpace(t *testing.T) {
+	files, _ := Parse("*** Update File: f\n    y = 2\n+    z = 3\n*** End Patch")
+	if places, _ := Place("def b():\n    y = 2\n", files[0].Hunks); len(places) != 1 || places[0].New != "    y = 2\n    z = 3\n" {
+		t.Errorf("got %+v", places)
 	}
 }
 

@@ -16,7 +16,7 @@ type Miss struct {
 
 // Place finds where each hunk goes in a file whose lines all end in LF, or else returns the hunks that miss.
 //
-// A hunk with anchors goes at its first match after them. Where a hunk has several
+// A hunk with anchors goes in the block that they name. Where a hunk has several
 // places, the order of the hunks may leave only one; otherwise nothing is guessed.
 func Place(content string, hunks []Hunk) ([]match.Place, []Miss) {
 	text := match.New(content)
@@ -50,7 +50,7 @@ func (h Hunk) places(content string, text *match.Text) (places []match.Place, mi
 	for i, anchor := range h.Anchors {
 		mentions := text.Mentions(anchor)
 		if i > 0 {
-			mentions = firstFromEach(anchors, mentions, func(at int) int { return at - 1 }) // The next is on a later line.
+			mentions = nextAfter(anchors, mentions)
 		}
 		if anchors = mentions; len(anchors) == 0 {
 			return nil, anchor
@@ -68,31 +68,81 @@ func (h Hunk) places(content string, text *match.Text) (places []match.Place, mi
 		return places, ""
 	}
 
-	places = text.Lines(h.Old, h.New)
-	if h.AtEnd {
-		end := len(strings.TrimRight(content, " \t\n"))
-		return slices.DeleteFunc(places, func(p match.Place) bool { return p.End < end }), ""
-	}
-	if anchors != nil {
-		places = firstFromEach(anchors, places, func(p match.Place) int { return p.End - 1 })
+	// Each search is made only if the one before finds nothing where the hunk says that it goes.
+	for _, search := range []func() []match.Place{
+		func() []match.Place { return text.ExactLines(h.Old, h.New) },
+		func() []match.Place { return text.ExactLines(h.bareOld, h.bareNew) },
+		func() []match.Place { return text.LooseLines(h.Old, h.New) },
+	} {
+		places = search()
+		if h.AtEnd {
+			end := len(strings.TrimRight(content, " \t\n"))
+			places = slices.DeleteFunc(places, func(p match.Place) bool { return p.End < end })
+		} else if anchors != nil {
+			places = under(content, anchors, places)
+		}
+		if len(places) > 0 {
+			break
+		}
 	}
 	return places, ""
 }
 
-// firstFromEach returns, for each offset, the first of some items whose position is not before it.
-// Both lists are in order, and so is the result, which has no item twice.
-func firstFromEach[T any](offsets []int, items []T, position func(T) int) (firsts []T) {
+// under returns the places that some anchors lead to. One that opens a block leads to every
+// place in it. Any other, or one whose block has none, leads to the next place, unless that is in another block.
+func under(content string, anchors []int, places []match.Place) (led []match.Place) {
 	next := 0
-	for _, item := range items {
-		from := next
-		for next < len(offsets) && offsets[next] <= position(item) {
+	for _, anchor := range anchors {
+		for next < len(places) && places[next].End <= anchor {
 			next++
 		}
-		if next > from {
-			firsts = append(firsts, item)
+		if next == len(places) {
+			break
+		}
+		first, end := next, blockEnd(content, anchor)
+		for next < len(places) && places[next].Start < end {
+			next++
+		}
+		if next == first && (end == anchor || depth(content[places[next].Start:]) <= depth(content[anchor:])) {
+			next++
+		}
+		led = append(led, places[first:next]...)
+	}
+	return led
+}
+
+// blockEnd returns the end of the block that a line opens, going by indentation. If it opens none, that is its own start.
+func blockEnd(content string, start int) int {
+	end, at, own := start, start, depth(content[start:])
+	for line := range strings.Lines(content[start:]) {
+		body := strings.TrimSpace(line)
+		switch {
+		case at == start || body == "":
+		case depth(line) > own:
+			end = at + len(line)
+		case !strings.ContainsAny(body[:1], "{})]#"): // Brackets, comments and directives may stand further out.
+			return end
+		}
+		at += len(line)
+	}
+	return end
+}
+
+// depth returns the indentation of the first line of s that is not blank.
+func depth(s string) int {
+	space := s[:len(s)-len(strings.TrimLeft(s, " \t\n"))]
+	return len(space) - strings.LastIndexByte(space, '\n') - 1
+}
+
+// nextAfter returns, for each offset, the first of some lines that starts after it.
+// Both lists are in order, and so is the result, which has no line twice.
+func nextAfter(offsets, lines []int) (firsts []int) {
+	for _, offset := range offsets {
+		if i, _ := slices.BinarySearch(lines, offset+1); i < len(lines) {
+			firsts = append(firsts, lines[i])
 		}
 	}
-	return firsts
+	return slices.Compact(firsts)
 }
 
 // inOrder narrows each hunk's places to those that let the hunks follow one another down
