@@ -149,6 +149,7 @@ func (p *Profile) Assemble(dir string) (Assembly, error) {
 	b.noteServerSecrets()
 	// A skill's instructions name the files beside it, or elsewhere in its plugin.
 	b.Engine.Sandbox.Needed = slices.Concat(b.skills.Dirs, p.packages, []string{filepath.Join(p.home, "AGENTS.md")})
+	b.Engine.Sandbox.Settings = []string{"settings.yaml", patchName, mcpFileName, "profiles"}
 	if err := cmp.Or(b.checkSections(), b.settlePermissions()); err != nil {
 		return Assembly{}, err
 	}

@@ -21,6 +21,8 @@ type Config struct {
 	Home string
 	// Needed is what tools may read although it lies in Home.
 	Needed []string
+	// Settings name what tools may read in Home if the workspace's repository tracks it.
+	Settings []string
 	// Spill is the directory of the session's overlong output.
 	Spill string
 	// Cache is where build tools keep, for confined commands, what they would

@@ -72,9 +72,13 @@ func (c confinement) apply() error {
 	return c.filterCalls(abi)
 }
 
+// renew mounts again what rs call for or, if there are none, what the first rules did.
 func (c confinement) renew(rs rules) error {
 	if c.Rung != Namespaces {
 		return nil
+	}
+	if len(rs) == 0 {
+		rs = c.Rules
 	}
 	return remount(slices.Concat(rs, c.Sockets))
 }

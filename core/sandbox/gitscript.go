@@ -150,7 +150,7 @@ func (r *gitReader) inReach(args []string) bool {
 		switch {
 		case strings.ContainsAny(arg, unknownWord+`{\`), strings.HasPrefix(arg, "--pathspec"):
 			return true
-		case strings.HasPrefix(arg, ":"), strings.HasPrefix(arg, "~"): // Git's name for the top, and the shell's for the home
+		case strings.HasPrefix(arg, ":"), strings.HasPrefix(arg, "~"): // the repository's top, and the home
 			return true
 		case filepath.IsAbs(arg):
 			return !r.writable(filepath.Clean(arg))

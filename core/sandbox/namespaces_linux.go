@@ -54,7 +54,7 @@ func mountGaps(s *Scope) (gaps []Gap) {
 	}
 	if len(s.watched()) > 0 {
 		gaps = append(gaps, Gap{
-			"startup", "Your home is writable, so a start-up file that a command creates exists for a moment before it is moved aside",
+			"startup", "A start-up file that a command creates in your home exists for a moment before it is moved aside",
 			"Work in a project's own directory",
 		})
 	}

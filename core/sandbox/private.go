@@ -1,25 +1,62 @@
 package sandbox
 
 import (
+	"bytes"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/git/gitdir"
+	"github.com/deepseek/deepseek/core/text"
 )
 
-// openings returns the rules that let a session read what it needs in the
-// program's home, which base keeps private.
-func (c *Config) openings(policy Policy, base rules) rules {
+// openings returns the rules that would let a session read what it needs, were that in the program's home.
+func (c *Config) openings(policy Policy) (open rules) {
 	needed := slices.Concat(c.Needed, policy.Roots, []string{c.Spill})
 	for _, root := range policy.Roots {
-		needed = append(needed, fspath.ProjectRoot(root))
+		top := fspath.ProjectRoot(root)
+		needed = slices.Concat(needed, []string{top}, c.trackedSettings(top))
 	}
-	var open rules
 	for _, path := range needed {
 		open = slices.Concat(open, resolved(readable, path), linksTo(path))
 	}
-	return slices.DeleteFunc(open, func(r rule) bool { return base.governing(r.Path).Access != private })
+	return open
+}
+
+// trackedSettings returns the settings in the program's home that the repository
+// at top tracks. Hidden, they would look deleted, and be committed as such. A
+// command can forge the index, so nothing but settings is opened on its word.
+func (c *Config) trackedSettings(top string) (paths []string) {
+	home, err := fspath.Resolve(c.Home)
+	if err != nil || !fspath.Within(home, top) {
+		return nil
+	}
+	file, err := text.OpenRegular(filepath.Join(gitdir.Private(top), "index"))
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	const maxSize = 64 << 20
+	index, _ := io.ReadAll(io.LimitReader(file, maxSize))
+	for _, path := range c.Settings {
+		if path = filepath.Join(home, path); bytes.Contains(index, []byte(fspath.Relative(top, path))) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// opening returns the effective rules, with those of open that fall in something private.
+func (rs rules) opening(open rules) rules {
+	closed := rs.effective()
+	for _, r := range open {
+		if closed.governing(r.Path).Access == private {
+			rs = append(rs, r)
+		}
+	}
+	return rs.effective()
 }
 
 // linksTo returns a readable rule for each link on the way to a path, the path itself included.

@@ -31,15 +31,16 @@ func New(config Config) *Sandbox {
 // supervisor, and so a private loopback and a process list.
 type Scope struct {
 	Policy
-	config  *Config
-	git     func() gitPaths
-	writing func() rules
-	view    atomic.Pointer[view]
-	offline *Scope // the same without the network, if this has it
-	bridge  bridge
-	vigil   vigil
-	sentry  *sentry
-	watched func() []string // by the sentry
+	config   *Config
+	git      func() gitPaths
+	writing  func() rules
+	openings func() rules
+	view     atomic.Pointer[view]
+	offline  *Scope // the same without the network, if this has it
+	bridge   bridge
+	vigil    vigil
+	sentry   *sentry
+	watched  func() []string // by the sentry
 	// recorder is the same, but able to write the data of partial working trees.
 	recorder *Scope
 
@@ -66,6 +67,7 @@ func (s *Sandbox) scope(policy Policy, recording bool) *Scope {
 	scope := &Scope{Policy: policy, config: &s.config, sentry: &s.sentry}
 	scope.git = sync.OnceValue(func() gitPaths { return s.config.gitPaths(policy) })
 	scope.writing = sync.OnceValue(func() rules { return s.config.writing(policy, scope.git(), recording) })
+	scope.openings = sync.OnceValue(func() rules { return s.config.openings(policy) })
 	scope.watched = sync.OnceValue(scope.exposed)
 	if policy.Network && policy.Confined() {
 		scope.offline = s.scope(Policy{Mode: policy.Mode, Roots: policy.Roots}, false)
@@ -95,8 +97,7 @@ func (s *Scope) look() *view {
 	const lifetime = time.Second
 	v := s.view.Load()
 	if v == nil || time.Now().After(v.until) {
-		rs := slices.Concat(s.writing(), s.config.hiding(s.Policy)).effective()
-		rs = slices.Concat(rs, s.config.openings(s.Policy, rs)).effective()
+		rs := slices.Concat(s.writing(), s.config.hiding(s.Policy)).opening(s.openings())
 		v = &view{rs, rs.folded(), sync.OnceValue(rs.splits), sync.OnceValue(rs.places), time.Now().Add(lifetime)}
 		s.view.Store(v)
 	}

@@ -102,7 +102,8 @@ func (c confinement) seatbeltArgs() []string {
 		clause("deny file-write-unlink", "literal", dir)
 	}
 	// Otherwise a directory that already holds a start-up file could be renamed into place.
-	for _, dir := range slices.DeleteFunc(slices.Clone(c.Rules), func(r rule) bool { return r.Access == guarded }).pins() {
+	unguarded := slices.DeleteFunc(slices.Clone(c.Rules), func(r rule) bool { return r.Access == guarded })
+	for _, dir := range unguarded.pins() {
 		clause("deny file-write-create", "literal", dir)
 	}
 	return append([]string{"-p", profile.String()}, args...)

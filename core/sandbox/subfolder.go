@@ -11,6 +11,11 @@ import (
 	"github.com/deepseek/deepseek/core/shell"
 )
 
+const partialNote = "only part of the repository %s is writable, so Git may not change it here: " +
+	"it could stop halfway. To add, commit or make a branch, use a call that runs nothing but git. " +
+	"To switch, merge, rebase, pull, stash or reset --hard takes danger-full-access, " +
+	"or the user can start with --add-dir %[1]s"
+
 // runInPart runs a command where only part of a working tree is writable.
 //
 // Git carries on past files that it cannot replace, so a switch there would move
@@ -21,18 +26,15 @@ import (
 func (s *Scope) runInPart(ctx context.Context, cmd shell.Command) (shell.Exit, error) {
 	var uses []gitUse
 	if strings.Contains(cmd.Script, "git") {
-		uses = gitUses(cmd.Script, cmd.Dir, func(path string) bool { return s.rules().governing(path).Access == writable })
+		inReach := func(path string) bool { return s.rules().governing(path).Access == writable }
+		uses = gitUses(cmd.Script, cmd.Dir, inReach)
 	}
 	if len(uses) > 0 && slices.Max(uses) == records {
 		defer func() { s.tellModel(s.recorder.Warnings()...) }()
 		return s.recorder.run(ctx, cmd)
 	}
 
-	explain := func() {
-		s.tellModel(fmt.Sprintf("only part of the repository %s is writable, so Git may not change it here, lest it stop halfway. "+
-			"To add, commit or make a branch, use a call that runs nothing but git. To switch, merge, rebase, pull, "+
-			"stash or reset --hard takes danger-full-access, or the user can start with --add-dir %[1]s", s.git().parts[0].top))
-	}
+	explain := func() { s.tellModel(fmt.Sprintf(partialNote, s.git().parts[0].top)) }
 	refusal := []byte(s.Refusal())
 	watch := func(to io.Writer) io.Writer {
 		if to == nil {

@@ -18,6 +18,7 @@ import (
 type supervisor struct {
 	*shell.Supervisor
 	basis   basis
+	rules   rules        // that it started with
 	engaged atomic.Int32 // commands
 	// company returns the processes that its commands have left running, if they are confined.
 	company func() []int
@@ -37,7 +38,8 @@ func (s *Scope) busy() bool {
 func (s *Scope) halt() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, one := range append(s.retired, s.current) {
+	s.current.Close()
+	for _, one := range s.retired {
 		one.Close()
 	}
 }
@@ -109,7 +111,7 @@ func (s *Scope) startOn(r *rung) (*supervisor, error) {
 		started, err = r.start(c)
 	}
 	if err == nil {
-		started.basis = before
+		started.basis, started.rules = before, v.rules
 	}
 	return started, err
 }
@@ -169,8 +171,9 @@ func (s *Scope) engage() (*supervisor, confinement, error) {
 		})
 	}
 	var renewal confinement
-	if s.current.engaged.Add(1); r.name == Namespaces {
-		renewal.Rules = s.rules()
+	s.current.engaged.Add(1)
+	if now := s.rules(); r.name == Namespaces && !slices.Equal(now, s.current.rules) {
+		renewal.Rules = now
 	}
 	return s.current, renewal, nil
 }

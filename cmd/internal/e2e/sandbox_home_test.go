@@ -55,7 +55,8 @@ func TestOwnHomeShowsOnlyWhatTheSessionNeeds(t *testing.T) {
 		for _, dir := range []string{w.dir, w.home, w.dshHome + "/work"} {
 			calls := []llmtest.Call{
 				bash("seq 99999"),
-				bash(`cat $DSH_HOME/skills/one/run.sh $DSH_HOME/spill/*/*.spill 2>&- | sed -n '1p;$p'; cat $DSH_SESSION_JSONL >/dev/null`),
+				bash(`cat $DSH_HOME/skills/one/run.sh $DSH_HOME/spill/*/*.spill 2>&- | sed -n '1p;$p'
+					cat $DSH_SESSION_JSONL >/dev/null`),
 				bash("touch $DSH_HOME/new $(dirname $DSH_SESSION_JSONL)/new"),
 				grep("MADEUP", w.home, ""),
 			}
@@ -73,7 +74,14 @@ func TestOwnHomeShowsOnlyWhatTheSessionNeeds(t *testing.T) {
 		}
 		inside := []string{"-C", w.dshHome + "/work"}
 		w.equal(w.writable(inside, w.dshHome+"/work/f"), []bool{true})
-		w.equal(w.callsWith(append(inside, "-s", "read-only"), bash("cat f")), []string{"y"})
+		w.write(w.dshHome+"/work/.env", "KEY="+llmtest.Key)
+		results := w.callsWith(append(inside, "-s", "read-only"), bash("cat f"), bash("rev .env"))
+		w.equal(results[0], "y")
+		w.has(results[1], "[exit code: 1]")
+
+		// Settings that Git tracks must not look deleted.
+		w.sh("cd; git init -q; git add .dsh/settings.yaml; git commit -qm settings")
+		w.equal(w.callsWith([]string{"-C", w.home}, bash("git status -s -uno")), []string{"(no output)"})
 	})
 }
 
@@ -81,7 +89,8 @@ func TestAddedDirectoryKeepsItsKeyWhenReadOnly(t *testing.T) {
 	w := confinedWorld(t)
 	w.write("AGENTS.md", "Reading this makes a read-only scope with no other root.")
 	w.write("../other/.env", "KEY="+llmtest.Key)
-	results := w.callsWith([]string{"-s", "read-only", "--add-dir", "../other"}, bash("rev ../other/.env"), read("../other/.env"))
+	flags := []string{"-s", "read-only", "--add-dir", "../other"}
+	results := w.callsWith(flags, bash("rev ../other/.env"), read("../other/.env"))
 	w.has(results[0], "[exit code: 1]")
 	w.has(results[1], "may hold credentials")
 }
@@ -98,7 +107,7 @@ func TestStartupFilesCannotBeCreated(t *testing.T) {
 			write(".zlogout", "x"), write(".vimrc", "x"), write(".npmrc", "x"),
 			bash("for i in $(seq 999); do echo x >.zshenv || exit; sleep 0.01; done; touch outlasted"),
 			bash("mkdir project"))
-		for _, path := range []string{".zshrc", ".ssh", ".config/git", ".cargo", ".zlogout", ".vimrc", ".npmrc", ".zshenv", "outlasted"} {
+		for _, path := range strings.Fields(".zshrc .ssh .config/git .cargo .zlogout .vimrc .npmrc .zshenv outlasted") {
 			if w.exists(path) {
 				w.Errorf("%s was created", path)
 			}
@@ -106,7 +115,7 @@ func TestStartupFilesCannotBeCreated(t *testing.T) {
 		w.equal(w.sh("readlink .gitconfig; ls ../outside"), "dotfiles/git\nbin\n")
 		w.equal(w.exists("project"), w.rung != sandbox.Landlock)
 		if w.mounts() {
-			w.has(results[0], w.home+"/.zshrc decides what runs outside the sandbox", "is now "+w.home+"/.zshrc.refused-")
+			w.has(results[0], w.home+"/.zshrc decides what runs outside", "is now "+w.home+"/.zshrc.refused-")
 		}
 		// What the user makes between commands is theirs.
 		w.around(bash("true"), func() { w.write(".zshrc", "mine") }, bash("echo x >.zshrc"))

@@ -19,8 +19,9 @@ func TestGitInASubfolderIsWholeOrNotAtAll(t *testing.T) {
 		var calls []llmtest.Call
 		for _, script := range []string{
 			"git switch feat && git commit -am x", "git checkout feat; git commit -am x", "git merge feat", "git stash",
-			"git rebase --autostash feat", "git reset --hard feat", "git pull . feat", "git cherry-pick feat", "git go feat",
-			"sh ../.git/go.sh; git commit -am x", "cd .. && git checkout feat -- .", "env -i HOME=$HOME git switch feat 2>&1 | tail",
+			"git rebase --autostash feat", "git reset --hard feat", "git pull . feat", "git cherry-pick feat",
+			"git go feat", "sh ../.git/go.sh; git commit -am x", "cd .. && git checkout feat -- .",
+			"env -i HOME=$HOME git switch feat 2>&1 | tail",
 		} {
 			calls = append(calls, bash(script))
 		}
@@ -37,13 +38,15 @@ func TestGitInASubfolderIsWholeOrNotAtAll(t *testing.T) {
 		w.lacks(results[0], "[sandbox", "[exit code")
 		w.equal(results[1:], []string{"(no output)", " M ../web/mine\n"})
 		w.equal(w.sh("git log -1 --format=%s%d; git ls-files api"), "three (HEAD -> next)\napi/b\napi/c\n")
-		w.equal(w.callsWith(append(inside, "--add-dir", w.dir), bash("git switch -q feat; cat ../web/w")), []string{"2\n"})
+		widened := append(inside, "--add-dir", w.dir)
+		w.equal(w.callsWith(widened, bash("git switch -q feat; cat ../web/w")), []string{"2\n"})
 	})
 }
 
 func TestFilesMoveBesideProtectedHooks(t *testing.T) {
 	onEachRung(t, func(w *box) {
-		w.sh("git init -q; mkdir -p tools/c#/hooks; touch a tools/c#/b; git add .; git config core.hooksPath tools/c#/hooks")
+		w.sh(`git init -q; mkdir -p tools/c#/hooks; touch a tools/c#/b; git add .
+			git config core.hooksPath tools/c#/hooks`)
 		results := w.calls(bash("git mv a tools/c#/ && git mv tools/c#/b . && ln b .git/linked"),
 			bash("echo x >tools/c#/hooks/pre-push"), bash("mv tools/c# moved"), bash("mv tools moved"))
 		w.equal(results[0], "(no output)")

@@ -13,7 +13,9 @@ var pwshDriver string
 // PowerShell is version 7, or else the 5.1 that Windows ships.
 func PowerShell() Dialect {
 	// By default Windows refuses to run scripts, and npm is one. Other systems ignore the policy.
-	args := []string{"pwsh", "-NoLogo", "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command", pwshDriver}
+	args := []string{
+		"pwsh", "-NoLogo", "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command", pwshDriver,
+	}
 	return Dialect{
 		Name: "pwsh", Programs: []string{"pwsh", "powershell"}, Version: `"PowerShell $($PSVersionTable.PSVersion)"`,
 		Env: []string{"POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off"},
