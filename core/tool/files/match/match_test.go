@@ -125,6 +125,7 @@ func TestDeepen(t *testing.T) {
 		{"    save(x)\n", "", with("")},
 		{"save(x)\n", "", with("")},
 		{"save(x)", "check(x)\nsave(x)", with("        check(x)\n        save(x)\n")},
+		{"save(x)", "save(x)\nlog(x)", with("        save(x)\n        log(x)\n")},
 		{"    save(x)", "        check(x)\n    save(x)\nelse:", refused},
 
 		// These are right as they are written.

@@ -20,7 +20,7 @@ func (t *Text) Deepen(exact Place) (Place, bool) {
 	}
 	start := exact.Start + len(old.first().indent)
 	found, ok := t.around(start, start+len(old.first().body), e, old)
-	if !ok || !found.wasShallow(old, replacement) {
+	if !ok || !found.wasShallow(old, replacement, t.indentedAfter(found.start)) {
 		return exact, true
 	}
 	fit, _ := found.fitting(old, replacement, false) // One line always has a fit.
@@ -28,19 +28,31 @@ func (t *Text) Deepen(exact Place) (Place, bool) {
 	return Place{Start: found.start, End: found.end, New: fitted, Slips: []Slip{Indentation}}, ok
 }
 
+// indentedAfter reports whether the next line after an offset that is not blank is indented.
+func (t *Text) indentedAfter(at int) bool {
+	_, rest, _ := strings.Cut(t.content[at:], "\n")
+	rest = strings.TrimLeft(rest, "\n")
+	return strings.HasPrefix(rest, "\t") || strings.HasPrefix(rest, " ")
+}
+
+func (l line) opensBlock() bool { return strings.ContainsAny(l.body[len(l.body)-1:], ":{([") }
+
 // wasShallow reports whether the replacement was written at the old line's depth, and not at the file's.
-func (c candidate) wasShallow(old, replacement block) bool {
+func (c candidate) wasShallow(old, replacement block, midBlock bool) bool {
 	said := old.first()
 	if len(replacement.lines) == 0 {
 		return old.after != "" // Its indentation would be left in front of the next line.
 	}
 	later := replacement.lines[1:]
 	if len(said.indent) < 2 && said.indent != "\t" {
-		// A copy may well start at the first word. But the line itself is not meant to move to the margin.
-		return slices.ContainsFunc(later, func(l line) bool { return l.body == said.body && l.indent == said.indent })
+		// A copy may well start at the first word. But the line itself is not meant to move to the
+		// margin, and nor is a last line that would stand there in the midst of the block.
+		moves := slices.ContainsFunc(later, func(l line) bool { return l.body == said.body && l.indent == said.indent })
+		last := replacement.last()
+		stranded := len(later) > 0 && last.indent == said.indent && !last.opensBlock() && !strings.HasPrefix(last.body, "#")
+		return moves || stranded && midBlock
 	}
-	body := replacement.first().body
-	opensBlock := strings.ContainsAny(body[len(body)-1:], ":{([")
+	opensBlock := replacement.first().opensBlock()
 	return slices.ContainsFunc(later, func(l line) bool {
 		return !strings.HasPrefix(l.indent, c.first().indent) || opensBlock && l.indent == c.first().indent
 	})
