@@ -3,6 +3,7 @@ package search
 import (
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,12 +24,16 @@ type pathGlob struct {
 	segments [][]string // of each reading
 }
 
-// anchoredGlob returns a glob that starts at the root.
-func anchoredGlob(pattern string) *pathGlob {
-	pattern = fspath.Plain(pattern)
-	dirs, name := path.Split(pattern)
+// anchoredGlob returns a glob that starts at the root, and matches what any of the patterns does.
+func anchoredGlob(patterns ...string) *pathGlob {
+	var readings []string
+	for _, pattern := range patterns {
+		pattern = fspath.Plain(pattern)
+		dirs, name := path.Split(pattern)
+		readings = append(readings, pattern, quoteBrackets(dirs)+name, quoteBrackets(pattern))
+	}
 	g := &pathGlob{}
-	for _, reading := range slices.Compact([]string{pattern, quoteBrackets(dirs) + name, quoteBrackets(pattern)}) {
+	for _, reading := range slices.Compact(readings) {
 		if walk.ValidGlob(reading) {
 			g.readings = append(g.readings, walk.NewGlob(reading))
 			g.segments = append(g.segments, strings.Split(reading, "/"))
@@ -115,12 +120,20 @@ func (g *pathGlob) names(dir string) bool {
 	})
 }
 
-// A filter is grep's choice of files: those that match a wanted glob, if there is any, and no unwanted one.
+// A filter is a choice of files: those that match a wanted glob, if there is any, and no unwanted one.
 type filter struct{ wanted, unwanted []*pathGlob }
 
-// compileFilter reads a list of globs with commas between them, where "!" starts one that is unwanted.
-func (q *query) compileFilter(include string) (f filter, err error) {
-	for _, item := range splitList(include) {
+// compileFilter reads a list of globs, where "!" starts one that is unwanted.
+func (q *query) compileFilter(parameter, list string) (f filter, err error) {
+	if strings.Contains(list, "!(") {
+		const unsupported = "%s %q uses !(...), which is not supported; leave files out as in *.js,!*.test.js"
+		return f, searchError("SEARCH_INVALID_PATTERN", unsupported, parameter, list)
+	}
+	items := splitList(withPlainBraces(list))
+	if walk.ValidGlob(list) { // Its punctuation may be that of a name.
+		items = slices.Compact(append(items, list))
+	}
+	for _, item := range items {
 		pattern, unwanted := strings.CutPrefix(strings.TrimSpace(item), "!")
 		if pattern == "" {
 			continue
@@ -128,7 +141,7 @@ func (q *query) compileFilter(include string) (f filter, err error) {
 		if strings.HasSuffix(pattern, "/") {
 			pattern += "**"
 		}
-		g, err := q.compileGlob("include", pattern)
+		g, err := q.compileGlob(parameter, pattern)
 		if err != nil {
 			return f, err
 		}
@@ -139,6 +152,14 @@ func (q *query) compileFilter(include string) (f filter, err error) {
 		}
 	}
 	return f, nil
+}
+
+// withPlainBraces turns the other ways to write alternatives, such as @(a|b), (a|b) and {a, b}, into {a,b}.
+func withPlainBraces(glob string) string {
+	glob = regexp.MustCompile(`[@+?]\([^()]*\)|\([^()]*\|[^()]*\)`).ReplaceAllStringFunc(glob, func(group string) string {
+		return strings.NewReplacer("?(", "{,", "@(", "{", "+(", "{", "(", "{", ")", "}").Replace(group)
+	})
+	return regexp.MustCompile(`(\{) +| *(,) *| +(\})`).ReplaceAllString(strings.ReplaceAll(glob, "|", ","), "$1$2$3")
 }
 
 // splitList splits at the commas that are outside brackets and braces.
@@ -162,15 +183,28 @@ func splitList(list string) (items []string) {
 	return append(items, list[start:])
 }
 
+func (f filter) matches(relative string) bool {
+	return !f.excludes(relative) && f.wants(func(g *pathGlob) bool { return g.matches(relative) })
+}
+
+func (f filter) mayMatchIn(dir string) bool {
+	return !f.excludes(dir) && f.wants(func(g *pathGlob) bool { return g.mayMatchIn(dir) })
+}
+
+func (f filter) excludes(relative string) bool {
+	return slices.ContainsFunc(f.unwanted, func(g *pathGlob) bool { return g.matches(relative) })
+}
+
+func (f filter) wants(test func(*pathGlob) bool) bool {
+	return len(f.wanted) == 0 || slices.ContainsFunc(f.wanted, test)
+}
+
 // admits reports whether an entry is a regular file that is chosen, or a directory that may hold one.
 func (f filter) admits(e walk.Entry) bool {
-	matches := func(g *pathGlob) bool { return g.matches(e.Relative) }
-	wants := matches
 	if e.IsDir() {
-		wants = func(g *pathGlob) bool { return g.mayMatchIn(e.Relative) }
+		return f.mayMatchIn(e.Relative)
 	}
-	return (e.IsDir() || e.Type().IsRegular()) && !slices.ContainsFunc(f.unwanted, matches) &&
-		(len(f.wanted) == 0 || slices.ContainsFunc(f.wanted, wants))
+	return e.Type().IsRegular() && f.matches(e.Relative)
 }
 
 // asksFor reports whether an entry that it admits is wanted even if it would be skipped.

@@ -42,19 +42,17 @@ func (s *searcher) glob(ctx context.Context, q *query, p globParams) (string, er
 	if err != nil {
 		return "", err
 	}
-	var aside []walk.Entry
-	if l.isDir {
-		aside = l.walk(ctx, l.choose, l.consider)
-	}
+	met := l.walk(ctx, l.choose, l.consider)
 	names := l.drain()
 
 	limited, cancel := context.WithTimeout(ctx, min(secondLookTime, s.Timeout/4))
 	defer cancel()
-	names, leftOut := l.addOthers(limited, names, aside, s.Paths)
+	names, leftOut := l.addOthers(limited, names, met.aside, s.Paths)
 
 	var notes string
 	slices.Sort(l.dirs)
-	if len(l.dirs) > 0 && (len(names) == 0 || !l.glob.byName && !strings.Contains(p.Pattern, "**")) {
+	oneDepth := strings.Contains(p.Pattern, "/") && !strings.Contains(p.Pattern, "**")
+	if len(l.dirs) > 0 && (len(names) == 0 || oneDepth) {
 		notes = note("Directories that match: %s.", some(l.dirs, s.Paths))
 	}
 	if len(leftOut) > 0 {
@@ -68,13 +66,14 @@ func (s *searcher) glob(ctx context.Context, q *query, p globParams) (string, er
 	if len(l.dirs) == 0 {
 		notes += q.nearMissNote(limited, p.Pattern)
 	}
+	notes += l.linkNote(met.links, func(e walk.Entry) bool { return e.IsDir() && l.glob.admits(e) })
 	return noFiles + notes, ctx.Err()
 }
 
 // A listing gathers what matches a glob. Its root is where the pattern's first wildcard applies.
 type listing struct {
 	query
-	glob     *pathGlob
+	glob     filter
 	dirsOnly bool
 
 	mu    sync.Mutex
@@ -87,24 +86,25 @@ type datedFile struct {
 	modified time.Time
 }
 
-// newListing returns a listing whose root is no directory if the pattern spells out one that is missing.
 func (q *query) newListing(pattern string) (l *listing, err error) {
-	l = &listing{query: *q}
-	if pattern, l.dirsOnly = strings.CutSuffix(pattern, "/"); l.dirsOnly && !strings.Contains(pattern, "/") {
-		pattern = "./" + pattern
+	l = &listing{query: *q, dirsOnly: strings.HasSuffix(pattern, "/") && !strings.Contains(pattern, "!")}
+	if l.dirsOnly {
+		if pattern = strings.TrimSuffix(pattern, "/"); !strings.Contains(pattern, "/") {
+			pattern = "./" + pattern
+		}
 	}
-	if l.glob, err = q.compileGlob("pattern", pattern); err != nil {
+	if l.glob, err = q.compileFilter("pattern", pattern); err != nil {
 		return nil, err
 	}
 	start, rest := q.splitGlob(pattern)
-	if start == "" {
+	plain := withPlainBraces(rest)
+	if start == "" || len(splitList(plain)) > 1 {
 		return l, nil
 	}
-	l.glob = anchoredGlob(rest)
 	if _, resolved, err := lookup.Path(q.call, start); err == nil && !lookup.IsDir(resolved) {
-		l.isDir = false
-		return l, nil
+		return l, nil // It is missing, or was no directory's name, as in "!docs/*".
 	}
+	l.glob = filter{wanted: []*pathGlob{anchoredGlob(rest, plain)}}
 	return l, l.startAt(start)
 }
 
@@ -146,7 +146,7 @@ func (l *listing) choose(e walk.Entry) choice {
 	switch {
 	case !l.glob.mayMatchIn(e.Relative):
 		return pass
-	case (e.Verdict == walk.Ignored || e.Generated(l.call.Dir)) && !l.glob.names(e.Name()):
+	case (e.Verdict == walk.Ignored || e.Generated(l.call.Dir)) && !l.glob.asksFor(e):
 		return setAside
 	default:
 		return take
@@ -250,8 +250,9 @@ func (q *query) nearMissNote(ctx context.Context, pattern string) string {
 	if filepath.IsAbs(pattern) || strings.HasPrefix(pattern, "..") || strings.HasPrefix(pattern, "~") {
 		return ""
 	}
-	l := &listing{query: *q, glob: anchoredGlob("**/" + strings.ToLower(strings.TrimPrefix(pattern, "./")))}
-	l.glob.anyCase = true
+	loose := anchoredGlob("**/" + strings.ToLower(strings.TrimPrefix(pattern, "./")))
+	loose.anyCase = true
+	l := &listing{query: *q, glob: filter{wanted: []*pathGlob{loose}}}
 	l.walk(ctx, l.choose, l.consider)
 	names := l.drain()
 	if len(names) == 0 {

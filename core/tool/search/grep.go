@@ -41,7 +41,7 @@ func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, er
 	if p.Pattern == "" {
 		return "", tool.Required("pattern", p.Pattern)
 	}
-	files, err := q.compileFilter(p.Include)
+	files, err := q.compileFilter("include", p.Include)
 	if err != nil {
 		return "", err
 	}
@@ -50,18 +50,22 @@ func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, er
 		return "", invalidPattern(invalid, "")
 	}
 
-	var skipped []walk.Entry
+	var met survey
 	asked := request{pattern: meanings[0].pattern, lineBytes: s.LineBytes, context: p.Context, filesOnly: p.FilesOnly}
-	first := q.search(ctx, asked, func(search func(string)) { skipped = q.findFiles(ctx, files, search) })
+	first := q.search(ctx, asked, func(search func(string)) { met = q.findFiles(ctx, files, search) })
 	if ctx.Err() != nil {
 		return "", ctx.Err()
+	}
+	report := func(found []fileMatches) string {
+		shown, leftOut := q.ownFirst(found, files, met.generated)
+		return s.report(shown, p) + leftOut
 	}
 	if len(first.matches) > 0 {
 		notes := meanings[0].note()
 		if asked.pattern.beyondASCII {
 			notes += q.foreignNote(first.foreign)
 		}
-		return s.report(first.matches, p) + notes, nil
+		return report(first.matches) + notes, nil
 	}
 
 	limited, cancel := context.WithTimeout(ctx, min(secondLookTime, s.Timeout/4))
@@ -69,11 +73,11 @@ func (s *searcher) grep(ctx context.Context, q *query, p grepParams) (string, er
 	for _, meaning := range meanings[1:] {
 		asked.pattern = meaning.pattern
 		if again := q.search(limited, asked, each(first.text)); len(again.matches) > 0 && limited.Err() == nil {
-			return s.report(again.matches, p) + meaning.note(), nil
+			return report(again.matches) + meaning.note(), nil
 		}
 	}
-	notes := q.foreignNote(first.foreign) + q.skippedNote(limited, meanings[0], files, first.binary, skipped) +
-		q.caseNote(limited, meanings[0], first.text)
+	notes := q.foreignNote(first.foreign) + q.skippedNote(limited, meanings[0], files, first.binary, met.aside) +
+		q.caseNote(limited, meanings[0], first.text) + q.linkNote(met.links, files.admits)
 	switch {
 	case len(first.text) > 0:
 	case first.pdfs:
@@ -93,11 +97,11 @@ func invalidPattern(cause error, notes string) error {
 	return searchError("SEARCH_INVALID_PATTERN", advice, cause, text.Valid(notes))
 }
 
-// findFiles passes on every file that is to be searched, and returns what is skipped as hidden or ignored.
-func (q *query) findFiles(ctx context.Context, files filter, search func(relative string)) (skipped []walk.Entry) {
+// findFiles passes on every file that is to be searched, and sets aside what is hidden or ignored.
+func (q *query) findFiles(ctx context.Context, files filter, search func(relative string)) survey {
 	if !q.isDir {
 		search(".")
-		return nil
+		return survey{}
 	}
 	choose := func(e walk.Entry) choice {
 		switch {
@@ -111,11 +115,30 @@ func (q *query) findFiles(ctx context.Context, files filter, search func(relativ
 			return setAside
 		}
 	}
-	return q.walk(ctx, choose, func(e walk.Entry) {
-		if !e.IsDir() {
-			search(e.Relative)
+	return q.walk(ctx, choose, func(e walk.Entry) { search(e.Relative) })
+}
+
+// ownFirst puts the project's own files before those in the generated directories that no glob asks for.
+// If there are some of the first and many of the second, a note stands for the second.
+func (q *query) ownFirst(found []fileMatches, files filter, generated []walk.Entry) (shown []fileMatches, _ string) {
+	var dirs, holding []string
+	for _, dir := range slices.DeleteFunc(slices.Clone(generated), files.asksFor) {
+		dirs = append(dirs, q.name(dir.Relative)+"/")
+	}
+	var others []fileMatches
+	for _, file := range found {
+		if i := slices.IndexFunc(dirs, func(dir string) bool { return strings.HasPrefix(file.name, dir) }); i >= 0 {
+			others = append(others, file)
+			holding = append(holding, dirs[i])
+		} else {
+			shown = append(shown, file)
 		}
-	})
+	}
+	if len(shown) == 0 || len(others) <= inNote {
+		return append(shown, others...), ""
+	}
+	const leftOut = "%d more files match among dependencies or build output: %s. Give one as path to search it."
+	return shown, note(leftOut, len(others), some(slices.Compact(holding), inNote))
 }
 
 // search looks, in parallel, in each file that list passes on. List may do so from several goroutines.

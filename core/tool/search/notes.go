@@ -2,15 +2,18 @@ package search
 
 import (
 	"context"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
 
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/walk"
 )
 
-// The notes in this file keep grep from saying "nothing" of what is there.
+// The notes in this file keep a search from saying "nothing" of what is there.
 
 func (r reading) note() string {
 	if r.how == "" {
@@ -31,6 +34,29 @@ func (q *query) foreignNote(files []string) string {
 	slices.Sort(names)
 	return note("%s not UTF-8, which may hide matches: %s. Search through iconv, as in iconv -f GBK FILE | grep.",
 		text.Count(len(names), "file is", "files are"), some(names, inNote))
+}
+
+// linkNote names the links that lead out of the search, to something readable that it admits.
+func (q *query) linkNote(links []walk.Entry, admits func(walk.Entry) bool) string {
+	var names []string
+	for _, link := range links {
+		target, err := fspath.Resolve(link.Path)
+		if err != nil || fspath.Within(target, q.root) || q.call.Scope.CheckRead(target) != nil {
+			continue
+		}
+		info, err := os.Stat(link.Path)
+		if err != nil {
+			continue
+		}
+		link.DirEntry = fs.FileInfoToDirEntry(info)
+		if admits(link) && q.reaches(link) {
+			names = append(names, q.name(link.Relative))
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return note("Links were not followed: %s. Give one as path to search it.", some(names, inNote))
 }
 
 // caseNote names the files that match but for case.

@@ -31,15 +31,16 @@ type pattern struct {
 type needleSet [][]byte
 
 func compilePattern(source string) (*pattern, error) {
+	beyondASCII := regexp.MustCompile(`[[:^ascii:]]|\\[pPu]|\\x[{89a-fA-F]`).MatchString(source)
 	source = fromRipgrep(source)
 	tree, err := syntax.Parse(source, syntax.Perl&^syntax.OneLine)
 	if err != nil {
 		return nil, err
 	}
-	p := &pattern{bounded: hasWordBoundary(tree), spans: spansLines(tree)}
+	p := &pattern{bounded: hasWordBoundary(tree), spans: spansLines(tree), beyondASCII: beyondASCII}
 	trimmed := !p.spans && trimOptional(tree)
-	p.beyondASCII = admitOtherForms(tree)
-	if trimmed || p.beyondASCII {
+	if trimmed || beyondASCII {
+		admitOtherForms(tree)
 		source = tree.String()
 	}
 	if p.needles = p.required(tree); p.folded {
@@ -73,15 +74,14 @@ func trimOptional(re *syntax.Regexp) (trimmed bool) {
 	return trimmed
 }
 
-// admitOtherForms lets each literal match whether its accents are composed or
-// not. It reports whether the expression spells out anything beyond ASCII.
-func admitOtherForms(re *syntax.Regexp) (beyondASCII bool) {
+// admitOtherForms lets each literal match whether its accents are composed or not.
+func admitOtherForms(re *syntax.Regexp) {
 	for _, sub := range re.Sub {
-		beyondASCII = admitOtherForms(sub) || beyondASCII
+		admitOtherForms(sub)
 	}
 	written := string(re.Rune)
 	if re.Op != syntax.OpLiteral || len(written) == len(re.Rune) {
-		return beyondASCII
+		return
 	}
 	var forms []*syntax.Regexp
 	for i, form := range []string{written, norm.NFC.String(written), norm.NFD.String(written)} {
@@ -92,7 +92,6 @@ func admitOtherForms(re *syntax.Regexp) (beyondASCII bool) {
 	if len(forms) > 1 {
 		*re = syntax.Regexp{Op: syntax.OpAlternate, Sub: forms}
 	}
-	return true
 }
 
 // find reports whether the pattern is found in a line before ctx ends. If the
@@ -124,6 +123,10 @@ func fromRipgrep(source string) string {
 		token := nextToken(source, inClass)
 		source = source[len(token):]
 		switch {
+		case token == `\u` && strings.HasPrefix(source, "{"):
+			token = `\x`
+		case token == `\u` && len(source) >= 4:
+			token, source = `\x{`+source[:4]+"}", source[4:]
 		case token == "]" || !inClass && token[0] == '[':
 			inClass = token != "]"
 		case inClass:

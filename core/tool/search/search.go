@@ -140,38 +140,53 @@ type choice int
 
 const (
 	pass     choice = iota
-	take            // visit it and, if it is a directory, enter it
+	take            // visit it or, if it is a directory, enter it
 	setAside        // leave it for a second look
 )
 
-// walk visits, in parallel, the entries below the root that are taken and readable.
-// It returns those set aside, with the directories of generated files last.
-func (q *query) walk(ctx context.Context, choose func(walk.Entry) choice, visit func(walk.Entry)) []walk.Entry {
+// A survey is what a walk met, besides the files that it took.
+type survey struct {
+	aside     []walk.Entry // with the directories of generated files last
+	generated []walk.Entry // such directories that were taken
+	links     []walk.Entry // that are not ignored
+}
+
+// walk visits, in parallel, the files below the root that are taken and readable.
+func (q *query) walk(ctx context.Context, choose func(walk.Entry) choice, visit func(walk.Entry)) (met survey) {
 	var mu sync.Mutex
-	var aside, generated []walk.Entry
-	walk.Walker{Rules: lookup.Rules(q.call), Visit: func(e walk.Entry) bool {
-		chosen := choose(e)
-		switch {
-		case chosen == pass || !q.reaches(e):
-			return false
-		case chosen == take:
-			visit(e)
-			return true
-		}
-		list := &aside
-		if e.Generated(q.call.Dir) {
-			list = &generated
-		}
+	add := func(list *[]walk.Entry, e walk.Entry) {
 		mu.Lock()
 		defer mu.Unlock()
 		*list = append(*list, e)
-		return false
+	}
+	var last []walk.Entry
+	walk.Walker{Rules: lookup.Rules(q.call), Visit: func(e walk.Entry) bool {
+		if e.Type() == fs.ModeSymlink && e.Verdict != walk.Ignored {
+			add(&met.links, e)
+		}
+		chosen := choose(e)
+		if chosen == pass || !q.reaches(e) {
+			return false
+		}
+		switch generated := e.Generated(q.call.Dir); {
+		case chosen == setAside && generated:
+			add(&last, e)
+		case chosen == setAside:
+			add(&met.aside, e)
+		case generated:
+			add(&met.generated, e)
+		case !e.IsDir():
+			visit(e)
+		}
+		return chosen == take
 	}}.Walk(ctx, q.root)
 
 	byPath := func(a, b walk.Entry) int { return strings.Compare(a.Relative, b.Relative) }
-	slices.SortFunc(aside, byPath)
-	slices.SortFunc(generated, byPath)
-	return append(aside, generated...)
+	for _, list := range [][]walk.Entry{met.aside, last, met.generated, met.links} {
+		slices.SortFunc(list, byPath)
+	}
+	met.aside = append(met.aside, last...)
+	return met
 }
 
 // walkAside visits all that is readable in a directory that was set aside, and
