@@ -111,7 +111,8 @@ func (s store) authors(spans []span, from, present record) (authors map[string]s
 func (s span) idleAt(e entry) bool {
 	changed, known := e.stamp.changed()
 	busy := slices.ContainsFunc(s.end.Busy, func(i interval) bool { return i.holds(changed) })
-	return known && s.end.Busy != nil && !busy
+	inTurn := known && changed.After(s.start.Time) // A file keeps its times when its directory is renamed.
+	return inTurn && s.end.Busy != nil && !busy
 }
 
 // changedBetween returns the entries of b that are known to differ in a, those

@@ -69,6 +69,7 @@ func TestInertSettings(t *testing.T) {
 func TestChangesBetweenCallsAreNotTheTurns(t *testing.T) {
 	b := newBench(t)
 	start := b.snap("start").record
+	start.Time = start.Time.Add(-time.Second) // The clock that stamps files lags.
 	b.create("a", "")
 	end := b.snap("end").record
 	now := time.Now()

@@ -131,6 +131,7 @@ func reconcile(moves []move, originals map[string]state) []move {
 
 // planMoves is [planRestore] with each move of which both halves can be taken.
 func planMoves(present, target *snapshot, moves []move) plan {
+	blocked := map[string]string{} // where each would have gone, by where it is
 	for {
 		from, to := *present, *target
 		from.entries, to.entries = maps.Clone(present.entries), maps.Clone(target.entries)
@@ -145,10 +146,21 @@ func planMoves(present, target *snapshot, moves []move) plan {
 			halves[s.to]++
 		}
 		count := len(moves)
-		moves = slices.DeleteFunc(moves, func(m move) bool { return halves[state{kind: moving, content: m.from}] < 2 })
-		if len(moves) == count {
-			return p
+		moves = slices.DeleteFunc(moves, func(m move) bool {
+			if halves[state{kind: moving, content: m.from}] < 2 {
+				blocked[m.from] = m.to
+			}
+			return blocked[m.from] != ""
+		})
+		if len(moves) < count {
+			continue
 		}
+		for i, left := range p.left {
+			if was := blocked[left.Path]; was != "" {
+				p.left[i].Why = "it was " + filepath.Base(was) + ", whose place is taken"
+			}
+		}
+		return p
 	}
 }
 

@@ -120,7 +120,9 @@ func (r *restore) explain(authors map[string]string) {
 func (c *Checkpoints) branchWarnings(r *restore) (warnings []string) {
 	for _, top := range slices.Sorted(maps.Keys(r.present.Branches)) {
 		then, now := r.target.Branches[top], r.present.Branches[top]
-		goesBack := slices.Contains(r.recovery.present.Rewritten, rawPath(gitdir.Common(string(top))))
+		goesBack := slices.ContainsFunc(r.recovery.present.Rewritten, func(dir rawPath) bool {
+			return fspath.Within(gitdir.Private(string(top)), string(dir))
+		})
 		if then == "" || then == now || goesBack {
 			continue
 		}

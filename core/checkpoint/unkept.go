@@ -19,9 +19,10 @@ const movedIn = "moved in"
 func spareStrangers(present, target *snapshot) {
 	contents, numbers := map[string]bool{}, map[stamp]bool{}
 	for _, e := range target.entries {
-		if e.kind == regular {
-			contents[e.content] = true
-			numbers[e.stamp.number()] = e.stamp.number() != ""
+		if number := e.stamp.number(); e.kind == regular && number != "" {
+			numbers[number] = true
+		} else if e.kind == regular {
+			contents[e.content] = true // That is all that it can be known by.
 		}
 	}
 	for path, e := range present.entries {

@@ -19,7 +19,9 @@ func TestRewindMovesBackWhatItDidNotKeep(t *testing.T) {
 		read("service/local.cfg"), write("service/local.cfg", "edited\n"))
 	after := w.sh(contents)
 
-	w.has(w.rewind("1 files"), "move    data (back from dataset)", "move    app/state.db (back from service/state.db)")
+	said := w.rewind("1 files")
+	w.has(said, "move    data (back from dataset)", "move    app/state.db (back from service/state.db)")
+	w.lacks(said, "not by its calls")
 	w.equal(w.sh(contents), before)
 	w.equal(w.exists("service"), false)
 	w.rewind("undo")
@@ -30,18 +32,20 @@ func TestRewindListsAllThatItLeaves(t *testing.T) {
 	w := newWorld(t)
 	w.keepCheckpoints("")
 	w.sh(`printf 'data/\ndeep/\nstill/\n*.cfg\n' >.gitignore; mkdir -p data deep/er still
-		for f in data/a deep/er/b still/c changed.cfg gone.cfg kept; do echo $f >$f; done`)
+		for f in data/a deep/er/b still/c changed.cfg gone.cfg taken.cfg kept; do echo $f >$f; done; cp data/a twin`)
 	w.calls(bash(`mv data/a a; echo >>deep/er/b; echo >>changed.cfg; rm gone.cfg; touch new.cfg
-		mv kept renamed; echo >>renamed`))
+		mv kept renamed; echo >>renamed; mv taken.cfg was; touch taken.cfg`))
 	w.equal(w.rewind("1 files"), `Went back to before turn 1, changing 2 files.
   write   kept
   delete  renamed
   leave   a (moved here from a place that is not kept)
   leave   gone.cfg (gone, and it was not kept)
   leave   new.cfg (ignored or out of reach)
+  leave   was (it was taken.cfg, whose place is taken)
   leave   changed.cfg (ignored, so changes to it stay)
   leave   data (ignored, so changes to it stay)
   leave   deep (ignored, so changes to it stay)
+  leave   taken.cfg (ignored, so changes to it stay)
 /rewind undo takes this back.
 `)
 	w.equal(w.read("a"), "data/a\n")
