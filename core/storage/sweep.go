@@ -57,7 +57,7 @@ type sweep struct {
 	accounted time.Time
 
 	images map[string]string
-	spill  map[string]spill.Kept // files, by name
+	spill  map[string]spill.Kept             // files, by name
 	logs   func() ([]*session.Stored, error) // that remain, newest first
 	freed  map[string]int64                  // by store
 }
