@@ -54,6 +54,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		if got := brief(p.set.hide(made, false, "")); got != "<A_TOKEN>" {
 			t.Errorf("%q: got %q", content, got)
 		}
+		if printed := p.set.hide(content, false, ""); !strings.Contains(printed, "A_TOKEN=[A_TOKEN"+markEnd) {
+			t.Errorf("its bytes are shown as %q", printed)
+		}
 	}
 }
 

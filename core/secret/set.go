@@ -71,8 +71,18 @@ func (s *set) find(text string, excerpt bool) []match {
 	return index.find(text, excerpt)
 }
 
+// withoutNULs makes legible the UTF-16 that has been taken for bytes, as it is to a model.
+// PowerShell appends such text to files in UTF-8.
+func withoutNULs(text string) string { return strings.ReplaceAll(text, "\x00", "") }
+
 // hide puts a placeholder in place of each secret in a text, but for those that are in shared.
 func (s *set) hide(text string, excerpt bool, shared string) string {
+	if narrow := withoutNULs(text); narrow != text {
+		if hidden := s.hide(narrow, excerpt, shared); hidden != narrow {
+			return hidden
+		}
+		return text
+	}
 	var out strings.Builder
 	done := 0
 	for _, m := range s.find(text, excerpt) {

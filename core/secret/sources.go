@@ -191,11 +191,9 @@ func (s *sources) read(c change) findings {
 	return withoutExamples(inFile(name, content), dir)
 }
 
-// readText returns as much of a file as a terminal would show. That leaves out the NULs of
-// UTF-16 with no mark, which PowerShell appends to files in UTF-8.
 func readText(path string) string {
 	content, _ := text.ReadRegular(path, maxFileBytes) // What we cannot read, a tool cannot.
-	return strings.ReplaceAll(content, "\x00", "")
+	return withoutNULs(content)
 }
 
 // withoutExamples drops what was copied from the example in a folder, unless it looks like a real key.
