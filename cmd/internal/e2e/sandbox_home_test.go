@@ -132,3 +132,16 @@ func TestWorkspaceMovedAndMadeAgain(t *testing.T) {
 		w.equal([]bool{w.exists("new"), w.exists("../old/new")}, []bool{true, false})
 	})
 }
+
+func TestForkReadsTheSpillThatItInherited(t *testing.T) {
+	w := confinedWorld(t)
+	w.calls(bash("seq 99999"))
+	chat := w.chat("--continue")
+	chat.shows("Done.")
+	chat.press("/fork" + enter)
+	chat.reopens(2)
+	chat.asks("Read the end", "Read.", use(bash("tail -n1 $DSH_HOME/spill/*/*.spill")))
+	chat.quit()
+	w.equal(w.api.Last().Texts("tool")[1], "99999\n")
+	w.equal(len(w.logs()), 2)
+}
