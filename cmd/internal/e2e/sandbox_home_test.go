@@ -107,7 +107,7 @@ func TestStartupFilesCannotBeCreated(t *testing.T) {
 			write(".zlogout", "x"), write(".vimrc", "x"), write(".npmrc", "x"),
 			bash("for i in $(seq 999); do echo x >.zshenv || exit; sleep 0.01; done; touch outlasted"),
 			bash("mkdir project"))
-		for _, path := range strings.Fields(".zshrc .ssh .config/git .cargo .zlogout .vimrc .npmrc .zshenv outlasted") {
+		for path := range strings.FieldsSeq(".zshrc .ssh .config/git .cargo .zlogout .vimrc .npmrc .zshenv outlasted") {
 			if w.exists(path) {
 				w.Errorf("%s was created", path)
 			}
