@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -49,7 +50,7 @@ func (d *draft) choose(room int) {
 	}
 	room = max(room, 0)
 	slices.SortStableFunc(d.candidates, byWorth)
-	warnings := 4 // They do not fill a digest.
+	places := [...]int{odd: 4, warning: 4, mention: math.MaxInt, failure: math.MaxInt} // Lesser ranks fill no digest.
 	for _, e := range d.candidates {
 		fresh := len(e.text)
 		for _, other := range d.shown {
@@ -59,16 +60,14 @@ func (d *draft) choose(room int) {
 		if fresh > 0 {
 			cost = fresh + gapBytes + numberBytes*strings.Count(e.text, "\n")
 		}
-		if cost > room || e.rank == warning && warnings == 0 {
+		if cost > room || places[e.rank] == 0 {
 			continue
 		}
 		room -= cost
 		if e.rank == failure {
 			d.failures--
 		}
-		if e.rank == warning {
-			warnings--
-		}
+		places[e.rank]--
 		if fresh > 0 {
 			d.shown = append(d.shown, e)
 		}

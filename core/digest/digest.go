@@ -9,6 +9,7 @@ package digest
 import (
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/deepseek/deepseek/core/spill"
 	"github.com/deepseek/deepseek/core/text"
@@ -90,12 +91,27 @@ func (t *Text) overflow() {
 	}
 }
 
-// Peek returns the text so far, unless it is longer than n bytes.
+// Peek returns the text so far, unless it is longer than n bytes or is noise.
 func (t *Text) Peek(n int) (whole string, ok bool) {
-	if t.scanner != nil || len(t.whole) > n {
+	if t.scanner != nil || len(t.whole) > n || isNoise(t.whole) {
 		return "", false
 	}
 	return text.Valid(string(t.whole)), true
+}
+
+// isNoise reports whether p is binary data that would cost more than its digest.
+// Text with NULs between its names, or in another encoding, has few of these control characters.
+func isNoise(p []byte) bool {
+	if len(p) <= digestBytes || utf8.Valid(p) {
+		return false
+	}
+	controls := 0
+	for _, c := range p {
+		if 0 < c && c < '\a' {
+			controls++
+		}
+	}
+	return controls > len(p)/100
 }
 
 // Close returns the text as valid UTF-8, or its digest, whose last line names the file.

@@ -40,6 +40,11 @@ func TestFailuresSurvive(t *testing.T) {
 		{"like failures", "error: module %s is not on the list\n", "error: the disk has no space left\n"},
 		{"a lesser one among them", "FAILED test_%s - timeout\n", "the database cannot be opened, as its lock is held\n"},
 		{"like warnings", "warning: %s is unused\n", "warning: this build will expire tomorrow\n"},
+		{"the system's words", "copied %[1]s to old%[1]s\n", "./run.sh: line 3: jq: command not found\n"},
+		{"git", "Auto-merging %[1]s/old%[1]s\n", "CONFLICT (content): Merge conflict in a.go\n"},
+		{"Chinese", "编译 %[1]s 为 old%[1]s\n", "错误：无法连接数据库\n"},
+		{"Russian", "сборка %[1]s в old%[1]s\n", "ОШИБКА: нет места\n"},
+		{"no known word", "paso %s terminado\n", "el disco está lleno\n"},
 		{"one line", `{"id":"%s","error":null},`, `{"error":"quota exceeded"},`},
 	}
 	for _, c := range cases {
@@ -58,6 +63,18 @@ func TestALongPassingLineIsNoFailure(t *testing.T) {
 	long := "    ok 2 - " + strings.Repeat("1.", 400) + " gives error: invalid\n"
 	if got := limits(t).Shorten(noise + long + noise); strings.Contains(got, "invalid") {
 		t.Errorf("it was shown:\n%s", got)
+	}
+}
+
+func TestBinaryOutputIsShortened(t *testing.T) {
+	noise := make([]byte, 30_000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	for whole, want := range map[string]bool{
+		string(noise): true, named("\xd7\xdc/%s\x00", 0, 3000): false, named("a\x01%s\n", 0, 3000): false,
+	} {
+		if got := limits(t).Shorten(whole); Shortened(got) != want {
+			t.Errorf("%.20q became %d bytes", whole, len(got))
+		}
 	}
 }
 

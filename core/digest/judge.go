@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -14,6 +15,7 @@ type rank int
 const (
 	passing rank = iota - 1 // a test that starts or passes, whatever its name says
 	ordinary
+	odd // unlike the many lines before it
 	warning
 	mention // of a failure, in passing
 	failure
@@ -31,11 +33,18 @@ var (
 	failMarks = []string{pytestMark, "not ok ", "✕ ", "✖ ", "✗ ", "✘ ", "× ", "● ", "❌ "}
 )
 
-// Every line above [ordinary] holds the first four bytes of one of the clues, in either case.
-var clues = slices.Concat(failMarks, []string{
+// phrases mention a failure wherever they stand, in any case. They are the
+// system's, and the words of other languages, which may have no spaces.
+var phrases = []string{
+	"not found", "no such file", "timed out", "out of memory", "connection refused", "no rule to make",
+	"错误", "錯誤", "失败", "失敗", "异常", "異常", "エラー", "오류", "실패", "шибк", "fehler", "erreur", "échec", "errore", "erro:",
+}
+
+// stems are four bytes of each word that [judge] knows.
+var stems = []string{
 	"erro", "err!", "fail", "fata", "pani", "exce", "aceb", "asse", "segm", "abor", "deni", "cann", "unde",
-	"warn", "depr", ".go:",
-})
+	"crit", "flic", "kill", "warn", "depr", ".go:",
+}
 
 func rankOfWord(word []byte) rank {
 	var lower [len("segmentation")]byte
@@ -49,7 +58,7 @@ func rankOfWord(word []byte) rank {
 	case "panicked", "traceback", "segmentation":
 		return failure
 	case "error", "errors", "fail", "failed", "failure", "failures", "failing", "fatal", "panic", "exception",
-		"assertion", "aborted", "denied", "cannot", "undefined":
+		"assertion", "aborted", "denied", "cannot", "undefined", "critical", "conflict", "killed":
 		return mention
 	case "warn", "warning", "deprecated":
 		return warning
@@ -74,7 +83,15 @@ func judge(line []byte) rank {
 		}
 		highest = max(highest, r)
 	}
+	if highest == ordinary && hasPhrase(line) {
+		return mention
+	}
 	return highest
+}
+
+func hasPhrase(line []byte) bool {
+	lower := strings.ToLower(string(line))
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(lower, phrase) })
 }
 
 func passes(line []byte) bool {
@@ -168,10 +185,12 @@ func clueIndex(p []byte) uint16 {
 	return uint16((binary.LittleEndian.Uint32(p) | caseBits) * scatter >> 16)
 }
 
+// Every line that [judge] puts above [ordinary] holds a clue: the first four bytes of a mark, stem or phrase.
 var clueIndexes = sync.OnceValue(func() *clueTable {
 	var table clueTable
-	for _, clue := range clues {
+	for _, clue := range slices.Concat(failMarks, stems, phrases) {
 		table[clueIndex([]byte(clue+" "))] = true
+		table[clueIndex([]byte(strings.ToUpper(clue)+" "))] = true
 	}
 	return &table
 })

@@ -18,6 +18,7 @@ const (
 
 	mostExcerpts = 64
 	// Past this many bytes of lines with clues, one is judged only if none before it had the same words.
+	// Odd lines are looked for in so many bytes of the text.
 	mostJudged = 4 << 20
 )
 
@@ -58,6 +59,10 @@ type scanner struct {
 	judged   int       // bytes of lines with clues
 	alike    [len(lookAlikes)]int
 	seen     vocabulary
+
+	read  int        // where in the text the search for odd lines goes on
+	words vocabulary // of all the lines before that
+	dull  int        // how many of the last of them had hardly a new word
 }
 
 func (s *scanner) Write(p []byte) (int, error) {
@@ -78,6 +83,7 @@ func (s *scanner) size() int { return s.offset + len(s.window) }
 
 // search examines the clues that start before limit.
 func (s *scanner) search(limit int) {
+	s.searchOdd(limit)
 	for s.next < limit {
 		found := findClue(s.window[s.next:min(limit+clueBytes-1, len(s.window))])
 		if found < 0 {
@@ -85,6 +91,25 @@ func (s *scanner) search(limit int) {
 			return
 		}
 		s.next = s.examine(s.next + found)
+	}
+}
+
+// searchOdd keeps the lines before limit that break a monotony. In any language, those tell that something happened.
+func (s *scanner) searchOdd(limit int) {
+	const fewestNew, fewestDull = 2, 20
+	for s.read < min(s.offset+limit, mostJudged) {
+		start := s.read - s.offset
+		_, end := s.lineAround(start)
+		s.read += end - start
+		novelty := s.words.learn(s.window[start:end], odd)
+		if novelty < fewestNew {
+			s.dull++
+			continue
+		}
+		if s.dull >= fewestDull && isContext(s.window[start:end], warning) {
+			s.keep(excerpt{rank: odd, novelty: novelty}, start, s.contextAfter(end, odd))
+		}
+		s.dull = 0
 	}
 }
 
@@ -111,13 +136,20 @@ func (s *scanner) examine(clue int) (next int) {
 	if e.novelty == 0 {
 		s.alike[r]++
 	}
+	if e.novelty > 0 || s.alike[r] <= lookAlikes[r] {
+		s.keep(e, from, to)
+	}
+	return end
+}
+
+// keep gives an excerpt its stretch of the window, and its place if it is among the worthiest.
+func (s *scanner) keep(e excerpt, from, to int) {
 	place, _ := slices.BinarySearchFunc(s.excerpts, e, func(kept, e excerpt) int { return cmp.Or(byWorth(kept, e), -1) })
-	if place < mostExcerpts && (e.novelty > 0 || s.alike[r] <= lookAlikes[r]) {
+	if place < mostExcerpts {
 		kept := s.cut(from, to)
 		kept.rank, kept.novelty = e.rank, e.novelty
 		s.excerpts = slices.Insert(s.excerpts[:min(len(s.excerpts), mostExcerpts-1)], place, kept)
 	}
-	return end
 }
 
 // lineAround returns the bounds of a clue's line with its LF, or of the part of it that is near.

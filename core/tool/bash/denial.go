@@ -31,6 +31,10 @@ const fullAccess = tool.Grant(sandbox.FullAccess)
 // would allow it, if the command's complaints are evidence of that. Output may
 // include stderr. Until the command ends, exit is zero.
 func (a Attempt) Denial(output, stderr string, exit shell.Exit) (denial string, grant tool.Grant) {
+	const unresolved = 6 // curl's status, which with -s is all that it says
+	if exit.Code == unresolved && hasCode(a.Script, "curl") {
+		stderr += "\ncurl: (6) Could not resolve host"
+	}
 	if !a.Scope.Confined() || output == "" && stderr == "" {
 		return "", ""
 	}
