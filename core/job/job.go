@@ -73,6 +73,7 @@ type job struct {
 	exitCode *int
 	waiters  int
 	foreseen bool // the model asked for its end
+	cutOff   bool // it ended because its agent did
 }
 
 func (j *job) state() (status, marker string) {
@@ -84,9 +85,11 @@ func (j *job) state() (status, marker string) {
 // marker needs j.mu.
 func (j *job) marker() string { return "[status: " + j.status + j.ending + "]" }
 
+// live reports whether the job is running, or was until its agent ended: whoever closes that may name it.
 func (j *job) live() bool {
-	status, _ := j.state()
-	return status == "running" || status == "stopping"
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.status == "running" || j.status == "stopping" || j.cutOff
 }
 
 // Start launches a command as a job. If it ends at once, the result says how.
@@ -152,6 +155,7 @@ func (j *job) finish(exit shell.Exit, err error) (expected bool) {
 	defer close(j.done)
 	switch {
 	case exit.Stopped || errors.Is(err, context.Canceled):
+		j.cutOff = j.status == "running"
 		j.status = "killed"
 	case err != nil:
 		j.status, j.ending = "failed", ", "+err.Error()

@@ -81,10 +81,14 @@ func (t *Table) background() (tasks core.Tasks) {
 }
 
 func (t *Table) find(id string) (*job, error) {
-	for _, j := range t.all() {
+	jobs := t.all()
+	for _, j := range jobs {
 		if j.id == id {
 			return j, nil
 		}
+	}
+	if len(jobs) > 0 {
+		return nil, fmt.Errorf("unknown job %s; there are these:\n%s", id, t.list(0))
 	}
 	return nil, fmt.Errorf("unknown job %s; jobs end with the run that started them", id)
 }

@@ -24,7 +24,7 @@ const (
 func Feature(last func(*core.Agent) bool) core.Feature {
 	return func(a *core.Agent) core.Parts {
 		w := &watch{agent: a, last: last, warned: map[string]bool{}, killed: map[string]bool{}}
-		return core.Parts{Call: w.noteKills, Completing: w.warn, AfterTurn: w.afterTurn, Close: w.report}
+		return core.Parts{Call: w.noteKills, Completing: w.warn, Close: w.report}
 	}
 }
 
@@ -34,7 +34,6 @@ type watch struct {
 	last   func(*core.Agent) bool
 	warned map[string]bool // by the job's detail
 	killed map[string]bool // by its name
-	left   core.Tasks      // running when the latest turn ended
 }
 
 // noteKills remembers the jobs that the model has stopped, as they take a moment to end.
@@ -56,29 +55,20 @@ func (w *watch) jobs() core.Tasks {
 
 // warn keeps the turn going, at most once for each job.
 func (w *watch) warn(context.Context) {
-	w.left = w.jobs()
+	left := w.jobs()
 	unwarned := func(job core.Task) bool { return !w.warned[job.Detail()] }
-	if !slices.ContainsFunc(w.left, unwarned) || !w.last(w.agent) {
+	if !slices.ContainsFunc(left, unwarned) || !w.last(w.agent) {
 		return
 	}
-	for _, job := range w.left {
+	for _, job := range left {
 		w.warned[job.Detail()] = true
 	}
-	warning := core.Reminder(assets.Prompt("undone") + "\n" + w.left.List())
+	warning := core.Reminder(assets.Prompt("undone") + "\n" + left.List())
 	_ = w.agent.Deliver(event.NextStep, event.NewContext(plugin, warning), false) // A closed agent needs no warning.
 }
 
-func (w *watch) afterTurn(reason event.Reason) {
-	switch {
-	case w.agent.Context().Err() == nil:
-		w.left = w.jobs()
-	case reason.Kind != event.Completed:
-		w.left = nil // The whole run was stopped, and its failure says so.
-	}
-}
-
 func (w *watch) report() {
-	for _, job := range w.left {
+	for _, job := range w.jobs() {
 		w.agent.Notify(fmt.Sprintf("stopped %s, which was still running: %s", job.Name, job.Command))
 	}
 }

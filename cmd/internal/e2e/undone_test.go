@@ -45,6 +45,9 @@ func TestAModelThatLeavesAJobIsWarnedOnce(t *testing.T) {
 
 	w.api.Script(leave[0], leave[1], say("Unchecked."))
 	w.equal(w.ok("exec", "serve it").stdout, "Unchecked.\n")
+
+	w.api.Script(leave[0], use(bash("true")))
+	w.has(w.fails("exec", "--max-steps", "2", "serve it").stderr, stopped)
 }
 
 func TestAJobThatEndsDuringTheLastReplyIsRead(t *testing.T) {
