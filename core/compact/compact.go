@@ -1,6 +1,6 @@
 // Package compact keeps a history within the model's window: first by
 // shortening long tool results, and then by summarising all but its end. The
-// log keeps everything, and a failure changes nothing.
+// log keeps everything, and a summary that fails changes nothing.
 package compact
 
 import (
@@ -102,33 +102,52 @@ func (c *compactor) relieve(ctx context.Context, overflowed bool) bool {
 	if overflowed {
 		h.window = min(h.window, h.used)
 	}
-	// Pruning costs the cache too, so it must free enough to last a while.
-	const margin = 0.75
-	full, before, lastSeq := int(c.Threshold*float64(h.window)), h.used, c.agent.State().NextSeq
-	cut := h.cut(min(cmp.Or(c.RetainTokens, int(c.Retain*float64(h.window))), full/2))
-	if pruned, saved := h.pruning(c.Prune, cut); len(pruned) > 0 && h.used-saved <= int(margin*float64(full)) {
-		c.agent.RecordEvents(pruned...)
-	} else if cut > 0 && h.fixed+h.tokens(h.draft.History[cut:]...) < h.window { // Otherwise no summary could help.
-		err = c.summarise(ctx, h, cut, "")
-	}
-	if err == nil {
-		h, err = c.survey(ctx)
-	}
-	if err != nil {
-		if ctx.Err() == nil {
-			c.agent.Notify("the conversation could not be compacted, and is unchanged: " + err.Error())
-		}
-		return false
-	}
-	if pruned, saved := h.pruning(c.Prune, len(h.events)); h.used > full {
-		c.agent.RecordEvents(pruned...)
-		h.used -= saved
-	}
-	if slices.ContainsFunc(c.agent.State().Surface, func(ev event.Event) bool { return ev.Seq >= lastSeq }) {
-		c.agent.Notify(report(before, h.used))
+	before, lastSeq := h.used, c.agent.State().NextSeq
+	after, err := c.shrink(ctx, h)
+	switch {
+	case slices.ContainsFunc(c.agent.State().Surface, func(ev event.Event) bool { return ev.Seq >= lastSeq }):
+		c.agent.Notify(report(before, after))
 		return true
+	case err != nil && ctx.Err() == nil:
+		c.agent.Notify("the conversation could not be compacted, and is unchanged: " + err.Error())
 	}
 	return false
+}
+
+// shrink prunes or summarises a history, and returns the tokens that it then takes.
+func (c *compactor) shrink(ctx context.Context, h *history) (used int, err error) {
+	window, full := h.window, int(c.Threshold*float64(h.window))
+	cut := h.cut(min(cmp.Or(c.RetainTokens, int(c.Retain*float64(window))), full/2))
+	used = h.used
+	prune := func(pruned []event.Event, saved int) {
+		c.agent.RecordEvents(pruned...)
+		used -= saved
+	}
+
+	kept := h.fixed + h.tokens(h.draft.History[cut:]...)
+	if kept >= window { // No summary helps until the newest results are shorter.
+		pruned, saved := h.pruningBy(kept-full, c.Prune, h.events[cut:])
+		prune(pruned, saved)
+		kept -= saved
+	}
+	// Pruning costs the cache too, so it must free enough to last a while.
+	const margin = 0.75
+	if pruned, saved := h.pruning(c.Prune, h.events[:cut]); used-saved <= int(margin*float64(full)) {
+		prune(pruned, saved)
+		return used, nil
+	}
+	if cut > 0 && kept < window {
+		if err := c.summarise(ctx, h, cut, ""); err != nil {
+			return used, err
+		}
+	}
+	if h, err = c.survey(ctx); err != nil {
+		return used, err
+	}
+	if used = h.used; used > full {
+		prune(h.pruning(c.Prune, h.events))
+	}
+	return used, nil
 }
 
 func (c *compactor) command(ctx context.Context, in core.Input) (outcome core.Outcome, err error) {

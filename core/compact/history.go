@@ -62,9 +62,9 @@ func (h *history) cut(retain int) int {
 	return cut
 }
 
-// pruning returns the events that shorten the long results before end, and the tokens that they save.
-func (h *history) pruning(clip Clip, end int) (events []event.Event, saved int) {
-	for _, ev := range h.events[:end] {
+// pruning returns the events that shorten the long results among some, and the tokens that they save.
+func (h *history) pruning(clip Clip, among []event.Event) (events []event.Event, saved int) {
+	for _, ev := range among {
 		if _, isResult := ev.Data.(event.ToolFinished); !isResult {
 			continue
 		}
@@ -75,6 +75,17 @@ func (h *history) pruning(clip Clip, end int) (events []event.Event, saved int) 
 		}
 	}
 	return events, saved
+}
+
+// pruningBy is pruning with the mildest part of a clip that saves enough tokens or, if none does, with all of it.
+func (h *history) pruningBy(enough int, clip Clip, among []event.Event) (events []event.Event, saved int) {
+	const smallestPart = 16
+	for n := 1; n <= smallestPart; n *= 2 {
+		if events, saved = h.pruning(Clip{clip.Over / n, clip.Head / n, clip.Tail / n}, among); saved >= enough {
+			return events, saved
+		}
+	}
+	return h.pruning(clip, among)
 }
 
 // fitting returns the messages before cut within a budget: unchanged if

@@ -185,6 +185,19 @@ func TestPruningComesFirst(t *testing.T) {
 	w.lacks(sent[3], "pruned")
 }
 
+func TestResultsThatAloneOverfillTheWindow(t *testing.T) {
+	w := newWorld(t)
+	w.patch(smallWindow)
+	w.sh("seq -f 'a much longer line, number %g' 400 >large")
+	w.api.Script(use(slices.Repeat([]llmtest.Call{read("large")}, 40)...), say("Summary."), say("Done."))
+	w.ok("exec", "go")
+	sent := w.api.Last().Texts("tool")
+	w.equal(len(sent), 40)
+	if size := len(strings.Join(sent, "")); size > 150_000 {
+		t.Errorf("the results still have %d bytes", size)
+	}
+}
+
 func TestCompactCommandAndItsFailure(t *testing.T) {
 	w := newWorld(t)
 	w.equal(w.ok("exec", "/compact").stdout, "There is nothing to compact yet.\n")
