@@ -84,7 +84,7 @@ func (c *client) call(ctx context.Context, conn *connection, params *sdk.CallToo
 	bounded, cancel := context.WithTimeout(ctx, c.CallTimeout)
 	defer cancel()
 	result, err := conn.call(bounded, params)
-	switch _, refused := errors.AsType[*jsonrpc.Error](err); {
+	switch refusal, refused := errors.AsType[*jsonrpc.Error](err); {
 	case err == nil:
 		return result, nil
 	case ctx.Err() != nil:
@@ -95,6 +95,8 @@ func (c *client) call(ctx context.Context, conn *connection, params *sdk.CallToo
 		conn.hangUp()
 		<-conn.ended
 		return nil, errUnsent
+	case refused && len(refusal.Data) > 0:
+		err = fmt.Errorf("%w\n%s", err, refusal.Data) // The details are often there alone.
 	case !refused:
 		select {
 		case <-conn.ended: // Its end has the better story.

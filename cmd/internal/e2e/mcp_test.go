@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/deepseek/deepseek/core/llm/llmtest"
@@ -190,6 +191,10 @@ func TestMCPOverHTTP(t *testing.T) {
 		restart()
 		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: "restarted"}}}, nil, nil
 	})
+	server.AddTool(&sdk.Tool{Name: "refuse", InputSchema: args{"type": "object"}},
+		func(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "failed", Data: []byte(`"the disk is full"`)}
+		})
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect to another origin was followed") }))
 	defer elsewhere.Close()
 	web := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
@@ -211,10 +216,11 @@ func TestMCPOverHTTP(t *testing.T) {
 		w.ok("mcp", "add", name, "--url", web.URL+path, "--header", "X-Auth=DOCS_AUTH", "--startup-timeout-ms", "60000")
 	}
 	w.ok("mcp", "add", "bare", "--url", web.URL+"/mcp?key=s3cret", "--startup-timeout-ms", "60000")
-	w.api.Script(use(mcpCall("restart"), mcpCall("restart"), bash(`echo "[$DOCS_AUTH]"`)), say("Done."))
+	w.api.Script(use(mcpCall("restart"), mcpCall("restart"), bash(`echo "[$DOCS_AUTH]"`), mcpCall("refuse")), say("Done."))
 	r := w.ok("exec", "--json", "Do it")
 	w.equal(r.results()[:2], []string{"restarted", "restarted"})
 	w.has(r.results()[2], "[]")
+	w.has(r.results()[3], "the disk is full")
 	w.has(r.stderr, "another origin", "401 Unauthorized")
 	w.lacks(r.stderr, "s3cret")
 }
