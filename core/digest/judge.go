@@ -37,7 +37,8 @@ var (
 // system's, and the words of other languages, which may have no spaces.
 var phrases = []string{
 	"not found", "no such file", "timed out", "out of memory", "connection refused", "no rule to make",
-	"错误", "錯誤", "失败", "失敗", "异常", "異常", "エラー", "오류", "실패", "шибк", "fehler", "erreur", "échec", "errore", "erro:",
+	"错误", "錯誤", "失败", "失敗", "异常", "異常", "エラー", "오류", "실패",
+	"шибк", "fehler", "erreur", "échec", "errore", "erro:",
 }
 
 // stems are four bytes of each word that [judge] knows.

@@ -106,7 +106,7 @@ func (s *scanner) searchOdd(limit int) {
 			s.dull++
 			continue
 		}
-		if s.dull >= fewestDull && isContext(s.window[start:end], warning) {
+		if s.dull >= fewestDull && isContext(s.window[start:end], warning) && !s.lineIsPassing(start) {
 			s.keep(excerpt{rank: odd, novelty: novelty}, start, s.contextAfter(end, odd))
 		}
 		s.dull = 0

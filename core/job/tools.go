@@ -81,16 +81,15 @@ func (t *Table) background() (tasks core.Tasks) {
 }
 
 func (t *Table) find(id string) (*job, error) {
-	jobs := t.all()
-	for _, j := range jobs {
+	var ids []string
+	for _, j := range t.all() {
 		if j.id == id {
 			return j, nil
 		}
+		ids = append(ids, j.id)
 	}
-	if len(jobs) > 0 {
-		return nil, fmt.Errorf("unknown job %s; there are these:\n%s", id, t.list(0))
-	}
-	return nil, fmt.Errorf("unknown job %s; jobs end with the run that started them", id)
+	known := cmp.Or(strings.Join(ids, ", "), "none")
+	return nil, fmt.Errorf("unknown job %s; jobs end with the run that started them, and this one has %s", id, known)
 }
 
 func (t *Table) output(ctx context.Context, _ *tool.Call, p outputParams) (tool.Result, error) {

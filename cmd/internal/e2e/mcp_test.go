@@ -193,7 +193,7 @@ func TestMCPOverHTTP(t *testing.T) {
 	})
 	server.AddTool(&sdk.Tool{Name: "refuse", InputSchema: args{"type": "object"}},
 		func(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-			return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "failed", Data: []byte(`"the disk is full"`)}
+			return nil, &jsonrpc.Error{Code: 1, Message: "failed", Data: []byte(`"the disk is full"`)}
 		})
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect to another origin was followed") }))
 	defer elsewhere.Close()
@@ -216,7 +216,8 @@ func TestMCPOverHTTP(t *testing.T) {
 		w.ok("mcp", "add", name, "--url", web.URL+path, "--header", "X-Auth=DOCS_AUTH", "--startup-timeout-ms", "60000")
 	}
 	w.ok("mcp", "add", "bare", "--url", web.URL+"/mcp?key=s3cret", "--startup-timeout-ms", "60000")
-	w.api.Script(use(mcpCall("restart"), mcpCall("restart"), bash(`echo "[$DOCS_AUTH]"`), mcpCall("refuse")), say("Done."))
+	w.api.Script(use(mcpCall("restart"), mcpCall("restart"), bash(`echo "[$DOCS_AUTH]"`), mcpCall("refuse")),
+		say("Done."))
 	r := w.ok("exec", "--json", "Do it")
 	w.equal(r.results()[:2], []string{"restarted", "restarted"})
 	w.has(r.results()[2], "[]")

@@ -34,7 +34,7 @@ func TestJobs(t *testing.T) {
 		"Error: 2 jobs are running, which is the limit; wait for one, or stop one with job_kill",
 		"(no new output)\n[status: running]", "(no output)", "early\nlate\n[status: completed, exit code: 3]", "(no new output)\n[status: completed, exit code: 3]",
 		"job bash-1 had already finished [status: completed, exit code: 3]", "requested cancellation of job bash-2", "(no new output)\n[status: killed]",
-		"Error: unknown job bash-9; jobs end with the run that started them", "started background job bash-3",
+		"Error: unknown job bash-9; jobs end with the run that started them, and this one has bash-1, bash-2", "started background job bash-3",
 		"bash-1 [bash] completed — echo early; until test -e go; do sleep 0.01; done; echo late >&2; exit 3\nbash-2 [bash] killed — " + sleep + "\nbash-3 [bash] running — " + sleep,
 	})
 	w.equal(alive(), false)

@@ -156,7 +156,8 @@ func (q *query) compileFilter(parameter, list string) (f filter, err error) {
 
 // withPlainBraces turns the other ways to write alternatives, such as @(a|b), (a|b) and {a, b}, into {a,b}.
 func withPlainBraces(glob string) string {
-	glob = regexp.MustCompile(`[@+?]\([^()]*\)|\([^()]*\|[^()]*\)`).ReplaceAllStringFunc(glob, func(group string) string {
+	groups := regexp.MustCompile(`[@+?]\([^()]*\)|\([^()]*\|[^()]*\)`)
+	glob = groups.ReplaceAllStringFunc(glob, func(group string) string {
 		return strings.NewReplacer("?(", "{,", "@(", "{", "+(", "{", "(", "{", ")", "}").Replace(group)
 	})
 	return regexp.MustCompile(`(\{) +| *(,) *| +(\})`).ReplaceAllString(strings.ReplaceAll(glob, "|", ","), "$1$2$3")
