@@ -19,8 +19,9 @@ type calls struct {
 }
 
 type call struct {
-	id   protocol.ToolCallId
-	edit bool // its diff says more than its result
+	id    protocol.ToolCallId
+	edit  bool // its diff says more than its result
+	asRun bool // its start showed what was changed of it
 }
 
 func (c *calls) count(owner string, ev event.Event) {
@@ -46,10 +47,9 @@ func (c *calls) id(key string) protocol.ToolCallId {
 func (f *feed) showCall(owner, label string, data event.Data) {
 	switch d := data.(type) {
 	case event.ToolStarted:
-		meant := f.agent.Repair(d.Name, d.Arguments)
-		d.Name, d.Arguments = meant.Name, meant.Arguments
+		d = d.AsRun()
 		view, id := f.agent.Describe(d.Name, d.Arguments), f.calls.id(owner+d.CallID)
-		f.calls.running[owner+d.CallID] = call{id, len(view.Diffs) > 0}
+		f.calls.running[owner+d.CallID] = call{id, len(view.Diffs) > 0, d.Ran.Name != ""}
 		start := &protocol.SessionUpdateToolCall{
 			ToolCallId: id, Title: label + view.Title(), Name: &d.Name, Kind: kindOf(view), Status: protocol.ToolCallStatusInProgress,
 			Content: f.diffs(view.Diffs),
@@ -76,6 +76,10 @@ func (f *feed) showCall(owner, label string, data event.Data) {
 
 func (f *feed) finish(c call, d event.ToolFinished) {
 	end := &protocol.SessionToolCallUpdate{ToolCallId: c.id, Status: protocol.PatchSet(protocol.ToolCallStatusCompleted)}
+	if ran := d.Meta.Ran; ran.Name != "" && !c.asRun { // A stored start has only what the model wrote.
+		view := f.agent.Describe(ran.Name, ran.Arguments)
+		end.Title, end.Kind = protocol.PatchSet(view.Title()), protocol.PatchSet(kindOf(view))
+	}
 	if d.Trouble() != "" {
 		end.Status = protocol.PatchSet(protocol.ToolCallStatusFailed)
 	}

@@ -9,6 +9,7 @@ import (
 
 	protocol "github.com/coder/acp-go-sdk"
 
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/plan"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
@@ -26,10 +27,12 @@ const (
 
 func (h human) Approve(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
 	always := "Allow this exact call until the session closes"
-	if approval.View.Kind == tool.KindEdit {
+	switch {
+	case approval.Always == permit.TheseFiles && len(approval.View.Paths) > 1:
+		always = "Allow changes to these files until the session closes"
+	case approval.Always == permit.TheseFiles:
 		always = "Allow changes to this file until the session closes"
-	}
-	if approval.Grant == tool.Network {
+	case approval.Always == permit.EveryCall:
 		always = "Allow the network until the session closes"
 	}
 	about := "Needs " + approval.Why()
@@ -37,7 +40,7 @@ func (h human) Approve(ctx context.Context, approval tool.Approval) (tool.Decisi
 		about += "\nIn " + approval.Dir
 	}
 	view, title := approval.View, approval.View.Title()
-	if approval.Grant != tool.Consent { // Some editors show nothing but the title.
+	if approval.Grant != permit.Consent { // Some editors show nothing but the title.
 		title = fmt.Sprintf("[%s] %s", approval.Grant, title)
 	}
 	chosen, err := h.permission(ctx, approval.CallID, protocol.ToolCallUpdate{

@@ -13,6 +13,7 @@ import (
 	"github.com/deepseek/deepseek/core/attachment"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/session"
 	"github.com/deepseek/deepseek/core/spill"
@@ -45,10 +46,11 @@ type Agent struct {
 	ctx         context.Context //nolint:containedctx // The agent's lifetime, which outlasts any one call.
 	dispose     context.CancelCauseFunc
 
-	roster   atomic.Pointer[roster]
-	endpoint atomic.Pointer[llm.Endpoint] // the route's, for those who cannot wait for mu
-	warned   sync.Map
-	ahead    sync.WaitGroup // work that is begun before it is needed
+	roster     atomic.Pointer[roster]
+	endpoint   atomic.Pointer[llm.Endpoint] // the route's, for those who cannot wait for mu
+	warned     sync.Map
+	remembered permit.Memory  // what the user has allowed for the rest of the run
+	ahead      sync.WaitGroup // work that is begun before it is needed
 
 	// mu also puts events in order: it is held from numbering one until the
 	// observer has it. A subagent's is taken before its parent's, never after.
@@ -56,7 +58,6 @@ type Agent struct {
 	quiet        sync.Cond // signalled when busy or holds falls
 	state        session.State
 	permissions  Permissions
-	granted      map[string]bool // calls approved for the rest of the run
 	choice       Choice
 	route        *llm.Route
 	conversation *llm.Conversation

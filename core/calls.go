@@ -18,7 +18,8 @@ import (
 type running struct {
 	id       string
 	startSeq int
-	note     string // on how it was repaired
+	note     string           // on how it was repaired
+	ran      event.Invocation // if that is not what the model wrote
 	done     chan outcome
 }
 
@@ -30,32 +31,38 @@ type outcome struct {
 // runCalls gives every call of a reply a result, in order, and reports whether
 // one was final. Neighbouring calls of parallel tools overlap; any other call
 // runs alone.
+//
+// Each call is repaired, shown to the features that may rewrite or refuse it, logged,
+// authorised and run. So what is logged, judged and shown is what runs.
 func (a *Agent) runCalls(ctx context.Context, at event.At, calls []event.ToolCall, truncated bool) (final bool) {
 	var window []running
-	settle := func(keep int) {
+	finishAllBut := func(keep int) {
 		for ; len(window) > keep; window = window[1:] {
 			final = a.finishCall(at, window[0]) || final
 		}
 	}
 	afterParallel := false
-	for i, call := range calls {
-		meant := a.Repair(call.Name, call.Arguments)
+	for i, written := range calls {
+		meant := a.roster.Load().repairs.Repair(written.Name, written.Arguments)
 		parallel := a.Tool(meant.Name).Parallel
 		if parallel && afterParallel {
-			settle(max(a.engine.MaxParallel, 1) - 1)
+			finishAllBut(max(a.engine.MaxParallel, 1) - 1)
 		} else {
-			settle(0)
+			finishAllBut(0)
 		}
 		afterParallel = parallel
-		var refusal error
-		if final {
-			refusal = errors.New("the task's result is already recorded, so this call was not run")
-		} else if truncated && i == len(calls)-1 {
-			refusal = tool.Invalid("the reply reached its token limit during this call, so it was not run; do the work in smaller calls")
+
+		var skipped error
+		switch {
+		case final:
+			skipped = errors.New("the task's result is already recorded, so this call was not run")
+		case truncated && i == len(calls)-1:
+			skipped = tool.Invalid("the reply reached its token limit during this call, so it was not run; " +
+				"do the work in smaller calls")
 		}
-		window = append(window, a.startCall(ctx, at, call, meant, refusal))
+		window = append(window, a.startCall(ctx, at, written, meant, skipped))
 	}
-	settle(0)
+	finishAllBut(0)
 	return final
 }
 
@@ -70,40 +77,90 @@ func (a *Agent) expect(name string) {
 	}
 }
 
-// startCall logs a call as it was written, and runs it as it was meant. Hooks and policy see only the latter.
-func (a *Agent) startCall(ctx context.Context, at event.At, written event.ToolCall, meant repair.Call, refusal error) running {
-	a.mu.Lock()
-	r := running{written.ID, a.state.NextSeq, meant.Note(), make(chan outcome, 1)}
-	a.record(event.ToolStarted{At: at, CallID: written.ID, Name: written.Name, Arguments: written.Arguments})
+// startCall logs a call, and runs it on a goroutine of its own unless it is skipped.
+func (a *Agent) startCall(
+	ctx context.Context, at event.At, written event.ToolCall, meant repair.Call, skipped error,
+) running {
 	call := &tool.Call{
 		ToolCall: event.ToolCall{ID: written.ID, Name: meant.Name, Arguments: meant.Arguments},
-		Kind:     a.Describe(meant.Name, "").Kind, Refusal: meant.Refusal,
-		Dir: a.dir, Scope: a.sandbox.Scope(a.policy(a.effective())),
-		Sighted: a.model().Images, Buffers: a.buffers, Host: host{a},
+		Dir:      a.dir,
+		Buffers:  a.buffers,
+		Refusal:  meant.Refusal,
+		Host:     host{a},
 	}
+	if skipped == nil && ctx.Err() == nil {
+		skipped = guarded(ctx, func() error {
+			a.review(ctx, call)
+			return nil
+		})
+	}
+	r := running{id: written.ID, note: meant.Note(), done: make(chan outcome, 1)}
+	if call.ToolCall != written {
+		r.ran = event.Invocation{Name: call.Name, Arguments: call.Arguments}
+	}
+
+	a.mu.Lock()
+	r.startSeq = a.state.NextSeq
+	a.record(event.ToolStarted{At: at, CallID: written.ID, Name: written.Name, Arguments: written.Arguments, Ran: r.ran})
+	call.Scope, call.Sighted = a.sandbox.Scope(a.policy(a.effective())), a.model().Images
 	a.mu.Unlock()
 
-	if ctx.Err() != nil {
-		refusal = tool.Errorf("AbortError", "ABORTED_BEFORE_DISPATCH", "tool call aborted before dispatch")
+	if ctx.Err() != nil { // That includes a log that has just failed.
+		skipped = tool.Errorf("AbortError", "ABORTED_BEFORE_DISPATCH", "tool call aborted before dispatch")
 	}
-	if refusal != nil {
-		r.done <- outcome{err: refusal}
+	if skipped != nil {
+		r.done <- outcome{err: skipped}
 		return r
 	}
 	go func() {
 		var out outcome
-		defer func() {
-			if problem := recover(); problem != nil { // One tool's bug must not end every session in the process.
-				out.err = fmt.Errorf("the tool crashed: %v", problem)
-			}
-			r.done <- out
-		}()
-		out.Result, out.err = a.runCall(ctx, call)
-		if out.err != nil && ctx.Err() != nil && errors.Is(out.err, ctx.Err()) {
-			out.err = tool.Errorf("AbortError", "ABORTED", "tool call aborted")
+		if call.Refusal == nil {
+			call.Refusal = guarded(ctx, func() error { return a.authorise(ctx, call) })
 		}
+		out.err = guarded(ctx, func() (err error) {
+			out.Result, err = a.runCall(ctx, call)
+			return err
+		})
+		r.done <- out
 	}()
 	return r
+}
+
+// review lets each feature rewrite a call, object to it or refuse it.
+func (a *Agent) review(ctx context.Context, call *tool.Call) {
+	call.View = a.Describe(call.Name, call.Arguments)
+	for _, parts := range a.parts {
+		if parts.Review == nil {
+			continue
+		}
+		before := call.Arguments
+		refusal := parts.Review(ctx, call)
+		if call.Arguments != before {
+			call.View = a.Describe(call.Name, call.Arguments)
+		}
+		if refusal != nil {
+			call.Refusal = refusal
+			break
+		}
+	}
+}
+
+// guarded runs a part of a call. One tool's bug must not end every session in the process, so a panic is its error.
+func guarded(ctx context.Context, part func() error) (err error) {
+	defer func() {
+		if problem := recover(); problem != nil {
+			err = fmt.Errorf("the tool crashed: %v", problem)
+		}
+	}()
+	return aborted(ctx, part())
+}
+
+// aborted puts an error that only says that ctx has ended into the words that the model knows.
+func aborted(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		return tool.Errorf("AbortError", "ABORTED", "tool call aborted")
+	}
+	return err
 }
 
 // dispatch is the innermost [tool.Runner].
@@ -117,6 +174,7 @@ func (a *Agent) dispatch(ctx context.Context, call *tool.Call) (tool.Result, err
 func (a *Agent) finishCall(at event.At, r running) (final bool) {
 	out := <-r.done
 	finished := event.ToolFinished{At: at, Meta: out.Meta}
+	finished.Meta.Ran, finished.Meta.Final = r.ran, out.err == nil && out.Final
 	if out.err != nil {
 		finished.Error = &event.ToolError{Name: "Error", Code: "TOOL_FAILED"}
 		if known, ok := errors.AsType[*tool.Error](out.err); ok {
@@ -131,7 +189,7 @@ func (a *Agent) finishCall(at event.At, r running) (final bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.recordEvents(event.Event{Data: finished, Sources: []int{r.startSeq}})
-	return out.err == nil && out.Final
+	return finished.Meta.Final
 }
 
 // withNote adds a last line to a result's text.

@@ -39,7 +39,11 @@ type Parts struct {
 	Admit func(context.Context, *event.Message) ([]*event.Message, error)
 	// Screen sees each command that is given arguments, as typed, and may refuse it.
 	Screen func(ctx context.Context, input string) error
-	// Request wraps each step's request, and Call each tool call.
+	// Review sees each call before it is logged or judged. It may change the
+	// call's arguments, add to its objections, or refuse it with an error.
+	Review func(context.Context, *tool.Call) error
+	// Request wraps each step's request, and Call each tool call once it has been judged.
+	// One that was refused comes too, with its Refusal set.
 	Request func(next Requester) Requester
 	Call    tool.Middleware
 	// Completing is called when a turn is about to complete. It goes on if the

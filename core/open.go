@@ -32,7 +32,7 @@ type origin struct {
 }
 
 func (e *Engine) open(ctx context.Context, opts Options, from origin) (*Agent, error) {
-	a := &Agent{engine: e, parent: from.parent, base: opts.Base, human: opts.Human, buffers: opts.Buffers, observe: opts.Observe, granted: map[string]bool{}}
+	a := &Agent{engine: e, parent: from.parent, base: opts.Base, human: opts.Human, buffers: opts.Buffers, observe: opts.Observe}
 	a.ctx, a.dispose = context.WithCancelCause(ctx)
 	a.quiet.L, a.below = &a.mu, map[*Agent]bool{}
 	if a.observe == nil {
@@ -54,7 +54,7 @@ func (e *Engine) open(ctx context.Context, opts Options, from origin) (*Agent, e
 	}
 	a.equip()
 	if err = errors.Join(a.settleDir(opts.Dir), a.choose(opts.Model)); err == nil {
-		err = errors.Join(a.settleWorkspace(), a.permit(opts.Permissions, from.roots))
+		err = errors.Join(a.settleWorkspace(), a.settlePermissions(opts.Permissions, from.roots))
 	}
 	if err == nil {
 		err = a.mount(slices.Concat(e.Features, opts.Features))

@@ -3,11 +3,11 @@ package core
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
 )
@@ -19,6 +19,8 @@ type Permissions struct {
 	Approval ApprovalPolicy
 	Network  bool
 	Roots    []string // writable besides the session's directory
+	// NoWriting is set by a feature's limit, to why no access to write is even asked for.
+	NoWriting error
 }
 
 // An ApprovalPolicy says what becomes of a call that asks for more access.
@@ -47,9 +49,9 @@ func Preset(mode sandbox.Mode) Permissions {
 	return Permissions{Mode: mode, Approval: Ask}
 }
 
-// permit settles the permissions of a run. A root that is stored or inherited
+// settlePermissions finds those of a run. A root that is stored or inherited
 // was checked when it was added, and stands as it is even if it has gone since.
-func (a *Agent) permit(asked Permissions, inherited []string) (err error) {
+func (a *Agent) settlePermissions(asked Permissions, inherited []string) (err error) {
 	defaults, stored := a.engine.Permissions, sandbox.Mode(a.state.Mode)
 	if ceiling := a.engine.Ceiling; ceiling != "" && !ceiling.Covers(stored) {
 		stored = ceiling
@@ -132,19 +134,8 @@ func (a *Agent) SetMode(mode sandbox.Mode) {
 	})
 }
 
-// Grants lists the calls that the person has allowed for the rest of the run.
-func (a *Agent) Grants() []string {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return slices.Sorted(maps.Keys(a.granted))
-}
-
-// RevokeGrants has those calls ask again.
-func (a *Agent) RevokeGrants() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	clear(a.granted)
-}
+// Remembered returns what the user has allowed for the rest of the run.
+func (a *Agent) Remembered() *permit.Memory { return &a.remembered }
 
 // Human returns the person to ask, or nil.
 func (a *Agent) Human() tool.Human { return a.human }

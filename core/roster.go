@@ -59,17 +59,10 @@ func (a *Agent) setRoster(late []tool.Tool, complete bool) error {
 // Tool returns the tool with a name; the zero Tool if there is none.
 func (a *Agent) Tool(name string) tool.Tool { return a.roster.Load().tools[name] }
 
-// Repair returns a call as it is run, given the name and arguments that the model wrote.
-// The log has only the latter, since Harness refuses one whose calls differ from the model's message.
-func (a *Agent) Repair(name, arguments string) repair.Call {
-	return a.roster.Load().repairs.Repair(name, arguments)
-}
-
-// Describe presents a call for people, as it is run.
+// Describe presents a call for people.
 func (a *Agent) Describe(name, arguments string) tool.View {
-	call := a.Repair(name, arguments)
-	if describe := a.Tool(call.Name).Describe; describe != nil {
-		return describe(a.dir, call.Arguments)
+	if describe := a.Tool(name).Describe; describe != nil {
+		return describe(a.dir, arguments)
 	}
-	return tool.View{Kind: tool.KindOther, Verb: call.Name}
+	return tool.View{Kind: tool.KindOther, Verb: name}
 }

@@ -56,6 +56,7 @@ func (p *progress) show(agent *core.Agent, ev event.Event, call event.ToolStarte
 		p.aside(func() { p.activity = "summarising the conversation" })
 	case event.Child:
 		if start, ok := d.Event.Data.(event.ToolStarted); ok {
+			start = start.AsRun()
 			p.aside(func() { p.activity = d.Label + ": " + agent.Describe(start.Name, start.Arguments).Title() })
 		}
 	case event.ToolStarted:

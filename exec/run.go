@@ -12,7 +12,6 @@ import (
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
-	"github.com/deepseek/deepseek/core/tool/structured"
 	"github.com/deepseek/deepseek/core/undone"
 )
 
@@ -69,9 +68,7 @@ func (r *run) observe(ev event.Event) {
 		}
 	}
 	if start, ok := ev.Data.(event.ToolStarted); ok { // A program is told what ran, not how the model spelt it.
-		meant := agent.Repair(start.Name, start.Arguments)
-		start.Name, start.Arguments = meant.Name, meant.Arguments
-		ev.Data = start
+		ev.Data = start.AsRun()
 	}
 	call := r.follow(ev)
 	r.jsonl.write(ev, call)
@@ -106,7 +103,7 @@ func (r *run) follow(ev event.Event) (call event.ToolStarted) {
 	case event.ToolFinished:
 		call = r.calls[d.Result().CallID]
 		delete(r.calls, call.CallID)
-		if call.Name == structured.Name && d.Error == nil {
+		if d.Meta.Final {
 			r.result = tool.Compact(call.Arguments)
 		}
 	case event.TurnEnd:

@@ -71,14 +71,14 @@ const (
 func Feature(config Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
 		if c, shared := core.Find[*Checkpoints](a.Parent()); shared {
-			return core.Parts{Handle: c, Call: c.guard(a)}
+			return core.Parts{Handle: c, Call: c.guard}
 		}
 		c := &Checkpoints{config: config, agent: a}
 		if notice := c.unfinishedNotice(); notice != "" {
 			a.Warn(notice)
 		}
 		return core.Parts{
-			Handle: c, Call: c.guard(a), Fold: c.fold, Notes: c.notes, AfterTurn: c.afterTurn, Commands: c.commands,
+			Handle: c, Call: c.guard, Fold: c.fold, Notes: c.notes, AfterTurn: c.afterTurn, Commands: c.commands,
 		}
 	}
 }
@@ -125,29 +125,26 @@ func (c *Checkpoints) current() (turn, bool) {
 	return turn{}, false
 }
 
-// guard has a snapshot taken before any of an agent's calls that could change something.
-func (c *Checkpoints) guard(a *core.Agent) tool.Middleware {
-	harmless := []tool.Kind{tool.KindRead, tool.KindSearch, tool.KindFetch, tool.KindPlan}
-	return func(next tool.Runner) tool.Runner {
-		return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
-			view := a.Describe(call.Name, call.Arguments)
-			if slices.Contains(harmless, view.Kind) {
-				return next(ctx, call)
-			}
-			edit := newEdit(view.Paths)
-			edit.anything = view.Kind != tool.KindEdit
-			if call.Scope.Mode == sandbox.ReadOnly {
-				call.Host = watchfulHost{call.Host, c, edit}
-			} else if c.beforeChange(ctx, edit); ctx.Err() != nil {
-				return tool.Result{}, ctx.Err()
-			}
-			defer c.startWork()()
-			result, err := next(ctx, call)
-			if err != nil {
-				c.forget(edit)
-			}
-			return result, err
+// guard has a snapshot taken before any call that could change something.
+func (c *Checkpoints) guard(next tool.Runner) tool.Runner {
+	return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
+		// A call that the user had to agree to may change things outside the sandbox.
+		confined := call.Scope.Mode == sandbox.ReadOnly && len(call.Permitted.Objections) == 0
+		if call.Refusal != nil || call.View.Kind.Harmless() || confined {
+			return next(ctx, call)
 		}
+		edit := newEdit(call.View.Paths)
+		edit.anything = call.View.Kind != tool.KindEdit
+		c.beforeChange(ctx, edit)
+		if ctx.Err() != nil {
+			return tool.Result{}, ctx.Err()
+		}
+		defer c.startWork()()
+		result, err := next(ctx, call)
+		if err != nil {
+			c.forget(edit)
+		}
+		return result, err
 	}
 }
 
@@ -170,22 +167,6 @@ func (c *Checkpoints) busyTimes() []interval {
 		return nil
 	}
 	return slices.Clone(c.busy)
-}
-
-// A watchfulHost has a snapshot taken when a read-only call is granted more.
-type watchfulHost struct {
-	tool.Host
-	checkpoints *Checkpoints
-	edit        *edit
-}
-
-func (h watchfulHost) Permit(ctx context.Context, approval tool.Approval) (*sandbox.Scope, error) {
-	scope, err := h.Host.Permit(ctx, approval)
-	if err != nil {
-		return nil, err
-	}
-	h.checkpoints.beforeChange(ctx, h.edit)
-	return scope, ctx.Err()
 }
 
 // beforeChange saves the workspace, once a turn, and the files that a call names. Before the

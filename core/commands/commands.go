@@ -53,7 +53,7 @@ func permissions(a *core.Agent, args string) (core.Outcome, error) {
 	case "network":
 		a.ChangePermissions(func(p *core.Permissions) { p.Network = true })
 	case "revoke":
-		a.RevokeGrants()
+		a.Remembered().Forget()
 		a.ChangePermissions(func(p *core.Permissions) { p.Network = false })
 	default:
 		var mode sandbox.Mode
@@ -72,7 +72,7 @@ func permissions(a *core.Agent, args string) (core.Outcome, error) {
 	if now.Mode == sandbox.WorkspaceWrite {
 		lines = append(lines, "Writable: "+strings.Join(policy.Roots, ", "))
 	}
-	for _, grant := range a.Grants() {
+	for _, grant := range a.Remembered().List() {
 		lines = append(lines, "Allowed until you quit: "+grant)
 	}
 	return core.Say(strings.Join(lines, "\n"))

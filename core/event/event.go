@@ -108,6 +108,8 @@ type (
 		CallID    string `json:"callId"`
 		Name      string `json:"name"`
 		Arguments string `json:"arguments"`
+		// Ran is [Meta.Ran], for those who watch live. The log's call must be the model's own, or Harness refuses it.
+		Ran Invocation `json:"-"`
 	}
 	// ToolFinished carries a message of exactly one [ToolResult].
 	ToolFinished struct {
@@ -195,6 +197,20 @@ type (
 	// Notice signals something that the user should know and the model need not.
 	Notice struct{ Text string }
 )
+
+// An Invocation is a tool's name, and the arguments for it.
+type Invocation struct {
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`
+}
+
+// AsRun returns the start with the name and arguments that run, where those are not the model's own.
+func (s ToolStarted) AsRun() ToolStarted {
+	if s.Ran.Name != "" {
+		s.Name, s.Arguments = s.Ran.Name, s.Ran.Arguments
+	}
+	return s
+}
 
 // Withdrawn is the outcome of a splice that took messages back unread.
 const Withdrawn = "canceled"

@@ -81,6 +81,10 @@ type ToolError struct {
 // Meta is what a front-end shows of a result besides its text.
 type Meta struct {
 	Diffs []Diff `json:"diffs,omitempty"`
+	// Ran is the call as it was run, if a repair or a hook changed what the model wrote.
+	Ran Invocation `json:"ran,omitzero"`
+	// Final is set if the call delivered the turn's result, and no hook objected to it.
+	Final bool `json:"final,omitzero"`
 	// Changes are the files that a file tool changed. What a command changed is not known.
 	Changes []Change `json:"changes,omitempty"`
 	// ExitCode is set if the call saw a command or job exit by itself.

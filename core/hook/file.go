@@ -116,7 +116,7 @@ func compileMatcher(matcher string) (*regexp.Regexp, error) {
 
 // namesOf returns a tool's name and Claude Code's for the same call, so that a
 // guard written for that is not silently idle here.
-func namesOf(call *tool.Call, kind tool.Kind) []string {
+func namesOf(call *tool.Call) []string {
 	names := []string{call.Name, strings.ReplaceAll(call.Name, "_", "")}
 	switch call.Name {
 	case "subagent", "subagent_fork":
@@ -126,7 +126,7 @@ func namesOf(call *tool.Call, kind tool.Kind) []string {
 	case "pwsh":
 		return append(names, "Bash")
 	case "str_replace_editor":
-		if kind == tool.KindRead {
+		if call.View.Kind == tool.KindRead {
 			return append(names, "Read")
 		}
 		return append(names, "Edit", "Write")

@@ -1,18 +1,14 @@
 package hook
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/tool"
 )
 
 // maxForced is how many more steps Stop hooks can force in one turn.
@@ -43,7 +39,7 @@ func Feature(config Config) core.Feature {
 		r := &runner{Config: config, agent: a}
 		return core.Parts{
 			Handle: r, Commands: core.Listed(core.Command{Name: "hooks", Description: "List the hooks", Run: r.list}),
-			Admit: r.admit, Call: r.around, Completing: r.completing,
+			Admit: r.admit, Review: r.review, Call: r.afterCall, Completing: r.completing,
 			Notes:     func() []core.Note { return r.opening },
 			AfterTurn: func(event.Reason) { r.forced = 0 },
 			Screen: func(ctx context.Context, input string) error {
@@ -103,56 +99,6 @@ func (r *runner) submit(ctx context.Context, prompt string) ([]*event.Message, e
 		return nil, errors.New("a hook refused the prompt: " + v.reason)
 	}
 	return v.messages(), ctx.Err()
-}
-
-func (r *runner) around(next tool.Runner) tool.Runner {
-	return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
-		input := jsontext.Value(call.Arguments)
-		if !input.IsValid() {
-			input = jsontext.Value("{}")
-		}
-		fields := map[string]any{"tool_name": call.Name, "tool_input": input, "tool_use_id": call.ID}
-		names := namesOf(call, r.agent.Describe(call.Name, call.Arguments).Kind)
-		before := r.fire(ctx, preToolUse, names, fields)
-		if before.input != nil && before.decision != deny {
-			call.Arguments = string(before.input)
-			before.context = append(before.context, fmt.Sprintf("A hook changed the arguments of the %s call %s to %s", call.Name, call.ID, call.Arguments))
-		}
-		edits := r.editsOf(call)
-		before.merge(r.fireForEach(ctx, preToolUse, edits, fields))
-		r.pass(before)
-		if err := cmp.Or(ctx.Err(), r.clear(ctx, call, before)); err != nil {
-			return tool.Result{}, err
-		}
-
-		result, err := next(ctx, call)
-		response := result.Content.Text()
-		if err != nil {
-			response = "Error: " + err.Error()
-		}
-		fields["tool_response"] = response
-		after := r.fire(ctx, postToolUse, names, fields)
-		after.merge(r.fireForEach(ctx, postToolUse, edits, fields))
-		if after.decision == deny {
-			after.context = append(after.context, fmt.Sprintf("The %s call %s has run, but a hook objects: %s", call.Name, call.ID, after.reason))
-			result.Final = false
-		}
-		r.pass(after)
-		return result, err
-	}
-}
-
-// clear returns nil if a call may go ahead. A hook's "allow" grants nothing.
-func (r *runner) clear(ctx context.Context, call *tool.Call, v verdict) (err error) {
-	switch v.decision {
-	case deny:
-		return tool.Errorf("HookError", "HOOK_DENIED", "a hook refused this call: %s", v.reason)
-	case ask:
-		_, err = call.Permit(ctx, tool.Approval{
-			CallID: call.ID, Tool: call.Name, View: r.agent.Describe(call.Name, call.Arguments), Dir: call.Dir, Grant: tool.Consent, Reason: "a hook asks: " + v.reason,
-		})
-	}
-	return err
 }
 
 // pass gives the model a verdict's context at its next step.

@@ -16,11 +16,11 @@ type fileEdit struct {
 }
 
 // editsOf returns the files of a patch, and nothing for any other call.
-func (r *runner) editsOf(call *tool.Call) []*fileEdit {
+func editsOf(call *tool.Call) []*fileEdit {
 	if call.Name != "apply_patch" {
 		return nil
 	}
-	view := r.agent.Describe(call.Name, call.Arguments)
+	view := call.View
 	edits := make([]*fileEdit, len(view.Paths))
 	byPath := map[string]*fileEdit{}
 	for i, path := range view.Paths {

@@ -90,7 +90,7 @@ func (l *Loader) watch(next tool.Runner) tool.Runner {
 	return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
 		result, err := next(ctx, call)
 		if err == nil {
-			for _, path := range l.agent.Describe(call.Name, call.Arguments).Paths {
+			for _, path := range call.View.Paths {
 				l.mu.Lock()
 				l.enter(filepath.Dir(path))
 				l.mu.Unlock()

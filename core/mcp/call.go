@@ -21,24 +21,28 @@ import (
 // tool returns one of the server's tools, which people know by label.
 func (c *client) tool(spec event.ToolSpec, label string, parallel bool) tool.Tool {
 	describe := func(_, arguments string) tool.View {
-		// The arguments stay whole, as an approval is remembered by them.
+		// The arguments stay whole, as a user who is asked must see them all.
 		subject := tool.Compact(arguments)
 		if subject == "{}" {
 			subject = ""
 		}
 		return tool.View{Kind: tool.KindOther, Verb: text.Brief(c.Name+": "+label, 2*maxName), Subject: subject}
 	}
-	return tool.Tool{ToolSpec: spec, Parallel: parallel, Describe: describe, Run: func(ctx context.Context, call *tool.Call) (tool.Result, error) {
+	prepare := func(ctx context.Context, call *tool.Call) (intent tool.Intent, err error) {
 		if err := tool.Validate(call.Arguments, func(any) []string { return nil }); err != nil { // The server checks the rest.
-			return tool.Result{}, err
+			return intent, err
 		}
+		if call.Scope.Mode != sandbox.ReadOnly {
+			return intent, nil
+		}
+		_, remote, err := c.reach(ctx, spec.Name)
+		if err == nil && !readOnly(remote) {
+			intent.Objections = []string{"The session is read-only, and this MCP tool may change things outside the sandbox."}
+		}
+		return intent, err
+	}
+	run := func(ctx context.Context, call *tool.Call) (tool.Result, error) {
 		conn, remote, err := c.reach(ctx, spec.Name)
-		if err == nil && call.Scope.Mode == sandbox.ReadOnly && !readOnly(remote) {
-			_, err = call.Permit(ctx, tool.Approval{
-				CallID: call.ID, Tool: call.Name, View: describe(call.Dir, call.Arguments), Grant: tool.Consent,
-				Reason: "The session is read-only, and this MCP tool may change things outside the sandbox.",
-			})
-		}
 		if err != nil {
 			return tool.Result{}, err
 		}
@@ -53,7 +57,8 @@ func (c *client) tool(spec event.ToolSpec, label string, parallel bool) tool.Too
 			return tool.Result{}, err
 		}
 		return convert(result, c.agent.Attachments(), call.Sighted)
-	}}
+	}
+	return tool.Tool{ToolSpec: spec, Parallel: parallel, Describe: describe, Prepare: prepare, Run: run}
 }
 
 // reach returns a live connection, and the tool that the model knows by name.

@@ -35,7 +35,7 @@ func Feature(guidance string) core.Feature {
 	return func(a *core.Agent) core.Parts {
 		m := &Mode{agent: a}
 		return core.Parts{
-			Handle: m, Fold: m.fold, Limit: m.limit, Call: m.guard, Request: m.begin,
+			Handle: m, Fold: m.fold, Limit: m.limit, Request: m.begin,
 			Tools: []tool.Tool{tool.New("exit_plan_mode", m.exit)},
 			Commands: core.Listed(core.Command{
 				Name: "plan", Aliases: []string{"计划"}, Usage: "[off | task]", Description: "Plan first, and change nothing until you approve", Run: m.command,
@@ -70,9 +70,12 @@ func (m *Mode) fold(ev event.Event) {
 	}
 }
 
+var errPlanning = errors.New("nothing can be changed in plan mode; put it in the plan, and call exit_plan_mode")
+
 func (m *Mode) limit(p *core.Permissions) {
 	if m.Active() {
 		p.Mode, p.Network = sandbox.ReadOnly, p.Network || p.Mode == sandbox.FullAccess
+		p.NoWriting = errPlanning
 	}
 }
 
@@ -83,31 +86,6 @@ func (m *Mode) begin(next core.Requester) core.Requester {
 		}
 		return next(ctx)
 	}
-}
-
-func (m *Mode) guard(next tool.Runner) tool.Runner {
-	return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
-		if m.Active() {
-			call.Host = planning{call.Host}
-		}
-		return next(ctx, call)
-	}
-}
-
-// planning is a host that does not even ask for leave to write.
-type planning struct{ tool.Host }
-
-func allowsWriting(grant tool.Grant) bool { return grant != tool.Network && grant != tool.Consent }
-
-func (p planning) Grantable(grant tool.Grant) bool {
-	return !allowsWriting(grant) && p.Host.Grantable(grant)
-}
-
-func (p planning) Permit(ctx context.Context, approval tool.Approval) (*sandbox.Scope, error) {
-	if allowsWriting(approval.Grant) {
-		return nil, errors.New("nothing can be changed in plan mode; put it in the plan, and call exit_plan_mode")
-	}
-	return p.Host.Permit(ctx, approval)
 }
 
 func (m *Mode) command(_ context.Context, in core.Input) (core.Outcome, error) {

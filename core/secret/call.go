@@ -14,9 +14,9 @@ import (
 )
 
 // pathsIn returns the words of a call that could be paths.
-func pathsIn(call *tool.Call, view tool.View) []string {
-	if call.Kind == tool.KindRead || call.Kind == tool.KindEdit {
-		return slices.Clone(view.Paths)
+func pathsIn(call *tool.Call) []string {
+	if call.View.Kind == tool.KindRead || call.View.Kind == tool.KindEdit {
+		return slices.Clone(call.View.Paths)
 	}
 	var arguments map[string]any
 	_ = json.Unmarshal([]byte(call.Arguments), &arguments) // The tool reports that.
@@ -35,15 +35,15 @@ func pathsIn(call *tool.Call, view tool.View) []string {
 
 // settlePlaceholders refuses a call that would store or send a placeholder. An edit may
 // quote one whose value is in its file: that gets the value back, so the line stays as it is.
-func (g *Guard) settlePlaceholders(call *tool.Call, view tool.View) error {
-	acts := call.Kind == tool.KindEdit || call.Kind == tool.KindExecute || call.Kind == tool.KindFetch ||
+func (g *Guard) settlePlaceholders(call *tool.Call) error {
+	acts := call.View.Kind == tool.KindEdit || call.View.Kind == tool.KindExecute || call.View.Kind == tool.KindFetch ||
 		strings.HasPrefix(call.Name, "mcp__")
 	if !acts || !strings.Contains(call.Arguments, markEnd) {
 		return nil
 	}
 	arguments := call.Arguments
-	if call.Kind == tool.KindEdit {
-		for placeholder, secret := range g.heldByAll(call, view.Paths) {
+	if call.View.Kind == tool.KindEdit {
+		for placeholder, secret := range g.heldByAll(call, call.View.Paths) {
 			quoted, _ := json.Marshal(secret) // It is valid text.
 			arguments = strings.ReplaceAll(arguments, placeholder, string(quoted[1:len(quoted)-1]))
 		}
@@ -55,7 +55,7 @@ func (g *Guard) settlePlaceholders(call *tool.Call, view tool.View) error {
 	}
 	placeholder := text.Tail(before[max(strings.LastIndexByte(before, '['), 0):], 100) + markEnd
 	remedy := "have a command take the value from where it is kept, as in: set -a; . ./.env; app --token \"$NAME\""
-	if call.Kind == tool.KindEdit {
+	if call.View.Kind == tool.KindEdit {
 		remedy = "an edit can keep it only in the one file that has it now. Change only the other lines, " +
 			"refer to the variable by its name, or copy the line with a command, as in: grep ^NAME= .env >> other"
 	}

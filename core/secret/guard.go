@@ -162,10 +162,9 @@ func (g *Guard) around(a *core.Agent) tool.Middleware {
 			if !g.applies(policy) {
 				return next(ctx, call)
 			}
-			view := a.Describe(call.Name, call.Arguments)
-			where := search{roots: policy.Roots, far: true, words: pathsIn(call, view), scope: call.Scope}
+			where := search{roots: policy.Roots, far: true, words: pathsIn(call), scope: call.Scope}
 			g.learn(where) // The call may show a file and then remove it.
-			if err := g.settlePlaceholders(call, view); err != nil {
+			if err := g.settlePlaceholders(call); err != nil {
 				return tool.Result{}, err
 			}
 			call.Hide = func(excerpt string) string { return g.set.hide(excerpt, true, "") }
@@ -174,7 +173,7 @@ func (g *Guard) around(a *core.Agent) tool.Middleware {
 			output := result.Content.Text()
 			where.words = append(where.words, cited(output)...)
 			g.learn(where)
-			g.set.add(inResult(call, view, output))
+			g.set.add(inResult(call, output))
 			result.Meta.Diffs = slices.Clone(result.Meta.Diffs)
 			for i := range result.Meta.Diffs {
 				diff := &result.Meta.Diffs[i]

@@ -26,12 +26,12 @@ func cited(output string) (paths []string) {
 
 // inResult returns the secrets in the sources that a result shows and the disk may
 // not have: an editor's, a container's, and those in Git's history.
-func inResult(call *tool.Call, view tool.View, result string) findings {
-	if call.Buffers != nil && view.Kind == tool.KindRead && len(view.Paths) == 1 {
-		return inVersion(call.Dir, view.Paths[0], result)
+func inResult(call *tool.Call, result string) findings {
+	if call.Buffers != nil && call.View.Kind == tool.KindRead && len(call.View.Paths) == 1 {
+		return inVersion(call.Dir, call.View.Paths[0], result)
 	}
-	if view.Kind == tool.KindExecute {
-		if path := onlyFileShown(view.Subject); path != "" {
+	if call.View.Kind == tool.KindExecute {
+		if path := onlyFileShown(call.View.Subject); path != "" {
 			return inVersion(call.Dir, path, result)
 		}
 	}

@@ -36,7 +36,11 @@ func section(ev event.Event) string {
 	case event.ToolStarted:
 		return "**" + d.Name + "**\n\n" + text.Fenced(d.Arguments) + "\n\n"
 	case event.ToolFinished:
-		return text.Fenced(d.Result().Content.Display()) + "\n\n"
+		result := text.Fenced(d.Result().Content.Display()) + "\n\n"
+		if ran := d.Meta.Ran; ran.Name != "" {
+			return "It ran as **" + ran.Name + "**\n\n" + text.Fenced(ran.Arguments) + "\n\n" + result
+		}
+		return result
 	case event.CommandRun:
 		return strings.TrimSpace("## /"+d.Name+" "+d.Args) + "\n\n"
 	case event.CommandDone:

@@ -61,7 +61,7 @@ func Feature(a *core.Agent) core.Parts {
 	t := &team{agent: a, totals: &totals{}}
 	parts := core.Parts{Handle: t, Fold: t.fold, Notes: t.notes, Background: t.background, Close: t.close}
 	if above, ok := core.Find[*team](a.Parent()); ok {
-		t.totals, parts.Call = above.totals, t.restrict
+		t.totals, parts.Review = above.totals, t.restrict
 	}
 	return parts
 }
@@ -107,15 +107,13 @@ func (t *team) background() (tasks core.Tasks) {
 	return tasks
 }
 
-func (t *team) restrict(next tool.Runner) tool.Runner {
-	return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
-		for _, allows := range t.filters {
-			if !allows(call.Name) {
-				return tool.Result{}, fmt.Errorf("this subagent may not use %s", call.Name)
-			}
+func (t *team) restrict(_ context.Context, call *tool.Call) error {
+	for _, allows := range t.filters {
+		if !allows(call.Name) {
+			return fmt.Errorf("this subagent may not use %s", call.Name)
 		}
-		return next(ctx, call)
 	}
+	return nil
 }
 
 func teamOf(a *core.Agent) *team {

@@ -53,11 +53,11 @@ func Feature(a *core.Agent) core.Parts {
 
 func (w *watcher) watch(next tool.Runner) tool.Runner {
 	return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
-		if call.Kind != tool.KindEdit {
+		if call.View.Kind != tool.KindEdit || call.Refusal != nil {
 			return next(ctx, call)
 		}
 		before := map[string]string{}
-		for _, path := range w.agent.Describe(call.Name, call.Arguments).Paths {
+		for _, path := range call.View.Paths {
 			before[path] = read(call.Scope, path)
 		}
 		result, err := next(ctx, call)

@@ -1,20 +1,19 @@
 package tool
 
 import (
-	"context"
 	"fmt"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
 
 // Escalation is the pair of parameters with which a call asks for more access.
 // A tool's [Params] embed it.
 type Escalation struct {
-	Permissions   Grant  `json:"sandbox_permissions,omitzero" jsonschema:"Only after the sandbox has refused; ask for the least"`
-	Justification string `json:"justification,omitzero" jsonschema:"With sandbox_permissions: one sentence for the user"`
+	Permissions   permit.Grant `json:"sandbox_permissions,omitzero" jsonschema:"Only after the sandbox has refused; ask for the least"`
+	Justification string       `json:"justification,omitzero" jsonschema:"With sandbox_permissions: one sentence for the user"`
 }
 
 // Refine lists the modes that can be asked for.
@@ -22,16 +21,9 @@ func (Escalation) Refine(s *jsonschema.Schema) {
 	s.Properties["sandbox_permissions"].Enum = []any{string(sandbox.WorkspaceWrite), string(sandbox.FullAccess)}
 }
 
-// Escalate returns the scope to carry out the call in: its own, or the wider
-// one that it asks for and is granted. The person sees view and dir.
-func (c *Call) Escalate(ctx context.Context, e Escalation, view View, dir string) (*sandbox.Scope, error) {
-	if _, wider := e.Permissions.Widen(c.Scope.Policy); !wider {
-		return c.Scope, nil
-	}
-	if strings.TrimSpace(e.Justification) == "" {
-		return nil, Invalid("give both sandbox_permissions and a justification, or neither")
-	}
-	return c.Permit(ctx, Approval{CallID: c.ID, Tool: c.Name, View: view, Dir: dir, Grant: e.Permissions, Reason: e.Justification})
+// Request returns a request for the access that the call asks for.
+func (e Escalation) Request() permit.Request {
+	return permit.Request{Grant: e.Permissions, Reason: e.Justification}
 }
 
 // DeniedUnder returns the line that tells the model of a refusal by the sandbox.
@@ -46,13 +38,13 @@ const networkHint = `[sandbox: escalation available; if the task needs this, rep
 
 // Remedy returns the line that follows a refusal: how to ask for the grant or,
 // if that could not succeed, what the user can do.
-func Remedy(grant Grant, grantable bool) string {
+func Remedy(grant permit.Grant, grantable bool) string {
 	switch {
-	case grantable && grant == Network:
+	case grantable && grant == permit.Network:
 		return networkHint
 	case grantable:
 		return escalationHint
-	case grant == Network:
+	case grant == permit.Network:
 		return "[sandbox: that cannot be granted now; if the task needs it, tell the user, who can start with --network]"
 	}
 	return "[sandbox: that cannot be granted now; if the task needs it, tell the user, who can choose a wider --sandbox]"

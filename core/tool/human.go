@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/permit"
 )
 
 // A Human is the person behind a front-end. Both methods wait for an answer or
@@ -35,46 +35,18 @@ var (
 	ErrDeclined = errors.New("the user declined to answer; decide for yourself, and say what you assumed")
 )
 
-// An Approval asks that one call have more access than its session.
+// An Approval asks the user to allow one call.
 type Approval struct {
+	permit.Question
 	CallID, Tool string
 	View         View
 	Dir          string // where a command would run
-	Grant        Grant
-	Reason       string
-}
-
-// Why says what is asked for, and why.
-func (a Approval) Why() string { return string(a.Grant) + ": " + a.Reason }
-
-// A Grant is the access that is asked for: a [sandbox.Mode], or one of these.
-type Grant string
-
-const (
-	// Network adds the network to the session's mode.
-	Network Grant = "network"
-	// Consent adds nothing: it is leave to make a call that the sandbox does not govern.
-	Consent Grant = "consent"
-)
-
-// Widen returns policy with the grant added, and whether that is any wider.
-func (g Grant) Widen(policy sandbox.Policy) (wider sandbox.Policy, changed bool) {
-	switch {
-	case g == Network:
-		changed = !policy.Online()
-		policy.Network = true
-	case g != Consent && !policy.Mode.Covers(sandbox.Mode(g)):
-		changed = true
-		policy.Mode = sandbox.Mode(g)
-	}
-	return policy, changed
 }
 
 // A Decision answers an [Approval].
 type Decision struct {
 	Allow bool
-	// Remember extends it to the rest of the run: to every command for
-	// Network, and otherwise to exactly this call.
+	// Remember extends it to the rest of the run, as far as the question's Always says.
 	Remember bool
 	Note     string // for the model, with a refusal
 }

@@ -38,27 +38,60 @@ func New[P Params](name string, run func(context.Context, *Call, P) (Result, err
 	return Tool{
 		ToolSpec: built.ToolSpec,
 		BuiltIn:  true,
-		Run: func(ctx context.Context, call *Call) (Result, error) {
-			checker, err := built.checker()
-			if err != nil {
-				return Result{}, err
-			}
-			err = Validate(call.Arguments, func(value any) []string { return checker.Violations(withoutNulls(value)) })
-			if err != nil {
-				return Result{}, err
-			}
-			var params P
-			if err := json.Unmarshal(orEmpty(call.Arguments), &params); err != nil {
-				return Result{}, outOfRange(err)
-			}
-			return run(ctx, call, params)
-		},
+		Run:      withParams(built, run),
 		Describe: func(dir, arguments string) View {
 			var params P
 			_ = json.Unmarshal([]byte(arguments), &params, event.Lenient()) // Show as much as there is.
 			return params.View(dir)
 		},
 	}
+}
+
+// NewPrepared is [New] for a tool whose calls may need permission. See [Tool.Prepare].
+func NewPrepared[P Params](
+	name string,
+	prepare func(context.Context, *Call, P) (Intent, error),
+	run func(context.Context, *Call, P) (Result, error),
+	omit ...string,
+) Tool {
+	t := New(name, run, omit...)
+	t.Prepare = withParams(definitionOf[P](name, omit), prepare)
+	return t
+}
+
+// decoded spares a call's second stage from checking the same arguments again.
+type decoded struct {
+	arguments string
+	params    any
+}
+
+// withParams returns a stage of a call that validates and decodes its arguments, and then calls f.
+func withParams[P, R any](built *definition, f func(context.Context, *Call, P) (R, error)) func(context.Context, *Call) (R, error) {
+	return func(ctx context.Context, call *Call) (none R, err error) {
+		params, ok := call.decoded.params.(P)
+		if !ok || call.decoded.arguments != call.Arguments {
+			if params, err = decode[P](built, call.Arguments); err != nil {
+				return none, err
+			}
+			call.decoded = decoded{call.Arguments, params}
+		}
+		return f(ctx, call, params)
+	}
+}
+
+func decode[P any](built *definition, arguments string) (params P, err error) {
+	checker, err := built.checker()
+	if err != nil {
+		return params, err
+	}
+	err = Validate(arguments, func(value any) []string { return checker.Violations(withoutNulls(value)) })
+	if err != nil {
+		return params, err
+	}
+	if err := json.Unmarshal(orEmpty(arguments), &params); err != nil {
+		return params, outOfRange(err)
+	}
+	return params, nil
 }
 
 // outOfRange words the only failure to decode that the schema lets through: a number too large for its field.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
 
@@ -17,6 +18,9 @@ type Tool struct {
 	Parallel bool
 	// BuiltIn tools read only the parameters that their schemas list. See [New].
 	BuiltIn bool
+	// Prepare says what a call would do, so that it can be judged before Run. It changes
+	// nothing. A tool that has none asks for nothing, and runs in the session's own scope.
+	Prepare func(context.Context, *Call) (Intent, error)
 	Run     Runner
 	// Describe presents a call made in dir. Its arguments may be invalid.
 	Describe func(dir, arguments string) View
@@ -32,15 +36,29 @@ type Middleware func(next Runner) Runner
 // A Call is one use of a tool, and its surroundings.
 type Call struct {
 	event.ToolCall
-	Kind    Kind           // of the tool, whatever its arguments
+	View    View
 	Dir     string         // the session's directory
-	Scope   *sandbox.Scope // what it may touch without asking
+	Scope   *sandbox.Scope // what it may touch: the session's own scope, or the one that it was granted
 	Sighted bool           // the model takes images
 	Buffers Buffers        // nil unless the user works in an editor
 	Hide    Hider          // for what it shows or cuts; the agent sees to its result
-	// Refusal, if set, is why the call will not reach its tool: the tool is unknown, or an argument is.
-	Refusal error
+	// Objections are the reasons why features want the user to agree to it.
+	Objections []string
+	// Once it has been judged, either Permitted is what it may do, or Refusal is why it will not reach its tool.
+	Permitted permit.Request
+	Refusal   error
 	Host
+
+	decoded decoded
+}
+
+// An Intent is what a call would do.
+type Intent struct {
+	permit.Request
+	// Show, if set, returns a fuller view than the call's own, for a user who is asked about it.
+	Show func() View
+	// Explain, if set, adds the next step to a refusal.
+	Explain func(refusal error) error
 }
 
 // Buffers are files as the user's editor has them, saved or not. They know no
@@ -55,10 +73,8 @@ type Buffers interface {
 type Host interface {
 	// Record adds an event to the session.
 	Record(event.Data)
-	// Permit returns the scope that an approval asks for, or why it was refused.
-	Permit(context.Context, Approval) (*sandbox.Scope, error)
 	// Grantable reports whether asking for a grant could succeed.
-	Grantable(Grant) bool
+	Grantable(permit.Grant) bool
 	// Ask puts questions to the person, if there is one.
 	Ask(context.Context, []Question) ([]Answer, error)
 }

@@ -41,11 +41,11 @@ func onlyAgrees(reply string) bool {
 }
 
 // Outdates reports whether an event may make an earlier answer wrong: the model
-// is told something new, or makes a call that does more than stop a job.
+// is told something new, other than a hook's remark, or makes a call that does more than stop a job.
 func Outdates(ev event.Event) bool {
 	switch d := ev.Data.(type) {
 	case event.UserMessage:
-		return d.Source.Plugin != plugin
+		return d.Source.Plugin != plugin && d.Source.Plugin != hooks
 	case event.AssistantMessage:
 		calls := event.All[event.ToolCall](d.Message.Content)
 		return slices.ContainsFunc(calls, func(call event.ToolCall) bool { return call.Name != killTool })

@@ -16,6 +16,7 @@ import (
 
 const (
 	plugin   = "undone"
+	hooks    = "hooks"
 	killTool = "job_kill"
 )
 
@@ -41,7 +42,7 @@ func (w *watch) noteKills(next tool.Runner) tool.Runner {
 	return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
 		result, err := next(ctx, call)
 		if call.Name == killTool && err == nil {
-			w.killed["job "+w.agent.Describe(call.Name, call.Arguments).Subject] = true
+			w.killed["job "+call.View.Subject] = true
 		}
 		return result, err
 	}

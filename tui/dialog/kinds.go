@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
@@ -13,19 +13,23 @@ import (
 
 // approval returns the dialog for a request for more access.
 func approval(request tool.Approval) *dialog {
-	title, always := locale.Say("Allow this outside the sandbox?"), locale.Say("Yes, and this exact command until I quit")
-	if request.View.Kind == tool.KindEdit {
-		always = locale.Say("Yes, and any change to this file until I quit")
-	} else if request.View.Kind != tool.KindExecute {
-		always = locale.Say("Yes, and this exact call until I quit")
-	}
+	title := locale.Say("Allow this outside the sandbox?")
 	switch request.Grant {
-	case tool.Consent:
+	case permit.Consent:
 		title = locale.Say("Allow this call?")
-	case tool.Network:
-		title, always = locale.Say("Let this use the network?"), locale.Say("Yes, and every call until I quit")
-	case tool.Grant(sandbox.WorkspaceWrite):
+	case permit.Network:
+		title = locale.Say("Let this use the network?")
+	case permit.WorkspaceWrite:
 		title = locale.Say("Let this write in the workspace?")
+	}
+	always := map[permit.Extent]string{
+		permit.ThisCall:    locale.Say("Yes, and this exact call until I quit"),
+		permit.ThisCommand: locale.Say("Yes, and this exact command until I quit"),
+		permit.TheseFiles:  locale.Say("Yes, and any change to this file until I quit"),
+		permit.EveryCall:   locale.Say("Yes, and every call until I quit"),
+	}[request.Always]
+	if request.Always == permit.TheseFiles && len(request.View.Paths) > 1 {
+		always = locale.Say("Yes, and any change to these files until I quit")
 	}
 	about := request.Reason
 	if request.Dir != "" {

@@ -121,6 +121,7 @@ var chinese = map[string]string{ //nolint:gosec // These are labels, not credent
 	"Working":                                                                     "工作中",
 	"Write an answer":                                                             "自己填写",
 	"Yes, and any change to this file until I quit":                               "允许，退出前对此文件的改动都允许",
+	"Yes, and any change to these files until I quit":                             "允许，退出前对这些文件的改动都允许",
 	"Yes, and every call until I quit":                                            "允许，退出前所有调用都允许",
 	"Yes, and this exact call until I quit":                                       "允许，退出前完全相同的调用都允许",
 	"Yes, and this exact command until I quit":                                    "允许，退出前完全相同的命令都允许",

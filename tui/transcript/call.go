@@ -63,6 +63,9 @@ func (t *Transcript) endCall(at int64, result event.ToolFinished) {
 	}
 	c := t.calls[i]
 	t.calls = slices.Delete(t.calls, i, i+1)
+	if ran := result.Meta.Ran; ran.Name != "" { // A stored start has only what the model wrote.
+		c.name, c.arguments, c.view = ran.Name, ran.Arguments, t.describe(ran.Name, ran.Arguments)
+	}
 	t.turn.count(c.view, result)
 
 	mark := theme.Good.Render("✓ ")

@@ -36,6 +36,7 @@ func (t *Transcript) follow(child event.Child) {
 		}
 	case event.ToolStarted:
 		if i >= 0 {
+			d = d.AsRun()
 			view := t.describe(d.Name, d.Arguments)
 			t.subagents[i].activity, t.subagents[i].calls[d.CallID] = text.Brief(title(view), 4*t.Width), view
 		}

@@ -129,6 +129,7 @@ func (t *Transcript) Apply(ev event.Event) {
 	case event.Retry:
 		t.beginRetry(ev.Time, d)
 	case event.ToolStarted:
+		d = d.AsRun()
 		t.calls = append(t.calls, call{id: d.CallID, name: d.Name, arguments: d.Arguments, view: t.describe(d.Name, d.Arguments), began: ev.Time})
 	case event.ApprovalAsked, event.ApprovalDecided:
 		t.clock(ev)

@@ -16,6 +16,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/deepseek/deepseek/core/digest"
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/shell/dialect"
@@ -75,9 +76,9 @@ func New(config Config, around Surroundings) *Shell {
 // Tool returns the tool, which is named after the dialect.
 func (b *Shell) Tool() tool.Tool {
 	if b.Jobs == nil {
-		return tool.New(b.Name, b.run, "run_in_background")
+		return tool.NewPrepared(b.Name, b.prepare, b.run, "run_in_background")
 	}
-	return tool.New(b.Name, b.run)
+	return tool.NewPrepared(b.Name, b.prepare, b.run)
 }
 
 // Run runs a command that is not the model's, with no timeout. While it runs,
@@ -88,7 +89,7 @@ func (b *Shell) Run(ctx context.Context, scope *sandbox.Scope, dir, command stri
 		return tool.Result{}, err
 	}
 	cmd.Env = b.Environment(b.Dialect, scope, dir)
-	job := b.job(Attempt{Scope: scope, Script: command, Dir: dir}, cmd, nil, func(tool.Grant) bool { return false })
+	job := b.job(Attempt{Scope: scope, Script: command, Dir: dir}, cmd, nil, func(permit.Grant) bool { return false })
 	return b.await(ctx, job, math.MaxInt64, newLive(show))
 }
 
@@ -111,27 +112,31 @@ func View(command string) tool.View {
 func (p params) Refine(s *jsonschema.Schema) {
 	p.Escalation.Refine(s)
 	grants := s.Properties["sandbox_permissions"]
-	grants.Enum = slices.Insert(grants.Enum, 0, any(string(tool.Network)))
+	grants.Enum = slices.Insert(grants.Enum, 0, any(string(permit.Network)))
+}
+
+func (b *Shell) prepare(_ context.Context, call *tool.Call, p params) (tool.Intent, error) {
+	if p.TimeoutMs != nil && *p.TimeoutMs <= 0 {
+		return tool.Intent{}, tool.Invalid(`"timeoutMs" must be more than 0`)
+	}
+	cmd, err := b.command(call.Scope.Abs(call.Dir, p.Workdir), p)
+	if err != nil {
+		return tool.Intent{}, err
+	}
+	return Intent(call, p.Escalation, p.Command, cmd.Dir), nil
 }
 
 func (b *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result, error) {
-	cmd, err := b.command(call.Scope.Abs(call.Dir, p.Workdir), p)
+	cmd, err := b.command(call.Permitted.Dir, p)
 	if err != nil {
 		return tool.Result{}, err
 	}
 	timeout := b.Timeout
 	if p.TimeoutMs != nil {
-		if *p.TimeoutMs <= 0 {
-			return tool.Result{}, tool.Invalid(`"timeoutMs" must be more than 0`)
-		}
 		timeout = time.Duration(min(*p.TimeoutMs*float64(time.Millisecond), float64(b.MaxTimeout)))
 	}
-	scope, err := Permit(ctx, call, p.Escalation, p.Command, cmd.Dir)
-	if err != nil {
-		return tool.Result{}, err
-	}
-	cmd.Env = b.Environment(b.Dialect, scope, cmd.Dir)
-	job := b.job(Attempt{Scope: scope, Script: p.Command, Dir: cmd.Dir}, cmd, call.Hide, call.Grantable)
+	cmd.Env = b.Environment(b.Dialect, call.Scope, cmd.Dir)
+	job := b.job(Attempt{Scope: call.Scope, Script: p.Command, Dir: cmd.Dir}, cmd, call.Hide, call.Grantable)
 	if p.Background {
 		return b.Jobs.Start(ctx, job)
 	}
@@ -167,20 +172,21 @@ func (b *Shell) await(ctx context.Context, job *Job, timeout time.Duration, live
 	return ended(job.Take(), exit, timedOut), cmp.Or(ctx.Err(), err)
 }
 
-// Permit returns the scope to run in. A command that cannot be confined runs
-// only if the person allows it to run unconfined.
-func Permit(ctx context.Context, call *tool.Call, asked tool.Escalation, command, dir string) (*sandbox.Scope, error) {
-	if asked.Permissions != tool.Grant(sandbox.FullAccess) {
-		if unavailable := call.Scope.Available(); errors.Is(unavailable, sandbox.ErrUnavailable) {
-			unconfined := tool.Escalation{Permissions: tool.Grant(sandbox.FullAccess), Justification: unavailable.Error()}
-			scope, err := call.Escalate(ctx, unconfined, View(command), dir)
-			if err != nil && ctx.Err() == nil {
-				err = tool.Errorf("SandboxError", "SANDBOX_UNAVAILABLE", "%v, and %v. The user can choose --sandbox danger-full-access", unavailable, err)
-			}
-			return scope, err
+// Intent returns what a command asks for. One that cannot be confined must ask to run unconfined.
+func Intent(call *tool.Call, asked tool.Escalation, command, dir string) tool.Intent {
+	intent := tool.Intent{Request: asked.Request()}
+	intent.Command, intent.Dir = command, dir
+	if asked.Permissions == permit.FullAccess {
+		return intent
+	}
+	if unavailable := call.Scope.Available(); errors.Is(unavailable, sandbox.ErrUnavailable) {
+		intent.Grant, intent.Reason = permit.FullAccess, unavailable.Error()
+		intent.Explain = func(refusal error) error {
+			return tool.Errorf("SandboxError", "SANDBOX_UNAVAILABLE",
+				"%v, and %v. The user can choose --sandbox danger-full-access", unavailable, refusal)
 		}
 	}
-	return call.Escalate(ctx, asked, View(command), dir)
+	return intent
 }
 
 // Check returns an error if a command is not one that a shell can be given.

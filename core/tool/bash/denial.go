@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/text"
@@ -25,12 +26,10 @@ type Attempt struct {
 	Wandered    bool // the shell may have left Dir before the script began
 }
 
-const fullAccess = tool.Grant(sandbox.FullAccess)
-
 // Denial returns a line that says what the sandbox refused, and the grant that
 // would allow it, if the command's complaints are evidence of that. Output may
 // include stderr. Until the command ends, exit is zero.
-func (a Attempt) Denial(output, stderr string, exit shell.Exit) (denial string, grant tool.Grant) {
+func (a Attempt) Denial(output, stderr string, exit shell.Exit) (denial string, grant permit.Grant) {
 	const unresolved = 6 // curl's status, which with -s is all that it says
 	if exit.Code == unresolved && hasCode(a.Script, "curl") {
 		stderr += "\ncurl: (6) Could not resolve host"
@@ -39,7 +38,7 @@ func (a Attempt) Denial(output, stderr string, exit shell.Exit) (denial string, 
 		return "", ""
 	}
 	complaints := complaints(a.Script, output, stderr, exit)
-	kinds := []func(string) (string, tool.Grant){a.gitConfig, a.credentials, a.file, a.network, a.server}
+	kinds := []func(string) (string, permit.Grant){a.gitConfig, a.credentials, a.file, a.network, a.server}
 	for _, evidence := range kinds {
 		for _, line := range complaints {
 			if denial, grant = evidence(line); denial != "" {
@@ -80,25 +79,25 @@ func hasCode(line string, codes ...string) bool {
 }
 
 // gitConfig knows what Git says after it has switched, renamed or deleted a branch.
-func (a Attempt) gitConfig(line string) (string, tool.Grant) {
+func (a Attempt) gitConfig(line string) (string, permit.Grant) {
 	if _, found := says(line, "could not write config file"); !found {
 		return "", ""
 	}
 	const denial = "[sandbox: Git's config is read-only, so no setting was saved; whatever else the command did stands]"
-	return denial, fullAccess
+	return denial, permit.FullAccess
 }
 
-func (a Attempt) credentials(line string) (string, tool.Grant) {
+func (a Attempt) credentials(line string) (string, permit.Grant) {
 	_, found := says(line, "gpg failed to sign the data", "couldn't load public key", "permission denied (publickey",
 		"host key verification failed", "could not read username", "unable to locate credentials", "gh auth login",
 		"cannot connect to the docker daemon", "permission denied while trying to connect to the docker")
 	if !found {
 		return "", ""
 	}
-	return "[sandbox: the user's credentials and local services need danger-full-access]", fullAccess
+	return "[sandbox: the user's credentials and local services need danger-full-access]", permit.FullAccess
 }
 
-func (a Attempt) file(line string) (string, tool.Grant) {
+func (a Attempt) file(line string) (string, permit.Grant) {
 	const readOnly, busy = "read-only file system", "device or resource busy"
 	for _, phrase := range []string{readOnly, "permission denied", "operation not permitted", busy} {
 		before, found := says(line, phrase)
@@ -110,7 +109,7 @@ func (a Attempt) file(line string) (string, tool.Grant) {
 		denied := slices.ContainsFunc(paths, func(path string) bool { return a.forbids(path, ours) })
 		// Little but a sandbox makes files read-only, so those words need only that no path belies them.
 		if denied || ours && phrase == readOnly && !slices.ContainsFunc(paths, a.locates) {
-			return tool.DeniedUnder(a.Scope.Mode), fullAccess
+			return tool.DeniedUnder(a.Scope.Mode), permit.FullAccess
 		}
 	}
 	return "", ""
@@ -156,7 +155,7 @@ func (a Attempt) forbids(path string, writing bool) bool {
 	return !errors.Is(err, fs.ErrPermission) // The user may not even read it, sandbox or none.
 }
 
-func (a Attempt) network(line string) (string, tool.Grant) {
+func (a Attempt) network(line string) (string, permit.Grant) {
 	_, found := says(line, "network is unreachable", "could not resolve host", "could not resolve proxy",
 		"temporary failure in name resolution", "temporary failure resolving", "name or service not known",
 		"nodename nor servname provided", "no such host", "dns error", "couldn't connect to server",
@@ -170,18 +169,18 @@ func (a Attempt) network(line string) (string, tool.Grant) {
 	if port != resolverPort && (isLoopback(host) || host == "" && unanswered(line)) {
 		return "", ""
 	}
-	return "[sandbox: network access denied]", tool.Network
+	return "[sandbox: network access denied]", permit.Network
 }
 
 // server tells one that the sandbox hides from one that is not running.
-func (a Attempt) server(line string) (string, tool.Grant) {
+func (a Attempt) server(line string) (string, permit.Grant) {
 	if a.Scope.Online() || !unanswered(line) {
 		return "", ""
 	}
 	if host, port := namedHost(line); !isLoopback(host) || !sandbox.ListensOutside(port) {
 		return "", ""
 	}
-	return "[sandbox: that server runs outside the sandbox, and reaching it needs the network]", tool.Network
+	return "[sandbox: that server runs outside the sandbox, and reaching it needs the network]", permit.Network
 }
 
 func unanswered(line string) bool {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/deepseek/deepseek/core/crash"
 	"github.com/deepseek/deepseek/core/digest"
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/shell"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
@@ -27,7 +28,7 @@ type Job struct {
 
 	cmd       shell.Command
 	limits    digest.Limits
-	grantable func(tool.Grant) bool
+	grantable func(permit.Grant) bool
 
 	cancel  context.CancelFunc
 	stopped atomic.Bool
@@ -61,7 +62,7 @@ func (s *stream) take() *digest.Text {
 	return taken
 }
 
-func (b *Shell) job(attempt Attempt, cmd shell.Command, hide tool.Hider, grantable func(tool.Grant) bool) *Job {
+func (b *Shell) job(attempt Attempt, cmd shell.Command, hide tool.Hider, grantable func(permit.Grant) bool) *Job {
 	limits := digest.Limits{Whole: b.OutputBytes, File: b.SpillBytes, Store: b.Spill, Hide: hide.Secrets}
 	return &Job{
 		Attempt: attempt, Kind: b.Name, cmd: cmd, limits: limits, grantable: grantable, done: make(chan struct{}),

@@ -2,7 +2,6 @@ package files
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -49,20 +48,20 @@ func (p patchParams) View(dir string) tool.View {
 	return whole
 }
 
-func (f *Files) applyPatch(ctx context.Context, call *tool.Call, p patchParams) (tool.Result, error) {
+func requestPatch(call *tool.Call, p patchParams) (request, error) {
 	sections, err := patch.Parse(p.Input)
 	if err != nil {
-		return tool.Result{}, tool.Invalid("%v", err)
+		return request{}, tool.Invalid("%v", err)
 	}
 	// Each section has two paths: the file's, and the one that it ends up at.
 	var paths []string
 	for _, section := range sections {
 		paths = append(paths, section.Path, cmp.Or(section.MoveTo, section.Path))
 	}
-	return f.apply(ctx, call, request{
-		verb: "patch", paths: paths, escalation: &p.Escalation, view: p.View(call.Dir),
+	return request{
+		verb: "patch", paths: paths, escalation: &p.Escalation,
 		plan: func(changes []*change) (string, error) { return planPatch(call.Dir, sections, changes) },
-	})
+	}, nil
 }
 
 // planPatch goes on past a section that fails, so that the model learns of every fault at once.

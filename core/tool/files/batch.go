@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -19,7 +18,6 @@ type request struct {
 	verb       string
 	paths      []string
 	escalation *tool.Escalation // nil for a tool that cannot ask for more access
-	view       tool.View
 	// plan changes the files in memory, and returns what to tell the model. It is given a change
 	// for each path; two paths that lead to one file share theirs. It may be called twice.
 	plan func(changes []*change) (string, error)
@@ -30,15 +28,57 @@ func single(plan func(*change) (string, error)) func([]*change) (string, error) 
 	return func(changes []*change) (string, error) { return plan(changes[0]) }
 }
 
-// apply gets leave to carry out a request, and changes all of its files or none.
+// changingTool returns a tool whose calls each make a request.
+func changingTool[P tool.Params](f *Files, name string, requestOf func(*tool.Call, P) (request, error)) tool.Tool {
+	return tool.NewPrepared(name,
+		func(ctx context.Context, call *tool.Call, p P) (tool.Intent, error) {
+			r, err := requestOf(call, p)
+			if err != nil {
+				return tool.Intent{}, err
+			}
+			return f.intent(ctx, call, r)
+		},
+		func(ctx context.Context, call *tool.Call, p P) (tool.Result, error) {
+			r, err := requestOf(call, p)
+			if err != nil {
+				return tool.Result{}, err
+			}
+			return f.apply(ctx, call, r)
+		})
+}
+
+// intent says which files a request would change.
+func (f *Files) intent(ctx context.Context, call *tool.Call, r request) (intent tool.Intent, err error) {
+	targets, err := r.locate(call)
+	if err != nil {
+		return intent, err
+	}
+	if r.escalation != nil {
+		intent.Request = r.escalation.Request()
+	}
+	intent.Paths = resolvedPaths(targets)
+	intent.Show = func() tool.View { // The user must see where a link leads, and what would really happen there.
+		view := call.View
+		view.Subject = strings.Join(intent.Paths, ", ")
+		view.Diffs = f.preview(ctx, call, r, targets)
+		return view
+	}
+	return intent, nil
+}
+
+// apply carries out a request that has been permitted, and changes all of its files or none.
 func (f *Files) apply(ctx context.Context, call *tool.Call, r request) (tool.Result, error) {
 	targets, err := r.locate(call)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	scope, err := f.permit(ctx, call, r, targets)
-	if err != nil {
-		return tool.Result{}, err
+	if !slices.Equal(resolvedPaths(targets), call.Permitted.Paths) {
+		return tool.Result{}, fsError("FS_STALE_VERSION", "a link has changed since the call was allowed; try again")
+	}
+	for _, t := range targets {
+		if err := call.Scope.CheckWrite(t.resolved); err != nil {
+			return tool.Result{}, t.fail(r.verb, err)
+		}
 	}
 	unlock, err := lock(ctx, resolvedPaths(targets))
 	if err != nil {
@@ -46,7 +86,7 @@ func (f *Files) apply(ctx context.Context, call *tool.Call, r request) (tool.Res
 	}
 	defer unlock()
 
-	changes, said, err := f.stage(ctx, call, scope, r, targets)
+	changes, said, err := f.stage(ctx, call, r, targets)
 	if err == nil {
 		err = commit(ctx, changes)
 	}
@@ -79,34 +119,11 @@ func resolvedPaths(targets []target) []string {
 	return slices.Compact(paths)
 }
 
-// permit returns a scope that may write every target.
-func (f *Files) permit(ctx context.Context, call *tool.Call, r request, targets []target) (*sandbox.Scope, error) {
-	scope := call.Scope
-	if r.escalation != nil {
-		// The person must see where a link leads, and what would really happen there.
-		view := r.view
-		view.Subject = strings.Join(resolvedPaths(targets), ", ")
-		if r.escalation.Permissions != "" {
-			view.Diffs = f.preview(ctx, call, r, targets)
-		}
-		var err error
-		if scope, err = call.Escalate(ctx, *r.escalation, view, call.Dir); err != nil {
-			return nil, err
-		}
-	}
-	for _, t := range targets {
-		if err := scope.CheckWrite(t.resolved); err != nil {
-			return nil, t.fail(r.verb, err)
-		}
-	}
-	return scope, nil
-}
-
 // preview returns the whole of each file before and after, or else what the call itself shows.
 func (f *Files) preview(ctx context.Context, call *tool.Call, r request, targets []target) (whole []event.Diff) {
-	changes, _, err := f.stage(ctx, call, call.Scope, r, targets)
+	changes, _, err := f.stage(ctx, call, r, targets)
 	if err != nil {
-		return r.view.Diffs
+		return call.View.Diffs
 	}
 	for _, c := range changes {
 		whole = append(whole, event.Diff{Path: c.resolved, Line: 1, OldText: c.before.text(), NewText: c.after.text()})
@@ -123,14 +140,14 @@ func (s state) text() string {
 
 // stage carries out a request in memory. It returns each file's change once, and the plan's words.
 func (f *Files) stage(
-	ctx context.Context, call *tool.Call, scope *sandbox.Scope, r request, targets []target,
+	ctx context.Context, call *tool.Call, r request, targets []target,
 ) (changes []*change, said string, err error) {
 	loaded := map[string]*change{}
 	byTarget := make([]*change, len(targets))
 	size := 0
 	for i, t := range targets {
 		if loaded[t.resolved] == nil {
-			c := &change{target: t, verb: r.verb, files: f, scope: scope}
+			c := &change{target: t, verb: r.verb, files: f}
 			if err := c.load(ctx, call.Buffers); err != nil {
 				return nil, "", t.fail(r.verb, err)
 			}

@@ -14,7 +14,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 )
@@ -27,7 +26,6 @@ type change struct {
 	target
 	verb  string // for errors, as in "cannot edit"
 	files *Files
-	scope *sandbox.Scope
 	held  buffer
 	// linked is set if any of the call's names for the file is a symbolic link to it.
 	linked bool
@@ -65,7 +63,7 @@ const (
 
 // load finds the file as it is now. It is no error if there is none.
 func (c *change) load(ctx context.Context, editor tool.Buffers) error {
-	file, info, err := c.scope.Open(c.resolved)
+	file, info, err := c.call.Scope.Open(c.resolved)
 	if err == nil {
 		defer file.Close()
 		c.before.perm = info.Mode().Perm()

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/deepseek/deepseek/core/event"
@@ -22,20 +21,20 @@ func (p editParams) View(dir string) tool.View {
 	return v
 }
 
-func (f *Files) edit(ctx context.Context, call *tool.Call, p editParams) (tool.Result, error) {
+func requestEdit(_ *tool.Call, p editParams) (request, error) {
 	r := replacement{
 		old: withEnding(p.Old, "\n"), new: withEnding(p.New, "\n"), everywhere: p.ReplaceAll,
 		subject: "old_string", remedy: "include more context, or set replace_all",
 	}
 	if r.old == r.new {
-		return tool.Result{}, tool.Invalid("old_string and new_string are the same")
+		return request{}, tool.Invalid("old_string and new_string are the same")
 	}
 	done := "The file %s has been updated successfully.%s"
 	if p.ReplaceAll {
 		done = "The file %s has been updated. All occurrences were successfully replaced.%s"
 	}
-	return f.apply(ctx, call, request{
-		verb: "edit", paths: []string{p.Path}, escalation: &p.Escalation, view: p.View(call.Dir),
+	return request{
+		verb: "edit", paths: []string{p.Path}, escalation: &p.Escalation,
 		plan: single(func(c *change) (string, error) {
 			if r.old == "" {
 				return fmt.Sprintf(done, c.path, ""), c.fill(p.New)
@@ -43,7 +42,7 @@ func (f *Files) edit(ctx context.Context, call *tool.Call, p editParams) (tool.R
 			note, err := c.replace(r)
 			return fmt.Sprintf(done, c.path, note), err
 		}),
-	})
+	}, nil
 }
 
 // fill is what an empty old text can only mean: the content of a file that has none.

@@ -21,7 +21,8 @@ type EditorConfig struct {
 
 // Editor returns str_replace_editor, which is read, write and edit as one tool.
 func (f *Files) Editor(config EditorConfig) tool.Tool {
-	t := tool.New("str_replace_editor", editor{f, config.OutputChars}.run)
+	e := editor{f, config.OutputChars}
+	t := tool.NewPrepared("str_replace_editor", e.prepare, e.run)
 	t.Description = cmp.Or(config.Description, t.Description)
 	return t
 }
@@ -57,28 +58,39 @@ func (p editorParams) View(dir string) tool.View {
 
 func orEmpty(s *string) string { return *cmp.Or(s, new("")) }
 
+func (e editor) prepare(ctx context.Context, call *tool.Call, p editorParams) (tool.Intent, error) {
+	if err := p.check(call); err != nil || p.Command == "view" {
+		return tool.Intent{}, err
+	}
+	return e.intent(ctx, call, p.request())
+}
+
 func (e editor) run(ctx context.Context, call *tool.Call, p editorParams) (tool.Result, error) {
-	if err := tool.Required("path", p.Path); err != nil {
-		return tool.Result{}, err
-	}
-	if !filepath.IsAbs(p.Path) {
-		return tool.Result{}, tool.Invalid("%q is not an absolute path; did you mean %s?", p.Path, call.Scope.Abs(call.Dir, p.Path))
-	}
-	if unused := p.unused(); unused != nil {
-		return tool.Result{}, tool.Invalid("%s does not take %s, so nothing was done", p.Command, strings.Join(unused, " or "))
-	}
 	if p.Command == "view" {
 		return e.view(ctx, call, p)
 	}
-	plan, err := p.plan()
-	if err != nil {
-		return tool.Result{}, err
+	return e.apply(ctx, call, p.request())
+}
+
+// check returns an error unless the parameters are those that the command needs.
+func (p editorParams) check(call *tool.Call) error {
+	if err := tool.Required("path", p.Path); err != nil {
+		return err
 	}
-	verb := "modify"
-	if p.Command == "create" {
-		verb = "create"
+	unused := p.unused()
+	switch {
+	case !filepath.IsAbs(p.Path):
+		return tool.Invalid("%q is not an absolute path; did you mean %s?", p.Path, call.Scope.Abs(call.Dir, p.Path))
+	case unused != nil:
+		return tool.Invalid("%s does not take %s, so nothing was done", p.Command, strings.Join(unused, " or "))
+	case p.Command == "create" && p.Text == nil:
+		return tool.Invalid("create needs file_text")
+	case p.Command == "str_replace" && p.Old == "":
+		return tool.Invalid("str_replace needs an old_str that is not empty")
+	case p.Command == "insert" && (p.Line == nil || p.New == nil):
+		return tool.Invalid("insert needs insert_line and new_str")
 	}
-	return e.apply(ctx, call, request{verb: verb, paths: []string{p.Path}, plan: single(plan)})
+	return nil
 }
 
 // unused names the parameters that have a value, and that the command would not read.
@@ -100,23 +112,17 @@ func (p editorParams) unused() (names []string) {
 	return names
 }
 
-func (p editorParams) plan() (func(*change) (string, error), error) {
-	var missing string
-	switch {
-	case p.Command == "create" && p.Text != nil:
-		return p.create, nil
-	case p.Command == "create":
-		missing = "file_text"
-	case p.Command == "str_replace" && p.Old != "":
-		return p.replace, nil
-	case p.Command == "str_replace":
-		missing = "an old_str that is not empty"
-	case p.Line != nil && p.New != nil:
-		return p.insert, nil
+func (p editorParams) request() request {
+	r := request{verb: "modify", paths: []string{p.Path}}
+	switch p.Command {
+	case "create":
+		r.verb, r.plan = "create", single(p.create)
+	case "str_replace":
+		r.plan = single(p.replace)
 	default:
-		missing = "insert_line and new_str"
+		r.plan = single(p.insert)
 	}
-	return nil, tool.Invalid("%s needs %s", p.Command, missing)
+	return r
 }
 
 func (p editorParams) create(c *change) (string, error) {

@@ -31,9 +31,13 @@ func New(config Config, images *attachment.Store) *Files {
 
 // Tools returns the standard file tools.
 func (f *Files) Tools() []tool.Tool {
-	tools := []tool.Tool{tool.New("read", f.read).Concurrent(), tool.New("write", f.write), tool.New("edit", f.edit)}
+	tools := []tool.Tool{
+		tool.New("read", f.read).Concurrent(),
+		changingTool(f, "write", requestWrite),
+		changingTool(f, "edit", requestEdit),
+	}
 	if f.Patch {
-		tools = append(tools, tool.New("apply_patch", f.applyPatch))
+		tools = append(tools, changingTool(f, "apply_patch", requestPatch))
 	}
 	if f.images != nil {
 		tools = append(tools, tool.New("read_image", f.readImage).Concurrent())

@@ -9,13 +9,14 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
 func TestAgentsThatEditOneFileAtOnceLoseNothing(t *testing.T) {
 	const agents = 16
-	path := filepath.Join(t.TempDir(), "shared")
+	path, _ := fspath.Resolve(filepath.Join(t.TempDir(), "shared"))
 	var before strings.Builder
 	for i := range agents {
 		fmt.Fprintf(&before, "todo %d.\n", i)
@@ -29,7 +30,9 @@ func TestAgentsThatEditOneFileAtOnceLoseNothing(t *testing.T) {
 		editing.Go(func() {
 			change := editParams{Path: path, Old: fmt.Sprintf("todo %d.", i), New: fmt.Sprintf("done %d.", i)}
 			call := &tool.Call{Dir: filepath.Dir(path), Scope: scope}
-			if _, err := New(DefaultConfig(), nil).edit(context.Background(), call, change); err != nil {
+			call.Permitted.Paths = []string{path}
+			r, _ := requestEdit(call, change)
+			if _, err := New(DefaultConfig(), nil).apply(context.Background(), call, r); err != nil {
 				t.Error(err)
 			}
 		})

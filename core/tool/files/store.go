@@ -30,7 +30,7 @@ func (c *change) commit(ctx context.Context) (undo func(context.Context) error, 
 
 // store turns the file from one state into another.
 func (c *change) store(ctx context.Context, from, to state) error {
-	dir, err := c.scope.OpenParent(c.resolved, to.exists)
+	dir, err := c.call.Scope.OpenParent(c.resolved, to.exists)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (c *change) storeInEditor(ctx context.Context, to state, data []byte) error
 func (c *change) storeOnDisk(dir *os.Root, from, to state, data []byte) (err error) {
 	const usual = 0o666
 	switch {
-	case from.exists && c.scope.Confined():
+	case from.exists && c.call.Scope.Confined():
 		// Its other names may be anywhere, such as in a package manager's cache.
 		c.unlinked, err = atomicfile.ReplaceAlone(dir, c.name(), data, usual)
 	case from.exists:
@@ -123,7 +123,7 @@ func missingDirectories(dir string) (missing []string) {
 
 func (c *change) removeEmpty(dirs []string) {
 	for _, dir := range dirs {
-		if parent, err := c.scope.OpenParent(dir, false); err == nil {
+		if parent, err := c.call.Scope.OpenParent(dir, false); err == nil {
 			_ = parent.Remove(filepath.Base(dir)) // One that has gained content stays.
 			_ = parent.Close()
 		}

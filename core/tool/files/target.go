@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"syscall"
 
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
@@ -51,7 +52,7 @@ func (t target) fail(verb string, err error) error {
 	if denied, ok := errors.AsType[*sandbox.DeniedError](err); ok {
 		said := fmt.Sprintf("cannot %s %q: %v\n%s", verb, t.path, denied, tool.DeniedUnder(denied.Mode))
 		if t.escalable {
-			grant := tool.Grant(sandbox.FullAccess)
+			grant := permit.FullAccess
 			said += "\n" + tool.Remedy(grant, t.call.Grantable(grant))
 		}
 		return fsError("FS_SANDBOX_DENIED", "%s", said)

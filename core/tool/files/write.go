@@ -1,7 +1,6 @@
 package files
 
 import (
-	"context"
 	"strings"
 	"unicode/utf8"
 
@@ -23,16 +22,16 @@ func (p writeParams) View(dir string) tool.View {
 	return v
 }
 
-func (f *Files) write(ctx context.Context, call *tool.Call, p writeParams) (tool.Result, error) {
-	return f.apply(ctx, call, request{
-		verb: "write", paths: []string{p.Path}, escalation: &p.Escalation, view: p.View(call.Dir),
+func requestWrite(_ *tool.Call, p writeParams) (request, error) {
+	return request{
+		verb: "write", paths: []string{p.Path}, escalation: &p.Escalation,
 		plan: single(func(c *change) (string, error) {
 			if c.before.exists {
 				return c.envelope("file", "Updated file"), c.overwrite(p.Content)
 			}
 			return c.envelope("file", "Created file"), c.overwrite(p.Content)
 		}),
-	})
+	}, nil
 }
 
 // overwrite replaces the whole of the file in memory, or creates it.

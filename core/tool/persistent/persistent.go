@@ -45,7 +45,7 @@ func New(config Config, around bash.Surroundings) *Shell {
 
 // Tool returns the tool, which is named after the dialect.
 func (s *Shell) Tool() tool.Tool {
-	t := tool.New("persistent_"+s.config.Name, s.run)
+	t := tool.NewPrepared("persistent_"+s.config.Name, intent, s.run)
 	t.Name, t.Description = s.config.Name, cmp.Or(s.config.Description, t.Description)
 	return t
 }
@@ -69,14 +69,15 @@ const (
 	resetFirst = "[the shell was reset before this command, as %s: it ran in the workspace, without the earlier variables or jobs]"
 )
 
-func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result, error) {
+func intent(_ context.Context, call *tool.Call, p params) (tool.Intent, error) {
 	if err := bash.Check(p.Command); err != nil {
-		return tool.Result{}, err
+		return tool.Intent{}, err
 	}
-	scope, err := bash.Permit(ctx, call, tool.Escalation{}, p.Command, call.Dir)
-	if err != nil {
-		return tool.Result{}, err
-	}
+	return bash.Intent(call, tool.Escalation{}, p.Command, call.Dir), nil
+}
+
+func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (_ tool.Result, err error) {
+	scope := call.Scope
 	limited, cancel := context.WithTimeout(ctx, s.config.Timeout)
 	defer cancel()
 	preface := s.retire(limited, scope)

@@ -3,12 +3,12 @@ package web
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/url"
 	"strings"
 
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 )
@@ -21,14 +21,8 @@ func (p fetchParams) View(string) tool.View {
 	return tool.View{Kind: tool.KindFetch, Verb: "Fetch", Subject: p.URL}
 }
 
-func (s *service) fetch(ctx context.Context, call *tool.Call, p fetchParams) (tool.Result, error) {
+func (s *service) fetch(ctx context.Context, _ *tool.Call, p fetchParams) (tool.Result, error) {
 	p.URL = strings.TrimSpace(p.URL)
-	if err := checkURL(p.URL); err != nil {
-		return tool.Result{}, err
-	}
-	if err := permit(ctx, call, p); err != nil {
-		return tool.Result{}, err
-	}
 	var page struct {
 		Title   string `json:"title"`
 		Content string `json:"content"`
@@ -46,18 +40,13 @@ func (s *service) fetch(ctx context.Context, call *tool.Call, p fetchParams) (to
 	return billed(1, "Fetched "+p.URL+"\n\n"+content), nil
 }
 
-// permit asks for the network, since a URL can carry data to anyone.
-func permit(ctx context.Context, call *tool.Call, p fetchParams) error {
-	if call.Scope.Online() {
-		return nil
+// prepareFetch asks for the network, since a URL can carry data to anyone.
+func prepareFetch(_ context.Context, _ *tool.Call, p fetchParams) (tool.Intent, error) {
+	intent := tool.Intent{Request: permit.Request{Grant: permit.Network, Reason: "to read a web page"}}
+	intent.Explain = func(refusal error) error {
+		return fmt.Errorf("%w. The user can allow the network by passing --network", refusal)
 	}
-	_, err := call.Permit(ctx, tool.Approval{
-		CallID: call.ID, Tool: call.Name, View: p.View(call.Dir), Dir: call.Dir, Grant: tool.Network, Reason: "to read a web page",
-	})
-	if refusal, ok := errors.AsType[*tool.Error](err); ok {
-		return &tool.Error{ToolError: refusal.ToolError, Message: refusal.Message + ". The user can allow the network by passing --network"}
-	}
-	return err
+	return intent, checkURL(strings.TrimSpace(p.URL))
 }
 
 func checkURL(raw string) error {

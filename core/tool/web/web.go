@@ -51,7 +51,7 @@ func Tools(c Config, endpoint *llm.Endpoint) []tool.Tool {
 		tools = append(tools, search)
 	}
 	if c.Fetch {
-		tools = append(tools, tool.New("web_fetch", s.fetch).Concurrent())
+		tools = append(tools, tool.NewPrepared("web_fetch", prepareFetch, s.fetch).Concurrent())
 	}
 	return tools
 }
