@@ -10,6 +10,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/session"
 )
 
 // An Action is what a restore does about a path.
@@ -124,6 +125,9 @@ func (c *Checkpoints) restore(ctx context.Context, w workspace, target Target, w
 		r.Switch, err = c.agent.Fork(target.Turn)
 	case to.Session != "": // A copy, so that the session in use is always the newest.
 		r.Switch, err = c.agent.Copy(to.Session)
+		if errors.Is(err, session.ErrNotFound) {
+			r.Warnings, err = append(r.Warnings, "The conversation stays, as the earlier one has been deleted."), nil
+		}
 	}
 	if err != nil {
 		return result, err

@@ -17,7 +17,7 @@ func (s *Store) All() (logs []*Stored, err error) {
 	for _, dir := range dirs {
 		name, _ := newestLog(dir)
 		if name == "" {
-			if _, err := os.ReadDir(dir); errors.Is(err, fs.ErrPermission) {
+			if _, err := readFolder(dir); err != nil {
 				return nil, err
 			}
 			continue

@@ -99,9 +99,25 @@ func laterFormat(version int) error {
 	return fmt.Errorf("it is in format %d, and this program reads format %d; open it with the program that wrote it", version, Format)
 }
 
+// readFolder lists a folder of the store. Nothing, or a stray file, in its place holds no
+// sessions. A link that leads nowhere is an error, as its disk may only be unplugged.
+func readFolder(path string) ([]fs.DirEntry, error) {
+	entries, err := os.ReadDir(path)
+	if err == nil {
+		return entries, nil
+	}
+	if target, notLink := os.Readlink(path); notLink == nil && errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is a link to %s, which is missing; bring that back, or remove the link", path, target)
+	}
+	if info, statErr := os.Stat(path); errors.Is(statErr, fs.ErrNotExist) || statErr == nil && !info.IsDir() {
+		return nil, nil
+	}
+	return nil, err
+}
+
 func (s *Store) projects() ([]string, error) {
-	entries, err := os.ReadDir(s.Root)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	entries, err := readFolder(s.Root)
+	if err != nil {
 		return nil, err
 	}
 	names := make([]string, len(entries))
@@ -121,8 +137,8 @@ func (s *Store) folders(cwd string) (dirs []string, err error) {
 		}
 	}
 	for _, project := range projects {
-		entries, failure := os.ReadDir(filepath.Join(s.Root, project))
-		if errors.Is(failure, fs.ErrPermission) { // A stray file holds no sessions.
+		entries, failure := readFolder(filepath.Join(s.Root, project))
+		if failure != nil {
 			err = failure
 		}
 		for _, entry := range entries {

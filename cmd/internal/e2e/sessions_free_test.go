@@ -37,6 +37,7 @@ func TestDeleteFreesWhatNoOtherSessionUses(t *testing.T) {
 	w.equal(w.hoarded(), []string{"1", "1", "1"})
 	w.ok("sessions", "delete", first)
 	w.equal(w.hoarded(), []string{"1", "1", "1"})
+	w.has(w.ok("exec", "resume", fork, "/rewind undo").stdout, "the earlier one has been deleted")
 	w.ok("exec", "resume", fork, "/rewind 1 files")
 	w.equal(w.read("a.png"), picture(8, 8))
 	w.ok("sessions", "delete", fork)
@@ -61,4 +62,17 @@ func TestPruneFreesWhatNoSessionUses(t *testing.T) {
 	w.api.Script(say("Hello."))
 	w.ok("exec", "Hello")
 	w.equal(w.hoarded(), []string{"1", "0", "1"})
+}
+
+func TestPruneFreesNothingWhileLogsAreOutOfReach(t *testing.T) {
+	w := newWorld(t)
+	w.keepCheckpoints("")
+	w.hoard(8)
+	w.sh("find " + w.dshHome + "/attachments -type f -exec touch -t 200101010000 {} +")
+	session := filepath.Dir(w.logs()[0])
+	for _, folder := range []string{session, filepath.Dir(session), w.dshHome + "/sessions"} {
+		w.check(os.RemoveAll(folder), os.Symlink(w.root+"/unplugged", folder))
+		w.has(w.fails("sessions", "prune").stderr, folder+" is a link to")
+		w.equal(w.hoarded(), []string{"1", "1", "1"})
+	}
 }
