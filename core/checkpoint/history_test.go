@@ -20,8 +20,8 @@ func TestLargeHistoryIsLinkedAndComesBack(t *testing.T) {
 	saved, err := b.captureHistory(t.Context(), []string{b.dir + "/.git"})
 	info, statErr := os.Stat(pack)
 	b.check(err, statErr)
-	_, _, shared := inode(info)
-	b.equal(shared, true)
+	_, _, names := inode(info)
+	b.equal(names, int64(2))
 
 	b.check(os.RemoveAll(b.dir + "/.git"))
 	r, err := b.planRecovery(t.Context(), saved, plan{})

@@ -11,7 +11,7 @@ import (
 // 32 with dots between, of which the first is that of the inode:
 //
 //	inode.size.written.changed  a file that is kept, as of its last change
-//	inode.born                  anything that is not kept
+//	inode.born[.names]          anything that is not kept
 //	inode                       a directory that is kept
 //
 // It may be empty.
@@ -50,8 +50,12 @@ func stampAt(info fs.FileInfo, now time.Time) stamp {
 }
 
 // identityOf stays the same when a file is renamed. The number alone would not
-// do, as a new file often gets that of one just deleted.
+// do, as a new file often gets that of one just deleted. If one of several
+// hard links is deleted, their count shows that the others are not that one renamed.
 func identityOf(path string, info fs.FileInfo) stamp {
+	if _, _, names := inode(info); names > 1 && !info.IsDir() {
+		return newStamp(info, born(path, info).UnixNano(), names)
+	}
 	return newStamp(info, born(path, info).UnixNano())
 }
 

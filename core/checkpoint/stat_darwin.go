@@ -6,10 +6,10 @@ import (
 	"time"
 )
 
-// inode returns a file's number, when it last changed in any way, and whether it has other names.
-func inode(info fs.FileInfo) (number uint64, changed int64, shared bool) {
+// inode returns a file's number, when it last changed in any way, and how many names it has.
+func inode(info fs.FileInfo) (number uint64, changed int64, names int64) {
 	stat := info.Sys().(*syscall.Stat_t)
-	return stat.Ino, stat.Ctimespec.Nano(), stat.Nlink > 1
+	return stat.Ino, stat.Ctimespec.Nano(), int64(stat.Nlink)
 }
 
 // born returns when a file was created.

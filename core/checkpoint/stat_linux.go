@@ -8,10 +8,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// inode returns a file's number, when it last changed in any way, and whether it has other names.
-func inode(info fs.FileInfo) (number uint64, changed int64, shared bool) {
+// inode returns a file's number, when it last changed in any way, and how many names it has.
+func inode(info fs.FileInfo) (number uint64, changed int64, names int64) {
 	stat := info.Sys().(*syscall.Stat_t)
-	return stat.Ino, stat.Ctim.Nano(), stat.Nlink > 1
+	return stat.Ino, stat.Ctim.Nano(), int64(stat.Nlink)
 }
 
 // born returns when a file was created or, if its file system does not say, last written.

@@ -9,8 +9,8 @@ import (
 
 // Here only the time of a file's last write is known, and nothing of the disk.
 
-func inode(info fs.FileInfo) (number uint64, changed int64, shared bool) {
-	return 0, info.ModTime().UnixNano(), false
+func inode(info fs.FileInfo) (number uint64, changed int64, names int64) {
+	return 0, info.ModTime().UnixNano(), 1
 }
 
 func born(_ string, info fs.FileInfo) time.Time { return info.ModTime() }

@@ -34,7 +34,7 @@ func spareStrangers(present, target *snapshot) {
 		if err != nil {
 			continue
 		}
-		if _, _, shared := inode(info); !shared && born(path, info).Before(target.began()) {
+		if _, _, names := inode(info); names == 1 && born(path, info).Before(target.began()) {
 			present.entries[path] = entry{path: path, state: state{kind: excluded, content: movedIn}}
 		}
 	}

@@ -293,3 +293,20 @@ func BenchmarkSnapshot(tb *testing.B) {
 	run("unchanged", func() {}, false)
 	run("refused", func() { b.Files = 10_000 }, true)
 }
+
+func TestAnotherHardLinkIsNotMovedBack(t *testing.T) {
+	b := newBench(t)
+	b.create(".gitignore", "cache/\n*.bin\n")
+	for _, name := range []string{"deleted", "renamed"} {
+		b.create("cache/"+name, name)
+		b.check(os.Link(b.dir+"/cache/"+name, b.dir+"/"+name+".bin"))
+	}
+	want := b.tree(b.dir)
+	target := b.snap("target")
+	b.check(os.Remove(b.dir+"/deleted.bin"), os.Rename(b.dir+"/renamed.bin", b.dir+"/new.bin"))
+	delete(want, "deleted.bin")
+	b.create("cache/new", "")
+	b.check(os.Remove(b.dir + "/cache/new"))
+	b.restore(target)
+	b.equal(b.tree(b.dir), want)
+}
