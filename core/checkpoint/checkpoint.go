@@ -225,6 +225,9 @@ func (c *Checkpoints) afterTurn(event.Reason) {
 		_ = w.store.use(ctx, func() error { return w.store.save(t.key+quiet, record{Time: time.Now()}) })
 	} else if c.taken && !w.store.has(t.key+after) {
 		_ = w.snapshotAs(ctx, t.key+after, record{Busy: c.busyTimes()})
+		if len(c.agent.Background()) == 0 {
+			_ = w.store.add(ctx, func() error { return w.releaseHistory(ctx, t.key) })
+		}
 	}
 	w.store.pruneAll(ctx, w.Days)
 }

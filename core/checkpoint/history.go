@@ -14,7 +14,7 @@ import (
 )
 
 // history ends the name of a record whose roots are Git directories: as they
-// were before a turn's first command, or before a restore changed them.
+// were before a turn that may have lost history, or before a restore changed them.
 const history = ".git"
 
 // A copy survives even a write into the original, which a hard link does not,
@@ -65,6 +65,20 @@ func (w workspace) saveHistory(ctx context.Context, key string) error {
 		}
 		return w.store.save(key+history, r)
 	})
+}
+
+// releaseHistory drops the history that a turn saved, if the turn has ended and lost none
+// of it. What goes missing later is then the user's doing, and no rewind brings it back.
+func (w workspace) releaseHistory(ctx context.Context, key string) error {
+	saved, err := w.store.load(key + history)
+	if err != nil {
+		return err
+	}
+	lost, err := w.planRecovery(ctx, saved, plan{})
+	if err != nil || len(lost.steps) > 0 {
+		return err
+	}
+	return os.Remove(w.store.record(key + history))
 }
 
 // captureHistory stores Git directories as they are now.

@@ -44,17 +44,24 @@ func (r repository) inert(name string) bool {
 	return inertPath().MatchString(name)
 }
 
-// regainAll makes the repository what it was, but that it keeps its objects and gains no way to run a program.
-// What has not changed, as hooks have not if the sandbox protected them, is not touched.
-func (r repository) regainAll(then repository) (said []string, err error) {
+// regainAll makes the repository in dir, which is "." or a submodule's, what it was, but that it
+// keeps its objects and gains no way to run a program. What has not changed, as hooks have
+// not if the sandbox protected them, is not touched.
+func (r repository) regainAll(then repository, dir string) (said []string, err error) {
+	concerned := func(name string) bool {
+		return (dir == "." || strings.HasPrefix(name, dir+"/")) && !isObject("/"+name)
+	}
 	maps.DeleteFunc(r.files, func(name string, is state) bool {
-		return is != then.files[name] && is.kind != directory && !isObject("/"+name)
+		return is != then.files[name] && is.kind != directory && concerned(name)
 	})
 	said = []string{"the whole repository as it was"}
+	if dir != "." {
+		said = []string{dir}
+	}
 	setAside := false
 	for _, name := range slices.Sorted(maps.Keys(then.files)) {
 		switch was := then.files[name]; {
-		case was == r.files[name] || was.skipped() || isObject("/"+name):
+		case was == r.files[name] || was.skipped() || !concerned(name):
 		case was.kind == directory && !strings.Contains(name, "rebase-"):
 			r.put(name, was)
 		case then.inert(name):

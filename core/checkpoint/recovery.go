@@ -3,10 +3,10 @@ package checkpoint
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -60,17 +60,19 @@ func (r *recovery) add(now, then repository, whole bool) (err error) {
 		return nil
 	}
 	want := repository{now.store, now.dir, maps.Clone(now.files)}
-	held := git.ObjectsIn(now.dir)
-	objects := want.regainObjects(then, held)
+	objects := 0
+	for _, dir := range append(then.submodules(), ".") {
+		objects += want.regainObjects(then, dir)
+	}
 	_, valid = now.head()
-	destroyed := !valid || objects > 0 && commit != "" && !held.Has(commit)
+	destroyed := !valid || objects > 0 && !git.ObjectsIn(now.dir).Has(commit) && then.holds(commit)
 
 	var regained []string
 	if destroyed || whole {
 		r.present.Rewritten = append(r.present.Rewritten, rawPath(now.dir))
-		regained, err = want.regainAll(then)
-	} else if regained, err = want.regainRefs(then); objects > 0 {
-		regained = append(regained, text.Count(objects, "object file", "object files"))
+		regained, err = want.regainAll(then, ".")
+	} else {
+		regained, err = want.regainParts(then, objects)
 	}
 	p := planRestore(now.snapshot(), want.snapshot())
 	if len(p.steps) > 0 {
@@ -81,21 +83,25 @@ func (r *recovery) add(now, then repository, whole bool) (err error) {
 	return err
 }
 
-// regainObjects adds the objects that are missing or spoilt, and returns how many files that is.
-// It leaves out those that Git has only packed anew.
-func (r repository) regainObjects(then repository, held git.Objects) (count int) {
+// regainObjects adds the objects that are missing or spoilt in dir, which is "." or a submodule's,
+// and returns how many files that is. It leaves out those that Git has only packed anew.
+func (r repository) regainObjects(then repository, dir string) (count int) {
+	held := git.ObjectsIn(filepath.Join(r.dir, dir))
+	plain, large := path.Join(dir, "objects")+"/", path.Join(dir, "lfs")+"/"
+	objects := maps.Clone(then.files)
+	maps.DeleteFunc(objects, func(name string, was state) bool {
+		inDir := strings.HasPrefix(name, plain) || strings.HasPrefix(name, large)
+		return !inDir || was.skipped() || !isObject("/"+name)
+	})
 	repacked := map[string]bool{} // by the name of a pack, less its extension
-	for name, was := range then.files {
+	for name, was := range objects {
 		pack, isIndex := strings.CutSuffix(name, ".idx")
-		if isIndex && isObject("/"+name) && r.files[pack+".pack"].kind == absent {
+		if isIndex && r.files[pack+".pack"].kind == absent {
 			index, _ := os.ReadFile(r.store.object(was.content)) // Without it, the pack is taken to be lost.
 			repacked[pack] = held.HasAll(index, len(pack[strings.LastIndex(pack, "-")+1:])/2)
 		}
 	}
-	for name, was := range then.files {
-		if was.skipped() || !isObject("/"+name) {
-			continue
-		}
+	for name, was := range objects {
 		is := r.files[name]
 		spoilt := is.kind == was.kind && is.content != was.content
 		lost := is.kind == absent && !repacked[strings.TrimSuffix(name, path.Ext(name))] &&
@@ -108,44 +114,30 @@ func (r repository) regainObjects(then repository, held git.Objects) (count int)
 	return count
 }
 
-// regainRefs adds the branches, tags, stash and index that are missing, and returns their names.
-func (r repository) regainRefs(then repository) (names []string, err error) {
-	const mostNamed = 5
-	now, packedSince := r.refs(), r.files["packed-refs"] != then.files["packed-refs"]
-	for name, id := range then.refs() {
-		kept := name == "refs/stash" || strings.HasPrefix(name, "refs/heads/") || strings.HasPrefix(name, "refs/tags/")
-		stale := now[name] != id && r.files[name].kind == absent && !packedSince // An older, packed value shows.
-		if !kept || now[name] != "" && !stale || !r.hasPlaceForRef(name, now) {
-			continue
-		}
-		if err := r.write(name, id+"\n"); err != nil {
-			return nil, err
-		}
-		r.regain(then, "logs/"+name)
-		names = append(names, name)
+// regainParts adds what is missing from a repository that still works, given
+// how many files of objects have been added, and says what that was.
+func (r repository) regainParts(then repository, objects int) (said []string, err error) {
+	if said, err = r.regainRefs(then); err != nil {
+		return nil, err
 	}
-	if slices.Sort(names); len(names) > mostNamed {
-		names = append(names[:mostNamed], fmt.Sprintf("%d more refs", len(names)-mostNamed))
-	}
-	for _, name := range []string{"index", "objects", "refs"} {
+	for _, name := range []string{"index", "objects", "objects/info/alternates", "refs"} {
 		if r.regain(then, name) {
-			names = append(names, name)
+			said = append(said, name)
 		}
 	}
-	return names, nil
-}
-
-// hasPlaceForRef reports whether a name stays in refs, and is not above or below that of another ref.
-func (r repository) hasPlaceForRef(name string, refs map[string]string) bool {
-	if strings.Contains(name, "..") || r.files[name].kind == directory {
-		return false
-	}
-	for above := path.Dir(name); above != "."; above = path.Dir(above) {
-		if refs[above] != "" {
-			return false
+	for _, dir := range then.submodules() {
+		if r.read(dir+"/HEAD") == "" {
+			module, err := r.regainAll(then, dir)
+			if err != nil {
+				return nil, err
+			}
+			said = append(said, module...)
 		}
 	}
-	return true
+	if objects > 0 {
+		said = append(said, text.Count(objects, "object file", "object files"))
+	}
+	return said, nil
 }
 
 // regain adds a file or directory if it is missing, and reports whether it was.

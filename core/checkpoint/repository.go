@@ -1,9 +1,13 @@
 package checkpoint
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/hex"
+	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/deepseek/deepseek/core/fspath"
@@ -58,6 +62,34 @@ func (r repository) head() (commit string, valid bool) {
 		return r.refs()["refs/"+name], true
 	}
 	return commit, commit != "" && strings.Trim(commit, "0123456789abcdef") == ""
+}
+
+// holds reports whether an object is in the repository itself, rather than borrowed from another.
+func (r repository) holds(id string) bool {
+	sum, err := hex.DecodeString(id)
+	if err != nil || len(sum) == 0 {
+		return false
+	}
+	for name, file := range r.files {
+		if strings.HasPrefix(name, "objects/pack/") && path.Ext(name) == ".idx" {
+			if index, _ := os.ReadFile(r.store.object(file.content)); bytes.Contains(index, sum) {
+				return true
+			}
+		}
+	}
+	return r.files[path.Join("objects", id[:2], id[2:])].kind != absent
+}
+
+// submodules returns the Git directories that lie in this one, in order. A linked worktree has its own.
+func (r repository) submodules() (dirs []string) {
+	for name := range r.files {
+		dir, isHead := strings.CutSuffix(name, "/HEAD")
+		if isHead && r.files[dir+"/objects"].kind == directory {
+			dirs = append(dirs, dir)
+		}
+	}
+	slices.Sort(dirs)
+	return dirs
 }
 
 // put adds a file, and the directories above it.

@@ -64,3 +64,58 @@ func TestRewindKeepsNewCommits(t *testing.T) {
 	w.has(w.rewind("1 files"), "refs/heads/side")
 	w.equal(w.sh("git log --format='%s %D'; git fsck --no-dangling"), "third HEAD -> main\nsecond \nfirst tag: v1, side\n")
 }
+
+func TestRewindLeavesWhatTheUserDidToHistory(t *testing.T) {
+	w := committedWorld(t)
+	w.calls(bash("touch b; git add b; git commit -qm third"))
+	for _, command := range []string{
+		"git branch -qD side; git tag -d v1; git branch -m trunk",
+		"rm -rf .git; git init -q -b main; git add .; git commit -qm fresh",
+	} {
+		w.sh(command)
+		w.lacks(w.rewind("1 preview"), ".git")
+	}
+	w.nextTurn("Lose it", bash("rm -rf .git"))
+	w.rewind("1 files")
+	w.equal(w.sh("git log --format=%s"), "fresh\n")
+}
+
+func TestRewindBringsBackPartsOfHistory(t *testing.T) {
+	const submodule = `git clone -q . ../other; git -c protocol.file.allow=always submodule -q add "$PWD/../other" sub
+		git -C sub commit -q --allow-empty -m unpushed`
+	for name, c := range map[string]struct{ setup, command, check, want string }{
+		"stash": {
+			"for n in 1 2 3; do echo $n >a; git stash -qm $n; done",
+			"git stash drop 'stash@{1}'; git stash pop; git stash -qm 4",
+			"git stash list --format=%s; git log -1 --format=%s stash",
+			"On main: 4\nOn main: 3\nOn main: 2\nOn main: 1\nOn main: 4\n",
+		},
+		"submodule": {
+			submodule, "rm -rf .git/modules", "cd sub; git fsck 2>&1; git log --format=%s", "unpushed\nsecond\nfirst\n",
+		},
+		"borrowed objects": {
+			"mv .git ../other; rm a; git clone -q --shared ../other .; echo junk | git hash-object -w --stdin",
+			"git commit --allow-empty -m third; git gc --prune=now", "git log -1 --format=%s", "third\n",
+		},
+		"ref in the way": {
+			"", "git branch -m side side/x; git pack-refs --all; rmdir .git/refs/heads/side",
+			"git branch --list 'side*'", "  side/x\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := committedWorld(t)
+			w.sh(c.setup)
+			w.calls(bash(c.command))
+			w.rewind("1 files")
+			w.equal(w.sh("git fsck --no-dangling 2>&1; "+c.check), c.want)
+		})
+	}
+}
+
+func TestRewindBringsBackCommitsThatALaterTurnExpired(t *testing.T) {
+	w := committedWorld(t)
+	w.calls(bash("git reset --hard v1"))
+	w.nextTurn("Tidy", bash("git reflog expire --expire=now --all; git gc --prune=now"))
+	w.rewind("1 files")
+	w.equal(w.sh("git fsck 2>&1; git log --format=%s 'main@{1}' 2>&1"), "second\nfirst\n")
+}
