@@ -44,7 +44,7 @@ func TestARefusedPartIsSentInAnotherForm(t *testing.T) {
 	}{
 		"schema by name":     {pattern, bad(`Invalid schema for function 'make_image': "^[\\0]$" is not a "regex"`), outlined, 2},
 		"schema by index":    {pattern, bad("tools.1.custom.input_schema: JSON schema is invalid"), outlined, 2},
-		"schema unnamed":     {pattern, llmtest.Refuse(500, "JSON schema conversion failed"), outlined, 2},
+		"schema unnamed":     {pattern, llmtest.Refuse(500, "JSON schema conversion failed"), outlined, 3},
 		"schema passed on":   {pattern, passedOn, outlined, 2},
 		"tool in any form":   {"make_image", bad("Invalid 'tools[1].function': too long"), plainTool + `}}],"messages"`, 3},
 		"token by name":      {imageToken, bad("Message text contains image special token '" + imageToken + "'"), broken, 2},
@@ -68,7 +68,11 @@ func TestARefusedPartIsSentInAnotherForm(t *testing.T) {
 			}
 			c.equal(outline(c.send()), "ok")
 			c.equal(string(c.api.Last().Body), first)
-			c.equal([]int{len(c.api.Requests()), len(*notices)}, []int{tt.requests + 1, tt.requests - 1})
+			concessions := tt.requests - 1
+			if tt.refusal.Status == 500 {
+				concessions-- // The request was first repeated as it was.
+			}
+			c.equal([]int{len(c.api.Requests()), len(*notices)}, []int{tt.requests + 1, concessions})
 		})
 	}
 }
@@ -99,6 +103,13 @@ func TestConcessionsThatDoNotHelpAreTakenBack(t *testing.T) {
 	c.equal(outline(c.send(llmtest.Say("ok"))), "ok")
 	c.equal(c.api.Last().Body, c.api.Await(1).Body)
 	c.equal(len(*notices), 0)
+}
+
+func TestAPassingErrorCostsNoConcession(t *testing.T) {
+	c := newClient(t)
+	c.request.Effort = llm.EffortHigh
+	c.equal(outline(c.send(llmtest.Refuse(500, "the reasoning backend crashed"), llmtest.Say("ok"))), "ok")
+	c.equal(c.api.Last().Body, c.api.Await(1).Body)
 }
 
 func TestDeepSeekIsAskedForARetiredModelsSuccessor(t *testing.T) {

@@ -47,6 +47,7 @@ func (c *Conversation) Send(ctx context.Context, req *Request, emit func(event.C
 	const maxAdjustments = 16
 	// A refusal may be misread, so concessions are on trial until the server takes a request with them.
 	var trial concessions
+	repeated := false
 	for adjustments := 0; ; adjustments++ {
 		path, start, estimate := c.encode(req)
 		sent := trial.request(*c.opening.sent)
@@ -63,7 +64,11 @@ func (c *Conversation) Send(ctx context.Context, req *Request, emit func(event.C
 		} else if failure, ok := errors.AsType[*event.Failure](err); ok && adjustments < maxAdjustments {
 			refused := refusal{request: sent, body: body, route: c.route, earlier: len(trial)}
 			if more := refused.concede(failure); more != nil {
-				trial = append(trial, more...)
+				// A server's error may only be passing, and then any change would seem to cure it.
+				if failure.Code != CodeServer || repeated {
+					trial = append(trial, more...)
+				}
+				repeated = true
 				continue
 			}
 			if c.adjust(failure, estimate) && (c.transcript.messages == nil || c.maxTokens(req.Model, estimate) != maxTokens) {
