@@ -115,18 +115,39 @@ func (s span) idleAt(e entry) bool {
 	return inTurn && s.end.Busy != nil && !busy
 }
 
-// changedBetween returns the entries of b that are known to differ in a, those
-// that are gone included. It reads only the chunks that the two do not share.
-func (s store) changedBetween(a, b record) (changed []entry, err error) {
+// displaced returns the inode numbers of what left its place during some spans, or may have, if one has no end.
+func (s store) displaced(spans []span) (map[stamp]bool, error) {
+	numbers := map[stamp]bool{}
+	for _, span := range spans {
+		from, to, err := s.unshared(span.start, span.end)
+		if err != nil {
+			return nil, err
+		}
+		for path, e := range from {
+			if number := e.stamp.number(); number != to[path].stamp.number() {
+				numbers[number] = true
+			}
+		}
+	}
+	return numbers, nil
+}
+
+// unshared returns the entries of two records, but for those in the chunks that both have.
+func (s store) unshared(a, b record) (ofA, ofB map[string]entry, err error) {
 	own := func(r, other record) (map[string]entry, error) {
 		shared := func(id string) bool { return slices.Contains(other.Chunks, id) }
 		return s.entries(slices.DeleteFunc(slices.Clone(r.Chunks), shared))
 	}
-	from, err := own(a, b)
-	if err != nil {
-		return nil, err
+	if ofA, err = own(a, b); err != nil {
+		return nil, nil, err
 	}
-	to, err := own(b, a)
+	ofB, err = own(b, a)
+	return ofA, ofB, err
+}
+
+// changedBetween returns the entries of b that are known to differ in a, those that are gone included.
+func (s store) changedBetween(a, b record) (changed []entry, err error) {
+	from, to, err := s.unshared(a, b)
 	for _, step := range differences(from, to) {
 		if !step.from.skipped() && !step.to.skipped() {
 			changed = append(changed, entry{step.path, step.to, to[step.path].stamp})

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/deepseek/deepseek/core/fspath"
@@ -30,8 +31,10 @@ type search struct {
 	inPlace map[string]bool // where the snapshot saw them
 }
 
-// findMoves returns the moves that would put back what the target did not keep.
-func (w workspace) findMoves(ctx context.Context, target *snapshot) []move {
+// findMoves returns the moves that would put back what the target did not keep, and the paths of
+// such things that stay: one that is not among the displaced was renamed by the user, and moves
+// only with its directory.
+func (w workspace) findMoves(ctx context.Context, target *snapshot, displaced map[stamp]bool) ([]move, []string) {
 	s := &search{target: target, byNumber: map[stamp][]entry{}, inPlace: map[string]bool{}}
 	sought, held := map[string]entry{}, map[string][]string{}
 	for path, e := range target.entries {
@@ -41,7 +44,7 @@ func (w workspace) findMoves(ctx context.Context, target *snapshot) []move {
 		}
 	}
 	if len(sought) == 0 {
-		return nil
+		return nil, nil
 	}
 	for _, e := range sought {
 		s.byNumber[e.stamp.number()] = append(s.byNumber[e.stamp.number()], e)
@@ -49,6 +52,19 @@ func (w workspace) findMoves(ctx context.Context, target *snapshot) []move {
 	for _, root := range w.roots {
 		walk.Walker{Visit: s.visit}.Walk(ctx, root)
 	}
+	goesBack := map[string]bool{}
+	for _, dir := range s.renamed {
+		goesBack[dir.to] = true
+	}
+	var staying []string
+	s.moves = slices.DeleteFunc(s.moves, func(m move) bool {
+		parked := strings.HasPrefix(filepath.Base(m.from), parkedPrefix)
+		stays := !displaced[target.entries[m.to].stamp.number()] && !goesBack[filepath.Dir(m.to)] && !parked
+		if stays {
+			staying = append(staying, m.from)
+		}
+		return stays
+	})
 	// What has been saved anew in a renamed directory is another file, but has the same name there.
 	for _, dir := range s.renamed {
 		for _, name := range held[dir.to] {
@@ -64,7 +80,7 @@ func (w workspace) findMoves(ctx context.Context, target *snapshot) []move {
 		}
 		left[m.from], reached[m.to] = true, true
 		return false
-	})
+	}), staying
 }
 
 func (s *search) visit(found walk.Entry) bool {
@@ -164,11 +180,13 @@ func planMoves(present, target *snapshot, moves []move) plan {
 	}
 }
 
+const parkedPrefix = ".deepseek-moving-"
+
 // park moves something to the top of its root, so that neither of its places is in the other's
 // way. If the process dies now, the next restore finds it there as it would anywhere.
 func (a *application) park(_ *os.Root, _ string, s step) error {
 	root := a.roots[slices.IndexFunc(a.roots, func(root string) bool { return fspath.Within(s.path, root) })]
-	spot := filepath.Join(root, ".deepseek-moving-"+rand.Text())
+	spot := filepath.Join(root, parkedPrefix+rand.Text())
 	if err := a.rename(s.path, spot); err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func (c *Checkpoints) prepare(ctx context.Context, w workspace, to record) (r re
 	if err != nil {
 		return r, err
 	}
-	if err := r.planFiles(ctx, w, originals); err != nil {
+	if err := r.planFiles(ctx, w, originals, spans(records, r.target.Keys, to.Time, to.Time)); err != nil {
 		return r, err
 	}
 	r.planHistory(ctx, w, records)
@@ -48,17 +48,26 @@ func (c *Checkpoints) prepare(ctx context.Context, w workspace, to record) (r re
 	return r, cmp.Or(err, ctx.Err())
 }
 
-// planFiles plans for all but the repositories, given the originals of the files that edits have named.
-func (r *restore) planFiles(ctx context.Context, w workspace, originals map[string]state) error {
+// planFiles plans for all but the repositories, given the originals of the files that edits
+// have named, and the turns and restores that have been at work since the target.
+func (r *restore) planFiles(ctx context.Context, w workspace, originals map[string]state, work []span) error {
 	const notSaved = "nothing was restored, as the files could not be saved first: %w"
 	target, err := w.store.open(r.target)
 	if err != nil {
 		return err
 	}
-	moves := reconcile(w.findMoves(ctx, target), originals)
-	aim := aim{wanted: target.entries, moving: map[string]bool{}}
+	displaced, err := w.store.displaced(work)
+	if err != nil {
+		return err
+	}
+	moves, staying := w.findMoves(ctx, target, displaced)
+	moves = reconcile(moves, originals)
+	aim := aim{wanted: target.entries, renamed: map[string]bool{}}
 	for _, m := range moves {
-		aim.moving[m.from] = true
+		aim.renamed[m.from] = true
+	}
+	for _, path := range staying {
+		aim.renamed[path] = true
 	}
 	if r.present, err = w.capture(ctx, aim); err != nil {
 		return fmt.Errorf(notSaved, err)

@@ -114,6 +114,16 @@ func (r repository) regainObjects(then repository, dir string) (count int) {
 	return count
 }
 
+// regainShallow marks again the commits that come back without their parents. Git drops the mark with the commit.
+func (r repository) regainShallow(then repository) error {
+	marked, held := strings.Fields(r.read("shallow")), git.ObjectsIn(r.dir)
+	lost := slices.DeleteFunc(without(strings.Fields(then.read("shallow")), marked), held.Has)
+	if len(lost) == 0 {
+		return nil
+	}
+	return r.write("shallow", strings.Join(append(marked, lost...), "\n")+"\n")
+}
+
 // regainParts adds what is missing from a repository that still works, given
 // how many files of objects have been added, and says what that was.
 func (r repository) regainParts(then repository, objects int) (said []string, err error) {
@@ -134,10 +144,10 @@ func (r repository) regainParts(then repository, objects int) (said []string, er
 			said = append(said, module...)
 		}
 	}
-	if objects > 0 {
-		said = append(said, text.Count(objects, "object file", "object files"))
+	if objects == 0 {
+		return said, nil
 	}
-	return said, nil
+	return append(said, text.Count(objects, "object file", "object files")), r.regainShallow(then)
 }
 
 // regain adds a file or directory if it is missing, and reports whether it was.

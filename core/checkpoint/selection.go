@@ -23,8 +23,8 @@ type selection struct {
 
 // An aim is what a snapshot of the present must do for the restore that follows it.
 type aim struct {
-	wanted map[string]entry // what the target has, which is covered even if it is ignored by now
-	moving map[string]bool  // what will be moved back, and so need not be copied
+	wanted  map[string]entry // what the target has, which is covered even if it is ignored by now
+	renamed map[string]bool  // where what the target did not keep is now; it is not copied there either
 }
 
 // list finds the files of the workspace.
@@ -55,7 +55,7 @@ func (s *selection) addUnseen() {
 			s.entries = append(s.entries, entry{path: path})
 		}
 	}
-	for path := range s.moving {
+	for path := range s.renamed {
 		if _, met := seen.entries[path]; met {
 			continue
 		}
@@ -81,7 +81,7 @@ func (s *selection) rules(dir string, entries []fs.DirEntry) walk.Rules {
 }
 
 func (s *selection) choose(found walk.Entry) (entry, int64) {
-	if found.VersionControl() || s.moving[found.Path] {
+	if found.VersionControl() || s.renamed[found.Path] {
 		return leftOut(found), 0
 	}
 	if _, inIgnored := s.entered.Load(filepath.Dir(found.Path)); inIgnored || found.Verdict == walk.Ignored {

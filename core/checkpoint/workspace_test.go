@@ -75,7 +75,8 @@ func (b *bench) prepare(target *snapshot) (present *snapshot, p plan) {
 	b.Helper()
 	var r restore
 	r.target = target.record
-	b.check(r.planFiles(b.Context(), b.workspace, map[string]state{}), b.store.save("present", r.present))
+	work := []span{{start: target.record}}
+	b.check(r.planFiles(b.Context(), b.workspace, map[string]state{}, work), b.store.save("present", r.present))
 	return b.open("present"), r.plan
 }
 

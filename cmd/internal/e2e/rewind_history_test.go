@@ -97,6 +97,12 @@ func TestRewindBringsBackPartsOfHistory(t *testing.T) {
 			"mv .git ../other; rm a; git clone -q --shared ../other .; echo junk | git hash-object -w --stdin",
 			"git commit --allow-empty -m third; git gc --prune=now", "git log -1 --format=%s", "third\n",
 		},
+		"shallow": {
+			`git checkout -q -b apart v1; git commit -q --allow-empty -m x; git commit -q --allow-empty -m y
+			git checkout -q main; mv .git ../other; rm a; git clone -q --depth 1 "file://$PWD/../other" .
+			git fetch -q --depth 1 origin apart:apart`,
+			"git branch -D apart; git gc --prune=now", "git log --format=%s apart", "y\n",
+		},
 		"ref in the way": {
 			"", "git branch -m side side/x; git pack-refs --all; rmdir .git/refs/heads/side",
 			"git branch --list 'side*'", "  side/x\n",

@@ -65,3 +65,14 @@ func TestRewindRestoresTrackedFilesThatAreIgnored(t *testing.T) {
 	w.rewind("undo")
 	w.equal(w.sh(contents), after)
 }
+
+func TestRewindLeavesWhatTheUserRenamed(t *testing.T) {
+	w := newWorld(t)
+	w.keepCheckpoints("")
+	w.sh("echo '*.db' >.gitignore; mkdir app dir.db; touch app/main app/inner.db agent.db user.db both.db")
+	w.calls(bash("mv agent.db agent2.db"))
+	w.sh("mv user.db user2.db; mv both.db both2.db; mv dir.db plain; touch plain/new; mv app lib")
+	w.nextTurn("Again", bash("mv both2.db both3.db"))
+	w.rewind("1 files")
+	w.equal(w.sh("echo * */*"), "agent.db app both.db plain user2.db app/inner.db app/main plain/new\n")
+}
