@@ -76,7 +76,7 @@ func (r *restore) planFiles(ctx context.Context, w workspace, originals map[stri
 	if err != nil {
 		return err
 	}
-	spareStrangers(present, target)
+	spareStrangers(present, target, moves)
 	if r.named, err = w.widen(present, target, originals); err != nil {
 		return fmt.Errorf(notSaved, err)
 	}

@@ -16,17 +16,22 @@ const movedIn = "moved in"
 
 // spareStrangers keeps a restore from deleting files that are older than its target, yet not in it.
 // They came from an ignored directory, or from outside, and would be left under neither name.
-func spareStrangers(present, target *snapshot) {
+//
+// Between mounts, mv makes a copy with the old time of writing. So does tar, whose
+// files must go, so such a copy is spared only if something that was not kept is gone.
+func spareStrangers(present, target *snapshot, moves []move) {
 	contents, numbers := map[string]bool{}, map[stamp]bool{}
-	for _, e := range target.entries {
-		if number := e.stamp.number(); e.kind == regular && number != "" {
-			numbers[number] = true
-		} else if e.kind == regular {
-			contents[e.content] = true // That is all that it can be known by.
+	vanished := false
+	for path, e := range target.entries {
+		if e.kind == regular {
+			contents[e.content], numbers[e.stamp.number()] = true, true
+		} else if e.skipped() && present.lacks(path) {
+			vanished = vanished || !slices.ContainsFunc(moves, func(m move) bool { return m.to == path })
 		}
 	}
 	for path, e := range present.entries {
-		keptElsewhere := contents[e.content] || numbers[e.stamp.number()]
+		// Without numbers, a file is known only by its content.
+		keptElsewhere := numbers[""] && contents[e.content] || e.stamp.number() != "" && numbers[e.stamp.number()]
 		if e.kind != regular || target.entries[path].kind != absent || keptElsewhere {
 			continue
 		}
@@ -34,7 +39,10 @@ func spareStrangers(present, target *snapshot) {
 		if err != nil {
 			continue
 		}
-		if _, _, names := inode(info); names == 1 && born(path, info).Before(target.began()) {
+		_, _, names := inode(info)
+		renamed := names == 1 && born(path, info).Before(target.began())
+		copied := vanished && !contents[e.content] && info.ModTime().Before(target.began())
+		if renamed || copied {
 			present.entries[path] = entry{path: path, state: state{kind: excluded, content: movedIn}}
 		}
 	}

@@ -311,3 +311,26 @@ func TestAnotherHardLinkIsNotMovedBack(t *testing.T) {
 	b.restore(target)
 	b.equal(b.tree(b.dir), want)
 }
+
+func TestMoveBetweenMountsLosesNothing(t *testing.T) {
+	b := newBench(t)
+	b.create(".gitignore", "data/\n")
+	b.create("data/rows", "rows")
+	b.create("kept", "kept")
+	target := b.snap("target")
+	copyOld := func(name, content string) {
+		b.create(name, content)
+		b.check(os.Chtimes(filepath.Join(b.dir, name), time.Time{}, time.Now().Add(-time.Hour)))
+	}
+	want := b.tree(b.dir)
+	copyOld("unpacked", "from an archive")
+	b.restore(target)
+	b.equal(b.tree(b.dir), want)
+
+	copyOld("dataset/rows", "rows")
+	b.check(os.RemoveAll(b.dir + "/data"))
+	want = b.tree(b.dir)
+	copyOld("dataset/kept", "kept")
+	b.restore(target)
+	b.equal(b.tree(b.dir), want)
+}
