@@ -19,10 +19,11 @@ func perl(script string) llmtest.Call {
 func TestNetworkNeedsAGrant(t *testing.T) {
 	onEachRung(t, func(w *box) {
 		connect := bash("echo >/dev/tcp/" + strings.Replace(strings.TrimPrefix(w.api.URL, "http://"), ":", "/", 1))
-		w.has(w.calls(connect)[0], "Connection refused", "only servers that this session's commands started", "--network")
+		w.has(w.calls(connect)[0], "Connection refused", "that server runs outside the sandbox", "--network")
 		w.equal(w.callsWith([]string{"--network"}, connect), []string{"(no output)"})
 		w.has(w.callsWith([]string{"resume", "--last"}, connect)[0], "Connection refused")
-		w.has(w.calls(bash("echo 'Could not resolve host' >&2; exit 6"))[0], `sandbox_permissions "network"`, "--network")
+		w.write("fetch.sh", "echo 'curl: (6) Could not resolve host: a.example' >&2; exit 6")
+		w.has(w.calls(bash("sh fetch.sh"))[0], "network access denied", "--network")
 
 		w.write(w.dshHome+"/settings.yaml", "permission: {network: true}")
 		w.equal(w.calls(connect), []string{"(no output)"})

@@ -188,9 +188,10 @@ func unanswered(line string) bool {
 	return found || hasCode(line, "ECONNREFUSED")
 }
 
-// address matches "host:80" and "host port 80", where the host is an address, a name with a dot, or localhost.
+// address matches "host:80", "host port 80" and Bash's "/dev/tcp/host/80", where
+// the host is an address, a name with a dot, or localhost.
 var address = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(localhost|::1|[\w-]+(?:\.[\w-]+)+)(?:[\])"']*,? port[ =]|\]?:)(\d+)`)
+	return regexp.MustCompile(`(localhost|::1|[\w-]+(?:\.[\w-]+)+)(?:[\])"']*,? port[ =]|\]?:|/)(\d+)`)
 })
 
 // namedHost returns the last host in a line, as a source file and its line may come first.
