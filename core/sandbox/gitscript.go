@@ -74,8 +74,8 @@ func (r *gitReader) command(program string, args []string) gitUse {
 	case "cd":
 		r.astray = r.astray || len(args) != 1 || args[0] == "-" || !r.inReach(args)
 		return leaves
-	case ":", "[", "cat", "cut", "date", "echo", "exit", "false", "grep", "head", "ls", "printf", "pwd", "set", "sort",
-		"tail", "test", "tr", "true", "wc":
+	case ":", "[", "basename", "cat", "cut", "date", "diff", "dirname", "echo", "exit", "false", "grep", "head", "ls",
+		"printf", "pwd", "set", "sleep", "sort", "tail", "test", "tr", "true", "uniq", "wc", "which":
 		return leaves
 	case "cp", "mkdir", "mv", "rm", "sed", "tee", "touch":
 		if r.inReach(args) {
@@ -110,8 +110,9 @@ func (r *gitReader) subcommand(name string, args []string) gitUse {
 	begins := func(words ...string) bool { return len(args) > 0 && slices.Contains(words, args[0]) }
 	var whole bool
 	switch name {
-	case "blame", "cat-file", "check-ignore", "config", "describe", "diff", "grep", "log", "ls-files", "ls-tree",
-		"merge-base", "reflog", "remote", "rev-list", "rev-parse", "shortlog", "show", "status":
+	case "blame", "cat-file", "check-ignore", "config", "describe", "diff", "diff-index", "diff-tree", "for-each-ref",
+		"grep", "log", "ls-files", "ls-remote", "ls-tree", "merge-base", "reflog", "remote", "rev-list", "rev-parse",
+		"shortlog", "show", "show-ref", "status", "symbolic-ref":
 		return leaves
 	case "add", "branch", "commit", "fetch", "gc", "notes", "push", "tag", "update-index":
 		return records
@@ -120,11 +121,13 @@ func (r *gitReader) subcommand(name string, args []string) gitUse {
 			return leaves
 		}
 	case "mv", "restore", "rm":
-		whole = r.inReach(args)
+		onlyIndex := name != "mv" && begins("--staged", "--cached") && !slices.ContainsFunc(args[1:], mayResetFiles)
+		whole = onlyIndex || r.inReach(args)
 	case "reset":
 		whole = !slices.ContainsFunc(args, mayResetFiles)
 	case "checkout", "switch":
-		newBranch := len(args) == 2 && begins("-b", "-c", "-qb", "-qc") && !strings.Contains(args[1], unknownWord)
+		creates := begins("-b", "-B", "-c", "-C", "-qb", "-qc", "--create")
+		newBranch := creates && len(args) == 2 && !strings.Contains(args[1], unknownWord)
 		paths := args[slices.Index(args, "--")+1:]
 		namesPaths := name == "checkout" && (begins(".") || 0 < len(paths) && len(paths) < len(args))
 		whole = newBranch || namesPaths && r.inReach(paths)
@@ -138,7 +141,7 @@ func (r *gitReader) subcommand(name string, args []string) gitUse {
 	return rewrites
 }
 
-// mayResetFiles reports whether an argument of git reset could have it change more than HEAD and the index.
+// mayResetFiles reports whether an argument of git reset or restore could have it change more than HEAD and the index.
 func mayResetFiles(arg string) bool {
 	harmless := !strings.HasPrefix(arg, "-") || slices.Contains([]string{"--", "--soft", "--mixed", "--quiet"}, arg)
 	return !harmless || strings.Contains(arg, unknownWord)
