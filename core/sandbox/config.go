@@ -97,7 +97,6 @@ func (c *Config) writing(policy Policy, git gitPaths, recording bool) rules {
 		c.areas(policy),
 		resolved(writable, data...),
 		resolved(guarded, slices.Concat(c.Protected, git.hooks, git.config)...),
-		resolved(readable, c.inUserHome(histories)...),
 		c.startup(policy),
 	)
 }
@@ -122,7 +121,7 @@ func (c *Config) startup(policy Policy) rules {
 
 // hiding returns the rules on what may not be read.
 func (c *Config) hiding(policy Policy) rules {
-	suspects := c.inUserHome(shellFiles, histories, buildSettings)
+	suspects := c.inUserHome(shellFiles, buildSettings)
 	for _, root := range policy.Roots {
 		for dir, top := root, fspath.ProjectRoot(root); ; dir = filepath.Dir(dir) {
 			for name := range strings.FieldsSeq(dotenvFiles) {
@@ -145,7 +144,7 @@ func (c *Config) hiding(policy Policy) rules {
 	return slices.Concat(
 		resolved(private, c.Home),
 		resolved(censored, settings...),
-		resolved(hidden, slices.Concat(c.Hidden, c.inUserHome(credentialStores, browserProfiles), suspects)...),
+		resolved(hidden, slices.Concat(c.Hidden, c.inUserHome(credentialStores, browserProfiles, histories), suspects)...),
 	)
 }
 

@@ -25,7 +25,8 @@ var credentialStores = homePaths{
 		".m2/settings-security.xml", ".ivy2/.credentials", ".sbt/.credentials",
 		".composer/auth.json", ".config/composer/auth.json",
 		".cache/huggingface/token", ".cache/huggingface/stored_tokens", ".huggingface/token",
-		".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json", ".local/share/opencode/auth.json",
+		".claude.json", ".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
+		".local/share/opencode/auth.json", ".sentryclirc",
 	},
 	darwin: []string{"Library/Keychains", "Library/Application Support/pypoetry/auth.toml"},
 	windows: []string{
@@ -87,7 +88,7 @@ var shellFiles = homePaths{
 	},
 }
 
-// histories may hold a key that was typed, and lines that will be run again.
+// histories hold the passwords and tokens that were typed, in any form, and are always hidden.
 var histories = homePaths{
 	all:     []string{".bash_history", ".zsh_history", ".local/share/fish/fish_history"},
 	windows: []string{"AppData/Roaming/Microsoft/Windows/PowerShell/PSReadLine/ConsoleHost_history.txt"},
@@ -166,4 +167,11 @@ func (c *Config) inUserHome(lists ...homePaths) (paths []string) {
 }
 
 // ShellFiles returns where the user's shells may have their start-up files.
-func (c *Config) ShellFiles() []string { return c.inUserHome(shellFiles) }
+func (c *Config) ShellFiles() []string {
+	paths := c.inUserHome(shellFiles)
+	for _, pattern := range c.inUserHome(homePaths{all: []string{".config/fish/conf.d/*", ".oh-my-zsh/custom/*.zsh"}}) {
+		matches, _ := filepath.Glob(pattern) // A home whose name is no pattern has none.
+		paths = append(paths, matches...)
+	}
+	return paths
+}

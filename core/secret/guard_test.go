@@ -89,11 +89,29 @@ func TestFarSourcesAreFound(t *testing.T) {
 	}
 }
 
+func TestWhatAShellReadsAtStartIsASource(t *testing.T) {
+	t.Setenv("XDG_CONFIG_HOME", "")
+	for file, bashrc := range map[string]string{
+		".bashrc.d/work":             `for f in "$HOME"/.bashrc.d/*; do . "$f"; done`,
+		".config/keys":               `source "${XDG_CONFIG_HOME:-$HOME/.config}/keys"`,
+		".config/fish/conf.d/a.fish": "",
+	} {
+		p, home := newProject(t), newProject(t)
+		p.config.Sandbox.UserHome = home.dir
+		home.write(".bashrc", bashrc)
+		home.write(file, "export A_TOKEN="+made)
+		if !p.hides(search{}, made) {
+			t.Errorf("%s was missed", file)
+		}
+	}
+}
+
 func TestExamplesAndFixturesAreNoSources(t *testing.T) {
 	p := newProject(t)
 	for _, name := range []string{".env.example", "sample.env", ".env.d.ts", "testdata/.env", "node_modules/a/.env"} {
 		p.write(name, "A_TOKEN="+made)
 	}
+	p.write("locales/en/secrets.json", `{"token": "`+made+`"}`)
 	if p.hides(search{far: true, words: []string{"testdata/.env"}}, made) {
 		t.Error("the value is hidden")
 	}

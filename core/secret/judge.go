@@ -71,6 +71,23 @@ func describes(word string) bool {
 	return false
 }
 
+// identifies reports whether a word in a name says that its value, however random, is there to be seen.
+func identifies(word string) bool {
+	switch word {
+	case "id", "ids", "sid", "uuid", "arn", "name", "user", "account", "tenant", "org", "project", "bucket", "price",
+		"address", "contract", "public", "publishable", "pubkey", "cert", "certificate", "fingerprint",
+		"sha", "md", "hash", "digest", "checksum", "commit", "rev", "revision", "ref", "tag", "version", "image":
+		return true
+	}
+	return false
+}
+
+// isOpaque reports whether a run of letters and digits is too long and random to be a name.
+func isOpaque(run string) bool {
+	const shortest = 20
+	return len(run) >= shortest && isRandom(run) && count(run, unicode.IsDigit) > 1
+}
+
 // wordsOf returns the runs of letters, in lower case. A capital after a small letter starts a word.
 func wordsOf(s string) []string {
 	var spaced strings.Builder

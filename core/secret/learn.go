@@ -5,6 +5,7 @@ import (
 	"iter"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -18,7 +19,7 @@ type value struct {
 	text  string
 	label string // what its placeholder calls it
 	weak  bool   // it is hidden only after its name, or as a URL's password
-	name  string // of a weak one
+	name  string // that it was assigned to
 }
 
 // findings are the secrets in a source, those with the best labels first.
@@ -28,6 +29,9 @@ type findings []value
 func inFile(name, content string) findings {
 	var loose findings
 	loose.search("", content, strings.HasSuffix(name, "netrc"))
+	if key := strings.TrimSpace(content); strings.HasSuffix(name, ".key") && !strings.ContainsAny(key, " \n") {
+		loose.add(name, "", key, maybe) // As in Rails's master.key.
+	}
 	if name == ".pgpass" {
 		for line := range strings.SplitSeq(content, "\n") {
 			if fields := strings.SplitN(line, ":", 5); len(fields) == 5 {
@@ -39,10 +43,18 @@ func inFile(name, content string) findings {
 		return nil
 	}
 	var found findings
+	public := map[string]bool{}
 	for name, text := range dotenv.Variables(content) {
 		found.variable(name, text)
+		public[text] = public[text] || hintOf(name) == plain
 	}
-	return append(found, loose...)
+	found = append(found, loose...)
+	for i, v := range found {
+		if public[v.text] && !isRandom(v.text) && !isToken(v.text) { // The password is also the database's name.
+			found[i].weak = true
+		}
+	}
+	return found
 }
 
 func namesSecret(content string) bool {
@@ -73,27 +85,46 @@ func (f *findings) variable(name, text string) {
 func (f *findings) webhook(name, address string) {
 	if strings.Contains(address, "://") && strings.Contains(strings.ToLower(name+address), "hook") {
 		address, _, _ = strings.Cut(address, "?")
-		if last := address[strings.LastIndexByte(address, '/')+1:]; isRandom(last) {
+		if last := address[strings.LastIndexByte(address, '/')+1:]; len(last) >= shortestPart && isRandom(last) {
 			f.add("token in "+name, "", last, maybe)
+		}
+	}
+}
+
+// opaque adds the long random words in a variable whose name says nothing, such as the key that ends RPC_URL.
+func (f *findings) opaque(name, text string) {
+	isPath := hasAnyPrefix(text, "/", ".", "~") || strings.Contains(text, "$")
+	if name != strings.ToUpper(name) || isPath || slices.ContainsFunc(wordsOf(name), identifies) {
+		return
+	}
+	hasParts := strings.ContainsAny(strings.TrimRight(text, "="), ":= ") // Base64 has none, for all its slashes.
+	for word := range names(text) {
+		isHost := strings.Contains(word, ".")
+		switch {
+		case isHost || !slices.ContainsFunc(strings.FieldsFunc(word, isSeparator), isOpaque):
+		case hasParts:
+			f.add("token in "+name, "", word, maybe)
+		default:
+			f.add(name, "", text, maybe)
 		}
 	}
 }
 
 // add keeps a value if it and its name make it a secret.
 func (f *findings) add(label, name, text string, said hint) {
-	switch strength := strengthOf(text); {
-	case strength == weak && said == sensitive:
-		*f = append(*f, value{text: text, label: label, weak: true, name: name})
-	case strength == strong && (said == sensitive || isRandom(text) || !isIdentifier(text)):
-		*f = append(*f, value{text: text, label: label})
+	strength := strengthOf(text)
+	convincing := strength == strong && (isRandom(text) || !isIdentifier(text))
+	if convincing || strength != ordinary && said == sensitive {
+		*f = append(*f, value{text: text, label: label, weak: strength == weak, name: name})
 	}
 }
 
-// isIdentifier reports whether text is words that are joined, as in cache:user_profile:v2.
+// isIdentifier reports whether text is a short word or several that are joined, as argon2id and cache:user:v2 are.
 func isIdentifier(text string) bool {
 	joins := count(text, func(r rune) bool { return isSeparator(r) || r == ':' || r == '/' })
-	digits := count(text, unicode.IsDigit)
-	return joins > 0 && digits <= 3 && joins+digits+count(text, unicode.IsLetter) == utf8.RuneCountInString(text)
+	letters := count(text, unicode.IsLetter)
+	noSymbols := joins+letters+count(text, unicode.IsDigit) == utf8.RuneCountInString(text)
+	return letters > 0 && noSymbols && (joins > 0 || len(text) < shortestPart)
 }
 
 // search adds the secrets anywhere in a text, which is the value of owner if that is not empty. It finds
@@ -116,7 +147,8 @@ func (f *findings) search(owner, text string, spaced bool) {
 				continue
 			}
 			after, assigned := assignedIn(rest)
-			if !assigned && !spaced && !sets {
+			isOption := strings.HasSuffix(line[:len(line)-len(rest)], " --"+word)
+			if !assigned && !spaced && !sets && !isOption {
 				continue
 			}
 			said, first := hintOf(word), firstValue(after)
@@ -125,6 +157,8 @@ func (f *findings) search(owner, text string, spaced bool) {
 			}
 			if said != plain {
 				f.add(within(word), word, first, said)
+			} else if owner == "" {
+				f.opaque(word, first)
 			}
 			f.webhook(word, first)
 		}
@@ -177,7 +211,11 @@ func firstValue(s string) string {
 }
 
 func withoutScheme(authorization string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(authorization, "Bearer "), "Basic ")
+	scheme, credential, _ := strings.Cut(authorization, " ")
+	if credential != "" && slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(scheme)) {
+		return credential
+	}
+	return authorization
 }
 
 // login matches the user and password of a URL, or of a MySQL address.
@@ -220,7 +258,7 @@ func (f *findings) privateKeys(label, text string) {
 			*f = append(*f, value{text: body[start : strings.LastIndex(body, last)+len(last)], label: label})
 		}
 		for _, line := range lines {
-			if len(line) >= shortestCut {
+			if len(line) >= shortestStrong { // A shorter last line also ends hashes in lock files.
 				*f = append(*f, value{text: line, label: label})
 			}
 		}

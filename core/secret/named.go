@@ -33,11 +33,11 @@ func seeksSources(word string) bool {
 
 // named returns the sources in the folders that words name, or name a file in.
 func (s *sources) named(dir string, words []string) (paths []string) {
-	const mostStarts, mostMatches = 3, 200
+	const mostStarts = 3
 	starts := []string{dir} // A word may be a path from a folder that an earlier one names, as after cd.
 	for _, word := range words {
 		for _, start := range starts {
-			matches := []string{fspath.Abs(start, s.expandHome(word))}
+			matches := []string{fspath.Abs(start, s.expand(word))}
 			if strings.Count(word, "*") == 1 || strings.Count(word, "*") == 2 { // More could cover the whole disk.
 				matches, _ = filepath.Glob(matches[0])
 			}

@@ -62,8 +62,19 @@ func TestValuesGoAndNamesStay(t *testing.T) {
 		{".env", "WEBHOOK_URL=https://chat.test/T1/" + made, "WEBHOOK_URL=https://chat.test/T1/<token in WEBHOOK_URL>"},
 		{".env", `CREDS={"type":"bot","secret":"` + made + `"}`, `CREDS={"type":"bot","secret":"<secret in CREDS>"}`},
 		{".env", "A_SECRET='" + made + "\nzz" + made[3:] + "'", "A_SECRET='<A_SECRET>\n<A_SECRET #2>'"},
-		{".env", `K="` + pemKey + `"`, "K=\"-----BEGIN PRIVATE KEY-----\n<K>\n<K #2>\n<K #3>\n-----END PRIVATE KEY-----\""},
+		{".env", `K="` + pemKey + `"`, "K=\"-----BEGIN PRIVATE KEY-----\n<K>\n<K #2>\ndQ==\n-----END PRIVATE KEY-----\""},
 		{".env", "K=" + strings.ReplaceAll(pemKey, "\n", `\n`), `K=-----BEGIN PRIVATE KEY-----\n<K>\n-----END PRIVATE KEY-----`},
+		{".env", "RPC_URL=https://eth.test/v2/" + made, "RPC_URL=https://eth.test/v2/<token in RPC_URL>"},
+		{".env", "WALLET=0x9f2c4e7a1b3d5f60718293a4b5c6d7e8", "WALLET=<WALLET>"},
+		{".env", "BLOB=a+b/" + made + "/c==", "BLOB=<BLOB>"},
+		{".env", "BOT=1234:AA-" + made, "BOT=1234:<token in BOT>"},
+		{".env", "HEADERS=x-team=" + made, "HEADERS=x-team=<token in HEADERS>"},
+		{".env", "DB=shop_europe_2\nDB_PASSWORD=shop_europe_2", "DB=shop_europe_2\nDB_PASSWORD=<DB_PASSWORD>"},
+		{"master.key", made + "\n", "<master.key>\n"},
+		{"secrets.yml", "  secret_key_base: " + made, "  secret_key_base: <secret_key_base>"},
+		{"credentials.json", `{"client_secret":"` + made + `"}`, `{"client_secret":"<client_secret>"}`},
+		{".gitconfig", "h = AUTHORIZATION: basic " + made, "h = AUTHORIZATION: basic <AUTHORIZATION in h>"},
+		{".bashrc", "alias a='a --token " + made + "'", "alias a='a --token <token>'"},
 		{".npmrc", "//npm.test/:_authToken=" + made, "//npm.test/:_authToken=<_authToken>"},
 		{".npmrc", "_auth=c2hvcDp0aWdlcg==", "_auth=<_auth>"},
 		{".yarnrc.yml", `  npmAuthToken: "` + made + `"`, `  npmAuthToken: "<npmAuthToken>"`},
@@ -109,6 +120,14 @@ TOKEN_TTL=86400000
 MAX_TOKENS=128000
 JWT_ALGORITHM=HS256
 PASSWORD_HASHER=bcrypt
+PASSWORD_HASHER=argon2id
+TOKEN_MODEL=gpt-4o-mini-2024-07-18
+S3_KEY=uploads/2024/01/file.csv
+WEBHOOK_URL=https://shop.test/webhooks/v1beta2x
+APP_IMAGE=shop@sha256:9f2c4e7a1b3d5f60718293a4b5c6d7e8f9012345
+STORAGE=https://9f2c4e7a1b3d5f60718293a4b5c6d7e8.r2.test/shop
+SIGNER=AwsS3SignerTypeFactoryBean
+export PATH=/nix/store/9f2c4e7a1b3d5f60718293a4b5c6d7e8-go/bin:$PATH
 TOKEN_HEADER=X-Shop-Session-Token
 SECRET_MANAGER_PROJECT=shop-europe-123
 SORT_KEY=created_at
@@ -138,7 +157,7 @@ bindkey '^R' history-incremental-search-backward
 func TestWhereAKnownValueIsHidden(t *testing.T) {
 	const header = "eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9."
 	s := setOf(".env", "A_KEY=sk-proj-"+made+"\nDB_PASSWORD=tiger\nB_PASSWORD=Summer/2024!\nJWT="+header+"Zx81Cv72Bn63Mq54.Aa1\n"+
-		"APP_SECRET=shop-development-signing-phrase")
+		"APP_SECRET=shop-development-signing-phrase\nC_SECRET='k!2&x$9/b'\nK='"+pemKey+"'")
 	for text, want := range map[string]string{
 		"Bearer sk-proj-" + made + ".":                "Bearer <A_KEY>.",
 		"xSummer/2024!x Summer%2F2024%21":             "x<B_PASSWORD>x <escaped B_PASSWORD>",
@@ -147,7 +166,10 @@ func TestWhereAKnownValueIsHidden(t *testing.T) {
 		"DB_PASSWORD=tige (line truncated)":           "DB_PASSWORD=<part of DB_PASSWORD> (line truncated)",
 		"Line 1: ...3Nc6 and":                         "Line 1: ...<part of A_KEY> and",
 		"folded " + made[2:16] + "\n":                 "folded <part of A_KEY>\n",
+		`k!2\u0026x$9/b k!2&amp;x$9/b`:                "<escaped C_SECRET #3> <escaped C_SECRET #2>",
+		`k!2&x$9\/b k!2&x\$9/b`:                       "<escaped C_SECRET #4> <escaped C_SECRET #5>",
 
+		`"integrity": "sha512-Zx81Cv72dQ=="`:        "",
 		`animal = "tiger"; DB_PASSWORD=tigers`:      "",
 		"Set it to sk-proj-... or " + header + "..": "",
 		header + "Zx81Cv72Bn63Other.Bb2":            "",

@@ -7,6 +7,7 @@ package secret
 
 import (
 	"fmt"
+	"html"
 	"net/url"
 	"strings"
 	"sync"
@@ -20,7 +21,7 @@ const markEnd = " hidden by deepseek]"
 type set struct {
 	mu     sync.Mutex
 	values []value
-	known  map[value]bool // without their labels
+	known  map[value]bool // without their labels, or names that do not matter
 	labels map[string]int // how many values have each
 	index  *index         // nil if values has grown since it was made
 }
@@ -35,12 +36,25 @@ func (s *set) add(found findings) {
 		if !s.keep(v) || !strings.ContainsFunc(v.text, endsName) {
 			continue
 		}
-		quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(v.text)
-		unquoted := strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\$`, `$`).Replace(v.text)
 		v.label = "escaped " + v.label
-		for _, v.text = range []string{url.QueryEscape(v.text), quoted, unquoted} {
+		for _, v.text = range escapes(v.text) {
 			s.keep(v)
 		}
+	}
+}
+
+// escapes returns the other ways in which programs print a value.
+func escapes(text string) []string {
+	replaced := func(text string, pairs ...string) string { return strings.NewReplacer(pairs...).Replace(text) }
+	quoted := replaced(text, `\`, `\\`, `"`, `\"`)
+	return []string{
+		url.QueryEscape(text),
+		html.EscapeString(text),
+		quoted,
+		replaced(quoted, "&", `\u0026`, "<", `\u003c`, ">", `\u003e`), // Go's and Rails's JSON
+		replaced(quoted, "/", `\/`),                                   // PHP's
+		replaced(quoted, "$", `\$`, "`", "\\`"),                       // Bash's export -p
+		replaced(text, `\\`, `\`, `\"`, `"`, `\$`, `$`),               // the value was escaped in its file
 	}
 }
 
@@ -48,6 +62,9 @@ func (s *set) add(found findings) {
 func (s *set) keep(v value) (isNew bool) {
 	identity := v
 	identity.label = ""
+	if !v.weak {
+		identity.name = ""
+	}
 	if s.known[identity] || len(v.text) < gram {
 		return false
 	}

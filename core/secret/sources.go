@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,17 +18,20 @@ const (
 	// How many folders of the roots a survey covers, nearest first.
 	nearFolders, farFolders = 16, 2000
 	maxFileBytes            = 4 << 20
+	mostMatches             = 200 // of one pattern
 )
 
 // isSource reports whether files of this name are where secrets are kept.
 func isSource(name string) bool {
 	switch name {
 	case ".flaskenv", ".secrets", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pypirc", "pip.conf", ".netrc", "_netrc",
-		".pgpass", ".my.cnf", ".git-credentials", "secrets.toml", "local.settings.json",
+		".pgpass", ".my.cnf", ".git-credentials", ".sentryclirc", ".mcp.json", "local.settings.json",
+		"secrets.toml", "secrets.json", "secrets.yaml", "secrets.yml", "credentials.json",
 		"gradle.properties", "local.properties", "keystore.properties", "key.properties":
 		return true
 	}
-	if !hasAnyPrefix(name, ".env", ".dev.vars") && !hasAnySuffix(name, ".env", ".tfvars") {
+	hasExtension := hasAnySuffix(name, ".env", ".tfvars", ".tfvars.json", ".key", ".pem")
+	if !hasExtension && !hasAnyPrefix(name, ".env", ".dev.vars") {
 		return false
 	}
 	return !slices.ContainsFunc(wordsOf(name), func(word string) bool {
@@ -39,8 +43,9 @@ func isSource(name string) bool {
 	})
 }
 
+// holdsFixtures reports whether a folder's files only look like sources, as translations in a secrets.json do.
 func holdsFixtures(folder string) bool {
-	return folder == "testdata" || folder == "fixtures" || folder == "__fixtures__"
+	return slices.Contains([]string{"testdata", "fixtures", "__fixtures__", "locales", "i18n"}, folder)
 }
 
 // sources are the files that a session's secrets come from. They are not safe for concurrent use.
@@ -216,10 +221,13 @@ func (s *sources) included(script string) (paths []string) {
 	const maxBytes = 16 << 10 // A longer one is a program.
 	previous := ""
 	for word := range strings.FieldsSeq(script) {
-		if previous == "source" || previous == "." {
-			path := s.expandHome(strings.Trim(word, `"';`))
-			if info, err := os.Stat(path); err == nil && filepath.IsAbs(path) && info.Size() <= maxBytes {
-				paths = append(paths, path)
+		loops := previous == "in" && strings.Count(word, "*") == 1 // As in "for f in ~/.bashrc.d/*".
+		if previous == "source" || previous == "." || loops {
+			matches, _ := filepath.Glob(s.expand(strings.NewReplacer(`"`, "", "'", "", ";", "").Replace(word)))
+			for _, path := range matches[:min(len(matches), mostMatches)] {
+				if info, err := os.Stat(path); err == nil && filepath.IsAbs(path) && info.Size() <= maxBytes {
+					paths = append(paths, path)
+				}
 			}
 		}
 		previous = word
@@ -227,11 +235,13 @@ func (s *sources) included(script string) (paths []string) {
 	return paths
 }
 
-func (s *sources) expandHome(path string) string {
-	for _, variable := range []string{"$HOME", "${HOME}"} {
-		if rest, ok := strings.CutPrefix(path, variable); ok {
-			path = "~" + rest
+// expand returns a path as a shell would, given ~, $HOME or ${XDG_CONFIG_HOME:-$HOME/.config}.
+func (s *sources) expand(path string) string {
+	return fspath.ExpandHome(os.Expand(path, func(reference string) string {
+		name, fallback, _ := strings.Cut(reference, ":-")
+		if name == "HOME" {
+			return s.home
 		}
-	}
-	return fspath.ExpandHome(path, s.home)
+		return cmp.Or(os.Getenv(name), s.expand(fallback), "$"+name)
+	}), s.home)
 }
