@@ -24,7 +24,11 @@ func (s *Scope) Env() []string {
 	for _, name := range []string{"GOCACHE", "GOLANGCI_LINT_CACHE", "STATICCHECK_CACHE", "npm_config_cache", "PIP_CACHE_DIR", "UV_CACHE_DIR", "CCACHE_DIR", "ZIG_GLOBAL_CACHE_DIR"} {
 		env = append(env, name+"="+filepath.Join(s.config.Cache, name))
 	}
-	if r, err := s.settle(); err == nil && !r.mounts {
+	r, err := s.settle()
+	if err == nil && s.gitGuard(r) != "" {
+		env = append(env, "PATH="+filepath.Join(s.config.Cache, s.dependencies("bin"))+":"+os.Getenv("PATH"))
+	}
+	if err == nil && !r.mounts {
 		env = append(env, s.settingsEnv()...)
 		if r.name == Landlock && s.tempFrozen() {
 			env = append(env, "TMPDIR="+filepath.Join(s.config.Cache, "tmp"))
@@ -133,6 +137,10 @@ func (s *Scope) prepareCache(on *rung) {
 	}
 	defer cache.Close()
 	_ = cache.Mkdir("tmp", 0o700)
+	if guard := s.gitGuard(on); guard != "" {
+		_ = cache.MkdirAll(s.dependencies("bin"), 0o700)
+		_ = atomicfile.Replace(cache, s.dependencies("bin/git"), []byte(guard), 0o700)
+	}
 	if !on.mounts {
 		for _, path := range s.censoredSettings() {
 			_ = atomicfile.Replace(cache, censoredName(path), []byte(censor(smallFile(path))), 0o600)

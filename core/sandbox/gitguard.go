@@ -1,0 +1,43 @@
+package sandbox
+
+import (
+	_ "embed" // for gitGuardScript
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/deepseek/deepseek/core/fspath"
+)
+
+//go:embed gitguard.sh
+var gitGuardScript string
+
+// gitGuard returns the script that commands run as git, or nothing if they need none.
+//
+// Git carries on past a file that it cannot replace. So where a protected file may be
+// tracked, as Husky's hooks are, a switch would move HEAD and leave that file behind,
+// for the next commit to revert. The script refuses such a command before it starts.
+// It prevents accidents and enforces nothing, so it may lie where commands can change it.
+func (s *Scope) gitGuard(on *rung) string {
+	if on.unguarded {
+		return ""
+	}
+	var protected []string
+	for _, path := range s.rules().paths(guarded) {
+		inGitData := slices.Contains(strings.Split(path, string(filepath.Separator)), ".git")
+		if !inGitData {
+			protected = append(protected, path)
+		}
+	}
+	if protected == nil {
+		return ""
+	}
+	git, err := exec.LookPath("git")
+	if err != nil || fspath.Within(git, s.config.Cache) { // That would be this script, in a session inside another.
+		return ""
+	}
+	quoted := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+	fill := strings.NewReplacer("@GIT@", quoted(git), "@PROTECTED@", quoted(strings.Join(protected, "\n")))
+	return fill.Replace(gitGuardScript)
+}
