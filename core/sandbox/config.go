@@ -144,7 +144,8 @@ func (c *Config) hiding(policy Policy) rules {
 	return slices.Concat(
 		resolved(private, c.Home),
 		resolved(censored, settings...),
-		resolved(hidden, slices.Concat(c.Hidden, c.inUserHome(credentialStores, browserProfiles, histories), suspects)...),
+		resolved(hidden, c.inUserHome(credentialStores, browserProfiles, histories)...),
+		resolved(hidden, slices.Concat(c.Hidden, suspects)...),
 	)
 }
 

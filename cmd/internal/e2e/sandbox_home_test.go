@@ -24,6 +24,7 @@ func TestBuildToolsKeepTheirMirrorsButNotTheirPasswords(t *testing.T) {
 			".yarnrc.yml":                            "npmAuthToken: MADEUP",
 			".config/pip/pip.conf":                   "index-url = https://me:MADEUP@pip.test",
 			".cache/huggingface/token":               "MADEUP",
+			".zsh_history":                           "mysql -pMADEUP",
 			"models/token":                           "MADEUP",
 			".config/google-chrome/Default/Web.Data": "MADEUP",
 		} {
