@@ -48,10 +48,14 @@ func TestGrepOptions(t *testing.T) {
 	})
 	with := func(a args) llmtest.Call { return call("grep", a) }
 	w.answers([]answer{
-		{with(args{"pattern": "hit", "path": "a.go", "context": 1, "ignore_case": true}),
-			"Found 3 matches\n\na.go\nLine 2- 2\nLine 3: hit\nLine 4- 4\nLine 5: HIT\nLine 6- 6\n--\nLine 8- 8\nLine 9: hit"},
-		{with(args{"pattern": "edge", "context": 1}),
-			"Found 1 match\n\nbig\nLine 8192- the line before\nLine 8193: edge\nLine 8194- after"},
+		{
+			with(args{"pattern": "hit", "path": "a.go", "context": 1, "ignore_case": true}),
+			"Found 3 matches\n\na.go\nLine 2- 2\nLine 3: hit\nLine 4- 4\nLine 5: HIT\nLine 6- 6\n--\nLine 8- 8\nLine 9: hit",
+		},
+		{
+			with(args{"pattern": "edge", "context": 1}),
+			"Found 1 match\n\nbig\nLine 8192- the line before\nLine 8193: edge\nLine 8194- after",
+		},
 		{with(args{"pattern": "hit", "files_only": true}), "Found 3 files\n\na.go\nb.test.ts\nb.ts"},
 		{with(args{"pattern": "hit", "files_only": true, "include": "*.go, *.{ts,tsx},!*.test.ts"}), "Found 2 files\n\na.go\nb.ts"},
 		{grep("middle", "", ""), "Found 1 match\n\nmin.js\nLine 1: ..." +

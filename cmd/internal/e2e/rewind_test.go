@@ -13,7 +13,7 @@ import (
 
 func (w *world) keepCheckpoints(config string) {
 	w.write(w.dshHome+"/profiles/headless/cordis.patch.yml",
-		"- insert: [{id: checkpoints, name: '@deepseek-ai/dsh-checkpoints', config: {" + config + "}}]\n")
+		"- insert: [{id: checkpoints, name: '@deepseek-ai/dsh-checkpoints', config: {"+config+"}}]\n")
 }
 
 // nextTurn has the model make calls in a further turn of the last session.

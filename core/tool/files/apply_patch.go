@@ -68,7 +68,7 @@ func requestPatch(call *tool.Call, p patchParams) (request, error) {
 func planPatch(dir string, sections []patch.File, changes []*change) (string, error) {
 	const mostFaults = 5
 	said := []string{"Success. Updated the following files:"}
-	var notes string
+	var notes []string
 	var faults []error
 	for i, section := range sections {
 		source, destination := changes[2*i], changes[2*i+1]
@@ -78,7 +78,7 @@ func planPatch(dir string, sections []patch.File, changes []*change) (string, er
 				break
 			}
 		}
-		notes += note
+		notes = append(notes, note)
 		letter := map[patch.Action]string{patch.Add: "A ", patch.Update: "M ", patch.Delete: "D "}[section.Action]
 		line := letter + fspath.Relative(dir, destination.path)
 		if destination != source {
@@ -89,7 +89,7 @@ func planPatch(dir string, sections []patch.File, changes []*change) (string, er
 	if faults != nil {
 		return "", fmt.Errorf("%w\nNo file was changed; send the whole patch again", errors.Join(faults...))
 	}
-	return strings.Join(slices.Compact(said), "\n") + notes, nil
+	return strings.Join(slices.Compact(said), "\n") + strings.Join(notes, ""), nil
 }
 
 // patch carries out one section in memory.
