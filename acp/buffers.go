@@ -8,7 +8,7 @@ import (
 
 	protocol "github.com/coder/acp-go-sdk"
 
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
 )
 
 // A folder is one of a session's, with its links resolved and as the client wrote it.

@@ -9,9 +9,9 @@ import (
 
 	protocol "github.com/coder/acp-go-sdk"
 
+	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/feature/plan"
 	"github.com/deepseek/deepseek/core/permit"
-	"github.com/deepseek/deepseek/core/plan"
-	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/deepseek/deepseek/acp/internal/bridge"
 	"github.com/deepseek/deepseek/acp/rpc"
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/mcp"
+	"github.com/deepseek/deepseek/core/feature/mcp"
+	"github.com/deepseek/deepseek/core/feature/storage"
 	stored "github.com/deepseek/deepseek/core/session"
-	"github.com/deepseek/deepseek/core/storage"
 )
 
 // A session is an agent, and its line to the client.

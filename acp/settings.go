@@ -9,8 +9,8 @@ import (
 	"github.com/deepseek/deepseek/acp/rpc"
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/feature/plan"
 	"github.com/deepseek/deepseek/core/llm"
-	"github.com/deepseek/deepseek/core/plan"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
 

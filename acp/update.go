@@ -9,8 +9,8 @@ import (
 	protocol "github.com/coder/acp-go-sdk"
 	"github.com/google/uuid"
 
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/text"
 )
 
 // The methods in this file need f.mu.

@@ -10,13 +10,13 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/deepseek/deepseek/core/attachment"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/session"
-	"github.com/deepseek/deepseek/core/spill"
+	"github.com/deepseek/deepseek/core/session/attachment"
+	"github.com/deepseek/deepseek/core/session/spill"
 	"github.com/deepseek/deepseek/core/tool"
 )
 

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/crash"
-	"github.com/deepseek/deepseek/core/digest"
+	"github.com/deepseek/deepseek/core/base/crash"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/tool/digest"
 	"github.com/deepseek/deepseek/core/tool/repair"
 )
 

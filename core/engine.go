@@ -12,12 +12,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/deepseek/deepseek/core/attachment"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/session"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/session/attachment"
 	"github.com/deepseek/deepseek/core/tool"
 )
 

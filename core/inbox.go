@@ -7,8 +7,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/deepseek/deepseek/core/attachment"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/session/attachment"
 )
 
 // Submit queues an [event.NewPrompt], and returns once it is durable. An idle

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/crash"
+	"github.com/deepseek/deepseek/core/base/crash"
 	"github.com/deepseek/deepseek/core/llm"
 )
 

@@ -8,12 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/deepseek/deepseek/core/attachment"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/session"
-	"github.com/deepseek/deepseek/core/spill"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/session/attachment"
+	"github.com/deepseek/deepseek/core/session/spill"
 )
 
 // Open starts a session, or resumes one, as an idle agent that the caller must

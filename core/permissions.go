@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"os"
 
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/text"
 )
 
 // Inspect gives f a scope in which to run what nobody asked for. Whatever the

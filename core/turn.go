@@ -6,9 +6,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/deepseek/deepseek/core/crash"
+	"github.com/deepseek/deepseek/core/base/crash"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/text"
 )
 
 // maxCutOff is how many replies in a row may run into max_tokens in the middle

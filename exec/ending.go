@@ -6,9 +6,9 @@ import (
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/goal"
-	"github.com/deepseek/deepseek/core/tool/structured"
-	"github.com/deepseek/deepseek/core/undone"
+	"github.com/deepseek/deepseek/core/feature/goal"
+	"github.com/deepseek/deepseek/core/feature/structured"
+	"github.com/deepseek/deepseek/core/feature/undone"
 )
 
 // maxAskedAgain is how often in a turn prose is answered with a request for the structured result.

@@ -12,9 +12,9 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
-	"github.com/deepseek/deepseek/core/text"
 )
 
 // Options describe one run.

@@ -11,9 +11,9 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/attachment"
-	"github.com/deepseek/deepseek/core/schema"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/schema"
+	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/session/attachment"
 )
 
 const maxSchema = 1 << 20

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/feature/structured"
 	"github.com/deepseek/deepseek/core/llm"
-	"github.com/deepseek/deepseek/core/text"
-	"github.com/deepseek/deepseek/core/tool/structured"
 )
 
 // The lines of --json. Fields may be added, but never changed.

@@ -13,9 +13,9 @@ import (
 	"github.com/muesli/termenv"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
-	"github.com/deepseek/deepseek/core/text"
 )
 
 // progress shows a person at a terminal a line for each finished call, and

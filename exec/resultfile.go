@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/deepseek/deepseek/core/atomicfile"
-	"github.com/deepseek/deepseek/core/fspath"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/atomicfile"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 // A resultFile is where --output-last-message goes. The place is fixed before

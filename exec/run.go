@@ -8,11 +8,11 @@ import (
 	"sync/atomic"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/feature/undone"
 	"github.com/deepseek/deepseek/core/llm"
-	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
-	"github.com/deepseek/deepseek/core/undone"
 )
 
 // A run folds the agent's events into its outcome, and passes them on for display.

@@ -12,8 +12,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/deepseek/deepseek/core/text"
-	"github.com/deepseek/deepseek/profiles/jsexpr"
+	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/profiles/config/jsexpr"
 )
 
 // A target is where a piece of configuration goes. It is a pointer to a

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/dotenv"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/dotenv"
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 const dotenvName = ".env"

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/deepseek/deepseek/profiles/jsexpr"
+	"github.com/deepseek/deepseek/profiles/config/jsexpr"
 )
 
 const jsTag = "!!js"

@@ -14,7 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/mcp"
+	"github.com/deepseek/deepseek/core/feature/mcp"
 )
 
 // A listedRow is a line of docs/rows.md. Its keys are paths, such as retryPolicy.mode.

@@ -2,9 +2,9 @@ package profiles
 
 import (
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/commands"
-	"github.com/deepseek/deepseek/core/shell/dialect"
-	"github.com/deepseek/deepseek/core/subagent"
+	"github.com/deepseek/deepseek/core/feature/commands"
+	"github.com/deepseek/deepseek/core/feature/subagent"
+	"github.com/deepseek/deepseek/core/sandbox/shell/dialect"
 )
 
 // plugins is the table of what a row can name. Rows are built in this order,

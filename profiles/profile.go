@@ -12,7 +12,7 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 const (

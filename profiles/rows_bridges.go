@@ -6,7 +6,7 @@ import (
 	"maps"
 	"os"
 
-	"github.com/deepseek/deepseek/core/prompt"
+	"github.com/deepseek/deepseek/core/feature/prompt"
 )
 
 // Bridge is what the rows of the stdio bridges say.

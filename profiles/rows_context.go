@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/compact"
-	"github.com/deepseek/deepseek/core/instructions"
-	"github.com/deepseek/deepseek/core/skill"
+	"github.com/deepseek/deepseek/core/feature/compact"
+	"github.com/deepseek/deepseek/core/feature/instructions"
+	"github.com/deepseek/deepseek/core/feature/skill"
 )
 
 func agentInstructions(b *builder, configure config) error {

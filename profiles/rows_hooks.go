@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/deepseek/deepseek/core/fspath"
-	"github.com/deepseek/deepseek/core/hook"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/feature/hook"
 )
 
 // hooks builds the row of a hooks file. One that cannot be read stops the

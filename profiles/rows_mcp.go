@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/fspath"
-	"github.com/deepseek/deepseek/core/mcp"
-	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/feature/mcp"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
 )
 
 // mcpServers is the one feature that serves every server's row. With none, it starts nothing.

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/assets"
+	"github.com/deepseek/deepseek/core/feature/prompt"
 	"github.com/deepseek/deepseek/core/llm"
-	"github.com/deepseek/deepseek/core/prompt"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/shell/dialect"
+	"github.com/deepseek/deepseek/core/sandbox/shell/dialect"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/files"
 	"github.com/deepseek/deepseek/core/tool/persistent"

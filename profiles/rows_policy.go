@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/feature/secret"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/secret"
 )
 
 const permissionModeEnv = "DSH_PERMISSION_MODE"

@@ -13,9 +13,9 @@ import (
 
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/llm/scripted"
-	"github.com/deepseek/deepseek/core/text"
 )
 
 var errWasScripted = errors.New("this session's model was scripted; give its --patch again, or choose a real one with --provider and --model")

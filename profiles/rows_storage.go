@@ -7,13 +7,13 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/attachment"
-	"github.com/deepseek/deepseek/core/checkpoint"
-	"github.com/deepseek/deepseek/core/digest"
+	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/feature/checkpoint"
+	"github.com/deepseek/deepseek/core/feature/storage"
 	"github.com/deepseek/deepseek/core/session"
-	"github.com/deepseek/deepseek/core/storage"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/session/attachment"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/tool/digest"
 )
 
 // homeFile reads the keys of a row that names a file, by default in the home.

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"path/filepath"
 
+	"github.com/deepseek/deepseek/core/base/preferences"
 	"github.com/deepseek/deepseek/core/llm/scripted"
-	"github.com/deepseek/deepseek/core/preferences"
 )
 
 const terminalSection, historyName = "terminal", "history.jsonl"

@@ -4,9 +4,9 @@ import (
 	"path/filepath"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/job"
-	"github.com/deepseek/deepseek/core/shell/dialect"
-	"github.com/deepseek/deepseek/core/syntax"
+	"github.com/deepseek/deepseek/core/feature/job"
+	"github.com/deepseek/deepseek/core/feature/syntax"
+	"github.com/deepseek/deepseek/core/sandbox/shell/dialect"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/bash"
 	"github.com/deepseek/deepseek/core/tool/files"

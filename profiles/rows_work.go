@@ -2,11 +2,11 @@ package profiles
 
 import (
 	"github.com/deepseek/deepseek/assets"
-	"github.com/deepseek/deepseek/core/goal"
-	"github.com/deepseek/deepseek/core/job"
-	"github.com/deepseek/deepseek/core/plan"
-	"github.com/deepseek/deepseek/core/repeat"
-	"github.com/deepseek/deepseek/core/subagent"
+	"github.com/deepseek/deepseek/core/feature/goal"
+	"github.com/deepseek/deepseek/core/feature/job"
+	"github.com/deepseek/deepseek/core/feature/plan"
+	"github.com/deepseek/deepseek/core/feature/repeat"
+	"github.com/deepseek/deepseek/core/feature/subagent"
 )
 
 func jobLimits(b *builder, configure config) error {

@@ -10,8 +10,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/deepseek/deepseek/core/atomicfile"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/atomicfile"
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 // save sets a value, or a map of them, in a YAML file of the user's, and keeps the

@@ -8,9 +8,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/deepseek/deepseek/core/git"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/tool/gitcmd"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/pager"
 	"github.com/deepseek/deepseek/tui/theme"
@@ -25,7 +25,7 @@ func (c *chat) diff(string) tea.Cmd {
 			mode = sandbox.FullAccess
 		}
 		scope := agent.Scope(sandbox.Policy{Mode: mode, Roots: []string{agent.Dir()}})
-		patch, err := git.Changes(ctx, scope, agent.Dir())
+		patch, err := gitcmd.Changes(ctx, scope, agent.Dir())
 		return func() tea.Cmd {
 			switch {
 			case errors.Is(err, context.Canceled):

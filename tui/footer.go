@@ -5,7 +5,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/deepseek/deepseek/core/plan"
+	"github.com/deepseek/deepseek/core/feature/plan"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/tui/composer"
 	"github.com/deepseek/deepseek/tui/locale"

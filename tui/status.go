@@ -9,8 +9,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/git"
-	"github.com/deepseek/deepseek/core/instructions"
+	"github.com/deepseek/deepseek/core/base/git"
+	"github.com/deepseek/deepseek/core/feature/instructions"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )

@@ -16,8 +16,8 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/crash"
-	"github.com/deepseek/deepseek/core/preferences"
+	"github.com/deepseek/deepseek/core/base/crash"
+	"github.com/deepseek/deepseek/core/base/preferences"
 	"github.com/deepseek/deepseek/tui/composer"
 	"github.com/deepseek/deepseek/tui/locale"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/plan"
+	"github.com/deepseek/deepseek/core/feature/plan"
 	"github.com/deepseek/deepseek/core/tool"
 )
 

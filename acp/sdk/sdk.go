@@ -14,8 +14,8 @@ import (
 	"github.com/deepseek/deepseek/acp/rpc"
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/feature/mcp"
 	"github.com/deepseek/deepseek/core/llm"
-	"github.com/deepseek/deepseek/core/mcp"
 )
 
 // Options configure the bridge.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
 )
 
 // relayArg makes the program join its standard streams to an address.

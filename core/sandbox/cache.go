@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/atomicfile"
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/atomicfile"
+	"github.com/deepseek/deepseek/core/base/fspath"
 )
 
 // Env returns the variables that send build tools to a cache they can write.

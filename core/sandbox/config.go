@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/fspath"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 // Config is what a sandbox must know of its surroundings.

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
 )
 
 const requirement = "it needs unprivileged user namespaces, or bubblewrap, or Linux 6.2 with Landlock"

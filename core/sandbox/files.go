@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
 )
 
 // A DeniedError is a file tool's attempt at a path that its policy forbids.

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/deepseek/deepseek/core/atomicfile"
-	"github.com/deepseek/deepseek/core/fspath"
-	"github.com/deepseek/deepseek/core/git/gitdir"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/atomicfile"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/git/gitdir"
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 // gitPaths are what a policy must know of the repositories that it can write.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
 )
 
 func TestGitUses(t *testing.T) {

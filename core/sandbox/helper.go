@@ -3,7 +3,7 @@ package sandbox
 import (
 	"os"
 
-	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
 )
 
 // helperArg makes the program a supervisor.

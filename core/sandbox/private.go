@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/deepseek/deepseek/core/fspath"
-	"github.com/deepseek/deepseek/core/git/gitdir"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/git/gitdir"
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 // openings returns the rules that would let a session read what it needs, were that in the program's home.

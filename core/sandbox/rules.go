@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
 )
 
 // access is ordered from the widest to the narrowest.

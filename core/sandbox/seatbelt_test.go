@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
 )
 
 // A profile is the command line of sandbox-exec, taken apart.

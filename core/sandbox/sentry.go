@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
 )
 
 // A sentry keeps the start-up files that no mount can: those that are missing,

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
 )
 
 // A split is a directory that Landlock cannot grant whole, since a grant covers all

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
 )
 
 const partialNote = "only part of the repository %s is writable, so Git may not change it here: " +

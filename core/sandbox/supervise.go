@@ -11,7 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
 )
 
 // A supervisor starts a scope's commands.

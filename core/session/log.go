@@ -13,8 +13,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/gofrs/flock"
 
+	"github.com/deepseek/deepseek/core/base/git"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/git"
 )
 
 // syncInterval bounds what a power cut can take from a running turn.

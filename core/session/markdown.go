@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/text"
 )
 
 // Markdown returns the conversation as a document.

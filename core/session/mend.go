@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/text"
 )
 
 // A mender writes a sound log from the records of a damaged one.
@@ -153,8 +152,9 @@ func (m *mender) conclude() string {
 	note := event.NewContext("recovery", "Parts of this conversation are missing, because "+loss+". Check the files before you rely on it.")
 	m.supply(event.Event{Data: event.InboxSpliced{Target: event.NextStep, Start: len(m.state.Inbox[event.NextStep]), Inserted: []*event.Message{note}}})
 
-	if mode := sandbox.Mode(m.state.Mode); !m.modeKnown && cmp.Or(mode, sandbox.FullAccess) == sandbox.FullAccess {
-		m.supply(event.Event{Data: event.SandboxMode{Mode: string(sandbox.ReadOnly)}})
+	const fullAccess, readOnly = "danger-full-access", "read-only" // as a log spells them
+	if !m.modeKnown && cmp.Or(m.state.Mode, fullAccess) == fullAccess {
+		m.supply(event.Event{Data: event.SandboxMode{Mode: readOnly}})
 		loss += ". A choice of sandbox may be lost with that, so it is read-only until you choose again"
 	}
 	return loss

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/deepseek/deepseek/core/atomicfile"
+	"github.com/deepseek/deepseek/core/base/atomicfile"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/text"
 )
 
 // findings are what reading a log whole has shown.

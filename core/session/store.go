@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/deepseek/deepseek/core/crash"
+	"github.com/deepseek/deepseek/core/base/crash"
 )
 
 // Format is the version of the logs that this package reads and writes.

@@ -14,8 +14,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/deepseek/deepseek/assets"
+	"github.com/deepseek/deepseek/core/base/schema"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/schema"
 )
 
 // Params is the struct that a built-in tool's arguments decode into. Its

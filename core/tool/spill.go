@@ -3,9 +3,9 @@ package tool
 import (
 	"context"
 
-	"github.com/deepseek/deepseek/core/digest"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/spill"
+	"github.com/deepseek/deepseek/core/session/spill"
+	"github.com/deepseek/deepseek/core/tool/digest"
 )
 
 // Spill bounds the text of every result that is not Bounded. A longer one is

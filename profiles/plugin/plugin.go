@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/deepseek/deepseek/core/atomicfile"
+	"github.com/deepseek/deepseek/core/base/atomicfile"
 	"github.com/deepseek/deepseek/profiles"
 )
 

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/deepseek/deepseek/core/envproxy"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/envproxy"
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 func download(ctx context.Context, address string, into *tree) error {
@@ -85,7 +85,7 @@ func fromNPM(ctx context.Context, spec, scratch string, into *tree) error {
 }
 
 // run runs one of the user's programs, and stops it if it fills dir past the
-// limit. It does without core/shell, which keeps from a command what these two
+// limit. It does without core/sandbox/shell, which keeps from a command what these two
 // need: the user's tokens, and the terminal, to ask for a passphrase.
 func run(ctx context.Context, dir string, env []string, program string, args ...string) error {
 	ctx, stop := context.WithCancelCause(ctx)

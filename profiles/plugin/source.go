@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
 )
 
 // A source is where a bundle comes from. Every part that reaches another

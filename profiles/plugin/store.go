@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/profiles"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/deepseek/deepseek/core/walk"
+	"github.com/deepseek/deepseek/core/base/walk"
 )
 
 const (

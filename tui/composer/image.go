@@ -9,7 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/tui/clipboard"
 	"github.com/deepseek/deepseek/tui/locale"
 )

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 // A reply looks the same however it arrives, and no Markdown turns into a terminal's controls.

@@ -8,7 +8,7 @@ import (
 	"charm.land/glamour/v2"
 	"charm.land/glamour/v2/ansi"
 
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 

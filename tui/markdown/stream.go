@@ -10,7 +10,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 

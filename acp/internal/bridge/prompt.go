@@ -11,10 +11,10 @@ import (
 
 	"github.com/deepseek/deepseek/acp/rpc"
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/attachment"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/fspath"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/session/attachment"
 )
 
 // A Block is a part of a prompt, as either protocol writes it. It is decoded

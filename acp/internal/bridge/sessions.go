@@ -13,8 +13,8 @@ import (
 
 	"github.com/deepseek/deepseek/acp/rpc"
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/session"
-	"github.com/deepseek/deepseek/core/text"
 )
 
 // ErrUninitialized answers a request that comes too early.

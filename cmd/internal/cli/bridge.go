@@ -10,8 +10,8 @@ import (
 	"github.com/deepseek/deepseek/acp"
 	"github.com/deepseek/deepseek/acp/rpc"
 	"github.com/deepseek/deepseek/acp/sdk"
-	"github.com/deepseek/deepseek/core/preferences"
-	"github.com/deepseek/deepseek/core/version"
+	"github.com/deepseek/deepseek/core/base/preferences"
+	"github.com/deepseek/deepseek/core/base/version"
 	"github.com/deepseek/deepseek/profiles"
 	"github.com/deepseek/deepseek/tui"
 )

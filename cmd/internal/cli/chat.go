@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/deepseek/deepseek/core/version"
+	"github.com/deepseek/deepseek/core/base/version"
 	"github.com/deepseek/deepseek/tui"
 )
 

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/exec"
 	"github.com/deepseek/deepseek/tui"
 )

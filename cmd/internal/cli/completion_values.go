@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/session"
-	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/profiles"
 	"github.com/deepseek/deepseek/profiles/plugin"
 )

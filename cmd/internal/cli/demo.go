@@ -12,8 +12,8 @@ import (
 
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/preferences"
-	"github.com/deepseek/deepseek/core/version"
+	"github.com/deepseek/deepseek/core/base/preferences"
+	"github.com/deepseek/deepseek/core/base/version"
 	"github.com/deepseek/deepseek/exec"
 	"github.com/deepseek/deepseek/profiles"
 	"github.com/deepseek/deepseek/tui"

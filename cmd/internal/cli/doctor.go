@@ -12,11 +12,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"github.com/deepseek/deepseek/core/mcp"
+	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/base/version"
+	"github.com/deepseek/deepseek/core/feature/mcp"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/shell"
-	"github.com/deepseek/deepseek/core/text"
-	"github.com/deepseek/deepseek/core/version"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
 	"github.com/deepseek/deepseek/exec"
 )
 

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/feature/mcp"
 	"github.com/deepseek/deepseek/core/llm"
-	"github.com/deepseek/deepseek/core/mcp"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/profiles"
 )
 

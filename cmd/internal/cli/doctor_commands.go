@@ -13,10 +13,10 @@ import (
 	"strings"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/shell"
-	"github.com/deepseek/deepseek/core/shell/dialect"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
+	"github.com/deepseek/deepseek/core/sandbox/shell/dialect"
 	"github.com/deepseek/deepseek/core/tool/bash"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/deepseek/deepseek/core/text"
-	"github.com/deepseek/deepseek/core/version"
+	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/base/version"
 	"github.com/deepseek/deepseek/profiles"
 )
 

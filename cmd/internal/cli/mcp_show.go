@@ -13,8 +13,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
-	"github.com/deepseek/deepseek/core/mcp"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/feature/mcp"
 	"github.com/deepseek/deepseek/profiles"
 )
 

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"text/tabwriter"
 
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/storage"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/feature/storage"
 )
 
 // Flushing reports what these fail to print.

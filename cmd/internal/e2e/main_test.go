@@ -23,7 +23,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	_ "github.com/deepseek/deepseek/cmd/internal/cli" // so that a change to the program reruns these tests
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 	"github.com/deepseek/deepseek/core/sandbox"
 )

@@ -19,7 +19,7 @@ import (
 const (
 	everyTarget = "linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64,windows/arm64"
 	// stamp is the variable that --version prints.
-	stamp = "github.com/deepseek/deepseek/core/version.release"
+	stamp = "github.com/deepseek/deepseek/core/base/version.release"
 )
 
 func main() {

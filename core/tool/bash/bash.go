@@ -15,13 +15,13 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/deepseek/deepseek/core/digest"
 	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/shell"
-	"github.com/deepseek/deepseek/core/shell/dialect"
-	"github.com/deepseek/deepseek/core/spill"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
+	"github.com/deepseek/deepseek/core/sandbox/shell/dialect"
+	"github.com/deepseek/deepseek/core/session/spill"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/tool/digest"
 )
 
 // Config names the shell, and bounds a command.

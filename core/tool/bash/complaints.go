@@ -7,7 +7,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
 )
 
 // A command's last words are its complaint, if it has one.

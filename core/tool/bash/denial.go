@@ -11,11 +11,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/shell"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
 	"github.com/deepseek/deepseek/core/tool"
 )
 

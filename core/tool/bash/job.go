@@ -9,12 +9,12 @@ import (
 	"sync/atomic"
 	"unicode/utf8"
 
-	"github.com/deepseek/deepseek/core/crash"
-	"github.com/deepseek/deepseek/core/digest"
+	"github.com/deepseek/deepseek/core/base/crash"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/permit"
-	"github.com/deepseek/deepseek/core/shell"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/tool/digest"
 )
 
 // recentBytes is how much of the end of a job's output is at hand, whatever has been read.

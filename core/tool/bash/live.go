@@ -4,10 +4,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/deepseek/deepseek/core/digest"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/text"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/tool/digest"
 )
 
 const liveBytes, liveInterval = 2 << 10, 80 * time.Millisecond

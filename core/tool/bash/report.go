@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/shell"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
 	"github.com/deepseek/deepseek/core/tool"
 )
 

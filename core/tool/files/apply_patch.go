@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/fspath"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/files/patch"
 )

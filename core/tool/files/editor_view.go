@@ -17,8 +17,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"github.com/deepseek/deepseek/core/base/walk"
 	"github.com/deepseek/deepseek/core/tool"
-	"github.com/deepseek/deepseek/core/walk"
 )
 
 func (e editor) view(ctx context.Context, call *tool.Call, p editorParams) (tool.Result, error) {

@@ -6,8 +6,8 @@ import (
 	"os"
 	"sync"
 
-	"github.com/deepseek/deepseek/core/attachment"
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/session/attachment"
 	"github.com/deepseek/deepseek/core/tool"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 // isImage reports whether a file that starts so is an image that models take.

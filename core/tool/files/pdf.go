@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/deepseek/deepseek/core/shell"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
 	"github.com/deepseek/deepseek/core/tool"
 )
 

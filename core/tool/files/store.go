@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/deepseek/deepseek/core/atomicfile"
+	"github.com/deepseek/deepseek/core/base/atomicfile"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
 

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/walk"
 	"github.com/deepseek/deepseek/core/tool"
-	"github.com/deepseek/deepseek/core/walk"
 )
 
 // Path returns a path that a model wrote as an absolute one, spelled as on the

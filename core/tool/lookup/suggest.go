@@ -11,10 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/deepseek/deepseek/core/fspath"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/base/walk"
 	"github.com/deepseek/deepseek/core/tool"
-	"github.com/deepseek/deepseek/core/walk"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"io"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/digest"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/tool/digest"
 )
 
 const clipNotice = "<response clipped><NOTE>That was the start. The end follows, after any lines that look " +

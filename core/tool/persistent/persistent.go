@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/shell"
-	"github.com/deepseek/deepseek/core/shell/dialect"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
+	"github.com/deepseek/deepseek/core/sandbox/shell/dialect"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/bash"
 )

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/deepseek/deepseek/core/crash"
+	"github.com/deepseek/deepseek/core/base/crash"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/shell"
-	"github.com/deepseek/deepseek/core/shell/dialect"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
+	"github.com/deepseek/deepseek/core/sandbox/shell/dialect"
 )
 
 // A process is a shell that is running, or has ended.

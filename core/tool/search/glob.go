@@ -14,10 +14,10 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/walk"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/lookup"
-	"github.com/deepseek/deepseek/core/walk"
 )
 
 const noFiles = "No files found"

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/deepseek/deepseek/core/crash"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/crash"
+	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/base/walk"
 	"github.com/deepseek/deepseek/core/tool"
-	"github.com/deepseek/deepseek/core/walk"
 )
 
 type grepParams struct {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 const noMatches = "No matches found"

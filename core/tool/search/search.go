@@ -15,13 +15,13 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/deepseek/deepseek/core/fspath"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/base/walk"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/spill"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/session/spill"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/lookup"
-	"github.com/deepseek/deepseek/core/walk"
 )
 
 // Config bounds a search.

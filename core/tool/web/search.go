@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/deepseek/deepseek/core/crash"
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/crash"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/tool"
 )
 

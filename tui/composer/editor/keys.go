@@ -3,7 +3,7 @@ package editor
 import (
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 // Typed returns the text that a key types, if any.

@@ -21,7 +21,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/deepseek/deepseek/core/text"
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 // An Action is what a patch does to a file.

@@ -1,0 +1,152 @@
+package checkpoint
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/text"
+)
+
+const usage = "[<turn> [files|conversation|both|preview] | undo [<n>] [preview] | finish [preview]]"
+
+func (c *Checkpoints) commands() []core.Command {
+	return []core.Command{{
+		Name: "rewind", Aliases: []string{"restore"}, Usage: "[turn | undo]", Run: c.rewind,
+		Description: "Take the files, the conversation or both back to before a turn",
+	}}
+}
+
+func (c *Checkpoints) rewind(ctx context.Context, in core.Input) (core.Outcome, error) {
+	args := in.Args
+	if args == "" {
+		return core.Outcome{Text: c.list()}, nil
+	}
+	target, what, ok := parse(strings.Fields(args))
+	if !ok {
+		return core.Outcome{}, fmt.Errorf("cannot make sense of %q; use /rewind %s", args, usage)
+	}
+	moment := fmt.Sprint("before turn ", target.Turn)
+	if target.Undo > 0 {
+		moment = "before the rewind"
+	} else if target.Finish {
+		moment = "where the rewind was heading"
+	}
+	if what == 0 {
+		result, err := c.Preview(ctx, target)
+		return core.Outcome{Text: "Going back to " + moment + " would change " + c.summarise(result)}, err
+	}
+	result, err := c.Restore(ctx, target, what)
+	if err != nil {
+		return core.Outcome{}, err
+	}
+	var said []string
+	if what&Files != 0 {
+		said = append(said, "Went back to "+moment+", changing "+c.summarise(result))
+	}
+	if result.Switch != "" {
+		said = append(said, "The conversation continues from "+moment+", in "+result.Switch+".")
+	}
+	if result.Switch != "" || slices.ContainsFunc(result.Changes, Change.made) {
+		said = append(said, "/rewind undo takes this back.")
+	}
+	return core.Outcome{Text: strings.Join(said, "\n"), Switch: result.Switch}, nil
+}
+
+// parse reads one or more words. A preview restores nothing.
+func parse(words []string) (target Target, what What, ok bool) {
+	first, rest := words[0], strings.Join(words[1:], " ")
+	if first == "finish" {
+		what, ok = map[string]What{"": Files, "preview": 0}[rest]
+		return Target{Finish: true}, what, ok
+	}
+	if first == "undo" {
+		rest, preview := strings.CutSuffix(rest, "preview")
+		if !preview {
+			what = Both
+		}
+		n, err := strconv.Atoi(cmp.Or(strings.TrimSpace(rest), "1"))
+		return Target{Undo: n}, what, err == nil && n > 0
+	}
+	n, err := strconv.Atoi(first)
+	what, ok = map[string]What{"": Both, "both": Both, "files": Files, "conversation": Conversation, "preview": 0}[rest]
+	return Target{Turn: n}, what, ok && err == nil
+}
+
+func (c *Checkpoints) list() string {
+	const longest = 60
+	var out strings.Builder
+	for _, p := range c.Points() {
+		fmt.Fprintf(&out, "%3d  %s  %s", p.Turn, p.Time.Format("Jan _2 15:04"), text.Printable(text.Brief(cmp.Or(p.Prompt, "(no prompt)"), longest)))
+		if p.Files {
+			out.WriteString("  [files saved]")
+		}
+		out.WriteString("\n")
+	}
+	if out.Len() == 0 {
+		out.WriteString("There is no turn to go back to.\n")
+	}
+	if _, cut := c.store().cutShort(); cut {
+		out.WriteString("A rewind was cut short; /rewind finish completes it.\n")
+	}
+	if n := c.Undoable(); n > 0 {
+		fmt.Fprintf(&out, "%s can be undone.\n", text.Count(n, "rewind", "rewinds"))
+	}
+	return out.String() + "/rewind " + usage
+}
+
+func (change Change) made() bool { return change.Action != Leave }
+
+// summarise ends a sentence with how many files change, and goes on to list them.
+func (c *Checkpoints) summarise(result Result) string {
+	n := 0
+	for _, change := range result.Changes {
+		if change.made() {
+			n++
+		}
+	}
+	sentences := append([]string{text.Count(n, "file", "files") + "."}, result.Warnings...)
+	return strings.Join(sentences, "\n") + c.describe(result.Changes)
+}
+
+// describe gives changes a line each, starting with those that might surprise, and ending with what is left.
+func (c *Checkpoints) describe(changes []Change) string {
+	var surprising, plain, left []string
+	for _, change := range changes {
+		line := fmt.Sprintf("\n  %-6s  %s", change.Action, c.display(change.Path))
+		if change.Action == Move {
+			change.Why = "back from " + c.display(change.From)
+		}
+		if change.Why != "" {
+			line += " (" + text.Printable(change.Why) + ")"
+		}
+		switch {
+		case !change.made():
+			left = append(left, line)
+		case change.Why != "":
+			surprising = append(surprising, line)
+		default:
+			plain = append(plain, line)
+		}
+	}
+	// Neither list can crowd out the other.
+	return firstLines(slices.Concat(surprising, plain)) + firstLines(left)
+}
+
+func firstLines(lines []string) string {
+	const most = 40
+	if len(lines) > most {
+		lines = append(lines[:most], fmt.Sprintf("\n  and %d more", len(lines)-most))
+	}
+	return strings.Join(lines, "")
+}
+
+// display returns a path as one line that is fit to print.
+func (c *Checkpoints) display(path string) string {
+	return text.Printable(text.Valid(strings.ReplaceAll(fspath.Relative(c.agent.Dir(), path), "\n", `\n`)))
+}

@@ -1,0 +1,79 @@
+// Package commands is the slash commands that belong to no other feature:
+// /permissions, /init, /review and /rename, and /hooks for when there are none.
+package commands
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/deepseek/deepseek/assets"
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/sandbox"
+)
+
+// Feature offers the commands.
+func Feature(a *core.Agent) core.Parts {
+	prompt := func(name string) func() (string, error) {
+		return func() (string, error) { return core.Reminder(assets.Prompt(name)), nil }
+	}
+	return core.Parts{Commands: core.Listed(
+		core.Command{Name: "review", Usage: "[what]", Description: "Review your changes", Expand: prompt("review")},
+		core.Command{Name: "init", Description: "Write an AGENTS.md for this project", Expand: prompt("init")},
+		core.Command{
+			Name: "rename", Usage: "<title>", Description: "Give this session a title",
+			Run: func(_ context.Context, in core.Input) (core.Outcome, error) { return rename(a, in.Args) },
+		},
+		core.Command{
+			Name: "permissions", Aliases: []string{"permission", "权限"}, Usage: "[mode | network | revoke]", Description: "Show or change what the agent may do",
+			Run: func(_ context.Context, in core.Input) (core.Outcome, error) { return permissions(a, in.Args) },
+		},
+		core.Command{Name: "hooks", Description: "List the hooks", Run: func(context.Context, core.Input) (core.Outcome, error) {
+			return core.Say("No hooks are set up. A row in $DSH_HOME/cordis.patch.yml turns them on; docs/hooks.md has one to copy.")
+		}},
+	)}
+}
+
+func rename(a *core.Agent, words string) (core.Outcome, error) {
+	if words == "" {
+		return core.Outcome{}, errors.New("give the title after /rename")
+	}
+	title := event.Title{Title: text.Brief(words, 200)}
+	title.Source.Kind = event.FromUser
+	a.Record(title)
+	return core.Say("The session is now called: " + title.Title)
+}
+
+func permissions(a *core.Agent, args string) (core.Outcome, error) {
+	switch args {
+	case "":
+	case "network":
+		a.ChangePermissions(func(p *core.Permissions) { p.Network = true })
+	case "revoke":
+		a.Remembered().Forget()
+		a.ChangePermissions(func(p *core.Permissions) { p.Network = false })
+	default:
+		var mode sandbox.Mode
+		if err := mode.UnmarshalText([]byte(args)); err != nil {
+			return core.Outcome{}, fmt.Errorf("%w; or network, or revoke", err)
+		}
+		a.SetMode(mode)
+	}
+
+	now, policy := a.Permissions()
+	network := "none"
+	if policy.Online() {
+		network = "allowed"
+	}
+	lines := []string{fmt.Sprintf("Sandbox: %s · network: %s · approvals: %s", now.Mode, network, now.Approval)}
+	if now.Mode == sandbox.WorkspaceWrite {
+		lines = append(lines, "Writable: "+strings.Join(policy.Roots, ", "))
+	}
+	for _, grant := range a.Remembered().List() {
+		lines = append(lines, "Allowed until you quit: "+grant)
+	}
+	return core.Say(strings.Join(lines, "\n"))
+}

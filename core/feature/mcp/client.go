@@ -1,0 +1,113 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/text"
+)
+
+// A client is an agent's dealings with one server, over one connection after another.
+type client struct {
+	Server
+	agent   *core.Agent
+	secrets []string
+	missed  atomic.Bool // the session's tools were fixed without any of its own
+
+	mu      sync.Mutex
+	current *connection
+	lastErr error // that ended an earlier connection
+}
+
+func newClient(a *core.Agent, server Server, secrets []string) *client {
+	server.StartupTimeout = cmp.Or(server.StartupTimeout, DefaultStartupTimeout)
+	server.CallTimeout = cmp.Or(server.CallTimeout, DefaultCallTimeout)
+	c := &client{Server: server, agent: a, secrets: secrets}
+	c.current = c.connect()
+	return c
+}
+
+// connection returns the latest connection or, to revive one that has ended, a new one.
+func (c *client) connection(revive bool) *connection {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if revive && closed(c.current.ended) {
+		c.lastErr, c.current = c.current.err, c.connect()
+	}
+	return c.current
+}
+
+func (c *client) close() {
+	conn := c.connection(false)
+	conn.hangUp()
+	<-conn.ended
+}
+
+// A listing is what a server had to offer when the session's tools were fixed.
+type listing struct {
+	*client
+	tools []*sdk.Tool
+	err   error
+}
+
+func (c *client) startup(ctx context.Context, patience time.Duration, revive bool) listing {
+	slow := fmt.Errorf("it was not ready after %v; raise its startupTimeoutMs to wait longer", patience)
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, slow)
+	defer cancel()
+	conn := c.connection(revive)
+	if err := conn.await(ctx); err != nil {
+		return listing{client: c, err: err}
+	}
+	return listing{client: c, tools: conn.tools}
+}
+
+func (c *client) status() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	state, problem := "connecting", c.lastErr
+	switch conn := c.current; {
+	case closed(conn.ended):
+		state, problem = "down", conn.err
+	case closed(conn.ready) && c.missed.Load():
+		state = "connected too late for this session, " + text.Count(len(conn.tools), "tool", "tools")
+	case closed(conn.ready):
+		state = "connected, " + text.Count(len(conn.tools), "tool", "tools")
+	}
+	if problem != nil {
+		state += "\n  last error: " + problem.Error()
+	}
+	return c.Name + ": " + state
+}
+
+// redact keeps what the server was given in confidence out of a report about it.
+func (s *Server) redact(report string) string {
+	if s.URL != "" {
+		report = strings.ReplaceAll(report, s.URL, PublicURL(s.URL))
+		if _, query, _ := strings.Cut(s.URL, "?"); query != "" {
+			report = strings.ReplaceAll(report, "?"+query, "?"+Hidden)
+		}
+	}
+	for _, value := range slices.AppendSeq(slices.Collect(maps.Values(s.Env)), maps.Values(s.Headers)) {
+		report = text.Hide(report, Hidden, strings.TrimPrefix(value, "Bearer "))
+	}
+	return report
+}
+
+func closed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,142 @@
+package subagent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/feature/undone"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+// Config describes one tool that delegates.
+type Config struct {
+	Name       string
+	Fork       bool // its subagents inherit the completed turns
+	Background bool // they may run in the background
+	Report     bool // and there have the report tool, unless they are forks
+	MaxDepth   int
+	Model      core.Choice
+	Persona    string
+	// A subagent may call only the tools in Allow, if there are any, and none in Deny.
+	Allow, Deny []string
+}
+
+type delegator struct {
+	Config
+	*team
+}
+
+// Delegate returns the feature that offers the configured tool.
+func Delegate(config Config) core.Feature {
+	return func(a *core.Agent) core.Parts {
+		d := &delegator{config, teamOf(a)}
+		kind, omit := "subagent", []string{"run_in_background"}
+		if config.Fork {
+			kind = "subagent_fork"
+		}
+		if config.Background {
+			omit = nil
+		}
+		t := tool.New(kind, d.run, omit...).Concurrent()
+		d.Name = cmp.Or(config.Name, kind)
+		t.Name = d.Name
+		return core.Parts{Tools: []tool.Tool{t}, Handle: d}
+	}
+}
+
+type params struct {
+	Description string `json:"description" jsonschema:"A label of a few words"`
+	Prompt      string `json:"prompt"`
+	Background  *bool  `json:"run_in_background,omitzero" jsonschema:"Default true; false waits for the answer"`
+}
+
+func (p params) View(string) tool.View {
+	return tool.View{Kind: tool.KindDelegate, Verb: "Delegate", Subject: p.Description}
+}
+
+func (d *delegator) run(ctx context.Context, _ *tool.Call, p params) (tool.Result, error) {
+	if err := tool.Required("prompt", p.Prompt); err != nil {
+		return tool.Result{}, err
+	}
+	if d.agent.Depth() >= d.MaxDepth {
+		return tool.Result{}, fmt.Errorf("subagents can be nested only %d deep; do this yourself", d.MaxDepth)
+	}
+	label, background := text.Brief(p.Description, 80), d.Background && *cmp.Or(p.Background, new(true))
+	child, err := d.agent.Spawn(d.child(label, background))
+	if err != nil {
+		return tool.Result{}, err
+	}
+	descriptor := event.SubagentDescriptor{Version: 2, Mode: "one-shot", Provider: "spawn", Label: label}
+	if background {
+		descriptor.Mode = "continuable"
+	}
+	if d.Fork {
+		descriptor.Provider = "fork"
+	}
+	child.Record(descriptor)
+	if !background {
+		return d.await(ctx, child, p.Prompt)
+	}
+
+	m := &member{id: child.ID(), label: label, tool: d.Name, agent: child}
+	if err := d.totals.assign(child, p.Prompt); err != nil {
+		return tool.Result{}, errors.Join(err, child.Close())
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.members = append(d.members, m)
+	result := tool.Text("started subagent " + m.id)
+	result.Meta.Subagent = event.Subagent{ID: m.id, Label: label, Tool: d.Name}
+	return result, nil
+}
+
+// child describes a subagent. A fork gets no tool of its own, since with the
+// same tools as its parent it finds all that it inherits in the cache.
+func (d *delegator) child(label string, background bool) core.Child {
+	filters := append(slices.Clip(d.filters), d.filter) // What binds an agent binds those below it.
+	features := []core.Feature{func(a *core.Agent) core.Parts {
+		teamOf(a).filters = filters
+		parts := core.Parts{Prompt: d.Persona}
+		if background {
+			parts.AfterTurn = func(reason event.Reason) { d.relay(a, label, reason) }
+		}
+		if background && d.Report && !d.Fork {
+			parts.Tools = []tool.Tool{d.reportTool(a.ID(), label)}
+		}
+		return parts
+	}}
+	if !background { // It is closed once it has answered.
+		features = append(features, undone.Feature(func(a *core.Agent) bool { return !a.Expecting() }))
+	}
+	return core.Child{Label: label, Inherit: d.Fork, Model: d.Model, Features: features}
+}
+
+func (d *delegator) filter(name string) bool {
+	denied := slices.ContainsFunc(d.Deny, func(written string) bool { return text.Alike(written, name) })
+	if name == "apply_patch" && !slices.Contains(d.Allow, name) { // It does the work of these two.
+		return !denied && d.filter("edit") && d.filter("write")
+	}
+	return !denied && (d.Allow == nil || slices.Contains(d.Allow, name))
+}
+
+// await runs a subagent to its end, and closes it.
+func (t *team) await(ctx context.Context, child *core.Agent, prompt string, enclosed ...event.Block) (tool.Result, error) {
+	err := t.totals.assign(child, prompt, enclosed...)
+	if err == nil {
+		stop := context.AfterFunc(ctx, func() { child.Dispose(event.Abort{Kind: "parent"}) })
+		err = child.Drain()
+		stop()
+	}
+	err = cmp.Or(ctx.Err(), err, child.Close())
+	said, failure := teamOf(child).outcome()
+	if err == nil && failure != nil {
+		err = fmt.Errorf("the subagent did not finish (%w). Its last words:\n%s", failure, cmp.Or(said, "(nothing)"))
+	}
+	return tool.Text(said), err
+}

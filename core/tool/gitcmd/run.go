@@ -1,0 +1,44 @@
+// Package gitcmd runs the Git commands that only read, within a sandbox scope.
+package gitcmd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/sandbox/shell"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+// grace is short, as a command that only reads has nothing to clean up.
+const grace = 20 * time.Millisecond
+
+var errRefused = errors.New("git")
+
+// run runs a Git command that only reads. It needs no shell, and takes no lock.
+func run(ctx context.Context, scope *sandbox.Scope, dir string, stdout io.Writer, args ...string) error {
+	path, err := exec.LookPath("git")
+	if err != nil {
+		return errors.New("git is not on the PATH")
+	}
+	options := []string{"git", "--no-optional-locks", "-c", "core.quotePath=false", "-c", "core.fsmonitor="}
+	stderr := &tool.Clip{Limit: tool.DefaultClip}
+	exit, err := scope.Run(ctx, shell.Command{
+		Path: path, Args: append(options, args...), Dir: dir, Env: shell.Environment(os.Environ(), nil),
+		Grace: grace, Stdout: stdout, Stderr: stderr,
+	})
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return err
+	}
+	if exit.Code > 1 || exit.Signal != "" { // 1 only answers a question.
+		return fmt.Errorf("%w: %s", errRefused, strings.TrimSpace(stderr.String()))
+	}
+	return nil
+}
