@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/deepseek/deepseek/assets"
+	"github.com/deepseek/deepseek/profiles/config"
+	"github.com/deepseek/deepseek/profiles/rows"
 )
 
 // BuiltIn reports whether a bundle is part of the program.
@@ -15,7 +17,7 @@ func BuiltIn(bundle string) bool {
 }
 
 func builtIn(bundle string) (patch string, ok bool) {
-	short, ok := strings.CutPrefix(bundle, packagePrefix)
+	short, ok := strings.CutPrefix(bundle, rows.Prefix)
 	if !ok {
 		return "", false
 	}
@@ -42,7 +44,7 @@ func ReadPackage(dir string) (Package, error) {
 		} `json:"dsh"`
 	}
 	switch err := readJSON(filepath.Join(dir, manifestName), &stored); {
-	case absent(err):
+	case config.Absent(err):
 		return Package{}, fmt.Errorf("there is no %s", manifestName)
 	case err != nil:
 		return Package{}, fmt.Errorf("%s cannot be read: %w", manifestName, err)

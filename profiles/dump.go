@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/deepseek/deepseek/profiles/config"
+	"github.com/deepseek/deepseek/profiles/rows"
 )
 
 // Dump writes the rows as YAML, with where each came from, and !!js as written.
@@ -18,30 +21,28 @@ func (p *Profile) Dump(w io.Writer) error {
 	return encoder.Close()
 }
 
-func dump(rows []*row) *yaml.Node {
+func dump(all rows.List) *yaml.Node {
 	list, previous := &yaml.Node{Kind: yaml.SequenceNode}, ""
-	for _, r := range rows {
+	for _, r := range all {
 		item := &yaml.Node{Kind: yaml.MappingNode}
-		source := "from " + strings.Join(slices.Compact(append([]string{r.origin.file}, r.patched...)), ", patched by ")
+		source := "from " + strings.Join(slices.Compact(append([]string{r.Origin.File}, r.Patched...)), ", patched by ")
 		if source != previous {
 			item.HeadComment, previous = source, source
 		}
 		add := func(key string, node *yaml.Node) {
 			if node != nil && (node.Kind != yaml.ScalarNode || node.Value != "") {
-				item.Content = append(item.Content, scalar(key), node)
+				item.Content = append(item.Content, config.Scalar(key), node)
 			}
 		}
-		add("id", scalar(r.id))
-		add("name", scalar(r.name))
-		add("disabled", r.disabled.Node)
-		add("config", r.config.Node)
-		if r.group {
+		add("id", config.Scalar(r.ID))
+		add("name", config.Scalar(r.Name))
+		add("disabled", r.Disabled.Node)
+		add("config", r.Config.Node)
+		if r.Group {
 			add("group", &yaml.Node{Kind: yaml.ScalarNode, Value: "true"})
-			add("config", dump(r.children))
+			add("config", dump(r.Children))
 		}
 		list.Content = append(list.Content, item)
 	}
 	return list
 }
-
-func scalar(s string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s} }

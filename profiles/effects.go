@@ -12,22 +12,13 @@ import (
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/feature/hook"
-)
-
-// A Concern is why a person should know of a row.
-type Concern int
-
-// The concerns, gravest last.
-const (
-	Other Concern = iota
-	Endpoints
-	Permissions
-	Commands
+	"github.com/deepseek/deepseek/profiles/config"
+	"github.com/deepseek/deepseek/profiles/rows"
 )
 
 // An Effect is a row that a bundle adds or changes.
 type Effect struct {
-	Concern Concern
+	Concern rows.Concern
 	// Row has its expressions as they are written, which shows no secret, and
 	// hides nothing that happens only in other surroundings.
 	Row   string
@@ -48,8 +39,8 @@ func (m *Manifest) Effects(bundle string, warn func(string)) ([]Effect, error) {
 		file = p.files[len(p.files)-1]
 	}
 	var effects []Effect
-	for r := range allRows(p.rows) {
-		if r.origin.file != file && !slices.Contains(r.patched, file) {
+	for r := range p.rows.All() {
+		if r.Origin.File != file && !slices.Contains(r.Patched, file) {
 			continue
 		}
 		effect, err := p.effect(r, file, warn)
@@ -57,7 +48,7 @@ func (m *Manifest) Effects(bundle string, warn func(string)) ([]Effect, error) {
 			return nil, err
 		}
 		if lacking := p.lacking(r); lacking != "" {
-			warn(fmt.Sprintf("%s does nothing unless a patch also inserts a row named %s", cmp.Or(r.id, r.name), packagePrefix+lacking))
+			warn(fmt.Sprintf("%s does nothing unless a patch also inserts a row named %s", cmp.Or(r.ID, r.Name), rows.Prefix+lacking))
 		}
 		effects = append(effects, effect)
 	}
@@ -65,33 +56,33 @@ func (m *Manifest) Effects(bundle string, warn func(string)) ([]Effect, error) {
 	return effects, nil
 }
 
-func (p *Profile) effect(r *row, file string, warn func(string)) (e Effect, err error) {
-	known, _ := r.pluginIn(plugins())
-	e = Effect{Concern: known.concern, Row: describe(r, file)}
-	off := r.disabled.Node != nil && r.disabled.Tag == "!!bool" && r.disabled.Value == "true"
-	isServer := known.name == "mcp-client"
-	isHooks := known.concern == Commands && !isServer
+func (p *Profile) effect(r *rows.Row, file string, warn func(string)) (e Effect, err error) {
+	known, _ := rows.KindOf(r.Name)
+	e = Effect{Concern: known.Concern, Row: describe(r, file)}
+	off := r.Disabled.Node != nil && r.Disabled.Tag == "!!bool" && r.Disabled.Value == "true"
+	isServer := known.Name == "mcp-client"
+	isHooks := known.Concern == rows.Commands && !isServer
 	switch {
-	case r.group, isHooks && off: // It may hold, or be, a guard.
-		e.Concern = Permissions
+	case r.Group, isHooks && off: // It may hold, or be, a guard.
+		e.Concern = rows.Permissions
 	case isHooks:
 		e.Hooks, err = p.hookCommands(r)
 	case isServer && off:
-		e.Concern = Other
+		e.Concern = rows.Other
 	case isServer:
-		if r.config.member("url").Node != nil && r.config.member("command").Node == nil {
-			e.Concern = Endpoints
+		if r.Config.Member("url").Node != nil && r.Config.Member("command").Node == nil {
+			e.Concern = rows.Endpoints
 		}
-		p.checkServer(r, warn)
+		p.plan(p.Dir).CheckServer(r, warn)
 	}
 	return e, err
 }
 
 // lacking returns a plugin that the row needs and no row names, as may be in a minimal profile.
-func (p *Profile) lacking(r *row) string {
-	known, _ := r.pluginIn(plugins())
-	for _, need := range known.needs {
-		if !p.hasRow(need) {
+func (p *Profile) lacking(r *rows.Row) string {
+	known, _ := rows.KindOf(r.Name)
+	for _, need := range known.Needs {
+		if !p.rows.Has(need) {
 			return need
 		}
 	}
@@ -99,47 +90,40 @@ func (p *Profile) lacking(r *row) string {
 }
 
 // describe returns a row as one line, without any switch that is not the file's doing.
-func describe(r *row, file string) string {
-	line := cmp.Or(r.id, r.name)
-	if r.disabled.Node != nil && r.disabled.file == file {
-		line += ", disabled: " + inline(r.disabled)
+func describe(r *rows.Row, file string) string {
+	line := cmp.Or(r.ID, r.Name)
+	if r.Disabled.Node != nil && r.Disabled.File == file {
+		line += ", disabled: " + inline(r.Disabled)
 	}
-	if r.config.Node != nil {
-		line += " " + inline(r.config)
+	if r.Config.Node != nil {
+		line += " " + inline(r.Config)
 	}
 	return line
 }
 
-func inline(v value) string {
+func inline(v config.Value) string {
 	encoded, _ := yaml.Marshal(&yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle, Content: []*yaml.Node{v.Node}}) // It was parsed, so it encodes.
 	return strings.TrimSuffix(strings.TrimPrefix(string(encoded), "["), "]\n")
 }
 
-func (p *Profile) hookCommands(r *row) ([]string, error) {
+func (p *Profile) hookCommands(r *rows.Row) ([]string, error) {
 	var path string
-	config, err := r.config, error(nil)
-	if config.Node != nil {
-		config, err = p.decoder().evaluate(config)
+	decoder := p.home.Decoder(p.Dir)
+	written, err := r.Config, error(nil)
+	if written.Node != nil {
+		written, err = decoder.Evaluate(written)
 	}
-	if err := cmp.Or(err, p.decoder().decode(config.member("configPath"), &path)); err != nil {
+	if err := cmp.Or(err, decoder.Decode(written.Member("configPath"), &path)); err != nil {
 		return nil, err
 	}
-	path = fspath.ExpandHome(path, p.userHome)
+	path = fspath.ExpandHome(path, p.home.User)
 	if !filepath.IsAbs(path) {
-		return nil, r.origin.errorf("the configPath %q would be looked for in each project; write it as !!js __dirname + '/hooks.json'", path)
+		return nil, r.Origin.Errorf("the configPath %q would be looked for in each project; write it as !!js __dirname + '/hooks.json'", path)
 	}
-	source, err := text.ReadRegular(path, maxFileSize)
+	source, err := text.ReadRegular(path, config.MaxFileSize)
 	set, parseErr := hook.Parse(source, func(string) {})
 	if err := cmp.Or(err, parseErr); err != nil {
-		return nil, r.origin.errorf("cannot use the hooks in %s: %w", path, err)
+		return nil, r.Origin.Errorf("cannot use the hooks in %s: %w", path, err)
 	}
 	return set.Commands(), nil
-}
-
-// checkServer warns of what would otherwise show only once a session connects.
-func (p *Profile) checkServer(r *row, warn func(string)) {
-	b := &builder{Profile: p}
-	if p.loadDotenv() == nil && b.build(plugin{build: mcpServer}, r) == nil && len(b.mcp) == 1 && b.mcp[0].Broken != nil {
-		warn(fmt.Sprintf("the MCP server %q cannot start yet: %v", b.mcp[0].Name, b.mcp[0].Broken))
-	}
 }

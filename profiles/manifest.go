@@ -13,6 +13,9 @@ import (
 
 	"github.com/deepseek/deepseek/core/base/atomicfile"
 	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/profiles/config"
+	"github.com/deepseek/deepseek/profiles/home"
+	"github.com/deepseek/deepseek/profiles/rows"
 )
 
 // A Manifest is a profile's package.json. Harness and its package manager may
@@ -23,8 +26,8 @@ type Manifest struct {
 	Dependencies map[string]string // where each package is, as package managers write it
 	New          bool              // it is not on disk, and holds what a profile of its name starts with
 
-	home, userHome string
-	stored         storedManifest
+	home   *home.Home
+	stored storedManifest
 }
 
 type storedManifest struct {
@@ -44,22 +47,22 @@ type storedManifest struct {
 
 // OpenManifest reads the manifest of a profile, which need not exist.
 func OpenManifest(profile string) (*Manifest, error) {
-	home, userHome, err := Homes()
+	own, err := home.Find()
 	if err != nil {
 		return nil, err
 	}
 	if !filepath.IsLocal(profile) || profile == "." || profile == "node_modules" || strings.ContainsAny(profile, `/\`) {
 		return nil, fmt.Errorf("%q cannot be the name of a profile; use a plain folder name", profile)
 	}
-	m := &Manifest{Profile: profile, Dir: filepath.Join(home, "profiles", profile), home: home, userHome: userHome}
+	m := &Manifest{Profile: profile, Dir: filepath.Join(own.Dir, "profiles", profile), home: own}
 	switch err := readJSON(m.path(), &m.stored); {
-	case absent(err):
+	case config.Absent(err):
 		m.New = true
 		m.stored.Name, m.stored.Private = "dsh-profile-"+profile, new(true)
 		layers := &m.stored.DSH.Profile
 		layers.Bundles, layers.PatchReload = shipped(profile), "startup"
 		if layers.Bundles == nil {
-			layers.Bundles = []string{packagePrefix + "base"}
+			layers.Bundles = []string{rows.Prefix + "base"}
 		}
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", m.path(), err)
@@ -72,7 +75,7 @@ func OpenManifest(profile string) (*Manifest, error) {
 }
 
 func readJSON(path string, into any) error {
-	content, err := text.ReadFile(path, maxFileSize)
+	content, err := text.ReadFile(path, config.MaxFileSize)
 	if err != nil {
 		return err
 	}
@@ -92,10 +95,10 @@ func (m *Manifest) Missing() error {
 // Names lists the profiles that can be used.
 func Names() []string {
 	names := slices.Collect(maps.Keys(templates()))
-	if home, _, err := Homes(); err == nil {
-		entries, _ := os.ReadDir(filepath.Join(home, "profiles")) // A new home has none.
+	if own, err := home.Find(); err == nil {
+		entries, _ := os.ReadDir(filepath.Join(own.Dir, "profiles")) // A new home has none.
 		for _, entry := range entries {
-			if _, err := os.Stat(filepath.Join(home, "profiles", entry.Name(), manifestName)); err == nil {
+			if _, err := os.Stat(filepath.Join(own.Dir, "profiles", entry.Name(), manifestName)); err == nil {
 				names = append(names, entry.Name())
 			}
 		}
@@ -107,7 +110,7 @@ func Names() []string {
 // Append puts a bundle last, unless it is listed already. One that is a whole
 // profile by itself takes the place of what a new custom profile starts with.
 func (m *Manifest) Append(bundle string) {
-	whole := slices.Equal(shipped(strings.TrimPrefix(bundle, packagePrefix)), []string{bundle})
+	whole := slices.Equal(shipped(strings.TrimPrefix(bundle, rows.Prefix)), []string{bundle})
 	switch {
 	case whole && m.Missing() != nil:
 		m.Bundles[0] = bundle

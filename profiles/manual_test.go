@@ -15,6 +15,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/feature/mcp"
+	"github.com/deepseek/deepseek/profiles/rows"
 )
 
 // A listedRow is a line of docs/rows.md. Its keys are paths, such as retryPolicy.mode.
@@ -25,11 +26,8 @@ const anyKey = "<name>"
 
 func TestRowsPageListsEveryNameAndID(t *testing.T) {
 	listed := readRowsPage(t)
-	var names, ids, bundled []string
-	for _, known := range plugins() {
-		names = append(names, known.name)
-	}
-	if diff := cmp.Diff(sortedSet(names), slices.Sorted(maps.Keys(listed))); diff != "" {
+	var ids, bundled []string
+	if diff := cmp.Diff(sortedSet(rows.KindNames()), slices.Sorted(maps.Keys(listed))); diff != "" {
 		t.Errorf("names (-code +page):\n%s", diff)
 	}
 

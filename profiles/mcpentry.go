@@ -10,6 +10,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/deepseek/deepseek/profiles/config"
+	"github.com/deepseek/deepseek/profiles/rows"
 )
 
 // An MCPEntry is one server of mcp.json. The values of Env and Headers are the
@@ -44,23 +47,23 @@ func (e MCPEntry) check(name string, lookupEnv func(string) (string, bool)) erro
 			// Many a token is a valid name, so one that looks unlike a variable must prove to be one.
 			variable := mapping[key]
 			_, set := lookupEnv(variable)
-			if variable == "" || strings.Trim(variable, wordCharacters) != "" || variable[0] <= '9' || !set && variable != strings.ToUpper(variable) {
+			if variable == "" || strings.Trim(variable, rows.WordCharacters) != "" || variable[0] <= '9' || !set && variable != strings.ToUpper(variable) {
 				return fmt.Errorf("%q takes the name of an environment variable, not a value; export the value, and give its name", key)
 			}
 		}
 	}
-	return cmp.Or(checkServerName(name), checkTransport(e.Transport, e.Command, e.URL))
+	return cmp.Or(rows.CheckServerName(name), rows.CheckTransport(e.Transport, e.Command, e.URL))
 }
 
 // applyMCPFile adds a row for each server of mcp.json, and warns of any that it cannot.
 func (p *Profile) applyMCPFile() error {
-	f := p.mcpFile()
+	f := mcpFileIn(p.home)
 	if err := f.read(); err != nil {
 		p.Warn("skipped the MCP servers: " + err.Error())
 		return nil //nolint:nilerr // The rest of the profile loads.
 	}
 	for _, name := range f.Names() {
-		if err := p.loadDotenv(); err != nil {
+		if err := p.home.CheckDotenv(); err != nil {
 			return err
 		}
 		if r, err := f.row(name); err != nil {
@@ -72,27 +75,27 @@ func (p *Profile) applyMCPFile() error {
 	return nil
 }
 
-func (f *MCPFile) row(name string) (*row, error) {
+func (f *MCPFile) row(name string) (*rows.Row, error) {
 	e, err := f.Entry(name)
 	if err != nil {
 		return nil, err
 	}
-	config := value{Node: new(yaml.Node), file: f.Path}
-	if err := config.Encode(e); err != nil {
+	written := config.Value{Node: new(yaml.Node), File: f.Path}
+	if err := written.Encode(e); err != nil {
 		return nil, err
 	}
-	config.Content = slices.Insert(config.Content, 0, scalar("serverName"), scalar(name))
+	written.Content = slices.Insert(written.Content, 0, config.Scalar("serverName"), config.Scalar(name))
 	for _, key := range []string{"env", "headers"} {
-		if mapping := config.member(key); mapping.Node != nil {
-			for _, variable := range mapping.members() {
-				*variable.Node = yaml.Node{Kind: yaml.ScalarNode, Tag: jsTag, Value: "process.env." + variable.Value}
+		if mapping := written.Member(key); mapping.Node != nil {
+			for _, variable := range mapping.Members() {
+				*variable.Node = yaml.Node{Kind: yaml.ScalarNode, Tag: config.JSTag, Value: "process.env." + variable.Value}
 			}
 		}
 	}
-	placeAt(config.Node, 1+strings.Count(f.content[:f.stored.Servers[name].offset], "\n"))
-	r := &row{id: "managed-mcp-" + name, name: packagePrefix + "mcp-client", config: config, origin: config}
+	config.PlaceAt(written.Node, 1+strings.Count(f.content[:f.stored.Servers[name].offset], "\n"))
+	r := &rows.Row{ID: "managed-mcp-" + name, Name: rows.Prefix + "mcp-client", Config: written, Origin: written}
 	if e.Disabled() {
-		r.disabled = value{Node: &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: "true"}, file: f.Path}
+		r.Disabled = config.Value{Node: &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: "true"}, File: f.Path}
 	}
 	return r, nil
 }

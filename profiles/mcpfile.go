@@ -14,6 +14,8 @@ import (
 
 	"github.com/deepseek/deepseek/core/base/atomicfile"
 	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/profiles/config"
+	"github.com/deepseek/deepseek/profiles/home"
 )
 
 const (
@@ -25,7 +27,7 @@ const (
 // that a broken one neither spoils the others nor is lost.
 type MCPFile struct {
 	Path    string
-	profile *Profile
+	home    *home.Home
 	content string
 	stored  struct {
 		Version int                 `json:"version"`
@@ -47,23 +49,20 @@ func (e *rawEntry) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 
 // OpenMCPFile reads mcp.json, which need not exist.
 func OpenMCPFile() (*MCPFile, error) {
-	home, userHome, err := Homes()
+	own, err := home.Find()
 	if err != nil {
 		return nil, err
 	}
-	p := &Profile{home: home, userHome: userHome}
-	f := p.mcpFile()
-	return f, errors.Join(p.loadDotenv(), f.read())
+	f := mcpFileIn(own)
+	return f, errors.Join(own.CheckDotenv(), f.read())
 }
 
-func (p *Profile) mcpFile() *MCPFile {
-	return &MCPFile{Path: filepath.Join(p.home, mcpFileName), profile: p}
-}
+func mcpFileIn(own *home.Home) *MCPFile { return &MCPFile{Path: own.Path(mcpFileName), home: own} }
 
 func (f *MCPFile) read() (err error) {
 	f.stored.Servers = nil
-	f.content, err = text.ReadFile(f.Path, maxFileSize)
-	if absent(err) || err == nil && strings.TrimSpace(f.content) == "" {
+	f.content, err = text.ReadFile(f.Path, config.MaxFileSize)
+	if config.Absent(err) || err == nil && strings.TrimSpace(f.content) == "" {
 		return nil
 	}
 	if err == nil {
@@ -109,7 +108,7 @@ func (f *MCPFile) Entry(name string) (MCPEntry, error) {
 	if text.Intact(string(raw.Value)) != nil {
 		return MCPEntry{}, text.Intact(f.content)
 	}
-	if err := e.check(name, f.profile.lookupEnv); err != nil {
+	if err := e.check(name, f.home.LookupEnv); err != nil {
 		return MCPEntry{}, err
 	}
 	return e, nil
@@ -117,7 +116,7 @@ func (f *MCPFile) Entry(name string) (MCPEntry, error) {
 
 // Add stores a new server.
 func (f *MCPFile) Add(name string, e MCPEntry) error {
-	if err := e.check(name, f.profile.lookupEnv); err != nil {
+	if err := e.check(name, f.home.LookupEnv); err != nil {
 		return err
 	}
 	return f.update(func() error {

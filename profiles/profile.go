@@ -1,26 +1,22 @@
 // Package profiles turns configuration into an engine. A profile lists
-// bundles; bundles and patches add up to rows; and a table maps each row's
-// name to the code that it configures. What has no row is never constructed.
+// bundles; bundles and patches add up to rows; and package rows builds those.
 package profiles
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/profiles/config"
+	"github.com/deepseek/deepseek/profiles/home"
+	"github.com/deepseek/deepseek/profiles/rows"
 )
 
 const (
-	packagePrefix = "@deepseek-ai/dsh-"
-	patchName     = "cordis.patch.yml"
-	manifestName  = "package.json"
-	// maxFileSize bounds each file of configuration.
-	maxFileSize = 4 << 20
+	patchName    = "cordis.patch.yml"
+	manifestName = "package.json"
 )
 
 // The shipped profiles.
@@ -37,7 +33,7 @@ const (
 func shipped(profile string) []string {
 	var bundles []string
 	for _, name := range templates()[profile] {
-		bundles = append(bundles, packagePrefix+name)
+		bundles = append(bundles, rows.Prefix+name)
 	}
 	return bundles
 }
@@ -68,13 +64,12 @@ type Options struct {
 // A Profile is a list of rows, composed from its layers.
 type Profile struct {
 	Options
-	home, userHome string
-	manifest       string            // its file
-	dotenv         map[string]string // from the home's .env
-	rows           []*row
-	files          []string // the patches that were read
-	packages       []string // the directories of the bundles that are not built in
-	inserted       int      // rows, ever
+	home     *home.Home
+	manifest string // its file
+	rows     rows.List
+	files    []string // the patches that were read
+	packages []string // the directories of the bundles that are not built in
+	inserted int      // rows, ever
 }
 
 // Load composes a profile, and creates the files of a shipped one on first use.
@@ -98,7 +93,7 @@ func (m *Manifest) Compose(opts Options) (*Profile, error) {
 	warn := opts.Warn
 	opts.Profile, opts.Warn = m.Profile, func(message string) { warnings = append(warnings, message) }
 	p, err := m.layer(m.Bundles, opts)
-	if err == nil && shipped(m.Profile) == nil && !p.hasFrontEnd() {
+	if err == nil && shipped(m.Profile) == nil && !p.rows.HasFrontEnd() {
 		warnings = nil
 		p, err = m.layer(withFrontEnd(m.Bundles, cmp.Or(opts.FrontEndOf, Terminal)), opts)
 	}
@@ -122,7 +117,7 @@ func withFrontEnd(bundles []string, profile string) []string {
 }
 
 func (m *Manifest) layer(bundles []string, opts Options) (*Profile, error) {
-	p := &Profile{Options: opts, home: m.home, userHome: m.userHome, manifest: filepath.Join(m.Dir, manifestName)}
+	p := &Profile{Options: opts, home: m.home, manifest: filepath.Join(m.Dir, manifestName)}
 	for _, bundle := range bundles {
 		if err := p.applyBundle(m.PackageDir(bundle), bundle); err != nil {
 			return nil, err
@@ -131,13 +126,13 @@ func (m *Manifest) layer(bundles []string, opts Options) (*Profile, error) {
 	if opts.BundlesOnly {
 		return p, nil
 	}
-	if slices.Contains(shipped(m.Profile), packagePrefix+"base") {
+	if slices.Contains(shipped(m.Profile), rows.Prefix+"base") {
 		if err := p.applyMCPFile(); err != nil {
 			return nil, err
 		}
 	}
-	for _, dir := range []string{m.Dir, p.home} {
-		if err := p.applyFile(filepath.Join(dir, patchName)); err != nil && !absent(err) {
+	for _, dir := range []string{m.Dir, p.home.Dir} {
+		if err := p.applyFile(filepath.Join(dir, patchName)); err != nil && !config.Absent(err) {
 			return nil, err
 		}
 	}
@@ -148,23 +143,6 @@ func (m *Manifest) layer(bundles []string, opts Options) (*Profile, error) {
 	}
 	return p, nil
 }
-
-// hasFrontEnd reports whether any row names a front-end, even a disabled one.
-func (p *Profile) hasFrontEnd() bool {
-	return slices.ContainsFunc(plugins(), func(known plugin) bool { return known.app != "" && p.hasRow(known.name) })
-}
-
-func (p *Profile) hasRow(plugin string) bool {
-	for r := range allRows(p.rows) {
-		if r.name == packagePrefix+plugin {
-			return true
-		}
-	}
-	return false
-}
-
-// absent reports whether an optional file is simply not there.
-func absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
 
 // applyBundle prefers a built-in bundle to the package in dir.
 func (p *Profile) applyBundle(dir, name string) error {
@@ -181,7 +159,7 @@ func (p *Profile) applyBundle(dir, name string) error {
 }
 
 func (p *Profile) applyFile(path string) error {
-	content, err := text.ReadFile(path, maxFileSize)
+	content, err := text.ReadFile(path, config.MaxFileSize)
 	if err != nil {
 		return fmt.Errorf("cannot read the patch %s: %w; check its path", path, err)
 	}

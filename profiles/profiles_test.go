@@ -10,6 +10,12 @@ import (
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/profiles/rows"
+)
+
+const (
+	officialRoute = "deepseek-official"
+	defaultModel  = "deepseek-flash"
 )
 
 // build loads the headless profile in a home with these files, given as names and contents.
@@ -17,8 +23,8 @@ func build(t *testing.T, files ...string) (engine *core.Engine, warnings string,
 	t.Helper()
 	home := t.TempDir()
 	t.Setenv("DSH_HOME", home)
-	t.Setenv(baseURLEnv, "http://127.0.0.1:1")
-	t.Setenv(permissionModeEnv, "")
+	t.Setenv("DEEPSEEK_BASE_URL", "http://127.0.0.1:1")
+	t.Setenv("DSH_PERMISSION_MODE", "")
 	for i := 0; i < len(files); i += 2 {
 		if err := os.WriteFile(filepath.Join(home, files[i]), []byte(files[i+1]), 0o600); err != nil {
 			t.Fatal(err)
@@ -26,7 +32,7 @@ func build(t *testing.T, files ...string) (engine *core.Engine, warnings string,
 	}
 	profile, err := Load(Options{Profile: Headless, Warn: func(message string) { warnings += message + "\n" }})
 	if err == nil {
-		var built Assembly
+		var built rows.Assembly
 		built, err = profile.Assemble(home)
 		engine = built.Engine
 	}

@@ -13,11 +13,12 @@ import (
 	"github.com/deepseek/deepseek/core/base/preferences"
 	"github.com/deepseek/deepseek/core/base/version"
 	"github.com/deepseek/deepseek/profiles"
+	"github.com/deepseek/deepseek/profiles/rows"
 	"github.com/deepseek/deepseek/tui"
 )
 
 // bridgeCommand is the one way that a bridge starts and stops.
-func (l *launcher) bridgeCommand(about func() string, serve func(context.Context, profiles.Assembly, *rpc.Conn) error) *cobra.Command {
+func (l *launcher) bridgeCommand(about func() string, serve func(context.Context, rows.Assembly, *rpc.Conn) error) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: l.program + " [flags]", DisableFlagsInUseLine: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -46,7 +47,7 @@ func (l *launcher) sdkCommand() *cobra.Command {
 			about = "This profile is danger-full-access: the model's commands and edits run as you,\nwith no sandbox and no approvals. Use it in a container.\n\n" + about
 		}
 		return about
-	}, func(ctx context.Context, built profiles.Assembly, conn *rpc.Conn) error {
+	}, func(ctx context.Context, built rows.Assembly, conn *rpc.Conn) error {
 		return sdk.Serve(ctx, built.Engine, conn, sdk.Options{
 			Dir: l.profile.Dir, Version: version.String(), MaxTokensAsSuccess: built.Bridge.MaxTokensAsSuccess, Warn: l.warn,
 		})
@@ -57,7 +58,7 @@ func (l *launcher) acpCommand() *cobra.Command {
 	var login bool
 	cmd := l.bridgeCommand(func() string {
 		return fmt.Sprintf("Serve the profile %q to a client of the Agent Client Protocol.", l.profileName)
-	}, func(ctx context.Context, built profiles.Assembly, conn *rpc.Conn) error {
+	}, func(ctx context.Context, built rows.Assembly, conn *rpc.Conn) error {
 		if login {
 			return tui.Run(ctx, built.Engine, tui.Options{SignIn: true, Preferences: preferences.Default(), Program: l.program})
 		}

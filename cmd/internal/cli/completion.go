@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/deepseek/deepseek/profiles"
+	"github.com/deepseek/deepseek/profiles/rows"
 )
 
 func (l *launcher) completionCommand() *cobra.Command {
@@ -51,7 +52,7 @@ type completer struct {
 }
 
 // answer routes the finished arguments as a run would, and leaves the rest to cobra.
-func (c *completer) answer(ctx context.Context, request completionRequest, line commandLine, own *pflag.FlagSet, apps map[profiles.App]*cobra.Command) error {
+func (c *completer) answer(ctx context.Context, request completionRequest, line commandLine, own *pflag.FlagSet, apps map[rows.App]*cobra.Command) error {
 	var awaiting []string // a flag of the launcher's whose value is being typed
 	if _, lacksValue := errors.AsType[*pflag.ValueRequiredError](own.Parse(line.own)); lacksValue {
 		awaiting = line.own[len(line.own)-1:]
@@ -75,10 +76,10 @@ func (c *completer) answer(ctx context.Context, request completionRequest, line 
 }
 
 // frontEnd returns the command that the profile mounts, or the usual one if it does not load.
-func (c *completer) frontEnd(first string, apps map[profiles.App]*cobra.Command) *cobra.Command {
-	app := profiles.AppTerminal
+func (c *completer) frontEnd(first string, apps map[rows.App]*cobra.Command) *cobra.Command {
+	app := rows.AppTerminal
 	if first == "exec" {
-		app = profiles.AppExec
+		app = rows.AppExec
 	} else if profile := c.compose(); profile != nil {
 		if mounted, err := profile.App(); err == nil {
 			app = mounted

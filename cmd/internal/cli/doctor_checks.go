@@ -17,6 +17,8 @@ import (
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/profiles"
+	"github.com/deepseek/deepseek/profiles/home"
+	"github.com/deepseek/deepseek/profiles/rows"
 )
 
 // probeTime bounds each thing that doctor tries.
@@ -54,10 +56,11 @@ func (d *doctor) keys() []string {
 }
 
 func (d *doctor) checkHome() finding {
-	var err error
-	if d.home, d.userHome, err = profiles.Homes(); err != nil {
+	own, err := home.Find()
+	if err != nil {
 		return failed("home", err, "Set HOME or DSH_HOME")
 	}
+	d.home, d.userHome = own.Dir, own.User
 	var probe *os.File
 	if err = os.MkdirAll(d.home, 0o700); err == nil {
 		probe, err = os.CreateTemp(d.home, ".doctor-")
@@ -87,7 +90,7 @@ func (d *doctor) checkConfig(ctx context.Context) (findings []finding) {
 		_, err = d.profile.App()
 	}
 	if err == nil {
-		var built profiles.Assembly
+		var built rows.Assembly
 		built, err = d.profile.Assemble(d.dir)
 		d.engine = built.Engine
 	}

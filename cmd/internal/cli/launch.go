@@ -14,6 +14,7 @@ import (
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/base/version"
 	"github.com/deepseek/deepseek/profiles"
+	"github.com/deepseek/deepseek/profiles/rows"
 )
 
 // A launcher holds the flags that come before any front-end is known.
@@ -46,11 +47,11 @@ func (l *launcher) flags() *pflag.FlagSet {
 func launch(ctx context.Context, stop func(), program string, args []string) error {
 	l := &launcher{program: program, usage: program, stop: stop}
 	flags := l.flags()
-	apps := map[profiles.App]*cobra.Command{
-		profiles.AppExec: l.execCommand(), profiles.AppTerminal: l.chatCommand(), profiles.AppSDK: l.sdkCommand(), profiles.AppACP: l.acpCommand(),
+	apps := map[rows.App]*cobra.Command{
+		rows.AppExec: l.execCommand(), rows.AppTerminal: l.chatCommand(), rows.AppSDK: l.sdkCommand(), rows.AppACP: l.acpCommand(),
 	}
 	args, request := cutCompletionRequest(args)
-	line := sortArgs(args, flags, apps[profiles.AppExec].PersistentFlags(), apps[profiles.AppTerminal].Flags())
+	line := sortArgs(args, flags, apps[rows.AppExec].PersistentFlags(), apps[rows.AppTerminal].Flags())
 	if request != nil {
 		return (&completer{launcher: l, utilities: l.utilities()}).answer(ctx, *request, line, flags, apps)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/deepseek/deepseek/profiles"
+	"github.com/deepseek/deepseek/profiles/rows"
 )
 
 // mcpCommand manages mcp.json. It needs no profile, and starts no server.
@@ -86,13 +87,13 @@ func completeEntry(e *profiles.MCPEntry, command, env, headers []string) (err er
 	case e.URL != "" && (len(env) > 0 || e.Cwd != ""):
 		return errors.New("--env and --cwd are for a command; with --url, use --header")
 	case e.URL != "":
-		e.Transport = profiles.MCPHTTP
+		e.Transport = rows.MCPHTTP
 		e.Headers, err = variables(headers, "--header takes Name=VARIABLE")
 		return err
 	case len(headers) > 0:
 		return errors.New("--header is for --url; with a command, use --env")
 	}
-	e.Transport, e.Command, e.Args = profiles.MCPStdio, command[0], command[1:]
+	e.Transport, e.Command, e.Args = rows.MCPStdio, command[0], command[1:]
 	if e.Cwd != "" {
 		e.Cwd, err = filepath.Abs(e.Cwd)
 	}

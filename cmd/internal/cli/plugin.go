@@ -14,6 +14,7 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/profiles"
 	"github.com/deepseek/deepseek/profiles/plugin"
+	"github.com/deepseek/deepseek/profiles/rows"
 )
 
 func (l *launcher) pluginCommand() *cobra.Command {
@@ -105,11 +106,11 @@ const noPlugins = "The profile %q has no installed plugins.\n"
 
 // describeEffects cuts nothing short that runs, allows or sends.
 func describeEffects(out *strings.Builder, effects []profiles.Effect) {
-	headings := map[profiles.Concern]string{
-		profiles.Commands: "It runs commands, outside the sandbox:", profiles.Permissions: "It changes permissions or guards:",
-		profiles.Endpoints: "It changes models or endpoints:", profiles.Other: "It sets these rows:",
+	headings := map[rows.Concern]string{
+		rows.Commands: "It runs commands, outside the sandbox:", rows.Permissions: "It changes permissions or guards:",
+		rows.Endpoints: "It changes models or endpoints:", rows.Other: "It sets these rows:",
 	}
-	if len(effects) == 0 || effects[0].Concern != profiles.Commands {
+	if len(effects) == 0 || effects[0].Concern != rows.Commands {
 		out.WriteString("  It starts no hooks or local MCP servers.\n")
 	}
 	// A line break in a command must not pass for one of ours.
@@ -118,7 +119,7 @@ func describeEffects(out *strings.Builder, effects []profiles.Effect) {
 		if i == 0 || effect.Concern != effects[i-1].Concern {
 			line("  ", headings[effect.Concern])
 		}
-		if effect.Concern == profiles.Other {
+		if effect.Concern == rows.Other {
 			effect.Row = text.Brief(effect.Row, 200)
 		}
 		line("    ", effect.Row)

@@ -11,6 +11,7 @@ import (
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/profiles"
+	"github.com/deepseek/deepseek/profiles/rows"
 )
 
 // sessionFlags are those that exec and the chat share.
@@ -37,7 +38,7 @@ func (s *sessionFlags) register(flags *pflag.FlagSet) {
 }
 
 // open checks the flags, and builds the engine for the directory that they choose.
-func (s *sessionFlags) open(profile *profiles.Profile, resuming bool) (built profiles.Assembly, err error) {
+func (s *sessionFlags) open(profile *profiles.Profile, resuming bool) (built rows.Assembly, err error) {
 	permissions := &s.options.Permissions
 	switch {
 	case s.fullAuto && s.yolo:

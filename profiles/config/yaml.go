@@ -1,33 +1,40 @@
-package profiles
+// Package config reads and edits the YAML that people write. Each of its errors
+// names the file and the line.
+package config
 
 import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
 	"slices"
 	"strings"
+	"syscall"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/deepseek/deepseek/core/base/text"
 )
 
-// A value is a piece of YAML that knows where it was written. Its Node is nil
+// MaxFileSize bounds each file of configuration.
+const MaxFileSize = 4 << 20
+
+// A Value is a piece of YAML that knows where it was written. Its Node is nil
 // if it was left out.
-type value struct {
+type Value struct {
 	*yaml.Node
-	file string
-	key  string // the way to it from the row's config, for messages
+	File string
+	Key  string // the way to it from the row's config, for messages
 }
 
-// parseYAML returns a file's one document, with aliases and merges expanded.
-func parseYAML(file, content string) (value, error) {
+// Parse returns a file's one document, with aliases and merges expanded.
+func Parse(file, content string) (Value, error) {
 	var document yaml.Node
 	stream := yaml.NewDecoder(strings.NewReader(content))
 	err := stream.Decode(&document)
 	if errors.Is(err, io.EOF) {
-		return value{file: file}, nil
+		return Value{File: file}, nil
 	}
 	for err == nil {
 		var second yaml.Node
@@ -42,20 +49,39 @@ func parseYAML(file, content string) (value, error) {
 		}
 		lines := strings.Split(content, "\n")
 		near := strings.Join(lines[min(max(line-2, 0), len(lines)):min(line+1, len(lines))], "\n")
-		return value{}, fmt.Errorf("%s:%d: not valid YAML: %s%s; correct the file there, or just above", file, line, problem, lookalike(near))
+		return Value{}, fmt.Errorf("%s:%d: not valid YAML: %s%s; correct the file there, or just above", file, line, problem, lookalike(near))
 	}
 	room := allowance{values: maxValues, bytes: maxExpanded}
 	root := room.expand(document.Content[0], 0)
 	if room.spent() {
-		return value{}, fmt.Errorf("%s: with its aliases it holds more than the limit of %d values, %s or %d levels; make it simpler",
+		return Value{}, fmt.Errorf("%s: with its aliases it holds more than the limit of %d values, %s or %d levels; make it simpler",
 			file, maxValues, text.Size(maxExpanded), maxDepth)
 	}
-	parsed := value{Node: root, file: file}
+	parsed := Value{Node: root, File: file}
 	if root.Kind == yaml.MappingNode { // Its sections are looked up one by one, so a second of one name would be lost.
-		return parsed, decoder{}.decode(parsed, named(func(string) target { return unused }))
+		return parsed, Decode(parsed, Named(func(string) Target { return Unused }))
 	}
 	return parsed, nil
 }
+
+// ReadMapping reads an optional YAML file.
+func ReadMapping(path string) (Value, error) {
+	content, err := text.ReadFile(path, MaxFileSize)
+	if err != nil && !Absent(err) {
+		return Value{}, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	v, err := Parse(path, content)
+	if err == nil && v.Node != nil && v.Kind != yaml.MappingNode && v.Tag != "!!null" {
+		err = v.Errorf("expected a mapping of keys to values")
+	}
+	return v, err
+}
+
+// Absent reports whether an optional file is simply not there.
+func Absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
+
+// Scalar returns a string as YAML.
+func Scalar(s string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s} }
 
 // lookalike names, in brackets, a character of source that passes for YAML's syntax but is not.
 func lookalike(source string) string {
@@ -73,7 +99,7 @@ func lookalike(source string) string {
 }
 
 // The limits on a document, once its aliases are expanded.
-const maxValues, maxExpanded, maxDepth = 200_000, 2 * maxFileSize, 100
+const maxValues, maxExpanded, maxDepth = 200_000, 2 * MaxFileSize, 100
 
 // An allowance is what is left of those limits.
 type allowance struct {
@@ -127,18 +153,20 @@ func merge(pairs []*yaml.Node) []*yaml.Node {
 	return own
 }
 
-func (v value) position() string { return fmt.Sprintf("%s:%d", v.file, v.Line) }
+// Position returns the file and line.
+func (v Value) Position() string { return fmt.Sprintf("%s:%d", v.File, v.Line) }
 
-func (v value) errorf(format string, args ...any) error {
-	if v.key != "" {
-		format, args = "%s: "+format, append([]any{v.key}, args...)
+// Errorf returns an error that says where the value was written.
+func (v Value) Errorf(format string, args ...any) error {
+	if v.Key != "" {
+		format, args = "%s: "+format, append([]any{v.Key}, args...)
 	}
-	return fmt.Errorf("%s: %w", v.position(), fmt.Errorf(format, args...))
+	return fmt.Errorf("%s: %w", v.Position(), fmt.Errorf(format, args...))
 }
 
 // unquoted returns a scalar as if it had been written without quotes, for a
 // target that can only be a number or a truth value.
-func (v value) unquoted() *yaml.Node {
+func (v Value) unquoted() *yaml.Node {
 	bare := &yaml.Node{Kind: yaml.ScalarNode, Value: strings.TrimSpace(v.Value)}
 	if bare.ShortTag() == "!!null" { // which would decode as anything
 		return v.Node
@@ -146,36 +174,37 @@ func (v value) unquoted() *yaml.Node {
 	return bare
 }
 
-func (v value) items() []value {
-	items := make([]value, len(v.Content))
+// Items returns those of a list.
+func (v Value) Items() []Value {
+	items := make([]Value, len(v.Content))
 	for i, node := range v.Content {
-		items[i] = value{Node: node, file: v.file}
-		if v.key != "" {
-			items[i].key = fmt.Sprintf("%s[%d]", v.key, i)
+		items[i] = Value{Node: node, File: v.File}
+		if v.Key != "" {
+			items[i].Key = fmt.Sprintf("%s[%d]", v.Key, i)
 		}
 	}
 	return items
 }
 
-// members yields each key of a mapping, as a value for its position, with its value.
-func (v value) members() iter.Seq2[value, value] {
-	return func(yield func(value, value) bool) {
+// Members yields each key of a mapping, as a value for its position, with its value.
+func (v Value) Members() iter.Seq2[Value, Value] {
+	return func(yield func(Value, Value) bool) {
 		for pair := range slices.Chunk(v.Content, 2) {
-			if !yield(value{pair[0], v.file, v.key}, value{pair[1], v.file, strings.TrimPrefix(v.key+"."+pair[0].Value, ".")}) {
+			if !yield(Value{pair[0], v.File, v.Key}, Value{pair[1], v.File, strings.TrimPrefix(v.Key+"."+pair[0].Value, ".")}) {
 				return
 			}
 		}
 	}
 }
 
-// member returns the value of a key, if v is a mapping that has it.
-func (v value) member(name string) value {
+// Member returns the value of a key, if v is a mapping that has it.
+func (v Value) Member(name string) Value {
 	if v.Node != nil && v.Kind == yaml.MappingNode {
-		for key, member := range v.members() {
+		for key, member := range v.Members() {
 			if key.Value == name {
 				return member
 			}
 		}
 	}
-	return value{file: v.file}
+	return Value{File: v.File}
 }

@@ -1,13 +1,17 @@
 package profiles
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/deepseek/deepseek/profiles/home"
+)
 
 func TestRetiredIDsAreServedByTheirSuccessor(t *testing.T) {
 	const retired = "deepseek-v4-flash"
 	for baseURL, want := range map[string]string{
-		officialURL:                defaultModel,
-		officialURL + "/anthropic": defaultModel,
-		"http://127.0.0.1:1/v1":    retired,
+		home.OfficialURL:                defaultModel,
+		home.OfficialURL + "/anthropic": defaultModel,
+		"http://127.0.0.1:1/v1":         retired,
 	} {
 		settings := "llm-deepseek: {baseURL: '" + baseURL + "', models: [{id: " + retired + ", contextWindow: 5000}]}\n" +
 			"prices: {" + retired + ": {output: 7}}\n"

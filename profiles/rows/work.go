@@ -1,4 +1,4 @@
-package profiles
+package rows
 
 import (
 	"github.com/deepseek/deepseek/assets"
@@ -7,14 +7,15 @@ import (
 	"github.com/deepseek/deepseek/core/feature/plan"
 	"github.com/deepseek/deepseek/core/feature/repeat"
 	"github.com/deepseek/deepseek/core/feature/subagent"
+	"github.com/deepseek/deepseek/profiles/config"
 )
 
-func jobLimits(b *builder, configure config) error {
+func jobLimits(b *builder, configure reader) error {
 	b.jobs = job.DefaultConfig()
 	return configure(keys{"maxConcurrentJobsPerOwner": &b.jobs.Live})
 }
 
-func jobTools(b *builder, configure config) error {
+func jobTools(b *builder, configure reader) error {
 	c, wakes, quiet := b.jobs, uint(b.jobs.Wakes), false
 	err := configure(keys{
 		"waitTimeoutMs": &c.Wait, "maxWaitTimeoutMs": &c.MaxWait, "maxConsecutiveWakes": &wakes,
@@ -28,13 +29,13 @@ func jobTools(b *builder, configure config) error {
 	return err
 }
 
-func subagentTool(b *builder, configure config) error {
+func subagentTool(b *builder, configure reader) error {
 	c, depth := subagent.Config{Background: true, Report: b.present["tool-subagent-report"]}, uint(3)
 	err := configure(keys{
 		"provider": oneOf{"spawn": func() { c.Fork = false }, "fork": func() { c.Fork = true }},
 		"toolName": &c.Name, "enableRunInBackground": &c.Background, "maxDepth": &depth, "persona": &c.Persona,
-		"agentOptions": keys{"provider": &c.Model.Provider, "model": &c.Model.Model, "reasoningEffort": &c.Model.Effort, "maxTokens": unused},
-		"toolFilter":   keys{"allow": &c.Allow, "deny": &c.Deny}, "backgroundMode": unused,
+		"agentOptions": keys{"provider": &c.Model.Provider, "model": &c.Model.Model, "reasoningEffort": &c.Model.Effort, "maxTokens": config.Unused},
+		"toolFilter":   keys{"allow": &c.Allow, "deny": &c.Deny}, "backgroundMode": config.Unused,
 	})
 	c.MaxDepth = int(depth)
 	backend := "subagent-spawn-in-process"
@@ -47,19 +48,19 @@ func subagentTool(b *builder, configure config) error {
 	return err
 }
 
-func planMode(b *builder, configure config) error {
+func planMode(b *builder, configure reader) error {
 	guidance := assets.Prompt("plan")
 	err := configure(keys{"section": &guidance})
 	b.add(plan.Feature(guidance))
 	return err
 }
 
-func goalTools(b *builder, configure config) error {
+func goalTools(b *builder, configure reader) error {
 	b.goals.Tools, b.goals.BlockFrom = true, 3
 	return configure(keys{"blockedAfterConsecutiveRounds": &b.goals.BlockFrom})
 }
 
-func goals(b *builder, configure config) error {
+func goals(b *builder, configure reader) error {
 	c := b.goals
 	c.Command, c.Rounds, c.MaxRounds = b.present["command-goal"], b.present["goal-round-driver"], 256
 	err := configure(keys{"defaultMaxGoalRounds": &c.MaxRounds})
@@ -67,11 +68,11 @@ func goals(b *builder, configure config) error {
 	return err
 }
 
-func repeatReminder(b *builder, configure config) error {
+func repeatReminder(b *builder, configure reader) error {
 	c := repeat.Config{MaxSteps: 256}
 	err := configure(keys{
-		"thresholds": each(func() target { return appended(&c.RemindAt, 0) }), "maxSteps": &c.MaxSteps,
-		"include": &c.Include, "exclude": &c.Exclude, "argumentsPreviewChars": unused,
+		"thresholds": each(func() target { return config.Appended(&c.RemindAt, 0) }), "maxSteps": &c.MaxSteps,
+		"include": &c.Include, "exclude": &c.Exclude, "argumentsPreviewChars": config.Unused,
 	})
 	if c.RemindAt == nil {
 		c.RemindAt = []int{3, 5, 8}

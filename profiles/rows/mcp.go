@@ -1,4 +1,4 @@
-package profiles
+package rows
 
 import (
 	"cmp"
@@ -10,30 +10,31 @@ import (
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/feature/mcp"
 	"github.com/deepseek/deepseek/core/sandbox/shell"
+	"github.com/deepseek/deepseek/profiles/home"
 )
 
 // mcpServers is the one feature that serves every server's row. With none, it starts nothing.
-func mcpServers(b *builder, configure config) error {
-	b.add(mcp.Feature(mcp.Config{Servers: b.mcp, Secrets: b.credentials.variables}))
+func mcpServers(b *builder, configure reader) error {
+	b.add(mcp.Feature(mcp.Config{Servers: b.mcp, Secrets: b.credentials.Variables}))
 	return configure(keys{})
 }
 
 // mcpServer adds a row's server to those that [mcpServers] connects. A
 // mistake in the row costs that server alone.
-func mcpServer(b *builder, configure config) error {
+func mcpServer(b *builder, configure reader) error {
 	var written value
 	if err := configure(&written); err != nil {
 		return err
 	}
 	// These two are read first, as they decide how any other mistake is reported.
 	var s mcp.Server
-	err := errors.Join(b.decoder().decode(written.member("serverName"), &s.Name), b.decoder().decode(written.member("failOnStartupError"), &s.Required))
-	if err = cmp.Or(err, checkServerName(s.Name)); err == nil && slices.ContainsFunc(b.mcp, func(other mcp.Server) bool { return other.Name == s.Name }) {
+	err := errors.Join(b.decoder().Decode(written.Member("serverName"), &s.Name), b.decoder().Decode(written.Member("failOnStartupError"), &s.Required))
+	if err = cmp.Or(err, CheckServerName(s.Name)); err == nil && slices.ContainsFunc(b.mcp, func(other mcp.Server) bool { return other.Name == s.Name }) {
 		err = fmt.Errorf("an earlier one has the serverName %q; rename one", s.Name)
 	}
 	if err != nil {
 		if written.Node != nil {
-			err = written.errorf("%w", err)
+			err = written.Errorf("%w", err)
 		}
 		if s.Required {
 			return err
@@ -44,13 +45,13 @@ func mcpServer(b *builder, configure config) error {
 
 	s.Broken = b.readServer(&s, written, configure)
 	b.mcp = append(b.mcp, s)
-	if b.find("mcp-servers") == nil { // as in a profile without the base bundle
-		b.add(mcp.Feature(mcp.Config{Servers: []mcp.Server{s}, Secrets: b.credentials.variables}))
+	if b.Rows.Find("mcp-servers") == nil { // as in a profile without the base bundle
+		b.add(mcp.Feature(mcp.Config{Servers: []mcp.Server{s}, Secrets: b.credentials.Variables}))
 	}
 	return nil
 }
 
-func (b *builder) readServer(s *mcp.Server, written value, configure config) error {
+func (b *builder) readServer(s *mcp.Server, written value, configure reader) error {
 	var transport string
 	var env, headers value
 	reconnect := true
@@ -58,14 +59,14 @@ func (b *builder) readServer(s *mcp.Server, written value, configure config) err
 		"serverName": &s.Name, "transport": &transport, "failOnStartupError": &s.Required,
 		"command": &s.Command, "args": &s.Args, "env": &env, "cwd": &s.Dir, "url": &s.URL, "headers": &headers,
 		"toolCallTimeoutMs": &s.CallTimeout, "startupTimeoutMs": &s.StartupTimeout,
-		"reconnect": keys{"enabled": &reconnect}.ignoring("initialDelayMs", "maxDelayMs", "maxAttempts"),
+		"reconnect": keys{"enabled": &reconnect}.Ignoring("initialDelayMs", "maxDelayMs", "maxAttempts"),
 	})
 	if err != nil {
 		return err
 	}
-	s.Command, s.Dir, s.NoReconnect = fspath.ExpandHome(s.Command, b.userHome), fspath.ExpandHome(s.Dir, b.userHome), !reconnect
-	if err := checkTransport(transport, s.Command, s.URL); err != nil {
-		return written.errorf("%w", err)
+	s.Command, s.Dir, s.NoReconnect = fspath.ExpandHome(s.Command, b.Home.User), fspath.ExpandHome(s.Dir, b.Home.User), !reconnect
+	if err := CheckTransport(transport, s.Command, s.URL); err != nil {
+		return written.Errorf("%w", err)
 	}
 	if s.Env, err = b.readVariables(env); err == nil {
 		s.Headers, err = b.readVariables(headers)
@@ -73,23 +74,34 @@ func (b *builder) readServer(s *mcp.Server, written value, configure config) err
 	return err
 }
 
+// CheckServer warns of what would otherwise show only once a session connects to the row's MCP server.
+func (p Plan) CheckServer(r *Row, warn func(string)) {
+	b := &builder{Plan: p}
+	if p.Home.CheckDotenv() != nil || b.build(Kind{build: mcpServer}, r) != nil {
+		return
+	}
+	if len(b.mcp) == 1 && b.mcp[0].Broken != nil {
+		warn(fmt.Sprintf("the MCP server %q cannot start yet: %v", b.mcp[0].Name, b.mcp[0].Broken))
+	}
+}
+
 // noteServerSecrets keeps from commands the variables that servers' credentials
 // come from, whether or not the servers are in use.
 func (b *builder) noteServerSecrets() {
 	d, secret := b.decoder(), false
-	d.globals.Env = func(name string) (string, bool) {
+	d.Globals.Env = func(name string) (string, bool) {
 		if secret && !commonVariable(name) {
-			b.credentials.names = append(b.credentials.names, name)
+			b.credentials.Note(name)
 		}
-		return b.lookupEnv(name)
+		return b.Home.LookupEnv(name)
 	}
-	for r := range allRows(b.rows) {
-		if r.name != packagePrefix+"mcp-client" {
+	for r := range b.Rows.All() {
+		if r.Name != Prefix+"mcp-client" {
 			continue
 		}
 		for _, key := range []string{"headers", "env"} {
 			secret = key == "headers"
-			_ = d.decode(r.config.member(key), named(func(name string) target { // Building the row reports a mistake.
+			_ = d.Decode(r.Config.Member(key), named(func(name string) target { // Building the row reports a mistake.
 				secret = key == "headers" || shell.Private(name)
 				return new(string)
 			}))
@@ -99,7 +111,7 @@ func (b *builder) noteServerSecrets() {
 
 // commonVariable reports whether commands need a variable that a header may also quote.
 func commonVariable(name string) bool {
-	return steersProgram(name) || slices.Contains([]string{"USER", "LOGNAME", "LANG", "PWD"}, name)
+	return home.SteersProgram(name) || slices.Contains([]string{"USER", "LOGNAME", "LANG", "PWD"}, name)
 }
 
 // readVariables returns a mapping of strings. An environment variable that
@@ -107,15 +119,15 @@ func commonVariable(name string) bool {
 func (b *builder) readVariables(mapping value) (values map[string]string, err error) {
 	const absent = "undefined" // as JavaScript spells it, alone or in a template
 	d, unset := b.decoder(), ""
-	d.globals.Env = func(name string) (string, bool) {
-		found, set := b.lookupEnv(name)
+	d.Globals.Env = func(name string) (string, bool) {
+		found, set := b.Home.LookupEnv(name)
 		if !set {
 			unset = name
 		}
 		return found, set
 	}
 	targets := map[string]*string{}
-	err = d.decode(mapping, named(func(name string) target {
+	err = d.Decode(mapping, named(func(name string) target {
 		targets[name] = new(absent)
 		return targets[name]
 	}))
@@ -123,7 +135,7 @@ func (b *builder) readVariables(mapping value) (values map[string]string, err er
 	for name, into := range targets {
 		switch {
 		case err == nil && unset != "" && strings.Contains(*into, absent):
-			err = mapping.errorf("the variable %s is not set; export it, or put it in %s", unset, dotenvName+" in "+b.home)
+			err = mapping.Errorf("the variable %s is not set; export it, or put it in %s", unset, home.DotenvName+" in "+b.Home.Dir)
 		case *into != absent:
 			values[name] = *into
 		}
@@ -131,15 +143,17 @@ func (b *builder) readVariables(mapping value) (values map[string]string, err er
 	return values, err
 }
 
-func checkServerName(name string) error {
+// CheckServerName returns an error if an MCP server cannot have the name.
+func CheckServerName(name string) error {
 	const longest = 32
-	if name == "" || len(name) > longest || strings.Trim(name, wordCharacters+"-") != "" {
+	if name == "" || len(name) > longest || strings.Trim(name, WordCharacters+"-") != "" {
 		return fmt.Errorf("%q cannot be the name of a server; use 1 to %d letters, digits, - or _", name, longest)
 	}
 	return nil
 }
 
-const wordCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+// WordCharacters make up the names of variables and, with a hyphen, of servers.
+const WordCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
 // The ways to reach an MCP server.
 const (
@@ -147,7 +161,8 @@ const (
 	MCPHTTP  = "streamable-http"
 )
 
-func checkTransport(transport, command, url string) (err error) {
+// CheckTransport returns an error unless an MCP server has what its transport needs.
+func CheckTransport(transport, command, url string) (err error) {
 	switch {
 	case transport == MCPStdio && (command == "" || url != ""):
 		err = errors.New("a stdio server needs a command, and no url")

@@ -1,4 +1,4 @@
-package profiles
+package config
 
 import (
 	"bytes"
@@ -14,9 +14,9 @@ import (
 	"github.com/deepseek/deepseek/core/base/text"
 )
 
-// save sets a value, or a map of them, in a YAML file of the user's, and keeps the
+// Save sets a value, or a map of them, in a YAML file of the user's, and keeps the
 // rest with its comments. A new file starts from blank, and is the owner's alone.
-func save(path, blank string, value any, keys ...string) (err error) {
+func Save(path, blank string, value any, keys ...string) (err error) {
 	if path == "" {
 		return errors.New("this profile has no file to save that in")
 	}
@@ -28,7 +28,7 @@ func save(path, blank string, value any, keys ...string) (err error) {
 	if err := atomicfile.Ensure(path, []byte(blank)); err != nil {
 		return err
 	}
-	content, readErr := text.ReadFile(path, maxFileSize)
+	content, readErr := text.ReadFile(path, MaxFileSize)
 	var document yaml.Node
 	if err := cmp.Or(readErr, text.Intact(content), yaml.Unmarshal([]byte(content), &document)); err != nil {
 		return err

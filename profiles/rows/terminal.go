@@ -1,23 +1,23 @@
-package profiles
+package rows
 
 import (
 	"errors"
-	"path/filepath"
 
 	"github.com/deepseek/deepseek/core/base/preferences"
 	"github.com/deepseek/deepseek/core/llm/scripted"
+	"github.com/deepseek/deepseek/profiles/config"
 )
 
 const terminalSection, historyName = "terminal", "history.jsonl"
 
-func terminalApp(b *builder, configure config) error {
+func terminalApp(b *builder, configure reader) error {
 	p, languages := preferences.Default(), oneOf{}
 	for _, language := range []string{"auto", "en", "zh"} {
 		languages[language] = func() { p.Language = language }
 	}
-	p.History, b.Preferences = filepath.Join(b.home, historyName), p
+	p.History, b.Preferences = b.Home.Path(historyName), p
 	p.Save = func(key string, value any) error {
-		err := save(b.settingsPath, "", value, terminalSection, key)
+		err := config.Save(b.settingsPath, "", value, terminalSection, key)
 		if err == nil {
 			p.Sources[key] = b.settingsPath
 		}
@@ -32,7 +32,7 @@ func terminalApp(b *builder, configure config) error {
 		}),
 	}
 	for key := range settable {
-		if b.settings.member(terminalSection).member(key).Node != nil {
+		if b.settings.Member(terminalSection).Member(key).Node != nil {
 			p.Sources[key] = b.settingsPath
 		}
 	}
@@ -47,5 +47,5 @@ func (b *builder) saveModel(provider, model, effort string) error {
 	if effort != "" {
 		choice["reasoningEffort"] = effort
 	}
-	return save(b.settingsPath, "", choice, "agent-default-model")
+	return config.Save(b.settingsPath, "", choice, "agent-default-model")
 }

@@ -1,4 +1,4 @@
-package profiles
+package rows
 
 import (
 	"cmp"
@@ -16,13 +16,14 @@ import (
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/llm/scripted"
+	"github.com/deepseek/deepseek/profiles/config"
 )
 
 var errWasScripted = errors.New("this session's model was scripted; give its --patch again, or choose a real one with --provider and --model")
 
 // scriptedRoute takes the place of every other route and of the web service,
 // so that no flag, setting or resumed session can reach a real one.
-func scriptedRoute(b *builder, configure config) error {
+func scriptedRoute(b *builder, configure reader) error {
 	c := newRouteConfig(scripted.Name, llm.Model{ContextWindow: 1_000_000, Images: true})
 	var path string
 	var instant bool
@@ -61,21 +62,21 @@ func (b *builder) readScript(path string) (script scripted.Script, err error) {
 	content := assets.Tour()
 	if path != "" {
 		path = b.path(path)
-		if content, err = text.ReadFile(path, maxFileSize); err != nil {
+		if content, err = text.ReadFile(path, config.MaxFileSize); err != nil {
 			return nil, fmt.Errorf("cannot read the script %s: %w; check its path", path, err)
 		}
 	}
-	list, err := parseYAML(cmp.Or(path, "tour.yml"), content)
+	list, err := config.Parse(cmp.Or(path, "tour.yml"), content)
 	switch {
 	case err != nil:
 		return nil, err
 	case list.Node == nil:
 		return nil, fmt.Errorf(`%s is empty; a script is a list of replies, such as "- text: Hello"`, path)
 	case list.Kind != yaml.SequenceNode:
-		return nil, list.errorf(`a script is a list of replies; start each with "- "`)
+		return nil, list.Errorf(`a script is a list of replies; start each with "- "`)
 	}
 	script = make(scripted.Script, len(list.Content))
-	for i, item := range list.items() {
+	for i, item := range list.Items() {
 		if err := decodeReply(item, &script[i]); err != nil {
 			return nil, err
 		}
@@ -85,7 +86,7 @@ func (b *builder) readScript(path string) (script scripted.Script, err error) {
 
 func decodeReply(v value, r *scripted.Reply) error {
 	f := &r.Failure
-	err := decoder{}.decode(v, keys{
+	err := config.Decode(v, keys{
 		"when": pattern{&r.When}, "unless": pattern{&r.Unless}, "end": &r.End,
 		"reasoning": &r.Reasoning, "text": &r.Text, "paceMs": &r.Pace,
 		"calls": each(func() target { return new(value) }), // each is decoded below
@@ -94,41 +95,41 @@ func decodeReply(v value, r *scripted.Reply) error {
 	if err != nil {
 		return err
 	}
-	if calls := v.member("calls"); calls.Node != nil {
-		for _, item := range calls.items() {
-			if err := decodeCall(item, appended(&r.Calls, scripted.Call{})); err != nil {
+	if calls := v.Member("calls"); calls.Node != nil {
+		for _, item := range calls.Items() {
+			if err := decodeCall(item, config.Appended(&r.Calls, scripted.Call{})); err != nil {
 				return err
 			}
 		}
 	}
 	alwaysFails := f.Status != 0 && f.Times == 0
-	switch fail := v.member("fail"); {
+	switch fail := v.Member("fail"); {
 	case fail.Node != nil && (f.Status < 400 || f.Status > 599):
-		return fail.errorf("expected a status from 400 to 599")
+		return fail.Errorf("expected a status from 400 to 599")
 	case strings.TrimSpace(r.Text) == "" && r.Calls == nil && !alwaysFails:
-		return v.errorf("a reply needs text or calls, unless it always fails")
+		return v.Errorf("a reply needs text or calls, unless it always fails")
 	}
 	return nil
 }
 
 func decodeCall(v value, call *scripted.Call) error {
-	if err := (decoder{}).decode(v, keys{"name": &call.Name, "arguments": new(value)}); err != nil {
+	if err := config.Decode(v, keys{"name": &call.Name, "arguments": new(value)}); err != nil {
 		return err
 	}
 	if call.Name == "" {
-		return v.errorf("a call needs the name of a tool")
+		return v.Errorf("a call needs the name of a tool")
 	}
 	fields := map[string]any{}
-	arguments := v.member("arguments")
+	arguments := v.Member("arguments")
 	if arguments.Node != nil {
 		keepDatesAsText(arguments.Node)
 		if arguments.Decode(&fields) != nil {
-			return arguments.errorf("expected a mapping of names to values, with each name once")
+			return arguments.Errorf("expected a mapping of names to values, with each name once")
 		}
 	}
 	encoded, err := json.Marshal(fields, json.Deterministic(true))
 	if err != nil {
-		return arguments.errorf("a key or value here has no form in JSON; put it in quotes")
+		return arguments.Errorf("a key or value here has no form in JSON; put it in quotes")
 	}
 	call.Arguments = string(encoded)
 	return nil

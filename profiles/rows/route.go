@@ -1,4 +1,4 @@
-package profiles
+package rows
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/llm/chat"
 	"github.com/deepseek/deepseek/core/llm/messages"
+	"github.com/deepseek/deepseek/profiles/config"
 )
 
 // The protocols, as a route's api names them.
@@ -79,8 +80,8 @@ func (c *routeConfig) keys(own keys) keys {
 // modelList is the target of a list of models, which each row words a little differently.
 func (c *routeConfig) modelList(modalitiesKey string, ignored ...string) each {
 	return func() target {
-		m := appended(&c.models, listedModel{})
-		return keys{"id": &m.ID, "contextWindow": &m.ContextWindow, "maxTokens": &m.MaxTokens, modalitiesKey: &m.modalities}.ignoring(ignored...)
+		m := config.Appended(&c.models, listedModel{})
+		return keys{"id": &m.ID, "contextWindow": &m.ContextWindow, "maxTokens": &m.MaxTokens, modalitiesKey: &m.modalities}.Ignoring(ignored...)
 	}
 }
 
@@ -97,7 +98,7 @@ func (b *builder) addRoute(c *routeConfig) {
 	// The API may queue a request for ten minutes, which is twice the default silence.
 	route.Endpoint.FirstToken, route.Endpoint.Idle = cmp.Or(c.firstToken, 2*c.idle), c.idle
 	if c.keyName != "" {
-		route.Endpoint.Key, route.Endpoint.SaveKey = b.credentials.source(c.keyName, route.Endpoint.Origin()), b.credentials.saver(c.keyName)
+		route.Endpoint.Key, route.Endpoint.SaveKey = b.credentials.Source(c.keyName, route.Endpoint.Origin()), b.credentials.Saver(c.keyName)
 	}
 	for name, value := range c.headers {
 		if *value != "" {

@@ -1,4 +1,4 @@
-package profiles
+package rows
 
 import (
 	"cmp"
@@ -7,14 +7,14 @@ import (
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core/feature/prompt"
 	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/profiles/config"
+	"github.com/deepseek/deepseek/profiles/home"
 )
 
 const (
 	officialRoute  = "deepseek-official"
-	officialURL    = "https://api.deepseek.com"
 	defaultModel   = "deepseek-flash"
 	officialKeyEnv = "DEEPSEEK_API_KEY"
-	baseURLEnv     = "DEEPSEEK_BASE_URL"
 )
 
 // successors maps the ids that DeepSeek has retired to the model that serves them now.
@@ -22,7 +22,7 @@ func successors() map[string]string {
 	return map[string]string{"deepseek-v4-flash": defaultModel, "deepseek-v4-flash-vision-exp": defaultModel}
 }
 
-func deepseekRoute(b *builder, configure config) error {
+func deepseekRoute(b *builder, configure reader) error {
 	c := newRouteConfig(officialRoute, llm.Model{ContextWindow: 1_000_000, MaxTokens: 256_000, Images: true})
 	c.keyName, c.Effort = officialKeyEnv, llm.EffortHigh
 	c.models = []listedModel{{Model: llm.Model{ID: defaultModel}}, {Model: llm.Model{ID: "deepseek-v4-pro"}, modalities: []string{"text"}}}
@@ -31,17 +31,17 @@ func deepseekRoute(b *builder, configure config) error {
 		"reasoningEffort": &c.Effort, "maxTokens": &c.Unlisted.MaxTokens,
 		"thinking": oneOf{"enabled": func() { thinking = true }, "disabled": func() { thinking = false }},
 		"models":   c.modelList("inputModalities", "name", "description", "imagePixelBudget", "imageMaxBytes", "imageDetail"),
-	}).ignoring("maxRequestFilesBytes", "maxInlineRequestImageBytes", "maxImagesPerRequest", "imageOffloadByteQuantum",
+	}).Ignoring("maxRequestFilesBytes", "maxInlineRequestImageBytes", "maxImagesPerRequest", "imageOffloadByteQuantum",
 		"inlineImageOffloadByteQuantum", "imageOffloadCountQuantum", "filesApiTimeoutMs", "fileExpiresAfterSeconds",
 		"fileRefreshMarginSeconds", "fileQuotaCleanupBatch"))
-	if err = cmp.Or(err, c.endpoint.orEnv(baseURLEnv, officialURL)); err != nil {
+	if err = cmp.Or(err, c.endpoint.orEnv(home.BaseURLEnv, home.OfficialURL)); err != nil {
 		return err
 	}
 	if !thinking {
 		c.Effort = llm.EffortOff
 	}
 	c.Successors = successors()
-	c.Official = c.endpoint.Origin() == officialURL
+	c.Official = c.endpoint.Origin() == home.OfficialURL
 	// What is said of a retired id holds for its successor, unless that has a listing of its own.
 	var inherited []listedModel
 	for _, m := range c.models {
@@ -55,16 +55,16 @@ func deepseekRoute(b *builder, configure config) error {
 	return nil
 }
 
-func defaultChoice(b *builder, configure config) error {
+func defaultChoice(b *builder, configure reader) error {
 	choice := &b.Engine.Model
 	return configure(keys{"provider": &choice.Provider, "model": &choice.Model, "reasoningEffort": &choice.Effort})
 }
 
-func agentLoop(b *builder, configure config) error {
-	return configure(keys{"maxParallelToolCalls": &b.Engine.MaxParallel, "agents": unused})
+func agentLoop(b *builder, configure reader) error {
+	return configure(keys{"maxParallelToolCalls": &b.Engine.MaxParallel, "agents": config.Unused})
 }
 
-func systemPrompt(b *builder, configure config) error {
+func systemPrompt(b *builder, configure reader) error {
 	c := prompt.Config{Guide: true, Runtime: true}
 	snapshot, wait := true, 500*time.Millisecond
 	known := promptKeys(b, &c)
@@ -84,7 +84,7 @@ func promptKeys(b *builder, c *prompt.Config) keys {
 	}
 }
 
-func prices(b *builder, configure config) error {
+func prices(b *builder, configure reader) error {
 	b.Engine.Prices = llm.Prices{}
 	table := named(func(model string) target {
 		if b.Engine.Prices[model] == nil {
@@ -93,11 +93,11 @@ func prices(b *builder, configure config) error {
 		p := b.Engine.Prices[model]
 		return keys{"cacheHit": &p.CacheHit, "cacheMiss": &p.CacheMiss, "output": &p.Output, "offPeakDiscount": &p.OffPeakDiscount}
 	})
-	listed, err := parseYAML("prices.yml", assets.Prices())
+	listed, err := config.Parse("prices.yml", assets.Prices())
 	if err != nil {
 		return err
 	}
-	if err := (decoder{}).decode(listed, table); err != nil {
+	if err := config.Decode(listed, table); err != nil {
 		return err
 	}
 	for retired, successor := range successors() {

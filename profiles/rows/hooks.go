@@ -1,4 +1,4 @@
-package profiles
+package rows
 
 import (
 	"errors"
@@ -8,15 +8,16 @@ import (
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/feature/hook"
+	"github.com/deepseek/deepseek/profiles/config"
 )
 
 // hooks builds the row of a hooks file. One that cannot be read stops the
 // program, since it may be a guard.
-func hooks(dialect string) func(*builder, config) error {
-	return func(b *builder, configure config) error {
-		c, path := hook.Config{Dialect: dialect, Timeout: 10 * time.Minute, Secret: b.credentials.variables}, ""
+func hooks(dialect string) func(*builder, reader) error {
+	return func(b *builder, configure reader) error {
+		c, path := hook.Config{Dialect: dialect, Timeout: 10 * time.Minute, Secret: b.credentials.Variables}, ""
 		err := configure(keys{"configPath": &path, "defaultTimeoutMs": &c.Timeout, "projectDir": &c.ProjectDir, "pluginRoot": &c.PluginRoot}.
-			ignoring("stderrSummaryMaxChars", "model"))
+			Ignoring("stderrSummaryMaxChars", "model"))
 		if err != nil {
 			return err
 		}
@@ -25,8 +26,8 @@ func hooks(dialect string) func(*builder, config) error {
 			return errors.New("a row of hooks needs a configPath")
 		}
 		path = b.path(path)
-		c.ProjectDir, c.PluginRoot = fspath.ExpandHome(c.ProjectDir, b.userHome), fspath.ExpandHome(c.PluginRoot, b.userHome)
-		source, err := text.ReadFile(path, maxFileSize)
+		c.ProjectDir, c.PluginRoot = fspath.ExpandHome(c.ProjectDir, b.Home.User), fspath.ExpandHome(c.PluginRoot, b.Home.User)
+		source, err := text.ReadFile(path, config.MaxFileSize)
 		if err == nil {
 			c.Hooks, err = hook.Parse(source, func(message string) { b.Warn(path + ": " + message) })
 		}

@@ -1,4 +1,4 @@
-package profiles
+package home
 
 import (
 	"cmp"
@@ -13,25 +13,35 @@ import (
 
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/profiles/config"
 )
 
-const credentialsName = ".credentials.yaml"
+// The official API, and the variable that names another.
+const (
+	OfficialURL = "https://api.deepseek.com"
+	BaseURLEnv  = "DEEPSEEK_BASE_URL"
+)
 
-// credentials finds API keys by the name of their variable.
-type credentials struct {
-	*Profile
-	file  string   // empty in a profile that stores none
-	names []string // that some route uses
+// Credentials find API keys by the name of their variable.
+type Credentials struct {
+	Home    *Home
+	Project string // the directory whose .env may hold a key
+	File    string // empty in a profile that stores none
+
+	names []string // that hold a secret
 	saved sync.Map // in this run, by name
 }
 
-// variables names those that hold a secret. Any row may add one, so it is not to be called while rows are built.
-func (c *credentials) variables() []string { return c.names }
+// Note adds a variable to those that hold a secret.
+func (c *Credentials) Note(name string) { c.names = append(c.names, name) }
 
-// source returns the lookup of the key for an endpoint. A key is searched for
+// Variables names those that hold a secret. Any row may add one, so it is not to be called while rows are built.
+func (c *Credentials) Variables() []string { return c.names }
+
+// Source returns the lookup of the key for an endpoint. A key is searched for
 // until one is found, and one that is saved later takes its place.
-func (c *credentials) source(name, origin string) func() (string, error) {
-	c.names = append(c.names, name)
+func (c *Credentials) Source(name, origin string) func() (string, error) {
+	c.Note(name)
 	var found atomic.Pointer[string]
 	return func() (string, error) {
 		if saved, ok := c.saved.Load(name); ok {
@@ -50,7 +60,7 @@ func (c *credentials) source(name, origin string) func() (string, error) {
 }
 
 // search tries the environment, the credentials file, the project's .env, and then the home's.
-func (c *credentials) search(name, origin string) (string, error) {
+func (c *Credentials) search(name, origin string) (string, error) {
 	if key := strings.TrimSpace(os.Getenv(name)); key != "" {
 		return key, nil
 	}
@@ -59,19 +69,19 @@ func (c *credentials) search(name, origin string) (string, error) {
 		return key, err
 	}
 	project, aside := c.fromProject(name, origin)
-	if key := cmp.Or(strings.TrimSpace(project), strings.TrimSpace(c.dotenv[name])); key != "" {
+	if key := cmp.Or(strings.TrimSpace(project), strings.TrimSpace(c.Home.variables()[name])); key != "" {
 		return key, nil
 	}
-	if origin == officialURL {
+	if origin == OfficialURL {
 		aside = "; DeepSeek issues keys at https://platform.deepseek.com/api_keys" + aside
 	}
 	return "", fmt.Errorf("%w for %s: set %s in the environment or in %s%s",
-		llm.ErrNoKey, origin, name, filepath.Join(c.home, dotenvName), aside)
+		llm.ErrNoKey, origin, name, c.Home.Path(DotenvName), aside)
 }
 
-// saver returns the function that stores a key, or nil if the profile stores none.
-func (c *credentials) saver(name string) func(key string) (string, error) {
-	if c.file == "" {
+// Saver returns the function that stores a key, or nil if the profile stores none.
+func (c *Credentials) Saver(name string) func(key string) (string, error) {
+	if c.File == "" {
 		return nil
 	}
 	return func(key string) (string, error) {
@@ -81,47 +91,47 @@ func (c *credentials) saver(name string) func(key string) (string, error) {
 		if _, err := c.stored(name); err != nil {
 			return "", err
 		}
-		err := save(c.file, "version: 1\n", key, "refs", name)
+		err := config.Save(c.File, "version: 1\n", key, "refs", name)
 		if err == nil {
 			c.saved.Store(name, key)
 		}
-		return c.file, err
+		return c.File, err
 	}
 }
 
-func (c *credentials) stored(name string) (key string, err error) {
-	info, err := os.Stat(c.file)
+func (c *Credentials) stored(name string) (key string, err error) {
+	info, err := os.Stat(c.File)
 	if err != nil {
 		return "", nil //nolint:nilerr // The file is optional.
 	}
 	if info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
-		return "", fmt.Errorf("other users can read or change %[1]s, so it is not used; run: chmod 600 %[1]s", c.file)
+		return "", fmt.Errorf("other users can read or change %[1]s, so it is not used; run: chmod 600 %[1]s", c.File)
 	}
-	file, err := readMapping(c.file)
+	file, err := config.ReadMapping(c.File)
 	if err == nil {
-		err = decoder{}.decode(file.member("refs").member(name), &key)
+		err = config.Decode(file.Member("refs").Member(name), &key)
 	}
 	return key, err
 }
 
 // fromProject takes the key, and nothing else, from the working directory's
 // .env. A key that the file pairs with another endpoint is not for ours.
-func (c *credentials) fromProject(name, origin string) (key, aside string) {
-	path := filepath.Join(c.Dir, dotenvName)
+func (c *Credentials) fromProject(name, origin string) (key, aside string) {
+	path := filepath.Join(c.Project, DotenvName)
 	variables, err := readDotenv(path)
 	if err != nil { // That is the project's own business, unless the key is nowhere else.
 		return "", fmt.Sprintf(" (%v)", err)
 	}
-	if base := variables[baseURLEnv]; base != "" && variables[name] != "" {
+	if base := variables[BaseURLEnv]; base != "" && variables[name] != "" {
 		if endpoint, err := llm.NewEndpoint(base); err != nil || endpoint.Origin() != origin {
-			return "", fmt.Sprintf(". The key in %s is for another endpoint, which a project cannot choose; export %s to use it", path, baseURLEnv)
+			return "", fmt.Sprintf(". The key in %s is for another endpoint, which a project cannot choose; export %s to use it", path, BaseURLEnv)
 		}
 	}
 	return variables[name], ""
 }
 
-// own returns the lookup of all, which reads once, with any key saved since.
-func (c *credentials) own() func() []string {
+// Own returns the lookup of all, which reads once, with any key saved since.
+func (c *Credentials) Own() func() []string {
 	read := sync.OnceValue(c.all)
 	return func() []string {
 		keys := slices.Clone(read())
@@ -134,24 +144,24 @@ func (c *credentials) own() func() []string {
 
 // all returns the keys that are the user's own, so that the sandbox can hide
 // them. A project's counts only where it is the one in use.
-func (c *credentials) all() []string {
+func (c *Credentials) all() []string {
 	const minLength = 16 // Shorter ones are placeholders, and match by chance.
 	var keys []string
 	for _, name := range c.names {
 		stored, _ := c.stored(name)
 		inUse := cmp.Or(strings.TrimSpace(os.Getenv(name)), stored)
 		if inUse == "" {
-			project, _ := readDotenv(filepath.Join(c.Dir, dotenvName))
+			project, _ := readDotenv(filepath.Join(c.Project, DotenvName))
 			inUse = project[name]
 		}
-		keys = append(keys, inUse, stored, c.dotenv[name])
+		keys = append(keys, inUse, stored, c.Home.variables()[name])
 	}
 	slices.Sort(keys)
 	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return len(key) < minLength })
 }
 
 // KeySource names the place that a key in use came from.
-func (p *Profile) KeySource(key string) string {
+func (h *Home) KeySource(key, project string) string {
 	var variables []string
 	for _, entry := range os.Environ() {
 		if name, value, _ := strings.Cut(entry, "="); strings.TrimSpace(value) == key {
@@ -162,8 +172,8 @@ func (p *Profile) KeySource(key string) string {
 	if len(variables) > 0 {
 		return "the environment (" + strings.Join(variables, ", ") + ")"
 	}
-	for _, path := range []string{filepath.Join(p.home, credentialsName), filepath.Join(p.Dir, dotenvName), filepath.Join(p.home, dotenvName)} {
-		if content, _ := text.ReadRegular(path, maxFileSize); strings.Contains(content, key) {
+	for _, path := range []string{h.Path(CredentialsName), filepath.Join(project, DotenvName), h.Path(DotenvName)} {
+		if content, _ := text.ReadRegular(path, config.MaxFileSize); strings.Contains(content, key) {
 			return path
 		}
 	}

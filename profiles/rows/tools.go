@@ -1,4 +1,4 @@
-package profiles
+package rows
 
 import (
 	"path/filepath"
@@ -13,14 +13,15 @@ import (
 	"github.com/deepseek/deepseek/core/tool/question"
 	"github.com/deepseek/deepseek/core/tool/search"
 	"github.com/deepseek/deepseek/core/tool/todo"
+	"github.com/deepseek/deepseek/profiles/config"
 )
 
-func shellLimits(speaks func() dialect.Dialect) func(*builder, config) error {
-	return func(b *builder, configure config) error {
+func shellLimits(speaks func() dialect.Dialect) func(*builder, reader) error {
+	return func(b *builder, configure reader) error {
 		c, path := bash.DefaultConfig(speaks()), ""
 		err := configure(keys{
 			"timeoutMs": &c.Timeout, "maxTimeoutMs": &c.MaxTimeout, "graceMs": &c.Grace,
-			"maxOutputBytes": &c.OutputBytes, "maxSpillBytes": &c.SpillBytes, c.Name + "Path": &path, "cwd": unused,
+			"maxOutputBytes": &c.OutputBytes, "maxSpillBytes": &c.SpillBytes, c.Name + "Path": &path, "cwd": config.Unused,
 		})
 		if b.shells == nil {
 			b.shells = map[string]bash.Config{}
@@ -43,8 +44,8 @@ func (b *builder) withProgram(d dialect.Dialect, program string) dialect.Dialect
 	return d
 }
 
-func shellTool(name string) func(*builder, config) error {
-	return func(b *builder, configure config) error {
+func shellTool(name string) func(*builder, reader) error {
+	return func(b *builder, configure reader) error {
 		background := true
 		b.add(func(a *core.Agent) core.Parts {
 			around := b.surroundings(a)
@@ -63,7 +64,7 @@ func shellTool(name string) func(*builder, config) error {
 }
 
 func (b *builder) surroundings(a *core.Agent) bash.Surroundings {
-	around := bash.Surroundings{Spill: a.Spill(), Secret: b.credentials.variables(), Set: []string{"DSH_HOME=" + b.home, "DSH_SESSION_ID=" + a.ID()}}
+	around := bash.Surroundings{Spill: a.Spill(), Secret: b.credentials.Variables(), Set: []string{"DSH_HOME=" + b.Home.Dir, "DSH_SESSION_ID=" + a.ID()}}
 	if path := a.LogPath(); path != "" {
 		around.Set = append(around.Set, "DSH_SESSION_JSONL="+path)
 	}
@@ -76,7 +77,7 @@ func (b *builder) fileConfig() files.Config {
 	return c
 }
 
-func fileTools(b *builder, configure config) error {
+func fileTools(b *builder, configure reader) error {
 	c := b.fileConfig()
 	b.add(func(a *core.Agent) core.Parts {
 		f := files.New(c, a.Attachments())
@@ -84,7 +85,7 @@ func fileTools(b *builder, configure config) error {
 	})
 	checkSyntax := true
 	err := configure(keys{
-		"readLimit": &c.Lines, "readMaxLineLength": &c.LineLength, "readMaxBytes": &c.Bytes, "readStreamMinSize": unused,
+		"readLimit": &c.Lines, "readMaxLineLength": &c.LineLength, "readMaxBytes": &c.Bytes, "readStreamMinSize": config.Unused,
 		"applyPatch": &c.Patch, "checkSyntax": &checkSyntax,
 	})
 	if checkSyntax {
@@ -93,16 +94,16 @@ func fileTools(b *builder, configure config) error {
 	return err
 }
 
-func searchTools(b *builder, configure config) error {
+func searchTools(b *builder, configure reader) error {
 	c := search.DefaultConfig()
 	b.add(func(a *core.Agent) core.Parts { return core.Parts{Tools: search.Tools(c, a.Spill())} })
 	return configure(keys{
 		"globMaxResults": &c.Paths, "grepMaxMatches": &c.Matches, "grepMaxLineBytes": &c.LineBytes,
 		"rawOutputMaxBytes": &c.OutputBytes, "timeoutMs": &c.Timeout,
-	}.ignoring("sampleOverCapGlobResults", "searchMetaMaxBytes", "graceMs", "stderrMaxBytes"))
+	}.Ignoring("sampleOverCapGlobResults", "searchMetaMaxBytes", "graceMs", "stderrMaxBytes"))
 }
 
-func todoTool(b *builder, configure config) error {
+func todoTool(b *builder, configure reader) error {
 	parallel := true
 	err := configure(keys{"allowParallelInProgress": &parallel})
 	b.add(core.Tools(todo.Tool(parallel)))

@@ -1,4 +1,4 @@
-package profiles
+package rows
 
 import (
 	"cmp"
@@ -25,7 +25,7 @@ type provider struct {
 	unsigned       bool
 }
 
-func namedRoutes(b *builder, configure config) error {
+func namedRoutes(b *builder, configure reader) error {
 	providers := map[string]*provider{}
 	err := configure(keys{"providers": named(func(name string) target {
 		if providers[name] == nil {
@@ -45,7 +45,7 @@ func namedRoutes(b *builder, configure config) error {
 		}
 		b.Warn(fmt.Sprintf("llm-pi-ai: the provider %q is left out: %s", name, obstacle))
 		if p.keyName != "" { // Its key is still kept from commands.
-			b.credentials.names = append(b.credentials.names, p.keyName)
+			b.credentials.Note(p.keyName)
 		}
 	}
 	return nil
@@ -67,13 +67,13 @@ func (p *provider) target() keys {
 			p.headers[name] = cmp.Or(p.headers[name], new(string))
 			return p.headers[name]
 		}),
-		"compat": keys{"thinkingFormat": &p.thinkingFormat, "allowEmptySignature": &p.unsigned}.ignoring(
+		"compat": keys{"thinkingFormat": &p.thinkingFormat, "allowEmptySignature": &p.unsigned}.Ignoring(
 			"supportsStore", "supportsDeveloperRole", "supportsReasoningEffort", "supportsUsageInStreaming", "maxTokensField",
 			"requiresToolResultName", "requiresAssistantAfterToolResult", "requiresThinkingAsText",
 			"requiresReasoningContentOnAssistantMessages", "chatTemplateKwargs", "supportsStrictMode", "cacheControlFormat",
 			"supportsLongCacheRetention", "supportsEagerToolInputStreaming", "supportsCacheControlOnTools", "supportsTemperature",
 			"forceAdaptiveThinking", "supportsStrictTools"),
-	}).ignoring("displayName", "modelOverrides", "thinkingBudgets", "cacheRetention", "transport", "timeoutMs",
+	}).Ignoring("displayName", "modelOverrides", "thinkingBudgets", "cacheRetention", "transport", "timeoutMs",
 		"websocketConnectTimeoutMs", "maxRequestImageBytes", "requestImagePixelBudget", "requestImageMaxBytes")
 }
 

@@ -1,4 +1,4 @@
-package profiles
+package rows
 
 import (
 	"fmt"
@@ -9,11 +9,12 @@ import (
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/feature/secret"
 	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/profiles/config"
 )
 
 const permissionModeEnv = "DSH_PERMISSION_MODE"
 
-func sandboxBackend(b *builder, configure config) error {
+func sandboxBackend(b *builder, configure reader) error {
 	b.Engine.Sandbox.Disabled = false
 	if cache, err := os.UserCacheDir(); err == nil {
 		b.Engine.Sandbox.Cache = filepath.Join(cache, "deepseek", "sandbox")
@@ -21,27 +22,27 @@ func sandboxBackend(b *builder, configure config) error {
 	if !b.present["secrets"] { // Whatever the rows, a confined session hides them.
 		b.add(secret.Feature(secret.Config{Sandbox: &b.Engine.Sandbox, OnlyConfined: true}))
 	}
-	return configure(keys{"probeTimeoutMs": unused})
+	return configure(keys{"probeTimeoutMs": config.Unused})
 }
 
-func hiddenSecrets(b *builder, configure config) error {
+func hiddenSecrets(b *builder, configure reader) error {
 	b.add(secret.Feature(secret.Config{Sandbox: &b.Engine.Sandbox}))
 	return configure(keys{})
 }
 
-func sandboxPolicy(b *builder, configure config) error {
+func sandboxPolicy(b *builder, configure reader) error {
 	var root string
 	err := configure(keys{"mode": &b.Engine.Permissions.Mode, "network": &b.Engine.Permissions.Network, "workspaceRoot": &root})
-	b.Engine.Workspace = fspath.ExpandHome(root, b.userHome)
+	b.Engine.Workspace = fspath.ExpandHome(root, b.Home.User)
 	return err
 }
 
-func approvalPolicy(b *builder, configure config) error {
+func approvalPolicy(b *builder, configure reader) error {
 	b.Engine.Permissions.Approval = core.Ask
 	return configure(keys{"policy": &b.Engine.Permissions.Approval})
 }
 
-func permissionPresets(b *builder, configure config) error {
+func permissionPresets(b *builder, configure reader) error {
 	presets := map[string]*core.Permissions{}
 	for _, mode := range []sandbox.Mode{sandbox.ReadOnly, sandbox.WorkspaceWrite, sandbox.FullAccess} {
 		presets[string(mode)] = new(core.Preset(mode))
@@ -49,7 +50,7 @@ func permissionPresets(b *builder, configure config) error {
 	var chosen value
 	err := configure(keys{"defaultPreset": &chosen, "network": &b.Engine.Permissions.Network, "presets": named(func(name string) target {
 		presets[name] = &core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Never}
-		return keys{"sandbox": &presets[name].Mode, "approval": &presets[name].Approval}.ignoring("name", "description")
+		return keys{"sandbox": &presets[name].Mode, "approval": &presets[name].Approval}.Ignoring("name", "description")
 	})})
 	if err != nil {
 		return err
@@ -58,8 +59,8 @@ func permissionPresets(b *builder, configure config) error {
 	for name, preset := range presets {
 		choices[name] = func() { b.preset = preset }
 	}
-	chosen.key = "permission.defaultPreset"
-	return b.decoder().decode(chosen, choices)
+	chosen.Key = "permission.defaultPreset"
+	return b.decoder().Decode(chosen, choices)
 }
 
 // settlePermissions reconciles the three places that can name a mode. The
@@ -73,8 +74,8 @@ func (b *builder) settlePermissions() error {
 		}
 		chosen, e.Ceiling = new(core.Preset(mode)), mode
 	}
-	policyRow := b.find("sandbox-policy")
-	patched := policyRow == nil || len(policyRow.patched) > 0
+	policyRow := b.Rows.Find("sandbox-policy")
+	patched := policyRow == nil || len(policyRow.Patched) > 0
 	if chosen != nil && (!patched || e.Permissions.Mode.Covers(chosen.Mode)) {
 		e.Permissions.Mode = chosen.Mode
 		if chosen.Approval == core.Never {

@@ -1,4 +1,4 @@
-package profiles
+package config
 
 import (
 	"encoding"
@@ -16,76 +16,89 @@ import (
 	"github.com/deepseek/deepseek/profiles/config/jsexpr"
 )
 
-// A target is where a piece of configuration goes. It is a pointer to a
+// A Target is where a piece of configuration goes. It is a pointer to a
 // string, bool, float64, positive int, uint, duration in milliseconds, list of
-// strings, [encoding.TextUnmarshaler] or raw [value]; or one of the types below.
+// strings, [encoding.TextUnmarshaler] or raw [Value]; or one of the types below.
 // What is left out, null or undefined leaves its target as it is.
-type target any
+type Target any
 
 type (
-	// keys is a mapping with exactly these keys.
-	keys map[string]target
-	// each gives the target of every item of a list, in turn.
-	each func() target
-	// named gives the target of every member of a mapping with free keys.
-	named func(name string) target
-	// oneOf is a choice among words, each with its effect.
-	oneOf map[string]func()
+	// Keys is a mapping with exactly these keys.
+	Keys map[string]Target
+	// Each gives the target of every item of a list, in turn.
+	Each func() Target
+	// Named gives the target of every member of a mapping with free keys.
+	Named func(name string) Target
+	// OneOf is a choice among words, each with its effect.
+	OneOf map[string]func()
 	// needless is a key of Harness's that has no bearing here, and restricts nothing.
 	needless struct{}
 )
 
-var unused = needless{}
+// Unused is the target of a key that is accepted and has no effect.
+var Unused = needless{}
 
-// A decoder fills targets, and names the file and line of any mistake.
-type decoder struct {
-	globals *jsexpr.Globals // nil where !!js is not allowed
+// A Decoder fills targets, and names the file and line of any mistake.
+type Decoder struct {
+	Globals *jsexpr.Globals // nil where !!js is not allowed
 }
 
-func (d decoder) decode(v value, into target) error {
-	if raw, ok := into.(*value); ok {
-		*raw = value{Node: v.Node, file: v.file}
+// Decode fills a target from a value in which !!js is not allowed.
+func Decode(v Value, into Target) error { return Decoder{}.Decode(v, into) }
+
+// Decode fills a target from a value.
+func (d Decoder) Decode(v Value, into Target) error {
+	if raw, ok := into.(*Value); ok {
+		*raw = Value{Node: v.Node, File: v.File}
 		return nil
 	}
 	if _, skip := into.(needless); skip || v.Node == nil {
 		return nil
 	}
-	v, err := d.evaluate(v)
+	v, err := d.Evaluate(v)
 	if err != nil || v.Tag == "!!null" {
 		return err
 	}
 	switch into := into.(type) {
-	case keys:
-		return d.mapping(v, func(key value) (target, error) {
+	case Keys:
+		return d.mapping(v, func(key Value) (Target, error) {
 			if into[key.Value] == nil {
-				return nil, key.errorf("unknown key %q; %s", key.Value, into.advice())
+				return nil, key.Errorf("unknown key %q; %s", key.Value, into.advice())
 			}
 			return into[key.Value], nil
 		})
-	case named:
-		return d.mapping(v, func(key value) (target, error) { return into(key.Value), nil })
+	case Named:
+		return d.mapping(v, func(key Value) (Target, error) { return into(key.Value), nil })
 	case *[]string:
 		*into = []string{}
-		return d.decode(v, each(func() target { return appended(into, "") }))
-	case each:
+		return d.Decode(v, Each(func() Target { return Appended(into, "") }))
+	case Each:
 		return d.list(v, into)
 	}
 	if v.Kind != yaml.ScalarNode {
-		return v.errorf("expected a single value, not a list or mapping")
+		return v.Errorf("expected a single value, not a list or mapping")
 	}
 	if err := setScalar(v, into); err != nil {
-		return v.errorf("%w", err)
+		return v.Errorf("%w", err)
 	}
 	return nil
 }
 
-// appended adds an element to a list, and returns it to be filled before the next is added.
-func appended[T any](list *[]T, element T) *T {
+// Appended adds an element to a list, and returns it to be filled before the next is added.
+func Appended[T any](list *[]T, element T) *T {
 	*list = append(*list, element)
 	return &(*list)[len(*list)-1]
 }
 
-func (k keys) advice() string {
+// Ignoring adds keys that are accepted and have no effect.
+func (k Keys) Ignoring(names ...string) Keys {
+	for _, name := range names {
+		k[name] = Unused
+	}
+	return k
+}
+
+func (k Keys) advice() string {
 	var known []string
 	for name, into := range k {
 		if _, skip := into.(needless); !skip {
@@ -99,19 +112,19 @@ func (k keys) advice() string {
 	return "the keys are " + strings.Join(known, ", ")
 }
 
-func (d decoder) mapping(v value, targetOf func(key value) (target, error)) error {
+func (d Decoder) mapping(v Value, targetOf func(key Value) (Target, error)) error {
 	if v.Kind != yaml.MappingNode {
-		return v.errorf("expected a mapping of keys to values%s", lookalike(v.Value))
+		return v.Errorf("expected a mapping of keys to values%s", lookalike(v.Value))
 	}
 	seen := map[string]bool{}
-	for key, member := range v.members() {
+	for key, member := range v.Members() {
 		if seen[key.Value] {
-			return key.errorf("the key %q is given twice; keep one", key.Value)
+			return key.Errorf("the key %q is given twice; keep one", key.Value)
 		}
 		seen[key.Value] = true
 		into, err := targetOf(key)
 		if err == nil {
-			err = d.decode(member, into)
+			err = d.Decode(member, into)
 		}
 		if err != nil {
 			return err
@@ -120,23 +133,23 @@ func (d decoder) mapping(v value, targetOf func(key value) (target, error)) erro
 	return nil
 }
 
-func (d decoder) list(v value, next each) error {
+func (d Decoder) list(v Value, next Each) error {
 	if v.Kind != yaml.SequenceNode {
-		return v.errorf("expected a list")
+		return v.Errorf("expected a list")
 	}
-	for _, item := range v.items() {
-		if err := d.decode(item, next()); err != nil {
+	for _, item := range v.Items() {
+		if err := d.Decode(item, next()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func setScalar(v value, into target) (err error) {
+func setScalar(v Value, into Target) (err error) {
 	switch into := into.(type) {
 	case encoding.TextUnmarshaler:
 		return into.UnmarshalText([]byte(v.Value))
-	case oneOf:
+	case OneOf:
 		if into[v.Value] == nil {
 			return fmt.Errorf("expected %s, not %q", strings.Join(slices.Sorted(maps.Keys(into)), " or "), v.Value)
 		}
@@ -162,12 +175,12 @@ func setScalar(v value, into target) (err error) {
 		*into, err = whole[time.Duration](v, 1)
 		*into *= time.Millisecond
 	default:
-		panic(fmt.Sprintf("profiles: %T is not a target", into))
+		panic(fmt.Sprintf("config: %T is not a target", into))
 	}
 	return err
 }
 
-func whole[T int | uint | time.Duration](v value, least float64) (T, error) {
+func whole[T int | uint | time.Duration](v Value, least float64) (T, error) {
 	const most = 1 << 40
 	var n float64
 	if v.unquoted().Decode(&n) != nil || n != math.Trunc(n) || n < least || n > most {

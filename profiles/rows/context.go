@@ -1,4 +1,4 @@
-package profiles
+package rows
 
 import (
 	"cmp"
@@ -11,34 +11,35 @@ import (
 	"github.com/deepseek/deepseek/core/feature/compact"
 	"github.com/deepseek/deepseek/core/feature/instructions"
 	"github.com/deepseek/deepseek/core/feature/skill"
+	"github.com/deepseek/deepseek/profiles/config"
 )
 
-func agentInstructions(b *builder, configure config) error {
-	c, home := instructions.Config{Names: []string{"AGENTS.md", "CLAUDE.md"}, MaxBytes: 64 << 10, FileBytes: 1 << 20}, b.home
+func agentInstructions(b *builder, configure reader) error {
+	c, homeDir := instructions.Config{Names: []string{"AGENTS.md", "CLAUDE.md"}, MaxBytes: 64 << 10, FileBytes: 1 << 20}, b.Home.Dir
 	local := []string{"AGENTS.local.md", "CLAUDE.local.md"}
 	err := configure(keys{
-		"dshHome": &home, "maxBytes": &c.MaxBytes, "maxSourceBytes": &c.FileBytes,
-		"instructionFileCandidates": &c.Names, "localInstructionFileCandidates": &local, "projectRootMarkers": unused,
+		"dshHome": &homeDir, "maxBytes": &c.MaxBytes, "maxSourceBytes": &c.FileBytes,
+		"instructionFileCandidates": &c.Names, "localInstructionFileCandidates": &local, "projectRootMarkers": config.Unused,
 	})
-	c.Global, c.Names = filepath.Join(b.path(home), "AGENTS.md"), append(c.Names, local...)
+	c.Global, c.Names = filepath.Join(b.path(homeDir), "AGENTS.md"), append(c.Names, local...)
 	b.add(instructions.Feature(c))
 	return err
 }
 
-func skillTool(b *builder, configure config) error {
+func skillTool(b *builder, configure reader) error {
 	b.skills.Tool, b.skills.DescriptionLength = true, 500
 	return configure(keys{"catalogDescriptionMaxLength": &b.skills.DescriptionLength})
 }
 
 // skillFolders adds to the folders of earlier rows, so that each plugin can bring its own.
-func skillFolders(b *builder, configure config) error {
+func skillFolders(b *builder, configure reader) error {
 	var dirs []string
-	defaults, home := true, b.home
+	defaults, homeDir := true, b.Home.Dir
 	agentsHome, bundled := cmp.Or(os.Getenv("DSH_AGENTS_HOME"), "~/.agents"), os.Getenv("DSH_BUNDLED_SKILL_DIR")
-	err := configure(keys{"includeDefaultRoots": &defaults, "customSkillDirs": &dirs, "dshHome": &home, "agentsHome": &agentsHome, "bundledSkillDir": &bundled}.
-		ignoring("providerName", "watch", "watchUsePolling", "watchStabilityThresholdMs", "watchPollIntervalMs", "watchMaxProjects", "watchFollowSymlinks"))
+	err := configure(keys{"includeDefaultRoots": &defaults, "customSkillDirs": &dirs, "dshHome": &homeDir, "agentsHome": &agentsHome, "bundledSkillDir": &bundled}.
+		Ignoring("providerName", "watch", "watchUsePolling", "watchStabilityThresholdMs", "watchPollIntervalMs", "watchMaxProjects", "watchFollowSymlinks"))
 	if defaults {
-		dirs = append(dirs, filepath.Join(home, "skills"), filepath.Join(agentsHome, "skills"))
+		dirs = append(dirs, filepath.Join(homeDir, "skills"), filepath.Join(agentsHome, "skills"))
 	}
 	if bundled != "" {
 		dirs = append(dirs, bundled)
@@ -58,17 +59,17 @@ func skillFolders(b *builder, configure config) error {
 	return err
 }
 
-func resultPruner(b *builder, configure config) error {
+func resultPruner(b *builder, configure reader) error {
 	b.prune = compact.Clip{Over: 8192, Head: 4096, Tail: 1024}
 	return configure(keys{"thresholdChars": &b.prune.Over, "headChars": &b.prune.Head, "tailChars": &b.prune.Tail})
 }
 
-func compaction(b *builder, configure config) error {
+func compaction(b *builder, configure reader) error {
 	c := compact.DefaultConfig()
 	c.Prune, c.Command = b.prune, b.present["command-compact"]
 	err := configure(keys{
 		"auto": &c.Auto, "thresholdRatio": share{&c.Threshold}, "retainRatio": share{&c.Retain}, "retainTokens": &c.RetainTokens, "maxTokens": &c.SummaryTokens,
-	}.ignoring("modelPolicies", "summarizationProvider", "summarizationModel", "compactionRetries", "maxOverflowRetries"))
+	}.Ignoring("modelPolicies", "summarizationProvider", "summarizationModel", "compactionRetries", "maxOverflowRetries"))
 	b.add(compact.Feature(c))
 	return err
 }

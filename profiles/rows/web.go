@@ -1,4 +1,4 @@
-package profiles
+package rows
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/tool/web"
+	"github.com/deepseek/deepseek/profiles/home"
 )
 
 const searchURLEnv = "DEEPSEEK_SEARCH_BASE_URL"
@@ -17,16 +18,16 @@ type webService struct {
 	keyName  string
 }
 
-func webEndpoint(b *builder, configure config) error {
+func webEndpoint(b *builder, configure reader) error {
 	s, literal := &b.web, ""
-	err := configure(keys{"baseURL": &s.endpoint, "apiKeyEnv": &s.keyName, "apiKey": &literal}.ignoring("model", "apiVersion", "maxTokens", "maxUses"))
+	err := configure(keys{"baseURL": &s.endpoint, "apiKeyEnv": &s.keyName, "apiKey": &literal}.Ignoring("model", "apiVersion", "maxTokens", "maxUses"))
 	if literal != "" {
 		b.Warn("web-search-deepseek: apiKey is not used, as commands could read it there; put the key in a variable, and name that in apiKeyEnv")
 	}
 	return cmp.Or(err, s.endpoint.orEnv(searchURLEnv, ""))
 }
 
-func webTools(b *builder, configure config) error {
+func webTools(b *builder, configure reader) error {
 	c := web.DefaultConfig()
 	err := configure(keys{
 		"search": &c.Search, "searchMaxQueries": &c.Queries, "searchMaxResults": &c.Sources, "searchTimeoutMs": &c.SearchTimeout,
@@ -46,7 +47,7 @@ func (s *webService) connect(b *builder) (endpoint *llm.Endpoint) {
 	case s.endpoint.Endpoint != nil:
 		// Harness searches through Messages, so its users' URLs end in /anthropic/v1.
 		endpoint = s.endpoint.At(strings.TrimSuffix(strings.TrimSuffix(s.endpoint.Path(), "/v1"), "/anthropic"))
-		endpoint.Key = b.credentials.source(cmp.Or(s.keyName, officialKeyEnv), endpoint.Origin())
+		endpoint.Key = b.credentials.Source(cmp.Or(s.keyName, officialKeyEnv), endpoint.Origin())
 	case official != nil:
 		endpoint = official.Endpoint.At("")
 		endpoint.Key = official.Endpoint.Key
@@ -54,7 +55,7 @@ func (s *webService) connect(b *builder) (endpoint *llm.Endpoint) {
 			break
 		}
 		// A key that was named without a URL is for DeepSeek, and not for a gateway.
-		if own := b.credentials.source(s.keyName, officialURL); endpoint.Origin() == officialURL {
+		if own := b.credentials.Source(s.keyName, home.OfficialURL); endpoint.Origin() == home.OfficialURL {
 			endpoint.Key = own
 		}
 	}
