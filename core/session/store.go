@@ -106,10 +106,14 @@ func readFolder(path string) ([]fs.DirEntry, error) {
 	if err == nil {
 		return entries, nil
 	}
-	if target, notLink := os.Readlink(path); notLink == nil && errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s is a link to %s, which is missing; bring that back, or remove the link", path, target)
+	if errors.Is(err, fs.ErrNotExist) { // Another session may have made it since, so a second look proves nothing.
+		if target, notLink := os.Readlink(path); notLink == nil {
+			return nil, fmt.Errorf("%s is a link to %s, which is missing; bring that back, or remove the link",
+				path, target)
+		}
+		return nil, nil
 	}
-	if info, statErr := os.Stat(path); errors.Is(statErr, fs.ErrNotExist) || statErr == nil && !info.IsDir() {
+	if info, statErr := os.Stat(path); statErr == nil && !info.IsDir() {
 		return nil, nil
 	}
 	return nil, err
