@@ -120,6 +120,8 @@ var decoders = sync.OnceValue(func() decoderTable {
 		decodes[ApprovalPolicy], decodes[ApprovalAsked], decodes[ApprovalDecided],
 		decodes[PlanMode], decodes[GoalChange], decodes[CommandRun], decodes[CommandDone],
 		decodes[CompactionSummary], decodes[CompactionEnd], decodes[EndSeed],
+		tries[CompactionStart], tries[CompactionPrune], tries[SubagentDescriptor],
+		tries[HookInvoked], tries[HookResult],
 	} {
 		add(table)
 	}
@@ -132,6 +134,20 @@ func decodes[T Data](table decoderTable) {
 		var data T
 		err := json.Unmarshal(raw, &data, Lenient())
 		return data, err
+	}
+}
+
+// tries is [decodes] for an event that a session can go on without.
+// One that another program wrote in another shape is skipped.
+func tries[T Data](table decoderTable) {
+	var zero T
+	decodes[T](table)
+	decode := table[zero.Type()]
+	table[zero.Type()] = func(raw []byte) (Data, error) {
+		if data, err := decode(raw); err == nil {
+			return data, nil
+		}
+		return Opaque{zero.Type()}, nil
 	}
 }
 
