@@ -30,6 +30,9 @@ type Conn struct {
 
 	// Quit ends the connection as the end of its input does.
 	Quit func()
+	// Urgent lists the methods that stop work. While one of them is being served,
+	// or a request that the client has cancelled, nothing waits for the client to read.
+	Urgent []string
 
 	mu      sync.Mutex
 	lanes   map[string]chan struct{}      // by session: closed when its latest message is released
@@ -77,7 +80,7 @@ func (c *Conn) Serve(ctx context.Context, methods Methods, drain func() error) e
 		case <-ctx.Done():
 		}
 	}
-	c.out.hurry()
+	c.out.hurry(context.WithoutCancel(ctx))
 	c.handlers.Wait()
 	defer c.out.flush(grace)
 	return drain()
@@ -128,11 +131,19 @@ func (c *Conn) receive(ctx context.Context, methods Methods, m incoming, err err
 			delete(c.lanes, about.Session)
 		}
 	})
-	ctx, cancel := context.WithCancel(ctx)
-	c.lanes[about.Session], c.serving[string(id)] = released, cancel
+	serving, served := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(serving)
+	c.lanes[about.Session] = released
+	c.serving[string(id)] = func() {
+		c.out.hurry(serving)
+		cancel()
+	}
+	if slices.Contains(c.Urgent, m.Method) {
+		c.out.hurry(serving)
+	}
 	c.handlers.Go(func() {
 		defer req.Release()
-		defer cancel()
+		defer served()
 		for _, lane := range earlier {
 			if lane != nil {
 				<-lane

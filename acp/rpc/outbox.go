@@ -1,6 +1,7 @@
 package rpc
 
 import (
+	"context"
 	"io"
 	"sync"
 	"time"
@@ -18,14 +19,14 @@ type outbox struct {
 	progress sync.Cond
 	backlog  []byte
 	idle     chan struct{} // nil, or closed when the running writer ends
-	hurried  bool          // senders no longer wait
+	hurried  int           // senders do not wait while it is positive
 	failed   bool
 }
 
 func (o *outbox) Write(frame []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for len(o.backlog) > maxBacklog && !o.hurried {
+	for len(o.backlog) > maxBacklog && o.hurried == 0 {
 		o.progress.Wait()
 	}
 	if !o.failed {
@@ -57,12 +58,17 @@ func (o *outbox) deliver() {
 	o.idle = nil
 }
 
-// hurry ends all waiting for room, so that a client that has stopped reading cannot hold up a shutdown.
-func (o *outbox) hurry() {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.hurried = true
-	o.progress.Broadcast()
+// hurry ends all waiting for room, until ctx ends. An agent waits for room while it holds
+// its lock, so without this a client that has stopped reading could not stop it.
+func (o *outbox) hurry(ctx context.Context) {
+	change := func(by int) {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.hurried += by
+		o.progress.Broadcast()
+	}
+	change(1)
+	context.AfterFunc(ctx, func() { change(-1) })
 }
 
 // flush waits for the backlog to be written, for no longer than patience.

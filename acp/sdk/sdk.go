@@ -49,6 +49,7 @@ type client struct {
 // Serve runs the bridge until the client leaves or ctx ends, and then saves every session.
 func Serve(ctx context.Context, engine *core.Engine, conn *rpc.Conn, opts Options) error {
 	s := &server{Options: opts, lifetime: ctx, engine: engine, conn: conn}
+	conn.Urgent = []string{"session/cancel", "session/close"}
 	return conn.Serve(ctx, rpc.Methods{
 		"initialize":     rpc.Handle(s.initialize),
 		"shutdown":       s.shutdown,

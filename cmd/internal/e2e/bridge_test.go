@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
@@ -125,6 +126,34 @@ func TestAClientThatStopsReadingLosesNothingAndCanStillLeave(t *testing.T) {
 					path, delta = "params.event.data.chunk.text", []string{"params.event.type", "assistant/chunk"}
 				}
 				w.equal(strings.Join(p.hangUp().seen(path, delta...), "") == long, true)
+			})
+		})
+	}
+}
+
+func TestAClientThatStopsReadingCanStillStopTheTurn(t *testing.T) {
+	for _, method := range []string{"session/cancel", "session/close", "$/cancel_request"} {
+		t.Run(method, func(t *testing.T) {
+			eachBridge(t, func(w *world, profile string, begin func(*peer)) {
+				params := args{"sessionId": "s", "requestId": 3}
+				if profile != "sdk" {
+					params["sessionId"] = filepath.Base(filepath.Dir(w.logs()[0]))
+				} else if method == "$/cancel_request" {
+					return // The SDK's wire has none.
+				}
+				before := len(w.api.Requests())
+				w.api.Script(llmtest.Reply{Text: strings.Repeat("word", 20_000), Hold: llmtest.Forever()})
+				p := w.connect("--profile", profile)
+				begin(p)
+				request := w.api.Await(before + 1)
+				time.Sleep(time.Second) // Nothing shows when the backlog is full.
+				p.notify(method, params)
+				select {
+				case <-request.Gone:
+				case <-time.After(30 * time.Second):
+					w.Error("the model's request goes on")
+				}
+				p.listen().hangUp()
 			})
 		})
 	}
