@@ -2,10 +2,12 @@ package tui
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/deepseek/deepseek/core/base/crash"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/tui/locale"
 )
@@ -21,6 +23,7 @@ type activity struct {
 	busySince time.Time // zero while the agent is idle
 	errands   int
 	cancels   []context.CancelFunc
+	running   sync.WaitGroup // the errands
 	stopping  bool // nothing has begun since the user last stopped it
 }
 
@@ -42,13 +45,18 @@ func (a *activity) observe(ev event.Event) {
 	}
 }
 
-// errand is [later] for work that can be stopped.
+// errand is [later] for work that can be stopped, and that uses the agent.
 func (a *activity) errand(ctx context.Context, work func(context.Context) then) tea.Cmd {
 	ctx, cancel := context.WithCancel(ctx)
 	a.errands, a.cancels, a.stopping = a.errands+1, append(a.cancels, cancel), false
-	return later(func() then {
+	done := make(chan then, 1)
+	a.running.Go(func() { // Not as a command, which is never run if the program is ending.
+		defer crash.Guard()
 		defer cancel()
-		rest := work(ctx)
+		done <- work(ctx)
+	})
+	return later(func() then {
+		rest := <-done
 		return func() tea.Cmd {
 			if a.errands--; a.errands == 0 {
 				a.cancels = nil
@@ -64,6 +72,12 @@ func (a *activity) stop() {
 		cancel()
 	}
 	a.stopping = true
+}
+
+// end stops the errands, and waits for them.
+func (a *activity) end() {
+	a.stop()
+	a.running.Wait()
 }
 
 func (a *activity) view(clock bool) string {

@@ -110,6 +110,7 @@ func (c *chat) dropQueue() {
 
 // close ends the session, and returns the draft, which is also in the history.
 func (c *chat) close() (composer.Draft, error) {
+	c.activity.end()
 	draft, err := c.composer.Take(), c.agent.Close()
 	close(c.feed.closed)
 	c.absorb(c.feed.take())
