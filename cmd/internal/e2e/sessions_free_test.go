@@ -76,3 +76,19 @@ func TestPruneFreesNothingWhileLogsAreOutOfReach(t *testing.T) {
 		w.equal(w.hoarded(), []string{"1", "1", "1"})
 	}
 }
+
+func TestPruneFreesNothingWhileAnotherRootIsMissing(t *testing.T) {
+	w := newWorld(t)
+	w.keepCheckpoints("")
+	root := w.root + "/elsewhere"
+	w.write(w.root+"/root.yml", "- {id: session-persistence-jsonl, config: {root: '"+root+"'}}")
+	w.hoard(8, "--patch", w.root+"/root.yml")
+	w.sh("find " + w.dshHome + "/attachments -type f -exec touch -t 200101010000 {} +")
+	w.check(os.RemoveAll(root))
+	_, note, _ := strings.Cut(w.fails("sessions", "prune").stderr, "gone for good, remove ")
+	w.equal(w.hoarded()[0], "1")
+
+	w.check(os.Remove(strings.TrimSpace(note)))
+	w.ok("sessions", "prune")
+	w.equal(w.hoarded()[0], "0")
+}

@@ -64,6 +64,9 @@ type Usage struct {
 
 // Prune frees all that no session uses, or on a dry run only measures it.
 func Prune(ctx context.Context, engine *core.Engine, dryRun bool) ([]Usage, error) {
+	if err := checkRoots(engine); err != nil {
+		return nil, err
+	}
 	s := newSweep(engine)
 	s.dryRun = dryRun
 	usages := []Usage{

@@ -2,7 +2,9 @@ package storage
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,16 +65,35 @@ func noteRoot(engine *core.Engine) error {
 	return atomicfile.Ensure(filepath.Join(engine.Sandbox.Home, stateDir, "roots", name), []byte(root))
 }
 
-// sessionRoots returns every directory of sessions that shares the home's stores.
-func sessionRoots(engine *core.Engine) []string {
-	roots := []string{engine.Sessions.Root, usualRoot(engine)}
+// notedRoots returns the unusual directories of sessions, by the path of the note that names each.
+func notedRoots(engine *core.Engine) map[string]string {
+	roots := map[string]string{}
 	dir := filepath.Join(engine.Sandbox.Home, stateDir, "roots")
 	notes, _ := os.ReadDir(dir) // Most homes have none.
 	for _, note := range notes {
-		if root, err := os.ReadFile(filepath.Join(dir, note.Name())); err == nil {
-			roots = append(roots, string(root))
+		path := filepath.Join(dir, note.Name())
+		if root, err := os.ReadFile(path); err == nil {
+			roots[path] = string(root)
 		}
 	}
+	return roots
+}
+
+// sessionRoots returns every directory of sessions that shares the home's stores.
+func sessionRoots(engine *core.Engine) []string {
+	roots := slices.AppendSeq([]string{engine.Sessions.Root, usualRoot(engine)}, maps.Values(notedRoots(engine)))
 	slices.Sort(roots)
 	return slices.Compact(roots)
+}
+
+// checkRoots returns an error for each noted directory that is not there. Its disk may only be unplugged.
+func checkRoots(engine *core.Engine) (err error) {
+	roots := notedRoots(engine)
+	for _, note := range slices.Sorted(maps.Keys(roots)) {
+		if _, statErr := os.Stat(roots[note]); statErr != nil {
+			err = errors.Join(err, fmt.Errorf("nothing was freed, as the sessions in %s are out of reach; "+
+				"bring them back, or if they are gone for good, remove %s", roots[note], note))
+		}
+	}
+	return err
 }
