@@ -156,6 +156,8 @@ func (a *Agent) carryOut(ctx context.Context, command Command, in Input, prompt 
 	return outcome, err
 }
 
+func isCommandWord(word string) bool { return strings.LastIndexByte(word, '/') == 0 }
+
 // expand returns the texts of the commands that a user's message invokes.
 func (a *Agent) expand(message *event.Message) (expansions []*event.Message) {
 	if !strings.Contains(message.Typed, "/") {
@@ -164,7 +166,7 @@ func (a *Agent) expand(message *event.Message) (expansions []*event.Message) {
 	words := strings.Fields(message.Typed)
 	for _, command := range a.Commands() {
 		at := slices.IndexFunc(words, func(word string) bool {
-			return word[0] == '/' && command.answersTo(strings.TrimRight(word[1:], ".,;:!?"))
+			return isCommandWord(word) && command.answersTo(strings.TrimRight(word[1:], ".,;:!?"))
 		})
 		if command.Expand == nil || at < 0 || at > 0 && !command.Anywhere {
 			continue

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/session/attachment"
@@ -18,7 +19,15 @@ func (a *Agent) Submit(queue event.Queue, message *event.Message) error {
 	if err := a.Deliver(queue, message, true); err != nil {
 		return err
 	}
-	return a.sync()
+	if err := a.sync(); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(strings.Fields(message.Typed), isCommandWord) {
+		if err := a.log.KeepTyped(message); err != nil { // It is queued all the same.
+			a.Notify("after a restart, this prompt's commands would be taken as plain words: " + err.Error())
+		}
+	}
+	return nil
 }
 
 // Attach stores images for a message, if the model can see them.

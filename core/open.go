@@ -175,7 +175,9 @@ func (a *Agent) catchUp(past []event.Event, replay, forked bool) error {
 		a.withdraw(func(*event.Message) bool { return true }) // The parent's business.
 	}
 	a.recordEvents(a.state.Closers()...)
-	for _, waiting := range slices.Concat(a.state.Inbox[event.NextStep], a.state.Inbox[event.NextTurn]) {
+	inbox := slices.Concat(a.state.Inbox[event.NextStep], a.state.Inbox[event.NextTurn])
+	a.log.RestoreTyped(inbox)
+	for _, waiting := range inbox {
 		if waiting.Source.Kind == event.FromUser {
 			a.signal(event.Notice{Text: fmt.Sprintf("an earlier prompt never ran, and will come first: %s", text.Brief(waiting.Content.Display(), 200))})
 		}

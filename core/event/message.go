@@ -14,7 +14,7 @@ type Message struct {
 	Role    string `json:"role"`
 	Content Blocks `json:"content"`
 	Source  Source `json:"source"`
-	// Typed is what the user wrote of it, while it waits in this run's inbox.
+	// Typed is what the user wrote of it, while it waits in the inbox.
 	Typed string `json:"-"`
 }
 

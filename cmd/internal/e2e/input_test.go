@@ -48,3 +48,20 @@ func TestQueuedPromptsOutlastTheTerminal(t *testing.T) {
 	chat.quit()
 	w.has(w.told(), "use tabs\nthen lint\nthen push")
 }
+
+func TestAQueuedCommandIsExpandedAfterARestart(t *testing.T) {
+	w := newWorld(t)
+	w.write(".agents/skills/tidy/SKILL.md", "---\nname: tidy\ndescription: Tidies\n---\nSort the imports.")
+	w.api.Script(llmtest.Reply{Text: "Half said", Hold: llmtest.Forever()})
+	chat := w.chat("Begin")
+	chat.shows("Half said")
+	chat.press("then /tidy up\t")
+	chat.shows("next turn: then /tidy up")
+	w.check(chat.cmd.Process.Signal(syscall.SIGHUP))
+	chat.ends(0)
+	w.lacks(w.told(), "Sort the imports.")
+
+	w.api.Script(say("Tidied."), say("Pushed."))
+	w.ok("exec", "resume", "--last", "then push")
+	w.has(w.told(), "then /tidy up", "Sort the imports.")
+}
