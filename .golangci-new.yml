@@ -1,0 +1,15 @@
+# Rules for the lines that have been written or changed since this file was added.
+version: "2"
+
+linters:
+  default: none
+  enable:
+    - lll
+  settings:
+    lll:
+      line-length: 120
+      tab-width: 1
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
