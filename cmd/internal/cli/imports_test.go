@@ -2,34 +2,70 @@ package cli_test
 
 import (
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
 
+const module = "github.com/deepseek/deepseek/"
+
+var belowTools = []string{
+	"assets", "core/base", "core/event", "core/llm", "core/session", "core/sandbox", "core/permit",
+}
+
+// layers gives what of this module the packages in a folder may depend on, besides each other.
+// The longest folder that holds a package counts.
+var layers = map[string][]string{
+	"assets":       {},
+	"core/base":    {},
+	"core/event":   {"core/base"},
+	"core/llm":     {"core/base", "core/event"},
+	"core/session": {"core/base", "core/event"},
+	"core/sandbox": {"core/base"},
+	"core/permit":  {"core/base", "core/sandbox"},
+	"core/tool":    belowTools,
+	"core":         append([]string{"core/tool"}, belowTools...),
+	"core/feature": {"assets", "core/..."},
+	"profiles":     {"assets", "core/..."},
+	"acp":          {"assets", "core/..."},
+	"exec":         {"assets", "core/..."},
+	"tui":          {"assets", "core/..."},
+	"cmd":          {"assets", "core/...", "profiles", "acp", "exec", "tui"},
+}
+
+func layerOf(path string) (layer string) {
+	for folder := range layers {
+		if strings.HasPrefix(path+"/", module+folder+"/") && len(folder) > len(layer) {
+			layer = folder
+		}
+	}
+	return layer
+}
+
+func mayDepend(from, on string) bool {
+	top, _, _ := strings.Cut(on, "/")
+	return from == on || slices.Contains(layers[from], on) || slices.Contains(layers[from], top+"/...")
+}
+
+func isForTerminals(path string) bool {
+	owners := []string{"charm.land/", "github.com/charmbracelet/", "github.com/muesli/", "github.com/spf13/"}
+	return slices.ContainsFunc(owners, func(owner string) bool { return strings.HasPrefix(path, owner) })
+}
+
 // Imports point inward, and the engine knows nothing of terminals or flags.
 func TestImportGraph(t *testing.T) {
-	const module = "github.com/deepseek/deepseek/"
-	terminal := []string{"charm.land/", "github.com/charmbracelet/", "github.com/muesli/", "github.com/spf13/"}
-	forbidden := map[string][]string{
-		"assets":   {module},
-		"core":     append(terminal, module+"acp", module+"profiles", module+"exec", module+"tui", module+"cmd"),
-		"profiles": append(terminal, module+"acp", module+"exec", module+"tui", module+"cmd"),
-		"acp":      append(terminal, module+"profiles", module+"exec", module+"tui", module+"cmd"),
-		"exec":     {module + "acp", module + "profiles", module + "tui", module + "cmd"},
-		"tui":      {module + "acp", module + "profiles", module + "exec", module + "cmd"},
-	}
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"...").Output()
 	if err != nil || len(listing) == 0 {
 		t.Fatalf("go list: %v", err)
 	}
 	for line := range strings.Lines(string(listing)) {
 		paths := strings.Fields(line)
-		top, _, _ := strings.Cut(strings.TrimPrefix(paths[0], module), "/")
-		for _, prefix := range forbidden[top] {
-			for _, dependency := range paths[1:] {
-				if strings.HasPrefix(dependency, prefix) {
-					t.Errorf("%s depends on %s", paths[0], dependency)
-				}
+		from := layerOf(paths[0])
+		hasTerminal := slices.Contains([]string{"cmd", "exec", "tui"}, from)
+		for _, dependency := range paths[1:] {
+			on := layerOf(dependency)
+			if on != "" && !mayDepend(from, on) || isForTerminals(dependency) && !hasTerminal {
+				t.Errorf("%s depends on %s", paths[0], dependency)
 			}
 		}
 	}
