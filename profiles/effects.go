@@ -48,7 +48,8 @@ func (m *Manifest) Effects(bundle string, warn func(string)) ([]Effect, error) {
 			return nil, err
 		}
 		if lacking := p.lacking(r); lacking != "" {
-			warn(fmt.Sprintf("%s does nothing unless a patch also inserts a row named %s", cmp.Or(r.ID, r.Name), rows.Prefix+lacking))
+			warn(fmt.Sprintf("%s does nothing unless a patch also inserts a row named %s", cmp.Or(r.ID, r.Name),
+				rows.Prefix+lacking))
 		}
 		effects = append(effects, effect)
 	}
@@ -118,7 +119,8 @@ func (p *Profile) hookCommands(r *rows.Row) ([]string, error) {
 	}
 	path = fspath.ExpandHome(path, p.home.User)
 	if !filepath.IsAbs(path) {
-		return nil, r.Origin.Errorf("the configPath %q would be looked for in each project; write it as !!js __dirname + '/hooks.json'", path)
+		return nil, r.Origin.Errorf("the configPath %q would be looked for in each project; "+
+			"write it as !!js __dirname + '/hooks.json'", path)
 	}
 	source, err := text.ReadRegular(path, config.MaxFileSize)
 	set, parseErr := hook.Parse(source, func(string) {})

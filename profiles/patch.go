@@ -102,7 +102,8 @@ func (p *Profile) missed(e entry) error {
 			}
 		}
 		if len(likely) > 0 {
-			return e.at.Errorf("no row has the id %q; did you mean %s? Correct or remove the entry", e.id, strings.Join(likely, " or "))
+			return e.at.Errorf("no row has the id %q; did you mean %s? Correct or remove the entry", e.id,
+				strings.Join(likely, " or "))
 		}
 		for _, key := range []string{"mode", "defaultPreset"} {
 			if mode := e.config.Member(key); mode.Node != nil && (mode.Value == "read-only" || mode.Value == "workspace-write") {
@@ -169,7 +170,8 @@ func (p *Profile) insert(into *rows.List, list config.Value) error {
 			return item.Errorf("a row needs a name")
 		}
 		if other := p.rows.Find(e.id); other != nil {
-			return item.Errorf("the id %q is taken by the row at %s; to change that row, leave out insert", e.id, other.Origin.Position())
+			return item.Errorf("the id %q is taken by the row at %s; to change that row, leave out insert", e.id,
+				other.Origin.Position())
 		}
 		r := &rows.Row{ID: e.id, Name: e.name, Group: e.group, Origin: item}
 		*into = append(*into, r)

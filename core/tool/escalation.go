@@ -31,7 +31,8 @@ func DeniedUnder(mode sandbox.Mode) string {
 	return fmt.Sprintf("[sandbox: file access denied under %s mode]", mode)
 }
 
-const escalationHint = "[sandbox: escalation available; if the task needs this, repeat the call with sandbox_permissions and a justification]"
+const escalationHint = "[sandbox: escalation available; if the task needs this, " +
+	"repeat the call with sandbox_permissions and a justification]"
 
 const networkHint = `[sandbox: escalation available; if the task needs this, repeat the call with ` +
 	`sandbox_permissions "network" and a justification]`

@@ -124,7 +124,8 @@ func (c *Credentials) fromProject(name, origin string) (key, aside string) {
 	}
 	if base := variables[BaseURLEnv]; base != "" && variables[name] != "" {
 		if endpoint, err := llm.NewEndpoint(base); err != nil || endpoint.Origin() != origin {
-			return "", fmt.Sprintf(". The key in %s is for another endpoint, which a project cannot choose; export %s to use it", path, BaseURLEnv)
+			return "", fmt.Sprintf(". The key in %s is for another endpoint, which a project cannot choose; "+
+				"export %s to use it", path, BaseURLEnv)
 		}
 	}
 	return variables[name], ""

@@ -74,7 +74,8 @@ func fromGit(ctx context.Context, from source, scratch string, into *tree) error
 // fromNPM has npm download the tarball, as it knows the user's registries and
 // tokens. It runs away from the project, whose .npmrc could name another.
 func fromNPM(ctx context.Context, spec, scratch string, into *tree) error {
-	if err := run(ctx, scratch, envproxy.Environ(), "npm", "pack", "--ignore-scripts", "--loglevel=error", "--no-update-notifier", "--pack-destination=.", "--", spec); err != nil {
+	if err := run(ctx, scratch, envproxy.Environ(), "npm", "pack", "--ignore-scripts", "--loglevel=error",
+		"--no-update-notifier", "--pack-destination=.", "--", spec); err != nil {
 		return err
 	}
 	packed, _ := fs.Glob(os.DirFS(scratch), "*.tgz") // The pattern is valid.

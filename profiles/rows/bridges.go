@@ -42,7 +42,8 @@ func agentSpine(b *builder, configure reader) error {
 	}{{workspace, "agent-instructions"}, {skills, "skill, skill-filesystem and tool-skill"}, {shell, "bash-sandbox and tool-bash"}, {jobs, "jobs-local and tool-jobs"}} {
 		switched := cmp.Or(extra.given.Member("enabled").Node, extra.given.Node)
 		if switched != nil && switched.Value != "false" && err == nil {
-			err = extra.given.Errorf("agent-spine cannot turn this on; remove the key, and insert rows named %s%s", Prefix, extra.rows)
+			err = extra.given.Errorf("agent-spine cannot turn this on; remove the key, and insert rows named %s%s", Prefix,
+				extra.rows)
 		}
 	}
 	return err

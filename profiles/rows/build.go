@@ -191,7 +191,8 @@ func (b *builder) checkSections() error {
 		case near >= 0:
 			return key.Errorf("%q is not a section; write %q", key.Value, sections[near])
 		case slices.ContainsFunc(b.Rows, func(r *Row) bool { return Meant(key.Value, r.ID) }):
-			b.Warn(key.Errorf("%q is not a section, and has no effect; the sections are %s", key.Value, strings.Join(sections, ", ")).Error())
+			b.Warn(key.Errorf("%q is not a section, and has no effect; the sections are %s", key.Value,
+				strings.Join(sections, ", ")).Error())
 		}
 	}
 	return nil

@@ -15,7 +15,8 @@ import (
 )
 
 func agentInstructions(b *builder, configure reader) error {
-	c, homeDir := instructions.Config{Names: []string{"AGENTS.md", "CLAUDE.md"}, MaxBytes: 64 << 10, FileBytes: 1 << 20}, b.Home.Dir
+	homeDir := b.Home.Dir
+	c := instructions.Config{Names: []string{"AGENTS.md", "CLAUDE.md"}, MaxBytes: 64 << 10, FileBytes: 1 << 20}
 	local := []string{"AGENTS.local.md", "CLAUDE.local.md"}
 	err := configure(keys{
 		"dshHome": &homeDir, "maxBytes": &c.MaxBytes, "maxSourceBytes": &c.FileBytes,

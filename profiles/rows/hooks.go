@@ -26,7 +26,8 @@ func hooks(dialect string) func(*builder, reader) error {
 			return errors.New("a row of hooks needs a configPath")
 		}
 		path = b.path(path)
-		c.ProjectDir, c.PluginRoot = fspath.ExpandHome(c.ProjectDir, b.Home.User), fspath.ExpandHome(c.PluginRoot, b.Home.User)
+		c.ProjectDir = fspath.ExpandHome(c.ProjectDir, b.Home.User)
+		c.PluginRoot = fspath.ExpandHome(c.PluginRoot, b.Home.User)
 		source, err := text.ReadFile(path, config.MaxFileSize)
 		if err == nil {
 			c.Hooks, err = hook.Parse(source, func(message string) { b.Warn(path + ": " + message) })

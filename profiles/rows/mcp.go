@@ -28,7 +28,8 @@ func mcpServer(b *builder, configure reader) error {
 	}
 	// These two are read first, as they decide how any other mistake is reported.
 	var s mcp.Server
-	err := errors.Join(b.decoder().Decode(written.Member("serverName"), &s.Name), b.decoder().Decode(written.Member("failOnStartupError"), &s.Required))
+	err := errors.Join(b.decoder().Decode(written.Member("serverName"), &s.Name),
+		b.decoder().Decode(written.Member("failOnStartupError"), &s.Required))
 	if err = cmp.Or(err, CheckServerName(s.Name)); err == nil && slices.ContainsFunc(b.mcp, func(other mcp.Server) bool { return other.Name == s.Name }) {
 		err = fmt.Errorf("an earlier one has the serverName %q; rename one", s.Name)
 	}
@@ -64,7 +65,9 @@ func (b *builder) readServer(s *mcp.Server, written value, configure reader) err
 	if err != nil {
 		return err
 	}
-	s.Command, s.Dir, s.NoReconnect = fspath.ExpandHome(s.Command, b.Home.User), fspath.ExpandHome(s.Dir, b.Home.User), !reconnect
+	s.Command = fspath.ExpandHome(s.Command, b.Home.User)
+	s.Dir = fspath.ExpandHome(s.Dir, b.Home.User)
+	s.NoReconnect = !reconnect
 	if err := CheckTransport(transport, s.Command, s.URL); err != nil {
 		return written.Errorf("%w", err)
 	}

@@ -37,13 +37,15 @@ func persistentShell(name string) func(*builder, reader) error {
 	return func(b *builder, configure reader) error {
 		c, ok := b.terminals[name]
 		if !ok {
-			return fmt.Errorf("the persistent %[1]s tool needs a %[2]sterminal-bash row with shellDialect: %[1]s; enable terminal-%[1]s, or disable persistent-%[1]s", name, Prefix)
+			return fmt.Errorf("the persistent %[1]s tool needs a %[2]sterminal-bash row with shellDialect: %[1]s; "+
+				"enable terminal-%[1]s, or disable persistent-%[1]s", name, Prefix)
 		}
 		b.add(func(a *core.Agent) core.Parts {
 			shell := persistent.New(c, b.surroundings(a))
 			return core.Parts{Tools: []tool.Tool{shell.Tool()}, Close: shell.Close}
 		})
-		return configure(keys{"timeoutMs": &c.Timeout, "maxOutputChars": &c.OutputChars, "description": &c.Description, "backendType": config.Unused})
+		return configure(keys{"timeoutMs": &c.Timeout, "maxOutputChars": &c.OutputChars, "description": &c.Description,
+			"backendType": config.Unused})
 	}
 }
 

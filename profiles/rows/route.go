@@ -98,7 +98,8 @@ func (b *builder) addRoute(c *routeConfig) {
 	// The API may queue a request for ten minutes, which is twice the default silence.
 	route.Endpoint.FirstToken, route.Endpoint.Idle = cmp.Or(c.firstToken, 2*c.idle), c.idle
 	if c.keyName != "" {
-		route.Endpoint.Key, route.Endpoint.SaveKey = b.credentials.Source(c.keyName, route.Endpoint.Origin()), b.credentials.Saver(c.keyName)
+		route.Endpoint.Key = b.credentials.Source(c.keyName, route.Endpoint.Origin())
+		route.Endpoint.SaveKey = b.credentials.Saver(c.keyName)
 	}
 	for name, value := range c.headers {
 		if *value != "" {

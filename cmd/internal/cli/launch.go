@@ -48,7 +48,8 @@ func launch(ctx context.Context, stop func(), program string, args []string) err
 	l := &launcher{program: program, usage: program, stop: stop}
 	flags := l.flags()
 	apps := map[rows.App]*cobra.Command{
-		rows.AppExec: l.execCommand(), rows.AppTerminal: l.chatCommand(), rows.AppSDK: l.sdkCommand(), rows.AppACP: l.acpCommand(),
+		rows.AppExec: l.execCommand(), rows.AppTerminal: l.chatCommand(), rows.AppSDK: l.sdkCommand(),
+		rows.AppACP: l.acpCommand(),
 	}
 	args, request := cutCompletionRequest(args)
 	line := sortArgs(args, flags, apps[rows.AppExec].PersistentFlags(), apps[rows.AppTerminal].Flags())

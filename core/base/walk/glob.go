@@ -36,5 +36,6 @@ func (g Glob) Match(path string) bool {
 func ValidGlob(glob string) bool {
 	const maxCombinations = 4096
 	groups := float64(max(strings.Count(glob, "{"), 1))
-	return math.Pow(1+float64(strings.Count(glob, ","))/groups, groups) <= maxCombinations && doublestar.ValidatePattern(glob)
+	return math.Pow(1+float64(strings.Count(glob, ","))/groups, groups) <= maxCombinations &&
+		doublestar.ValidatePattern(glob)
 }

@@ -199,7 +199,8 @@ func (c *change) moveTo(destination *change) error {
 // needRemovable refuses a link, since a change is to the file that it leads to.
 func (c *change) needRemovable() error {
 	if c.linked {
-		return fsError("FS_NOT_REGULAR_FILE", "cannot delete or move %q, as it is named through a symbolic link; use a command", c.path)
+		return fsError("FS_NOT_REGULAR_FILE", "cannot delete or move %q, as it is named through a symbolic link; "+
+			"use a command", c.path)
 	}
 	return c.needFile()
 }

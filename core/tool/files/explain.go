@@ -39,21 +39,24 @@ func (t plainText) notFound(subject, old, replacement string) error {
 	said := fmt.Sprintf("%s was not found in %q", subject, t.path)
 	start, end, near := match.New(t.content).Nearest(old)
 	if !isASCII(old) && !utf8.ValidString(t.content) {
-		return fsError("FS_EDIT_NOT_FOUND", "%s, which is not UTF-8, so only ASCII can be matched; use a command such as iconv", said)
+		return fsError("FS_EDIT_NOT_FOUND", "%s, which is not UTF-8, so only ASCII can be matched; "+
+			"use a command such as iconv", said)
 	}
 	if !near {
 		return fsError("FS_EDIT_NOT_FOUND", "%s, nor anything like it; check the path, or search for the text", said)
 	}
 	const context = 2
 	shown := t.excerpt(start, end, context)
-	if strings.TrimSpace(replacement) != "" && !strings.Contains(old, replacement) && strings.Count(t.content, replacement) == 1 {
+	if strings.TrimSpace(replacement) != "" && !strings.Contains(old, replacement) &&
+		strings.Count(t.content, replacement) == 1 {
 		said += ", but the new text is there, so the change may have been made already"
 	}
 	return fsError("FS_EDIT_NOT_FOUND", "%s. The nearest lines are now:\n%s", said, shown)
 }
 
 func (t plainText) unchanged(place match.Place) error {
-	return fsError("FS_EDIT_NOT_FOUND", "the edit would leave %q as it is; to change only spacing, copy the old lines exactly:\n%s",
+	return fsError("FS_EDIT_NOT_FOUND", "the edit would leave %q as it is; to change only spacing, "+
+		"copy the old lines exactly:\n%s",
 		t.path, t.excerpt(place.Start, place.End, 0))
 }
 

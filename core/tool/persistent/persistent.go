@@ -85,7 +85,8 @@ func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (_ tool.Resu
 	printed, live := newOutput(s.config.OutputChars, call.Hide), bash.NewLive(call)
 	var end ending
 	if err = s.prepare(limited, scope, call.Dir); err == nil {
-		end = s.process.run(limited, func(id string) string { return s.config.Order(id, p.Command) }, io.MultiWriter(printed, live))
+		end = s.process.run(limited, func(id string) string { return s.config.Order(id, p.Command) },
+			io.MultiWriter(printed, live))
 		err = end.err
 	}
 	live.Stop()
@@ -140,7 +141,8 @@ func (s *Shell) prepare(ctx context.Context, scope *sandbox.Scope, dir string) e
 	complaint := newOutput(s.config.OutputChars, nil)
 	end := s.process.run(ctx, func(id string) string { return preamble + s.config.Order(id, "") }, complaint)
 	if end.err == nil && end.gone {
-		return fmt.Errorf("%s did not start as %s should (%s): %s", path, s.config.Name, end.trouble(), strings.TrimSpace(complaint.close()))
+		return fmt.Errorf("%s did not start as %s should (%s): %s", path, s.config.Name, end.trouble(),
+			strings.TrimSpace(complaint.close()))
 	}
 	return end.err
 }

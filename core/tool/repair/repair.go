@@ -125,7 +125,8 @@ func unknownTool(name, advice string, names []string) error {
 	if len(names) > most {
 		listed += ", ..."
 	}
-	return tool.Errorf("ToolNotFoundError", "UNKNOWN_TOOL", "unknown tool %q; %s %s", text.Brief(name, longestName), advice, listed)
+	return tool.Errorf("ToolNotFoundError", "UNKNOWN_TOOL", "unknown tool %q; %s %s", text.Brief(name, longestName),
+		advice, listed)
 }
 
 // longestName bounds a name of the model's that is quoted back to it.
