@@ -46,7 +46,7 @@ func TestDamagedSessionIsMended(t *testing.T) {
 			_, kept, _ := strings.Cut(w.ok("exec", "resume", "--last", "fourth").stderr, "The damaged log is kept as ")
 			w.equal(w.read(strings.TrimSpace(kept)), string(damaged))
 			w.equal(w.api.Last().Texts("assistant"), []string{"Noted.", "Third."})
-			w.has(w.told(), "\nsecond\nthird\nParts of this conversation are missing")
+			w.has(w.told(), "\nsecond\nthird\n", "Parts of this conversation are missing")
 			w.equal(w.ok("exec", "resume", id, "fifth").stderr, "")
 			w.equal(w.read("ran"), "once\n")
 		})

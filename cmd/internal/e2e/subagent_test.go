@@ -255,7 +255,11 @@ func TestRequestsOnlyGrowAcrossFeatures(t *testing.T) {
 		prompts := slices.DeleteFunc(r.Texts("user"), func(said string) bool { return strings.HasPrefix(said, "<") })
 		last := r.Messages[len(r.Messages)-1]
 		if tool, ok := strings.CutPrefix(prompts[len(prompts)-1], "use "); ok && last.Role != "tool" && strings.Count(string(r.Body), `"tool_call_id"`) < strings.Count(strings.Join(prompts, "\n"), "use ") {
-			return use(call(tool, args{"name": "s0", "description": "d", "prompt": "child", "run_in_background": len(r.Messages)%2 == 0}))
+			if tool == "skill" {
+				return use(call(tool, args{"name": "s0"}))
+			}
+			background := len(r.Texts("tool"))%2 == 0
+			return use(call(tool, args{"description": "d", "prompt": "child", "run_in_background": background}))
 		}
 		return say("ok")
 	}})
