@@ -32,8 +32,10 @@ type origin struct {
 }
 
 func (e *Engine) open(ctx context.Context, opts Options, from origin) (*Agent, error) {
-	a := &Agent{engine: e, parent: from.parent, base: opts.Base, human: opts.Human, buffers: opts.Buffers,
-		observe: opts.Observe}
+	a := &Agent{
+		engine: e, parent: from.parent, base: opts.Base, human: opts.Human, buffers: opts.Buffers,
+		observe: opts.Observe,
+	}
 	a.ctx, a.dispose = context.WithCancelCause(ctx)
 	a.quiet.L, a.below = &a.mu, map[*Agent]bool{}
 	if a.observe == nil {

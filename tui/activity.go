@@ -24,7 +24,7 @@ type activity struct {
 	errands   int
 	cancels   []context.CancelFunc
 	running   sync.WaitGroup // the errands
-	stopping  bool // nothing has begun since the user last stopped it
+	stopping  bool           // nothing has begun since the user last stopped it
 }
 
 func (a *activity) busy() bool    { return !a.busySince.IsZero() }

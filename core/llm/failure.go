@@ -155,8 +155,10 @@ func (e *Endpoint) transportFailure(err error) *event.Failure {
 		return &event.Failure{Code: CodeUntrusted, Message: fmt.Sprintf("cannot trust %s: %v; add its authority to the system's certificates", e.Origin(), err)}
 	}
 	if !e.reached.Load() {
-		return &event.Failure{Code: CodeUnreachable,
-			Message: fmt.Sprintf("cannot reach %s: %v; check the base URL, the network and any proxy", e.Origin(), err)}
+		return &event.Failure{
+			Code:    CodeUnreachable,
+			Message: fmt.Sprintf("cannot reach %s: %v; check the base URL, the network and any proxy", e.Origin(), err),
+		}
 	}
 	return &event.Failure{Code: CodeTransport, Message: fmt.Sprintf("lost %s before its reply was complete: %v; check the network, then resume the session", e.Origin(), cmp.Or(err, io.EOF))}
 }

@@ -89,8 +89,10 @@ func (e *Endpoint) readAnswer(body *bufio.Reader, reply *Builder, read func([]by
 	}
 	switch {
 	case errors.Is(err, io.EOF): // A dropped connection is an unexpected EOF.
-		return &event.Failure{Code: CodeServer,
-			Message: e.Origin() + " answered with nothing; check the base URL, or try again later"}
+		return &event.Failure{
+			Code:    CodeServer,
+			Message: e.Origin() + " answered with nothing; check the base URL, or try again later",
+		}
 	case err != nil:
 		return err
 	case first[0] == '<':

@@ -72,8 +72,10 @@ func (t *transcript) update(history []*event.Message, sighted bool) (restarted b
 	skip := imagesToSkip(images(history), cmp.Or(t.imageCap, maxImages))
 	extends := len(history) >= len(t.messages) && slices.Equal(history[:len(t.messages)], t.messages)
 	if t.messages == nil || !extends || sighted != t.sighted || skip != t.skipped {
-		*t = transcript{codec: t.codec, load: t.load, refused: t.refused, imageCap: t.imageCap, sighted: sighted,
-			skipped: skip}
+		*t = transcript{
+			codec: t.codec, load: t.load, refused: t.refused, imageCap: t.imageCap, sighted: sighted,
+			skipped: skip,
+		}
 		t.repairer = repairer{callIDs: map[string]bool{}, picture: t.admit}
 		restarted = true
 	}

@@ -44,8 +44,10 @@ func persistentShell(name string) func(*builder, reader) error {
 			shell := persistent.New(c, b.surroundings(a))
 			return core.Parts{Tools: []tool.Tool{shell.Tool()}, Close: shell.Close}
 		})
-		return configure(keys{"timeoutMs": &c.Timeout, "maxOutputChars": &c.OutputChars, "description": &c.Description,
-			"backendType": config.Unused})
+		return configure(keys{
+			"timeoutMs": &c.Timeout, "maxOutputChars": &c.OutputChars, "description": &c.Description,
+			"backendType": config.Unused,
+		})
 	}
 }
 

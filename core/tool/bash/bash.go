@@ -34,8 +34,10 @@ type Config struct {
 
 // DefaultConfig returns the limits that the models expect.
 func DefaultConfig(d dialect.Dialect) Config {
-	c := Config{Dialect: d, Timeout: time.Minute, MaxTimeout: 10 * time.Minute, Grace: shell.DefaultGrace,
-		OutputBytes: 64_000, SpillBytes: digest.FileBytes}
+	c := Config{
+		Dialect: d, Timeout: time.Minute, MaxTimeout: 10 * time.Minute, Grace: shell.DefaultGrace,
+		OutputBytes: 64_000, SpillBytes: digest.FileBytes,
+	}
 	if d.Name == "pwsh" {
 		c.Timeout = 2 * time.Minute
 	}

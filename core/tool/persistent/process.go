@@ -47,8 +47,10 @@ func start(scope *sandbox.Scope, config Config, cmd shell.Command) *process {
 	ctx, stop := context.WithCancel(context.Background())
 	unread, orders := io.Pipe()
 	p := &process{scope: scope, orders: orders, stop: stop, ended: make(chan struct{})}
-	cmd.Terminal = &shell.Terminal{Rows: config.Rows, Columns: config.Columns, Orders: unread,
-		Replies: shell.Writer(p.reply)}
+	cmd.Terminal = &shell.Terminal{
+		Rows: config.Rows, Columns: config.Columns, Orders: unread,
+		Replies: shell.Writer(p.reply),
+	}
 	cmd.Stdout, p.renewal = shell.Writer(p.print), cmd.Terminal.Renewal()
 	go func() {
 		defer crash.Guard()
