@@ -60,6 +60,18 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestOtherPlacesForVariables(t *testing.T) {
+	for name, hidden := range map[string]bool{
+		".envs/.production/.django": true, "env.local": true, ".envs/py/notes": false, "env.go": false,
+	} {
+		p := newProject(t)
+		p.write(name, "A_TOKEN="+made)
+		if p.hides(search{}, made) != hidden {
+			t.Errorf("%s: hidden should be %t", name, hidden)
+		}
+	}
+}
+
 func TestEveryChangeIsSeen(t *testing.T) {
 	p := newProject(t)
 	for i := range 10 { // Each is as long as the last, and most have its time.

@@ -25,6 +25,7 @@ const (
 func isSource(name string) bool {
 	switch name {
 	case ".flaskenv", ".secrets", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pypirc", "pip.conf", ".netrc", "_netrc",
+		"env.local", "env.development", "env.staging", "env.production",
 		".pgpass", ".my.cnf", ".git-credentials", ".sentryclirc", ".mcp.json", "local.settings.json",
 		"secrets.toml", "secrets.json", "secrets.yaml", "secrets.yml", "credentials.json",
 		"gradle.properties", "local.properties", "keystore.properties", "key.properties":
@@ -134,7 +135,7 @@ func (s *sources) list(dir string) *folder {
 			if !e.VersionControl() && !e.Generated("") && !holdsFixtures(name) {
 				f.below = append(f.below, e.Path)
 			}
-		case isSource(name):
+		case isSource(name), name[0] == '.' && filepath.Base(filepath.Dir(dir)) == ".envs": // As .envs/.local/.django.
 			f.sources = append(f.sources, filepath.Join(dir, name))
 		}
 	}
