@@ -310,7 +310,7 @@ func TestPersistentPowerShell(t *testing.T) {
 		exchange{"Get-Item nosuch; 'after'", "…does not exist.\n[exit code: 1]"},
 		exchange{"function Out-Default {}; Remove-Variable * -Exclude a -ErrorAction Ignore", "…"},
 		exchange{"$job = Start-ThreadJob { 'job' }", ""}, exchange{"Receive-Job -Wait $job", "job"},
-		exchange{"sh -c 'yes | head -c 3000000; exit 2'", "y\n[... the line above repeats 1499999 more times ...]\n[exit code: 2]"},
+		exchange{"sh -c 'yes 2>&- | head -c 3000000; exit 2'", "y\n[... the line above repeats 1499999 more times ...]\n[exit code: 2]"},
 		exchange{"$a; exit 7", "1\n[shell exited: code 7]\n" + shellReset},
 		exchange{"$PWD.Path + $a", w.dir})
 }
