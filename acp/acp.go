@@ -53,7 +53,7 @@ func Serve(ctx context.Context, engine *core.Engine, conn *rpc.Conn, opts Option
 		protocol.AgentMethodSessionSetConfigOption: rpc.Handle(s.setOption),
 		protocol.ProtocolMethodCancelRequest:       rpc.Handle(s.cancelRequest),
 	}
-	if engine.Sessions != nil {
+	if engine.Store != nil {
 		methods[protocol.AgentMethodSessionLoad], methods[protocol.AgentMethodSessionResume] = rpc.Handle(s.load), rpc.Handle(s.resume)
 		methods[protocol.AgentMethodSessionList], methods[protocol.AgentMethodSessionDelete] = rpc.Handle(s.list), rpc.Handle(s.delete)
 	}
@@ -83,7 +83,7 @@ func (s *server) initialize(_ context.Context, _ *rpc.Request, p protocol.Initia
 			},
 		},
 	}
-	if can := &response.AgentCapabilities; s.engine.Sessions != nil {
+	if can := &response.AgentCapabilities; s.engine.Store != nil {
 		can.LoadSession, can.SessionCapabilities.Resume = true, &protocol.SessionResumeCapabilities{}
 		can.SessionCapabilities.List, can.SessionCapabilities.Delete = &protocol.SessionListCapabilities{}, &protocol.SessionDeleteCapabilities{}
 	}

@@ -80,7 +80,7 @@ func (f *feed) finish(c call, d event.ToolFinished) {
 		view := f.agent.Describe(ran.Name, ran.Arguments)
 		end.Title, end.Kind = protocol.PatchSet(view.Title()), protocol.PatchSet(kindOf(view))
 	}
-	if d.Trouble() != "" {
+	if d.Problem() != "" {
 		end.Status = protocol.PatchSet(protocol.ToolCallStatusFailed)
 	}
 	switch diffs := d.Meta.Diffs; {
@@ -93,7 +93,7 @@ func (f *feed) finish(c call, d event.ToolFinished) {
 			}
 		}
 		end.Locations = protocol.PatchSet(places)
-	case !c.edit || d.Trouble() != "":
+	case !c.edit || d.Problem() != "":
 		end.Content = protocol.PatchSet(f.output(d.Result().Content))
 	}
 	f.send(protocol.SessionUpdate{ToolCallUpdate: end})

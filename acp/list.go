@@ -44,7 +44,7 @@ func (s *server) list(_ context.Context, req *rpc.Request, p protocol.ListSessio
 	}
 	for _, header := range headers {
 		info := protocol.SessionInfo{SessionId: protocol.SessionId(header.ID), Cwd: cmp.Or(cwd, header.Cwd)}
-		if log, err := s.engine.Sessions.ReadListed(header); err == nil { // Loading it says what is wrong.
+		if log, err := s.engine.Store.ReadListed(header); err == nil { // Loading it says what is wrong.
 			info.Title, info.UpdatedAt = new(log.Outline().Title), new(timestamp(log.Updated))
 		}
 		response.Sessions = append(response.Sessions, info)
@@ -55,7 +55,7 @@ func (s *server) list(_ context.Context, req *rpc.Request, p protocol.ListSessio
 // headers returns the sessions that can be loaded. One that is open but not yet
 // stored is not for an editor, which would load it in another process.
 func (s *server) headers(dir string) ([]stored.Header, error) {
-	headers, err := s.engine.Sessions.List(dir)
+	headers, err := s.engine.Store.List(dir)
 	for _, open := range s.sessions.All() {
 		if header := open.agent.Header(); !s.Live && (dir == "" || header.Cwd == dir) {
 			headers = append(headers, header)

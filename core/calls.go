@@ -102,7 +102,7 @@ func (a *Agent) startCall(
 	a.mu.Lock()
 	r.startSeq = a.state.NextSeq
 	a.record(event.ToolStarted{At: at, CallID: written.ID, Name: written.Name, Arguments: written.Arguments, Ran: r.ran})
-	call.Scope, call.Sighted = a.sandbox.Scope(a.policy(a.effective())), a.model().Images
+	call.Scope, call.SeesImages = a.sandbox.Scope(a.policy(a.effective())), a.model().Images
 	a.mu.Unlock()
 
 	if ctx.Err() != nil { // That includes a log that has just failed.

@@ -21,34 +21,34 @@ type Command struct {
 	Description string
 
 	// Run acts at once.
-	Run func(context.Context, Input) (Outcome, error)
+	Run func(context.Context, CommandInput) (CommandResult, error)
 	// Expand makes the command a prompt: it is sent as typed, and this text follows it.
 	Expand func() (string, error)
 	// Anywhere expands it also in the middle of a prompt.
 	Anywhere bool
 }
 
-// An Input is what a command is given.
-type Input struct {
+// An CommandInput is what a command is given.
+type CommandInput struct {
 	Args string
-	// Enclosed came with the command, as images and piped text do. It is only for the model.
-	Enclosed event.Blocks
+	// Attached came with the command, as images and piped text do. It is only for the model.
+	Attached event.Blocks
 }
 
-// An Outcome is what a command has to say.
-type Outcome struct {
+// An CommandResult is what a command has to say.
+type CommandResult struct {
 	ID   string // of the events that record it
 	Text string
 	// Prompt is the end of the arguments, if the model is to have it as the user's words, with what is enclosed.
 	Prompt string
-	// Works is whether the command has set the model to work, as any with a Prompt has.
-	Works bool
+	// StartsWork is whether the command has set the model to work, as any with a Prompt has.
+	StartsWork bool
 	// Switch is the id of a session to continue in, instead of this one.
 	Switch string
 }
 
 // Say returns the outcome of a command that has only something to say.
-func Say(text string) (Outcome, error) { return Outcome{Text: text}, nil }
+func Say(text string) (CommandResult, error) { return CommandResult{Text: text}, nil }
 
 // Listed returns a feature's Commands, where they never change.
 func Listed(commands ...Command) func() []Command { return func() []Command { return commands } }
@@ -105,11 +105,11 @@ func CutWord(text string) (word, rest string) {
 }
 
 // Invocation returns the command that a prompt's first text names, if any, and its input.
-func Invocation(prompt *event.Message) (name string, in Input) {
+func Invocation(prompt *event.Message) (name string, in CommandInput) {
 	for i, block := range prompt.Content {
 		if line, ok := block.(event.Text); ok {
 			name, in.Args = SplitCommand(line.Text)
-			in.Enclosed = slices.Concat(prompt.Content[:i], prompt.Content[i+1:])
+			in.Attached = slices.Concat(prompt.Content[:i], prompt.Content[i+1:])
 			break
 		}
 	}
@@ -118,11 +118,11 @@ func Invocation(prompt *event.Message) (name string, in Input) {
 
 // RunCommand carries out a prompt that invokes a command that acts at once, and
 // otherwise returns [ErrNotCommand].
-func (a *Agent) RunCommand(ctx context.Context, prompt *event.Message) (Outcome, error) {
+func (a *Agent) RunCommand(ctx context.Context, prompt *event.Message) (CommandResult, error) {
 	name, in := Invocation(prompt)
 	command, _ := a.Command(name)
 	if command.Run == nil {
-		return Outcome{}, ErrNotCommand
+		return CommandResult{}, ErrNotCommand
 	}
 	id := uuid.NewString()
 	a.Record(event.CommandRun{ID: id, Name: command.Name, Args: in.Args, Source: event.Source{Kind: event.FromUser}})
@@ -136,11 +136,11 @@ func (a *Agent) RunCommand(ctx context.Context, prompt *event.Message) (Outcome,
 	return outcome, err
 }
 
-func (a *Agent) carryOut(ctx context.Context, command Command, in Input, prompt *event.Message) (Outcome, error) {
+func (a *Agent) carryOut(ctx context.Context, command Command, in CommandInput, prompt *event.Message) (CommandResult, error) {
 	for _, parts := range a.parts {
-		if parts.Screen != nil && in.Args != "" {
-			if err := parts.Screen(ctx, prompt.Content.Text()); err != nil {
-				return Outcome{}, err
+		if parts.CheckCommand != nil && in.Args != "" {
+			if err := parts.CheckCommand(ctx, prompt.Content.Text()); err != nil {
+				return CommandResult{}, err
 			}
 		}
 	}
@@ -148,9 +148,9 @@ func (a *Agent) carryOut(ctx context.Context, command Command, in Input, prompt 
 	switch _, typed := SplitCommand(prompt.Typed); {
 	case err != nil:
 	case outcome.Prompt != "":
-		outcome.Works = true
-		err = a.Submit(event.NextStep, event.NewPrompt(typed, append(event.Blocks{event.Text{Text: outcome.Prompt}}, in.Enclosed...)...))
-	case !outcome.Works && len(in.Enclosed) > 0:
+		outcome.StartsWork = true
+		err = a.Submit(event.NextStep, event.NewPrompt(typed, append(event.Blocks{event.Text{Text: outcome.Prompt}}, in.Attached...)...))
+	case !outcome.StartsWork && len(in.Attached) > 0:
 		a.Notify("/" + command.Name + " gave the model no task, so what came with it was left out")
 	}
 	return outcome, err

@@ -49,7 +49,7 @@ func newRig(tb testing.TB, tools ...tool.Tool) *rig {
 	r.engine = &core.Engine{
 		Routes: map[string]*llm.Route{"test": route}, Model: core.Choice{Provider: "test", Model: "deepseek-flash"},
 		Permissions: core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Ask},
-		Sessions:    &session.Store{Root: tb.TempDir()}, MaxParallel: 3,
+		Store:       &session.Store{Root: tb.TempDir()}, MaxParallel: 3,
 		Features: []core.Feature{prompt.Feature(prompt.Config{Persona: "Test.", Runtime: true}), core.Tools(tools...)},
 	}
 	return r
@@ -272,7 +272,7 @@ func TestRetriesAreLoggedAndBounded(t *testing.T) {
 
 func TestInputIsRefusedWhenItCannotBeStored(t *testing.T) {
 	r := newRig(t)
-	r.engine.Sessions.Root = os.DevNull
+	r.engine.Store.Root = os.DevNull
 	agent := r.open(core.Options{})
 	if err := agent.Submit(event.NextTurn, typed("go")); err == nil || agent.Close() == nil {
 		t.Error("the failure went unreported")

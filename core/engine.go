@@ -34,11 +34,11 @@ type Engine struct {
 	Permissions Permissions
 	// Ceiling, if set, is the widest mode that a resumed session keeps.
 	Ceiling sandbox.Mode
-	// Workspace, where it lies inside a session's directory, is writable in its stead.
+	// WritableRoot, where it lies inside a session's directory, is writable in its stead.
 	// It may be relative to that directory.
-	Workspace string
+	WritableRoot string
 
-	Sessions    *session.Store    // nil keeps no sessions
+	Store       *session.Store    // nil keeps no sessions
 	Attachments *attachment.Store // nil takes no images
 	SpillDir    string            // empty keeps no overlong output
 	WholeBytes  int               // the longest result that is not shortened; 0 leaves that to each tool
@@ -83,7 +83,7 @@ var errNoSessions = errors.New("this profile keeps no sessions, so there is none
 
 // Stored returns the header of a stored session that is not a subagent's.
 func (e *Engine) Stored(id string) (session.Header, error) {
-	header, err := e.Sessions.Header(id)
+	header, err := e.Store.Header(id)
 	if err == nil && !header.TopLevel() {
 		err = fmt.Errorf("it is a subagent's; use its parent, %s", header.Parent)
 	}
@@ -96,10 +96,10 @@ func (e *Engine) Stored(id string) (session.Header, error) {
 // Latest returns the id of the newest top-level session begun in dir, or
 // anywhere if dir is empty.
 func (e *Engine) Latest(dir string) (string, error) {
-	if e.Sessions == nil {
+	if e.Store == nil {
 		return "", errNoSessions
 	}
-	id, err := e.Sessions.Last(dir)
+	id, err := e.Store.Last(dir)
 	if errors.Is(err, session.ErrNotFound) {
 		return "", fmt.Errorf("no session has been started in %s", cmp.Or(dir, "any directory"))
 	}

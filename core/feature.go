@@ -37,8 +37,8 @@ type Parts struct {
 	// Admit sees each message on its way from the inbox to the history. It may
 	// add others after it, or refuse it with an error.
 	Admit func(context.Context, *event.Message) ([]*event.Message, error)
-	// Screen sees each command that is given arguments, as typed, and may refuse it.
-	Screen func(ctx context.Context, input string) error
+	// CheckCommand sees each command that is given arguments, as typed, and may refuse it.
+	CheckCommand func(ctx context.Context, input string) error
 	// Review sees each call before it is logged or judged. It may change the
 	// call's arguments, add to its objections, or refuse it with an error.
 	Review func(context.Context, *tool.Call) error

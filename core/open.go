@@ -72,7 +72,7 @@ func (e *Engine) open(ctx context.Context, opts Options, from origin) (*Agent, e
 }
 
 func (a *Agent) attachLog(opts Options, from origin, visit func(event.Event)) (err error) {
-	store := a.engine.Sessions
+	store := a.engine.Store
 	if opts.Ephemeral {
 		store = nil
 	}
@@ -133,14 +133,14 @@ func (a *Agent) equip() {
 // earlierSpill returns the overlong output that the session's past may name:
 // its own, and that of the sessions it was forked from.
 func (a *Agent) earlierSpill() (paths []string) {
-	if a.state.At.Turn == 0 || a.engine.Sessions == nil {
+	if a.state.At.Turn == 0 || a.engine.Store == nil {
 		return nil
 	}
 	paths = spill.Paths(a.engine.SpillDir, a.ID())
 	const maxForks = 32 // A damaged store could form a loop.
 	for id, forks := a.log.Header.Parent, 0; id != "" && forks < maxForks; forks++ {
 		paths = append(paths, spill.Paths(a.engine.SpillDir, id)...)
-		source, err := a.engine.Sessions.Read(id)
+		source, err := a.engine.Store.Read(id)
 		if err != nil {
 			break
 		}
@@ -229,7 +229,7 @@ func (a *Agent) relayNotices(label string) func(event.Event) {
 // bare returns the engine for sessions that will do no work, and so need no servers or workspace.
 func (e *Engine) bare() *Engine {
 	bare := *e
-	bare.Features, bare.Workspace = nil, ""
+	bare.Features, bare.WritableRoot = nil, ""
 	return &bare
 }
 

@@ -84,7 +84,7 @@ func (a *Agent) settleWorkspace() error {
 		a.workspace = a.parent.workspace
 		return nil
 	}
-	written := a.engine.Workspace
+	written := a.engine.WritableRoot
 	if a.workspace = a.dir; written == "" {
 		return nil
 	}

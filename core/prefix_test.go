@@ -50,7 +50,7 @@ func TestRequestsOnlyGrow(t *testing.T) {
 	}
 	rapid.Check(t, func(t2 *rapid.T) {
 		r := newRig(t, tools...)
-		r.engine.Sessions.Plain = rapid.Bool().Draw(t2, "plain")
+		r.engine.Store.Plain = rapid.Bool().Draw(t2, "plain")
 		agent := r.open(core.Options{})
 		defer func() { r.check(agent.Close()) }()
 

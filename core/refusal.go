@@ -80,7 +80,7 @@ func (a *Agent) blame(ctx context.Context, failure *event.Failure) (suspect func
 			}, "the provider refused the request that held it"
 		}
 	case llm.CodeOverflow:
-		if draft, err := a.Draft(ctx); err == nil {
+		if draft, err := a.NextRequest(ctx); err == nil {
 			// Even if the server did not name its window, that is less than it was sent.
 			used, window := draft.Size()
 			return func(m *event.Message) bool { return llm.Tokens(m.Content) > min(used, window)/2 }, "it is too large for the model"

@@ -13,17 +13,17 @@ import (
 	"github.com/deepseek/deepseek/core/llm"
 )
 
-// A Draft is the request that a step would make now. Only a feature's Request,
+// A StepRequest is the request that a step would make now. Only a feature's Request,
 // the turn itself, or a function run by [Agent.Exclusively], may use one.
-type Draft struct {
+type StepRequest struct {
 	llm.Request
 	agent        *Agent
 	route        *llm.Route
 	conversation *llm.Conversation
 }
 
-// Draft returns the next request, as far as the history goes.
-func (a *Agent) Draft(ctx context.Context) (*Draft, error) {
+// NextRequest returns the next request, as far as the history goes.
+func (a *Agent) NextRequest(ctx context.Context) (*StepRequest, error) {
 	if err := a.completeRoster(ctx); err != nil {
 		return nil, err
 	}
@@ -32,21 +32,21 @@ func (a *Agent) Draft(ctx context.Context) (*Draft, error) {
 	model := a.model()
 	system := strings.NewReplacer("{{model}}", model.ID, "{{cwd}}", a.dir).Replace(a.prompt)
 	request := llm.Request{Model: model, Effort: a.choice.Effort, System: system, Tools: a.roster.Load().specs, History: a.state.History}
-	return &Draft{request, a, a.route, a.conversation}, nil
+	return &StepRequest{request, a, a.route, a.conversation}, nil
 }
 
 // Size returns the tokens that the draft would take, and the model's window.
-func (d *Draft) Size() (used, window int) { return d.conversation.Size(&d.Request) }
+func (d *StepRequest) Size() (used, window int) { return d.conversation.Size(&d.Request) }
 
 // Aside sends a variation of the draft, retrying as usual, and logs nothing.
-func (d *Draft) Aside(ctx context.Context, request llm.Request) (llm.Reply, error) {
-	aside := Draft{request, d.agent, d.route, d.route.Converse(d.agent.LoadImage)}
+func (d *StepRequest) Aside(ctx context.Context, request llm.Request) (llm.Reply, error) {
+	aside := StepRequest{request, d.agent, d.route, d.route.Converse(d.agent.LoadImage)}
 	return aside.send(ctx, func(event.Chunk) {}, func(event.Data) {})
 }
 
 // request is the innermost [Requester]. If it is interrupted, the text so far is kept.
 func (a *Agent) request(ctx context.Context) (llm.Reply, error) {
-	draft, err := a.Draft(ctx)
+	draft, err := a.NextRequest(ctx)
 	if err != nil {
 		return llm.Reply{}, err
 	}
@@ -83,7 +83,7 @@ func (a *Agent) request(ctx context.Context) (llm.Reply, error) {
 
 // headerChanges returns the events that bring the logged header up to date,
 // and tells the user if that costs the cache.
-func (a *Agent) headerChanges(d *Draft) []event.Data {
+func (a *Agent) headerChanges(d *StepRequest) []event.Data {
 	header, last := event.Header{System: d.System, Tools: d.Tools}, a.state.Header
 	header.Config.Provider, header.Config.Model = d.route.Name, d.Model.ID
 	header.Config.Effort, header.Config.MaxTokens = string(d.Effort), d.Model.MaxTokens
@@ -111,7 +111,7 @@ func (a *Agent) headerChanges(d *Draft) []event.Data {
 
 // send retries as the route says, and announces each wait and its end. With
 // an error comes text only if it was interrupted.
-func (d *Draft) send(ctx context.Context, emit func(event.Chunk), announce func(event.Data)) (llm.Reply, error) {
+func (d *StepRequest) send(ctx context.Context, emit func(event.Chunk), announce func(event.Data)) (llm.Reply, error) {
 	backoff := llm.Backoff{Policy: d.route.Retry}
 	retry := event.Retry{Provider: d.route.Name, PolicyKey: d.route.Name, Mode: "always"}
 	for ctx.Err() == nil {

@@ -63,7 +63,7 @@ func (p *progress) show(agent *core.Agent, ev event.Event, call event.ToolStarte
 		p.aside(func() { p.activity = title() })
 	case event.ToolFinished:
 		mark, colour, detail := "✓", termenv.ANSIGreen, ""
-		if trouble := d.Trouble(); trouble != "" {
+		if trouble := d.Problem(); trouble != "" {
 			mark, colour, detail = "✗", termenv.ANSIRed, " · "+trouble
 		}
 		p.aside(func() { p.print(mark, colour, title()+detail) })

@@ -32,7 +32,7 @@ func (c *chat) export(name string) tea.Cmd {
 }
 
 func (c *chat) writeMarkdown(path string) error {
-	stored, err := c.engine.Sessions.Read(c.agent.ID())
+	stored, err := c.engine.Store.Read(c.agent.ID())
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func faulty(*core.Agent) core.Parts {
 			if _, err := os.Stat("broken-menu"); err == nil {
 				panic("on purpose")
 			}
-			return []core.Command{{Name: "break", Run: func(context.Context, core.Input) (core.Outcome, error) { panic("on purpose") }}}
+			return []core.Command{{Name: "break", Run: func(context.Context, core.CommandInput) (core.CommandResult, error) { panic("on purpose") }}}
 		},
 		Request: func(core.Requester) core.Requester {
 			return func(context.Context) (llm.Reply, error) { panic("on purpose") }

@@ -23,13 +23,13 @@ func (c *chat) resume(id string) tea.Cmd {
 }
 
 func (c *chat) pickSession(way func(id string) destination) tea.Cmd {
-	if c.engine.Sessions == nil {
+	if c.engine.Store == nil {
 		return c.fail(errors.New(locale.Say("This profile keeps no sessions")))
 	}
 	list := picker.New(locale.Say("Sessions started in %s", theme.Path(c.agent.Dir())))
 	c.picker, list.Loading = list, true
 	return later(func() then {
-		headers, err := c.engine.Sessions.List(c.agent.Dir())
+		headers, err := c.engine.Store.List(c.agent.Dir())
 		headers = slices.DeleteFunc(headers, func(h session.Header) bool { return !h.TopLevel() || h.ID == c.agent.ID() })
 		return func() tea.Cmd { return tea.Batch(c.fail(err), c.loadSessions(list, headers, way)) }
 	})
@@ -57,7 +57,7 @@ func (c *chat) loadSessions(list *picker.Picker, headers []session.Header, way f
 
 func (c *chat) sessionItem(header session.Header) picker.Item {
 	item := picker.Item{Label: header.ID}
-	if stored, err := c.engine.Sessions.ReadListed(header); err == nil { // Choosing it will say what is wrong.
+	if stored, err := c.engine.Store.ReadListed(header); err == nil { // Choosing it will say what is wrong.
 		outline := stored.Outline()
 		item.Label, item.Detail, item.Preview = cmp.Or(outline.Title, header.ID), strings.TrimSuffix(age(stored.Updated)+" · "+outline.Branch, " · "), outline.LastReply
 		item.Words = strings.ToLower(header.ID + "\n" + outline.Branch + "\n" + strings.Join(outline.Prompts, "\n"))

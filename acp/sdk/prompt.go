@@ -77,7 +77,7 @@ func (s *server) command(ctx context.Context, req *rpc.Request, open *session, m
 	req.AfterReply = func() {
 		req.Release()
 		said := result.Text
-		if err == nil && outcome.Works {
+		if err == nil && outcome.StartsWork {
 			_ = open.Wait() // The turn's end reports a log that has failed.
 			if after := open.latest(); after.number != before.number {
 				said, finish = after.said, after.finish

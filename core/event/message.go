@@ -84,13 +84,13 @@ func (t ToolFinished) Result() ToolResult {
 	return ToolResult{}
 }
 
-// Trouble sums up in a line how a call fell short, or is empty if it did not.
-func (t ToolFinished) Trouble() string {
+// Problem sums up in a line how a call fell short, or is empty if it did not.
+func (t ToolFinished) Problem() string {
 	if result := t.Result(); result.IsError {
 		first, _, _ := strings.Cut(strings.TrimPrefix(result.Content.Text(), "Error: "), "\n")
 		return cmp.Or(first, "failed")
 	}
-	return t.Meta.Trouble
+	return t.Meta.Problem
 }
 
 // A Block is a part of a message: [Text], [Reasoning], [ToolCall], [ToolResult] or [Image].

@@ -89,8 +89,8 @@ type Meta struct {
 	Changes []Change `json:"changes,omitempty"`
 	// ExitCode is set if the call saw a command or job exit by itself.
 	ExitCode *int `json:"exitCode,omitzero"`
-	// Trouble sums up a command that ran but did not succeed, as in "exit code: 2".
-	Trouble string `json:"trouble,omitzero"`
+	// Problem sums up a command that ran but did not succeed, as in "exit code: 2".
+	Problem string `json:"trouble,omitzero"`
 	// USD is what a service billed for the call, by estimate.
 	USD float64 `json:"usd,omitzero"`
 	// Subagent is the session that the call started.

@@ -38,7 +38,7 @@ type Scope struct {
 	view     atomic.Pointer[view]
 	offline  *Scope // the same without the network, if this has it
 	bridge   bridge
-	vigil    vigil
+	changes  changeWatch
 	sentry   *sentry
 	watched  func() []string // by the sentry
 	// recorder is the same, but able to write the data of partial working trees.

@@ -36,12 +36,12 @@ type Middleware func(next Runner) Runner
 // A Call is one use of a tool, and its surroundings.
 type Call struct {
 	event.ToolCall
-	View    View
-	Dir     string         // the session's directory
-	Scope   *sandbox.Scope // what it may touch: the session's own scope, or the one that it was granted
-	Sighted bool           // the model takes images
-	Buffers Buffers        // nil unless the user works in an editor
-	Hide    Hider          // for what it shows or cuts; the agent sees to its result
+	View       View
+	Dir        string         // the session's directory
+	Scope      *sandbox.Scope // what it may touch: the session's own scope, or the one that it was granted
+	SeesImages bool           // the model takes images
+	Buffers    Buffers        // nil unless the user works in an editor
+	Hide       Hider          // for what it shows or cuts; the agent sees to its result
 	// Objections are the reasons why features want the user to agree to it.
 	Objections []string
 	// Once it has been judged, either Permitted is what it may do, or Refusal is why it will not reach its tool.

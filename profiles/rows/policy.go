@@ -33,7 +33,7 @@ func hiddenSecrets(b *builder, configure reader) error {
 func sandboxPolicy(b *builder, configure reader) error {
 	var root string
 	err := configure(keys{"mode": &b.Engine.Permissions.Mode, "network": &b.Engine.Permissions.Network, "workspaceRoot": &root})
-	b.Engine.Workspace = fspath.ExpandHome(root, b.Home.User)
+	b.Engine.WritableRoot = fspath.ExpandHome(root, b.Home.User)
 	return err
 }
 

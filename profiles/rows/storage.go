@@ -49,7 +49,7 @@ func sessionStore(b *builder, configure reader) error {
 		"compression": oneOf{"zstd": func() { store.Plain = false }, "none": func() { store.Plain = true }},
 	}.Ignoring("preparedSessionCacheSize", "writeBatchMaxDelayMs"))
 	store.Root, store.Unpacked = b.path(store.Root), !pack
-	b.Engine.Sessions = store
+	b.Engine.Store = store
 	b.add(storage.Upkeep(b.Engine))
 	return err
 }

@@ -70,7 +70,7 @@ func (t *Transcript) endCall(at int64, result event.ToolFinished) {
 
 	mark := theme.Good.Render("✓ ")
 	switch kind := c.view.Kind; {
-	case result.Trouble() != "":
+	case result.Problem() != "":
 		mark = theme.Bad.Render("✗ ")
 	case kind == tool.KindPlan:
 		return // The list speaks for itself.
@@ -95,7 +95,7 @@ func stopped(result event.ToolFinished) bool {
 
 // outcome returns what follows a call's title, and the lines below it.
 func (t *Transcript) outcome(c call, result event.ToolFinished) (verdict string, body []string) {
-	view, output, trouble := c.view, result.Result().Content.Text(), result.Trouble()
+	view, output, trouble := c.view, result.Result().Content.Text(), result.Problem()
 	switch {
 	case stopped(result): // Its result says no more than that, but the user has seen its output.
 		verdict, output = " "+theme.Warning.Render(locale.Say("[stopped]")), c.tail

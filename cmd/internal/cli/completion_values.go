@@ -92,11 +92,11 @@ func (c *completer) models(cmd *cobra.Command, _ string) (ids []string) {
 func (c *completer) sessions(cmd *cobra.Command, prefix string) (lines []string) {
 	const most, describingTime = 50, 50 * time.Millisecond
 	engine, dir := c.engine(cmd)
-	if engine.Sessions == nil {
+	if engine.Store == nil {
 		return nil
 	}
 	matching := func(dir string) []session.Header {
-		headers, _ := engine.Sessions.List(dir)
+		headers, _ := engine.Store.List(dir)
 		return slices.DeleteFunc(headers, func(h session.Header) bool { return !h.TopLevel() || !strings.HasPrefix(h.ID, prefix) })
 	}
 	headers := matching(dir)
@@ -107,7 +107,7 @@ func (c *completer) sessions(cmd *cobra.Command, prefix string) (lines []string)
 	for _, h := range headers[:min(most, len(headers))] {
 		line := h.ID + "\t" + time.UnixMilli(h.CreatedAt).Format(time.DateTime)
 		if time.Since(began) < describingTime {
-			line += " " + firstPrompt(engine.Sessions, h.ID)
+			line += " " + firstPrompt(engine.Store, h.ID)
 		}
 		lines = append(lines, line)
 	}

@@ -47,7 +47,7 @@ func (l *launcher) sessionsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if s.engine, s.dir = built.Engine, flags.options.Dir; s.engine.Sessions == nil {
+			if s.engine, s.dir = built.Engine, flags.options.Dir; s.engine.Store == nil {
 				return errors.New("this profile keeps no sessions")
 			}
 			if err = run(cmd.Context(), args); errors.Is(err, session.ErrNotFound) {
@@ -98,7 +98,7 @@ func (s *sessions) list(context.Context, []string) error {
 	if s.all {
 		s.dir = ""
 	}
-	headers, err := s.engine.Sessions.List(s.dir)
+	headers, err := s.engine.Store.List(s.dir)
 	headers = slices.DeleteFunc(headers, func(h session.Header) bool { return !h.TopLevel() })
 	switch {
 	case len(headers) == 0:
@@ -112,7 +112,7 @@ func (s *sessions) list(context.Context, []string) error {
 		info := infoOf(header)
 		if header.Version > session.Format {
 			info.Title = fmt.Sprintf("(format %d, which this program cannot open)", header.Version)
-		} else if stored, err := s.engine.Sessions.ReadListed(header); err == nil {
+		} else if stored, err := s.engine.Store.ReadListed(header); err == nil {
 			outline := stored.Outline()
 			info.Title, info.Branch, info.Updated = outline.Title, outline.Branch, stored.Updated
 		}
@@ -137,7 +137,7 @@ func row(table io.Writer, cells ...string) {
 }
 
 func (s *sessions) show(_ context.Context, ids []string) error {
-	stored, err := s.engine.Sessions.Read(ids[0])
+	stored, err := s.engine.Store.Read(ids[0])
 	if err != nil {
 		return fmt.Errorf("cannot read %q: %w", ids[0], err)
 	}
@@ -174,7 +174,7 @@ func (s *sessions) show(_ context.Context, ids []string) error {
 }
 
 func (s *sessions) export(_ context.Context, ids []string) error {
-	stored, err := s.engine.Sessions.Read(ids[0])
+	stored, err := s.engine.Store.Read(ids[0])
 	if err != nil {
 		return fmt.Errorf("cannot read %q: %w", ids[0], err)
 	}

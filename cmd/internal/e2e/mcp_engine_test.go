@@ -31,7 +31,7 @@ func TestMCPSessionServersAreSharedWithSubagents(t *testing.T) {
 	defer func() { w.check(parent.Close()) }()
 	child, err := parent.Spawn(core.Child{})
 	w.check(err)
-	draft, err := child.Draft(t.Context())
+	draft, err := child.NextRequest(t.Context())
 	w.check(err, child.Close())
 	w.equal(len(draft.Tools), 17)
 

@@ -36,7 +36,7 @@ func TestApprovedCallsAndSubagentsAreCovered(t *testing.T) {
 	endpoint.FirstToken, endpoint.Idle, endpoint.Key = time.Minute, time.Minute, func() (string, error) { return llmtest.Key, nil }
 	engine := &core.Engine{
 		Routes: map[string]*llm.Route{"test": {Name: "test", Endpoint: endpoint, Codec: chat.Codec{}, Unlisted: llm.Model{ContextWindow: 1 << 20, MaxTokens: 1000}}},
-		Model:  core.Choice{Provider: "test", Model: "deepseek-flash"}, Sessions: &session.Store{Root: t.TempDir()},
+		Model:  core.Choice{Provider: "test", Model: "deepseek-flash"}, Store: &session.Store{Root: t.TempDir()},
 		Permissions: core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Ask},
 		Features:    []core.Feature{Feature(b.Config), core.Tools(files.New(files.DefaultConfig(), nil).Tools()...)},
 	}

@@ -22,14 +22,14 @@ func (c *Checkpoints) commands() []core.Command {
 	}}
 }
 
-func (c *Checkpoints) rewind(ctx context.Context, in core.Input) (core.Outcome, error) {
+func (c *Checkpoints) rewind(ctx context.Context, in core.CommandInput) (core.CommandResult, error) {
 	args := in.Args
 	if args == "" {
-		return core.Outcome{Text: c.list()}, nil
+		return core.CommandResult{Text: c.list()}, nil
 	}
 	target, what, ok := parse(strings.Fields(args))
 	if !ok {
-		return core.Outcome{}, fmt.Errorf("cannot make sense of %q; use /rewind %s", args, usage)
+		return core.CommandResult{}, fmt.Errorf("cannot make sense of %q; use /rewind %s", args, usage)
 	}
 	moment := fmt.Sprint("before turn ", target.Turn)
 	if target.Undo > 0 {
@@ -39,11 +39,11 @@ func (c *Checkpoints) rewind(ctx context.Context, in core.Input) (core.Outcome, 
 	}
 	if what == 0 {
 		result, err := c.Preview(ctx, target)
-		return core.Outcome{Text: "Going back to " + moment + " would change " + c.summarise(result)}, err
+		return core.CommandResult{Text: "Going back to " + moment + " would change " + c.summarise(result)}, err
 	}
 	result, err := c.Restore(ctx, target, what)
 	if err != nil {
-		return core.Outcome{}, err
+		return core.CommandResult{}, err
 	}
 	var said []string
 	if what&Files != 0 {
@@ -55,7 +55,7 @@ func (c *Checkpoints) rewind(ctx context.Context, in core.Input) (core.Outcome, 
 	if result.Switch != "" || slices.ContainsFunc(result.Changes, Change.made) {
 		said = append(said, "/rewind undo takes this back.")
 	}
-	return core.Outcome{Text: strings.Join(said, "\n"), Switch: result.Switch}, nil
+	return core.CommandResult{Text: strings.Join(said, "\n"), Switch: result.Switch}, nil
 }
 
 // parse reads one or more words. A preview restores nothing.

@@ -25,21 +25,23 @@ func Feature(a *core.Agent) core.Parts {
 		core.Command{Name: "init", Description: "Write an AGENTS.md for this project", Expand: prompt("init")},
 		core.Command{
 			Name: "rename", Usage: "<title>", Description: "Give this session a title",
-			Run: func(_ context.Context, in core.Input) (core.Outcome, error) { return rename(a, in.Args) },
+			Run: func(_ context.Context, in core.CommandInput) (core.CommandResult, error) { return rename(a, in.Args) },
 		},
 		core.Command{
 			Name: "permissions", Aliases: []string{"permission", "权限"}, Usage: "[mode | network | revoke]", Description: "Show or change what the agent may do",
-			Run: func(_ context.Context, in core.Input) (core.Outcome, error) { return permissions(a, in.Args) },
+			Run: func(_ context.Context, in core.CommandInput) (core.CommandResult, error) {
+				return permissions(a, in.Args)
+			},
 		},
-		core.Command{Name: "hooks", Description: "List the hooks", Run: func(context.Context, core.Input) (core.Outcome, error) {
+		core.Command{Name: "hooks", Description: "List the hooks", Run: func(context.Context, core.CommandInput) (core.CommandResult, error) {
 			return core.Say("No hooks are set up. A row in $DSH_HOME/cordis.patch.yml turns them on; docs/hooks.md has one to copy.")
 		}},
 	)}
 }
 
-func rename(a *core.Agent, words string) (core.Outcome, error) {
+func rename(a *core.Agent, words string) (core.CommandResult, error) {
 	if words == "" {
-		return core.Outcome{}, errors.New("give the title after /rename")
+		return core.CommandResult{}, errors.New("give the title after /rename")
 	}
 	title := event.Title{Title: text.Brief(words, 200)}
 	title.Source.Kind = event.FromUser
@@ -47,7 +49,7 @@ func rename(a *core.Agent, words string) (core.Outcome, error) {
 	return core.Say("The session is now called: " + title.Title)
 }
 
-func permissions(a *core.Agent, args string) (core.Outcome, error) {
+func permissions(a *core.Agent, args string) (core.CommandResult, error) {
 	switch args {
 	case "":
 	case "network":
@@ -58,7 +60,7 @@ func permissions(a *core.Agent, args string) (core.Outcome, error) {
 	default:
 		var mode sandbox.Mode
 		if err := mode.UnmarshalText([]byte(args)); err != nil {
-			return core.Outcome{}, fmt.Errorf("%w; or network, or revoke", err)
+			return core.CommandResult{}, fmt.Errorf("%w; or network, or revoke", err)
 		}
 		a.SetMode(mode)
 	}

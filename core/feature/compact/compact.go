@@ -58,7 +58,7 @@ func Feature(config Config) core.Feature {
 
 func (c *compactor) around(next core.Requester) core.Requester {
 	return func(ctx context.Context) (llm.Reply, error) {
-		draft, err := c.agent.Draft(ctx)
+		draft, err := c.agent.NextRequest(ctx)
 		if err != nil {
 			return llm.Reply{}, err
 		}
@@ -82,7 +82,7 @@ func (c *compactor) around(next core.Requester) core.Requester {
 // measureFloor measures the request that has just followed an attempt, since
 // only that brings back the notes that a summary replaced.
 func (c *compactor) measureFloor(ctx context.Context, reply llm.Reply) {
-	draft, err := c.agent.Draft(ctx)
+	draft, err := c.agent.NextRequest(ctx)
 	if err != nil {
 		return
 	}
@@ -150,7 +150,7 @@ func (c *compactor) shrink(ctx context.Context, h *history) (used int, err error
 	return used, nil
 }
 
-func (c *compactor) command(ctx context.Context, in core.Input) (outcome core.Outcome, err error) {
+func (c *compactor) command(ctx context.Context, in core.CommandInput) (outcome core.CommandResult, err error) {
 	err = c.agent.Exclusively(ctx, func(ctx context.Context) error {
 		before, err := c.survey(ctx)
 		if err != nil {

@@ -12,7 +12,7 @@ import (
 
 // A history is the agent's, measured.
 type history struct {
-	draft        *core.Draft
+	draft        *core.StepRequest
 	events       []event.Event
 	used, window int
 	fixed        int     // tokens that the prompt and tools take
@@ -20,7 +20,7 @@ type history struct {
 }
 
 func (c *compactor) survey(ctx context.Context) (*history, error) {
-	draft, err := c.agent.Draft(ctx)
+	draft, err := c.agent.NextRequest(ctx)
 	if err != nil {
 		return nil, err
 	}

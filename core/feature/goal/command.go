@@ -9,12 +9,12 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 )
 
-func (k *keeper) command(_ context.Context, in core.Input) (core.Outcome, error) {
+func (k *keeper) command(_ context.Context, in core.CommandInput) (core.CommandResult, error) {
 	args := in.Args
 	c := change{operation: "create", objective: args}
 	if word, objective := core.CutWord(args); word == "edit" {
 		if objective == "" {
-			return core.Outcome{}, errors.New("give the new objective after /goal edit")
+			return core.CommandResult{}, errors.New("give the new objective after /goal edit")
 		}
 		c = change{operation: "edit", objective: objective}
 	} else if args == "pause" || args == "resume" || args == "clear" {
@@ -22,12 +22,12 @@ func (k *keeper) command(_ context.Context, in core.Input) (core.Outcome, error)
 	}
 	if args != "" {
 		if err := k.apply(c); err != nil {
-			return core.Outcome{}, err
+			return core.CommandResult{}, err
 		}
 	}
 	s, works := k.now(), args != "" && c.arms()
-	if works && len(in.Enclosed) > 0 {
-		_ = k.agent.Deliver(event.NextStep, event.NewPrompt("", in.Enclosed...), false) // As for the round.
+	if works && len(in.Attached) > 0 {
+		_ = k.agent.Deliver(event.NextStep, event.NewPrompt("", in.Attached...), false) // As for the round.
 	}
 	if args != "" && !k.agent.State().InTurn {
 		k.startRound()
@@ -42,5 +42,5 @@ func (k *keeper) command(_ context.Context, in core.Input) (core.Outcome, error)
 		status = "waiting for /goal resume"
 	}
 	said := fmt.Sprintf("Goal: %s\nIt is %s, after %d of %d rounds.", s.goal.Objective, status, s.rounds, s.goal.MaxRounds)
-	return core.Outcome{Text: said, Works: works}, nil
+	return core.CommandResult{Text: said, StartsWork: works}, nil
 }

@@ -42,7 +42,7 @@ func Feature(config Config) core.Feature {
 			Admit: r.admit, Review: r.review, Call: r.afterCall, Completing: r.completing,
 			Notes:     func() []core.Note { return r.opening },
 			AfterTurn: func(event.Reason) { r.forced = 0 },
-			Screen: func(ctx context.Context, input string) error {
+			CheckCommand: func(ctx context.Context, input string) error {
 				_, err := r.submit(ctx, input)
 				return err
 			},
@@ -51,7 +51,7 @@ func Feature(config Config) core.Feature {
 }
 
 // list covers every set, as only the first one's command counts.
-func (r *runner) list(context.Context, core.Input) (core.Outcome, error) {
+func (r *runner) list(context.Context, core.CommandInput) (core.CommandResult, error) {
 	var lines []string
 	for set := range core.All[*runner](r.agent) {
 		lines = append(lines, set.Name)

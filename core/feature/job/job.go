@@ -108,7 +108,7 @@ func (t *Table) Start(ctx context.Context, command *bash.Job) (tool.Result, erro
 	}
 	result := j.report(started+", which ended at once:", "(no output)")
 	if code := result.Meta.ExitCode; code != nil && *code != 0 {
-		result.Meta.Trouble = fmt.Sprint("exit code: ", *code)
+		result.Meta.Problem = fmt.Sprint("exit code: ", *code)
 	}
 	return result, nil
 }

@@ -51,14 +51,14 @@ func (t *Table) tools() []tool.Tool {
 
 func (t *Table) commands() func() []core.Command {
 	return core.Listed(
-		core.Command{Name: "ps", Description: "List the background jobs", Run: func(context.Context, core.Input) (core.Outcome, error) { return core.Say(t.list(5)) }},
+		core.Command{Name: "ps", Description: "List the background jobs", Run: func(context.Context, core.CommandInput) (core.CommandResult, error) { return core.Say(t.list(5)) }},
 		core.Command{Name: "stop", Aliases: []string{"clean"}, Usage: "[job]", Description: "Stop a job, or all jobs and subagents", Run: t.stopCommand})
 }
 
-func (t *Table) stopCommand(_ context.Context, in core.Input) (core.Outcome, error) {
+func (t *Table) stopCommand(_ context.Context, in core.CommandInput) (core.CommandResult, error) {
 	if in.Args != "" {
 		said, err := t.kill(in.Args, false)
-		return core.Outcome{Text: said}, err
+		return core.CommandResult{Text: said}, err
 	}
 	tasks := t.agent.Background()
 	for _, task := range tasks {

@@ -56,7 +56,7 @@ func (c *client) tool(spec event.ToolSpec, label string, parallel bool) tool.Too
 		if err != nil {
 			return tool.Result{}, err
 		}
-		return convert(result, c.agent.Attachments(), call.Sighted)
+		return convert(result, c.agent.Attachments(), call.SeesImages)
 	}
 	return tool.Tool{ToolSpec: spec, Parallel: parallel, Describe: describe, Prepare: prepare, Run: run}
 }

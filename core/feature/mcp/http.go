@@ -59,21 +59,21 @@ func (c *client) dial(ctx context.Context, _ io.Writer) (link, error) {
 	}
 	tapped := &tap{}
 	tapped.Transport = &sdk.StreamableClientTransport{
-		Endpoint: c.URL, HTTPClient: &http.Client{Transport: &courier{sockets, origin, c.Headers, &tapped.version}},
+		Endpoint: c.URL, HTTPClient: &http.Client{Transport: &originTransport{sockets, origin, c.Headers, &tapped.version}},
 		DisableStandaloneSSE: true, // It brings only news that a session ignores.
 	}
 	return link{tapped, func() error { return nil }}, nil
 }
 
-// A courier adds the protocol's version and the configured headers, and takes requests to one origin only.
-type courier struct {
+// An originTransport adds the protocol's version and the configured headers, and takes requests to one origin only.
+type originTransport struct {
 	next    http.RoundTripper
 	origin  *url.URL
 	headers map[string]string
 	version *atomic.Pointer[string]
 }
 
-func (c *courier) RoundTrip(request *http.Request) (*http.Response, error) {
+func (c *originTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if to := request.URL; to.Scheme != c.origin.Scheme || to.Host != c.origin.Host {
 		if request.Body != nil {
 			_ = request.Body.Close()

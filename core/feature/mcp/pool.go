@@ -109,7 +109,7 @@ func (p *pool) await(ctx context.Context, patience time.Duration) ([]listing, er
 func (p *pool) commands() []core.Command {
 	return []core.Command{{
 		Name: "mcp", Description: "Show the state of each MCP server",
-		Run: func(ctx context.Context, _ core.Input) (core.Outcome, error) {
+		Run: func(ctx context.Context, _ core.CommandInput) (core.CommandResult, error) {
 			if p.owner.Human() == nil { // Nobody is there to look again.
 				p.list(ctx, 0, false)
 			}
@@ -118,7 +118,7 @@ func (p *pool) commands() []core.Command {
 				lines = append(lines, c.status())
 			}
 			listed := cmp.Or(strings.Join(lines, "\n"), "There are no MCP servers; add one with: deepseek mcp add")
-			return core.Outcome{Text: text.Printable(listed)}, nil
+			return core.CommandResult{Text: text.Printable(listed)}, nil
 		},
 	}}
 }

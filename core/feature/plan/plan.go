@@ -88,7 +88,7 @@ func (m *Mode) begin(next core.Requester) core.Requester {
 	}
 }
 
-func (m *Mode) command(_ context.Context, in core.Input) (core.Outcome, error) {
+func (m *Mode) command(_ context.Context, in core.CommandInput) (core.CommandResult, error) {
 	word, rest := core.CutWord(in.Args)
 	task, off := in.Args, word == "off"
 	said := "Plan mode is on: nothing changes until you approve a plan, or use /plan off."
@@ -98,7 +98,7 @@ func (m *Mode) command(_ context.Context, in core.Input) (core.Outcome, error) {
 	} else if running := m.agent.Background(); len(running) > 0 {
 		said += fmt.Sprintf(" Commands that have already started can still write, and /stop ends them: %s.", running)
 	}
-	return core.Outcome{Text: said, Prompt: task}, nil
+	return core.CommandResult{Text: said, Prompt: task}, nil
 }
 
 type params struct {

@@ -90,7 +90,7 @@ func (s *shelf) commands() []core.Command {
 			commands = append(commands, core.Command{Name: skill.Name, Description: description, Expand: skill.content, Anywhere: true})
 		}
 	}
-	return slices.Insert(commands, 0, core.Command{Name: "skills", Description: "List the skills", Run: func(context.Context, core.Input) (core.Outcome, error) {
+	return slices.Insert(commands, 0, core.Command{Name: "skills", Description: "List the skills", Run: func(context.Context, core.CommandInput) (core.CommandResult, error) {
 		return core.Say(cmp.Or(strings.Join(listing, "\n"), "There are no skills. Add one as .agents/skills/NAME/SKILL.md."))
 	}})
 }

@@ -16,7 +16,7 @@ import (
 
 func TestTrimCaches(t *testing.T) {
 	home, cache, outside := t.TempDir(), t.TempDir(), t.TempDir()
-	engine := &core.Engine{Sessions: &session.Store{Root: home + "/sessions"}, Sandbox: sandbox.Config{Home: home, Cache: cache}}
+	engine := &core.Engine{Store: &session.Store{Root: home + "/sessions"}, Sandbox: sandbox.Config{Home: home, Cache: cache}}
 	check := func(errs ...error) {
 		t.Helper()
 		if err := errors.Join(errs...); err != nil {
@@ -47,7 +47,7 @@ func TestTrimCaches(t *testing.T) {
 	trim(300, files...)
 	trim(299, files[1:]...)
 
-	open := engine.Sessions.Create(session.NewHeader(home))
+	open := engine.Store.Create(session.NewHeader(home))
 	open.Keep()
 	check(open.Sync())
 	trim(0, files[2:]...)

@@ -34,7 +34,7 @@ const (
 func Delete(ctx context.Context, engine *core.Engine, ids ...string) (deleted int, err error) {
 	s := newSweep(engine)
 	used, spillDirs := things{}, map[string]bool{}
-	deleted, err = engine.Sessions.Delete(ids, func(id string, log *session.Stored) {
+	deleted, err = engine.Store.Delete(ids, func(id string, log *session.Stored) {
 		_ = mentions(log, func(t thing) { used[t] = true }) // What cannot be read leaves the rest to Prune.
 		spillDirs[spill.Dir(engine.SpillDir, id)] = true
 		if log.Updated.After(s.accounted) {
@@ -70,7 +70,7 @@ func Prune(ctx context.Context, engine *core.Engine, dryRun bool) ([]Usage, erro
 	s := newSweep(engine)
 	s.dryRun = dryRun
 	usages := []Usage{
-		{Store: sessions, Path: engine.Sessions.Root},
+		{Store: sessions, Path: engine.Store.Root},
 		{Store: checkpoints, Path: filepath.Join(s.home, checkpoint.DirName)},
 		{Store: spilled, Path: engine.SpillDir},
 		{Store: caches, Path: engine.Sandbox.Cache},

@@ -57,7 +57,7 @@ func usualRoot(engine *core.Engine) string { return filepath.Join(engine.Sandbox
 
 // noteRoot lets a sweep in any profile find the logs of one that keeps them elsewhere.
 func noteRoot(engine *core.Engine) error {
-	root := engine.Sessions.Root
+	root := engine.Store.Root
 	if root == usualRoot(engine) {
 		return nil
 	}
@@ -81,7 +81,7 @@ func notedRoots(engine *core.Engine) map[string]string {
 
 // sessionRoots returns every directory of sessions that shares the home's stores.
 func sessionRoots(engine *core.Engine) []string {
-	roots := slices.AppendSeq([]string{engine.Sessions.Root, usualRoot(engine)}, maps.Values(notedRoots(engine)))
+	roots := slices.AppendSeq([]string{engine.Store.Root, usualRoot(engine)}, maps.Values(notedRoots(engine)))
 	slices.Sort(roots)
 	return slices.Compact(roots)
 }

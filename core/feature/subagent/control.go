@@ -63,26 +63,26 @@ func List(a *core.Agent) core.Parts {
 		Tools: []tool.Tool{tool.New("list_agents", func(_ context.Context, _ *tool.Call, p listParams) (tool.Result, error) {
 			return tool.Text(t.list(p.Scope == "descendants")), nil
 		})},
-		Commands: core.Listed(core.Command{Name: "agent", Aliases: []string{"agents", "subagents"}, Description: "List the subagents", Run: func(context.Context, core.Input) (core.Outcome, error) {
+		Commands: core.Listed(core.Command{Name: "agent", Aliases: []string{"agents", "subagents"}, Description: "List the subagents", Run: func(context.Context, core.CommandInput) (core.CommandResult, error) {
 			return core.Say(t.list(true))
 		}}, core.Command{Name: "side", Usage: "<question>", Description: "Ask something without adding it to the conversation", Run: t.side}),
 	}
 }
 
 // side puts a question to a fork that can only read, and that the agent never hears of.
-func (t *team) side(ctx context.Context, in core.Input) (core.Outcome, error) {
+func (t *team) side(ctx context.Context, in core.CommandInput) (core.CommandResult, error) {
 	if in.Args == "" {
-		return core.Outcome{}, errors.New("give the question after /side")
+		return core.CommandResult{}, errors.New("give the question after /side")
 	}
 	child, err := t.agent.Spawn(core.Child{Label: "/side", Inherit: true, Features: []core.Feature{func(a *core.Agent) core.Parts {
 		teamOf(a).aside = true
 		return core.Parts{Limit: func(p *core.Permissions) { p.Mode = sandbox.ReadOnly }}
 	}}})
 	if err != nil {
-		return core.Outcome{}, err
+		return core.CommandResult{}, err
 	}
-	answer, err := t.await(ctx, child, in.Args, in.Enclosed...)
-	return core.Outcome{Text: answer.Content.Text(), Works: true}, err
+	answer, err := t.await(ctx, child, in.Args, in.Attached...)
+	return core.CommandResult{Text: answer.Content.Text(), StartsWork: true}, err
 }
 
 func (t *team) reportTool(id, label string) tool.Tool {

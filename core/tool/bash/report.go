@@ -13,31 +13,31 @@ import (
 
 // ended returns the result of a command that is over.
 func ended(output Output, exit shell.Exit, timedOut time.Duration) tool.Result {
-	var troubles []string
+	var problems []string
 	if timedOut > 0 {
-		troubles = append(troubles, fmt.Sprintf("timed out after %dms", timedOut.Milliseconds()))
+		problems = append(problems, fmt.Sprintf("timed out after %dms", timedOut.Milliseconds()))
 	}
 	if exit.Signal != "" {
-		troubles = append(troubles, "killed by signal: "+exit.Signal)
+		problems = append(problems, "killed by signal: "+exit.Signal)
 	} else if exit.Code != 0 {
-		troubles = append(troubles, fmt.Sprintf("exit code: %d", exit.Code))
+		problems = append(problems, fmt.Sprintf("exit code: %d", exit.Code))
 	}
 
 	told := output.Or("(no output)")
-	for _, trouble := range troubles {
-		told = Lines(told, "["+trouble+"]")
+	for _, problem := range problems {
+		told = Lines(told, "["+problem+"]")
 	}
 	result := Result(told)
-	result.Meta.Trouble, result.Meta.ExitCode = cmp.Or(troubles...), ExitCode(exit)
+	result.Meta.Problem, result.Meta.ExitCode = cmp.Or(problems...), ExitCode(exit)
 	return result
 }
 
 // stillRunning returns the result of a command that has become a job.
 func stillRunning(id string, output Output, timeout time.Duration) tool.Result {
-	trouble := fmt.Sprintf("still running after %dms, now as background job %s", timeout.Milliseconds(), id)
+	problem := fmt.Sprintf("still running after %dms, now as background job %s", timeout.Milliseconds(), id)
 	const next = "You are told when it ends. Use job_output with wait for the rest, or job_kill; do not run it again"
-	result := Result(output.Or("(no output yet)"), "["+trouble+". "+next+"]")
-	result.Meta.Trouble = trouble
+	result := Result(output.Or("(no output yet)"), "["+problem+". "+next+"]")
+	result.Meta.Problem = problem
 	return result
 }
 

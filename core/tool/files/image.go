@@ -15,7 +15,7 @@ type imageParams struct {
 func (p imageParams) View(dir string) tool.View { return view(tool.KindRead, "View", dir, p.Path) }
 
 func (f *Files) readImage(_ context.Context, call *tool.Call, p imageParams) (tool.Result, error) {
-	if !call.Sighted {
+	if !call.SeesImages {
 		return tool.Result{}, errBlind
 	}
 	t, err := locate(call, p.Path)

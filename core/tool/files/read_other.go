@@ -33,7 +33,7 @@ func (f *Files) readOther(ctx context.Context, t target, lines span, failure err
 		return f.readPDF(ctx, t, content, lines)
 	case !isImage(start):
 		return tool.Result{}, failure
-	case f.images == nil || !t.call.Sighted:
+	case f.images == nil || !t.call.SeesImages:
 		return tool.Result{}, fsError("FS_NOT_TEXT", "cannot read %q: it is an image, and %v", t.path, errBlind)
 	default:
 		return f.showImage(t, content)

@@ -141,13 +141,13 @@ func (s *Shell) prepare(ctx context.Context, scope *sandbox.Scope, dir string) e
 	complaint := newOutput(s.config.OutputChars, nil)
 	end := s.process.run(ctx, func(id string) string { return preamble + s.config.Order(id, "") }, complaint)
 	if end.err == nil && end.gone {
-		return fmt.Errorf("%s did not start as %s should (%s): %s", path, s.config.Name, end.trouble(),
+		return fmt.Errorf("%s did not start as %s should (%s): %s", path, s.config.Name, end.problem(),
 			strings.TrimSpace(complaint.close()))
 	}
 	return end.err
 }
 
-func (e ending) trouble() string {
+func (e ending) problem() string {
 	switch {
 	case e.gone && e.Stopped:
 		return "shell exited"
@@ -163,21 +163,21 @@ func (e ending) trouble() string {
 
 func (e ending) result(attempt bash.Attempt, preface, output string) tool.Result {
 	denial, _ := attempt.Denial(output, "", e.Exit) // There is no parameter to escalate with.
-	trouble := e.trouble()
+	problem := e.problem()
 	parts := []string{preface, output, bash.Warnings(attempt.Scope), denial}
-	if trouble != "" {
-		parts = append(parts, "["+trouble+"]")
+	if problem != "" {
+		parts = append(parts, "["+problem+"]")
 	}
 	if e.gone {
 		parts = append(parts, resetNote)
 	}
-	r := result(trouble, parts...)
+	r := result(problem, parts...)
 	r.Meta.ExitCode = bash.ExitCode(e.Exit)
 	return r
 }
 
-func result(trouble string, parts ...string) tool.Result {
+func result(problem string, parts ...string) tool.Result {
 	r := tool.Text(bash.Lines(parts...))
-	r.Meta.Trouble = trouble
+	r.Meta.Problem = problem
 	return r
 }

@@ -12,9 +12,9 @@ import (
 	"sync"
 )
 
-// A vigil notices changes to guarded files where the rung cannot forbid them.
+// A changeWatch notices changes to guarded files where the rung cannot forbid them.
 // It undoes none, since the user may have made it while a command ran.
-type vigil struct {
+type changeWatch struct {
 	mu       sync.Mutex
 	seen     map[string]string // a digest of each file
 	commands int
@@ -27,7 +27,7 @@ func (s *Scope) review(moreCommands int) {
 	if !s.rung.unguarded || s.Mode != WorkspaceWrite {
 		return
 	}
-	v := &s.vigil
+	v := &s.changes
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	now := digests(s.rules().paths(guarded))
@@ -44,20 +44,20 @@ func (s *Scope) review(moreCommands int) {
 
 // tellModel adds to the warnings that are waiting for the model.
 func (s *Scope) tellModel(warnings ...string) {
-	s.vigil.mu.Lock()
-	defer s.vigil.mu.Unlock()
+	s.changes.mu.Lock()
+	defer s.changes.mu.Unlock()
 	for _, warning := range warnings {
-		if !slices.Contains(s.vigil.untold, warning) {
-			s.vigil.untold = append(s.vigil.untold, warning)
+		if !slices.Contains(s.changes.untold, warning) {
+			s.changes.untold = append(s.changes.untold, warning)
 		}
 	}
 }
 
 // Warnings returns, once, what the model should know of since it was last called.
 func (s *Scope) Warnings() (warnings []string) {
-	s.vigil.mu.Lock()
-	defer s.vigil.mu.Unlock()
-	warnings, s.vigil.untold = s.vigil.untold, nil
+	s.changes.mu.Lock()
+	defer s.changes.mu.Unlock()
+	warnings, s.changes.untold = s.changes.untold, nil
 	return warnings
 }
 
