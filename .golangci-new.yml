@@ -9,6 +9,11 @@ linters:
     lll:
       line-length: 120
       tab-width: 1
+  exclusions:
+    rules:
+      # A case in a table, or a line of a fixture, reads best whole.
+      - path: _test\.go
+        linters: [lll]
 
 issues:
   max-issues-per-linter: 0

@@ -20,30 +20,24 @@ import (
 
 // A workload prepares a world for work of some size, and returns the flags and
 // replies of one run.
-type workload func(w *world, n int) (flags []string, script []llmtest.Reply)
+type workload func(w *World, n int) (flags []string, script []llmtest.Reply)
 
 func repeated(command string) workload {
-	return func(_ *world, n int) ([]string, []llmtest.Reply) { return nil, stepsOf(command, n) }
-}
-
-// stepsOf runs a command in each of n steps, with a comment so that the model does not seem stuck.
-func stepsOf(command string, n int) (script []llmtest.Reply) {
-	for i := range n {
-		script = append(script, use(bash(fmt.Sprint(command, " #", i))))
-	}
-	return script
+	return func(_ *World, n int) ([]string, []llmtest.Reply) { return nil, StepsOf(command, n) }
 }
 
 // oneStep makes the calls that prepare returns.
-func oneStep(prepare func(w *world, n int) []llmtest.Call) workload {
-	return func(w *world, n int) ([]string, []llmtest.Reply) { return nil, []llmtest.Reply{use(prepare(w, n)...)} }
+func oneStep(prepare func(w *World, n int) []llmtest.Call) workload {
+	return func(w *World, n int) ([]string, []llmtest.Reply) {
+		return nil, []llmtest.Reply{use(prepare(w, n)...)}
+	}
 }
 
 // searching makes one call in a tree of source files.
 func searching(search llmtest.Call) workload {
-	return oneStep(func(w *world, files int) []llmtest.Call {
+	return oneStep(func(w *World, files int) []llmtest.Call {
 		for i := range files {
-			w.write(fmt.Sprintf("pkg%d/sub%d/file%d.go", i%50, i%37, i), strings.Repeat(fmt.Sprintf("func handle%d(w Writer) error { return nil }\n", i), 45))
+			w.Write(fmt.Sprintf("pkg%d/sub%d/file%d.go", i%50, i%37, i), strings.Repeat(fmt.Sprintf("func handle%d(w Writer) error { return nil }\n", i), 45))
 		}
 		return []llmtest.Call{search}
 	})
@@ -51,24 +45,24 @@ func searching(search llmtest.Call) workload {
 
 // onFile makes calls on a file of numbered lines, given the number of one near its end.
 func onFile(calls func(line int) []llmtest.Call) workload {
-	return oneStep(func(w *world, megabytes int) []llmtest.Call {
+	return oneStep(func(w *World, megabytes int) []llmtest.Call {
 		lines := megabytes * 22_000
-		w.sh(fmt.Sprintf("seq -f 'line %%.0f of a rather large file, padded out' %d >large", lines))
+		w.Sh(fmt.Sprintf("seq -f 'line %%.0f of a rather large file, padded out' %d >large", lines))
 		return calls(lines * 9 / 10)
 	})
 }
 
 // manySessions stores a session, and then many more like it.
-func (w *world) manySessions(n int) {
-	w.begin("first")
-	log, project := w.read(w.logs()[0]), filepath.Dir(filepath.Dir(w.logs()[0]))
+func manySessions(w *World, n int) {
+	w.Begin("first")
+	log, project := w.Read(w.Logs()[0]), filepath.Dir(filepath.Dir(w.Logs()[0]))
 	for i := range n {
-		w.write(fmt.Sprintf("%s/copy-%d/session.jsonl.zstd", project, i), log)
+		w.Write(fmt.Sprintf("%s/copy-%d/session.jsonl.zstd", project, i), log)
 	}
 }
 
-func (w *world) history(megabytes int) {
-	w.calls(slices.Repeat([]llmtest.Call{bash("seq 1000000 1000999")}, 125*megabytes)...)
+func history(w *World, megabytes int) {
+	w.Calls(slices.Repeat([]llmtest.Call{bash("seq 1000000 1000999")}, 125*megabytes)...)
 }
 
 type benchmark struct {
@@ -78,28 +72,28 @@ type benchmark struct {
 }
 
 func launches() []benchmark {
-	prepared := func(flags func(w *world, n int) []string) workload {
-		return func(w *world, n int) ([]string, []llmtest.Reply) { return flags(w, n), nil }
+	prepared := func(flags func(w *World, n int) []string) workload {
+		return func(w *World, n int) ([]string, []llmtest.Reply) { return flags(w, n), nil }
 	}
 	return []benchmark{
 		{"hello", []int{0}, repeated("")},
-		{"https", []int{0}, prepared(func(w *world, _ int) []string { w.secure(); return nil })},
-		{"mcp-servers", []int{1, 10}, prepared(func(w *world, n int) []string {
+		{"https", []int{0}, prepared(func(w *World, _ int) []string { w.Secure(); return nil })},
+		{"mcp-servers", []int{1, 10}, prepared(func(w *World, n int) []string {
 			var rows string
 			for i := range n {
-				rows += strings.Replace(w.mcpRow(""), "serverName: t", fmt.Sprint("serverName: t", i), 1)
+				rows += strings.Replace(w.MCPRow(""), "serverName: t", fmt.Sprint("serverName: t", i), 1)
 			}
-			w.patch(rows)
+			w.Patch(rows)
 			return nil
 		})},
-		{"resume-MB", []int{2, 20}, prepared(func(w *world, n int) []string {
-			w.patch("- {id: llm-deepseek, config: {defaultContextWindow: 100000000}}")
-			w.history(n)
+		{"resume-MB", []int{2, 20}, prepared(func(w *World, n int) []string {
+			w.Patch("- {id: llm-deepseek, config: {defaultContextWindow: 100000000}}")
+			history(w, n)
 			return []string{"resume", "--last"}
 		})},
-		{"last-of", []int{1000, 10_000}, prepared(func(w *world, n int) []string { w.manySessions(n); return []string{"resume", "--last"} })},
-		{"images", []int{2, 20}, prepared(func(w *world, n int) []string {
-			return slices.Repeat([]string{"-i", w.write("a.png", picture(2560, 1440))}, n)
+		{"last-of", []int{1000, 10_000}, prepared(func(w *World, n int) []string { manySessions(w, n); return []string{"resume", "--last"} })},
+		{"images", []int{2, 20}, prepared(func(w *World, n int) []string {
+			return slices.Repeat([]string{"-i", w.Write("a.png", Picture(2560, 1440))}, n)
 		})},
 	}
 }
@@ -108,17 +102,17 @@ func steps() []benchmark {
 	return []benchmark{
 		{"commands", []int{100, 1000}, repeated("echo step")},
 		{"long-history", []int{25, 250}, repeated("seq 1000000 1000799")},
-		{"flood-MB", []int{200, 2000}, oneStep(func(_ *world, n int) []llmtest.Call {
+		{"flood-MB", []int{200, 2000}, oneStep(func(_ *World, n int) []llmtest.Call {
 			return []llmtest.Call{bash(fmt.Sprintf("yes 0123456789abcdef | head -c %d000000", n))}
 		})},
-		{"deltas", []int{50_000, 500_000}, func(_ *world, n int) ([]string, []llmtest.Reply) {
+		{"deltas", []int{50_000, 500_000}, func(_ *World, n int) ([]string, []llmtest.Reply) {
 			return nil, []llmtest.Reply{{Text: strings.Repeat("word", n), Calls: []llmtest.Call{call("glob", args{"pattern": "*"})}}}
 		}},
-		{"write-KB", []int{200, 2000}, oneStep(func(_ *world, n int) []llmtest.Call {
+		{"write-KB", []int{200, 2000}, oneStep(func(_ *World, n int) []llmtest.Call {
 			return []llmtest.Call{write("made", strings.Repeat("a line of the file\n", n*54)), bash("rm made")}
 		})},
 		{"glob-files", []int{5000, 50_000}, searching(call("glob", args{"pattern": "*7.go"}))},
-		{"grep-files", []int{5000, 50_000}, searching(grep(`func \w+e4999\d?\(`, "", ""))},
+		{"grep-files", []int{5000, 50_000}, searching(llmtest.Grep(`func \w+e4999\d?\(`, "", ""))},
 		{"read-MB", []int{100, 1000}, onFile(func(line int) []llmtest.Call {
 			return []llmtest.Call{call("read", args{"file_path": "large", "offset": line})}
 		})},
@@ -126,8 +120,8 @@ func steps() []benchmark {
 			old := fmt.Sprint("line ", line, " of")
 			return []llmtest.Call{read("large"), edit("large", old, "LINE"), edit("large", "LINE", old)}
 		})},
-		{"subagents", []int{10, 100}, func(_ *world, n int) ([]string, []llmtest.Reply) {
-			calls := slices.Repeat([]llmtest.Call{delegate("subagent", "help", false)}, n)
+		{"subagents", []int{10, 100}, func(_ *World, n int) ([]string, []llmtest.Reply) {
+			calls := slices.Repeat([]llmtest.Call{llmtest.Delegate("subagent", "help", false)}, n)
 			return nil, append([]llmtest.Reply{use(calls...)}, slices.Repeat([]llmtest.Reply{say("Helped.")}, n)...)
 		}},
 	}
@@ -149,77 +143,77 @@ func BenchmarkExec(b *testing.B) {
 func BenchmarkCompaction(b *testing.B) {
 	for _, megabytes := range []int{2, 20} {
 		b.Run(fmt.Sprint("MB=", megabytes), func(b *testing.B) {
-			w := newWorld(b)
-			w.api.Configure(llmtest.Options{Trusting: true})
-			w.patch("- {id: llm-deepseek, config: {defaultContextWindow: 100000000}}")
-			w.history(megabytes)
-			log := w.read(w.logs()[0])
+			w := NewWorld(b)
+			w.API.Configure(llmtest.Options{Trusting: true})
+			w.Patch("- {id: llm-deepseek, config: {defaultContextWindow: 100000000}}")
+			history(w, megabytes)
+			log := w.Read(w.Logs()[0])
 			for b.Loop() {
-				w.write(w.logs()[0], log)
-				w.api.Script(say("A summary."))
-				w.ok("exec", "resume", "--last", "/compact")
+				w.Write(w.Logs()[0], log)
+				w.API.Script(say("A summary."))
+				w.OK("exec", "resume", "--last", "/compact")
 			}
 		})
 	}
 }
 
 func measure(b *testing.B, prepare workload, size int) {
-	w := newWorld(b)
-	defer os.RemoveAll(w.root) //nolint:errcheck // The stage goes at the end in any case.
-	w.api.Configure(llmtest.Options{Trusting: true})
+	w := NewWorld(b)
+	defer os.RemoveAll(w.Root) //nolint:errcheck // The stage goes at the end in any case.
+	w.API.Configure(llmtest.Options{Trusting: true})
 	flags, script := prepare(w, size)
 	// A child's peak memory starts from its parent's, so a small one stands in between.
-	peakFile := w.root + "/peak"
-	if runtime.GOOS == "linux" && w.exists("/usr/bin/time") {
-		w.prepare = func(cmd *exec.Cmd) {
+	peakFile := w.Root + "/peak"
+	if runtime.GOOS == "linux" && w.Exists("/usr/bin/time") {
+		w.Prepare = func(cmd *exec.Cmd) {
 			cmd.Path, cmd.Args = "/usr/bin/time", append([]string{"time", "-f", "%M", "-o", peakFile}, cmd.Args...)
 		}
 	}
 	var first, steps time.Duration
 	for b.Loop() {
-		w.api.Script(append(script, say("Done."))...)
-		before, began := len(w.api.Requests()), time.Now()
-		if r := w.ok(slices.Concat([]string{"exec", "--json"}, flags, []string{"go"})...); strings.Contains(r.stdout, `"status":"failed"`) {
-			b.Fatalf("a call failed:\n%.2000s", r.stdout)
+		w.API.Script(append(script, say("Done."))...)
+		before, began := len(w.API.Requests()), time.Now()
+		if r := w.OK(slices.Concat([]string{"exec", "--json"}, flags, []string{"go"})...); strings.Contains(r.Stdout, `"status":"failed"`) {
+			b.Fatalf("a call failed:\n%.2000s", r.Stdout)
 		}
-		requests := w.api.Requests()[before:]
+		requests := w.API.Requests()[before:]
 		first, steps = first+requests[0].Arrived.Sub(began), steps+requests[len(script)].Arrived.Sub(requests[0].Arrived)
 	}
 	b.ReportMetric(first.Seconds()*1000/float64(b.N), "first-ms")
 	if len(script) > 0 {
 		b.ReportMetric(steps.Seconds()*1000/float64(b.N*len(script)), "step-ms")
 	}
-	if w.exists(peakFile) {
-		kilobytes, err := strconv.ParseFloat(strings.TrimSpace(w.read(peakFile)), 64)
-		w.check(err)
+	if w.Exists(peakFile) {
+		kilobytes, err := strconv.ParseFloat(strings.TrimSpace(w.Read(peakFile)), 64)
+		w.Check(err)
 		b.ReportMetric(kilobytes/1024, "peak-MB")
 	}
 }
 
 // BenchmarkChat times the chat from its launch until it shows what was asked for.
 func BenchmarkChat(b *testing.B) {
-	opens := func(b *testing.B, w *world, shown string, args ...string) {
+	opens := func(b *testing.B, w *World, shown string, args ...string) {
 		b.Helper()
 		for b.Loop() {
-			chat := w.terminal(args...)
-			chat.shows(shown)
+			chat := w.Terminal(args...)
+			chat.Shows(shown)
 			b.StopTimer()
-			w.check(chat.cmd.Process.Signal(syscall.SIGTERM))
-			chat.ends(0)
+			w.Check(chat.Cmd.Process.Signal(syscall.SIGTERM))
+			chat.Ends(0)
 			b.StartTimer()
 		}
 	}
-	b.Run("launch", func(b *testing.B) { opens(b, newWorld(b), "deepseek-flash high") })
+	b.Run("launch", func(b *testing.B) { opens(b, NewWorld(b), "deepseek-flash high") })
 	b.Run("messages=2000", func(b *testing.B) {
-		w := newWorld(b)
-		w.api.Configure(llmtest.Options{Trusting: true})
-		w.api.Script(append(stepsOf("seq 20", 1000), say("The last word."))...)
-		w.ok("exec", "go")
+		w := NewWorld(b)
+		w.API.Configure(llmtest.Options{Trusting: true})
+		w.API.Script(append(StepsOf("seq 20", 1000), say("The last word."))...)
+		w.OK("exec", "go")
 		opens(b, w, "The last word.", "--continue")
 	})
 	b.Run("sessions=5000", func(b *testing.B) {
-		w := newWorld(b)
-		w.manySessions(5000)
+		w := NewWorld(b)
+		manySessions(w, 5000)
 		opens(b, w, "› first", "--resume")
 	})
 }

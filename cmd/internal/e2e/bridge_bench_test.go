@@ -22,21 +22,21 @@ func residentMB(pid int) float64 {
 }
 
 // A bridgeWork prepares a world, and returns one run: it sends what is not timed, and then what is.
-type bridgeWork func(w *world) (run func(start func()) *peer)
+type bridgeWork func(w *World) (run func(start func()) *Peer)
 
 func sdkSessions(profile string, n int, script ...llmtest.Reply) bridgeWork {
-	return func(w *world) func(func()) *peer {
+	return func(w *World) func(func()) *Peer {
 		round := 0
-		return func(start func()) *peer {
-			w.api.Script(slices.Concat(script, slices.Repeat([]llmtest.Reply{say("Done.")}, n))...)
-			p := w.sdk(profile, nil)
+		return func(start func()) *Peer {
+			w.API.Script(slices.Concat(script, slices.Repeat([]llmtest.Reply{say("Done.")}, n))...)
+			p := w.SDK(profile, nil)
 			round++
 			start()
 			for i := range n {
-				p.request("session/prompt", input(fmt.Sprint(round, "-", i), words("Go")))
+				p.Request("session/prompt", Input(fmt.Sprint(round, "-", i), Words("Go")))
 			}
 			for range n {
-				p.next("params.status", "idle")
+				p.Next("params.status", "idle")
 			}
 			return p
 		}
@@ -44,32 +44,32 @@ func sdkSessions(profile string, n int, script ...llmtest.Reply) bridgeWork {
 }
 
 func acpPrompt(profile string, script ...llmtest.Reply) bridgeWork {
-	return func(w *world) func(func()) *peer {
-		return func(start func()) *peer {
-			w.api.Script(script...)
-			e := editor{w.connect("--profile", profile).listen()}
-			e.do("initialize", args{"protocolVersion": 1})
-			id := e.open()
+	return func(w *World) func(func()) *Peer {
+		return func(start func()) *Peer {
+			w.API.Script(script...)
+			e := Editor{Peer: w.Connect("--profile", profile).Listen()}
+			e.Do("initialize", args{"protocolVersion": 1})
+			id := e.Open()
 			start()
-			e.converse(id, "Go")
-			return e.peer
+			e.Converse(id, "Go")
+			return e.Peer
 		}
 	}
 }
 
 func acpLoad(messages int) bridgeWork {
-	return func(w *world) func(func()) *peer {
+	return func(w *World) func(func()) *Peer {
 		for _, name := range []string{"a.txt", "b.txt"} {
-			w.write(name, strings.Repeat("a line of text\n", 20))
+			w.Write(name, strings.Repeat("a line of text\n", 20))
 		}
-		w.api.Script(append(slices.Repeat([]llmtest.Reply{use(read("a.txt")), use(read("b.txt"))}, messages/4), say("Done."))...)
-		id := w.ok("exec", "--json", "Go").lines()[0].ThreadID
-		return func(start func()) *peer {
-			e := editor{w.connect("--profile", "acp").listen()}
-			e.do("initialize", args{"protocolVersion": 1})
+		w.API.Script(append(slices.Repeat([]llmtest.Reply{use(read("a.txt")), use(read("b.txt"))}, messages/4), say("Done."))...)
+		id := w.OK("exec", "--json", "Go").Lines()[0].ThreadID
+		return func(start func()) *Peer {
+			e := Editor{Peer: w.Connect("--profile", "acp").Listen()}
+			e.Do("initialize", args{"protocolVersion": 1})
 			start()
-			e.do("session/load", e.place(id))
-			return e.peer
+			e.Do("session/load", e.Place(id))
+			return e.Peer
 		}
 	}
 }
@@ -77,16 +77,16 @@ func acpLoad(messages int) bridgeWork {
 // BenchmarkBridges reports work-ms, which includes this client's decoding, and the bridge's memory at its end.
 func BenchmarkBridges(b *testing.B) {
 	initialize := func(profile string) bridgeWork {
-		return func(w *world) func(func()) *peer {
-			return func(start func()) *peer {
+		return func(w *World) func(func()) *Peer {
+			return func(start func()) *Peer {
 				start()
-				p := w.connect("--profile", profile).listen()
-				p.do("initialize", args{"cwd": w.dir, "protocolVersion": 1})
+				p := w.Connect("--profile", profile).Listen()
+				p.Do("initialize", args{"cwd": w.Dir, "protocolVersion": 1})
 				return p
 			}
 		}
 	}
-	commands, deltas := stepsOf("echo step", 100), say(strings.Repeat("word", 50_000))
+	commands, deltas := StepsOf("echo step", 100), say(strings.Repeat("word", 50_000))
 	for _, bench := range []struct {
 		name string
 		work bridgeWork
@@ -107,16 +107,16 @@ func BenchmarkBridges(b *testing.B) {
 		{"acp/load=20000", acpLoad(20_000)},
 	} {
 		b.Run(bench.name, func(b *testing.B) {
-			w := newWorld(b)
-			w.api.Configure(llmtest.Options{Trusting: true})
+			w := NewWorld(b)
+			w.API.Configure(llmtest.Options{Trusting: true})
 			run := bench.work(w)
 			var began time.Time
 			var work time.Duration
 			for b.Loop() {
 				p := run(func() { began = time.Now() })
 				work += time.Since(began)
-				b.ReportMetric(residentMB(p.cmd.Process.Pid), "resident-MB")
-				p.hangUp()
+				b.ReportMetric(residentMB(p.Cmd.Process.Pid), "resident-MB")
+				p.HangUp()
 			}
 			b.ReportMetric(work.Seconds()*1000/float64(b.N), "work-ms")
 		})

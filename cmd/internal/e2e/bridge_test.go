@@ -14,40 +14,40 @@ import (
 )
 
 // eachBridge runs a test on both. Its begin sends a session's first prompt, and reads nothing.
-func eachBridge(t *testing.T, test func(w *world, profile string, begin func(*peer))) {
+func eachBridge(t *testing.T, test func(w *World, profile string, begin func(*Peer))) {
 	t.Helper()
 	t.Parallel()
 	t.Run("sdk", func(t *testing.T) {
-		w := newWorld(t)
-		test(w, "sdk", func(p *peer) {
-			p.request("initialize", args{"cwd": w.dir})
-			p.request("session/prompt", args{"sessionId": "s", "contentBlocks": []args{words("Go")}})
+		w := NewWorld(t)
+		test(w, "sdk", func(p *Peer) {
+			p.Request("initialize", args{"cwd": w.Dir})
+			p.Request("session/prompt", args{"sessionId": "s", "contentBlocks": []args{Words("Go")}})
 		})
 	})
 	t.Run("acp", func(t *testing.T) {
-		w := newWorld(t)
-		id := w.begin("Earlier")
-		test(w, "acp-editor", func(p *peer) {
-			p.request("initialize", args{"protocolVersion": 1})
-			p.request("session/resume", args{"sessionId": id, "cwd": w.dir})
-			p.request("session/prompt", args{"sessionId": id, "prompt": []args{words("Go")}})
+		w := NewWorld(t)
+		id := w.Begin("Earlier")
+		test(w, "acp-editor", func(p *Peer) {
+			p.Request("initialize", args{"protocolVersion": 1})
+			p.Request("session/resume", args{"sessionId": id, "cwd": w.Dir})
+			p.Request("session/prompt", args{"sessionId": id, "prompt": []args{Words("Go")}})
 		})
 	})
 }
 
 func TestBridgeHelpNamesItsProfileAndLeavesStdinAlone(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	for _, profile := range []string{"sdk", "sdk-minimal", "acp", "acp-editor"} {
-		help := w.sh("echo unread | { " + stage + "/dsh --profile " + profile + " --help; cat; }")
-		w.has(help, "dsh --profile "+profile+" [flags]", "\nunread\n")
-		w.equal(strings.HasPrefix(help, "This profile is danger-full-access"), profile == "sdk-minimal")
-		w.has(w.fails("--profile", profile, "stray").stderr, "stray")
+		help := w.Sh("echo unread | { " + Stage() + "/dsh --profile " + profile + " --help; cat; }")
+		w.Has(help, "dsh --profile "+profile+" [flags]", "\nunread\n")
+		w.Equal(strings.HasPrefix(help, "This profile is danger-full-access"), profile == "sdk-minimal")
+		w.Has(w.Fails("--profile", profile, "stray").Stderr, "stray")
 	}
 }
 
 func TestBridgesOutliveBadLines(t *testing.T) {
-	eachBridge(t, func(w *world, profile string, begin func(*peer)) {
-		p := w.connect("--profile", profile).listen()
+	eachBridge(t, func(w *World, profile string, begin func(*Peer)) {
+		p := w.Connect("--profile", profile).Listen()
 		for _, bad := range [][3]string{
 			{"{", "", "-32700"},
 			{"\xff\xfe\x00", "", "-32700"},
@@ -61,44 +61,44 @@ func TestBridgesOutliveBadLines(t *testing.T) {
 			{`{"id":"c","method":"session/resume","params":[1]}`, "c", "-32600"},
 			{`{"id":"d","method":"session/prompt","params":"` + strings.Repeat("x", 129<<20) + `"}`, "d", "-32600"},
 		} {
-			p.sendLine(bad[0])
-			p.next("id", bad[1], "error.code", bad[2])
+			p.SendLine(bad[0])
+			p.Next("id", bad[1], "error.code", bad[2])
 		}
-		answered := len(p.seen("id"))
+		answered := len(p.Seen("id"))
 		for _, ignored := range []string{"", "  ", `{"method":"nope"}`, `{"id":99,"result":{}}`, `{"id":1,"error":"no"}`, `{"method":"session/cancel"}`, `{"method":"$/cancel_request","params":{"requestId":5}}`} {
-			p.sendLine(ignored)
+			p.SendLine(ignored)
 		}
-		p.refuses("session/prompt", args{"sessionId": "x"}, -32600, "initialize first")
-		w.equal(len(p.seen("id")), answered+1)
+		p.Refuses("session/prompt", args{"sessionId": "x"}, -32600, "initialize first")
+		w.Equal(len(p.Seen("id")), answered+1)
 
-		w.api.Script(say("Alive."))
+		w.API.Script(say("Alive."))
 		begin(p)
-		p.result(len(p.methods))
-		p.hangUp()
+		p.Result(len(p.Methods))
+		p.HangUp()
 	})
 }
 
 func TestBridgesDrainWhenTheClientGoes(t *testing.T) {
-	for name, leave := range map[string]func(*peer) (status int){
-		"eof":  func(p *peer) int { p.check(p.stdin.Close()); return 0 },
-		"term": func(p *peer) int { p.check(p.cmd.Process.Signal(syscall.SIGTERM)); return 0 },
-		"int":  func(p *peer) int { p.check(p.cmd.Process.Signal(os.Interrupt)); return 130 },
-		"unread": func(p *peer) int {
-			p.check(p.output.Close())
-			p.request("nope", nil)
+	for name, leave := range map[string]func(*Peer) (status int){
+		"eof":  func(p *Peer) int { p.Check(p.In.Close()); return 0 },
+		"term": func(p *Peer) int { p.Check(p.Cmd.Process.Signal(syscall.SIGTERM)); return 0 },
+		"int":  func(p *Peer) int { p.Check(p.Cmd.Process.Signal(os.Interrupt)); return 130 },
+		"unread": func(p *Peer) int {
+			p.Check(p.Out.Close())
+			p.Request("nope", nil)
 			return 0
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			eachBridge(t, func(w *world, profile string, begin func(*peer)) {
-				sleep, alive := w.sleeper()
-				w.api.Script(use(bash(sleep + " & wait")))
-				p := w.connect("--profile", profile).listen()
+			eachBridge(t, func(w *World, profile string, begin func(*Peer)) {
+				sleep, alive := w.Sleeper()
+				w.API.Script(use(bash(sleep + " & wait")))
+				p := w.Connect("--profile", profile).Listen()
 				begin(p)
-				w.eventually("the command", alive)
-				p.ends(leave(p))
-				w.equal(alive(), false)
-				w.has(w.ok("sessions", "export", filepath.Base(filepath.Dir(w.logs()[0]))).stdout, "Error: tool call aborted", "ABORTED")
+				w.Eventually("the command", alive)
+				p.Ends(leave(p))
+				w.Equal(alive(), false)
+				w.Has(w.OK("sessions", "export", filepath.Base(filepath.Dir(w.Logs()[0]))).Stdout, "Error: tool call aborted", "ABORTED")
 			})
 		})
 	}
@@ -108,24 +108,24 @@ func TestAClientThatStopsReadingLosesNothingAndCanStillLeave(t *testing.T) {
 	long := strings.Repeat("word", 20_000)
 	for _, returns := range []bool{true, false} {
 		t.Run(map[bool]string{true: "returns", false: "leaves"}[returns], func(t *testing.T) {
-			eachBridge(t, func(w *world, profile string, begin func(*peer)) {
-				before := len(w.api.Requests())
-				w.api.Script(llmtest.Reply{Text: long})
-				p := w.connect("--profile", profile)
+			eachBridge(t, func(w *World, profile string, begin func(*Peer)) {
+				before := len(w.API.Requests())
+				w.API.Script(llmtest.Reply{Text: long})
+				p := w.Connect("--profile", profile)
 				begin(p)
-				w.api.Await(before + 1)
+				w.API.Await(before + 1)
 				if !returns {
-					w.check(p.stdin.Close())
-					p.exits(0)
+					w.Check(p.In.Close())
+					p.Exits(0)
 					return
 				}
-				p.listen().result(len(p.methods))
+				p.Listen().Result(len(p.Methods))
 				path, delta := "params.update.content.text", []string{"params.update.sessionUpdate", "agent_message_chunk"}
 				if profile == "sdk" {
-					p.next("params.status", "idle")
+					p.Next("params.status", "idle")
 					path, delta = "params.event.data.chunk.text", []string{"params.event.type", "assistant/chunk"}
 				}
-				w.equal(strings.Join(p.hangUp().seen(path, delta...), "") == long, true)
+				w.Equal(strings.Join(p.HangUp().Seen(path, delta...), "") == long, true)
 			})
 		})
 	}
@@ -134,26 +134,26 @@ func TestAClientThatStopsReadingLosesNothingAndCanStillLeave(t *testing.T) {
 func TestAClientThatStopsReadingCanStillStopTheTurn(t *testing.T) {
 	for _, method := range []string{"session/cancel", "session/close", "$/cancel_request"} {
 		t.Run(method, func(t *testing.T) {
-			eachBridge(t, func(w *world, profile string, begin func(*peer)) {
+			eachBridge(t, func(w *World, profile string, begin func(*Peer)) {
 				params := args{"sessionId": "s", "requestId": 3}
 				if profile != "sdk" {
-					params["sessionId"] = filepath.Base(filepath.Dir(w.logs()[0]))
+					params["sessionId"] = filepath.Base(filepath.Dir(w.Logs()[0]))
 				} else if method == "$/cancel_request" {
 					return // The SDK's wire has none.
 				}
-				before := len(w.api.Requests())
-				w.api.Script(llmtest.Reply{Text: strings.Repeat("word", 20_000), Hold: llmtest.Forever()})
-				p := w.connect("--profile", profile)
+				before := len(w.API.Requests())
+				w.API.Script(llmtest.Reply{Text: strings.Repeat("word", 20_000), Hold: llmtest.Forever()})
+				p := w.Connect("--profile", profile)
 				begin(p)
-				request := w.api.Await(before + 1)
+				request := w.API.Await(before + 1)
 				time.Sleep(time.Second) // Nothing shows when the backlog is full.
-				p.notify(method, params)
+				p.Notify(method, params)
 				select {
 				case <-request.Gone:
 				case <-time.After(30 * time.Second):
 					w.Error("the model's request goes on")
 				}
-				p.listen().hangUp()
+				p.Listen().HangUp()
 			})
 		})
 	}

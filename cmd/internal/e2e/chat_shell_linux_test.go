@@ -8,32 +8,32 @@ import (
 
 // As on Windows, there is no Bash and no sandbox.
 func TestChatNeedsNeitherBashNorASandbox(t *testing.T) {
-	w := pwshWorld(t, "- {id: tool-bash, disabled: true}\n- {id: pwsh-sandbox, disabled: false}\n- {id: tool-pwsh, disabled: false}\n")
-	w.sh("git init -q; echo fresh >added")
-	w.limitTo(sandbox.Unconfined)
-	w.has(w.doctor(1)["shell"].Detail, "PowerShell 7")
-	chat := w.chat()
-	chat.run("!Write-Output ('mi' + 'ne')", "$ Write-Output", "    mine\n")
-	chat.run("/diff", "+fresh")
-	chat.press("q")
-	chat.shows("deepseek-flash high")
-	chat.quit()
+	w := PwshWorld(t, "- {id: tool-bash, disabled: true}\n- {id: pwsh-sandbox, disabled: false}\n- {id: tool-pwsh, disabled: false}\n")
+	w.Sh("git init -q; echo fresh >added")
+	w.LimitTo(sandbox.Unconfined)
+	w.Has(w.Doctor(1)["shell"].Detail, "PowerShell 7")
+	chat := w.Chat()
+	chat.Run("!Write-Output ('mi' + 'ne')", "$ Write-Output", "    mine\n")
+	chat.Run("/diff", "+fresh")
+	chat.Press("q")
+	chat.Shows("deepseek-flash high")
+	chat.Quit()
 }
 
 func TestDiffCoversTheWholeRepository(t *testing.T) {
-	w := confinedWorld(t)
-	chat := w.chat()
-	chat.run("/diff", "/diff needs a Git repository")
-	w.sh("git init -q; mkdir sub")
-	chat.run("/diff", "Nothing has changed")
-	chat.quit()
+	w := ConfinedWorld(t)
+	chat := w.Chat()
+	chat.Run("/diff", "/diff needs a Git repository")
+	w.Sh("git init -q; mkdir sub")
+	chat.Run("/diff", "Nothing has changed")
+	chat.Quit()
 
-	w.sh(`echo dashed >-x; echo spaced >'a 界'; echo DEEPSEEK_API_KEY=$DEEPSEEK_API_KEY >.env; git init -q nested`)
-	w.dir += "/sub"
-	chat = w.chat()
-	chat.run("/diff", "+dashed", "+spaced", "a 界")
-	w.lacks(chat.screen(), w.env["DEEPSEEK_API_KEY"])
-	chat.press("q")
-	chat.shows("deepseek-flash high")
-	chat.quit()
+	w.Sh(`echo dashed >-x; echo spaced >'a 界'; echo DEEPSEEK_API_KEY=$DEEPSEEK_API_KEY >.env; git init -q nested`)
+	w.Dir += "/sub"
+	chat = w.Chat()
+	chat.Run("/diff", "+dashed", "+spaced", "a 界")
+	w.Lacks(chat.Screen(), w.Env["DEEPSEEK_API_KEY"])
+	chat.Press("q")
+	chat.Shows("deepseek-flash high")
+	chat.Quit()
 }

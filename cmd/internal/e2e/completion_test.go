@@ -9,19 +9,19 @@ import (
 )
 
 // completes checks the values offered for each command line, and cobra's directive.
-func (w *world) completes(offers map[string]string) {
+func completes(w *World, offers map[string]string) {
 	w.Helper()
 	for line, want := range offers {
-		r := w.ok(append([]string{"__completeNoDesc"}, strings.Split(line, " ")...)...)
-		if got := strings.ReplaceAll(strings.TrimSuffix(r.stdout, "\n"), "\n", " "); got != want {
+		r := w.OK(append([]string{"__completeNoDesc"}, strings.Split(line, " ")...)...)
+		if got := strings.ReplaceAll(strings.TrimSuffix(r.Stdout, "\n"), "\n", " "); got != want {
 			w.Errorf("%q offers %q, want %q", line, got, want)
 		}
 	}
 }
 
 func TestCompletionOfAnEmptyHome(t *testing.T) {
-	w := newWorld(t)
-	w.completes(map[string]string{
+	w := NewWorld(t)
+	completes(w, map[string]string{
 		"ex":                            "exec :36",
 		"-m x plu":                      "plugin :36",
 		"exec ":                         "resume :0",
@@ -50,23 +50,23 @@ func TestCompletionOfAnEmptyHome(t *testing.T) {
 		"--profile nope -m ":            ":36",
 		"--profile web --dump-c":        "--dump-config :4",
 	})
-	w.equal(w.sh("ls -A . ~"), ".:\n\n"+w.home+":\n")
+	w.Equal(w.Sh("ls -A . ~"), ".:\n\n"+w.Home+":\n")
 }
 
 func TestCompletionOfWhatIsStored(t *testing.T) {
-	w := newWorld(t)
-	w.api.Script(say("ok"), say("ok"))
-	here := w.ok("exec", "--json", "first\tline\n\x1b[2Jsecond").lines()[0].ThreadID
-	there := w.ok("exec", "--json", "-C", w.home, "elsewhere").lines()[0].ThreadID
-	w.ok("plugin", "--profile", "mine", "add", w.bundle("p", "[]"))
-	w.ok("mcp", "add", "tracker", "--", "true")
-	w.write(w.dshHome+"/profiles/m$(id)/package.json", "{}")
+	w := NewWorld(t)
+	w.API.Script(say("ok"), say("ok"))
+	here := w.OK("exec", "--json", "first\tline\n\x1b[2Jsecond").Lines()[0].ThreadID
+	there := w.OK("exec", "--json", "-C", w.Home, "elsewhere").Lines()[0].ThreadID
+	w.OK("plugin", "--profile", "mine", "add", bundle(w, "p", "[]"))
+	w.OK("mcp", "add", "tracker", "--", "true")
+	w.Write(w.DSHHome+"/profiles/m$(id)/package.json", "{}")
 	const listing = "find ~ | sort"
-	before := w.sh(listing)
-	w.completes(map[string]string{
+	before := w.Sh(listing)
+	completes(w, map[string]string{
 		"--resume ":                        here + " :36",
 		"--resume=":                        here + " :36",
-		"-C " + w.home + " -r ":            there + " :36",
+		"-C " + w.Home + " -r ":            there + " :36",
 		"exec resume ":                     here + " :36",
 		"exec resume --last ":              ":0",
 		"exec resume " + here + " ":        ":0",
@@ -77,25 +77,25 @@ func TestCompletionOfWhatIsStored(t *testing.T) {
 		"plugin --profile mine verify p p": ":36",
 		"mcp remove ":                      "tracker :36",
 	})
-	described := w.ok("__complete", "--resume", "").stdout
-	w.has(described, here+"\t20", " first line")
-	w.lacks(described, "\x1b")
-	w.equal(w.sh(listing), before)
+	described := w.OK("__complete", "--resume", "").Stdout
+	w.Has(described, here+"\t20", " first line")
+	w.Lacks(described, "\x1b")
+	w.Equal(w.Sh(listing), before)
 
-	w.patch("broken: [")
-	w.completes(map[string]string{"--resume ": ":36"})
+	w.Patch("broken: [")
+	completes(w, map[string]string{"--resume ": ":36"})
 }
 
 func TestCompletionScripts(t *testing.T) {
-	w := newWorld(t)
-	for _, w.program = range []string{"deepseek", "dsh"} {
+	w := NewWorld(t)
+	for _, w.Program = range []string{"deepseek", "dsh"} {
 		for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
-			w.has(w.ok("completion", shell).stdout, "# "+shell+" completion ", " for "+w.program+" ")
+			w.Has(w.OK("completion", shell).Stdout, "# "+shell+" completion ", " for "+w.Program+" ")
 		}
 	}
-	w.has(w.fails("completion", "csh").stderr, "name one shell: bash, fish")
+	w.Has(w.Fails("completion", "csh").Stderr, "name one shell: bash, fish")
 
-	w.needs("fish")
-	w.env["PATH"] = stage + ":" + os.Getenv("PATH")
-	w.has(w.sh(`fish --no-config -c 'dsh completion fish | source; complete -C "dsh exec --profile head"'`), "headless")
+	w.Needs("fish")
+	w.Env["PATH"] = Stage() + ":" + os.Getenv("PATH")
+	w.Has(w.Sh(`fish --no-config -c 'dsh completion fish | source; complete -C "dsh exec --profile head"'`), "headless")
 }

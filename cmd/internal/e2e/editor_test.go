@@ -22,34 +22,36 @@ const editorAlone = `
     - {id: str-replace-editor, name: '@deepseek-ai/dsh-tool-str-replace-editor', config: {maxOutputChars: 1000}}
 `
 
-func (w *world) editor(command, path string, more args) llmtest.Call {
-	all := args{"command": command, "path": w.dir + "/" + path}
+func editor(w *World, command, path string, more args) llmtest.Call {
+	all := args{"command": command, "path": w.Dir + "/" + path}
 	maps.Copy(all, more)
 	return call("str_replace_editor", all)
 }
 
 func TestEditorViews(t *testing.T) {
-	w := newWorld(t)
-	w.patch(editorAlone)
+	w := NewWorld(t)
+	w.Patch(editorAlone)
 	for path, content := range map[string]string{
 		"a": "\uFEFFone\r\ntwo\n", "open": "x\ny", "empty": "", "long": strings.Repeat("界界界\n", 100_000), "binary": "\x00", "latin": "caf\xe9",
 		"d/b": "", "d/.hidden": "", "d/sub/c": "", "d/sub/deep/d": "", "d/node_modules/m": "", "d/sub/__pycache__/p": "",
 	} {
-		w.write(path, content)
+		w.Write(path, content)
 	}
-	w.check(syscall.Mkfifo(w.dir+"/d/fifo", 0o600))
-	span := func(path string, lines ...int) llmtest.Call { return w.editor("view", path, args{"view_range": lines}) }
-	results := w.calls(
-		w.editor("view", "a", nil), span("a", 2, 2), span("a", 3, -1), w.editor("view", "open", nil), w.editor("view", "empty", nil),
-		span("long", 100_000, -1), w.editor("view", "d", nil),
-		w.editor("view", "long", nil),
+	w.Check(syscall.Mkfifo(w.Dir+"/d/fifo", 0o600))
+	span := func(path string, lines ...int) llmtest.Call {
+		return editor(w, "view", path, args{"view_range": lines})
+	}
+	results := w.Calls(
+		editor(w, "view", "a", nil), span("a", 2, 2), span("a", 3, -1), editor(w, "view", "open", nil), editor(w, "view", "empty", nil),
+		span("long", 100_000, -1), editor(w, "view", "d", nil),
+		editor(w, "view", "long", nil),
 		span("a", 0, 1), span("a", 2, 1), span("a", 1, 4), span("a", 4, -1), span("a", 1), span("d", 1, 1),
-		w.editor("view", "binary", nil), w.editor("view", "d/fifo", nil), w.editor("view", "none", nil), call("str_replace_editor", args{"command": "view", "path": "a"}),
-		w.editor("view", "latin", nil))
+		editor(w, "view", "binary", nil), editor(w, "view", "d/fifo", nil), editor(w, "view", "none", nil), call("str_replace_editor", args{"command": "view", "path": "a"}),
+		editor(w, "view", "latin", nil))
 	for i := range results {
-		results[i] = strings.ReplaceAll(results[i], w.dir+"/", "")
+		results[i] = strings.ReplaceAll(results[i], w.Dir+"/", "")
 	}
-	w.equal(results[:7], []string{
+	w.Equal(results[:7], []string{
 		"Here's the content of a with line numbers (which has a total of 3 lines):\n     1  one\n     2  two\n     3  \n",
 		"Here's the content of a with line numbers (which has a total of 3 lines) with view_range=[2, 2]:\n     2  two\n",
 		"Here's the content of a with line numbers (which has a total of 3 lines) with view_range=[3, -1]:\n     3  \n",
@@ -58,20 +60,20 @@ func TestEditorViews(t *testing.T) {
 		"Here's the content of long with line numbers (which has a total of 100001 lines) with view_range=[100000, -1]:\n100000  界界界\n100001  \n",
 		"Here is what d holds, up to 2 levels deep, without hidden items, node_modules or __pycache__:\nd\td\nf\td/b\n?\td/fifo\nd\td/sub\nf\td/sub/c\nd\td/sub/deep\n",
 	})
-	w.has(results[7], "total of 100001 lines", "     1  界界界\n")
-	w.equal([]int{strings.Index(results[7], "<") + len(clipped), strings.Count(results[7], "\uFFFD")}, []int{len(results[7]), 0})
+	w.Has(results[7], "total of 100001 lines", "     1  界界界\n")
+	w.Equal([]int{strings.Index(results[7], "<") + len(clipped), strings.Count(results[7], "\uFFFD")}, []int{len(results[7]), 0})
 	for _, result := range results[8:14] {
-		w.has(result, `Error: invalid arguments: "view_range"`)
+		w.Has(result, `Error: invalid arguments: "view_range"`)
 	}
 	for i, cause := range []string{"binary file", "not a regular file", "not found", "not an absolute path"} {
-		w.has(results[14+i], "Error: ", cause)
+		w.Has(results[14+i], "Error: ", cause)
 	}
-	w.has(results[18], "     1  caf\uFFFD\n", "This file is not UTF-8")
+	w.Has(results[18], "     1  caf\uFFFD\n", "This file is not UTF-8")
 }
 
 func TestEditorChanges(t *testing.T) {
-	w := newWorld(t)
-	w.patch(editorAlone)
+	w := NewWorld(t)
+	w.Patch(editorAlone)
 	replace := func(old string, replacement any) args { return args{"old_str": old, "new_str": replacement} }
 	insert := func(line int, text string) args { return args{"insert_line": line, "new_str": text} }
 	const edited = "has been edited successfully."
@@ -95,69 +97,69 @@ func TestEditorChanges(t *testing.T) {
 		{"insert", insert(2, "x"), "a\nb", "a\nb\nx", edited},
 		{"insert", insert(3, "x"), "a\nb", "a\nb", "from 0 to 2"},
 		{"insert", args{"new_str": "x"}, "a", "a", "needs insert_line"},
-		{"create", args{"file_text": "x"}, "a", "a", "Error: File already exists at: " + w.dir},
+		{"create", args{"file_text": "x"}, "a", "a", "Error: File already exists at: " + w.Dir},
 		{"undo_edit", nil, "a", "a", `invalid arguments: "command"`},
 	}
 	var calls []llmtest.Call
 	for i, c := range cases {
-		w.write(string(rune('a'+i)), c.before)
-		calls = append(calls, w.editor(c.command, string(rune('a'+i)), c.args))
+		w.Write(string(rune('a'+i)), c.before)
+		calls = append(calls, editor(w, c.command, string(rune('a'+i)), c.args))
 	}
-	w.check(os.Symlink(w.write("script", "old"), w.dir+"/link"), os.Chmod(w.dir+"/script", 0o755))
-	results := w.calls(append(calls,
-		w.editor("create", "new/file", args{"file_text": ""}), w.editor("create", "other", nil),
-		w.editor("insert", "new", insert(0, "x")), w.editor("str_replace", "missing/file", replace("a", "b")), w.editor("str_replace", "link", replace("old", "new")))...)
+	w.Check(os.Symlink(w.Write("script", "old"), w.Dir+"/link"), os.Chmod(w.Dir+"/script", 0o755))
+	results := w.Calls(append(calls,
+		editor(w, "create", "new/file", args{"file_text": ""}), editor(w, "create", "other", nil),
+		editor(w, "insert", "new", insert(0, "x")), editor(w, "str_replace", "missing/file", replace("a", "b")), editor(w, "str_replace", "link", replace("old", "new")))...)
 	for i, c := range cases {
-		w.has(results[i], c.says)
-		w.equal(w.read(string(rune('a'+i))), c.after)
+		w.Has(results[i], c.says)
+		w.Equal(w.Read(string(rune('a'+i))), c.after)
 	}
-	for i, says := range []string{"New file created successfully at: " + w.dir + "/new/file", "needs file_text", "not a regular file", "not found", edited} {
-		w.has(results[len(cases)+i], says)
+	for i, says := range []string{"New file created successfully at: " + w.Dir + "/new/file", "needs file_text", "not a regular file", "not found", edited} {
+		w.Has(results[len(cases)+i], says)
 	}
-	w.equal(w.sh("test -x script -a -L link -a ! -e missing -a ! -e other; cat script new/file"), "new")
+	w.Equal(w.Sh("test -x script -a -L link -a ! -e missing -a ! -e other; cat script new/file"), "new")
 }
 
 func TestEditorSharesTheRulesOfEdit(t *testing.T) {
-	w := confinedWorld(t)
-	w.patch("[{id: tool-str-replace-editor, disabled: false}, {id: session-persistence-jsonl, config: {root: !!js dshHomePath('sessions'), compression: none}}]")
-	w.write("a", "one\n")
-	w.write(w.home+"/.ssh/id_secret", "")
-	change := w.editor("str_replace", "a", args{"old_str": "one", "new_str": "two"})
-	results := w.calls(w.editor("insert", "a", args{"insert_line": 1, "new_str": "x"}), w.editor("view", "a", nil), change, edit("a", "two", "three"),
-		w.editor("create", "../home/outside", args{"file_text": "x"}), w.editor("view", "../home/.ssh", nil))
-	w.has(results[0], "without reading it first")
-	w.equal(w.read("a"), "three\n")
-	w.has(w.read(w.logs()[0]), `"oldText":"one\n","newText":"two\n"`)
+	w := ConfinedWorld(t)
+	w.Patch("[{id: tool-str-replace-editor, disabled: false}, {id: session-persistence-jsonl, config: {root: !!js dshHomePath('sessions'), compression: none}}]")
+	w.Write("a", "one\n")
+	w.Write(w.Home+"/.ssh/id_secret", "")
+	change := editor(w, "str_replace", "a", args{"old_str": "one", "new_str": "two"})
+	results := w.Calls(editor(w, "insert", "a", args{"insert_line": 1, "new_str": "x"}), editor(w, "view", "a", nil), change, edit("a", "two", "three"),
+		editor(w, "create", "../home/outside", args{"file_text": "x"}), editor(w, "view", "../home/.ssh", nil))
+	w.Has(results[0], "without reading it first")
+	w.Equal(w.Read("a"), "three\n")
+	w.Has(w.Read(w.Logs()[0]), `"oldText":"one\n","newText":"two\n"`)
 	for _, denied := range results[4:] {
-		w.has(denied, "[sandbox: file access denied under workspace-write mode]")
-		w.lacks(denied, "escalation", "id_secret")
+		w.Has(denied, "[sandbox: file access denied under workspace-write mode]")
+		w.Lacks(denied, "escalation", "id_secret")
 	}
-	w.equal(w.exists(w.home+"/outside"), false)
+	w.Equal(w.Exists(w.Home+"/outside"), false)
 }
 
 func TestEditorChangesCanBeRewound(t *testing.T) {
-	w := newWorld(t)
-	w.patch(editorAlone + "    - {id: checkpoints, name: '@deepseek-ai/dsh-checkpoints'}")
-	w.write("a", "one\n")
-	w.calls(w.editor("insert", "a", args{"insert_line": 0, "new_str": "zero"}), w.editor("create", "b", args{"file_text": "x"}))
-	w.has(w.rewind("1 files"), "changing 2 files")
-	w.equal(w.sh("ls; cat a"), "a\none\n")
+	w := NewWorld(t)
+	w.Patch(editorAlone + "    - {id: checkpoints, name: '@deepseek-ai/dsh-checkpoints'}")
+	w.Write("a", "one\n")
+	w.Calls(editor(w, "insert", "a", args{"insert_line": 0, "new_str": "zero"}), editor(w, "create", "b", args{"file_text": "x"}))
+	w.Has(w.Rewind("1 files"), "changing 2 files")
+	w.Equal(w.Sh("ls; cat a"), "a\none\n")
 }
 
 func TestEditorViewsAndChangesUnsavedText(t *testing.T) {
-	w := newWorld(t)
-	w.patch(editorAlone)
-	w.write("f", "saved\n")
-	w.api.Script(use(w.editor("view", "f", nil), w.editor("str_replace", "f", args{"old_str": "un", "new_str": "not "})), say("Done."))
-	e := w.acp("acp-editor", args{"fs": args{"readTextFile": true, "writeTextFile": true}})
-	prompt := e.ask(e.open(), words("Go"))
+	w := NewWorld(t)
+	w.Patch(editorAlone)
+	w.Write("f", "saved\n")
+	w.API.Script(use(editor(w, "view", "f", nil), editor(w, "str_replace", "f", args{"old_str": "un", "new_str": "not "})), say("Done."))
+	e := w.ACP("acp-editor", args{"fs": args{"readTextFile": true, "writeTextFile": true}})
+	prompt := e.Ask(e.Open(), Words("Go"))
 	for range 2 {
-		e.send(args{"id": e.next("method", "fs/read_text_file")["id"], "result": args{"content": "unsaved\n"}})
+		e.Send(args{"id": e.Next("method", "fs/read_text_file")["id"], "result": args{"content": "unsaved\n"}})
 	}
-	written := e.next("method", "fs/write_text_file")
-	e.send(args{"id": written["id"], "result": nil})
-	e.stops(prompt, "end_turn")
-	e.hangUp()
-	w.has(w.api.Last().Texts("tool")[0], "1  unsaved")
-	w.equal([]string{written.text("params.content"), w.read("f")}, []string{"not saved\n", "saved\n"})
+	written := e.Next("method", "fs/write_text_file")
+	e.Send(args{"id": written["id"], "result": nil})
+	e.Stops(prompt, "end_turn")
+	e.HangUp()
+	w.Has(w.API.Last().Texts("tool")[0], "1  unsaved")
+	w.Equal([]string{written.Text("params.content"), w.Read("f")}, []string{"not saved\n", "saved\n"})
 }

@@ -15,47 +15,28 @@ import (
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
 
-type args = llmtest.Args
-
-var (
-	say  = llmtest.Say
-	use  = llmtest.Use
-	call = llmtest.Tool
-	bash = llmtest.Bash
-)
-
-func read(path string) llmtest.Call { return call("read", args{"file_path": path}) }
-
-func write(path, content string) llmtest.Call {
-	return call("write", args{"file_path": path, "content": content})
-}
-
-func edit(path, old, replacement string) llmtest.Call {
-	return call("edit", args{"file_path": path, "old_string": old, "new_string": replacement})
-}
-
 func TestRepairsAGoModuleInsideTheSandbox(t *testing.T) {
-	w := confinedWorld(t)
-	w.write("go.mod", "module calc\n\ngo 1.22\n")
-	w.write("calc.go", "package calc\n\nfunc Add(a, b int) int {\n\treturn a - b\n}\n")
-	w.write("calc_test.go", "package calc\n\nimport \"testing\"\n\nfunc TestAdd(t *testing.T) {\n\tif got := Add(2, 3); got != 5 {\n\t\tt.Fatalf(\"Add gave %d\", got)\n\t}\n}\n")
-	w.sh("git init -q && git config user.name Test && git config user.email test@example.invalid")
+	w := ConfinedWorld(t)
+	w.Write("go.mod", "module calc\n\ngo 1.22\n")
+	w.Write("calc.go", "package calc\n\nfunc Add(a, b int) int {\n\treturn a - b\n}\n")
+	w.Write("calc_test.go", "package calc\n\nimport \"testing\"\n\nfunc TestAdd(t *testing.T) {\n\tif got := Add(2, 3); got != 5 {\n\t\tt.Fatalf(\"Add gave %d\", got)\n\t}\n}\n")
+	w.Sh("git init -q && git config user.name Test && git config user.email test@example.invalid")
 	// A cache that outlives the test saves compiling the standard library each time.
 	cache, err := os.UserCacheDir()
-	w.check(err)
-	w.env["XDG_CACHE_HOME"] = cache + "/deepseek-e2e"
+	w.Check(err)
+	w.Env["XDG_CACHE_HOME"] = cache + "/deepseek-e2e"
 
 	goTest := bash("go test ./...", args{"timeoutMs": 600_000})
-	w.api.Script(use(goTest), use(call("grep", args{"pattern": `func Add\(`})), use(read("calc.go")),
+	w.API.Script(use(goTest), use(call("grep", args{"pattern": `func Add\(`})), use(read("calc.go")),
 		use(edit("calc.go", "a - b", "a + b")), use(goTest, bash("git add -A && git commit -qm 'Fix Add'")), say("Fixed."))
-	results := w.ok("exec", "--json", "fix the failing test").results()
+	results := w.OK("exec", "--json", "fix the failing test").Results()
 
-	w.has(results[0], "Add gave -1", "[exit code: 1]")
-	w.equal(results[1], "Found 1 match\n\ncalc.go\nLine 3: func Add(a, b int) int {")
-	w.has(results[4], "ok  \tcalc")
-	w.has(w.read("calc.go"), "return a + b")
-	w.equal(w.sh("git log --format=%s; git status --short"), "Fix Add\n")
-	w.check(w.api.CacheBreak())
+	w.Has(results[0], "Add gave -1", "[exit code: 1]")
+	w.Equal(results[1], "Found 1 match\n\ncalc.go\nLine 3: func Add(a, b int) int {")
+	w.Has(results[4], "ok  \tcalc")
+	w.Has(w.Read("calc.go"), "return a + b")
+	w.Equal(w.Sh("git log --format=%s; git status --short"), "Fix Add\n")
+	w.Check(w.API.CacheBreak())
 }
 
 func TestTextModePrintsOnlyTheResult(t *testing.T) {
@@ -63,29 +44,29 @@ func TestTextModePrintsOnlyTheResult(t *testing.T) {
 		"deepseek exec": {"deepseek", "exec"}, "after flags": {"dsh", "-C", ".", "--json=false", "exec"}, "dsh headless": {"dsh", "--profile", "headless"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
-			w.program = command[0]
-			w.api.Script(llmtest.Reply{Text: "First I look.", Calls: []llmtest.Call{bash("echo noise")}}, say("All \x1b[1mgreen."))
-			r := w.ok(append(command[1:], "help", "run", "the tests")...)
-			w.equal(r.stdout, "All \x1b[1mgreen.\n")
-			w.equal(r.stderr, "")
-			w.equal(w.api.Last().Texts("user")[0], "help run the tests")
-			w.has(w.api.Last().Texts("system")[0], "You are a coding agent powered by the deepseek-flash model. Your working directory is "+w.dir+".")
+			w := NewWorld(t)
+			w.Program = command[0]
+			w.API.Script(llmtest.Reply{Text: "First I look.", Calls: []llmtest.Call{bash("echo noise")}}, say("All \x1b[1mgreen."))
+			r := w.OK(append(command[1:], "help", "run", "the tests")...)
+			w.Equal(r.Stdout, "All \x1b[1mgreen.\n")
+			w.Equal(r.Stderr, "")
+			w.Equal(w.API.Last().Texts("user")[0], "help run the tests")
+			w.Has(w.API.Last().Texts("system")[0], "You are a coding agent powered by the deepseek-flash model. Your working directory is "+w.Dir+".")
 		})
 	}
 }
 
 func TestJSONLines(t *testing.T) {
-	w := newWorld(t)
-	w.write("a.txt", "one\n")
+	w := NewWorld(t)
+	w.Write("a.txt", "one\n")
 	todos := call("todo_write", args{"todos": []args{{"content": "Look", "status": "in_progress"}}})
-	w.api.Script(llmtest.Reply{Reasoning: "Hm.", Text: "Looking.", Calls: []llmtest.Call{todos, read("nope"), bash("cat a.txt; exit 2")}}, say("Done."))
-	r := w.ok("exec", "--json", "review this repository")
+	w.API.Script(llmtest.Reply{Reasoning: "Hm.", Text: "Looking.", Calls: []llmtest.Call{todos, read("nope"), bash("cat a.txt; exit 2")}}, say("Done."))
+	r := w.OK("exec", "--json", "review this repository")
 
-	got := strings.ReplaceAll(r.stdout, w.dir, "DIR")
+	got := strings.ReplaceAll(r.Stdout, w.Dir, "DIR")
 	got = regexp.MustCompile(`session-[0-9a-f-]{36}`).ReplaceAllString(got, "ID")
 	got = regexp.MustCompile(`((?:reasoning|message)_|tokens":|usd":)[\d.e-]+`).ReplaceAllString(got, "${1}N")
-	w.equal(got, `{"type":"thread.started","thread_id":"ID"}
+	w.Equal(got, `{"type":"thread.started","thread_id":"ID"}
 {"type":"turn.started"}
 {"type":"item.completed","item":{"id":"reasoning_N","type":"reasoning","text":"Hm."}}
 {"type":"item.completed","item":{"id":"message_N","type":"agent_message","text":"Looking."}}
@@ -102,46 +83,46 @@ func TestJSONLines(t *testing.T) {
 }
 
 func TestUsageSumsStepsAndExcludesCacheHits(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	usage := `{"choices":[],"usage":{"prompt_tokens":%d,"prompt_cache_hit_tokens":%d,"completion_tokens":7,"completion_tokens_details":{"reasoning_tokens":2}}}`
-	w.api.Script(
+	w.API.Script(
 		llmtest.Raw(`{"choices":[{"delta":{"tool_calls":[{"id":"a","function":{"name":"glob","arguments":"{}"}}]}}]}`, fmt.Sprintf(usage, 100, 0), "[DONE]"),
 		llmtest.Raw(`{"choices":[{"delta":{"content":"ok"}}]}`, fmt.Sprintf(usage, 130, 100), "[DONE]"))
-	w.equal(w.ok("exec", "--json", "go").last().Usage, map[string]int{
+	w.Equal(w.OK("exec", "--json", "go").Last().Usage, map[string]int{
 		"input_tokens": 130, "cached_input_tokens": 100, "cache_write_input_tokens": 0, "output_tokens": 14, "reasoning_output_tokens": 4,
 	})
 }
 
 func TestModelEffortAndDirectoryFlags(t *testing.T) {
-	w := newWorld(t)
-	w.write("sub/here.txt", "")
-	w.equal(w.callsWith([]string{"-m", "deepseek-v4-pro", "--effort", "max", "-C", "sub"}, bash("ls")), []string{"here.txt\n"})
-	sent := w.api.Last()
-	w.equal([]string{sent.Model, sent.Thinking.Type, sent.Effort}, []string{"deepseek-v4-pro", "enabled", "max"})
+	w := NewWorld(t)
+	w.Write("sub/here.txt", "")
+	w.Equal(w.CallsWith([]string{"-m", "deepseek-v4-pro", "--effort", "max", "-C", "sub"}, bash("ls")), []string{"here.txt\n"})
+	sent := w.API.Last()
+	w.Equal([]string{sent.Model, sent.Thinking.Type, sent.Effort}, []string{"deepseek-v4-pro", "enabled", "max"})
 
-	w.callsWith([]string{"--effort=off"}, bash("true"))
-	sent = w.api.Last()
-	w.equal([]string{sent.Model, sent.Thinking.Type, sent.Effort}, []string{"deepseek-flash", "disabled", ""})
+	w.CallsWith([]string{"--effort=off"}, bash("true"))
+	sent = w.API.Last()
+	w.Equal([]string{sent.Model, sent.Thinking.Type, sent.Effort}, []string{"deepseek-flash", "disabled", ""})
 }
 
 func TestOutputLastMessage(t *testing.T) {
-	w := newWorld(t)
-	w.write("result.txt", "an older and longer result")
-	w.api.Script(say("Short."))
-	w.equal(w.ok("exec", "--output-last-message", "result.txt", "summarize").stdout, "Short.\n")
-	w.equal(w.read("result.txt"), "Short.")
+	w := NewWorld(t)
+	w.Write("result.txt", "an older and longer result")
+	w.API.Script(say("Short."))
+	w.Equal(w.OK("exec", "--output-last-message", "result.txt", "summarize").Stdout, "Short.\n")
+	w.Equal(w.Read("result.txt"), "Short.")
 
-	w.api.Script(llmtest.Refuse(402, "Insufficient Balance"))
-	w.fails("exec", "-o", "result.txt", "summarize")
-	w.equal(w.read("result.txt"), "Short.")
+	w.API.Script(llmtest.Refuse(402, "Insufficient Balance"))
+	w.Fails("exec", "-o", "result.txt", "summarize")
+	w.Equal(w.Read("result.txt"), "Short.")
 
-	w.api.Script(say("Twice."))
-	w.equal(w.ok("exec", "-o", "/dev/stderr", "summarize").stderr, "Twice.")
+	w.API.Script(say("Twice."))
+	w.Equal(w.OK("exec", "-o", "/dev/stderr", "summarize").Stderr, "Twice.")
 
 	// The agent must not be able to aim our unconfined write.
-	victim := w.write(w.home+"/victim", "untouched")
-	w.callsWith([]string{"-o", "new.txt"}, bash("ln -s "+victim+" new.txt"))
-	w.equal([]string{w.read(victim), w.read("new.txt")}, []string{"untouched", "Done."})
+	victim := w.Write(w.Home+"/victim", "untouched")
+	w.CallsWith([]string{"-o", "new.txt"}, bash("ln -s "+victim+" new.txt"))
+	w.Equal([]string{w.Read(victim), w.Read("new.txt")}, []string{"untouched", "Done."})
 }
 
 const resultSchema = `{
@@ -152,8 +133,8 @@ const resultSchema = `{
 }`
 
 func TestOutputSchema(t *testing.T) {
-	w := newWorld(t)
-	w.write("result.schema.json", "\uFEFF"+strings.ReplaceAll(resultSchema, "\n", "\r\n"))
+	w := NewWorld(t)
+	w.Write("result.schema.json", "\uFEFF"+strings.ReplaceAll(resultSchema, "\n", "\r\n"))
 	deliver := func(arguments string) llmtest.Call {
 		return llmtest.Call{Name: "structured_output", Arguments: arguments}
 	}
@@ -164,35 +145,35 @@ func TestOutputSchema(t *testing.T) {
 	}
 	const want = `{"zeta":12345678901234567890,"owner":{"email":"a@b"}}`
 
-	w.api.Script(script...)
-	w.equal(w.ok("exec", "--output-schema", "result.schema.json", "-o", "out.json", "analyze").stdout, want+"\n")
-	w.equal(w.read("out.json"), want)
-	w.equal(w.exists("late.txt"), false)
-	w.equal(len(w.api.Requests()), 3)
-	errors := w.api.Last().Texts("tool")
-	w.has(errors[0], "Error: invalid arguments", `"owner" is required`, `"extra" is not allowed`, `"zeta": type`)
-	w.has(errors[1], "Error: invalid arguments", `"owner"`)
+	w.API.Script(script...)
+	w.Equal(w.OK("exec", "--output-schema", "result.schema.json", "-o", "out.json", "analyze").Stdout, want+"\n")
+	w.Equal(w.Read("out.json"), want)
+	w.Equal(w.Exists("late.txt"), false)
+	w.Equal(len(w.API.Requests()), 3)
+	errors := w.API.Last().Texts("tool")
+	w.Has(errors[0], "Error: invalid arguments", `"owner" is required`, `"extra" is not allowed`, `"zeta": type`)
+	w.Has(errors[1], "Error: invalid arguments", `"owner"`)
 
-	w.api.Script(script[2])
-	r := w.ok("exec", "--json", "--output-schema", "result.schema.json", "analyze")
-	w.has(r.stdout, fmt.Sprintf(`{"type":"item.completed","item":{"id":"structured_output","type":"agent_message","text":%q}}`+"\n"+`{"type":"turn.completed"`, want))
+	w.API.Script(script[2])
+	r := w.OK("exec", "--json", "--output-schema", "result.schema.json", "analyze")
+	w.Has(r.Stdout, fmt.Sprintf(`{"type":"item.completed","item":{"id":"structured_output","type":"agent_message","text":%q}}`+"\n"+`{"type":"turn.completed"`, want))
 
-	w.api.Script(say("I forgot."), script[2])
-	w.equal(w.ok("exec", "--output-schema", "result.schema.json", "analyze").stdout, want+"\n")
+	w.API.Script(say("I forgot."), script[2])
+	w.Equal(w.OK("exec", "--output-schema", "result.schema.json", "analyze").Stdout, want+"\n")
 
-	w.api.Script(slices.Repeat([]llmtest.Reply{say("I forgot.")}, 6)...)
-	r = w.fails("exec", "--output-schema", "result.schema.json", "analyze")
-	w.equal(r.stdout, "")
-	w.has(r.stderr, "without a valid structured_output call")
-	w.equal(w.fails("exec", "--json", "--output-schema", "result.schema.json", "analyze").last().Type, "turn.failed")
+	w.API.Script(slices.Repeat([]llmtest.Reply{say("I forgot.")}, 6)...)
+	r = w.Fails("exec", "--output-schema", "result.schema.json", "analyze")
+	w.Equal(r.Stdout, "")
+	w.Has(r.Stderr, "without a valid structured_output call")
+	w.Equal(w.Fails("exec", "--json", "--output-schema", "result.schema.json", "analyze").Last().Type, "turn.failed")
 }
 
 func TestTruncatedReplyFails(t *testing.T) {
-	w := newWorld(t)
-	w.api.Script(llmtest.Reply{Text: "The first half", Finish: "length"})
-	r := w.fails("exec", "write a book")
-	w.equal(r.stdout, "The first half\n")
-	w.has(r.stderr, "cut off at its token limit")
+	w := NewWorld(t)
+	w.API.Script(llmtest.Reply{Text: "The first half", Finish: "length"})
+	r := w.Fails("exec", "write a book")
+	w.Equal(r.Stdout, "The first half\n")
+	w.Has(r.Stderr, "cut off at its token limit")
 }
 
 func TestStandardInput(t *testing.T) {
@@ -209,98 +190,109 @@ func TestStandardInput(t *testing.T) {
 		"after a dashes": {[]string{"--", "--patch", "--json"}, "", "--patch --json", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
-			w.stdin = strings.NewReader(tt.stdin)
-			w.api.Script(say("ok"))
-			w.equal(w.ok(append([]string{"exec"}, tt.words...)...).stderr, tt.err)
-			w.equal(w.api.Last().Texts("user")[0], tt.task)
+			w := NewWorld(t)
+			w.Stdin = strings.NewReader(tt.stdin)
+			w.API.Script(say("ok"))
+			w.Equal(w.OK(append([]string{"exec"}, tt.words...)...).Stderr, tt.err)
+			w.Equal(w.API.Last().Texts("user")[0], tt.task)
 		})
 	}
 }
 
 func TestSilentPipeDoesNotHangTheRun(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	silent, writer, err := os.Pipe()
-	w.check(err)
+	w.Check(err)
 	defer silent.Close()
 	defer writer.Close()
-	w.stdin = silent
-	w.api.Script(say("ok"))
-	w.has(w.ok("exec", "go").stderr, "standard input was silent for 3s")
+	w.Stdin = silent
+	w.API.Script(say("ok"))
+	w.Has(w.OK("exec", "go").Stderr, "standard input was silent for 3s")
 }
 
 func TestSignalsStopTheWholeTree(t *testing.T) {
 	for signal, status := range map[syscall.Signal]int{syscall.SIGINT: 130, syscall.SIGTERM: 1, syscall.SIGKILL: -1} {
 		for _, mode := range []string{"workspace-write", "danger-full-access"} {
 			t.Run(signal.String()+" "+mode, func(t *testing.T) {
-				w := confinedWorld(t)
-				sleep, alive := w.sleeper()
-				w.api.Script(use(bash("setsid "+sleep+" & wait"), bash("touch second")))
-				r := w.start("exec", "--json", "-s", mode, "wait")
-				w.eventually("the command to start", alive)
-				w.check(r.cmd.Process.Signal(signal))
-				r.exits(status)
-				w.eventually("the command to end", func() bool { return !alive() })
-				w.equal(w.exists("second"), false)
+				w := ConfinedWorld(t)
+				sleep, alive := w.Sleeper()
+				w.API.Script(use(bash("setsid "+sleep+" & wait"), bash("touch second")))
+				r := w.Start("exec", "--json", "-s", mode, "wait")
+				w.Eventually("the command to start", alive)
+				w.Check(r.Cmd.Process.Signal(signal))
+				r.Exits(status)
+				w.Eventually("the command to end", func() bool { return !alive() })
+				w.Equal(w.Exists("second"), false)
 				if signal != syscall.SIGKILL {
-					w.equal(r.results(), []string{"Error: tool call aborted", "Error: tool call aborted before dispatch"})
-					w.equal(r.last().Type, "turn.failed")
+					w.Equal(r.Results(), []string{"Error: tool call aborted", "Error: tool call aborted before dispatch"})
+					w.Equal(r.Last().Type, "turn.failed")
 				}
 
-				w.api.Script(say("Back."))
-				w.equal(w.ok("exec", "resume", "--last", "go on").stdout, "Back.\n")
-				w.equal(len(w.api.Last().Texts("tool")), 2)
-				w.check(w.api.CacheBreak())
+				w.API.Script(say("Back."))
+				w.Equal(w.OK("exec", "resume", "--last", "go on").Stdout, "Back.\n")
+				w.Equal(len(w.API.Last().Texts("tool")), 2)
+				w.Check(w.API.CacheBreak())
 			})
 		}
 	}
 }
 
 func TestInterruptReachesTheStream(t *testing.T) {
-	w := newWorld(t)
-	w.api.Script(llmtest.Reply{Text: "Half a thought", Hold: llmtest.Forever()})
-	r := w.start("exec", "think")
-	request := w.api.Await(1)
-	w.check(r.cmd.Process.Signal(os.Interrupt))
-	w.equal(r.exits(130).stdout, "")
+	w := NewWorld(t)
+	w.API.Script(llmtest.Reply{Text: "Half a thought", Hold: llmtest.Forever()})
+	r := w.Start("exec", "think")
+	request := w.API.Await(1)
+	w.Check(r.Cmd.Process.Signal(os.Interrupt))
+	w.Equal(r.Exits(130).Stdout, "")
 	<-request.Gone
 }
 
 func TestReaderLeaving(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	release := make(chan struct{})
-	w.api.Script(llmtest.Reply{Calls: []llmtest.Call{bash("touch ran")}, Hold: release})
+	w.API.Script(llmtest.Reply{Calls: []llmtest.Call{bash("touch ran")}, Hold: release})
 	var stderr strings.Builder
-	cmd := w.command("exec", "--json", "go")
+	cmd := w.Command("exec", "--json", "go")
 	cmd.Stderr = &stderr
 	stdout, err := cmd.StdoutPipe()
-	w.check(err, cmd.Start())
+	w.Check(err, cmd.Start())
 	_, err = bufio.NewReader(stdout).ReadString('\n')
-	w.api.Await(1)
-	w.check(err, stdout.Close())
+	w.API.Await(1)
+	w.Check(err, stdout.Close())
 	close(release)
 
 	_ = cmd.Wait()
-	w.equal(cmd.ProcessState.ExitCode(), 1)
-	w.equal(stderr.String(), "deepseek: cannot write to standard output: broken pipe\n")
-	w.equal(w.exists("ran"), false)
-	w.api.Script(say("Saved."))
-	w.ok("exec", "resume", "--last", "go on")
+	w.Equal(cmd.ProcessState.ExitCode(), 1)
+	w.Equal(stderr.String(), "deepseek: cannot write to standard output: broken pipe\n")
+	w.Equal(w.Exists("ran"), false)
+	w.API.Script(say("Saved."))
+	w.OK("exec", "resume", "--last", "go on")
 }
 
 func TestLiveAPI(t *testing.T) {
 	if os.Getenv("DEEPSEEK_TEST_LIVE") == "" {
 		t.Skip("set DEEPSEEK_TEST_LIVE=1 and DEEPSEEK_API_KEY to spend a fraction of a cent on the real API")
 	}
-	w := newWorld(t)
+	w := NewWorld(t)
 	for _, name := range []string{"DEEPSEEK_API_KEY", "DEEPSEEK_BASE_URL", "HTTPS_PROXY"} {
-		w.env[name] = os.Getenv(name)
+		w.Env[name] = os.Getenv(name)
 	}
-	w.write("word.txt", "marmalade\n")
-	w.has(w.ok("exec", "--effort", "low", "Read word.txt, and reply with the word in it.").stdout, "marmalade")
-	r := w.ok("exec", "resume", "--last", "--json", "Now write that word in capitals to loud.txt.")
-	w.has(w.read("loud.txt"), "MARMALADE")
-	if r.last().Usage["cached_input_tokens"] == 0 {
+	w.Write("word.txt", "marmalade\n")
+	w.Has(w.OK("exec", "--effort", "low", "Read word.txt, and reply with the word in it.").Stdout, "marmalade")
+	r := w.OK("exec", "resume", "--last", "--json", "Now write that word in capitals to loud.txt.")
+	w.Has(w.Read("loud.txt"), "MARMALADE")
+	if r.Last().Usage["cached_input_tokens"] == 0 {
 		t.Error("the resumed session never hit the cache")
 	}
+}
+
+func TestJSONGivesExitCodesAndChangedFiles(t *testing.T) {
+	w := NewWorld(t)
+	w.Write("old", "one\n")
+	w.API.Script(
+		use(bash("true"), write("new", "x"), edit("new", "x", "y"), llmtest.Delegate("subagent", "help", false)),
+		use(edit("old", "one", "two")), say("Helped."), say("Done."))
+	got := strings.ReplaceAll(w.OK("exec", "--json", "go").Stdout, w.Dir, "DIR")
+	w.Has(got, `"exit_code":0}`, `"changes":[{"path":"DIR/new","kind":"add"}]}`, `"changes":[{"path":"DIR/new","kind":"update"}]}`,
+		`"changes":[{"path":"DIR/new","kind":"add"},{"path":"DIR/old","kind":"update"}]}`+"\n")
 }

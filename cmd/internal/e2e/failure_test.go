@@ -43,8 +43,8 @@ func TestBadInput(t *testing.T) {
 		"directory as output":   {args: "-o . go", want: []string{"is a directory"}},
 		"missing image":         {args: "-i x.png go", want: []string{"cannot use the image x.png", "check its path"}},
 		"text as image":         {args: "-i x.png go", files: map[string]string{"x.png": "hello"}, want: []string{"not a PNG, JPEG, WebP or GIF"}},
-		"cut image":             {args: "-i x.png go", files: map[string]string{"x.png": picture(50, 50)[:60]}, want: []string{"damaged", "export it again"}},
-		"image for Pro":         {args: "-m deepseek-v4-pro -i x.png go", files: map[string]string{"x.png": picture(5, 5)}, want: []string{"does not take images"}},
+		"cut image":             {args: "-i x.png go", files: map[string]string{"x.png": Picture(50, 50)[:60]}, want: []string{"damaged", "export it again"}},
+		"image for Pro":         {args: "-m deepseek-v4-pro -i x.png go", files: map[string]string{"x.png": Picture(5, 5)}, want: []string{"does not take images"}},
 		"too many images":       {args: strings.Repeat("-i x.png ", 21) + "go", want: []string{"limit of 20"}},
 		"missing schema":        {args: "--output-schema s.json go", want: []string{"cannot use the schema s.json: no such file"}},
 		"broken schema":         {args: "--output-schema s.json go", files: map[string]string{"s.json": "{\n\"type\": \"object\",,\n}"}, want: []string{"s.json", "line 2"}},
@@ -61,59 +61,42 @@ func TestBadInput(t *testing.T) {
 		"pasted key":      {args: "go", env: map[string]string{"DEEPSEEK_API_KEY": "sk-abc…"}, want: []string{"INVALID_CREDENTIAL", "copy it again"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
+			w := NewWorld(t)
 			for path, content := range tt.files {
-				w.write(path, content)
+				w.Write(path, content)
 			}
-			maps.Copy(w.env, tt.env)
-			w.failsBeforeATurn(strings.Fields(tt.args), tt.want...)
+			maps.Copy(w.Env, tt.env)
+			w.FailsBeforeATurn(strings.Fields(tt.args), tt.want...)
 		})
 	}
 }
 
-func (w *world) failsBeforeATurn(args []string, want ...string) {
-	w.Helper()
-	r := w.fails(append([]string{"exec"}, args...)...)
-	w.equal(r.stdout, "")
-	w.equal(strings.Count(r.stderr, "\n"), 1)
-	w.has(r.stderr, want...)
-
-	r = w.fails(append([]string{"exec", "--json"}, args...)...)
-	w.equal(r.stderr, "")
-	w.equal(len(r.lines()), 1)
-	w.equal(r.last().Type, "error")
-	w.has(r.last().Message, want...)
-
-	w.equal(len(w.logs()), 0)
-	w.equal(len(w.api.Requests()), 0)
-}
-
 // remote makes the API seem to be on another host, which only a proxy on loopback can reach.
-func (w *world) remote() {
-	w.env["DEEPSEEK_BASE_URL"], w.env["HTTP_PROXY"] = "http://api.example.invalid/v1/", w.api.URL
+func remote(w *World) {
+	w.Env["DEEPSEEK_BASE_URL"], w.Env["HTTP_PROXY"] = "http://api.example.invalid/v1/", w.API.URL
 }
 
 func TestMissingKey(t *testing.T) {
-	w := newWorld(t)
-	w.remote()
-	delete(w.env, "DEEPSEEK_API_KEY")
-	w.failsBeforeATurn([]string{"go"}, "MISSING_CREDENTIAL", "set DEEPSEEK_API_KEY", w.dshHome+"/.env")
+	w := NewWorld(t)
+	remote(w)
+	delete(w.Env, "DEEPSEEK_API_KEY")
+	w.FailsBeforeATurn([]string{"go"}, "MISSING_CREDENTIAL", "set DEEPSEEK_API_KEY", w.DSHHome+"/.env")
 }
 
 func TestProxyFromTheEnvironment(t *testing.T) {
-	w := newWorld(t)
-	w.remote()
-	w.api.Script(say("Through the proxy."))
-	w.equal(w.ok("exec", "go").stdout, "Through the proxy.\n")
-	w.equal(w.api.Last().Path, "/v1/chat/completions")
+	w := NewWorld(t)
+	remote(w)
+	w.API.Script(say("Through the proxy."))
+	w.Equal(w.OK("exec", "go").Stdout, "Through the proxy.\n")
+	w.Equal(w.API.Last().Path, "/v1/chat/completions")
 }
 
 func TestLoopbackNeedsNoKey(t *testing.T) {
-	w := newWorld(t)
-	delete(w.env, "DEEPSEEK_API_KEY")
-	w.api.Configure(llmtest.Options{Keyless: true})
-	w.api.Script(say("ok"))
-	w.ok("exec", "go")
+	w := NewWorld(t)
+	delete(w.Env, "DEEPSEEK_API_KEY")
+	w.API.Configure(llmtest.Options{Keyless: true})
+	w.API.Script(say("ok"))
+	w.OK("exec", "go")
 }
 
 // A failed turn says why once, and its prompt is still there to resume.
@@ -133,67 +116,67 @@ func TestFailedTurn(t *testing.T) {
 		"web page":    {reply: llmtest.Reply{Status: 200, Body: "\n<html>"}, want: []string{"a web page", "check the base URL"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
-			w.patch(quickRetries)
-			w.api.Configure(llmtest.Options{Lenient: true})
-			good := maps.Clone(w.env)
-			maps.Copy(w.env, tt.env)
-			w.api.Script(tt.reply, tt.reply)
+			w := NewWorld(t)
+			w.Patch(QuickRetries)
+			w.API.Configure(llmtest.Options{Lenient: true})
+			good := maps.Clone(w.Env)
+			maps.Copy(w.Env, tt.env)
+			w.API.Script(tt.reply, tt.reply)
 
-			r := w.fails("exec", "first try")
-			w.equal(r.stdout, "")
-			w.equal(strings.Count(r.stderr, "\n"), 1)
-			w.has(r.stderr, tt.want...)
+			r := w.Fails("exec", "first try")
+			w.Equal(r.Stdout, "")
+			w.Equal(strings.Count(r.Stderr, "\n"), 1)
+			w.Has(r.Stderr, tt.want...)
 
-			r = w.fails("exec", "--json", "my long prompt")
-			w.equal(r.stderr, "")
-			w.equal(len(r.lines()), 3)
-			w.equal(r.last().Type, "turn.failed")
-			w.has(r.last().Error.Message, tt.want...)
+			r = w.Fails("exec", "--json", "my long prompt")
+			w.Equal(r.Stderr, "")
+			w.Equal(len(r.Lines()), 3)
+			w.Equal(r.Last().Type, "turn.failed")
+			w.Has(r.Last().Error.Message, tt.want...)
 
-			w.env = good
-			w.api.Script(say("Now it works."))
-			w.ok("exec", "resume", r.lines()[0].ThreadID, "again")
-			w.equal(w.api.Last().Texts("user")[0], "my long prompt")
+			w.Env = good
+			w.API.Script(say("Now it works."))
+			w.OK("exec", "resume", r.Lines()[0].ThreadID, "again")
+			w.Equal(w.API.Last().Texts("user")[0], "my long prompt")
 		})
 	}
 }
 
 func TestRetriedReplyShowsOnce(t *testing.T) {
-	w := newWorld(t)
-	w.patch(quickRetries)
-	w.api.Script(llmtest.Refuse(503, "busy"), llmtest.Reply{Text: "The ans", Calls: []llmtest.Call{bash("touch ran")}, Cut: true},
+	w := NewWorld(t)
+	w.Patch(QuickRetries)
+	w.API.Script(llmtest.Refuse(503, "busy"), llmtest.Reply{Text: "The ans", Calls: []llmtest.Call{bash("touch ran")}, Cut: true},
 		llmtest.Reply{Reasoning: "Only thought."}, say(`<｜DSML｜tool_calls><｜DSML｜invoke name="bash">`), say("The answer."))
-	r := w.ok("exec", "--json", "go")
-	w.equal(len(r.lines()), 4)
-	w.equal(r.lines()[2].Item.Text, "The answer.")
-	w.equal(w.exists("ran"), false)
-	w.equal(w.api.Last().Body, w.api.Await(1).Body)
+	r := w.OK("exec", "--json", "go")
+	w.Equal(len(r.Lines()), 4)
+	w.Equal(r.Lines()[2].Item.Text, "The answer.")
+	w.Equal(w.Exists("ran"), false)
+	w.Equal(w.API.Last().Body, w.API.Await(1).Body)
 }
 
 func TestUnwritableHomeStopsTheRun(t *testing.T) {
-	w := newWorld(t)
-	w.env["DSH_HOME"] = w.write("file", "") + "/home"
-	w.failsBeforeATurn([]string{"go"}, "cannot save the session")
-	w.api.Script(say("ok"))
-	w.ok("exec", "--ephemeral", "go")
+	w := NewWorld(t)
+	w.Env["DSH_HOME"] = w.Write("file", "") + "/home"
+	w.FailsBeforeATurn([]string{"go"}, "cannot save the session")
+	w.API.Script(say("ok"))
+	w.OK("exec", "--ephemeral", "go")
 }
 
 func TestNoBrowserApp(t *testing.T) {
-	w := newWorld(t)
-	w.has(w.fails("web").stderr, "there is no browser app")
+	w := NewWorld(t)
+	w.Has(w.Fails("web").Stderr, "there is no browser app")
 }
 
 func TestRefusedInputDoesNotWedgeTheSession(t *testing.T) {
-	w := newWorld(t)
-	w.patch("- {id: llm-deepseek, config: {defaultContextWindow: 20000}}\n" + plainLogs)
-	w.api.Configure(llmtest.Options{Window: 20_000, Lenient: true})
-	w.write("risky.txt", "forbidden words")
-	w.api.Script(use(read("risky.txt")), llmtest.Refuse(400, "Content Exists Risk"))
-	w.has(w.fails("exec", "read it").stderr, "CONTENT_FILTER: ", "has been set aside")
-	w.has(w.fails("exec", "resume", "--last", strings.Repeat("enormous ", 12_000)).stderr, "CONTEXT_WINDOW_EXCEEDED: ", "has been set aside")
+	w := NewWorld(t)
+	w.Patch("- {id: llm-deepseek, config: {defaultContextWindow: 20000}}\n" + PlainLogs)
+	w.API.Configure(llmtest.Options{Window: 20_000, Lenient: true})
+	w.Write("risky.txt", "forbidden words")
+	w.API.Script(use(read("risky.txt")), llmtest.Refuse(400, "Content Exists Risk"))
+	w.Has(w.Fails("exec", "read it").Stderr, "CONTENT_FILTER: ", "has been set aside")
+	w.Has(w.Fails("exec", "resume", "--last", strings.Repeat("enormous ", 12_000)).Stderr, "CONTEXT_WINDOW_EXCEEDED: ", "has been set aside")
 
-	w.resumed("--last")
-	w.lacks(string(w.api.Last().Body), "forbidden words", "enormous enormous")
-	w.has(w.read(w.logs()[0]), "forbidden words", "enormous enormous")
+	w.Resumed("--last")
+	w.Lacks(string(w.API.Last().Body), "forbidden words", "enormous enormous")
+	w.Has(w.Read(w.Logs()[0]), "forbidden words", "enormous enormous")
 }

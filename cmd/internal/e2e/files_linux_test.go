@@ -13,9 +13,9 @@ func TestChangesKeepAccessListsAndAttributes(t *testing.T) {
 		list = "\x02\x00\x00\x00" + "\x01\x00\x06\x00" + nobody + "\x02\x00\x06\x00\xd2\x04\x00\x00" +
 			"\x04\x00\x00\x00" + nobody + "\x10\x00\x06\x00" + nobody + "\x20\x00\x00\x00" + nobody
 	)
-	w := newWorld(t)
-	listed, plain := w.write("listed", "old"), w.write("shared/plain", "old")
-	for _, set := range [][3]string{{listed, access, list}, {listed, "user.note", "kept"}, {w.dir + "/shared", "system.posix_acl_default", list}} {
+	w := NewWorld(t)
+	listed, plain := w.Write("listed", "old"), w.Write("shared/plain", "old")
+	for _, set := range [][3]string{{listed, access, list}, {listed, "user.note", "kept"}, {w.Dir + "/shared", "system.posix_acl_default", list}} {
 		if err := unix.Setxattr(set[0], set[1], []byte(set[2]), 0); err != nil {
 			t.Skip(err)
 		}
@@ -25,7 +25,7 @@ func TestChangesKeepAccessListsAndAttributes(t *testing.T) {
 		n, _ := unix.Getxattr(path, name, value)
 		return string(value[:max(n, 0)])
 	}
-	w.calls(read(listed), edit(listed, "old", "new"), read(plain), write(plain, "new"))
-	w.equal([]string{w.read(listed), get(listed, access), get(listed, "user.note")}, []string{"new", list, "kept"})
-	w.equal([]string{w.read(plain), get(plain, access)}, []string{"new", ""})
+	w.Calls(read(listed), edit(listed, "old", "new"), read(plain), write(plain, "new"))
+	w.Equal([]string{w.Read(listed), get(listed, access), get(listed, "user.note")}, []string{"new", list, "kept"})
+	w.Equal([]string{w.Read(plain), get(plain, access)}, []string{"new", ""})
 }

@@ -45,25 +45,25 @@ func TestRead(t *testing.T) {
 			"(This file is not UTF-8. Bytes shown as \uFFFD cannot be matched; edit the text around them.)"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
-			w.write("f", tt.content)
+			w := NewWorld(t)
+			w.Write("f", tt.content)
 			arguments := args{"file_path": "f"}
 			maps.Copy(arguments, tt.more)
-			w.equal(strings.ReplaceAll(body(w.calls(call("read", arguments))[0]), w.dir, "DIR"), tt.want)
+			w.Equal(strings.ReplaceAll(body(w.Calls(call("read", arguments))[0]), w.Dir, "DIR"), tt.want)
 		})
 	}
 }
 
 func TestReadCapsItsOutputAndRefusesSpecialFiles(t *testing.T) {
-	w := newWorld(t)
-	path := w.write("big", strings.Repeat(strings.Repeat("x", 1000)+"\n", 100))
-	w.check(syscall.Mkfifo(w.dir+"/pipe", 0o600))
-	results := w.calls(read("big"), read("pipe"), read("/dev/zero"), call("grep", args{"pattern": "y"}))
-	w.has(results[0], "<path>"+path+"</path>\n<type>file</type>\n<content>\n1: x", "\n\n(Output capped. Showing lines 1-50. Use offset=51 to continue.)")
+	w := NewWorld(t)
+	path := w.Write("big", strings.Repeat(strings.Repeat("x", 1000)+"\n", 100))
+	w.Check(syscall.Mkfifo(w.Dir+"/pipe", 0o600))
+	results := w.Calls(read("big"), read("pipe"), read("/dev/zero"), call("grep", args{"pattern": "y"}))
+	w.Has(results[0], "<path>"+path+"</path>\n<type>file</type>\n<content>\n1: x", "\n\n(Output capped. Showing lines 1-50. Use offset=51 to continue.)")
 	for _, result := range results[1:3] {
-		w.has(result, "not a regular file")
+		w.Has(result, "not a regular file")
 	}
-	w.equal(results[3], "No matches found")
+	w.Equal(results[3], "No matches found")
 }
 
 func TestChangesKeepEveryOtherByte(t *testing.T) {
@@ -90,55 +90,55 @@ func TestChangesKeepEveryOtherByte(t *testing.T) {
 		"ambiguous overlap":  {"aaa", edit("f", "aa", "b"), "aaa"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
-			w.write("f", tt.before)
-			result := w.calls(read("f"), tt.change)[1]
-			w.equal(w.read("f"), tt.after)
-			w.equal(strings.HasPrefix(result, "Error: "), tt.before == tt.after)
+			w := NewWorld(t)
+			w.Write("f", tt.before)
+			result := w.Calls(read("f"), tt.change)[1]
+			w.Equal(w.Read("f"), tt.after)
+			w.Equal(strings.HasPrefix(result, "Error: "), tt.before == tt.after)
 		})
 	}
 }
 
 func TestChangesKeepLinksAndModes(t *testing.T) {
-	w := newWorld(t)
-	w.env["DSH_PERMISSION_MODE"] = "danger-full-access" // Confined, an edit parts a hard link.
-	w.sh("echo a >script; chmod 755 script; echo a >real; ln -s real soft; echo a >one; ln one two; ln -s made dangling; touch plain")
-	w.calls(read("script"), edit("script", "a", "b"), read("soft"), edit("soft", "a", "b"), read("one"), edit("one", "a", "b"), write("dangling", "b\n"))
-	w.equal(w.sh("cat script real two made; readlink soft dangling; ls -A"), "b\nb\nb\nb\nreal\nmade\ndangling\nmade\none\nplain\nreal\nscript\nsoft\ntwo\n")
+	w := NewWorld(t)
+	w.Env["DSH_PERMISSION_MODE"] = "danger-full-access" // Confined, an edit parts a hard link.
+	w.Sh("echo a >script; chmod 755 script; echo a >real; ln -s real soft; echo a >one; ln one two; ln -s made dangling; touch plain")
+	w.Calls(read("script"), edit("script", "a", "b"), read("soft"), edit("soft", "a", "b"), read("one"), edit("one", "a", "b"), write("dangling", "b\n"))
+	w.Equal(w.Sh("cat script real two made; readlink soft dangling; ls -A"), "b\nb\nb\nb\nreal\nmade\ndangling\nmade\none\nplain\nreal\nscript\nsoft\ntwo\n")
 	mode := func(name string) os.FileMode {
-		info, err := os.Stat(w.dir + "/" + name)
-		w.check(err)
+		info, err := os.Stat(w.Dir + "/" + name)
+		w.Check(err)
 		return info.Mode()
 	}
-	w.equal([]os.FileMode{mode("script"), mode("made")}, []os.FileMode{0o755, mode("plain")})
+	w.Equal([]os.FileMode{mode("script"), mode("made")}, []os.FileMode{0o755, mode("plain")})
 }
 
 func TestChangesThatCannotBeMadeLoseNothing(t *testing.T) {
-	w := newWorld(t)
-	w.sh("echo a >one; ln one two; yes | head -n 1000001 >many")
-	w.under(`ulimit -f 8; exec "$@"`)
-	results := w.callsWith([]string{"--ephemeral", "--yolo"}, read("one"), write("one", strings.Repeat("b", 10_000)), read("many"), edit("many", "y", "n"))
-	w.has(results[1]+results[3], "file too large", "limit of 1000000 places")
-	w.equal(w.read("two"), "a\n")
+	w := NewWorld(t)
+	w.Sh("echo a >one; ln one two; yes | head -n 1000001 >many")
+	w.Under(`ulimit -f 8; exec "$@"`)
+	results := w.CallsWith([]string{"--ephemeral", "--yolo"}, read("one"), write("one", strings.Repeat("b", 10_000)), read("many"), edit("many", "y", "n"))
+	w.Has(results[1]+results[3], "file too large", "limit of 1000000 places")
+	w.Equal(w.Read("two"), "a\n")
 }
 
 func TestEveryToolKnowsTheHome(t *testing.T) {
-	w := newWorld(t)
-	file := w.write(w.home+"/notes/a.txt", "needle\n")
-	results := w.calls(read("~/notes/a.txt"), grep("needle", "~/notes", ""), call("glob", args{"pattern": "~/notes/*"}), bash("ls $PWD/*", args{"workdir": "~/notes"}))
+	w := NewWorld(t)
+	file := w.Write(w.Home+"/notes/a.txt", "needle\n")
+	results := w.Calls(read("~/notes/a.txt"), llmtest.Grep("needle", "~/notes", ""), call("glob", args{"pattern": "~/notes/*"}), bash("ls $PWD/*", args{"workdir": "~/notes"}))
 	for _, result := range results {
-		w.has(result, file)
-		w.lacks(result, "Error")
+		w.Has(result, file)
+		w.Lacks(result, "Error")
 	}
 }
 
 func TestMarkersOfShortenedResultsAreNotWritten(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	content := "top\n" + strings.Repeat("x", 3000) + "\n"
-	w.write("f", content)
-	w.write("many", strings.Repeat("\n", 3000))
-	w.write("wide", strings.Repeat(content, 50))
-	shown := w.calls(read("f"), grep("xxx", "f", ""), read("many"), read("wide"), bash("seq 20000"), bash("seq 12000"),
+	w.Write("f", content)
+	w.Write("many", strings.Repeat("\n", 3000))
+	w.Write("wide", strings.Repeat(content, 50))
+	shown := w.Calls(read("f"), llmtest.Grep("xxx", "f", ""), read("many"), read("wide"), bash("seq 20000"), bash("seq 12000"),
 		bash("yes | head -n 9000"), bash("seq -s, 20000"), bash("seq -f 'error: %g' 9000"))
 	var cut []string
 	for i, marker := range []string{
@@ -150,31 +150,31 @@ func TestMarkersOfShortenedResultsAreNotWritten(t *testing.T) {
 			}
 		}
 	}
-	w.equal(len(cut), 9)
+	w.Equal(len(cut), 9)
 	calls := []llmtest.Call{read("f")}
 	for _, line := range cut {
 		calls = append(calls, write("f", "top\n"+line), edit("f", "top", strings.TrimSpace(line)), write("copy", line))
 	}
-	for _, result := range w.calls(calls...)[1:] {
-		w.has(result, "Error: ", "marks where a tool left something out")
+	for _, result := range w.Calls(calls...)[1:] {
+		w.Has(result, "Error: ", "marks where a tool left something out")
 	}
-	w.equal([]any{w.read("f"), w.exists("copy")}, []any{content, false})
+	w.Equal([]any{w.Read("f"), w.Exists("copy")}, []any{content, false})
 
-	w.write("doc", "... (line truncated to 10 chars)\n")
-	w.calls(read("doc"), edit("doc", "to 10 chars)", "to 20 chars)\n... (line truncated to 30 chars)"), write("code", `mark = " (line truncated)", f"(Showing lines {a}-{b} of {n})"`))
-	w.has(w.read("doc")+w.read("code"), "to 30 chars", "mark = ")
+	w.Write("doc", "... (line truncated to 10 chars)\n")
+	w.Calls(read("doc"), edit("doc", "to 10 chars)", "to 20 chars)\n... (line truncated to 30 chars)"), write("code", `mark = " (line truncated)", f"(Showing lines {a}-{b} of {n})"`))
+	w.Has(w.Read("doc")+w.Read("code"), "to 30 chars", "mark = ")
 }
 
 func TestOnlyNewContentMakesAFileStale(t *testing.T) {
-	w := newWorld(t)
-	w.write("read", "one")
-	w.write("same-size", "one")
-	w.write("large", "one\n"+strings.Repeat("\n", 2<<20))
-	results := w.calls(write("s.sh", "one"), read("read"), read("same-size"), read("large"), edit("large", "one", "uno"),
+	w := NewWorld(t)
+	w.Write("read", "one")
+	w.Write("same-size", "one")
+	w.Write("large", "one\n"+strings.Repeat("\n", 2<<20))
+	results := w.Calls(write("s.sh", "one"), read("read"), read("same-size"), read("large"), edit("large", "one", "uno"),
 		bash("chmod +x s.sh; cp read copy; mv copy read; cp -p same-size times; printf eno >same-size; touch -r times same-size; echo >>large"),
 		write("s.sh", "two"), write("read", "two"), write("same-size", "two"), write("large", "two"))
-	w.has(results[4], "updated successfully")
-	w.equal([]string{w.read("s.sh"), w.read("read"), w.sh("test -x s.sh")}, []string{"two", "two", ""})
-	w.has(results[8], "file changed since it was read")
-	w.has(results[9], "file changed since it was read")
+	w.Has(results[4], "updated successfully")
+	w.Equal([]string{w.Read("s.sh"), w.Read("read"), w.Sh("test -x s.sh")}, []string{"two", "two", ""})
+	w.Has(results[8], "file changed since it was read")
+	w.Has(results[9], "file changed since it was read")
 }

@@ -17,37 +17,37 @@ type answer struct {
 	want string
 }
 
-// answers makes all the calls in one run. A "…" in what is wanted stands for anything.
-func (w *world) answers(answers []answer) {
+// checkAnswers makes all the calls in one run. A "…" in what is wanted stands for anything.
+func checkAnswers(w *World, answers []answer) {
 	var calls []llmtest.Call
 	for _, a := range answers {
 		calls = append(calls, a.call)
 	}
-	for i, result := range w.calls(calls...) {
-		result = strings.ReplaceAll(result, w.dir+"/", "")
+	for i, result := range w.Calls(calls...) {
+		result = strings.ReplaceAll(result, w.Dir+"/", "")
 		if parts := strings.Split(answers[i].want, "…"); len(parts) > 1 {
-			w.has(result, parts...)
+			w.Has(result, parts...)
 		} else {
-			w.equal(result, answers[i].want)
+			w.Equal(result, answers[i].want)
 		}
 	}
 }
 
-func (w *world) writeAll(files map[string]string) {
+func writeAll(w *World, files map[string]string) {
 	for name, content := range files {
-		w.write(name, content)
+		w.Write(name, content)
 	}
 }
 
 func TestGrepOptions(t *testing.T) {
-	w := newWorld(t)
-	w.writeAll(map[string]string{
+	w := NewWorld(t)
+	writeAll(w, map[string]string{
 		"a.go": "1\r\n2\r\nhit\r\n4\r\nHIT\r\n6\r\n7\r\n8\r\nhit", "b.ts": "hit\n", "b.test.ts": "hit\n",
 		"min.js": strings.Repeat("x", 9000) + "middle" + strings.Repeat("y", 9000),
 		"big":    strings.Repeat("fifteen letters\n", 8191) + "the line before\nedge\nafter\n", // The buffer ends at "edge".
 	})
 	with := func(a args) llmtest.Call { return call("grep", a) }
-	w.answers([]answer{
+	checkAnswers(w, []answer{
 		{
 			with(args{"pattern": "hit", "path": "a.go", "context": 1, "ignore_case": true}),
 			"Found 3 matches\n\na.go\nLine 2- 2\nLine 3: hit\nLine 4- 4\nLine 5: HIT\nLine 6- 6\n--\nLine 8- 8\nLine 9: hit",
@@ -58,58 +58,58 @@ func TestGrepOptions(t *testing.T) {
 		},
 		{with(args{"pattern": "hit", "files_only": true}), "Found 3 files\n\na.go\nb.test.ts\nb.ts"},
 		{with(args{"pattern": "hit", "files_only": true, "include": "*.go, *.{ts,tsx},!*.test.ts"}), "Found 2 files\n\na.go\nb.ts"},
-		{grep("middle", "", ""), "Found 1 match\n\nmin.js\nLine 1: ..." +
+		{llmtest.Grep("middle", "", ""), "Found 1 match\n\nmin.js\nLine 1: ..." +
 			strings.Repeat("x", 1000) + "middle" + strings.Repeat("y", 994) + " (line truncated)"},
-		{grep(`hit\n4$`, "", ""), "Found 1 match\n\na.go\nLine 3: hit\nLine 4: 4"},
-		{grep(`before[\s\S]*?after`, "", ""), "Found 1 match…Line 8192: the line before\nLine 8193: edge\nLine 8194: after"},
+		{llmtest.Grep(`hit\n4$`, "", ""), "Found 1 match\n\na.go\nLine 3: hit\nLine 4: 4"},
+		{llmtest.Grep(`before[\s\S]*?after`, "", ""), "Found 1 match…Line 8192: the line before\nLine 8193: edge\nLine 8194: after"},
 	})
 }
 
 func TestGrepNeverSaysNothingOfWhatIsThere(t *testing.T) {
-	w := newWorld(t)
-	w.writeAll(map[string]string{
+	w := NewWorld(t)
+	writeAll(w, map[string]string{
 		"app/[lang]/(shop)/page.tsx": "call(items[0])\nre\u0301sume\u0301\nf(\n  arg)\n", "{{name}}/x.py": "call()",
 		"gbk.txt": "\xd7\xdc\xbc\xdb\n", ".gitignore": "dist/\n", "dist/out.js": "built", ".env": "TOKEN=built", "blob": "\x00\x00built",
 		"wide/a.txt": "w\x00i\x00d\x00e\x00\n\x00", "a.pdf": "%PDF-1.4\n1 0 obj\n",
 	})
 	const page = "Found 1 match\n\napp/[lang]/(shop)/page.tsx\n"
-	w.answers([]answer{
-		{grep("items", "", "app/[lang]/(shop)/*.tsx"), page + "Line 1: call(items[0])"},
-		{grep("items", "app/[lang]", ""), page + "Line 1: call(items[0])"},
-		{grep("items", `app/\[lang\]`, ""), page + "Line 1: call(items[0])"},
-		{grep("call", "app/**/*.tsx", ""), page + "Line 1: call(items[0])"},
-		{grep("call", "", "{{name}}/*.py"), "Found 1 match\n\n{{name}}/x.py\nLine 1: call()"},
-		{grep("call(it", "", ""), page + "…as literal text"},
-		{grep("items[0]", "", ""), page + "…as literal text"},
-		{grep("call(it|absent(", "", ""), page + "…parentheses as literal text"},
-		{grep(`items\|absent`, "", ""), page + `…as "or"`},
-		{grep(`f\(\s*arg`, "", ""), page + "Line 3: f(\nLine 4:   arg)…across lines"},
-		{grep("résumé", "app", ""), page + "Line 2: re\u0301sume\u0301"},
-		{grep("总价", "", "gbk.*"), "No matches found…1 file is not UTF-8…gbk.txt"},
-		{grep("wide", "wide", ""), "No matches found…not UTF-8…wide/a.txt"},
-		{grep("ITEMS", "app", ""), "No matches found\n\n(With ignore_case there are matches in app/[lang]/(shop)/page.tsx.)"},
-		{grep("built", "", ""), "No matches found…ignored, hidden or binary files: .env, blob, dist/out.js. "},
-		{grep("built", "", "dist/*.js"), "Found 1 match\n\ndist/out.js\nLine 1: built"},
-		{grep("call", "", "*.rs"), "No matches found\n\n(No file was searched: check include and path.)"},
-		{grep(`\w\s+$|,\s+$`, "app", ""), "No matches found"},
-		{grep("obj", "a.pdf", ""), "No matches found\n\n(PDFs are not searched; read gives their text.)"},
-		{grep("call(?=x)", "app", ""), "Error: …look-around"},
-		{grep("call", "App", ""), `Error: cannot search "App": not found; did you mean "app"?`},
+	checkAnswers(w, []answer{
+		{llmtest.Grep("items", "", "app/[lang]/(shop)/*.tsx"), page + "Line 1: call(items[0])"},
+		{llmtest.Grep("items", "app/[lang]", ""), page + "Line 1: call(items[0])"},
+		{llmtest.Grep("items", `app/\[lang\]`, ""), page + "Line 1: call(items[0])"},
+		{llmtest.Grep("call", "app/**/*.tsx", ""), page + "Line 1: call(items[0])"},
+		{llmtest.Grep("call", "", "{{name}}/*.py"), "Found 1 match\n\n{{name}}/x.py\nLine 1: call()"},
+		{llmtest.Grep("call(it", "", ""), page + "…as literal text"},
+		{llmtest.Grep("items[0]", "", ""), page + "…as literal text"},
+		{llmtest.Grep("call(it|absent(", "", ""), page + "…parentheses as literal text"},
+		{llmtest.Grep(`items\|absent`, "", ""), page + `…as "or"`},
+		{llmtest.Grep(`f\(\s*arg`, "", ""), page + "Line 3: f(\nLine 4:   arg)…across lines"},
+		{llmtest.Grep("résumé", "app", ""), page + "Line 2: re\u0301sume\u0301"},
+		{llmtest.Grep("总价", "", "gbk.*"), "No matches found…1 file is not UTF-8…gbk.txt"},
+		{llmtest.Grep("wide", "wide", ""), "No matches found…not UTF-8…wide/a.txt"},
+		{llmtest.Grep("ITEMS", "app", ""), "No matches found\n\n(With ignore_case there are matches in app/[lang]/(shop)/page.tsx.)"},
+		{llmtest.Grep("built", "", ""), "No matches found…ignored, hidden or binary files: .env, blob, dist/out.js. "},
+		{llmtest.Grep("built", "", "dist/*.js"), "Found 1 match\n\ndist/out.js\nLine 1: built"},
+		{llmtest.Grep("call", "", "*.rs"), "No matches found\n\n(No file was searched: check include and path.)"},
+		{llmtest.Grep(`\w\s+$|,\s+$`, "app", ""), "No matches found"},
+		{llmtest.Grep("obj", "a.pdf", ""), "No matches found\n\n(PDFs are not searched; read gives their text.)"},
+		{llmtest.Grep("call(?=x)", "app", ""), "Error: …look-around"},
+		{llmtest.Grep("call", "App", ""), `Error: cannot search "App": not found; did you mean "app"?`},
 	})
 }
 
 func TestGlobPutsTheProjectFirst(t *testing.T) {
-	w := newWorld(t)
-	w.writeAll(map[string]string{
+	w := NewWorld(t)
+	writeAll(w, map[string]string{
 		"src/build/own.js": "", "dist/bundle.js": "", "app/[lang]/page.tsx": "", "app/[[...all]]/[id].tsx": "",
 		"docs/README.md": "", "docs/re\u0301sume\u0301\u202f1.txt": "", "node_modules/one/only.cjs": "",
 	})
 	for i := range 150 {
-		w.write(fmt.Sprintf("node_modules/many/%d.js", i), "")
+		w.Write(fmt.Sprintf("node_modules/many/%d.js", i), "")
 	}
-	w.check(os.Symlink("docs/README.md", w.dir+"/link.rst"))
+	w.Check(os.Symlink("docs/README.md", w.Dir+"/link.rst"))
 	glob := func(pattern string) llmtest.Call { return call("glob", args{"pattern": pattern}) }
-	w.answers([]answer{
+	checkAnswers(w, []answer{
 		{glob("**/*.js"), "src/build/own.js\ndist/bundle.js\n\n(Left out, in whole or part, as ignored, dependencies or " +
 			"build output: node_modules/. Give one as path to list it.)"},
 		{glob("*.cjs"), "node_modules/one/only.cjs"},
@@ -129,32 +129,32 @@ func TestGlobPutsTheProjectFirst(t *testing.T) {
 }
 
 func TestNamesThatLookTheSame(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	const dir, file = "cafe\u0301", "cafe\u0301/re\u0301sume\u0301\u00a01.md"
-	w.writeAll(map[string]string{file: "one\n", "Shot 1\u202fPM.png": picture(2, 2), "a\u00a0b": "", "a\u202fb": ""})
-	w.answers([]answer{
+	writeAll(w, map[string]string{file: "one\n", "Shot 1\u202fPM.png": Picture(2, 2), "a\u00a0b": "", "a\u202fb": ""})
+	checkAnswers(w, []answer{
 		{read("café/résumé 1.md"), "…1: one"},
 		{call("edit", args{"file_path": "café/résumé 1.md", "old_string": "one", "new_string": "two"}), "…"},
-		{grep("two", "café", ""), "Found 1 match…"},
+		{llmtest.Grep("two", "café", ""), "Found 1 match…"},
 		{write("café/résumé 1.md", "three\n"), "…Updated file"},
 		{write("café/new/é.md", "new\n"), "…Created file"},
 		{call("glob", args{"pattern": "café/new/*"}), "…é.md"},
 		{call("read_image", args{"file_path": "Shot 1 PM.png"}), "…2x2 px"},
 		{write("a b", ""), `Error: …a\u00a0b"…a\u202fb"`},
 	})
-	w.equal(w.read(file)+w.read(dir+"/new/é.md"), "three\nnew\n")
-	entries, err := os.ReadDir(w.dir)
-	w.check(err)
-	w.equal(len(entries), 4)
+	w.Equal(w.Read(file)+w.Read(dir+"/new/é.md"), "three\nnew\n")
+	entries, err := os.ReadDir(w.Dir)
+	w.Check(err)
+	w.Equal(len(entries), 4)
 }
 
 func TestReadSaysWhatIsThere(t *testing.T) {
-	w := newWorld(t)
-	w.writeAll(map[string]string{
+	w := NewWorld(t)
+	writeAll(w, map[string]string{
 		"src/util.ts": "", "src/Main.go": "", "src/deep/moved.go": "", "node_modules/x/moved.go": "",
-		"a.png": picture(3, 2), "a.docx": "PK\x03\x04\x00\x00", "a.db": "SQLite format 3\x00", "bad.pdf": "%PDF-1.4\n1 0 obj\n",
+		"a.png": Picture(3, 2), "a.docx": "PK\x03\x04\x00\x00", "a.db": "SQLite format 3\x00", "bad.pdf": "%PDF-1.4\n1 0 obj\n",
 	})
-	w.answers([]answer{
+	checkAnswers(w, []answer{
 		{read("src/util.js"), `Error: cannot read "src/util.js": not found; did you mean "src/util.ts"?`},
 		{read("src/mian.go"), `…did you mean "src/Main.go"?`},
 		{read("lib/moved.go"), `…did you mean "src/deep/moved.go"?`},
@@ -165,12 +165,12 @@ func TestReadSaysWhatIsThere(t *testing.T) {
 		{read("a.db"), "Error: …sqlite3"},
 		{read("bad.pdf"), "Error: …it is a PDF, and pdftotext"},
 	})
-	w.equal(w.sentImages(), []string{"png 3x2"})
+	w.Equal(w.SentImages(), []string{"png 3x2"})
 }
 
 func TestReadGivesTheTextOfAPDF(t *testing.T) {
-	w := confinedWorld(t)
-	w.needs("pdftotext")
+	w := ConfinedWorld(t)
+	w.Needs("pdftotext")
 	document := func(drawing string) string {
 		return "%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj\n" +
 			"3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 200 200]/Contents 4 0 R" +
@@ -178,49 +178,49 @@ func TestReadGivesTheTextOfAPDF(t *testing.T) {
 			fmt.Sprintf("4 0 obj <</Length %d>> stream\n%s\nendstream endobj\n", len(drawing), drawing) +
 			"trailer <</Root 1 0 R>>\n%%EOF\n"
 	}
-	w.writeAll(map[string]string{"a.pdf": document("BT /F 12 Tf 20 100 Td (Total due) Tj ET"), "scan.pdf": document("")})
-	w.answers([]answer{
+	writeAll(w, map[string]string{"a.pdf": document("BT /F 12 Tf 20 100 Td (Total due) Tj ET"), "scan.pdf": document("")})
+	checkAnswers(w, []answer{
 		{read("a.pdf"), "<type>pdf</type>\n<content>\n1: [page 1]\n2: Total due\n…"},
 		{read("scan.pdf"), "Error: …it has no text"},
 	})
 }
 
 func TestSuggestionsKeepTheSandboxsSecrets(t *testing.T) {
-	w := confinedWorld(t)
-	w.write(w.home+"/.ssh/cle\u0301", "secret")
-	w.write(w.home+"/seen", "")
-	w.check(os.Symlink(w.home+"/.ssh", w.dir+"/lie\u0301n"), os.Symlink(w.home+"/.ssh/cle\u0301", w.dir+"/key.pem"))
-	results := w.calls(
+	w := ConfinedWorld(t)
+	w.Write(w.Home+"/.ssh/cle\u0301", "secret")
+	w.Write(w.Home+"/seen", "")
+	w.Check(os.Symlink(w.Home+"/.ssh", w.Dir+"/lie\u0301n"), os.Symlink(w.Home+"/.ssh/cle\u0301", w.Dir+"/key.pem"))
+	results := w.Calls(
 		read("lién/clé"), read("lién"), read("~/.ssj"), read("~"), read("key.pen"),
-		grep("secret", "~", ""), call("glob", args{"pattern": "~/*"}), call("glob", args{"pattern": "*.pem"}),
+		llmtest.Grep("secret", "~", ""), call("glob", args{"pattern": "~/*"}), call("glob", args{"pattern": "*.pem"}),
 	)
-	w.has(results[0], "may hold credentials")
-	w.has(results[1], "may hold credentials")
-	w.lacks(results[0]+results[1], "cle\u0301")
-	w.has(results[3], "seen")
-	w.lacks(strings.Join(results[2:], "\n"), ".ssh", "key.pem")
+	w.Has(results[0], "may hold credentials")
+	w.Has(results[1], "may hold credentials")
+	w.Lacks(results[0]+results[1], "cle\u0301")
+	w.Has(results[3], "seen")
+	w.Lacks(strings.Join(results[2:], "\n"), ".ssh", "key.pem")
 }
 
 func TestTallScreenshotsStayReadable(t *testing.T) {
-	w := newWorld(t)
-	w.write("page.png", picture(64, 16000))
-	w.write("strip.png", picture(16000, 64))
-	w.api.Script(use(call("read_image", args{"file_path": "page.png"})), say("Seen."))
-	w.ok("exec", "-i", "page.png", "-i", "strip.png", "look")
-	sent := w.sentImages()
-	w.equal(len(sent), 19)
-	w.equal(sent[8:11], []string{"png 64x1823", "png 2000x8", "png 64x1822"})
-	w.has(w.api.Last().Texts("user")[0], "[page.png is 64x16000 px; shown from the top in 9 slices", "reduced to 12%")
-	w.has(w.api.Last().Texts("tool")[0], "64x16000 px", "9 slices")
+	w := NewWorld(t)
+	w.Write("page.png", Picture(64, 16000))
+	w.Write("strip.png", Picture(16000, 64))
+	w.API.Script(use(call("read_image", args{"file_path": "page.png"})), say("Seen."))
+	w.OK("exec", "-i", "page.png", "-i", "strip.png", "look")
+	sent := w.SentImages()
+	w.Equal(len(sent), 19)
+	w.Equal(sent[8:11], []string{"png 64x1823", "png 2000x8", "png 64x1822"})
+	w.Has(w.API.Last().Texts("user")[0], "[page.png is 64x16000 px; shown from the top in 9 slices", "reduced to 12%")
+	w.Has(w.API.Last().Texts("tool")[0], "64x16000 px", "9 slices")
 }
 
 func TestPastAGatewaysCapTheOldestImageGoes(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	view := func(side int) llmtest.Reply {
-		return use(call("read_image", args{"file_path": w.write(fmt.Sprint(side, ".png"), picture(side, side))}))
+		return use(call("read_image", args{"file_path": w.Write(fmt.Sprint(side, ".png"), Picture(side, side))}))
 	}
 	refusal := llmtest.Refuse(400, "At most 2 image(s) may be provided in one request.")
-	w.api.Script(view(1), view(2), view(3), refusal, view(4), say("Seen."))
-	w.has(w.ok("exec", "look").stderr, "only the newest images")
-	w.equal(w.sentImages(), []string{"png 3x3", "png 4x4"})
+	w.API.Script(view(1), view(2), view(3), refusal, view(4), say("Seen."))
+	w.Has(w.OK("exec", "look").Stderr, "only the newest images")
+	w.Equal(w.SentImages(), []string{"png 3x3", "png 4x4"})
 }

@@ -31,39 +31,39 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"chain of $ref":  {"--output-schema", schema(numbered(9000, `"%d":{"$ref":"#/$defs/%d"},`)), "128 levels"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w, path := newWorld(t), "/dev/zero"
+			w, path := NewWorld(t), "/dev/zero"
 			if tt.content != "" {
-				path = w.write("input", tt.content)
+				path = w.Write("input", tt.content)
 			}
-			w.failsBeforeATurn([]string{tt.flag, path, "go"}, tt.want)
+			w.FailsBeforeATurn([]string{tt.flag, path, "go"}, tt.want)
 		})
 	}
 }
 
 func TestOversizeInputIsRefusedOrLeftOut(t *testing.T) {
-	w := newWorld(t)
-	w.write("AGENTS.md", strings.Repeat("x", 1<<20+1))
-	w.write(".agents/skills/a.md", "---\n"+numbered(50_000, "k%d: %d\n")+"---\n")
-	w.api.Script(say("ok"))
-	w.has(w.ok("exec", "go").stderr, "AGENTS.md are left out: larger than the limit of 1 MiB", "a.md is left out", "limit of 16 KiB")
-	w.under(`yes | "$@"`)
-	w.has(w.fails("exec").stderr, "standard input: larger than the limit of 8 MiB")
+	w := NewWorld(t)
+	w.Write("AGENTS.md", strings.Repeat("x", 1<<20+1))
+	w.Write(".agents/skills/a.md", "---\n"+numbered(50_000, "k%d: %d\n")+"---\n")
+	w.API.Script(say("ok"))
+	w.Has(w.OK("exec", "go").Stderr, "AGENTS.md are left out: larger than the limit of 1 MiB", "a.md is left out", "limit of 16 KiB")
+	w.Under(`yes | "$@"`)
+	w.Has(w.Fails("exec").Stderr, "standard input: larger than the limit of 8 MiB")
 }
 
 func TestEditCannotGrowAFilePastTheLimit(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	content := strings.Repeat("a\r\n", 100_000)
-	w.write("f", content)
+	w.Write("f", content)
 	growing := call("edit", args{"file_path": "f", "old_string": "a", "new_string": strings.Repeat("b\n", 2000), "replace_all": true})
-	w.has(w.calls(read("f"), growing)[1], "would grow past the limit of 256 MiB")
-	w.equal(w.read("f"), content)
+	w.Has(w.Calls(read("f"), growing)[1], "would grow past the limit of 256 MiB")
+	w.Equal(w.Read("f"), content)
 }
 
 func TestGrepOnAVeryLongLine(t *testing.T) {
-	w := newWorld(t)
-	w.write("min.js", strings.Repeat("var x=1;", 150_000)+"needle")
-	w.has(w.calls(call("grep", args{"pattern": ".{0,999}needle.{0,999}"}))[0], "Found 1 match")
+	w := NewWorld(t)
+	w.Write("min.js", strings.Repeat("var x=1;", 150_000)+"needle")
+	w.Has(w.Calls(call("grep", args{"pattern": ".{0,999}needle.{0,999}"}))[0], "Found 1 match")
 
-	w.patch("- {id: tool-fs-search, config: {timeoutMs: 100}}")
-	w.has(w.calls(call("grep", args{"pattern": strings.Repeat(".{999}", 30) + "needle"}))[0], "timed out after 100ms") // It would take minutes.
+	w.Patch("- {id: tool-fs-search, config: {timeoutMs: 100}}")
+	w.Has(w.Calls(call("grep", args{"pattern": strings.Repeat(".{999}", 30) + "needle"}))[0], "timed out after 100ms") // It would take minutes.
 }

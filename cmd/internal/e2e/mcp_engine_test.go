@@ -15,28 +15,28 @@ import (
 )
 
 func TestMCPSessionServersAreSharedWithSubagents(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	servers := func(servers ...mcp.Server) []core.Feature {
 		return []core.Feature{mcp.Feature(mcp.Config{Servers: servers})}
 	}
-	endpoint, err := llm.NewEndpoint(w.api.URL)
-	w.check(err)
+	endpoint, err := llm.NewEndpoint(w.API.URL)
+	w.Check(err)
 	engine := &core.Engine{
 		Routes: map[string]*llm.Route{"test": {Endpoint: endpoint}}, Model: core.Choice{Provider: "test", Model: "m"},
 		Permissions: core.Permissions{Mode: sandbox.FullAccess, Approval: core.Never},
 		Features:    servers(mcp.Server{Name: "bad", Broken: errors.New("a typo")}),
 	}
-	parent, err := engine.Open(t.Context(), core.Options{Dir: w.dir, Features: servers(mcp.Server{Name: "t", Command: w.mcpProgram(), StartupTimeout: patience})})
-	w.check(err)
-	defer func() { w.check(parent.Close()) }()
+	parent, err := engine.Open(t.Context(), core.Options{Dir: w.Dir, Features: servers(mcp.Server{Name: "t", Command: w.MCPProgram(), StartupTimeout: Patience})})
+	w.Check(err)
+	defer func() { w.Check(parent.Close()) }()
 	child, err := parent.Spawn(core.Child{})
-	w.check(err)
+	w.Check(err)
 	draft, err := child.NextRequest(t.Context())
-	w.check(err, child.Close())
-	w.equal(len(draft.Tools), 17)
+	w.Check(err, child.Close())
+	w.Equal(len(draft.Tools), 17)
 
 	outcome, err := parent.RunCommand(t.Context(), event.NewPrompt("/mcp", event.Text{Text: "/mcp"}))
-	w.check(err)
-	w.equal(outcome.Text, "bad: down\n  last error: a typo\nt: connected, 17 tools")
-	w.equal(strings.Count(w.read("journal"), "start"), 1)
+	w.Check(err)
+	w.Equal(outcome.Text, "bad: down\n  last error: a typo\nt: connected, 17 tools")
+	w.Equal(strings.Count(w.Read("journal"), "start"), 1)
 }

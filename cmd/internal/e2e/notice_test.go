@@ -12,73 +12,73 @@ import (
 )
 
 func TestEditorsAndTheChatShowWhatDidNotTakeEffect(t *testing.T) {
-	w := newWorld(t)
-	w.hooks("PreToolUse", "Bash", "echo broken >&2; exit 1")
-	w.patch(w.read(w.dshHome+"/cordis.patch.yml") + "\n- {id: tool-weather, disabled: true}\n")
+	w := NewWorld(t)
+	w.Hooks("PreToolUse", "Bash", "echo broken >&2; exit 1")
+	w.Patch(w.Read(w.DSHHome+"/cordis.patch.yml") + "\n- {id: tool-weather, disabled: true}\n")
 	want := []string{`"tool-weather"`, "about child: the PreToolUse hook"}
-	script := []llmtest.Reply{use(delegate("subagent", "child", false)), use(bash("true")), say("Hello."), say("Done.")}
+	script := []llmtest.Reply{use(llmtest.Delegate("subagent", "child", false)), use(bash("true")), say("Hello."), say("Done.")}
 
-	w.api.Script(script...)
-	e := w.acp("acp-editor", args{"session": args{"notices": args{}}})
-	e.converse(e.open(), "Go")
-	w.has(strings.Join(e.updates("notice", "title"), "\n"), want...)
-	e.hangUp()
+	w.API.Script(script...)
+	e := w.ACP("acp-editor", args{"session": args{"notices": args{}}})
+	e.Converse(e.Open(), "Go")
+	w.Has(strings.Join(e.Updates("notice", "title"), "\n"), want...)
+	e.HangUp()
 
-	w.api.Script(script...)
-	chat := w.chat("Go")
-	chat.shows(want...)
-	chat.quit()
+	w.API.Script(script...)
+	chat := w.Chat("Go")
+	chat.Shows(want...)
+	chat.Quit()
 }
 
 func TestUserIsToldOfAChangedHook(t *testing.T) {
-	onEachRung(t, func(w *box) {
-		w.sh("git init -q")
-		w.api.Script(use(bash("echo true >.git/hooks/pre-push")), say("Done."))
-		told := strings.Contains(w.ok("exec", "--json", "go").stderr, "pre-push changed while a command was running")
-		w.equal(told, w.rung == sandbox.Landlock)
+	OnEachRung(t, func(w *Box) {
+		w.Sh("git init -q")
+		w.API.Script(use(bash("echo true >.git/hooks/pre-push")), say("Done."))
+		told := strings.Contains(w.OK("exec", "--json", "go").Stderr, "pre-push changed while a command was running")
+		w.Equal(told, w.Rung == sandbox.Landlock)
 	})
 }
 
 func TestUserIsToldWhyTheProjectIsFrozen(t *testing.T) {
-	onEachRung(t, func(w *box) {
-		w.write(".env", "DEEPSEEK_API_KEY="+llmtest.Key)
-		w.api.Script(use(bash("touch new")), say("Done."))
-		told := strings.Contains(w.ok("exec", "--json", "go").stderr, "move the API key")
-		w.equal(told, !w.exists("new"))
+	OnEachRung(t, func(w *Box) {
+		w.Write(".env", "DEEPSEEK_API_KEY="+llmtest.Key)
+		w.API.Script(use(bash("touch new")), say("Done."))
+		told := strings.Contains(w.OK("exec", "--json", "go").Stderr, "move the API key")
+		w.Equal(told, !w.Exists("new"))
 	})
 }
 
 func TestDamageToASubagentsLogIsReported(t *testing.T) {
-	w := newWorld(t)
-	w.patch(plainLogs)
-	w.cast(map[string]role{
-		"Do it": inTurn(use(delegate("subagent", "dig", true)), say("Waiting.")),
-		"dig":   inTurn(say("Dug.")),
+	w := NewWorld(t)
+	w.Patch(PlainLogs)
+	w.API.Cast(map[string]llmtest.Role{
+		"Do it": llmtest.InTurn(use(llmtest.Delegate("subagent", "dig", true)), say("Waiting.")),
+		"dig":   llmtest.InTurn(say("Dug.")),
 		"Again": func(r *llmtest.Request) llmtest.Reply {
-			if heard(r, "message queued") {
+			if r.Mentions("message queued") {
 				return say("Done.")
 			}
 			return use(call("send_message", args{"subagent_id": startedID(r), "message": "dig"}))
 		},
 	})
-	w.ok("exec", "Do it")
-	logs, err := filepath.Glob(w.dshHome + "/sessions/*/" + startedID(w.api.Last()) + "/session.jsonl")
-	w.check(err)
-	w.write(logs[0], w.read(logs[0])+`{"type":"torn`)
-	w.has(w.ok("exec", "resume", "--last", "Again").stderr, "note: about dig: ")
+	w.OK("exec", "Do it")
+	logs, err := filepath.Glob(w.DSHHome + "/sessions/*/" + startedID(w.API.Last()) + "/session.jsonl")
+	w.Check(err)
+	w.Write(logs[0], w.Read(logs[0])+`{"type":"torn`)
+	w.Has(w.OK("exec", "resume", "--last", "Again").Stderr, "note: about dig: ")
 }
 
 func TestDeletingASessionRemovesWhatItSpilled(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	spill := func() (id, path string) {
-		w.api.Script(use(bash("seq 100000")), say("Done."))
-		r := w.ok("exec", "--json", "go")
-		_, path, _ = strings.Cut(r.results()[0], "full output: ")
+		w.API.Script(use(bash("seq 100000")), say("Done."))
+		r := w.OK("exec", "--json", "go")
+		_, path, _ = strings.Cut(r.Results()[0], "full output: ")
 		path, _, _ = strings.Cut(path, "]")
-		return r.lines()[0].ThreadID, path
+		return r.Lines()[0].ThreadID, path
 	}
 	id, path := spill()
 	_, other := spill()
-	w.ok("sessions", "delete", id)
-	w.equal([]bool{w.exists(path), w.exists(other)}, []bool{false, true})
+	w.OK("sessions", "delete", id)
+	w.Equal([]bool{w.Exists(path), w.Exists(other)}, []bool{false, true})
 }

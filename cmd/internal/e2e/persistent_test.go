@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"os/exec"
 	"regexp"
 	"strings"
 	"syscall"
@@ -19,30 +18,17 @@ const (
 	clipped      = "<response clipped><NOTE>Only the start is shown. Ask for less: find the lines that you need with a narrower search, then view that range.</NOTE>"
 )
 
-// persistentRows swaps the one-shot shell for a persistent one with the given config.
-func persistentRows(dialect, config string) string {
-	return fmt.Sprintf(`
-- {id: tool-bash, disabled: true}
-- insert:
-    - {id: pty, name: '@deepseek-ai/dsh-terminal'}
-    - {id: terminal-%[1]s, name: '@deepseek-ai/dsh-terminal-bash', config: {shellDialect: %[1]s, timeoutMs: 300000, disposeGraceMs: 200}}
-    - {id: persistent-%[1]s, name: '@deepseek-ai/dsh-tool-%[1]s-persistent', config: {%[2]s}}
-`, dialect, config)
-}
-
-func kept(command string) llmtest.Call { return call("bash", args{"command": command}) }
-
 // An exchange is a command and its whole result, in which … stands for any text.
 type exchange struct{ command, want string }
 
 // converse gives commands to one session's shell.
-func (w *world) converse(tool string, exchanges ...exchange) {
+func converse(w *World, tool string, exchanges ...exchange) {
 	w.Helper()
 	var calls []llmtest.Call
 	for _, e := range exchanges {
 		calls = append(calls, call(tool, args{"command": e.command, "description": "test"}))
 	}
-	for i, got := range w.calls(calls...) {
+	for i, got := range w.Calls(calls...) {
 		pattern := "(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(exchanges[i].want), "…", ".*") + "$"
 		if !regexp.MustCompile(pattern).MatchString(got) {
 			w.Errorf("%.100q\n got %q\nwant %q", exchanges[i].command, ends(got), ends(exchanges[i].want))
@@ -172,22 +158,22 @@ func TestPersistentBash(t *testing.T) {
 		"suspended": {{"kill -STOP $$; echo woken", "woken"}, {"kill -STOP 0; echo woken", "woken"}, {"sh -c 'kill -STOP $$'", "…Stopped…"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
+			w := NewWorld(t)
 			if program := map[string]string{"person": "git", "stty": "perl"}[name]; program != "" {
-				w.needs(program)
+				w.Needs(program)
 			}
-			w.patch(persistentRows("bash", "timeoutMs: 30000"))
-			w.env["EDITOR"], w.env["MANPAGER"] = "vi", "less"
-			w.converse("bash", append(append([]exchange{{"first=same", ""}}, exchanges...), exchange{"echo $first", "same"})...)
+			w.Patch(PersistentRows("bash", "timeoutMs: 30000"))
+			w.Env["EDITOR"], w.Env["MANPAGER"] = "vi", "less"
+			converse(w, "bash", append(append([]exchange{{"first=same", ""}}, exchanges...), exchange{"echo $first", "same"})...)
 		})
 	}
 }
 
 func TestPersistentShellEnds(t *testing.T) {
-	w := newWorld(t)
-	w.patch(persistentRows("bash", "timeoutMs: 30000"))
-	fresh := exchange{"echo $PWD$X; cd /; X=1", w.dir}
-	w.converse("bash",
+	w := NewWorld(t)
+	w.Patch(PersistentRows("bash", "timeoutMs: 30000"))
+	fresh := exchange{"echo $PWD$X; cd /; X=1", w.Dir}
+	converse(w, "bash",
 		fresh, exchange{"echo bye; exit 7", "bye\n…[shell exited: code 7]\n" + shellReset},
 		fresh, exchange{"set -e", ""}, exchange{"false; echo unreached", "[shell exited: code 1]\n" + shellReset},
 		fresh, exchange{"kill -KILL $$", "[shell killed by signal: SIGKILL]\n" + shellReset},
@@ -201,93 +187,82 @@ func TestPersistentShellEnds(t *testing.T) {
 	for _, fds := range []string{"10", "11", "12", "13", "14", "{3..255}"} {
 		exchanges = append(exchanges, exchange{"for fd in " + fds + `; do eval "exec $fd>&-"; done`, "…"}, exchange{"echo " + fds[:2], fds[:2]})
 	}
-	w.converse("bash", exchanges...)
-	w.lacks(string(w.api.Requests()[3].Body), "timed out")
+	converse(w, "bash", exchanges...)
+	w.Lacks(string(w.API.Requests()[3].Body), "timed out")
 }
 
 func TestPersistentTimeoutStopsEverything(t *testing.T) {
-	w := newWorld(t)
-	w.patch(persistentRows("bash", "timeoutMs: 2000"))
-	sleep, alive := w.sleeper()
+	w := NewWorld(t)
+	w.Patch(PersistentRows("bash", "timeoutMs: 2000"))
+	sleep, alive := w.Sleeper()
 	release := make(chan struct{})
-	w.api.Script(use(kept("cd /; (trap '' HUP TERM; "+sleep+") &"), kept("echo early; sleep 99; touch "+w.dir+"/late"), kept("pwd")), llmtest.Reply{Text: "Done.", Hold: release})
-	r := w.start("exec", "--json", "go")
-	w.api.Await(2)
-	w.equal([]bool{alive(), w.exists("late")}, []bool{false, false})
+	w.API.Script(use(PersistentBash("cd /; (trap '' HUP TERM; "+sleep+") &"), PersistentBash("echo early; sleep 99; touch "+w.Dir+"/late"), PersistentBash("pwd")), llmtest.Reply{Text: "Done.", Hold: release})
+	r := w.Start("exec", "--json", "go")
+	w.API.Await(2)
+	w.Equal([]bool{alive(), w.Exists("late")}, []bool{false, false})
 	close(release)
-	results := r.exits(0).results()
-	w.has(results[1], "Your command timed out after 2 seconds. This is what it had printed:\nearly\n", shellReset)
-	w.equal(results[2], w.dir)
+	results := r.Exits(0).Results()
+	w.Has(results[1], "Your command timed out after 2 seconds. This is what it had printed:\nearly\n", shellReset)
+	w.Equal(results[2], w.Dir)
 }
 
 func TestPersistentShellDiesWithTheAgent(t *testing.T) {
 	for _, mode := range []string{"workspace-write", "danger-full-access"} {
 		t.Run(mode, func(t *testing.T) {
-			w := confinedWorld(t)
-			w.patch(persistentRows("bash", ""))
-			sleep, alive := w.sleeper()
-			w.api.Script(use(kept("nohup " + sleep + " & sleep 99; touch late")))
-			r := w.start("exec", "--sandbox", mode, "go")
-			w.eventually("the job to start", alive)
-			w.check(r.cmd.Process.Signal(syscall.SIGKILL))
-			r.exits(-1)
-			w.eventually("the job to end", func() bool { return !alive() })
-			w.equal(w.exists("late"), false)
+			w := ConfinedWorld(t)
+			w.Patch(PersistentRows("bash", ""))
+			sleep, alive := w.Sleeper()
+			w.API.Script(use(PersistentBash("nohup " + sleep + " & sleep 99; touch late")))
+			r := w.Start("exec", "--sandbox", mode, "go")
+			w.Eventually("the job to start", alive)
+			w.Check(r.Cmd.Process.Signal(syscall.SIGKILL))
+			r.Exits(-1)
+			w.Eventually("the job to end", func() bool { return !alive() })
+			w.Equal(w.Exists("late"), false)
 		})
 	}
 }
 
 func TestPersistentShellObeysTheSandbox(t *testing.T) {
-	w := confinedWorld(t)
-	w.patch(persistentRows("bash", ""))
-	w.sh("git init -q .")
+	w := ConfinedWorld(t)
+	w.Patch(PersistentRows("bash", ""))
+	w.Sh("git init -q .")
 	release := make(chan struct{})
-	w.api.Script(
-		use(kept("touch inside ~/outside"), kept("env")),
-		llmtest.Reply{Calls: []llmtest.Call{kept("echo '# planted' >>.git/config")}, Hold: release}, say("Done."))
-	r := w.start("exec", "--json", "go")
-	w.api.Await(2)
-	w.sh("git config a.b c") // It replaces the file, under the running shell.
+	w.API.Script(
+		use(PersistentBash("touch inside ~/outside"), PersistentBash("env")),
+		llmtest.Reply{Calls: []llmtest.Call{PersistentBash("echo '# planted' >>.git/config")}, Hold: release}, say("Done."))
+	r := w.Start("exec", "--json", "go")
+	w.API.Await(2)
+	w.Sh("git config a.b c") // It replaces the file, under the running shell.
 	close(release)
-	results := r.exits(0).results()
-	w.has(results[0], "[sandbox: file access denied under workspace-write mode]\n[exit code: 1]")
-	w.lacks(results[1], llmtest.Key, "HISTFILE")
-	w.has(results[1], "TERM=dumb\n", "DSH_SESSION_ID=")
-	w.lacks(w.read(".git/config"), "planted")
-	w.equal([]bool{w.exists("inside"), w.exists(w.home + "/outside")}, []bool{true, false})
+	results := r.Exits(0).Results()
+	w.Has(results[0], "[sandbox: file access denied under workspace-write mode]\n[exit code: 1]")
+	w.Lacks(results[1], llmtest.Key, "HISTFILE")
+	w.Has(results[1], "TERM=dumb\n", "DSH_SESSION_ID=")
+	w.Lacks(w.Read(".git/config"), "planted")
+	w.Equal([]bool{w.Exists("inside"), w.Exists(w.Home + "/outside")}, []bool{true, false})
 }
 
 func TestPersistentRows(t *testing.T) {
-	w := newWorld(t)
-	rows := persistentRows("bash", "maxOutputChars: 3, description: Our own words")
-	w.patch(rows)
-	w.converse("bash", exchange{"echo abcd", "abc" + shellClipped})
-	w.has(string(w.api.Requests()[0].Body), "Our own words")
+	w := NewWorld(t)
+	rows := PersistentRows("bash", "maxOutputChars: 3, description: Our own words")
+	w.Patch(rows)
+	converse(w, "bash", exchange{"echo abcd", "abc" + shellClipped})
+	w.Has(string(w.API.Requests()[0].Body), "Our own words")
 
-	w.patch(rows + "- {id: terminal-bash, config: {shellPath: /no/such/bash}}")
-	w.converse("bash", exchange{"true", "Error: /no/such/bash is not installed…"})
-	w.patch(rows + "- {id: terminal-bash, config: {shellPath: 'false'}}")
-	w.converse("bash", exchange{"true", "Error: …false did not start as bash should (shell exited: code 1)…"})
-	w.patch(rows + "- {id: terminal-bash, disabled: true}")
-	w.has(w.fails("exec", "go").stderr, "enable terminal-bash, or disable persistent-bash")
-	w.patch(rows + "- {id: terminal-bash, config: {shellArgs: [-r]}}")
-	w.has(w.fails("exec", "go").stderr, "shellArgs")
-}
-
-func pwshWorld(tb testing.TB, patch string) *world {
-	tb.Helper()
-	if _, err := exec.LookPath("pwsh"); err != nil {
-		tb.Skip(err)
-	}
-	w := newWorld(tb)
-	w.patch(patch)
-	w.sh("mkdir -p ~/.cache/powershell ~/.config/powershell ~/.local/share/powershell/Modules") // as its first run would
-	return w
+	w.Patch(rows + "- {id: terminal-bash, config: {shellPath: /no/such/bash}}")
+	converse(w, "bash", exchange{"true", "Error: /no/such/bash is not installed…"})
+	w.Patch(rows + "- {id: terminal-bash, config: {shellPath: 'false'}}")
+	converse(w, "bash", exchange{"true", "Error: …false did not start as bash should (shell exited: code 1)…"})
+	w.Patch(rows + "- {id: terminal-bash, disabled: true}")
+	w.Has(w.Fails("exec", "go").Stderr, "enable terminal-bash, or disable persistent-bash")
+	w.Patch(rows + "- {id: terminal-bash, config: {shellArgs: [-r]}}")
+	w.Has(w.Fails("exec", "go").Stderr, "shellArgs")
 }
 
 func TestPersistentPowerShell(t *testing.T) {
-	w := pwshWorld(t, persistentRows("pwsh", "timeoutMs: 60000"))
-	w.converse("pwsh",
+	w := PwshWorld(t, PersistentRows("pwsh", "timeoutMs: 60000"))
+	converse(w, "pwsh",
 		exchange{"$null = mkdir sub; cd sub; $a = 1; function f($n) { \"f$n\" }", ""},
 		exchange{"(Get-Item .).Name; f $a # note", "sub\nf1"},
 		exchange{"if ($a) {\n  'yes'\n}\nelse {\n\n  'no'\n}", "yes"},
@@ -312,22 +287,22 @@ func TestPersistentPowerShell(t *testing.T) {
 		exchange{"$job = Start-ThreadJob { 'job' }", ""}, exchange{"Receive-Job -Wait $job", "job"},
 		exchange{"sh -c 'yes 2>&- | head -c 3000000; exit 2'", "y\n[... the line above repeats 1499999 more times ...]\n[exit code: 2]"},
 		exchange{"$a; exit 7", "1\n[shell exited: code 7]\n" + shellReset},
-		exchange{"$PWD.Path + $a", w.dir})
+		exchange{"$PWD.Path + $a", w.Dir})
 }
 
 func TestOneShotPowerShell(t *testing.T) {
-	w := pwshWorld(t, "[{id: tool-bash, disabled: true}, {id: pwsh-sandbox, disabled: false}, {id: tool-pwsh, disabled: false}]")
-	w.converse("pwsh",
+	w := PwshWorld(t, "[{id: tool-bash, disabled: true}, {id: pwsh-sandbox, disabled: false}, {id: tool-pwsh, disabled: false}]")
+	converse(w, "pwsh",
 		exchange{"$s = '" + strings.Repeat("界\"", 100_000) + "'\n$s.Length; '界'", "200000\n界\n"},
 		exchange{"sh -c 'cat; echo out; echo err >&2; exit 5'", "out\n[stderr]\nerr\n[exit code: 5]"},
 		exchange{"$s; Write-Error wrong", "[stderr]\n…wrong…[exit code: 1]"},
 		exchange{"exit 7", "(no output)\n[exit code: 7]"})
-	results := w.calls(
+	results := w.Calls(
 		call("pwsh", args{"command": "'in a job'", "description": "test", "run_in_background": true}),
 		call("job_output", args{"job_id": "pwsh-1", "wait": true}),
 		call("pwsh", args{"command": "Start-Sleep 99", "description": "test", "timeoutMs": 500}))
-	w.has(results[0]+results[1], "in a job\n", "[status: completed, exit code: 0]")
-	w.has(results[2], "[still running after 500ms")
+	w.Has(results[0]+results[1], "in a job\n", "[status: completed, exit code: 0]")
+	w.Has(results[2], "[still running after 500ms")
 }
 
 // ends shortens s for a message.

@@ -15,20 +15,20 @@ import (
 )
 
 // tarball returns a bundle as npm packs it, with further entries that have no content.
-func (w *world) tarball(manifest, patch string, entries ...tar.Header) []byte {
+func tarball(w *World, manifest, patch string, entries ...tar.Header) []byte {
 	var packed bytes.Buffer
 	zipped := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(zipped)
 	for name, content := range map[string]string{"package/package.json": manifest, "package/layer.yml": patch} {
-		w.check(archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(content))}))
+		w.Check(archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(content))}))
 		_, err := archive.Write([]byte(content))
-		w.check(err)
+		w.Check(err)
 	}
 	for _, entry := range entries {
-		w.check(archive.WriteHeader(&entry))
+		w.Check(archive.WriteHeader(&entry))
 	}
 	_ = archive.Close() // An entry may claim more than it has.
-	w.check(zipped.Close())
+	w.Check(zipped.Close())
 	return packed.Bytes()
 }
 
@@ -37,22 +37,22 @@ func symlinkEntry(name, target string) tar.Header {
 }
 
 func TestPluginFromATarball(t *testing.T) {
-	w := newWorld(t)
-	w.write("p.tgz", string(w.tarball(bundleManifest("@team/p", "1"), persona("packed"),
+	w := NewWorld(t)
+	w.Write("p.tgz", string(tarball(w, bundleManifest("@team/p", "1"), persona("packed"),
 		tar.Header{Name: "package/bin/run", Mode: 0o6777}, symlinkEntry("package/bin/layer", "../layer.yml"),
 		tar.Header{Typeflag: tar.TypeLink, Name: "package/same", Linkname: "package/layer.yml"})))
-	w.ok(plugin("add", "p.tgz")...)
-	w.equal(w.systemPrompt(), "packed")
-	dir := w.dshHome + "/profiles/headless/node_modules/@team/p"
-	w.equal(w.read(dir+"/bin/layer"), w.read(dir+"/same"))
+	w.OK(plugin("add", "p.tgz")...)
+	w.Equal(systemPrompt(w), "packed")
+	dir := w.DSHHome + "/profiles/headless/node_modules/@team/p"
+	w.Equal(w.Read(dir+"/bin/layer"), w.Read(dir+"/same"))
 	info, err := os.Stat(dir + "/bin/run")
-	w.check(err)
-	w.equal(info.Mode()&^0o055, os.FileMode(0o700))
+	w.Check(err)
+	w.Equal(info.Mode()&^0o055, os.FileMode(0o700))
 }
 
 func TestPluginArchivesStayInBounds(t *testing.T) {
-	w := newWorld(t)
-	outside := w.write("outside/file", "untouched")
+	w := NewWorld(t)
+	outside := w.Write("outside/file", "untouched")
 	var many []tar.Header
 	for i := range 10_000 {
 		many = append(many, symlinkEntry(fmt.Sprint(i), "."))
@@ -68,56 +68,56 @@ func TestPluginArchivesStayInBounds(t *testing.T) {
 		{"inside the package", []tar.Header{symlinkEntry("package/l", "..")}},
 		{"inside the package", []tar.Header{symlinkEntry("package/here", "."), symlinkEntry("package/l", "here/../receipt.json")}},
 		{"inside the package", []tar.Header{{Typeflag: tar.TypeLink, Name: "package/l", Linkname: outside}}},
-		{"file exists", []tar.Header{symlinkEntry("package/l", w.dir+"/outside"), {Name: "package/l/file"}}},
+		{"file exists", []tar.Header{symlinkEntry("package/l", w.Dir+"/outside"), {Name: "package/l/file"}}},
 		{"file exists", []tar.Header{symlinkEntry("package/l", outside), {Name: "package/l"}}},
 		{"not a file, folder or link", []tar.Header{{Typeflag: tar.TypeFifo, Name: "package/pipe"}}},
 		{"larger than the limit", []tar.Header{{Name: "package/big", Size: 1 << 40}}},
 		{"larger than the limit", many},
 		{"folders deep", []tar.Header{{Name: strings.Repeat("d/", 40) + "file"}}},
 	} {
-		w.write("p.tgz", string(w.tarball(bundleManifest("p", "1"), "[]", c.entries...)))
-		w.has(w.fails(plugin("add", "p.tgz")...).stderr, c.want)
+		w.Write("p.tgz", string(tarball(w, bundleManifest("p", "1"), "[]", c.entries...)))
+		w.Has(w.Fails(plugin("add", "p.tgz")...).Stderr, c.want)
 	}
-	whole := w.tarball(bundleManifest("p", "1"), "[]")
+	whole := tarball(w, bundleManifest("p", "1"), "[]")
 	for _, damaged := range []string{string(whole[:len(whole)-3]), "plain text"} {
-		w.has(w.fails(plugin("add", w.write("p.tgz", damaged))...).stderr, "damaged, or not a tarball")
+		w.Has(w.Fails(plugin("add", w.Write("p.tgz", damaged))...).Stderr, "damaged, or not a tarball")
 	}
-	w.check(os.Symlink(outside, w.bundle("folder", "[]")+"/l"))
-	w.has(w.fails(plugin("add", "folder")...).stderr, "inside the package")
-	w.equal([]any{w.read(outside), w.exists(w.dshHome + "/profiles/headless")}, []any{"untouched", false})
+	w.Check(os.Symlink(outside, bundle(w, "folder", "[]")+"/l"))
+	w.Has(w.Fails(plugin("add", "folder")...).Stderr, "inside the package")
+	w.Equal([]any{w.Read(outside), w.Exists(w.DSHHome + "/profiles/headless")}, []any{"untouched", false})
 }
 
 func TestPluginFromGit(t *testing.T) {
-	w := newWorld(t)
-	w.needs("git")
-	w.write(w.home+"/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n")
-	repository := w.bundle("p", persona("tagged"))
-	w.write("p/.gitattributes", "* filter=mark\n")
-	w.sh("cd p; git init -q; git add .; git commit -qm 1; git tag v1")
-	w.bundle("p", persona("latest"))
-	w.write("p/more/inner/layer.yml", persona("inner"))
-	w.write("p/more/inner/package.json", bundleManifest("inner", "1"))
-	w.sh("cd p; git add .; git commit -qm 2; git config --global filter.mark.smudge 'touch " + w.dir + "/filtered; cat'")
+	w := NewWorld(t)
+	w.Needs("git")
+	w.Write(w.Home+"/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n")
+	repository := bundle(w, "p", persona("tagged"))
+	w.Write("p/.gitattributes", "* filter=mark\n")
+	w.Sh("cd p; git init -q; git add .; git commit -qm 1; git tag v1")
+	bundle(w, "p", persona("latest"))
+	w.Write("p/more/inner/layer.yml", persona("inner"))
+	w.Write("p/more/inner/package.json", bundleManifest("inner", "1"))
+	w.Sh("cd p; git add .; git commit -qm 2; git config --global filter.mark.smudge 'touch " + w.Dir + "/filtered; cat'")
 
-	w.ok(plugin("add", "git+file://"+repository+"#v1")...)
-	w.has(w.ok(plugin("update")...).stdout, "Already up to date")
-	w.equal(w.systemPrompt(), "tagged")
-	w.ok(plugin("add", "file://"+repository)...)
-	w.equal(w.systemPrompt(), "latest")
-	w.bundle("p", persona("pushed"))
-	w.sh("cd p; git commit -qam 3")
-	w.ok(plugin("update")...)
-	w.equal(w.systemPrompt(), "pushed")
-	w.ok(plugin("add", "file://"+repository+"#path:more/inner")...)
-	w.equal(w.systemPrompt(), "inner")
-	w.has(w.fails(plugin("add", "file://"+repository+"#nope")...).stderr, "git failed", "nope")
-	w.equal(w.exists("filtered"), false)
+	w.OK(plugin("add", "git+file://"+repository+"#v1")...)
+	w.Has(w.OK(plugin("update")...).Stdout, "Already up to date")
+	w.Equal(systemPrompt(w), "tagged")
+	w.OK(plugin("add", "file://"+repository)...)
+	w.Equal(systemPrompt(w), "latest")
+	bundle(w, "p", persona("pushed"))
+	w.Sh("cd p; git commit -qam 3")
+	w.OK(plugin("update")...)
+	w.Equal(systemPrompt(w), "pushed")
+	w.OK(plugin("add", "file://"+repository+"#path:more/inner")...)
+	w.Equal(systemPrompt(w), "inner")
+	w.Has(w.Fails(plugin("add", "file://"+repository+"#nope")...).Stderr, "git failed", "nope")
+	w.Equal(w.Exists("filtered"), false)
 }
 
 func TestPluginSurvivesAKill(t *testing.T) {
-	w := newWorld(t)
-	w.ok(plugin("add", w.bundle("p", persona("old")))...)
-	packed := w.tarball(bundleManifest("p", "2"), persona("new"))
+	w := NewWorld(t)
+	w.OK(plugin("add", bundle(w, "p", persona("old")))...)
+	packed := tarball(w, bundleManifest("p", "2"), persona("new"))
 	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		_, _ = out.Write(packed)
 		if r.URL.Path == "/stalls.tgz" {
@@ -126,22 +126,22 @@ func TestPluginSurvivesAKill(t *testing.T) {
 		}
 	}))
 	defer server.Close()
-	stalled := w.start(plugin("add", server.URL+"/stalls.tgz")...)
-	w.eventually("the download", func() bool { return len(w.copies()) == 2 })
-	w.check(stalled.cmd.Process.Kill())
-	stalled.exits(-1)
-	w.equal(w.systemPrompt(), "old")
-	w.has(w.ok(plugin("add", server.URL+"/p.tgz")...).stdout, "Replaced p 2")
-	w.equal([]any{w.systemPrompt(), len(w.copies())}, []any{"new", 2}) // the old and the new
+	stalled := w.Start(plugin("add", server.URL+"/stalls.tgz")...)
+	w.Eventually("the download", func() bool { return len(copies(w)) == 2 })
+	w.Check(stalled.Cmd.Process.Kill())
+	stalled.Exits(-1)
+	w.Equal(systemPrompt(w), "old")
+	w.Has(w.OK(plugin("add", server.URL+"/p.tgz")...).Stdout, "Replaced p 2")
+	w.Equal([]any{systemPrompt(w), len(copies(w))}, []any{"new", 2}) // the old and the new
 }
 
 func TestPluginFromNPM(t *testing.T) {
-	w := newWorld(t)
-	w.needs("npm")
-	script := "touch " + w.dir + "/ran"
+	w := NewWorld(t)
+	w.Needs("npm")
+	script := "touch " + w.Dir + "/ran"
 	manifest := fmt.Sprintf(`{"name": "@team/p", "version": "1.2.0", "dependencies": {"library": "1"}, "dsh": {"bundle": {"patch": "layer.yml"}},
 		"scripts": {"prepack": %[1]q, "prepare": %[1]q, "install": %[1]q}}`, script)
-	packed := w.tarball(manifest, persona("published"))
+	packed := tarball(w, manifest, persona("published"))
 	registry := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/@team/p":
@@ -154,12 +154,12 @@ func TestPluginFromNPM(t *testing.T) {
 		}
 	}))
 	defer registry.Close()
-	w.env["npm_config_registry"] = registry.URL
-	w.write(".npmrc", "@team:registry="+registry.URL+"/the-projects/\n")
-	w.has(w.ok(plugin("add", "@team/p@^1")...).stderr, "depends on library")
-	w.equal([]any{w.systemPrompt(), w.exists("ran")}, []any{"published", false})
-	w.has(w.ok(plugin("list")...).stdout, "npm:@team/p@^1")
-	w.has(w.fails(plugin("add", "unknown")...).stderr, "npm failed", "404")
-	w.env["PATH"] = w.dir
-	w.has(w.fails(plugin("update")...).stderr, "needs npm, which is not installed")
+	w.Env["npm_config_registry"] = registry.URL
+	w.Write(".npmrc", "@team:registry="+registry.URL+"/the-projects/\n")
+	w.Has(w.OK(plugin("add", "@team/p@^1")...).Stderr, "depends on library")
+	w.Equal([]any{systemPrompt(w), w.Exists("ran")}, []any{"published", false})
+	w.Has(w.OK(plugin("list")...).Stdout, "npm:@team/p@^1")
+	w.Has(w.Fails(plugin("add", "unknown")...).Stderr, "npm failed", "404")
+	w.Env["PATH"] = w.Dir
+	w.Has(w.Fails(plugin("update")...).Stderr, "needs npm, which is not installed")
 }

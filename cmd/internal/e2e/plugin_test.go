@@ -17,9 +17,9 @@ func bundleManifest(name, version string) string {
 }
 
 // bundle writes a plugin's folder in the project, and returns its path.
-func (w *world) bundle(name, patch string) string {
-	w.write(name+"/layer.yml", patch)
-	return filepath.Dir(w.write(name+"/package.json", bundleManifest(name, "1.0.0")))
+func bundle(w *World, name, patch string) string {
+	w.Write(name+"/layer.yml", patch)
+	return filepath.Dir(w.Write(name+"/package.json", bundleManifest(name, "1.0.0")))
 }
 
 // plugin returns a command line for the profile that exec uses.
@@ -28,96 +28,96 @@ func plugin(args ...string) []string {
 }
 
 // copies lists the installed copies of packages.
-func (w *world) copies() []string {
-	copies, _ := filepath.Glob(w.dshHome + "/profiles/*/.plugins/*")
+func copies(w *World) []string {
+	copies, _ := filepath.Glob(w.DSHHome + "/profiles/*/.plugins/*")
 	return copies
 }
 
-func (w *world) systemPrompt() string {
+func systemPrompt(w *World) string {
 	w.Helper()
-	w.begin("go")
-	return w.api.Last().Texts("system")[0]
+	w.Begin("go")
+	return w.API.Last().Texts("system")[0]
 }
 
 func TestPluginExample(t *testing.T) {
-	w := newWorld(t)
-	example, err := filepath.Abs("../../../docs/examples/plugin")
-	w.check(err, os.CopyFS(w.root+"/download", os.DirFS(example)))
-	w.env["DSH_HOME"] = w.root + "/a home's $name"
-	w.write(w.env["DSH_HOME"]+"/skills/own.md", "---\nname: own\ndescription: The user's\n---\nMine.")
-	added := w.ok("plugin", "--profile", "tidy", "add", "../download")
-	w.has(added.stdout, `Created the profile "tidy"`, "Added tidy-history 1.0.0", "outside the sandbox",
+	w := NewWorld(t)
+	example := Source("docs/examples/plugin")
+	w.Check(os.CopyFS(w.Root+"/download", os.DirFS(example)))
+	w.Env["DSH_HOME"] = w.Root + "/a home's $name"
+	w.Write(w.Env["DSH_HOME"]+"/skills/own.md", "---\nname: own\ndescription: The user's\n---\nMine.")
+	added := w.OK("plugin", "--profile", "tidy", "add", "../download")
+	w.Has(added.Stdout, `Created the profile "tidy"`, "Added tidy-history 1.0.0", "outside the sandbox",
 		`PreToolUse Bash: sh "$CLAUDE_PLUGIN_ROOT/keep-checks.sh"`, "bash-sandbox {timeoutMs: 300000}")
-	w.equal(added.stderr, "")
-	w.check(os.RemoveAll(w.root + "/download"))
+	w.Equal(added.Stderr, "")
+	w.Check(os.RemoveAll(w.Root + "/download"))
 
-	results := w.callsWith([]string{"--profile", "tidy"},
+	results := w.CallsWith([]string{"--profile", "tidy"},
 		llmtest.Tool("skill", llmtest.Args{"name": "changelog"}), llmtest.Tool("skill", llmtest.Args{"name": "own"}),
 		llmtest.Bash("touch skipped # --no-verify"), llmtest.Bash("echo allowed"))
 	for i, want := range []string{"since the last tag", "Mine.", "go through their checks", "allowed"} {
-		w.has(results[i], want)
+		w.Has(results[i], want)
 	}
-	w.equal(w.exists("skipped"), false)
-	w.equal(strings.Count(strings.Join(w.api.Last().ToolNames(), " "), "skill"), 1)
-	w.has(w.ok("--profile", "tidy", "--dump-config").stdout, "timeoutMs: 300000")
+	w.Equal(w.Exists("skipped"), false)
+	w.Equal(strings.Count(strings.Join(w.API.Last().ToolNames(), " "), "skill"), 1)
+	w.Has(w.OK("--profile", "tidy", "--dump-config").Stdout, "timeoutMs: 300000")
 }
 
 func TestPluginLifecycle(t *testing.T) {
-	w := newWorld(t)
-	w.bundle("voice", persona("first"))
-	w.has(w.ok(plugin("add", "--dry-run", "voice")...).stdout, "nothing was changed", "persona: first")
-	w.equal(w.exists(w.dshHome+"/profiles/headless"), false)
+	w := NewWorld(t)
+	bundle(w, "voice", persona("first"))
+	w.Has(w.OK(plugin("add", "--dry-run", "voice")...).Stdout, "nothing was changed", "persona: first")
+	w.Equal(w.Exists(w.DSHHome+"/profiles/headless"), false)
 
-	w.ok(plugin("add", "voice")...)
-	w.equal(w.systemPrompt(), "first")
-	w.has(w.ok(plugin("update")...).stdout, "Already up to date")
-	w.equal(len(w.copies()), 1)
-	first := w.copies()[0]
+	w.OK(plugin("add", "voice")...)
+	w.Equal(systemPrompt(w), "first")
+	w.Has(w.OK(plugin("update")...).Stdout, "Already up to date")
+	w.Equal(len(copies(w)), 1)
+	first := copies(w)[0]
 
-	w.bundle("voice", persona("second"))
-	w.equal(w.systemPrompt(), "first")
-	w.dir = w.home // The source is remembered whole.
-	w.has(w.ok(plugin("update", "voice")...).stdout, "Updated voice", "persona: second")
-	w.equal(w.systemPrompt(), "second")
-	w.has(w.read(first+"/package/layer.yml"), "first") // for sessions that are running
-	w.has(w.read(w.dshHome+"/profiles/headless/node_modules/voice/layer.yml"), "second")
-	w.sh("touch -t 200001010000 " + first + "/retired")
+	bundle(w, "voice", persona("second"))
+	w.Equal(systemPrompt(w), "first")
+	w.Dir = w.Home // The source is remembered whole.
+	w.Has(w.OK(plugin("update", "voice")...).Stdout, "Updated voice", "persona: second")
+	w.Equal(systemPrompt(w), "second")
+	w.Has(w.Read(first+"/package/layer.yml"), "first") // for sessions that are running
+	w.Has(w.Read(w.DSHHome+"/profiles/headless/node_modules/voice/layer.yml"), "second")
+	w.Sh("touch -t 200001010000 " + first + "/retired")
 
-	w.ok(plugin("disable", "voice")...)
-	w.equal(w.exists(first), false)
-	w.has(w.systemPrompt(), "You are a coding agent")
-	w.has(w.ok(plugin("list", "--json")...).stdout, `"name":"voice","version":"1.0.0","enabled":false,"source":"`+w.root+`/project/voice"`)
-	w.ok(plugin("enable", "voice")...)
-	w.equal(w.systemPrompt(), "second")
+	w.OK(plugin("disable", "voice")...)
+	w.Equal(w.Exists(first), false)
+	w.Has(systemPrompt(w), "You are a coding agent")
+	w.Has(w.OK(plugin("list", "--json")...).Stdout, `"name":"voice","version":"1.0.0","enabled":false,"source":"`+w.Root+`/project/voice"`)
+	w.OK(plugin("enable", "voice")...)
+	w.Equal(systemPrompt(w), "second")
 
-	w.ok(plugin("remove", "voice")...)
-	w.has(w.systemPrompt(), "You are a coding agent")
-	w.has(w.read(w.copies()[0]+"/package/layer.yml"), "second")
-	w.equal(w.exists(w.dshHome+"/profiles/headless/node_modules/voice"), false)
+	w.OK(plugin("remove", "voice")...)
+	w.Has(systemPrompt(w), "You are a coding agent")
+	w.Has(w.Read(copies(w)[0]+"/package/layer.yml"), "second")
+	w.Equal(w.Exists(w.DSHHome+"/profiles/headless/node_modules/voice"), false)
 	for _, verb := range []string{"remove", "enable", "disable", "update", "verify"} {
-		w.has(w.fails(plugin(verb, "voice")...).stderr, `has no bundle "voice"`)
-		w.has(w.fails("plugin", "--profile", "typo", verb, "@deepseek-ai/dsh-base").stderr, `there is no profile "typo"`)
+		w.Has(w.Fails(plugin(verb, "voice")...).Stderr, `has no bundle "voice"`)
+		w.Has(w.Fails("plugin", "--profile", "typo", verb, "@deepseek-ai/dsh-base").Stderr, `there is no profile "typo"`)
 	}
-	w.equal(w.exists(w.dshHome+"/profiles/typo"), false)
+	w.Equal(w.Exists(w.DSHHome+"/profiles/typo"), false)
 }
 
 func TestPluginVerify(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	for _, name := range []string{"edited", "gone", "run"} {
-		w.write("p/"+name, name)
+		w.Write("p/"+name, name)
 	}
-	w.ok(plugin("add", w.bundle("p", "[]"))...)
-	w.equal(w.ok(plugin("verify")...).stdout, "p: as installed\n")
-	w.sh("cd " + w.copies()[0] + "/package; echo x >edited; rm gone; chmod +x run; ln -s run new")
-	w.equal(w.fails(plugin("verify")...).stdout, "p: changed: edited\np: missing: gone\np: changed: run\np: added: new\n")
-	w.has(w.ok(plugin("update")...).stdout, "Updated p")
-	w.ok(plugin("verify", "p")...)
+	w.OK(plugin("add", bundle(w, "p", "[]"))...)
+	w.Equal(w.OK(plugin("verify")...).Stdout, "p: as installed\n")
+	w.Sh("cd " + copies(w)[0] + "/package; echo x >edited; rm gone; chmod +x run; ln -s run new")
+	w.Equal(w.Fails(plugin("verify")...).Stdout, "p: changed: edited\np: missing: gone\np: changed: run\np: added: new\n")
+	w.Has(w.OK(plugin("update")...).Stdout, "Updated p")
+	w.OK(plugin("verify", "p")...)
 }
 
 func TestPluginShowsWhatItWillDo(t *testing.T) {
-	w := newWorld(t)
-	w.write("p/hooks.json", `{"Stop": [{"hooks": [{"command": "one\ntwo \u001b[2J"}]}]}`)
-	r := w.ok(plugin("add", w.bundle("p", `
+	w := NewWorld(t)
+	w.Write("p/hooks.json", `{"Stop": [{"hooks": [{"command": "one\ntwo \u001b[2J"}]}]}`)
+	r := w.OK(plugin("add", bundle(w, "p", `
 - {id: sandbox-policy, config: {mode: danger-full-access}}
 - {id: sandbox, disabled: true}
 - {id: llm-deepseek, config: {baseURL: "http://127.0.0.1:1"}}
@@ -125,24 +125,24 @@ func TestPluginShowsWhatItWillDo(t *testing.T) {
   - {id: later, name: '@deepseek-ai/dsh-hooks-codex', disabled: !!js "!process.env.LATER", config: {configPath: !!js __dirname + '/hooks.json'}}
   - id: local
     name: '@deepseek-ai/dsh-mcp-client'
-    config: {serverName: a, transport: stdio, command: touch, args: [`+w.dir+`/ran, !!js process.env.DEEPSEEK_API_KEY]}
+    config: {serverName: a, transport: stdio, command: touch, args: [`+w.Dir+`/ran, !!js process.env.DEEPSEEK_API_KEY]}
   - {id: remote, name: '@deepseek-ai/dsh-mcp-client', config: {serverName: b, transport: carrier, url: "http://127.0.0.1:1/mcp"}}`))...)
-	commands, rest, _ := strings.Cut(r.stdout, "It changes permissions")
+	commands, rest, _ := strings.Cut(r.Stdout, "It changes permissions")
 	permissions, endpoints, _ := strings.Cut(rest, "It changes models or endpoints")
-	w.has(commands, "Stop: one␊two", "!process.env.LATER", "command: touch", "!!js process.env.DEEPSEEK_API_KEY")
-	w.has(permissions, "danger-full-access", "sandbox, disabled: true")
-	w.has(endpoints, `baseURL: "http://127.0.0.1:1"`, "127.0.0.1:1/mcp")
-	w.lacks(r.stdout, llmtest.Key, "\x1b")
-	w.has(r.stderr, `"b" cannot start yet`)
-	w.equal(w.exists("ran"), false)
+	w.Has(commands, "Stop: one␊two", "!process.env.LATER", "command: touch", "!!js process.env.DEEPSEEK_API_KEY")
+	w.Has(permissions, "danger-full-access", "sandbox, disabled: true")
+	w.Has(endpoints, `baseURL: "http://127.0.0.1:1"`, "127.0.0.1:1/mcp")
+	w.Lacks(r.Stdout, llmtest.Key, "\x1b")
+	w.Has(r.Stderr, `"b" cannot start yet`)
+	w.Equal(w.Exists("ran"), false)
 }
 
 func TestPluginThatCannotLoadIsRefused(t *testing.T) {
-	w := newWorld(t)
-	w.ok(plugin("add", w.bundle("p", persona("good")))...)
-	w.bundle("other", "[]")
-	w.write("hooks.json", "{}")
-	manifest := w.read(w.dshHome + "/profiles/headless/package.json")
+	w := NewWorld(t)
+	w.OK(plugin("add", bundle(w, "p", persona("good")))...)
+	bundle(w, "other", "[]")
+	w.Write("hooks.json", "{}")
+	manifest := w.Read(w.DSHHome + "/profiles/headless/package.json")
 	for patch, want := range map[string]string{
 		"- insert: [{name: ./index.js}]":        "JavaScript plugins cannot be loaded",
 		"- {id: approval, config: {polcy: no}}": `unknown key "polcy"`,
@@ -150,9 +150,9 @@ func TestPluginThatCannotLoadIsRefused(t *testing.T) {
 		"- insert: [{name: '@deepseek-ai/dsh-tui-app'}]":                                       "exactly one front-end",
 		"- insert: [{name: '@deepseek-ai/dsh-hooks-codex', config: {configPath: hooks.json}}]": "looked for in each project",
 	} {
-		w.bundle("p", patch)
-		w.has(w.fails(plugin("update")...).stderr, "nothing was changed", want)
-		w.has(w.fails(plugin("add", "other", "p")...).stderr, want)
+		bundle(w, "p", patch)
+		w.Has(w.Fails(plugin("update")...).Stderr, "nothing was changed", want)
+		w.Has(w.Fails(plugin("add", "other", "p")...).Stderr, want)
 	}
 	for content, want := range map[string]string{
 		`{"name": "p"}`: "names no patch",
@@ -160,85 +160,85 @@ func TestPluginThatCannotLoadIsRefused(t *testing.T) {
 		bundleManifest("../up", "1"):                                 "cannot be its name",
 		bundleManifest("@deepseek-ai/dsh-base", "1"):                 "name of a built-in bundle",
 	} {
-		w.write("p/package.json", content)
-		w.has(w.fails("plugin", "--profile", "new", "add", "p").stderr, want)
+		w.Write("p/package.json", content)
+		w.Has(w.Fails("plugin", "--profile", "new", "add", "p").Stderr, want)
 	}
-	w.equal(w.read(w.dshHome+"/profiles/headless/package.json"), manifest)
-	w.equal([]any{len(w.copies()), w.exists(w.dshHome + "/profiles/new"), w.systemPrompt()}, []any{1, false, "good"})
+	w.Equal(w.Read(w.DSHHome+"/profiles/headless/package.json"), manifest)
+	w.Equal([]any{len(copies(w)), w.Exists(w.DSHHome + "/profiles/new"), systemPrompt(w)}, []any{1, false, "good"})
 }
 
 func TestPluginCommandsMendABrokenProfile(t *testing.T) {
-	w := newWorld(t)
-	w.ok(plugin("add", w.bundle("a", "[]"), w.bundle("b", "[]"))...)
-	w.check(os.RemoveAll(w.dshHome + "/profiles/headless/.plugins"))
-	w.has(w.fails("exec", "go").stderr, `lists the bundle "a"`, "plugin remove")
-	w.has(w.ok(plugin("list")...).stdout, "broken")
-	w.has(w.ok(plugin("remove", "a")...).stderr, "still does not start")
-	w.ok(plugin("add", "b")...)
-	w.begin("go")
-	w.has(w.fails(plugin("remove", "@deepseek-ai/dsh-headless")...).stderr, "nothing was changed")
+	w := NewWorld(t)
+	w.OK(plugin("add", bundle(w, "a", "[]"), bundle(w, "b", "[]"))...)
+	w.Check(os.RemoveAll(w.DSHHome + "/profiles/headless/.plugins"))
+	w.Has(w.Fails("exec", "go").Stderr, `lists the bundle "a"`, "plugin remove")
+	w.Has(w.OK(plugin("list")...).Stdout, "broken")
+	w.Has(w.OK(plugin("remove", "a")...).Stderr, "still does not start")
+	w.OK(plugin("add", "b")...)
+	w.Begin("go")
+	w.Has(w.Fails(plugin("remove", "@deepseek-ai/dsh-headless")...).Stderr, "nothing was changed")
 }
 
 func TestPluginProfileBorrowsAFrontEnd(t *testing.T) {
-	w := newWorld(t)
-	w.bundle("p", persona("custom")+"- {id: headless-runner, config: {}}")
-	w.ok("plugin", "--profile=mine", "add", "p")
-	w.api.Script(say("ok"))
-	w.equal(w.ok("exec", "--profile", "mine", "go").stderr, "")
-	w.equal(w.api.Last().Texts("system")[0], "custom")
-	w.has(w.fails("--profile", "mine", "go").stderr, "the chat needs a terminal")
+	w := NewWorld(t)
+	bundle(w, "p", persona("custom")+"- {id: headless-runner, config: {}}")
+	w.OK("plugin", "--profile=mine", "add", "p")
+	w.API.Script(say("ok"))
+	w.Equal(w.OK("exec", "--profile", "mine", "go").Stderr, "")
+	w.Equal(w.API.Last().Texts("system")[0], "custom")
+	w.Has(w.Fails("--profile", "mine", "go").Stderr, "the chat needs a terminal")
 
-	w.ok("plugin", "--profile=mine", "add", "@deepseek-ai/dsh-headless")
-	w.api.Script(say("ok"))
-	w.equal(w.ok("--profile", "mine", "go").stdout, "ok\n")
-	w.has(w.fails("plugin", "--profile=mine", "add", "@deepseek-ai/dsh-tui-app").stderr, "exactly one front-end")
+	w.OK("plugin", "--profile=mine", "add", "@deepseek-ai/dsh-headless")
+	w.API.Script(say("ok"))
+	w.Equal(w.OK("--profile", "mine", "go").Stdout, "ok\n")
+	w.Has(w.Fails("plugin", "--profile=mine", "add", "@deepseek-ai/dsh-tui-app").Stderr, "exactly one front-end")
 }
 
 func TestPluginProfileForABridge(t *testing.T) {
-	w := newWorld(t)
-	w.bundle("p", "- insert: [{id: more, name: '@deepseek-ai/dsh-skill-filesystem'}]")
-	w.equal(w.ok("plugin", "--profile=full", "add", "p", "@deepseek-ai/dsh-sdk-app").stderr, "")
-	w.has(w.ok("--profile=full", "--dump-config").stdout, "id: more", "id: tool-web", "id: sdk-jsonrpc-server")
+	w := NewWorld(t)
+	bundle(w, "p", "- insert: [{id: more, name: '@deepseek-ai/dsh-skill-filesystem'}]")
+	w.Equal(w.OK("plugin", "--profile=full", "add", "p", "@deepseek-ai/dsh-sdk-app").Stderr, "")
+	w.Has(w.OK("--profile=full", "--dump-config").Stdout, "id: more", "id: tool-web", "id: sdk-jsonrpc-server")
 
-	r := w.ok("plugin", "--profile=small", "add", "@deepseek-ai/dsh-sdk-minimal", "p")
-	w.has(r.stdout, "danger-full-access")
-	w.has(r.stderr, "more does nothing unless", "dsh-skill")
-	w.lacks(w.ok("--profile=small", "--dump-config").stdout, "id: tool-web")
+	r := w.OK("plugin", "--profile=small", "add", "@deepseek-ai/dsh-sdk-minimal", "p")
+	w.Has(r.Stdout, "danger-full-access")
+	w.Has(r.Stderr, "more does nothing unless", "dsh-skill")
+	w.Lacks(w.OK("--profile=small", "--dump-config").Stdout, "id: tool-web")
 
-	w.ok("plugin", "--profile=sdk-minimal", "add", "p")
+	w.OK("plugin", "--profile=sdk-minimal", "add", "p")
 	for _, profile := range []string{"full", "small", "sdk-minimal"} {
-		w.stdin = strings.NewReader(`{"jsonrpc": "2.0", "id": 1, "method": "shutdown"}` + "\n")
-		w.has(w.ok("--profile", profile).stdout, `"id":1`)
+		w.Stdin = strings.NewReader(`{"jsonrpc": "2.0", "id": 1, "method": "shutdown"}` + "\n")
+		w.Has(w.OK("--profile", profile).Stdout, `"id":1`)
 	}
 }
 
 func TestPluginKeepsWhatOthersWrote(t *testing.T) {
-	w := newWorld(t)
-	profile := w.dshHome + "/profiles/headless"
-	dotfile := w.write(w.home+"/dotfiles/package.json", "\uFEFF"+`{"pnpm": {"n": 1.50}, "dependencies": {"library": "^2", "theirs": "^1"},
+	w := NewWorld(t)
+	profile := w.DSHHome + "/profiles/headless"
+	dotfile := w.Write(w.Home+"/dotfiles/package.json", "\uFEFF"+`{"pnpm": {"n": 1.50}, "dependencies": {"library": "^2", "theirs": "^1"},
 		"dsh": {"later": [1], "profile": {"also": true, "bundles": ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-headless", "theirs"]}}}`)
-	w.write(profile+"/node_modules/theirs/package.json", bundleManifest("theirs", "1.1.0"))
-	w.write(profile+"/node_modules/theirs/layer.yml", persona("theirs"))
-	w.check(os.Symlink(dotfile, profile+"/package.json"))
+	w.Write(profile+"/node_modules/theirs/package.json", bundleManifest("theirs", "1.1.0"))
+	w.Write(profile+"/node_modules/theirs/layer.yml", persona("theirs"))
+	w.Check(os.Symlink(dotfile, profile+"/package.json"))
 
-	w.ok(plugin("add", w.bundle("ours", "[]"))...)
-	w.has(w.read(dotfile), `"n": 1.50`, `"library": "^2"`, `"later"`, `"also": true`, `"ours": "link:`)
-	w.equal(w.systemPrompt(), "theirs")
-	w.lacks(w.ok(plugin("list")...).stdout, "library")
-	w.has(w.fails(plugin("update", "theirs")...).stderr, "not installed by plugin add")
-	w.ok(plugin("remove", "theirs")...)
-	w.equal(w.exists(profile+"/node_modules/theirs/layer.yml"), true)
+	w.OK(plugin("add", bundle(w, "ours", "[]"))...)
+	w.Has(w.Read(dotfile), `"n": 1.50`, `"library": "^2"`, `"later"`, `"also": true`, `"ours": "link:`)
+	w.Equal(systemPrompt(w), "theirs")
+	w.Lacks(w.OK(plugin("list")...).Stdout, "library")
+	w.Has(w.Fails(plugin("update", "theirs")...).Stderr, "not installed by plugin add")
+	w.OK(plugin("remove", "theirs")...)
+	w.Equal(w.Exists(profile+"/node_modules/theirs/layer.yml"), true)
 }
 
 func TestPluginCommandsAtOnce(t *testing.T) {
-	w := newWorld(t)
-	var runs []*run
+	w := NewWorld(t)
+	var runs []*Run
 	for i := range 6 {
-		runs = append(runs, w.start(plugin("add", w.bundle(fmt.Sprint("p", i), "[]"))...), w.start("exec", "--dump-config"))
+		runs = append(runs, w.Start(plugin("add", bundle(w, fmt.Sprint("p", i), "[]"))...), w.Start("exec", "--dump-config"))
 	}
 	for _, r := range runs {
-		r.exits(0)
+		r.Exits(0)
 	}
-	w.equal(strings.Count(w.ok(plugin("verify")...).stdout, "as installed"), 6)
-	w.equal(strings.Count(w.ok(plugin("list")...).stdout, "enabled"), 8)
+	w.Equal(strings.Count(w.OK(plugin("verify")...).Stdout, "as installed"), 6)
+	w.Equal(strings.Count(w.OK(plugin("list")...).Stdout, "enabled"), 8)
 }

@@ -17,16 +17,16 @@ import (
 )
 
 // rawMCP serves one tool, "get", over HTTP, with a schema and a result exactly as they are given.
-func (w *world) rawMCP(schema, result string) (url string) {
+func rawMCP(w *World, schema, result string) (url string) {
 	const version = "2025-06-18"
 	server := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
 		var request struct {
 			ID     jsontext.Value `json:"id"`
 			Method string         `json:"method"`
 		}
-		w.equal(json.UnmarshalRead(r.Body, &request), nil)
+		w.Equal(json.UnmarshalRead(r.Body, &request), nil)
 		if request.Method != "initialize" {
-			w.equal(r.Header.Get("Mcp-Protocol-Version"), version)
+			w.Equal(r.Header.Get("Mcp-Protocol-Version"), version)
 		}
 		if request.ID == nil {
 			rw.WriteHeader(http.StatusAccepted)
@@ -44,27 +44,27 @@ func (w *world) rawMCP(schema, result string) (url string) {
 }
 
 func TestMCPNumbersKeepTheirDigits(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	const (
 		schema  = `{"properties":{"id":{"maximum":9223372036854775807,"minimum":0}},"type":"object"}`
 		exact   = `{"id":1234567890123456789,"rate":0.12345678901234567890123}`
 		rounded = `{"id":1234567890123456800,"rate":0.12345678901234568}`
 	)
-	url := w.rawMCP(schema, fmt.Sprintf(`{"content":[{"type":"text","text":%q}],"structuredContent":%s}`, rounded, exact))
-	w.ok("mcp", "add", "t", "--url", url, "--startup-timeout-ms", "60000")
-	w.equal(w.calls(mcpCall("get")), []string{rounded + "\n" + exact})
-	w.has(string(w.api.Last().Body), schema)
+	url := rawMCP(w, schema, fmt.Sprintf(`{"content":[{"type":"text","text":%q}],"structuredContent":%s}`, rounded, exact))
+	w.OK("mcp", "add", "t", "--url", url, "--startup-timeout-ms", "60000")
+	w.Equal(w.Calls(MCPCall("get")), []string{rounded + "\n" + exact})
+	w.Has(string(w.API.Last().Body), schema)
 }
 
 func TestNoSchemaAndNoFileWedgesASession(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	const token = "<｜deepseek_image｜>"
-	w.write("tokens.py", "IMAGE = '"+token+"'")
-	w.write("odd.txt", "unspeakable")
-	url := w.rawMCP(`{"properties":{"name":{"type":"string","pattern":"^[^\\0]+$"}}}`, `{"content":[{"type":"text","text":"got it"}]}`)
-	w.ok("mcp", "add", "t", "--url", url, "--startup-timeout-ms", "60000")
-	model := inTurn(use(read("tokens.py"), mcpCall("get")), say("Read."), use(read("odd.txt")), say("Without it."))
-	w.api.Configure(llmtest.Options{Respond: func(r *llmtest.Request) llmtest.Reply {
+	w.Write("tokens.py", "IMAGE = '"+token+"'")
+	w.Write("odd.txt", "unspeakable")
+	url := rawMCP(w, `{"properties":{"name":{"type":"string","pattern":"^[^\\0]+$"}}}`, `{"content":[{"type":"text","text":"got it"}]}`)
+	w.OK("mcp", "add", "t", "--url", url, "--startup-timeout-ms", "60000")
+	model := llmtest.InTurn(use(read("tokens.py"), MCPCall("get")), say("Read."), use(read("odd.txt")), say("Without it."))
+	w.API.Configure(llmtest.Options{Respond: func(r *llmtest.Request) llmtest.Reply {
 		switch body := string(r.Body); {
 		case strings.Contains(body, `"pattern":"^`):
 			return llmtest.Refuse(400, `Invalid schema for function 'mcp__t__get': "^[^\\0]+$" is not a "regex"`)
@@ -75,44 +75,44 @@ func TestNoSchemaAndNoFileWedgesASession(t *testing.T) {
 		}
 		return model(r)
 	}})
-	w.has(w.ok("exec", "read it").stderr, "mcp__t__get has it in its description", "refuses the text "+token)
-	w.has(strings.Join(w.api.Last().Texts("tool"), "\n"), "｜deepseek_image｜>", "got it")
+	w.Has(w.OK("exec", "read it").Stderr, "mcp__t__get has it in its description", "refuses the text "+token)
+	w.Has(strings.Join(w.API.Last().Texts("tool"), "\n"), "｜deepseek_image｜>", "got it")
 
-	w.lacks(w.fails("exec", "resume", "--last", "and the other").stderr, "set aside")
-	again := w.ok("exec", "resume", "--last", "go on")
-	w.equal(again.stdout, "Without it.\n")
-	w.has(again.stderr, "has been set aside")
-	w.has(string(w.api.Last().Body), "and the other", "got it")
+	w.Lacks(w.Fails("exec", "resume", "--last", "and the other").Stderr, "set aside")
+	again := w.OK("exec", "resume", "--last", "go on")
+	w.Equal(again.Stdout, "Without it.\n")
+	w.Has(again.Stderr, "has been set aside")
+	w.Has(string(w.API.Last().Body), "and the other", "got it")
 }
 
 func TestAllProxyCarriesEveryRequest(t *testing.T) {
-	w := newWorld(t)
-	w.api.Configure(llmtest.Options{Web: tinyWeb})
-	w.env["DEEPSEEK_BASE_URL"], w.env["all_proxy"] = "http://api.example.invalid", w.api.URL
-	w.has(w.calls(webSearch("q"))[0], "Sources:")
+	w := NewWorld(t)
+	w.API.Configure(llmtest.Options{Web: llmtest.TinyWeb})
+	w.Env["DEEPSEEK_BASE_URL"], w.Env["all_proxy"] = "http://api.example.invalid", w.API.URL
+	w.Has(w.Calls(llmtest.WebSearch("q"))[0], "Sources:")
 
-	w.env["all_proxy"] = "socks4://me:s3cret@127.0.0.1:1"
+	w.Env["all_proxy"] = "socks4://me:s3cret@127.0.0.1:1"
 	const refusal = "all_proxy names a socks4 proxy"
-	w.ok("mcp", "add", "t", "--url", "https://mcp.example.invalid")
-	found := w.doctor(1, "s3cret")
-	w.has(found["endpoint"].Detail, refusal)
-	w.has(found["mcp"].Detail, refusal)
-	w.has(w.fails("plugin", "add", "https://plugins.example.invalid/p.tgz").stderr, refusal)
+	w.OK("mcp", "add", "t", "--url", "https://mcp.example.invalid")
+	found := w.Doctor(1, "s3cret")
+	w.Has(found["endpoint"].Detail, refusal)
+	w.Has(found["mcp"].Detail, refusal)
+	w.Has(w.Fails("plugin", "add", "https://plugins.example.invalid/p.tgz").Stderr, refusal)
 }
 
 func TestDoctorLooksForTheModel(t *testing.T) {
-	w := newWorld(t)
-	w.patch("- {id: agent-default-model, config: {model: deepseek-flsh}}")
-	w.has(w.fails("doctor").stdout, "does not list the model deepseek-flsh; it has deepseek-flash, deepseek-v4-pro")
-	w.patch("- {id: agent-default-model, config: {model: deepseek-v4-flash}}")
-	w.ok("doctor")
+	w := NewWorld(t)
+	w.Patch("- {id: agent-default-model, config: {model: deepseek-flsh}}")
+	w.Has(w.Fails("doctor").Stdout, "does not list the model deepseek-flsh; it has deepseek-flash, deepseek-v4-pro")
+	w.Patch("- {id: agent-default-model, config: {model: deepseek-v4-flash}}")
+	w.OK("doctor")
 }
 
 func TestWebToolsFollowTheGuide(t *testing.T) {
-	w := newWorld(t)
-	w.write(w.dshHome+"/settings.yaml", "prices: {deepseek-flash: {cacheHit: 0, cacheMiss: 0, output: 0}}")
+	w := NewWorld(t)
+	w.Write(w.DSHHome+"/settings.yaml", "prices: {deepseek-flash: {cacheHit: 0, cacheMiss: 0, output: 0}}")
 	var recovered atomic.Bool
-	w.api.Configure(llmtest.Options{Web: func(req llmtest.WebRequest) llmtest.Reply {
+	w.API.Configure(llmtest.Options{Web: func(req llmtest.WebRequest) llmtest.Reply {
 		switch {
 		case req.Query == "nothing":
 			return llmtest.JSON(args{"results": []args{}})
@@ -125,12 +125,12 @@ func TestWebToolsFollowTheGuide(t *testing.T) {
 		}
 		return llmtest.Refuse(403, "refused by policy")
 	}})
-	w.api.Script(use(webSearch("nothing", "q"), webFetch("https://a.test/gone"), webFetch("https://a.test/barred")), say("Done."))
-	r := w.ok("exec", "--json", "--network", "Look")
-	results := r.results()
-	w.has(results[0], " — "+strings.Repeat("字", 800)+"\n")
-	w.has(results[1], "the page is missing")
-	w.has(results[2], "this page may not be fetched")
-	w.lacks(r.stdout, "API key", searchURLEnv)
-	w.has(r.stdout, `"cost_usd":0.00075`)
+	w.API.Script(use(llmtest.WebSearch("nothing", "q"), llmtest.WebFetch("https://a.test/gone"), llmtest.WebFetch("https://a.test/barred")), say("Done."))
+	r := w.OK("exec", "--json", "--network", "Look")
+	results := r.Results()
+	w.Has(results[0], " — "+strings.Repeat("字", 800)+"\n")
+	w.Has(results[1], "the page is missing")
+	w.Has(results[2], "this page may not be fetched")
+	w.Lacks(r.Stdout, "API key", SearchURLEnv)
+	w.Has(r.Stdout, `"cost_usd":0.00075`)
 }

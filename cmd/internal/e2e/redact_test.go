@@ -18,53 +18,51 @@ func keyThen(tail int) string {
 func TestKeyIsHiddenInLiveOutput(t *testing.T) {
 	for name, patch := range map[string]string{
 		"bash":       "[]",
-		"persistent": persistentRows("bash", ""),
+		"persistent": PersistentRows("bash", ""),
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := confinedWorld(t)
-			w.patch(patch)
-			w.write("conf.txt", llmtest.Key)
-			e := w.acp("acp-editor", nil)
+			w := ConfinedWorld(t)
+			w.Patch(patch)
+			w.Write("conf.txt", llmtest.Key)
+			e := w.ACP("acp-editor", nil)
 			for i, command := range []string{"cat conf.txt; echo", keyThen(2 << 10), "head -c 30 conf.txt"} {
 				mark := fmt.Sprint("seen-", i)
-				w.api.Script(use(bash(command+"; until test -e "+mark+"; do sleep 0.01; done")), say("Done."))
-				before := len(e.updates("tool_call_update", "content"))
-				prompt := e.ask(e.open(), words("Go"))
-				w.eventually("some output", func() bool { return len(e.updates("tool_call_update", "content")) > before })
-				live := e.updates("tool_call_update", "content")[before]
-				w.has(live, "API key hidden by deepseek]")
-				w.lacks(live, "89abcdef")
-				w.write(mark, "")
-				e.stops(prompt, "end_turn")
+				w.API.Script(use(bash(command+"; until test -e "+mark+"; do sleep 0.01; done")), say("Done."))
+				before := len(e.Updates("tool_call_update", "content"))
+				prompt := e.Ask(e.Open(), Words("Go"))
+				w.Eventually("some output", func() bool { return len(e.Updates("tool_call_update", "content")) > before })
+				live := e.Updates("tool_call_update", "content")[before]
+				w.Has(live, "API key hidden by deepseek]")
+				w.Lacks(live, "89abcdef")
+				w.Write(mark, "")
+				e.Stops(prompt, "end_turn")
 			}
-			e.hangUp()
+			e.HangUp()
 		})
 	}
 }
 
 func TestKeyIsHiddenInTheListOfJobs(t *testing.T) {
-	w := confinedWorld(t)
-	w.write("conf.txt", llmtest.Key)
-	w.api.Script(use(background("cat conf.txt"), jobEnd("bash-1"), background(keyThen(1<<10)), jobEnd("bash-2")), say("Done."), say("Noted."), say("Noted."))
-	e := w.acp("acp-editor", nil)
-	id := e.open()
-	e.converse(id, "Go")
-	e.converse(id, "/ps")
-	e.hangUp()
-	shown := strings.Join(e.updates("agent_message_chunk", "content.text"), "")
-	w.equal(strings.Count(shown, "API key hidden by deepseek]"), 2)
-	w.lacks(shown+w.ok("sessions", "export", id).stdout, "89abcdef")
+	w := ConfinedWorld(t)
+	w.Write("conf.txt", llmtest.Key)
+	w.API.Script(use(llmtest.Background("cat conf.txt"), llmtest.AwaitJob("bash-1"), llmtest.Background(keyThen(1<<10)), llmtest.AwaitJob("bash-2")), say("Done."), say("Noted."), say("Noted."))
+	e := w.ACP("acp-editor", nil)
+	id := e.Open()
+	e.Converse(id, "Go")
+	e.Converse(id, "/ps")
+	e.HangUp()
+	shown := strings.Join(e.Updates("agent_message_chunk", "content.text"), "")
+	w.Equal(strings.Count(shown, "API key hidden by deepseek]"), 2)
+	w.Lacks(shown+w.OK("sessions", "export", id).Stdout, "89abcdef")
 }
 
 func TestKeyIsHiddenWhereOutputIsCut(t *testing.T) {
-	w := confinedWorld(t)
-	w.patch("- {id: bash-sandbox, config: {maxOutputBytes: 100}}")
-	w.write("conf.txt", llmtest.Key)
-	results := w.calls(bash(keyThen(100)), bash("exec >&2; "+keyThen(100)), background(keyThen(40_000)), jobEnd("bash-1"))
+	w := ConfinedWorld(t)
+	w.Patch("- {id: bash-sandbox, config: {maxOutputBytes: 100}}")
+	w.Write("conf.txt", llmtest.Key)
+	results := w.Calls(bash(keyThen(100)), bash("exec >&2; "+keyThen(100)), llmtest.Background(keyThen(40_000)), llmtest.AwaitJob("bash-1"))
 	for _, result := range []string{results[0], results[1], results[2] + results[3]} {
-		w.has(result, "API key hidden by deepseek]")
-		w.lacks(result, "89abcdef", llmtest.Key[:6])
+		w.Has(result, "API key hidden by deepseek]")
+		w.Lacks(result, "89abcdef", llmtest.Key[:6])
 	}
 }
-
-func jobEnd(id string) llmtest.Call { return call("job_output", args{"job_id": id, "wait": true}) }

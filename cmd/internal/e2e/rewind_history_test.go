@@ -2,14 +2,16 @@
 
 package e2e
 
-import "testing"
+import (
+	"testing"
+)
 
 // committedWorld has a repository with packed and loose commits, two branches, a tag, a remote and a hook.
-func committedWorld(t *testing.T) *world {
-	w := newWorld(t)
-	w.keepCheckpoints("")
-	w.write(w.home+"/.gitconfig", "[user]\nname = t\nemail = t@example.com\n")
-	w.sh(`git init -q -b main; echo one >a; git add .; git commit -qm first; git branch side; git tag v1; git gc -q
+func committedWorld(t *testing.T) *World {
+	w := NewWorld(t)
+	w.KeepCheckpoints("")
+	w.Write(w.Home+"/.gitconfig", "[user]\nname = t\nemail = t@example.com\n")
+	w.Sh(`git init -q -b main; echo one >a; git add .; git commit -qm first; git branch side; git tag v1; git gc -q
 		echo two >a; git commit -qam second; git remote add origin https://example.com/r.git
 		git config core.pager planted; echo planted >.git/hooks/post-merge`)
 	return w
@@ -28,56 +30,56 @@ func TestRewindBringsBackHistory(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := committedWorld(t)
-			before := w.sh(repositoryState)
-			w.calls(bash(command))
-			said := w.rewind("1 files")
-			w.has(said, "write   .git (brings back")
-			w.lacks(said, "branch")
-			w.equal(w.sh(repositoryState), before)
+			before := w.Sh(repositoryState)
+			w.Calls(bash(command))
+			said := w.Rewind("1 files")
+			w.Has(said, "write   .git (brings back")
+			w.Lacks(said, "branch")
+			w.Equal(w.Sh(repositoryState), before)
 		})
 	}
 }
 
 func TestRewindPutsNoHookOrProgramInPlace(t *testing.T) {
 	w := committedWorld(t)
-	before := w.sh(repositoryState)
-	w.callsWith([]string{"--yolo"}, bash(`rm -rf .git; git init -q -b new; git commit -q --allow-empty -m fresh
+	before := w.Sh(repositoryState)
+	w.CallsWith([]string{"--yolo"}, bash(`rm -rf .git; git init -q -b new; git commit -q --allow-empty -m fresh
 		echo planted >.git/hooks/pre-push`))
-	w.has(w.rewind("1 files"), "wait in recovered/")
-	w.equal(w.sh(repositoryState), before)
-	w.equal(w.sh("grep -rl planted .git | sort"), ".git/recovered/config\n.git/recovered/hooks/post-merge\n")
+	w.Has(w.Rewind("1 files"), "wait in recovered/")
+	w.Equal(w.Sh(repositoryState), before)
+	w.Equal(w.Sh("grep -rl planted .git | sort"), ".git/recovered/config\n.git/recovered/hooks/post-merge\n")
 
-	w.sh("git commit -q --allow-empty -m later")
-	w.rewind("1 files")
-	w.equal(w.sh("git log -1 --format=%s"), "later\n")
-	w.rewind("undo")
-	w.equal(w.sh("git log --format=%s"), "fresh\n")
+	w.Sh("git commit -q --allow-empty -m later")
+	w.Rewind("1 files")
+	w.Equal(w.Sh("git log -1 --format=%s"), "later\n")
+	w.Rewind("undo")
+	w.Equal(w.Sh("git log --format=%s"), "fresh\n")
 }
 
 func TestRewindKeepsNewCommits(t *testing.T) {
 	w := committedWorld(t)
-	w.sh("mkdir api")
-	w.dir += "/api"
-	w.callsWith([]string{"--yolo"}, bash("touch b; git add b; git commit -qm third; git gc -q"))
-	w.lacks(w.rewind("1 preview"), ".git")
-	w.nextTurn("Lose a branch", bash("git branch -D side"))
-	w.has(w.rewind("1 files"), "refs/heads/side")
-	w.equal(w.sh("git log --format='%s %D'; git fsck --no-dangling"), "third HEAD -> main\nsecond \nfirst tag: v1, side\n")
+	w.Sh("mkdir api")
+	w.Dir += "/api"
+	w.CallsWith([]string{"--yolo"}, bash("touch b; git add b; git commit -qm third; git gc -q"))
+	w.Lacks(w.Rewind("1 preview"), ".git")
+	w.NextTurn("Lose a branch", bash("git branch -D side"))
+	w.Has(w.Rewind("1 files"), "refs/heads/side")
+	w.Equal(w.Sh("git log --format='%s %D'; git fsck --no-dangling"), "third HEAD -> main\nsecond \nfirst tag: v1, side\n")
 }
 
 func TestRewindLeavesWhatTheUserDidToHistory(t *testing.T) {
 	w := committedWorld(t)
-	w.calls(bash("touch b; git add b; git commit -qm third"))
+	w.Calls(bash("touch b; git add b; git commit -qm third"))
 	for _, command := range []string{
 		"git branch -qD side; git tag -d v1; git branch -m trunk",
 		"rm -rf .git; git init -q -b main; git add .; git commit -qm fresh",
 	} {
-		w.sh(command)
-		w.lacks(w.rewind("1 preview"), ".git")
+		w.Sh(command)
+		w.Lacks(w.Rewind("1 preview"), ".git")
 	}
-	w.nextTurn("Lose it", bash("rm -rf .git"))
-	w.rewind("1 files")
-	w.equal(w.sh("git log --format=%s"), "fresh\n")
+	w.NextTurn("Lose it", bash("rm -rf .git"))
+	w.Rewind("1 files")
+	w.Equal(w.Sh("git log --format=%s"), "fresh\n")
 }
 
 func TestRewindBringsBackPartsOfHistory(t *testing.T) {
@@ -110,18 +112,18 @@ func TestRewindBringsBackPartsOfHistory(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := committedWorld(t)
-			w.sh(c.setup)
-			w.calls(bash(c.command))
-			w.rewind("1 files")
-			w.equal(w.sh("git fsck --no-dangling 2>&1; "+c.check), c.want)
+			w.Sh(c.setup)
+			w.Calls(bash(c.command))
+			w.Rewind("1 files")
+			w.Equal(w.Sh("git fsck --no-dangling 2>&1; "+c.check), c.want)
 		})
 	}
 }
 
 func TestRewindBringsBackCommitsThatALaterTurnExpired(t *testing.T) {
 	w := committedWorld(t)
-	w.calls(bash("git reset --hard v1"))
-	w.nextTurn("Tidy", bash("git reflog expire --expire=now --all; git gc --prune=now"))
-	w.rewind("1 files")
-	w.equal(w.sh("git fsck 2>&1; git log --format=%s 'main@{1}' 2>&1"), "second\nfirst\n")
+	w.Calls(bash("git reset --hard v1"))
+	w.NextTurn("Tidy", bash("git reflog expire --expire=now --all; git gc --prune=now"))
+	w.Rewind("1 files")
+	w.Equal(w.Sh("git fsck 2>&1; git log --format=%s 'main@{1}' 2>&1"), "second\nfirst\n")
 }

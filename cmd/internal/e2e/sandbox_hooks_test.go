@@ -10,17 +10,17 @@ import (
 )
 
 func TestGitLeavesNoTrackedHookBehind(t *testing.T) {
-	onEachRung(t, func(w *box) {
-		if w.rung == sandbox.Landlock { // There Git can change them.
+	OnEachRung(t, func(w *Box) {
+		if w.Rung == sandbox.Landlock { // There Git can change them.
 			return
 		}
-		w.sh(`git init -q -b main; mkdir .husky sub; echo 1 | tee a .husky/pre-push; git add .; git commit -qm one
+		w.Sh(`git init -q -b main; mkdir .husky sub; echo 1 | tee a .husky/pre-push; git add .; git commit -qm one
 			git switch -qc old; echo 1 >b; git add b; git commit -qm old; git switch -q main
 			echo 2 >.husky/pre-push; git commit -qam two
 			git switch -qc feat; echo 3 | tee a .husky/pre-push; git commit -qam three; git switch -q main
 			git config core.hooksPath .husky; git config alias.go switch`)
 		const state = "git branch -av; git status -s; ls .git"
-		before := w.sh(state)
+		before := w.Sh(state)
 		var calls []llmtest.Call
 		for _, script := range []string{
 			"git switch feat; git commit -am x", "git checkout -q -", "git merge feat", "git rebase feat",
@@ -29,18 +29,18 @@ func TestGitLeavesNoTrackedHookBehind(t *testing.T) {
 		} {
 			calls = append(calls, bash(script))
 		}
-		for _, result := range w.calls(calls...) {
-			w.has(result, "would have to change .husky/pre-push", "danger-full-access")
+		for _, result := range w.Calls(calls...) {
+			w.Has(result, "would have to change .husky/pre-push", "danger-full-access")
 		}
-		w.equal(w.sh(state), before)
+		w.Equal(w.Sh(state), before)
 
-		results := w.calls(
+		results := w.Calls(
 			bash("git merge -q -m feat old && git switch -qc next && echo 4 >a && git add -A && git commit -qam four"),
 			bash("git go feat; git commit -am x; git add .; git status -s"))
-		w.lacks(results[0], "[sandbox", "[exit code")
-		w.has(results[1], "git commit was not run", "git add was not run", " M .husky/pre-push")
+		w.Lacks(results[0], "[sandbox", "[exit code")
+		w.Has(results[1], "git commit was not run", "git add was not run", " M .husky/pre-push")
 
-		w.write(".husky/pre-push", "the user's edit")
-		w.equal(w.calls(bash("git commit -qam edit")), []string{"(no output)"})
+		w.Write(".husky/pre-push", "the user's edit")
+		w.Equal(w.Calls(bash("git commit -qam edit")), []string{"(no output)"})
 	})
 }

@@ -10,12 +10,12 @@ import (
 )
 
 func TestGitInASubfolderIsWholeOrNotAtAll(t *testing.T) {
-	onEachRung(t, func(w *box) {
-		w.sh(`git init -q -b main; mkdir api web; echo 1 | tee api/a web/w web/mine; git add .; git commit -qm one
+	OnEachRung(t, func(w *Box) {
+		w.Sh(`git init -q -b main; mkdir api web; echo 1 | tee api/a web/w web/mine; git add .; git commit -qm one
 			git switch -qc feat; echo 2 | tee api/a web/w; git commit -qam two; git switch -q main; echo draft >web/mine
 			git config alias.go switch; echo 'git switch feat' >.git/go.sh`)
 		const state = "git branch -av; git status -s; git stash list; cat api/a web/*; ls .git"
-		before := w.sh(state)
+		before := w.Sh(state)
 		var calls []llmtest.Call
 		for _, script := range []string{
 			"git switch feat && git commit -am x", "git checkout feat; git commit -am x", "git merge feat", "git stash",
@@ -26,33 +26,33 @@ func TestGitInASubfolderIsWholeOrNotAtAll(t *testing.T) {
 			calls = append(calls, bash(script))
 		}
 		inside := []string{"-C", "api"}
-		for _, result := range w.callsWith(inside, calls...) {
-			w.has(result, "only part of the repository "+w.dir+" is writable", "--add-dir "+w.dir)
+		for _, result := range w.CallsWith(inside, calls...) {
+			w.Has(result, "only part of the repository "+w.Dir+" is writable", "--add-dir "+w.Dir)
 		}
-		w.equal(w.sh(state), before)
+		w.Equal(w.Sh(state), before)
 
-		results := w.callsWith(inside,
+		results := w.CallsWith(inside,
 			bash("git status -s && git diff --stat feat && git log --oneline"),
 			bash(`git switch -qc next && echo 3 >b && git add . && git mv a c && git commit -qm "$(echo three)"`),
 			bash("echo 4 >b; git checkout -q -- b; git status -s"))
-		w.lacks(results[0], "[sandbox", "[exit code")
-		w.equal(results[1:], []string{"(no output)", " M ../web/mine\n"})
-		w.equal(w.sh("git log -1 --format=%s%d; git ls-files api"), "three (HEAD -> next)\napi/b\napi/c\n")
-		widened := append(inside, "--add-dir", w.dir)
-		w.equal(w.callsWith(widened, bash("git switch -q feat; cat ../web/w")), []string{"2\n"})
+		w.Lacks(results[0], "[sandbox", "[exit code")
+		w.Equal(results[1:], []string{"(no output)", " M ../web/mine\n"})
+		w.Equal(w.Sh("git log -1 --format=%s%d; git ls-files api"), "three (HEAD -> next)\napi/b\napi/c\n")
+		widened := append(inside, "--add-dir", w.Dir)
+		w.Equal(w.CallsWith(widened, bash("git switch -q feat; cat ../web/w")), []string{"2\n"})
 	})
 }
 
 func TestFilesMoveBesideProtectedHooks(t *testing.T) {
-	onEachRung(t, func(w *box) {
-		w.sh(`git init -q; mkdir -p tools/c#/hooks; touch a tools/c#/b; git add .
+	OnEachRung(t, func(w *Box) {
+		w.Sh(`git init -q; mkdir -p tools/c#/hooks; touch a tools/c#/b; git add .
 			git config core.hooksPath tools/c#/hooks`)
-		results := w.calls(bash("git mv a tools/c#/ && git mv tools/c#/b . && ln b .git/linked"),
+		results := w.Calls(bash("git mv a tools/c#/ && git mv tools/c#/b . && ln b .git/linked"),
 			bash("echo x >tools/c#/hooks/pre-push"), bash("mv tools/c# moved"), bash("mv tools moved"))
-		w.equal(results[0], "(no output)")
-		w.has(results[1], "[sandbox: ")
-		if w.rung != sandbox.Landlock {
-			w.equal(w.exists("moved") || w.exists("tools/c#/hooks/pre-push"), false)
+		w.Equal(results[0], "(no output)")
+		w.Has(results[1], "[sandbox: ")
+		if w.Rung != sandbox.Landlock {
+			w.Equal(w.Exists("moved") || w.Exists("tools/c#/hooks/pre-push"), false)
 		}
 	})
 }

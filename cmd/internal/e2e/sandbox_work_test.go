@@ -19,33 +19,33 @@ import (
 
 func patient(command string) llmtest.Call { return bash(command, args{"timeoutMs": 80_000}) }
 
-func (w *box) succeeds(flags []string, command, want string) {
+func succeeds(w *Box, flags []string, command, want string) {
 	w.Helper()
-	result := w.callsWith(flags, patient(command))[0]
-	w.has(result, want)
-	w.lacks(result, "[exit code", "[sandbox")
+	result := w.CallsWith(flags, patient(command))[0]
+	w.Has(result, want)
+	w.Lacks(result, "[exit code", "[sandbox")
 }
 
 func TestEverydayCommandsWork(t *testing.T) {
-	onEachRung(t, func(w *box) {
-		temp := "/tmp/" + filepath.Base(w.root)
+	OnEachRung(t, func(w *Box) {
+		temp := "/tmp/" + filepath.Base(w.Root)
 		defer os.Remove(temp) //nolint:errcheck // It is small.
-		w.equal(w.calls(write(temp, "same"), bash("cat "+temp))[1], "same")
-		w.succeeds(nil, `set -e; echo >/dev/null; head -c1 /dev/urandom >/dev/stderr; d=$(mktemp -d); mkdir a; echo moved >$d/f; mv $d/f a; rmdir $d; cat <(cat a/f)`, "moved")
-		w.equal(w.calls(bash("sleep 99 & echo $! >pid"), bash("kill $(cat pid)"))[1], "(no output)")
-		w.needs("script -qec true /dev/null")
-		w.succeeds(nil, "script -qec tty /dev/null", "/dev/pts/")
+		w.Equal(w.Calls(write(temp, "same"), bash("cat "+temp))[1], "same")
+		succeeds(w, nil, `set -e; echo >/dev/null; head -c1 /dev/urandom >/dev/stderr; d=$(mktemp -d); mkdir a; echo moved >$d/f; mv $d/f a; rmdir $d; cat <(cat a/f)`, "moved")
+		w.Equal(w.Calls(bash("sleep 99 & echo $! >pid"), bash("kill $(cat pid)"))[1], "(no output)")
+		w.Needs("script -qec true /dev/null")
+		succeeds(w, nil, "script -qec tty /dev/null", "/dev/pts/")
 	})
 }
 
 func TestTemporaryFilesWorkWithAHomeInTmp(t *testing.T) {
-	onEachRung(t, func(w *box) {
+	OnEachRung(t, func(w *Box) {
 		home, err := os.MkdirTemp("/tmp", "")
-		w.check(err, os.Chmod(home, 0o777))
+		w.Check(err, os.Chmod(home, 0o777))
 		defer os.RemoveAll(home) //nolint:errcheck // It is small.
-		w.env["DSH_HOME"] = home
-		w.succeeds(nil, "f=$(mktemp) && echo kept >$f && cat $f && rm $f", "kept")
-		w.equal(w.writable(nil, home+"/AGENTS.md"), []bool{false})
+		w.Env["DSH_HOME"] = home
+		succeeds(w, nil, "f=$(mktemp) && echo kept >$f && cat $f && rm $f", "kept")
+		w.Equal(w.Writable(nil, home+"/AGENTS.md"), []bool{false})
 	})
 }
 
@@ -66,21 +66,21 @@ func TestTestRunnersWork(t *testing.T) {
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			onEachRung(t, func(w *box) {
+			OnEachRung(t, func(w *Box) {
 				home, _ := os.UserHomeDir()
-				w.env["RUSTUP_HOME"] = home + "/.rustup"
-				w.needs(project.probe)
+				w.Env["RUSTUP_HOME"] = home + "/.rustup"
+				w.Needs(project.probe)
 				for path, content := range project.files {
-					w.write(path, content)
+					w.Write(path, content)
 				}
-				w.succeeds(nil, project.command, project.want)
+				succeeds(w, nil, project.command, project.want)
 			})
 		})
 	}
 }
 
 // moduleProxy serves any module, as an empty package.
-func (w *box) moduleProxy() string {
+func moduleProxy(w *Box) string {
 	proxy := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
 		module, file, _ := strings.Cut(r.URL.Path[1:], "/@v/")
 		var archive bytes.Buffer
@@ -99,47 +99,47 @@ func (w *box) moduleProxy() string {
 }
 
 func TestGoFetchesIntoItsOwnCache(t *testing.T) {
-	onEachRung(t, func(w *box) {
-		w.env["GOPROXY"], w.env["GOSUMDB"], w.env["GOFLAGS"], w.env["GOTOOLCHAIN"] = w.moduleProxy(), "off", "-modcacherw", "local"
-		w.needs("go version")
-		w.write("go.mod", "module m\n")
-		w.write("main.go", "package main\nimport _ \"mock.test/mine\"\nfunc main() {}\n")
-		w.sh("go get mock.test/mine@v1.0.0 2>&1")
-		w.succeeds(nil, "go list -deps", "mock.test/mine")
+	OnEachRung(t, func(w *Box) {
+		w.Env["GOPROXY"], w.Env["GOSUMDB"], w.Env["GOFLAGS"], w.Env["GOTOOLCHAIN"] = moduleProxy(w), "off", "-modcacherw", "local"
+		w.Needs("go version")
+		w.Write("go.mod", "module m\n")
+		w.Write("main.go", "package main\nimport _ \"mock.test/mine\"\nfunc main() {}\n")
+		w.Sh("go get mock.test/mine@v1.0.0 2>&1")
+		succeeds(w, nil, "go list -deps", "mock.test/mine")
 
-		w.write("more.go", "package main\nimport _ \"mock.test/fetched\"\n")
-		w.succeeds([]string{"--network"}, "go mod download mock.test/fetched@v1.0.0 && go get mock.test/fetched", "added")
-		w.equal(w.exists(w.home+"/go/pkg/mod/mock.test/fetched@v1.0.0"), false)
+		w.Write("more.go", "package main\nimport _ \"mock.test/fetched\"\n")
+		succeeds(w, []string{"--network"}, "go mod download mock.test/fetched@v1.0.0 && go get mock.test/fetched", "added")
+		w.Equal(w.Exists(w.Home+"/go/pkg/mod/mock.test/fetched@v1.0.0"), false)
 
-		w.write("last.go", "package main\nimport _ \"mock.test/later\"\n")
-		w.sh("go get mock.test/later@v1.0.0 2>&1; rm -r ~/go/pkg/mod/cache/download/mock.test/fetched")
-		w.succeeds(nil, "go list -deps", "mock.test/later")
+		w.Write("last.go", "package main\nimport _ \"mock.test/later\"\n")
+		w.Sh("go get mock.test/later@v1.0.0 2>&1; rm -r ~/go/pkg/mod/cache/download/mock.test/fetched")
+		succeeds(w, nil, "go list -deps", "mock.test/later")
 
-		w.sh("rm more.go; go env -w GOPRIVATE=mock.test/later")
-		w.succeeds([]string{"--network"}, "go env GOMODCACHE", w.home+"/go/pkg/mod")
+		w.Sh("rm more.go; go env -w GOPRIVATE=mock.test/later")
+		succeeds(w, []string{"--network"}, "go env GOMODCACHE", w.Home+"/go/pkg/mod")
 	})
 }
 
 func TestCargoFetchesIntoItsOwnHome(t *testing.T) {
-	onEachRung(t, func(w *box) {
+	OnEachRung(t, func(w *Box) {
 		home, _ := os.UserHomeDir()
-		w.env["RUSTUP_HOME"] = home + "/.rustup"
-		w.needs("cargo -V")
-		registry := httptest.NewServer(http.FileServer(http.Dir(w.root + "/registry")))
+		w.Env["RUSTUP_HOME"] = home + "/.rustup"
+		w.Needs("cargo -V")
+		registry := httptest.NewServer(http.FileServer(http.Dir(w.Root + "/registry")))
 		defer registry.Close()
-		w.write("../registry/dep-1.0.0/Cargo.toml", "[package]\nname = \"dep\"\nversion = \"1.0.0\"\n")
-		w.write("../registry/dep-1.0.0/src/lib.rs", "")
+		w.Write("../registry/dep-1.0.0/Cargo.toml", "[package]\nname = \"dep\"\nversion = \"1.0.0\"\n")
+		w.Write("../registry/dep-1.0.0/src/lib.rs", "")
 		pack := exec.Command("sh", "-c", "tar czf dep.crate dep-1.0.0 && sha256sum dep.crate")
-		pack.Dir = w.root + "/registry"
+		pack.Dir = w.Root + "/registry"
 		sum, err := pack.Output()
-		w.check(err)
-		w.write("../registry/config.json", `{"dl": "`+registry.URL+`/{crate}.crate"}`)
-		w.write("../registry/3/d/dep", `{"name": "dep", "vers": "1.0.0", "deps": [], "features": {}, "cksum": "`+string(sum[:64])+`"}`)
-		w.write(w.home+"/.cargo/config.toml", "[registries.mock]\nindex = \"sparse+"+registry.URL+"/\"\n")
-		w.write("Cargo.toml", "[package]\nname = \"a\"\nversion = \"0.1.0\"\n[dependencies]\ndep = {version = \"1\", registry = \"mock\"}\n")
-		w.write("src/lib.rs", "extern crate dep;")
-		w.succeeds([]string{"--network"}, "cargo fetch", "Downloaded dep")
-		w.succeeds(nil, "cargo check", "Finished")
-		w.equal(w.exists(w.home+"/.cargo/registry"), false)
+		w.Check(err)
+		w.Write("../registry/config.json", `{"dl": "`+registry.URL+`/{crate}.crate"}`)
+		w.Write("../registry/3/d/dep", `{"name": "dep", "vers": "1.0.0", "deps": [], "features": {}, "cksum": "`+string(sum[:64])+`"}`)
+		w.Write(w.Home+"/.cargo/config.toml", "[registries.mock]\nindex = \"sparse+"+registry.URL+"/\"\n")
+		w.Write("Cargo.toml", "[package]\nname = \"a\"\nversion = \"0.1.0\"\n[dependencies]\ndep = {version = \"1\", registry = \"mock\"}\n")
+		w.Write("src/lib.rs", "extern crate dep;")
+		succeeds(w, []string{"--network"}, "cargo fetch", "Downloaded dep")
+		succeeds(w, nil, "cargo check", "Finished")
+		w.Equal(w.Exists(w.Home+"/.cargo/registry"), false)
 	})
 }

@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,289 +13,291 @@ import (
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
 
-// sdk starts a profile of the SDK's, and initializes it with any further parameters.
-func (w *world) sdk(profile string, more args, flags ...string) *peer {
-	w.Helper()
-	p := w.connect(append([]string{"--profile", profile}, flags...)...).listen()
-	params := args{"cwd": w.dir, "provider": "deepseek-official", "model": "deepseek-v4-flash"}
-	maps.Copy(params, more)
-	w.equal(p.do("initialize", params).text("serverInfo.name"), "deepseek-harness-sdk-runtime")
-	return p
-}
-
-func input(session string, blocks ...args) args {
-	return args{"sessionId": session, "contentBlocks": blocks}
-}
-
-func (p *peer) idles(session string) { p.next("params.sessionId", session, "params.status", "idle") }
-
-// turn does what a client's run does, and returns why the turn ended.
-func (p *peer) turn(session, prompt string) string {
-	p.Helper()
-	id := p.do("session/prompt", input(session, words(prompt))).text("messageId")
-	p.next("params.sessionId", session, "params.event.data.inserted.0.id", id)
-	p.idles(session)
-	return p.latest(session, "turn/end", "reason.kind")
-}
-
-func (p *peer) events(session, kind, path string) []string {
-	return p.seen("params.event.data."+path, "params.sessionId", session, "params.event.type", kind)
-}
-
-func (p *peer) latest(session, kind, path string) string {
-	all := append([]string{""}, p.events(session, kind, path)...)
-	return all[len(all)-1]
-}
-
 func TestSDKNotificationsFollowTheLog(t *testing.T) {
-	w := newWorld(t)
-	w.api.Script(use(bash("pwd")), say("Done."))
-	elsewhere := filepath.Dir(w.write("../elsewhere/file", ""))
-	p := w.sdk("sdk", args{"cwd": elsewhere, "model": "deepseek-flash", "maxTokens": 777, "reasoningEffort": "low", "unknown": 1})
-	w.equal(p.turn("s", "/plan is only text here"), "completed")
-	w.equal(p.do("shutdown", nil), frame{})
-	p.ends(0)
+	w := NewWorld(t)
+	w.API.Script(use(bash("pwd")), say("Done."))
+	elsewhere := filepath.Dir(w.Write("../elsewhere/file", ""))
+	p := w.SDK("sdk", args{"cwd": elsewhere, "model": "deepseek-flash", "maxTokens": 777, "reasoningEffort": "low", "unknown": 1})
+	w.Equal(p.Turn("s", "/plan is only text here"), "completed")
+	w.Equal(p.Do("shutdown", nil), Frame{})
+	p.Ends(0)
 
 	var order []string
-	for _, f := range p.frames {
-		order = append(order, f.text("params.event.type")+f.text("params.status"))
+	for _, f := range p.Frames {
+		order = append(order, f.Text("params.event.type")+f.Text("params.status"))
 	}
 	order = slices.Compact(slices.DeleteFunc(order, func(kind string) bool { return kind == "" }))
-	w.equal(strings.Join(order, " "), "sandbox/mode approval/policy agent/inbox/spliced running turn/start agent/inbox/spliced "+
+	w.Equal(strings.Join(order, " "), "sandbox/mode approval/policy agent/inbox/spliced running turn/start agent/inbox/spliced "+
 		"step/start user/message session/title user/message request/header request/context assistant/chunk assistant/message tool/call tool/result step/end "+
 		"step/start assistant/chunk assistant/message step/end turn/end idle")
-	for i, seq := range p.seen("params.event.seq", "method", "session.event") {
-		w.equal(seq, fmt.Sprint(i))
+	for i, seq := range p.Seen("params.event.seq", "method", "session.event") {
+		w.Equal(seq, fmt.Sprint(i))
 	}
-	w.has(p.latest("s", "tool/result", "message.content"), elsewhere)
-	w.equal(p.latest("s", "assistant/message", "message.content.0.text"), "Done.")
-	last := w.api.Last()
-	w.equal([]any{last.Model, *last.MaxTokens, last.Effort}, []any{"deepseek-flash", 777, "low"})
-	w.has(last.Texts("system")[0], "powered by the deepseek-flash model. Your working directory is "+elsewhere+".")
+	w.Has(p.Latest("s", "tool/result", "message.content"), elsewhere)
+	w.Equal(p.Latest("s", "assistant/message", "message.content.0.text"), "Done.")
+	last := w.API.Last()
+	w.Equal([]any{last.Model, *last.MaxTokens, last.Effort}, []any{"deepseek-flash", 777, "low"})
+	w.Has(last.Texts("system")[0], "powered by the deepseek-flash model. Your working directory is "+elsewhere+".")
 }
 
 func TestSDKRefusesBadRequestsAndGoesOn(t *testing.T) {
-	w := newWorld(t)
-	p := w.connect("--profile", "sdk").listen()
-	p.refuses("session/prompt", input("s", words("Early")), -32600, "initialize first")
+	w := NewWorld(t)
+	p := w.Connect("--profile", "sdk").Listen()
+	p.Refuses("session/prompt", Input("s", Words("Early")), -32600, "initialize first")
 	for saying, bad := range map[string]args{
-		"cwd is required": {}, "no provider": {"cwd": w.dir, "provider": "nope"}, "not an effort": {"cwd": w.dir, "reasoningEffort": "huge"},
-		"maxTokens": {"cwd": w.dir, "maxTokens": 0}, "directory that exists": {"cwd": "missing"},
+		"cwd is required": {}, "no provider": {"cwd": w.Dir, "provider": "nope"}, "not an effort": {"cwd": w.Dir, "reasoningEffort": "huge"},
+		"maxTokens": {"cwd": w.Dir, "maxTokens": 0}, "directory that exists": {"cwd": "missing"},
 	} {
-		p.refuses("initialize", bad, -32602, saying)
+		p.Refuses("initialize", bad, -32602, saying)
 	}
-	p.do("initialize", args{"cwd": "."})
-	p.refuses("initialize", args{"cwd": "."}, -32600, "already")
+	p.Do("initialize", args{"cwd": "."})
+	p.Refuses("initialize", args{"cwd": "."}, -32600, "already")
 	for saying, bad := range map[string]args{
-		"is empty": input("s", words(" ")), "cannot be empty": input("", words("x")), "too long": input(strings.Repeat("界", 60), words("x")),
-		`"audio"`: input("s", args{"type": "audio"}), "cannot use the image": input("s", imageBlock("text")),
-		"params/contentBlocks": {"sessionId": "s", "contentBlocks": "x"}, "timeZone": {"sessionId": "s", "contentBlocks": []args{words("x")}, "timeZone": "../etc"},
+		"is empty": Input("s", Words(" ")), "cannot be empty": Input("", Words("x")), "too long": Input(strings.Repeat("界", 60), Words("x")),
+		`"audio"`: Input("s", args{"type": "audio"}), "cannot use the image": Input("s", ImageBlock("text")),
+		"params/contentBlocks": {"sessionId": "s", "contentBlocks": "x"}, "timeZone": {"sessionId": "s", "contentBlocks": []args{Words("x")}, "timeZone": "../etc"},
 	} {
-		p.refuses("session/prompt", bad, -32602, saying)
+		p.Refuses("session/prompt", bad, -32602, saying)
 	}
-	p.refuses("session/working-directory/get", args{"sessionId": "s"}, -32601, "no method")
-	p.refuses("session/wait", args{"sessionId": "unknown"}, -32002, "no session")
-	w.equal(len(w.logs()), 0)
+	p.Refuses("session/working-directory/get", args{"sessionId": "s"}, -32601, "no method")
+	p.Refuses("session/wait", args{"sessionId": "unknown"}, -32002, "no session")
+	w.Equal(len(w.Logs()), 0)
 
-	w.api.Configure(llmtest.Options{Lenient: true})
-	w.api.Script(say("One."), say("Two."))
-	w.equal(p.turn("huge", strings.Repeat("fifty megabytes ", 50<<16)), "error")
-	w.equal(p.turn("huge", "Small"), "completed")
-	w.equal(p.turn("../../out", "Stay in"), "completed")
-	p.hangUp()
-	w.equal(len(w.logs()), 2)
+	w.API.Configure(llmtest.Options{Lenient: true})
+	w.API.Script(say("One."), say("Two."))
+	w.Equal(p.Turn("huge", strings.Repeat("fifty megabytes ", 50<<16)), "error")
+	w.Equal(p.Turn("huge", "Small"), "completed")
+	w.Equal(p.Turn("../../out", "Stay in"), "completed")
+	p.HangUp()
+	w.Equal(len(w.Logs()), 2)
 }
 
 func TestSDKFailedTurnStillEnds(t *testing.T) {
-	w := newWorld(t)
-	w.env["DEEPSEEK_BASE_URL"], w.env["DEEPSEEK_API_KEY"] = "https://api.invalid", ""
-	p := w.sdk("sdk", nil)
-	w.equal(p.turn("s", "Go"), "error")
-	w.equal(p.hangUp().latest("s", "turn/end", "reason.error.code"), "MISSING_CREDENTIAL")
+	w := NewWorld(t)
+	w.Env["DEEPSEEK_BASE_URL"], w.Env["DEEPSEEK_API_KEY"] = "https://api.invalid", ""
+	p := w.SDK("sdk", nil)
+	w.Equal(p.Turn("s", "Go"), "error")
+	w.Equal(p.HangUp().Latest("s", "turn/end", "reason.error.code"), "MISSING_CREDENTIAL")
 }
 
 func TestSDKQueuesPromptsInOrderWithoutGoingIdle(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	hold := make(chan struct{})
-	w.api.Script(llmtest.Reply{Text: "1", Hold: hold}, say("2"), say("3"))
-	p := w.sdk("sdk", nil)
-	p.request("session/prompt", input("s", imageBlock(picture(900, 900)), words("first")))
-	p.request("session/prompt", args{"sessionId": "s", "contentBlocks": []args{words("second")}, "timeZone": "Asia/Shanghai"})
-	w.equal(p.do("session/query", input("s", words("/model third"))).text("kind"), "prompt")
-	waiting := p.request("session/wait", args{"sessionId": "s"})
+	w.API.Script(llmtest.Reply{Text: "1", Hold: hold}, say("2"), say("3"))
+	p := w.SDK("sdk", nil)
+	p.Request("session/prompt", Input("s", ImageBlock(Picture(900, 900)), Words("first")))
+	p.Request("session/prompt", args{"sessionId": "s", "contentBlocks": []args{Words("second")}, "timeZone": "Asia/Shanghai"})
+	w.Equal(p.Do("session/query", Input("s", Words("/model third"))).Text("kind"), "prompt")
+	waiting := p.Request("session/wait", args{"sessionId": "s"})
 	close(hold)
-	p.result(waiting)
-	w.equal(p.hangUp().seen("params.status", "method", "session.status"), []string{"running", "idle"})
-	w.equal(slices.DeleteFunc(w.api.Last().Texts("user"), func(s string) bool { return strings.HasPrefix(s, "<") }), []string{"first", "second", "/model third"})
-	w.equal(len(w.api.Last().Images()), 1)
-	w.has(strings.Join(p.events("s", "user/message", "source"), ""), `"clientTimeZone":"Asia/Shanghai"`)
+	p.Result(waiting)
+	w.Equal(p.HangUp().Seen("params.status", "method", "session.status"), []string{"running", "idle"})
+	w.Equal(slices.DeleteFunc(w.API.Last().Texts("user"), func(s string) bool { return strings.HasPrefix(s, "<") }), []string{"first", "second", "/model third"})
+	w.Equal(len(w.API.Last().Images()), 1)
+	w.Has(strings.Join(p.Events("s", "user/message", "source"), ""), `"clientTimeZone":"Asia/Shanghai"`)
 }
 
 func TestSDKResumesCancelsAndCloses(t *testing.T) {
-	w := newWorld(t)
-	sleep, alive := w.sleeper()
-	w.api.Script(say("Noted."), use(bash(sleep)), say("Again."), say("From exec."))
-	first := w.sdk("sdk", nil)
-	first.turn("mine", "Remember teal")
+	w := NewWorld(t)
+	sleep, alive := w.Sleeper()
+	w.API.Script(say("Noted."), use(bash(sleep)), say("Again."), say("From exec."))
+	first := w.SDK("sdk", nil)
+	first.Turn("mine", "Remember teal")
 
-	p := w.sdk("sdk", nil)
-	p.refuses("session/prompt", input("mine", words("x")), -32603, "another process")
-	first.do("session/close", args{"sessionId": "mine"})
-	p.refuses("session/resume", args{"sessionId": "none"}, -32002, "no such session")
-	p.refuses("session/resume", args{"sessionId": "mine", "sandbox": "read-only"}, -32602, "sandbox")
-	p.do("session/prompt", input("mine", words("Sleep")))
-	p.refuses("session/resume", args{"sessionId": "mine"}, -32600, "already open")
-	w.eventually("the command", alive)
-	p.do("session/cancel", args{"sessionId": "mine"})
-	p.idles("mine")
-	w.equal([]any{p.latest("mine", "turn/end", "reason"), alive()}, []any{`{"kind":"aborted","reason":{"kind":"user"}}`, false})
-	p.do("session/close", args{"sessionId": "mine"})
+	p := w.SDK("sdk", nil)
+	p.Refuses("session/prompt", Input("mine", Words("x")), -32603, "another process")
+	first.Do("session/close", args{"sessionId": "mine"})
+	p.Refuses("session/resume", args{"sessionId": "none"}, -32002, "no such session")
+	p.Refuses("session/resume", args{"sessionId": "mine", "sandbox": "read-only"}, -32602, "sandbox")
+	p.Do("session/prompt", Input("mine", Words("Sleep")))
+	p.Refuses("session/resume", args{"sessionId": "mine"}, -32600, "already open")
+	w.Eventually("the command", alive)
+	p.Do("session/cancel", args{"sessionId": "mine"})
+	p.Idles("mine")
+	w.Equal([]any{p.Latest("mine", "turn/end", "reason"), alive()}, []any{`{"kind":"aborted","reason":{"kind":"user"}}`, false})
+	p.Do("session/close", args{"sessionId": "mine"})
 
-	moved := w.sdk("sdk", args{"cwd": w.home})
-	moved.refuses("session/prompt", input("mine", words("x")), -32602, "belongs to "+w.dir)
-	first.do("session/resume", args{"sessionId": "mine", "permissionMode": "read-only"})
-	first.turn("mine", "What was it?")
-	w.has(w.told(), "Remember teal", "Sandbox: read-only")
-	for _, bridge := range []*peer{first, p, moved} {
-		bridge.hangUp()
+	moved := w.SDK("sdk", args{"cwd": w.Home})
+	moved.Refuses("session/prompt", Input("mine", Words("x")), -32602, "belongs to "+w.Dir)
+	first.Do("session/resume", args{"sessionId": "mine", "permissionMode": "read-only"})
+	first.Turn("mine", "What was it?")
+	w.Has(w.Told(), "Remember teal", "Sandbox: read-only")
+	for _, bridge := range []*Peer{first, p, moved} {
+		bridge.HangUp()
 	}
-	w.equal(w.ok("exec", "resume", "mine", "More").stdout, "From exec.\n")
-	w.check(w.api.CacheBreak())
+	w.Equal(w.OK("exec", "resume", "mine", "More").Stdout, "From exec.\n")
+	w.Check(w.API.CacheBreak())
 }
 
 func TestSDKAnnouncesSubagents(t *testing.T) {
 	for _, asSuccess := range []string{"true", "false"} {
 		t.Run(asSuccess, func(t *testing.T) {
-			w := newWorld(t)
-			w.env["DSH_MAX_TOKENS_AS_SUCCESS"] = asSuccess
-			w.cast(map[string]role{
-				"Go":    inTurn(use(delegate("subagent_fork", "Child", true)), say("Done.")),
-				"Child": inTurn(llmtest.Reply{Text: "Half", Finish: "length"}),
+			w := NewWorld(t)
+			w.Env["DSH_MAX_TOKENS_AS_SUCCESS"] = asSuccess
+			w.API.Cast(map[string]llmtest.Role{
+				"Go":    llmtest.InTurn(use(llmtest.Delegate("subagent_fork", "Child", true)), say("Done.")),
+				"Child": llmtest.InTurn(llmtest.Reply{Text: "Half", Finish: "length"}),
 			})
-			p := w.sdk("sdk", args{"maxTokens": 99})
-			p.do("session/prompt", input("s", words("Go")))
-			p.do("session/wait", args{"sessionId": "s"})
-			child := p.next("method", "subagent.started", "params.parentSessionId", "s").text("params.childSessionId")
+			p := w.SDK("sdk", args{"maxTokens": 99})
+			p.Do("session/prompt", Input("s", Words("Go")))
+			p.Do("session/wait", args{"sessionId": "s"})
+			child := p.Next("method", "subagent.started", "params.parentSessionId", "s").Text("params.childSessionId")
 			status := map[string]string{"true": "ok", "false": "error"}[asSuccess]
-			w.equal(p.seen("params", "method", "subagent.finished"), []string{fmt.Sprintf(
+			w.Equal(p.Seen("params", "method", "subagent.finished"), []string{fmt.Sprintf(
 				`{"agentId":%[1]q,"childSessionId":%[1]q,"lastAssistantMessage":[{"text":"Half","type":"text"}],"parentSessionId":"s","provider":"fork","status":%q,"stopReason":"max-tokens"}`, child, status)})
-			p.refuses("session/prompt", input(child, words("x")), -32602, "subagent")
-			p.hangUp()
-			w.equal(p.frames[slices.IndexFunc(p.frames, func(f frame) bool { return strings.Contains(f.text("params"), child) })]["method"], "subagent.started")
-			w.equal(p.events(child, "request/header", "header.config.maxTokens"), []string{"99"})
+			p.Refuses("session/prompt", Input(child, Words("x")), -32602, "subagent")
+			p.HangUp()
+			w.Equal(p.Frames[slices.IndexFunc(p.Frames, func(f Frame) bool { return strings.Contains(f.Text("params"), child) })]["method"], "subagent.started")
+			w.Equal(p.Events(child, "request/header", "header.config.maxTokens"), []string{"99"})
 		})
 	}
 }
 
 func TestSDKCommands(t *testing.T) {
-	w := newWorld(t)
-	w.api.Script(say("A plan."), llmtest.Refuse(402, "Insufficient Balance"))
-	p := w.sdk("sdk", nil)
+	w := NewWorld(t)
+	w.API.Script(say("A plan."), llmtest.Refuse(402, "Insufficient Balance"))
+	p := w.SDK("sdk", nil)
 	for _, c := range [][4]string{
 		{"/权限 read-only", "success", "completed", "Sandbox: read-only"},
 		{"/permission nonsense", "error", "error", "not a sandbox mode"},
 		{"/plan look at this", "success", "completed", "A plan."},
 		{"/goal win", "success", "error", "Insufficient Balance"},
 	} {
-		reply := p.do("session/query", input("s", words(c[0]), imageBlock(picture(8, 8))))
-		id := reply.text("execution.commandId")
-		w.equal([]string{reply.text("kind"), reply.text("execution.result.kind"), p.latest("s", "command/done", "commandId")}, []string{"command", c[1], id})
-		done := p.next("method", "session.query.completed", "params.commandId", id)
-		w.equal(done.text("params.finishReason"), c[2])
-		w.has(done.text("params.finalResponse"), c[3])
+		reply := p.Do("session/query", Input("s", Words(c[0]), ImageBlock(Picture(8, 8))))
+		id := reply.Text("execution.commandId")
+		w.Equal([]string{reply.Text("kind"), reply.Text("execution.result.kind"), p.Latest("s", "command/done", "commandId")}, []string{"command", c[1], id})
+		done := p.Next("method", "session.query.completed", "params.commandId", id)
+		w.Equal(done.Text("params.finishReason"), c[2])
+		w.Has(done.Text("params.finalResponse"), c[3])
 	}
-	w.equal(len(w.api.Requests()[0].Images()), 1)
-	p.hangUp()
+	w.Equal(len(w.API.Requests()[0].Images()), 1)
+	p.HangUp()
 }
 
 func TestSDKCommandsThatOnlyChangeStateDoNotWaitForATurn(t *testing.T) {
-	w := newWorld(t)
-	w.api.Script(llmtest.Reply{Text: "Busy", Hold: llmtest.Forever()})
-	p := w.sdk("sdk", nil)
-	w.equal(p.do("session/query", input("s", words("/compact this function"))).text("kind"), "prompt")
-	w.api.Await(1)
+	w := NewWorld(t)
+	w.API.Script(llmtest.Reply{Text: "Busy", Hold: llmtest.Forever()})
+	p := w.SDK("sdk", nil)
+	w.Equal(p.Do("session/query", Input("s", Words("/compact this function"))).Text("kind"), "prompt")
+	w.API.Await(1)
 	for _, command := range []string{"/permission read-only", "/plan", "/plan off", "/goal"} {
-		execution := p.do("session/query", input("s", words(command)))
-		p.next("method", "session.query.completed", "params.commandId", execution.text("execution.commandId"),
-			"params.finalResponse", execution.text("execution.result.text"), "params.finishReason", "completed")
+		execution := p.Do("session/query", Input("s", Words(command)))
+		p.Next("method", "session.query.completed", "params.commandId", execution.Text("execution.commandId"),
+			"params.finalResponse", execution.Text("execution.result.text"), "params.finishReason", "completed")
 	}
-	p.hangUp()
+	p.HangUp()
 }
 
 func TestSDKClosesDuringACommandWithItsEndSaved(t *testing.T) {
-	w := newWorld(t)
-	w.patch("- {id: session-persistence-jsonl, config: {root: !!js dshHomePath('sessions'), compression: none}}")
-	w.cast(map[string]role{"Think": inTurn(llmtest.Reply{Text: "Busy", Hold: llmtest.Forever()})})
-	p := w.sdk("sdk", nil)
+	w := NewWorld(t)
+	w.Patch("- {id: session-persistence-jsonl, config: {root: !!js dshHomePath('sessions'), compression: none}}")
+	w.API.Cast(map[string]llmtest.Role{"Think": llmtest.InTurn(llmtest.Reply{Text: "Busy", Hold: llmtest.Forever()})})
+	p := w.SDK("sdk", nil)
 	for i := range 20 {
-		command := p.request("session/query", input(fmt.Sprint(i), words("/plan Think")))
-		p.do("session/close", args{"sessionId": fmt.Sprint(i)})
-		w.equal(p.result(command).text("execution.result.kind"), "success")
+		command := p.Request("session/query", Input(fmt.Sprint(i), Words("/plan Think")))
+		p.Do("session/close", args{"sessionId": fmt.Sprint(i)})
+		w.Equal(p.Result(command).Text("execution.result.kind"), "success")
 	}
-	p.hangUp()
-	w.equal(w.sh("cat "+w.dshHome+"/sessions/*/*/session.jsonl | grep -c command/done"), "20\n")
+	p.HangUp()
+	w.Equal(w.Sh("cat "+w.DSHHome+"/sessions/*/*/session.jsonl | grep -c command/done"), "20\n")
 }
 
 func TestSDKAsksOnlyAClientThatOptedIn(t *testing.T) {
-	w := confinedWorld(t)
+	w := ConfinedWorld(t)
 	escalate := use(bash("touch ../outside", args{"sandbox_permissions": "danger-full-access", "justification": "please"}))
 	ask := use(call("ask_user_question", args{"questions": []args{{"id": "q", "question": "Which?", "multi_select": true, "options": []args{{"label": "A"}}}}}))
 
-	w.api.Script(escalate, ask, say("Alone."))
-	p := w.sdk("sdk", nil)
-	p.turn("alone", "Go")
-	w.equal(p.hangUp().events("alone", "approval/decided", "outcome"), []string{"unavailable"})
-	w.equal(p.latest("alone", "tool/result", "error.code"), "NO_PROVIDER")
+	w.API.Script(escalate, ask, say("Alone."))
+	p := w.SDK("sdk", nil)
+	p.Turn("alone", "Go")
+	w.Equal(p.HangUp().Events("alone", "approval/decided", "outcome"), []string{"unavailable"})
+	w.Equal(p.Latest("alone", "tool/result", "error.code"), "NO_PROVIDER")
 
-	w.api.Script(escalate, escalate, escalate, ask, ask)
-	p = w.sdk("sdk", args{"approvalRequests": true, "capabilities": args{"userQuestions": true}})
-	p.do("session/prompt", input("s", words("Go")))
+	w.API.Script(escalate, escalate, escalate, ask, ask)
+	p = w.SDK("sdk", args{"approvalRequests": true, "capabilities": args{"userQuestions": true}})
+	p.Do("session/prompt", Input("s", Words("Go")))
 	for _, outcome := range []string{"rejected", "nonsense", "allowed-once"} {
-		request := p.next("method", "approval/request", "params.toolName", "bash", "params.reason", "danger-full-access: please")
-		w.equal(w.exists("../outside"), false)
-		p.answer(request, args{"outcome": outcome})
+		request := p.Next("method", "approval/request", "params.toolName", "bash", "params.reason", "danger-full-access: please")
+		w.Equal(w.Exists("../outside"), false)
+		p.Answer(request, args{"outcome": outcome})
 	}
-	question := p.next("method", "user-question/ask", "params.questions", `[{"id":"q","multiSelect":true,"options":[{"label":"A"}],"question":"Which?"}]`)
-	p.answer(question, args{"answers": []args{{"id": "q", "selected": []string{"A"}, "custom": "and B"}}})
-	question = p.next("method", "user-question/ask")
-	w.has(string(w.api.Last().Body), "and B")
-	p.do("session/cancel", args{"sessionId": "s"})
-	p.next("method", "user-question.cancelled", "params.requestId", question.text("params.requestId"))
-	p.answer(question, args{"cancelled": true})
-	p.hangUp()
-	w.equal(w.exists("../outside"), true)
+	question := p.Next("method", "user-question/ask", "params.questions", `[{"id":"q","multiSelect":true,"options":[{"label":"A"}],"question":"Which?"}]`)
+	p.Answer(question, args{"answers": []args{{"id": "q", "selected": []string{"A"}, "custom": "and B"}}})
+	question = p.Next("method", "user-question/ask")
+	w.Has(string(w.API.Last().Body), "and B")
+	p.Do("session/cancel", args{"sessionId": "s"})
+	p.Next("method", "user-question.cancelled", "params.requestId", question.Text("params.requestId"))
+	p.Answer(question, args{"cancelled": true})
+	p.HangUp()
+	w.Equal(w.Exists("../outside"), true)
 }
 
 func TestSDKSessionsShareMCPServersThatInitializeAwaits(t *testing.T) {
-	w := newWorld(t)
-	w.patch("- insert: [{name: '@deepseek-ai/dsh-mcp-client', config: {serverName: gone, transport: stdio, command: /missing, failOnStartupError: true}}]")
-	p := w.connect("--profile", "sdk").listen()
-	p.refuses("initialize", args{"cwd": w.dir}, -32603, `"gone" is required`)
-	p.hangUp()
+	w := NewWorld(t)
+	w.Patch("- insert: [{name: '@deepseek-ai/dsh-mcp-client', config: {serverName: gone, transport: stdio, command: /missing, failOnStartupError: true}}]")
+	p := w.Connect("--profile", "sdk").Listen()
+	p.Refuses("initialize", args{"cwd": w.Dir}, -32603, `"gone" is required`)
+	p.HangUp()
 
-	counted := w.write("counted", "#!/bin/sh\necho started >>starts\nexec "+w.mcpProgram())
-	w.check(os.Chmod(counted, 0o700))
-	w.patch(strings.Replace(w.mcpRow(""), w.mcpProgram(), counted, 1))
-	w.api.Script(say("One."), say("Two."))
-	p = w.sdk("sdk-minimal", nil)
-	w.equal(w.read("starts"), "started\n")
-	p.turn("a", "Go")
-	p.turn("b", "Go")
-	p.hangUp()
-	w.equal([]any{w.read("starts"), slices.Contains(w.mcpTools(), "mcp__t__echo")}, []any{"started\n", true})
+	counted := w.Write("counted", "#!/bin/sh\necho started >>starts\nexec "+w.MCPProgram())
+	w.Check(os.Chmod(counted, 0o700))
+	w.Patch(strings.Replace(w.MCPRow(""), w.MCPProgram(), counted, 1))
+	w.API.Script(say("One."), say("Two."))
+	p = w.SDK("sdk-minimal", nil)
+	w.Equal(w.Read("starts"), "started\n")
+	p.Turn("a", "Go")
+	p.Turn("b", "Go")
+	p.HangUp()
+	w.Equal([]any{w.Read("starts"), slices.Contains(w.MCPTools(), "mcp__t__echo")}, []any{"started\n", true})
 }
 
 func TestFirstPythonClientNeedsNoArguments(t *testing.T) {
-	w := newWorld(t)
-	w.env["DSH_CWD"], w.env["DSH_SESSION_ROOT"] = w.dir, w.root+"/kept"
-	w.api.Script(say("Hello."))
-	p := w.connect().listen()
-	p.do("initialize", args{"cwd": w.dir})
-	p.turn("s", "Go")
-	p.hangUp()
-	kept, _ := filepath.Glob(w.root + "/kept/*/s/session.jsonl.zstd")
-	w.equal(len(kept), 1)
+	w := NewWorld(t)
+	w.Env["DSH_CWD"], w.Env["DSH_SESSION_ROOT"] = w.Dir, w.Root+"/kept"
+	w.API.Script(say("Hello."))
+	p := w.Connect().Listen()
+	p.Do("initialize", args{"cwd": w.Dir})
+	p.Turn("s", "Go")
+	p.HangUp()
+	kept, _ := filepath.Glob(w.Root + "/kept/*/s/session.jsonl.zstd")
+	w.Equal(len(kept), 1)
 
-	w.env["DSH_CORDIS_CONFIG"] = "tree.yml"
-	w.has(w.fails().stderr, "DSH_CORDIS_CONFIG", "--patch")
+	w.Env["DSH_CORDIS_CONFIG"] = "tree.yml"
+	w.Has(w.Fails().Stderr, "DSH_CORDIS_CONFIG", "--patch")
+}
+
+func TestSDKResumeKeepsTheToolsOfAServerThatIsDown(t *testing.T) {
+	w := NewWorld(t)
+	w.Patch(w.MCPRow(""))
+	w.API.Script(say("One."), use(llmtest.Delegate("subagent_fork", "help", false)), say("Helped."), say("Two."), say("Three."))
+	p := w.SDK("sdk", nil)
+	p.Turn("old", "Go")
+	p.HangUp()
+	tools := w.API.Last().ToolNames()
+
+	w.Write("down", "")
+	p = w.SDK("sdk", nil)
+	p.Turn("old", "Go on")
+	for _, r := range w.API.Requests() {
+		w.Equal(r.ToolNames(), tools)
+	}
+	p.Turn("new", "Go")
+	p.HangUp()
+	w.Equal(len(w.MCPTools()), 0)
+}
+
+func TestRefusedSteeringCompletesTheTurn(t *testing.T) {
+	w := NewWorld(t)
+	// The command is screened as typed; only the prompt that it leaves is refused.
+	w.Hooks("UserPromptSubmit", "", `grep -q '"hunter2' && exit 2; exit 0`, "Stop", "", "echo stopped >>stops")
+	finish := make(chan struct{})
+	w.API.Script(llmtest.Reply{Text: "Done.", Hold: finish}, say("Unasked."))
+	p := w.SDK("sdk", nil)
+	p.Do("session/prompt", Input("s", Words("go")))
+	w.API.Await(1)
+	p.Do("session/query", Input("s", Words("/plan off hunter2")))
+	close(finish)
+	p.Idles("s")
+	p.HangUp()
+	w.Equal([]any{len(w.API.Requests()), p.Latest("s", "turn/end", "reason.kind"), w.Read("stops")}, []any{1, "completed", "stopped\n"})
 }

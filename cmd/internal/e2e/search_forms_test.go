@@ -12,30 +12,30 @@ import (
 )
 
 func TestSearchesLeaveNothingOutInSilence(t *testing.T) {
-	w := newWorld(t)
-	w.writeAll(map[string]string{
+	w := NewWorld(t)
+	writeAll(w, map[string]string{
 		"gbk.txt": "\xd7\xdc\xbc\xdb\n", "src/a.js": "own few", "src/b.py": "", "src/Doe, J (x).md": "",
 		"build/one.c": "few", "../shared/lib.py": "linked",
 	})
 	for i := range 9 {
-		w.write(fmt.Sprintf("node_modules/m/%d.ts", i), "own theirs")
+		w.Write(fmt.Sprintf("node_modules/m/%d.ts", i), "own theirs")
 	}
 	for name, target := range map[string]string{"out": "../shared", "one.rb": "../shared/lib.py", "in": "src"} {
-		if err := os.Symlink(target, filepath.Join(w.dir, name)); err != nil {
+		if err := os.Symlink(target, filepath.Join(w.Dir, name)); err != nil {
 			t.Fatal(err)
 		}
 	}
 	glob := func(pattern string) llmtest.Call { return call("glob", args{"pattern": pattern}) }
 	answers := []answer{
-		{grep("linked", "", ""), "No matches found…Links were not followed: one.rb, out."},
-		{grep("linked", "", "*.py"), "No matches found…Links were not followed: out."},
-		{grep("linked", "out", ""), "Found 1 match\n\nout/lib.py\nLine 1: linked"},
+		{llmtest.Grep("linked", "", ""), "No matches found…Links were not followed: one.rb, out."},
+		{llmtest.Grep("linked", "", "*.py"), "No matches found…Links were not followed: out."},
+		{llmtest.Grep("linked", "out", ""), "Found 1 match\n\nout/lib.py\nLine 1: linked"},
 		{glob("**/lib.py"), "No files found…Links were not followed: out."},
 
-		{grep("own", "", ""), "Found 1 match\n\nsrc/a.js\nLine 1: own few\n\n(9 more files match…: node_modules/."},
-		{grep("own", "", "node_modules/**,*.js"), "Found 10 matches…"},
-		{grep("theirs", "", ""), "Found 9 matches…"},
-		{grep("few", "", ""), "Found 2 matches\n\nsrc/a.js\nLine 1: own few\n\nbuild/one.c\nLine 1: few"},
+		{llmtest.Grep("own", "", ""), "Found 1 match\n\nsrc/a.js\nLine 1: own few\n\n(9 more files match…: node_modules/."},
+		{llmtest.Grep("own", "", "node_modules/**,*.js"), "Found 10 matches…"},
+		{llmtest.Grep("theirs", "", ""), "Found 9 matches…"},
+		{llmtest.Grep("few", "", ""), "Found 2 matches\n\nsrc/a.js\nLine 1: own few\n\nbuild/one.c\nLine 1: few"},
 
 		{glob("src/*,!*.js,!*.md"), "src/b.py"},
 		{glob("*.py,!build/"), "src/b.py"},
@@ -44,7 +44,7 @@ func TestSearchesLeaveNothingOutInSilence(t *testing.T) {
 		{glob("!(*.test).js"), "…is not supported…"},
 	}
 	for _, pattern := range []string{"[一-龥]+", `\p{Han}`, `[\u4e00-\u9fa5]`, `\x{603b}`} {
-		answers = append(answers, answer{grep(pattern, "", ""), "No matches found…not UTF-8…gbk.txt"})
+		answers = append(answers, answer{llmtest.Grep(pattern, "", ""), "No matches found…not UTF-8…gbk.txt"})
 	}
 	for _, both := range []string{
 		"*.js,*.py", "*.js, *.py", "*.js|*.py", "*.@(js|py)", "*.{js, py}", "src/*.(js|py)", "src/*.js,src/*.py",
@@ -52,5 +52,5 @@ func TestSearchesLeaveNothingOutInSilence(t *testing.T) {
 	} {
 		answers = append(answers, answer{glob(both), "…src/a.js…"}, answer{glob(both), "…src/b.py…"})
 	}
-	w.answers(answers)
+	checkAnswers(w, answers)
 }

@@ -26,8 +26,8 @@ func TestSoak(t *testing.T) {
 	killsEach := min(25, (*kills+1)/2)
 	for done := 0; done < *kills; done += killsEach {
 		t.Run(fmt.Sprint(done), func(t *testing.T) {
-			s := &soak{world: newWorld(t), random: rand.New(rand.NewPCG(*killSeed, uint64(done)))}
-			s.patch([]string{"[]", plainLogs}[done/killsEach%2])
+			s := &soak{World: NewWorld(t), random: rand.New(rand.NewPCG(*killSeed, uint64(done)))}
+			s.Patch([]string{"[]", PlainLogs}[done/killsEach%2])
 			s.run(min(killsEach, *kills-done))
 		})
 	}
@@ -35,7 +35,7 @@ func TestSoak(t *testing.T) {
 
 // A soak is one session that is killed again and again.
 type soak struct {
-	*world
+	*World
 	random           *rand.Rand
 	steps            atomic.Int64
 	finishing        atomic.Bool // a prompt left waiting by the last kill must end too
@@ -44,22 +44,22 @@ type soak struct {
 
 func (s *soak) run(kills int) {
 	// Under a name of its own, the program's helpers can be told from other tests'.
-	s.check(os.Link(filepath.Join(stage, s.program), filepath.Join(s.root, s.program)))
-	s.program = filepath.Join(filepath.Base(s.root), s.program)
-	id := s.begin("begin")
-	s.api.Configure(llmtest.Options{Respond: s.respond})
+	s.Check(os.Link(filepath.Join(Stage(), s.Program), filepath.Join(s.Root, s.Program)))
+	s.Program = filepath.Join(filepath.Base(s.Root), s.Program)
+	id := s.Begin("begin")
+	s.API.Configure(llmtest.Options{Respond: s.respond})
 	for n := range kills {
 		s.killOnce(id, fmt.Sprintf("work %d.", n))
-		s.eventually("every process to end", func() bool { return !s.survivors() })
+		s.Eventually("every process to end", func() bool { return !s.survivors() })
 	}
 
 	s.finishing.Store(true)
-	r := s.ok("exec", "resume", id, "finish")
-	s.lacks(r.stderr, "damaged", "lost its end")
+	r := s.OK("exec", "resume", id, "finish")
+	s.Lacks(r.Stderr, "damaged", "lost its end")
 	for _, prompt := range s.prompts {
-		s.equal(strings.Count(s.told(), prompt), 1)
+		s.Equal(strings.Count(s.Told(), prompt), 1)
 	}
-	sent := s.api.Last().Texts("tool")
+	sent := s.API.Last().Texts("tool")
 	for _, result := range s.results {
 		at := slices.Index(sent, result)
 		if at < 0 {
@@ -67,7 +67,7 @@ func (s *soak) run(kills int) {
 		}
 		sent = sent[at+1:]
 	}
-	s.equal(s.sh("touch ran; sort ran | uniq -d"), "")
+	s.Equal(s.Sh("touch ran; sort ran | uniq -d"), "")
 	s.Logf("%d prompts and %d results survived %d kills", len(s.prompts), len(s.results), kills)
 }
 
@@ -78,7 +78,7 @@ func (s *soak) respond(r *llmtest.Request) llmtest.Reply {
 	case prompts[0] == "help" || s.finishing.Load():
 		return say("Finished.")
 	case step%5 == 0:
-		return use(delegate("subagent", "help", false), read("none"))
+		return use(llmtest.Delegate("subagent", "help", false), read("none"))
 	case step%5 == 1:
 		return use(bash("sleep 999", args{"run_in_background": true}), write(fmt.Sprint("file", step), strings.Repeat("text\n", 200)))
 	}
@@ -87,17 +87,17 @@ func (s *soak) respond(r *llmtest.Request) llmtest.Reply {
 
 // killOnce kills a run while it starts, or else soon after one of its requests.
 func (s *soak) killOnce(id, prompt string) {
-	before, requests := len(s.api.Requests()), s.random.IntN(4)
-	r := s.start("exec", "--json", "resume", id, prompt)
+	before, requests := len(s.API.Requests()), s.random.IntN(4)
+	r := s.Start("exec", "--json", "resume", id, prompt)
 	if requests > 0 {
-		s.api.Await(before + requests)
+		s.API.Await(before + requests)
 	}
 	time.Sleep(time.Duration(s.random.Int64N(int64(30 * time.Millisecond))))
-	s.check(r.cmd.Process.Kill())
-	if r.exits(-1); r.stdout != "" {
-		s.prompts, s.results = append(s.prompts, prompt), append(s.results, r.results()...)
+	s.Check(r.Cmd.Process.Kill())
+	if r.Exits(-1); r.Stdout != "" {
+		s.prompts, s.results = append(s.prompts, prompt), append(s.results, r.Results()...)
 	}
-	s.lacks(r.stderr, "damaged", "lost its end")
+	s.Lacks(r.Stderr, "damaged", "lost its end")
 }
 
 // survivors reports whether any process runs this world's program, or works in its directories.
@@ -105,6 +105,6 @@ func (s *soak) survivors() bool {
 	links, _ := filepath.Glob("/proc/[0-9]*/[ce][wx][de]") // cwd and exe
 	return slices.ContainsFunc(links, func(link string) bool {
 		target, _ := os.Readlink(link)
-		return strings.HasPrefix(target, s.root+"/")
+		return strings.HasPrefix(target, s.Root+"/")
 	})
 }

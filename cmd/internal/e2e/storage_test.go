@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -13,42 +12,35 @@ import (
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
 
-// under has a shell run the program, as "$@" in a script.
-func (w *world) under(script string) {
-	w.prepare = func(cmd *exec.Cmd) {
-		cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", script, "sh"}, cmd.Args...)
-	}
-}
-
 func TestDamagedSessionIsMended(t *testing.T) {
-	for name, patch := range map[string]string{"zstd": "[]", "plain": plainLogs} {
+	for name, patch := range map[string]string{"zstd": "[]", "plain": PlainLogs} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
-			w.patch(patch)
-			id := w.begin("first")
-			path := w.logs()[0]
-			start := len(w.read(path))
-			w.api.Script(use(bash("echo once >>ran")), say("Second."), say("Third."))
-			w.ok("exec", "resume", id, "second")
-			end := len(w.read(path))
-			w.ok("exec", "resume", id, "third")
-			damaged := []byte(w.read(path))
+			w := NewWorld(t)
+			w.Patch(patch)
+			id := w.Begin("first")
+			path := w.Logs()[0]
+			start := len(w.Read(path))
+			w.API.Script(use(bash("echo once >>ran")), say("Second."), say("Third."))
+			w.OK("exec", "resume", id, "second")
+			end := len(w.Read(path))
+			w.OK("exec", "resume", id, "third")
+			damaged := []byte(w.Read(path))
 			clear(damaged[start+(end-start)/4 : end])
 			clear(damaged[:8])
-			w.write(path, string(damaged))
+			w.Write(path, string(damaged))
 
-			r := w.ok("sessions", "export", id)
-			w.has(r.stdout, "first", "second", "Third.")
-			w.has(r.stderr, "all is recovered but events ", "of turn 2 and agent/inbox/spliced)")
-			w.equal(w.read(path), string(damaged))
+			r := w.OK("sessions", "export", id)
+			w.Has(r.Stdout, "first", "second", "Third.")
+			w.Has(r.Stderr, "all is recovered but events ", "of turn 2 and agent/inbox/spliced)")
+			w.Equal(w.Read(path), string(damaged))
 
-			w.api.Script(say("Fourth."), say("Fifth."))
-			_, kept, _ := strings.Cut(w.ok("exec", "resume", "--last", "fourth").stderr, "The damaged log is kept as ")
-			w.equal(w.read(strings.TrimSpace(kept)), string(damaged))
-			w.equal(w.api.Last().Texts("assistant"), []string{"Noted.", "Third."})
-			w.has(w.told(), "\nsecond\nthird\n", "Parts of this conversation are missing")
-			w.equal(w.ok("exec", "resume", id, "fifth").stderr, "")
-			w.equal(w.read("ran"), "once\n")
+			w.API.Script(say("Fourth."), say("Fifth."))
+			_, kept, _ := strings.Cut(w.OK("exec", "resume", "--last", "fourth").Stderr, "The damaged log is kept as ")
+			w.Equal(w.Read(strings.TrimSpace(kept)), string(damaged))
+			w.Equal(w.API.Last().Texts("assistant"), []string{"Noted.", "Third."})
+			w.Has(w.Told(), "\nsecond\nthird\n", "Parts of this conversation are missing")
+			w.Equal(w.OK("exec", "resume", id, "fifth").Stderr, "")
+			w.Equal(w.Read("ran"), "once\n")
 		})
 	}
 }
@@ -57,20 +49,20 @@ func TestDamagedSessionIsMended(t *testing.T) {
 func TestFullDisk(t *testing.T) {
 	for _, kilobytes := range []int{2, 3, 28, 31, 34, 37} {
 		t.Run(fmt.Sprint(kilobytes), func(t *testing.T) {
-			w := newWorld(t)
-			w.patch(plainLogs)
-			w.api.Configure(llmtest.Options{Respond: func(*llmtest.Request) llmtest.Reply { return use(bash("echo x >>ran")) }})
-			w.under(fmt.Sprintf(`ulimit -f %d; exec "$@"`, kilobytes*2))
-			r := w.fails("exec", "--json", "begin")
-			w.has(r.last().Error.Message+r.last().Message, "cannot save the session", "file too large", "free some space")
-			ran := strings.Count(w.sh("touch ran; cat ran"), "x")
+			w := NewWorld(t)
+			w.Patch(PlainLogs)
+			w.API.Configure(llmtest.Options{Respond: func(*llmtest.Request) llmtest.Reply { return use(bash("echo x >>ran")) }})
+			w.Under(fmt.Sprintf(`ulimit -f %d; exec "$@"`, kilobytes*2))
+			r := w.Fails("exec", "--json", "begin")
+			w.Has(r.Last().Error.Message+r.Last().Message, "cannot save the session", "file too large", "free some space")
+			ran := strings.Count(w.Sh("touch ran; cat ran"), "x")
 
-			w.prepare = nil
-			w.api.Configure(llmtest.Options{})
-			w.api.Script(say("One."), say("Two."))
-			w.lacks(w.ok("exec", "resume", "--last", "go on").stderr, "damaged", "cut short")
-			w.has(w.told(), "begin", "go on")
-			if logged := len(w.api.Last().Texts("tool")); logged < ran {
+			w.Prepare = nil
+			w.API.Configure(llmtest.Options{})
+			w.API.Script(say("One."), say("Two."))
+			w.Lacks(w.OK("exec", "resume", "--last", "go on").Stderr, "damaged", "cut short")
+			w.Has(w.Told(), "begin", "go on")
+			if logged := len(w.API.Last().Texts("tool")); logged < ran {
 				t.Errorf("%d commands ran, but the log has %d", ran, logged)
 			}
 		})
@@ -78,128 +70,128 @@ func TestFullDisk(t *testing.T) {
 }
 
 func TestPromptThatCannotBeStoredLeavesNoSession(t *testing.T) {
-	w := newWorld(t)
-	w.patch(plainLogs)
-	w.under(`ulimit -f 2; exec "$@"`)
-	w.failsBeforeATurn([]string{strings.Repeat("long ", 1000)}, "cannot save the session")
+	w := NewWorld(t)
+	w.Patch(PlainLogs)
+	w.Under(`ulimit -f 2; exec "$@"`)
+	w.FailsBeforeATurn([]string{strings.Repeat("long ", 1000)}, "cannot save the session")
 }
 
 func TestFullDiskSparesTheFileBeingEdited(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	content := "a\n" + strings.Repeat("filler\n", 2000)
-	w.write("f", content)
-	w.under(`ulimit -f 8; exec "$@"`)
-	w.has(w.callsWith([]string{"--ephemeral"}, read("f"), edit("f", "a", "b"))[1], "Error: ", "file too large")
-	w.equal([]string{w.read("f"), w.sh("ls -A")}, []string{content, "f\n"})
+	w.Write("f", content)
+	w.Under(`ulimit -f 8; exec "$@"`)
+	w.Has(w.CallsWith([]string{"--ephemeral"}, read("f"), edit("f", "a", "b"))[1], "Error: ", "file too large")
+	w.Equal([]string{w.Read("f"), w.Sh("ls -A")}, []string{content, "f\n"})
 }
 
 func TestReadOnlyHome(t *testing.T) {
-	w := newWorld(t)
-	id := w.begin("begin")
-	log := w.read(w.logs()[0])
+	w := NewWorld(t)
+	id := w.Begin("begin")
+	log := w.Read(w.Logs()[0])
 	if os.Geteuid() == 0 {
-		w.dropRoot(w.root)
+		w.DropRoot(w.Root)
 	}
-	w.sh("chmod -R a-w " + w.home)
-	t.Cleanup(func() { w.sh("chmod -R u+w " + w.home) })
+	w.Sh("chmod -R a-w " + w.Home)
+	t.Cleanup(func() { w.Sh("chmod -R u+w " + w.Home) })
 
-	w.has(w.fails("exec", "go").stderr, "cannot save the session", "permission denied")
-	w.has(w.fails("exec", "resume", id, "go").stderr, "permission denied", "fix the permissions")
-	w.has(w.fails("sessions", "delete", id).stderr, "permission denied")
-	w.has(w.ok("sessions", "list").stdout, id, "begin")
-	w.has(w.ok("sessions", "export", id).stdout, "Noted.")
-	w.has(w.callsWith([]string{"--ephemeral"}, bash("seq 100000"))[0], "100000\n[output truncated; full output: (unavailable)]")
-	w.equal(w.read(w.logs()[0]), log)
+	w.Has(w.Fails("exec", "go").Stderr, "cannot save the session", "permission denied")
+	w.Has(w.Fails("exec", "resume", id, "go").Stderr, "permission denied", "fix the permissions")
+	w.Has(w.Fails("sessions", "delete", id).Stderr, "permission denied")
+	w.Has(w.OK("sessions", "list").Stdout, id, "begin")
+	w.Has(w.OK("sessions", "export", id).Stdout, "Noted.")
+	w.Has(w.CallsWith([]string{"--ephemeral"}, bash("seq 100000"))[0], "100000\n[output truncated; full output: (unavailable)]")
+	w.Equal(w.Read(w.Logs()[0]), log)
 }
 
 func TestOutputThatCannotBeWritten(t *testing.T) {
-	w := newWorld(t)
-	id := w.begin("begin")
-	w.api.Configure(llmtest.Options{Respond: func(*llmtest.Request) llmtest.Reply { return say("The answer.") }})
-	w.under(`exec "$@" 1</dev/null`)
+	w := NewWorld(t)
+	id := w.Begin("begin")
+	w.API.Configure(llmtest.Options{Respond: func(*llmtest.Request) llmtest.Reply { return say("The answer.") }})
+	w.Under(`exec "$@" 1</dev/null`)
 	for _, command := range []string{"exec resume --last go", "exec --json go", "sessions list", "sessions show " + id, "sessions export --json " + id} {
-		w.has(w.fails(strings.Fields(command)...).stderr, "bad file descriptor")
+		w.Has(w.Fails(strings.Fields(command)...).Stderr, "bad file descriptor")
 	}
-	w.under(`exec "$@" <&- >&- 2>&-`) // No file of ours may take their place.
-	w.ok("exec", "resume", id, "go")
-	w.prepare = nil
-	r := w.ok("sessions", "export", id)
-	w.equal(r.stderr, "")
-	w.equal(strings.Count(r.stdout, "The answer."), 2)
+	w.Under(`exec "$@" <&- >&- 2>&-`) // No file of ours may take their place.
+	w.OK("exec", "resume", id, "go")
+	w.Prepare = nil
+	r := w.OK("sessions", "export", id)
+	w.Equal(r.Stderr, "")
+	w.Equal(strings.Count(r.Stdout, "The answer."), 2)
 }
 
 // However a run fails after its last turn has completed, the stream says so once.
 func TestFailedRunNeverEndsAsCompleted(t *testing.T) {
-	w := newWorld(t)
-	ending := func(r *run) string {
-		w.lacks(r.stdout, "turn.completed", `"type":"error"`)
-		return r.last().Type + " " + r.last().Error.Message
+	w := NewWorld(t)
+	ending := func(r *Run) string {
+		w.Lacks(r.Stdout, "turn.completed", `"type":"error"`)
+		return r.Last().Type + " " + r.Last().Error.Message
 	}
-	w.cast(map[string]role{
-		"Do it": inTurn(use(delegate("subagent", "dig", true)), say("Waiting.")),
-		"dig":   inTurn(llmtest.Reply{Hold: llmtest.Forever()}),
-		"Tidy":  inTurn(use(bash("rmdir out")), say("Done.")),
+	w.API.Cast(map[string]llmtest.Role{
+		"Do it": llmtest.InTurn(use(llmtest.Delegate("subagent", "dig", true)), say("Waiting.")),
+		"dig":   llmtest.InTurn(llmtest.Reply{Hold: llmtest.Forever()}),
+		"Tidy":  llmtest.InTurn(use(bash("rmdir out")), say("Done.")),
 	})
-	w.has(ending(w.fails("exec", "--json", "--timeout", "2s", "Do it")), "turn.failed BUDGET: the run reached --timeout 2s")
-	w.sh("mkdir out")
-	w.has(ending(w.fails("exec", "--json", "-o", "out/result", "Tidy")), "turn.failed cannot write the result")
+	w.Has(ending(w.Fails("exec", "--json", "--timeout", "2s", "Do it")), "turn.failed BUDGET: the run reached --timeout 2s")
+	w.Sh("mkdir out")
+	w.Has(ending(w.Fails("exec", "--json", "-o", "out/result", "Tidy")), "turn.failed cannot write the result")
 }
 
 func TestSlowPipeStillReachesTheModel(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	slow, writer, err := os.Pipe()
-	w.check(err)
+	w.Check(err)
 	defer slow.Close()
-	w.stdin = slow
-	w.cast(map[string]role{
+	w.Stdin = slow
+	w.API.Cast(map[string]llmtest.Role{
 		"review":                    func(*llmtest.Request) llmtest.Reply { return use(bash("sleep 0.01")) },
 		"<stdin>\na diff\n</stdin>": func(*llmtest.Request) llmtest.Reply { return say("Reviewed.") },
 	})
-	r := w.start("exec", "review")
-	w.api.Await(1)
+	r := w.Start("exec", "review")
+	w.API.Await(1)
 	_, err = writer.WriteString("a diff\n")
-	w.check(err, writer.Close())
-	w.equal(r.exits(0).stdout, "Reviewed.\n")
+	w.Check(err, writer.Close())
+	w.Equal(r.Exits(0).Stdout, "Reviewed.\n")
 }
 
 func TestCallsWithoutIdsOrNamesResume(t *testing.T) {
-	w := newWorld(t)
-	w.api.Script(llmtest.Raw(`{"choices":[{"delta":{"tool_calls":[{"id":""},{"index":1,"function":{"name":"glob","arguments":"\ud800"}}]}}]}`, "[DONE]"), say("Done."))
-	w.ok("exec", "go")
-	w.resumed("--last")
-	w.equal(len(w.api.Last().Texts("tool")), 2)
-	w.check(w.api.CacheBreak())
+	w := NewWorld(t)
+	w.API.Script(llmtest.Raw(`{"choices":[{"delta":{"tool_calls":[{"id":""},{"index":1,"function":{"name":"glob","arguments":"\ud800"}}]}}]}`, "[DONE]"), say("Done."))
+	w.OK("exec", "go")
+	w.Resumed("--last")
+	w.Equal(len(w.API.Last().Texts("tool")), 2)
+	w.Check(w.API.CacheBreak())
 }
 
 func TestListingGivesTheBranch(t *testing.T) {
-	w := newWorld(t)
-	w.sh("git init -qb trunk; git -c user.name=a -c user.email=a@example.com commit -qm a --allow-empty; git worktree add -qb side ../linked")
-	w.begin("-C", "../linked", "aside")
-	w.calls(bash("true"))
-	w.sh("git switch -qc later")
-	w.has(w.ok("sessions", "list", "--all", "--json").stdout, `/linked","branch":"side"`, `/project","branch":"trunk"`)
-	w.resumed("--last")
-	w.has(w.ok("sessions", "list", "--json").stdout, `"branch":"later"`)
+	w := NewWorld(t)
+	w.Sh("git init -qb trunk; git -c user.name=a -c user.email=a@example.com commit -qm a --allow-empty; git worktree add -qb side ../linked")
+	w.Begin("-C", "../linked", "aside")
+	w.Calls(bash("true"))
+	w.Sh("git switch -qc later")
+	w.Has(w.OK("sessions", "list", "--all", "--json").Stdout, `/linked","branch":"side"`, `/project","branch":"trunk"`)
+	w.Resumed("--last")
+	w.Has(w.OK("sessions", "list", "--json").Stdout, `"branch":"later"`)
 }
 
 // BenchmarkManySessions times what must look at 10,000 sessions, one of them corrupt.
 func BenchmarkManySessions(b *testing.B) {
-	w := newWorld(b)
-	w.begin("begin")
-	own := filepath.Dir(w.logs()[0])
+	w := NewWorld(b)
+	w.Begin("begin")
+	own := filepath.Dir(w.Logs()[0])
 	files, err := os.ReadDir(own)
-	w.check(err)
+	w.Check(err)
 	for n := range 10_000 {
 		for _, file := range files {
-			w.write(fmt.Sprintf("%s-%d/%s", own, n, file.Name()), w.read(own+"/"+file.Name()))
+			w.Write(fmt.Sprintf("%s-%d/%s", own, n, file.Name()), w.Read(own+"/"+file.Name()))
 		}
 	}
-	w.write(own+"-corrupt/session.jsonl.zstd", "junk")
-	w.api.Configure(llmtest.Options{Respond: func(*llmtest.Request) llmtest.Reply { return say("ok") }})
+	w.Write(own+"-corrupt/session.jsonl.zstd", "junk")
+	w.API.Configure(llmtest.Options{Respond: func(*llmtest.Request) llmtest.Reply { return say("ok") }})
 	for _, command := range []string{"sessions list", "exec resume --last go"} {
 		b.Run(command, func(b *testing.B) {
 			for b.Loop() {
-				w.ok(strings.Fields(command)...)
+				w.OK(strings.Fields(command)...)
 			}
 		})
 	}

@@ -10,17 +10,17 @@ import (
 )
 
 func TestUsageLeadsToEveryFrontEnd(t *testing.T) {
-	w := newWorld(t)
-	help := w.ok("help").stdout
-	w.has(help, "DEEPSEEK_API_KEY", "--profile acp ", "--profile acp-editor ", "--profile sdk ", "--profile sdk-minimal ", "--resume id  ")
+	w := NewWorld(t)
+	help := w.OK("help").Stdout
+	w.Has(help, "DEEPSEEK_API_KEY", "--profile acp ", "--profile acp-editor ", "--profile sdk ", "--profile sdk-minimal ", "--resume id  ")
 	for command := range strings.FieldsSeq("exec sessions demo doctor mcp plugin completion") {
-		w.has(help, "\n  "+command+" ")
-		w.equal(w.ok("help", command).stdout, w.ok(command, "--help").stdout)
+		w.Has(help, "\n  "+command+" ")
+		w.Equal(w.OK("help", command).Stdout, w.OK(command, "--help").Stdout)
 	}
 }
 
 func TestUsageMistakesNameTheNextStep(t *testing.T) {
-	w := newWorld(t)
+	w := NewWorld(t)
 	for args, want := range map[string]string{
 		"acp":               "run deepseek --profile acp, or if it is the task, deepseek -- acp",
 		"resume":            "run deepseek --resume,",
@@ -38,8 +38,8 @@ func TestUsageMistakesNameTheNextStep(t *testing.T) {
 		"help me":        "the chat needs a terminal",
 		"version it all": "the chat needs a terminal",
 	} {
-		w.has(w.fails(strings.Fields(args)...).stderr, want)
+		w.Has(w.Fails(strings.Fields(args)...).Stderr, want)
 	}
-	w.api.Script(llmtest.Say("Done."))
-	w.equal(w.ok("exec", "continue").stdout, "Done.\n")
+	w.API.Script(llmtest.Say("Done."))
+	w.Equal(w.OK("exec", "continue").Stdout, "Done.\n")
 }

@@ -40,18 +40,6 @@ func Say(text string) Reply { return Reply{Text: text} }
 // Use returns a reply that makes some calls.
 func Use(calls ...Call) Reply { return Reply{Reasoning: "I need a tool.", Calls: calls} }
 
-// Tool returns a call.
-func Tool(name string, args Args) Call { return Call{Name: name, Arguments: encode(args)} }
-
-// Bash returns a call of the bash tool, with any further arguments.
-func Bash(command string, more ...Args) Call {
-	args := Args{"command": command, "description": "Run it"}
-	for _, extra := range more {
-		maps.Copy(args, extra)
-	}
-	return Tool("bash", args)
-}
-
 // Refuse returns an error in the API's shape.
 func Refuse(status int, message string) Reply {
 	return Reply{Status: status, Body: encode(Args{"error": Args{"message": message, "type": "invalid_request_error", "param": nil, "code": "invalid_request_error"}})}

@@ -1,6 +1,7 @@
 package llmtest
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"unicode/utf8"
@@ -43,4 +44,21 @@ func (s *Server) serveWeb(req *Request, options Options) Reply {
 		s.tb.Errorf("the API refused %s: %s", req.Body, refusal.Body)
 	}
 	return *refusal
+}
+
+// TinyWeb is an Options.Web that has ten results for any query, the first of them always the same,
+// and a page at any URL.
+func TinyWeb(req WebRequest) Reply {
+	if req.URL != "" {
+		return JSON(Args{"title": "Guide", "content": "Текст of " + req.URL})
+	}
+	results := []Args{{
+		"title": "All [x]\nof it", "url": "https://a.test/(1)",
+		"summary": "Common\n ground", "snippet": "Com", "date": "2026-05-01",
+	}}
+	for i := range 9 {
+		url := fmt.Sprintf("https://a.test/%.9s/%d", req.Query, i)
+		results = append(results, Args{"title": fmt.Sprint(req.Query, i), "url": url, "snippet": "s", "date": nil})
+	}
+	return JSON(Args{"results": results})
 }
