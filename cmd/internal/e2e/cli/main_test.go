@@ -1,0 +1,23 @@
+//go:build unix
+
+// These tests cover the command line's utilities, and profiles.
+package cli_test
+
+import (
+	"testing"
+
+	"github.com/deepseek/deepseek/cmd/internal/e2e"
+	"github.com/deepseek/deepseek/core/llm/llmtest"
+)
+
+func TestMain(m *testing.M) { e2e.Main(m) }
+
+type args = llmtest.Args
+
+var (
+	say   = llmtest.Say
+	use   = llmtest.Use
+	call  = llmtest.Tool
+	bash  = llmtest.Bash
+	write = llmtest.Write
+)

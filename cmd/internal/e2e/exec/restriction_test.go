@@ -1,0 +1,132 @@
+//go:build unix
+
+package exec_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/deepseek/deepseek/cmd/internal/e2e"
+	"github.com/deepseek/deepseek/core/llm/llmtest"
+)
+
+func TestPlanModeHoldsWithAnImage(t *testing.T) {
+	w := e2e.ConfinedWorld(t)
+	image := w.Write("shot.png", e2e.Picture(8, 8))
+	w.API.Script(use(write("made", "x")), say("Planned."))
+	w.OK("exec", "-i", image, "/plan add x")
+	w.Equal([]any{w.Exists("made"), len(w.SentImages())}, []any{false, 1})
+
+	chat := w.Chat()
+	chat.Press("/plan see ")
+	chat.Paste(image)
+	chat.Asks("", "Seen.")
+	chat.Quit()
+	w.Equal(len(w.SentImages()), 1)
+}
+
+func TestLinkedSettingsCannotBeWritten(t *testing.T) {
+	w := e2e.ConfinedWorld(t)
+	w.Check(os.MkdirAll(w.DSHHome, 0o700))
+	for name, content := range map[string]string{"settings.yaml": "{}", "mcp.json": `{"version": 0, "servers": {}}`} {
+		w.Check(os.Symlink(w.Write("dotfiles/"+name, content), w.DSHHome+"/"+name))
+	}
+	w.Equal(w.Writable(nil, "dotfiles/settings.yaml", "dotfiles/mcp.json", "dotfiles/other"), []bool{false, false, true})
+}
+
+func TestASecondPolicyRowIsRefused(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Patch("- insert: [{name: '@deepseek-ai/dsh-sandbox-policy', config: {mode: workspace-write}}]")
+	w.Has(w.Fails("exec", "go").Stderr, "cordis.patch.yml:1", `patch that one by its id, "sandbox-policy"`)
+}
+
+func TestServersSecretsStayHiddenWhenTheyAreDisabled(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Env["X_AUTH"], w.Env["X_PAT"], w.Env["X_REGION"] = "a", "b", "c"
+	w.OK("mcp", "add", "docs", "--url", w.API.URL, "--header", "Authorization=X_AUTH")
+	w.OK("mcp", "add", "hub", "--env", "HUB_TOKEN=X_PAT", "--env", "REGION=X_REGION", "--", "hub")
+	w.OK("mcp", "disable", "docs")
+	w.OK("mcp", "disable", "hub")
+	w.Equal(w.Calls(bash("env | grep ^X_")), []string{"X_REGION=c\n"})
+}
+
+func TestDeniedToolsAreKnownInAnyCase(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Patch("- {id: tool-subagent, config: {toolFilter: {deny: [Write]}}}")
+	w.API.Script(use(llmtest.Delegate("subagent", "help", false)), use(write("made", "x")), say("Refused."), say("Done."))
+	w.OK("exec", "go")
+	w.Equal(w.Exists("made"), false)
+}
+
+func TestAHooksStopIsNotLostInItsChatter(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Hooks("PreToolUse", "", `echo checking; echo '{"continue": false}'`, "UserPromptSubmit", "", `echo "Rename 'decision' column"`)
+	w.Has(w.Calls(write("made", "x"))[0], "not valid JSON")
+	w.Has(w.Told(), "Rename 'decision' column")
+	w.Equal(w.Exists("made"), false)
+}
+
+func TestMisspeltSkillRestrictionLeavesItOut(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Write(".agents/skills/deploy/SKILL.md", "---\nname: deploy\ndescription: d\nlicense: MIT\ndisable_model_invocation: true\n---\nShip it.")
+	w.API.Script(say("ok"))
+	w.Has(w.OK("exec", "go").Stderr, "write disable-model-invocation")
+	w.Lacks(w.Told(), "deploy")
+}
+
+func TestTimeoutCoversStandardInput(t *testing.T) {
+	w := e2e.NewWorld(t)
+	endless, writer, err := os.Pipe()
+	w.Check(err)
+	defer endless.Close()
+	defer writer.Close()
+	w.Stdin = endless
+	w.Has(w.Fails("exec", "--timeout", "100ms", "-").Stderr, "reached --timeout")
+}
+
+func TestFlagsThatWouldBeLostAreRefused(t *testing.T) {
+	w := e2e.NewWorld(t)
+	schema := w.Write("s.json", `{"type": "object"}`)
+	for want, args := range map[string][]string{
+		"put -- before its command": {"mcp", "add", "aws", "uvx", "aws-mcp", "--profile", "prod"},
+		"--profile is empty":        {"--profile", "", "exec", "go"},
+		"--output-schema is empty":  {"exec", "--output-schema", "", "go"},
+		"no structured result":      {"exec", "--output-schema", schema, "/skills"},
+		"none of the others can be": {"-c", "-r", "id"},
+	} {
+		w.Has(w.Fails(args...).Stderr, want)
+	}
+}
+
+func TestScriptedModelServesAnEditor(t *testing.T) {
+	w := e2e.NewWorld(t)
+	script := w.Write("script.yml", "- text: From the script.")
+	w.Patch("- insert: [{name: '@deepseek-ai/dsh-llm-scripted', config: {script: " + script + "}}]")
+	e := w.ACP("acp", nil)
+	e.Converse(e.Open(), "go")
+	w.Equal(e.Updates("agent_message_chunk", "content.text"), []string{"From the script."})
+}
+
+func TestWhatComesWithACommandIsNotItsArguments(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.API.Script(say("Planned."))
+	w.OK("exec", "/plan think")
+	piped := func(command string) *e2e.Run {
+		w.Stdin = strings.NewReader("some data")
+		return w.OK("exec", "resume", "--last", command)
+	}
+	r := piped("/plan off")
+	w.Has(r.Stdout+r.Stderr, "Plan mode is off", "what came with it was left out")
+	w.Has(piped("/permissions read-only").Stdout, "Sandbox: read-only")
+	w.Equal(len(w.API.Requests()), 1)
+
+	w.API.Script(say("A square."), say("Hello."))
+	w.Stdin = strings.NewReader("some data")
+	w.OK("exec", "resume", "--last", "-i", w.Write("shot.png", e2e.Picture(8, 8)), "/side what is this")
+	w.Has(w.Told(), "what is this", "some data")
+	w.Equal(len(w.SentImages()), 1)
+	w.Stdin = nil
+	w.OK("exec", "resume", "--last", "hello")
+	w.Lacks(string(w.API.Last().Body), "some data", "image_url")
+}

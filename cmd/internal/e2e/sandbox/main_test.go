@@ -1,0 +1,24 @@
+//go:build unix
+
+// These tests cover confinement and the hiding of secrets, on each rung.
+package sandbox_test
+
+import (
+	"testing"
+
+	"github.com/deepseek/deepseek/cmd/internal/e2e"
+	"github.com/deepseek/deepseek/core/llm/llmtest"
+)
+
+func TestMain(m *testing.M) { e2e.Main(m) }
+
+type args = llmtest.Args
+
+var (
+	say   = llmtest.Say
+	use   = llmtest.Use
+	call  = llmtest.Tool
+	bash  = llmtest.Bash
+	read  = llmtest.Read
+	write = llmtest.Write
+)

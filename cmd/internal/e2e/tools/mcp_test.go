@@ -1,0 +1,258 @@
+//go:build unix
+
+package tools_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/deepseek/deepseek/cmd/internal/e2e"
+	"github.com/deepseek/deepseek/core/llm/llmtest"
+)
+
+func TestMCPResults(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Env["OTHER_TOKEN"], w.Env["SOURCE"] = "not for servers", "for this server"
+	w.Patch(w.MCPRow("env: {GIVEN: !!js process.env.SOURCE}"))
+	got := w.Calls(llmtest.Call{Name: "mcp__t__echo", Arguments: `{"id": 9007199254740993}`}, llmtest.Call{Name: "mcp__t__echo", Arguments: `[]`},
+		e2e.MCPCall("fail"), e2e.MCPCall("data"), e2e.MCPCall("twice"), e2e.MCPCall("meet"), e2e.MCPCall("meet"), e2e.MCPCall("media"), e2e.MCPCall("env"))
+	w.Equal(got[:7], []string{
+		`{"id":9007199254740993}`, "Error: invalid arguments: they must be a JSON object", "Error: no such ticket", `{"a":1,"b":2}`, `{"a": 1}`, "met", "met",
+	})
+	w.Has(got[7], "[image 1]\n[image left out: ", "[resource note:1]\na note\n", `"second" at note:2`)
+	w.Equal(len(w.API.Last().Images()), 1)
+	w.Has(got[8], "GIVEN=for this server")
+	w.Lacks(got[8], llmtest.Key, "not for servers")
+}
+
+func TestMCPServerWithoutAHandshake(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Patch(w.MCPRow("args: [-modern]"))
+	w.Equal(w.Calls(e2e.MCPCall("echo")), []string{"{}"})
+}
+
+func TestMCPNamesAndSchemasAreMadeSafe(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Patch(w.MCPRow(""))
+	w.Equal(w.Calls(e2e.MCPCall("get_weather")), []string{"get weather"})
+	w.Equal(slices.IsSorted(w.MCPTools()), true)
+	var odd []llmtest.Call
+	for _, offered := range w.API.Last().Tools {
+		switch name := offered.Function.Name; {
+		case strings.HasPrefix(name, "mcp__t__a_b_") || strings.HasPrefix(name, "mcp__t__xxx") && len(name) == 64:
+			odd = append(odd, llmtest.Tool(name, llmtest.Args{}))
+		case name == "mcp__t__untyped":
+			w.Equal(string(offered.Function.Parameters), `{"properties":{"a":{}},"type":"object"}`)
+		}
+	}
+	w.Has(strings.Join(w.MCPTools(), " "), "mcp__t__schemaless", "mcp__t__untyped")
+	w.Lacks(string(w.API.Last().Body), strings.Repeat("long ", 500))
+	long := strings.Repeat("x", 80)
+	w.Equal(slices.Sorted(slices.Values(w.Calls(odd...))), []string{"a.b", "a/b", long + "1", long + "2"})
+}
+
+func TestMCPTimeoutAndCrash(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Patch(w.MCPRow("toolCallTimeoutMs: 1500"))
+	got := w.Calls(e2e.MCPCall("hang"), bash("until grep -q cancelled journal; do sleep 0.01; done; echo told"), e2e.MCPCall("crash"), e2e.MCPCall("echo"))
+	w.Has(got[0], `"t" did not answer in 1.5s`)
+	w.Has(got[1], "told")
+	w.Has(got[2], "ended during the call", "status 1", "out of cheese")
+	w.Equal(got[3], "{}")
+	w.Equal(strings.Count(w.Read("journal"), "start"), 2)
+
+	w.Patch(w.MCPRow("reconnect: {enabled: false}"))
+	w.Has(w.Calls(e2e.MCPCall("crash"), e2e.MCPCall("echo"))[1], "is not available")
+}
+
+func TestMCPBrokenServersAreNamedAndTheRestLoad(t *testing.T) {
+	w := e2e.NewWorld(t)
+	command, alive := w.Sleeper()
+	w.Write(w.DSHHome+"/mcp.json", fmt.Sprintf("\uFEFF"+`{"version": 0, "servers": {
+		"slow": {"transport": "stdio", "command": "sh", "args": ["-c", %q], "startupTimeoutMs": 300},
+		"gone": {"transport": "stdio", "command": "no-such-program"},
+		"unset": {"transport": "stdio", "command": "sh", "env": {"A": "NOT_SET"}},
+		"typo": {"transport": "stdio", "comand": "sh"},
+		"literal": {"transport": "stdio", "command": "sh", "env": {"A": "ghp_s3cret"}},
+		"off": {"transport": "stdio", "command": "no-such-program", "enabled": false}}}`, command))
+	w.Patch(w.MCPRow("") + w.MCPRow("") + `- insert:
+  - {name: '@deepseek-ai/dsh-mcp-client', config: {serverName: odd, transport: sse}}
+  - {name: '@deepseek-ai/dsh-mcp-client', config: {serverName: bearer, transport: stdio, command: sh, env: {A: !!js '` + "`Bearer ${process.env.NOR_THIS}`" + `'}}}
+`)
+	w.API.Script(use(e2e.MCPCall("echo")), say("Done."))
+	r := w.OK("exec", "--json", "Do it")
+	w.Equal(r.Results(), []string{"{}"})
+	w.Has(r.Stderr, `"slow": it was not ready after 300ms`, `"gone": the command "no-such-program" is not on the PATH`, "mcp.json:4: the variable NOT_SET is not set",
+		`"typo": line 5: "/comand" is not a known key`, `"literal": "A" takes the name of`, `has the serverName "t"`, `not "sse"`, "NOR_THIS is not set")
+	w.Lacks(r.Stderr, `"off"`, "s3cret")
+	w.Equal(alive(), false)
+
+	w.Write(w.DSHHome+"/mcp.json", "{")
+	w.API.Script(say("Done."))
+	w.Has(w.OK("exec", "Do it").Stderr, "mcp.json: line 1 is not valid JSON")
+}
+
+func TestMCPServerDiesWithTheProgram(t *testing.T) {
+	w := e2e.NewWorld(t)
+	command, alive := w.Sleeper()
+	w.OK("mcp", "add", "slow", "--startup-timeout-ms", "600000", "--", "sh", "-c", command)
+	for _, signal := range []os.Signal{os.Interrupt, os.Kill} {
+		r := w.Start("exec", "Do it")
+		w.Eventually("the server to start", alive)
+		w.Check(r.Cmd.Process.Signal(signal))
+		_ = r.Cmd.Wait()
+		w.Eventually("the server to end", func() bool { return !alive() })
+	}
+}
+
+func TestMCPRequiredServer(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Patch(w.MCPRow("failOnStartupError: true, env: {GIVEN: a-long-secret}"))
+	w.Write("down", "")
+	w.Has(w.Fails("exec", "Do it").Stderr, `"t" is required`, "the database is away, though given ***")
+	w.Equal(len(w.API.Requests()), 0)
+}
+
+func TestMCPResumeKeepsTheToolsOfAServerThatIsDown(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Patch(w.MCPRow(""))
+	w.Calls(e2e.MCPCall("echo"))
+	resume := []string{"resume", "--last"}
+	w.CallsWith(resume, e2e.MCPCall("echo"))
+	w.Write("down", "")
+	got := w.CallsWith(resume, e2e.MCPCall("echo"), bash("rm down"), e2e.MCPCall("get_weather"))
+	w.Has(got[0], `"t" is not available`, "the database is away")
+	w.Equal(got[2], "get weather")
+	w.Check(w.API.CacheBreak())
+}
+
+func TestMCPReadOnlyModeAsks(t *testing.T) {
+	w := e2e.ConfinedWorld(t)
+	w.Patch(w.MCPRow(""))
+	got := w.CallsWith([]string{"--sandbox", "read-only"}, e2e.MCPCall("echo"), e2e.MCPCall("change"))
+	w.Equal(got[0], "{}")
+	w.Has(got[1], "needs approval")
+	w.Lacks(w.Read("journal"), "change")
+	w.Equal(w.Calls(e2e.MCPCall("change")), []string{"changed"})
+
+	w.API.Script(use(llmtest.Tool("mcp__t__change", llmtest.Args{"to": 1})), say("All done"))
+	chat := w.Chat("--sandbox", "read-only")
+	chat.Press("Change it" + e2e.Enter)
+	chat.Shows(`! t: change {"to":1}`, "Yes, once", "press a number")
+	chat.Press("1")
+	chat.Shows("All done")
+	w.Has(w.Read("journal"), `change {"to":1}`)
+	chat.Quit()
+}
+
+func TestMCPOverHTTP(t *testing.T) {
+	w := e2e.NewWorld(t)
+	server := sdk.NewServer(&sdk.Implementation{Name: "test"}, nil)
+	var handler atomic.Pointer[sdk.StreamableHTTPHandler]
+	restart := func() {
+		handler.Store(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil))
+	}
+	restart()
+	sdk.AddTool(server, &sdk.Tool{Name: "restart"}, func(context.Context, *sdk.CallToolRequest, struct{}) (*sdk.CallToolResult, any, error) {
+		restart()
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: "restarted"}}}, nil, nil
+	})
+	server.AddTool(&sdk.Tool{Name: "refuse", InputSchema: args{"type": "object"}},
+		func(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+			return nil, &jsonrpc.Error{Code: 1, Message: "failed", Data: []byte(`"the disk is full"`)}
+		})
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect to another origin was followed") }))
+	defer elsewhere.Close()
+	web := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.Header.Get("X-Auth") != "open sesame":
+			rw.WriteHeader(http.StatusUnauthorized)
+		case r.URL.Path == "/away":
+			http.Redirect(rw, r, elsewhere.URL, http.StatusTemporaryRedirect)
+		case r.URL.Path == "/mcp":
+			http.Redirect(rw, r, "/mcp/", http.StatusTemporaryRedirect)
+		default:
+			handler.Load().ServeHTTP(rw, r)
+		}
+	}))
+	defer web.Close()
+
+	w.Env["DOCS_AUTH"] = "open sesame"
+	for name, path := range map[string]string{"t": "/mcp", "away": "/away"} {
+		w.OK("mcp", "add", name, "--url", web.URL+path, "--header", "X-Auth=DOCS_AUTH", "--startup-timeout-ms", "60000")
+	}
+	w.OK("mcp", "add", "bare", "--url", web.URL+"/mcp?key=s3cret", "--startup-timeout-ms", "60000")
+	w.API.Script(use(e2e.MCPCall("restart"), e2e.MCPCall("restart"), bash(`echo "[$DOCS_AUTH]"`), e2e.MCPCall("refuse")),
+		say("Done."))
+	r := w.OK("exec", "--json", "Do it")
+	w.Equal(r.Results()[:2], []string{"restarted", "restarted"})
+	w.Has(r.Results()[2], "[]")
+	w.Has(r.Results()[3], "the disk is full")
+	w.Has(r.Stderr, "another origin", "401 Unauthorized")
+	w.Lacks(r.Stderr, "s3cret")
+}
+
+func TestMCPCommandLine(t *testing.T) {
+	w := e2e.NewWorld(t)
+	file := w.DSHHome + "/mcp.json"
+	w.Equal(w.OK("mcp", "list", "--json").Stdout, "[]\n")
+	w.Env["SOURCE"] = "s3cret"
+	w.OK("mcp", "add", "db", "--env", "GIVEN=SOURCE", "--timeout-ms", "900", "--", "./serve", "--json", "--api-key", "s3cret", "--db=pg://me:s3cret@localhost/x")
+	info, err := os.Stat(file)
+	w.Check(err)
+	w.Equal(info.Mode().Perm(), os.FileMode(0o600))
+	w.Equal(w.OK("mcp", "get", "db", "--json").Stdout, `{"name":"db","transport":"stdio","command":"`+w.Dir+
+		`/serve","args":["--json","--api-key","***","--db=pg://localhost/x"],"env":{"GIVEN":"SOURCE"},"enabled":true,"timeoutMs":900}`+"\n")
+	w.Has(w.OK("exec", "--dump-config").Stdout, "mcp.json", "id: managed-mcp-db", "GIVEN: !!js process.env.SOURCE", "toolCallTimeoutMs: 900")
+	w.Lacks(w.OK("exec", "--dump-default-config").Stdout, "managed-mcp")
+
+	w.Write(file, strings.Replace(w.Read(file), `"servers": {`, `"servers": {"odd": {"future": 1.50},`, 1))
+	w.OK("mcp", "disable", "db")
+	listed := w.OK("mcp", "list").Stdout
+	w.Has(listed, "db   disabled", "odd  broken")
+	w.Lacks(listed+w.OK("mcp", "get", "db").Stdout, "s3cret")
+	w.OK("mcp", "enable", "db")
+	w.Has(w.OK("mcp", "list").Stdout, "db   enabled")
+
+	before := w.Read(file)
+	for want, args := range map[string][]string{
+		"already a server":      {"add", "db", "--", "x"},
+		"cannot be the name":    {"add", "a b", "--", "x"},
+		"put -- before":         {"add", "x", "npx", "-y", "x"},
+		"either --url or":       {"add", "x"},
+		"url is not valid":      {"add", "x", "--url", "s3cret"},
+		"not a value":           {"add", "x", "--env", "A=ghp_s3cret", "--", "x"},
+		"--header takes":        {"add", "x", "--url", "http://localhost/", "--header", "Authorization: Bearer s3cret"},
+		`there is no server "x`: {"remove", "x"},
+	} {
+		refusal := w.Fails(append([]string{"mcp"}, args...)...).Stderr
+		w.Has(refusal, want)
+		w.Lacks(refusal, "s3cret")
+	}
+	w.Equal(w.Read(file), before)
+
+	var adding []*e2e.Run
+	for i := range 5 {
+		adding = append(adding, w.Start("mcp", "add", fmt.Sprint("n", i), "--", "x"))
+	}
+	for _, r := range adding {
+		r.Exits(0)
+	}
+	w.OK("mcp", "remove", "db")
+	w.Has(w.Read(file), `"future": 1.50`, "n0", "n1", "n2", "n3", "n4")
+	w.Lacks(w.Read(file), `"db"`)
+
+	w.Write(file, `{"version": 1}`)
+	w.Has(w.Fails("mcp", "add", "x", "--", "x").Stderr, "version 1")
+	w.Equal(w.Read(file), `{"version": 1}`)
+}
