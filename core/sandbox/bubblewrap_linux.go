@@ -51,8 +51,11 @@ func inBubblewrap(cmd *exec.Cmd, c *confinement) error {
 			args = append(args, "--ro-bind", r.Path, r.Path)
 		case info.IsDir():
 			args = append(args, "--tmpfs", r.Path)
+			if r.Access == denied {
+				args = append(args, "--chmod", "0", r.Path)
+			}
 			masks = append(masks, "--remount-ro", r.Path)
-		case rs.amongWork(r.Path) || !info.Mode().IsRegular():
+		case r.Access == denied || rs.amongWork(r.Path) || !info.Mode().IsRegular():
 			args = append(args, "--ro-bind", os.DevNull, r.Path)
 		case r.Access == censored:
 			args = append(args, "--ro-bind-data", pass(inMemory(censor(smallFile(r.Path)))), r.Path)

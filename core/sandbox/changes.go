@@ -34,7 +34,11 @@ func (s *Scope) review(moreCommands int) {
 	// A file that has gone runs nothing.
 	changed := slices.DeleteFunc(slices.Sorted(maps.Keys(now)), func(path string) bool { return now[path] == v.seen[path] })
 	if v.attended && len(changed) > 0 {
-		warning := fmt.Sprintf("%s changed while a command was running; that decides what runs outside the sandbox later, so check it", strings.Join(changed, ", "))
+		why := "that decides what runs outside the sandbox later"
+		if rule := s.config.denials().Forbids(changed[0], true); rule != "" {
+			why = "it is covered by " + rule
+		}
+		warning := fmt.Sprintf("%s changed while a command was running; %s, so check it", strings.Join(changed, ", "), why)
 		v.untold = append(v.untold, warning)
 		s.config.notify(warning)
 	}

@@ -32,6 +32,8 @@ type Config struct {
 	Hidden []string
 	// Protected are further files that tools may not change.
 	Protected []string
+	// Denials, if set, returns the user's rules on paths as they now stand.
+	Denials func() Denials
 	// Keys returns the API keys in use. A start-up or .env file that holds one is
 	// hidden, as is a variable.
 	Keys func() []string

@@ -19,53 +19,70 @@ type DeniedError struct {
 	Mode Mode
 	Path string // with links resolved
 	Why  string
+	// ByRule is set if a rule of the user's forbids it, which no wider mode would change.
+	ByRule bool
 }
 
 func (e *DeniedError) Error() string { return fmt.Sprintf("%q %s", e.Path, e.Why) }
+
+func (s *Scope) denial(path, why string) error {
+	return &DeniedError{Mode: s.Mode, Path: path, Why: why}
+}
 
 // errSwapped means that a link took the place of part of a path after it was checked.
 var errSwapped = errors.New("the path changed while it was being opened")
 
 // CheckRead returns a [*DeniedError] if a resolved path may not be read.
 func (s *Scope) CheckRead(path string) error {
+	if err := s.CheckMode(path); err != nil {
+		return err
+	}
+	return s.checkDenials(path, false)
+}
+
+// CheckMode is [Scope.CheckRead] without the user's own rules, for what learns the secrets to hide.
+func (s *Scope) CheckMode(path string) error {
 	if !s.Confined() {
 		return nil
 	}
 	if process, ok := strings.CutPrefix(path, "/proc/"); ok && '0' <= process[0] && process[0] <= '9' {
-		return &DeniedError{s.Mode, path, "belongs to a process outside the sandbox"}
+		return s.denial(path, "belongs to a process outside the sandbox")
 	}
 	if alias(runtime.GOOS, path, s.Roots) {
-		return &DeniedError{s.Mode, path, "may be another name for a protected file; use the file's plain path"}
+		return s.denial(path, "may be another name for a protected file; use the file's plain path")
 	}
-	v := s.look()
-	access := v.folded.governing(fold(path)).Access
+	v := s.modeView()
+	access := v.folded.governing(fspath.Fold(path)).Access
 	if access > private {
-		return &DeniedError{s.Mode, path, "may hold credentials"}
+		return s.denial(path, "may hold credentials")
 	}
 	// Another spelling of what is open in the home may be a different file.
 	if access == private || v.rules.governing(path).Access.conceals() {
-		return &DeniedError{s.Mode, path, "is in this program's home, which holds credentials and other sessions"}
+		return s.denial(path, "is in this program's home, which holds credentials and other sessions")
 	}
 	return nil
 }
 
 // CheckWrite returns a [*DeniedError] if a resolved path may not be written.
 func (s *Scope) CheckWrite(path string) error {
+	if err := s.checkDenials(path, true); err != nil {
+		return err
+	}
 	if !s.Confined() {
 		s.sentry.excuse(path)
 		return nil
 	}
-	if err := s.CheckRead(path); err != nil {
+	if err := s.CheckMode(path); err != nil {
 		return err
 	}
 	// Unlike a mount, this can also cover repositories that we have not met.
-	v, folded := s.look(), fold(path)
+	v, folded := s.modeView(), fspath.Fold(path)
 	inGit := slices.Contains(strings.Split(filepath.ToSlash(folded), "/"), ".git")
 	switch governing := v.rules.governing(path); {
 	case governing.Path == "":
-		return &DeniedError{s.Mode, path, "is not in a writable directory"}
+		return s.denial(path, "is not in a writable directory")
 	case governing.Access != writable || v.folded.governing(folded).Access != writable || inGit:
-		return &DeniedError{s.Mode, path, "configures programs that run outside the sandbox"}
+		return s.denial(path, "configures programs that run outside the sandbox")
 	}
 	return nil
 }
@@ -77,8 +94,9 @@ func (s *Scope) OpenParent(path string, create bool) (*os.Root, error) {
 	parent := filepath.Dir(path)
 	start := parent
 	if s.Confined() {
-		if i := slices.IndexFunc(s.rules(), func(r rule) bool { return r.Access == writable && fspath.Within(parent, r.Path) }); i >= 0 {
-			start = parent[:len(s.rules()[i].Path)]
+		rs := s.modeView().rules
+		if i := slices.IndexFunc(rs, func(r rule) bool { return r.Access == writable && fspath.Within(parent, r.Path) }); i >= 0 {
+			start = parent[:len(rs[i].Path)]
 		}
 	}
 	if create {

@@ -65,7 +65,7 @@ for word; do
 	# shellcheck disable=SC2086 # The change may be two words.
 	file=$(ask diff --name-only ${change//%/$commit} -- "${paths[@]}" | head -1)
 	if [[ -n $file ]]; then
-		refuse "it would have to change $file, which is read-only because it runs outside the sandbox later. \
+		refuse "it would have to change $file, which is read-only because it runs outside the sandbox later, or by a rule. \
 That takes danger-full-access"
 	fi
 done

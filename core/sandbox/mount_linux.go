@@ -17,6 +17,9 @@ import (
 // maskDir is mounted over hidden directories. It lives in the private /dev.
 const maskDir = "/dev/.hidden"
 
+// lockedDir is like maskDir, but cannot be entered.
+const lockedDir = "/dev/.denied"
+
 const harmlessDevices = "/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty"
 
 // mount gives the mount namespace the view that the rules describe.
@@ -116,9 +119,11 @@ func (r rule) mount(rs rules, copies map[string]int) error {
 	case !r.Access.conceals():
 	case r.Access == private && info.IsDir():
 		return r.mountPrivate(rs, copies)
+	case r.Access == denied && info.IsDir():
+		source = lockedDir
 	case info.IsDir():
 		source = maskDir
-	case rs.amongWork(r.Path):
+	case r.Access == denied || rs.amongWork(r.Path):
 		source = os.DevNull
 		attributes |= unix.MOUNT_ATTR_NODEV
 	case r.Access == censored:
@@ -222,7 +227,7 @@ func mountDev() error {
 	}
 	errs := []error{
 		os.Mkdir("/dev/shm", 0o777), os.Mkdir("/dev/pts", 0o755),
-		os.Mkdir(maskDir, 0o555),
+		os.Mkdir(maskDir, 0o555), os.Mkdir(lockedDir, 0),
 		unix.Mount("devpts", "/dev/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=0666,mode=620"),
 	}
 	for path, device := range devices {

@@ -4,31 +4,15 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/runes"
-	"golang.org/x/text/unicode/norm"
+	"github.com/deepseek/deepseek/core/base/fspath"
 )
 
-// fold returns one spelling for all that some file system takes for the same
-// path: in another case, composed otherwise, with a ligature, or with characters
-// that HFS+ ignores. Linux mounts such file systems too. It errs towards
-// sameness, so it serves only to forbid.
-func fold(path string) string {
-	if !strings.ContainsFunc(path, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		return strings.ToLower(path)
-	}
-	visible := runes.Remove(runes.In(unicode.Cf)).String(path)
-	return cases.Fold().String(norm.NFKD.String(visible))
-}
-
-// folded returns the rules for paths that have been through [fold].
+// folded returns the rules for paths that have been through [fspath.Fold].
 func (rs rules) folded() rules {
 	folded := slices.Clone(rs)
 	for i := range folded {
-		folded[i].Path = fold(folded[i].Path)
+		folded[i].Path = fspath.Fold(folded[i].Path)
 	}
 	slices.SortFunc(folded, func(a, b rule) int {
 		return cmp.Or(cmp.Compare(len(a.Path), len(b.Path)), cmp.Compare(a.Access, b.Access))
@@ -53,10 +37,10 @@ func alias(goos, path string, roots []string) bool {
 			}
 		}
 	}
-	begins := func(prefix string) bool { return strings.HasPrefix(fold(path), prefix) }
+	begins := func(prefix string) bool { return strings.HasPrefix(fspath.Fold(path), prefix) }
 	return slices.ContainsFunc(prefixes, begins) &&
 		!slices.ContainsFunc(roots, func(root string) bool {
-			root = fold(strings.ReplaceAll(root, `\`, "/")) + "/"
-			return strings.HasPrefix(fold(path)+"/", root)
+			root = fspath.Fold(strings.ReplaceAll(root, `\`, "/")) + "/"
+			return strings.HasPrefix(fspath.Fold(path)+"/", root)
 		})
 }

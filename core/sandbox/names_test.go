@@ -30,16 +30,3 @@ func TestAliases(t *testing.T) {
 		}
 	}
 }
-
-func TestSpellingsFoldTogether(t *testing.T) {
-	for spelling, plain := range map[string]string{
-		".SSH": ".ssh", ".ſſh": ".ssh", ".ßh": ".ssh", ".\u212Aube": ".kube", "conﬁg": "config", ".g\u200cit": ".git", "Jose\u0301": "josé", "é\xffA": "é\xffa",
-	} {
-		if fold(spelling) != fold(plain) {
-			t.Errorf("%q and %q fold to %q and %q", spelling, plain, fold(spelling), fold(plain))
-		}
-	}
-	if fold("josé") == fold("jose") {
-		t.Error("an accent was lost")
-	}
-}

@@ -24,6 +24,8 @@ const (
 	// censored is hidden, but commands may be given a copy without its credentials.
 	censored
 	hidden
+	// denied is hidden by the user's own rule. Git may track it, so it must not pass for empty, or for deleted.
+	denied
 )
 
 // conceals reports whether a path's own content cannot be read.
@@ -110,4 +112,4 @@ func (rs rules) paths(kinds ...access) (paths []string) {
 }
 
 // concealed returns the paths that cannot be read.
-func (rs rules) concealed() []string { return rs.paths(private, censored, hidden) }
+func (rs rules) concealed() []string { return rs.paths(private, censored, hidden, denied) }

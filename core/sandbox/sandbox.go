@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/sandbox/shell"
@@ -44,6 +43,8 @@ type Scope struct {
 	// recorder is the same, but able to write the data of partial working trees.
 	recorder *Scope
 
+	overrun sync.Once // warns that denials match too much
+
 	mu          sync.Mutex
 	rung        *rung
 	skipped     []string // why each stronger rung cannot be used
@@ -78,30 +79,6 @@ func (s *Sandbox) scope(policy Policy, recording bool) *Scope {
 	}
 	s.scopes[key] = scope
 	return scope
-}
-
-// A view is a scope's rules as of some time.
-type view struct {
-	rules, folded rules
-	splits        func() []split
-	places        func() places
-	until         time.Time
-}
-
-func (s *Scope) rules() rules { return s.look().rules }
-
-// look checks again, every so often, for credentials that have appeared. What
-// is protected from writing stays as first found: a repository that the agent
-// creates is the agent's to set up.
-func (s *Scope) look() *view {
-	const lifetime = time.Second
-	v := s.view.Load()
-	if v == nil || time.Now().After(v.until) {
-		rs := slices.Concat(s.writing(), s.config.hiding(s.Policy)).opening(s.openings())
-		v = &view{rs, rs.folded(), sync.OnceValue(rs.splits), sync.OnceValue(rs.places), time.Now().Add(lifetime)}
-		s.view.Store(v)
-	}
-	return v
 }
 
 // Abs returns a path that a model wrote, as seen from dir.

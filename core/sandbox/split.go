@@ -62,6 +62,11 @@ func (v *view) frozen() (dirs []string) {
 }
 
 func (s *Scope) frozenGap(dirs []string) Gap {
+	if len(s.rules().paths(denied)) > 0 {
+		what := "Commands cannot create or remove files directly in " + strings.Join(dirs, ", ") +
+			", as something that they may not read lies there or beneath"
+		return Gap{"frozen", what, "Move what your Read rules deny out of the workspace, or make those rules ask"}
+	}
 	return Gap{
 		"frozen", "Commands cannot create or remove files directly in " + strings.Join(dirs, ", ") + ", as credentials or settings lie there or beneath",
 		"Work in a project's own directory, and move the API key from its .env to the one in " + s.config.Home,

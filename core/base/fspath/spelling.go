@@ -8,6 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/cases"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -23,6 +25,18 @@ func Plain(name string) string {
 		}
 		return r
 	}, norm.NFC.String(name))
+}
+
+// Fold returns one spelling for all that some file system takes for the same
+// path: in another case, composed otherwise, with a ligature, or with characters
+// that HFS+ ignores. Linux mounts such file systems too. It errs towards
+// sameness, so it serves only to forbid.
+func Fold(path string) string {
+	if !strings.ContainsFunc(path, beyondASCII) {
+		return strings.ToLower(path)
+	}
+	visible := runes.Remove(runes.In(unicode.Cf)).String(path)
+	return cases.Fold().String(norm.NFKD.String(visible))
 }
 
 func beyondASCII(r rune) bool { return r >= utf8.RuneSelf }

@@ -66,7 +66,7 @@ type search struct {
 
 func (g *Guard) readable(where search, path string) bool {
 	if where.scope != nil {
-		return where.scope.CheckRead(path) == nil
+		return where.scope.CheckMode(path) == nil
 	}
 	holds := func(root string) bool { return fspath.Within(path, root) }
 	return holds(g.top) || slices.ContainsFunc(where.roots, holds)
