@@ -1,117 +1,211 @@
 package sandbox
 
 import (
-	"context"
-	"io"
-	"maps"
+	"errors"
+	"fmt"
 	"net"
 	"net/netip"
 	"slices"
 	"sync"
+	"syscall"
+	"time"
 
-	"github.com/deepseek/deepseek/core/sandbox/shell"
+	"github.com/deepseek/deepseek/core/base/crash"
+	"github.com/deepseek/deepseek/core/sandbox/proxy"
 )
 
-// relayArg makes the program join its standard streams to an address.
-const relayArg = "--relay-connection"
+const (
+	// The kernel does not say when a server starts, so we look: soon after a command
+	// begins or ends, then less and less often, and not at all once nothing is running.
+	firstLook, slowestLook = 100 * time.Millisecond, time.Second
+	// firstEphemeral begins the ports that Linux picks for a server that asks for any, as tests' servers do.
+	firstEphemeral = 32768
+)
 
-// A bridge lets commands that have the network reach the servers on the private
-// loopback of those that do not. While any of them runs, it listens on the same
-// ports of the machine's loopback, and relays each connection.
+// A bridge brings the servers on a scope's private loopback to the same ports of
+// the machine's: for the user's browser, and for commands that have the network.
 type bridge struct {
-	mu    sync.Mutex
-	users int
-	ports map[netip.AddrPort]func() // each ends the forwarding of one
+	mu       sync.Mutex
+	guests   int // running commands that have the network
+	commands int // the scope's own
+	wake     chan struct{}
+	spans    map[uint16]*span
+	told     map[uint16]string // the last that the user heard of each port
 }
 
-// open forwards the servers that the private scope has now, until done is called.
-func (b *bridge) open(private *Scope) (done func()) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.users++; b.ports == nil {
-		b.ports = map[netip.AddrPort]func(){}
+// A span carries one port.
+type span struct {
+	server
+	listeners []net.Listener
+}
+
+// A server is a port that is listened on under a supervisor.
+type server struct {
+	under     *supervisor
+	addresses []netip.AddrPort
+}
+
+// shareServers bridges the servers that the scope has now, until done is called.
+func (s *Scope) shareServers() (done func()) {
+	count := func(change int) {
+		s.bridge.mu.Lock()
+		defer s.bridge.mu.Unlock()
+		s.bridge.guests += change
+		s.updateBridge()
 	}
-	b.keep(private, private.servers())
-	return func() {
+	count(1)
+	return func() { count(-1) }
+}
+
+// watchServers bridges the scope's servers as they come and go, until done is called and nothing is left running.
+func (s *Scope) watchServers() (done func()) {
+	b := &s.bridge
+	count := func(change int) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		if b.users--; b.users == 0 {
-			b.keep(private, nil)
+		b.commands += change
+		if b.wake == nil {
+			b.wake = make(chan struct{}, 1)
+			s.egress.running.Go(s.keepLooking)
+		}
+		select {
+		case b.wake <- struct{}{}:
+		default:
+		}
+	}
+	if s.rung.name == Seatbelt {
+		return func() {} // Its servers are on the machine's loopback, and cannot be told from others.
+	}
+	count(1)
+	return func() { count(-1) }
+}
+
+func (s *Scope) keepLooking() {
+	defer crash.Guard()
+	var due <-chan time.Time
+	pause := firstLook
+	for {
+		select {
+		case <-s.egress.ctx.Done():
+			return
+		case <-s.bridge.wake:
+			if due == nil || pause > firstLook {
+				due = time.After(firstLook)
+			}
+			pause = firstLook
+		case <-due:
+			s.bridge.mu.Lock()
+			active := s.bridge.commands > 0 || s.busy()
+			s.updateBridge()
+			s.bridge.mu.Unlock()
+			pause = min(pause*3/2, slowestLook)
+			if due = nil; active {
+				due = time.After(pause)
+			}
 		}
 	}
 }
 
-func (b *bridge) keep(private *Scope, servers []netip.AddrPort) {
-	maps.DeleteFunc(b.ports, func(server netip.AddrPort, stop func()) bool {
-		gone := !slices.Contains(servers, server)
-		if gone {
-			stop()
+// updateBridge needs the bridge's lock.
+func (s *Scope) updateBridge() {
+	b := &s.bridge
+	var servers map[uint16]server
+	if b.guests > 0 || s.config.Ports {
+		servers = s.servers()
+	}
+	for port, sp := range b.spans {
+		if now := servers[port]; now.under != sp.under || !slices.Equal(now.addresses, sp.addresses) {
+			sp.close()
+			delete(b.spans, port)
 		}
-		return gone
-	})
-	for _, server := range servers {
-		if b.ports[server] != nil {
+	}
+	if b.spans == nil {
+		b.spans, b.told = map[uint16]*span{}, map[uint16]string{}
+	}
+	for port, found := range servers {
+		if b.spans[port] == nil {
+			sp, err := s.openSpan(port, found)
+			if err == nil {
+				b.spans[port] = sp
+			}
+			s.announce(port, err)
+		}
+	}
+}
+
+// servers returns those of the scope's commands, by port.
+func (s *Scope) servers() map[uint16]server {
+	s.mu.Lock()
+	supervisors := append(slices.Clone(s.retired), s.current)
+	s.mu.Unlock()
+	servers := map[uint16]server{}
+	for _, one := range supervisors {
+		if one == nil || len(one.company()) == 0 {
 			continue
 		}
-		// Where a server of the machine's has the port, commands reach that one.
-		if listener, err := net.Listen("tcp", server.String()); err == nil {
-			b.ports[server] = forward(listener, private)
-		}
-	}
-}
-
-func forward(listener net.Listener, private *Scope) (stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	var relays sync.WaitGroup
-	relays.Go(func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
+		addresses := slices.DeleteFunc(one.Servers(), one.exits.owns)
+		slices.SortFunc(addresses, netip.AddrPort.Compare)
+		for _, address := range addresses {
+			found := servers[address.Port()]
+			if found.under != one {
+				found = server{under: one}
 			}
-			relays.Go(func() {
-				ctx, hangUp := context.WithCancel(ctx)
-				defer hangUp()
-				context.AfterFunc(ctx, func() { _ = conn.Close() })
-				self, _ := executable() // A failure shows as a closed connection.
-				_, _ = private.Run(ctx, shell.Command{
-					Path: self, Args: []string{"deepseek", relayArg, listener.Addr().String()}, Dir: "/", Stdin: conn, Stdout: conn, Stderr: io.Discard,
-				})
-			})
+			found.addresses = append(found.addresses, address)
+			servers[address.Port()] = found
 		}
-	})
-	return func() {
-		cancel()
+	}
+	return servers
+}
+
+// openSpan takes a port for IPv4 and IPv6, or for neither. Otherwise a command
+// could get the connections to "localhost" that were meant for a server of the user's.
+func (s *Scope) openSpan(port uint16, found server) (*span, error) {
+	sp := &span{server: found}
+	if !s.rung.mounts {
+		return sp, nil // Its loopback is the machine's.
+	}
+	addresses := slices.Concat(proxy.Localhost(port).Loopback(), found.addresses)
+	slices.SortFunc(addresses, netip.AddrPort.Compare)
+	for _, address := range slices.Compact(addresses) {
+		listener, err := net.Listen("tcp", address.String())
+		if err == nil {
+			sp.listeners = append(sp.listeners, listener)
+		} else if address.Addr().Is4() || errors.Is(err, syscall.EADDRINUSE) { // The machine may have no IPv6.
+			sp.close()
+			return nil, err
+		}
+	}
+	dial := func() (net.Conn, error) { return dialAny(found.under, found.addresses) }
+	for _, listener := range sp.listeners {
+		s.egress.forward(listener, dial)
+	}
+	return sp, nil
+}
+
+func (sp *span) close() {
+	for _, listener := range sp.listeners {
 		listener.Close()
-		relays.Wait()
 	}
 }
 
-// servers returns the addresses that are served on a loopback that no other scope can reach.
-func (s *Scope) servers() []netip.AddrPort {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.current == nil || s.rung.name != Namespaces && s.rung.name != Bubblewrap {
-		return nil
+// announce tells the user where a server is, or why it cannot be reached, unless that is old news.
+func (s *Scope) announce(port uint16, failure error) {
+	const maxTold = 32
+	news := fmt.Sprintf("a command is serving at http://localhost:%d", port)
+	if errors.Is(failure, syscall.EADDRINUSE) {
+		news = fmt.Sprintf("a command is serving on port %d, but that port is taken on this machine, "+
+			"so a browser reaches the other server; stop that one, or use another port", port)
+	} else if failure != nil {
+		news = fmt.Sprintf("a command is serving on port %d, which cannot be opened on this machine (%v); "+
+			"use another port", port, errors.Unwrap(failure))
 	}
-	return listeningAt(s.current.company())
-}
-
-// relay runs inside the private scope.
-func relay(address string, in io.Reader, out io.Writer) error {
-	server, err := netip.ParseAddrPort(address)
-	if err != nil {
-		return err
+	told := s.bridge.told
+	if !s.config.Ports || port >= firstEphemeral || told[port] == news || len(told) >= maxTold && told[port] == "" {
+		return
 	}
-	conn, err := net.DialTCP("tcp", nil, net.TCPAddrFromAddrPort(server))
-	if err != nil {
-		return err
+	told[port] = news
+	s.config.notify(news)
+	if failure != nil {
+		s.tellModel(news)
 	}
-	defer conn.Close()
-	go func() { // It ends with the process.
-		_, _ = io.Copy(conn, in)
-		_ = conn.CloseWrite()
-	}()
-	_, err = io.Copy(out, conn)
-	return err
 }

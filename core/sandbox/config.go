@@ -10,6 +10,7 @@ import (
 
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/sandbox/proxy"
 )
 
 // Config is what a sandbox must know of its surroundings.
@@ -37,6 +38,10 @@ type Config struct {
 	// Keys returns the API keys in use. A start-up or .env file that holds one is
 	// hidden, as is a variable.
 	Keys func() []string
+	// Hosts may be reached by commands that do not have the network.
+	Hosts []proxy.Host
+	// Ports makes commands' servers reachable on this machine's loopback.
+	Ports bool
 	// Notify, if set, warns the user.
 	Notify func(string)
 	// Disabled leaves commands without a way to be confined.

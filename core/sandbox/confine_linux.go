@@ -42,7 +42,7 @@ func company(pid int, r Rung) func() []int {
 }
 
 // apply runs on the thread that will start commands.
-func (c confinement) apply() error {
+func (c confinement) apply(l *loopback) error {
 	if c.Rung == Namespaces {
 		if err := c.furnish(); err != nil {
 			return err
@@ -69,7 +69,7 @@ func (c confinement) apply() error {
 	if err := restrict(abi, c.Rules.grants(), tcp); err != nil {
 		return err
 	}
-	return c.filterCalls(abi)
+	return c.filterCalls(abi, l)
 }
 
 // renew mounts again what rs call for or, if there are none, what the first rules did.

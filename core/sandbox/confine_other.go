@@ -3,7 +3,6 @@
 package sandbox
 
 import (
-	"net/netip"
 	"os"
 	"runtime"
 )
@@ -22,10 +21,8 @@ func executable() (string, error) { return os.Executable() }
 // company cannot tell, so it names the supervisor, which then is never idle.
 func company(pid int, _ Rung) func() []int { return func() []int { return []int{pid} } }
 
-func listeningAt([]int) []netip.AddrPort { return nil }
-
 // Seatbelt confines a supervisor before it starts, and by name, so it has nothing to do itself.
 
-func (confinement) apply() error { return nil }
+func (confinement) apply(*loopback) error { return nil }
 
 func (confinement) renew(rules) error { return nil }

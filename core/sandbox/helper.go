@@ -13,6 +13,7 @@ const helperArg = "--supervise-commands"
 type confinement struct {
 	Rung      Rung
 	Network   bool
+	Hosts     bool // some have been granted
 	Rules     rules
 	Sockets   rules // of the host
 	Redirects redirects
@@ -21,16 +22,10 @@ type confinement struct {
 // ServeIfHelper must be the first thing that main, and TestMain, calls. In a
 // process that the sandbox started for its own ends, it does not return.
 func ServeIfHelper() {
-	var err error
-	switch args := os.Args; {
-	case len(args) == 2 && args[1] == helperArg:
-		err = serve()
-	case len(args) == 3 && args[1] == relayArg:
-		err = relay(args[2], os.Stdin, os.Stdout)
-	default:
+	if len(os.Args) != 2 || os.Args[1] != helperArg {
 		return
 	}
-	if err != nil {
+	if serve() != nil {
 		os.Exit(1)
 	}
 	os.Exit(0)
@@ -39,10 +34,11 @@ func ServeIfHelper() {
 func serve() error {
 	var first confinement
 	defer func() { first.Redirects.remove() }()
+	l := &loopback{plainLoopback{}}
 	return shell.Serve(func(c confinement) error {
 		if first = c; c.Rung == Unconfined {
 			return nil
 		}
-		return c.apply()
-	}, func(c confinement) error { return first.renew(c.Rules) })
+		return c.apply(l)
+	}, func(c confinement) error { return first.renew(c.Rules) }, l)
 }

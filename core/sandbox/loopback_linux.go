@@ -3,6 +3,7 @@ package sandbox
 import (
 	"encoding/binary"
 	"net/netip"
+	"sync"
 
 	"golang.org/x/sys/unix"
 )
@@ -13,14 +14,18 @@ const (
 	maxSockets = 1024
 )
 
-// A loopback stands in for a network namespace. The supervisor makes each TCP
+// A mediator stands in for a network namespace. The supervisor makes each TCP
 // socket for its commands, tied to the loopback device, and binds or connects it
 // for them: on its own copy of the socket and of the address, so that neither
-// can be swapped after the check. It connects only to their own servers.
-type loopback struct {
+// can be swapped after the check. It connects only to their own servers,
+// and to the supervisor's hatches.
+type mediator struct {
 	// others is the answer about a socket of another family. It may be to
 	// proceed only where Landlock forbids commands to bind and connect by TCP.
-	others  error
+	others error
+
+	mu      sync.Mutex
+	hatches map[netip.AddrPort]*hatch
 	sockets map[uint64]*socket // by inode
 	order   []uint64
 	servers map[uint64]bool
@@ -39,15 +44,20 @@ func (s *socket) release(answer error) {
 	}
 }
 
-func newLoopback(abi int) *loopback {
-	l := &loopback{others: unix.EAFNOSUPPORT, sockets: map[uint64]*socket{}, servers: map[uint64]bool{}}
+func newMediator(abi int) *mediator {
+	l := &mediator{
+		others:  unix.EAFNOSUPPORT,
+		hatches: map[netip.AddrPort]*hatch{}, sockets: map[uint64]*socket{}, servers: map[uint64]bool{},
+	}
 	if abi >= abiUnixSockets {
 		l.others = errProceed
 	}
 	return l
 }
 
-func (l *loopback) serve(m mediated) {
+func (l *mediator) serve(m mediated) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	if m.call == unix.SYS_SOCKET {
 		if err := l.provide(m); err != nil {
 			m.answer(err)
@@ -73,7 +83,7 @@ func (l *loopback) serve(m mediated) {
 	}
 }
 
-func (l *loopback) provide(m mediated) error {
+func (l *mediator) provide(m mediated) error {
 	family, kind := int(int32(m.args[0])), int(int32(m.args[1]))
 	fd, err := unix.Socket(family, kind|unix.SOCK_CLOEXEC, unix.IPPROTO_TCP)
 	if err != nil {
@@ -107,33 +117,30 @@ func (s *socket) bind(at netip.AddrPort) error {
 	return err
 }
 
-func (l *loopback) connect(m mediated, s *socket) {
+func (l *mediator) connect(m mediated, s *socket) {
 	to := m.address()
-	if err := l.admits(to); err != nil {
+	connect := func(fd int, to netip.AddrPort) error { return unix.Connect(fd, sockaddr(to)) }
+	if h := l.hatches[meant(to)]; h != nil {
+		connect = h.connect
+	} else if err := l.admits(to); err != nil {
 		m.answer(err)
 		return
 	}
 	s.spent = unix.EISCONN // Some programs connect again to learn how it went.
 	go func() {            // A server's queue may be full.
-		err := unix.Connect(s.fd, sockaddr(to))
+		err := connect(s.fd, to)
 		unix.Close(s.fd)
 		m.answer(err)
 	}()
 }
 
 // admits returns what a private loopback would say to a connection, if it would refuse it.
-func (l *loopback) admits(to netip.AddrPort) error {
-	host := to.Addr().Unmap()
-	switch host {
-	case netip.IPv4Unspecified():
-		host = netip.AddrFrom4([4]byte{127, 0, 0, 1})
-	case netip.IPv6Unspecified():
-		host = netip.IPv6Loopback()
-	}
-	if !host.IsLoopback() {
+func (l *mediator) admits(to netip.AddrPort) error {
+	to = meant(to)
+	if !to.Addr().IsLoopback() {
 		return unix.ENETUNREACH
 	}
-	if !l.servers[listenerAt(host, to.Port())] {
+	if !l.servers[listenerAt(to.Addr(), to.Port())] {
 		return unix.ECONNREFUSED
 	}
 	return nil

@@ -1,9 +1,7 @@
 package sandbox
 
 import (
-	"encoding/binary"
 	"fmt"
-	"net/netip"
 	"os"
 	"os/exec"
 	"slices"
@@ -102,35 +100,6 @@ func hostSockets(rs rules) rules {
 		}
 	}
 	return sockets
-}
-
-// listeningAt returns the loopback addresses that are served in the network namespace of some processes.
-func listeningAt(processes []int) (servers []netip.AddrPort) {
-	if len(processes) == 0 {
-		return nil
-	}
-	four, _ := os.ReadFile(fmt.Sprintf("/proc/%d/net/tcp", processes[0])) // It may have just ended.
-	six, _ := os.ReadFile(fmt.Sprintf("/proc/%d/net/tcp6", processes[0]))
-	for line := range strings.Lines(string(four) + string(six)) {
-		const listen = "0A"
-		var raw []byte
-		var port uint16
-		var skipped, state string
-		if _, err := fmt.Sscanf(line, "%s %x:%x %s %s", &skipped, &raw, &port, &skipped, &state); err != nil || state != listen {
-			continue
-		}
-		for word := range slices.Chunk(raw, 4) {
-			binary.NativeEndian.PutUint32(word, binary.BigEndian.Uint32(word))
-		}
-		host, _ := netip.AddrFromSlice(raw)
-		if host.IsUnspecified() {
-			host = netip.AddrFrom4([4]byte{127, 0, 0, 1})
-		}
-		if host.IsLoopback() {
-			servers = append(servers, netip.AddrPortFrom(host.Unmap(), port))
-		}
-	}
-	return servers
 }
 
 func raiseLoopback() error {

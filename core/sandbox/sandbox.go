@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/sandbox/proxy"
 	"github.com/deepseek/deepseek/core/sandbox/shell"
 )
 
@@ -16,6 +17,7 @@ import (
 type Sandbox struct {
 	config Config
 	sentry sentry
+	egress *egress
 
 	mu     sync.Mutex
 	scopes map[string]*Scope
@@ -23,7 +25,10 @@ type Sandbox struct {
 
 // New returns a sandbox that has done nothing yet.
 func New(config Config) *Sandbox {
-	return &Sandbox{config: config, sentry: sentry{offended: map[string]bool{}}, scopes: map[string]*Scope{}}
+	return &Sandbox{
+		config: config, sentry: sentry{offended: map[string]bool{}}, egress: newEgress(config.Hosts),
+		scopes: map[string]*Scope{},
+	}
 }
 
 // A Scope is the machine as one policy sees it. Its commands share a
@@ -36,6 +41,7 @@ type Scope struct {
 	openings func() rules
 	view     atomic.Pointer[view]
 	offline  *Scope // the same without the network, if this has it
+	egress   *egress
 	bridge   bridge
 	changes  changeWatch
 	sentry   *sentry
@@ -65,7 +71,7 @@ func (s *Sandbox) scope(policy Policy, recording bool) *Scope {
 	if s.scopes[key] != nil {
 		return s.scopes[key]
 	}
-	scope := &Scope{Policy: policy, config: &s.config, sentry: &s.sentry}
+	scope := &Scope{Policy: policy, config: &s.config, sentry: &s.sentry, egress: s.egress}
 	scope.git = sync.OnceValue(func() gitPaths { return s.config.gitPaths(policy) })
 	scope.writing = sync.OnceValue(func() rules { return s.config.writing(policy, scope.git(), recording) })
 	scope.openings = sync.OnceValue(func() rules { return s.config.openings(policy) })
@@ -88,6 +94,7 @@ func (s *Scope) Abs(dir, path string) string {
 
 // Close ends every process that the sandbox started. No call may be running.
 func (s *Sandbox) Close() {
+	s.egress.close()
 	var closing sync.WaitGroup
 	for _, scope := range s.scopes {
 		if scope.current != nil {
@@ -103,6 +110,7 @@ func (s *Sandbox) Close() {
 }
 
 // Run runs a command under the scope's policy, or not at all; see [shell.Supervisor.Run].
+// Without the network, it can use the proxy if ctx has a client from [Scope.Client].
 func (s *Scope) Run(ctx context.Context, cmd shell.Command) (shell.Exit, error) {
 	switch {
 	case s.recorder != nil && len(s.git().parts) > 0:
@@ -114,6 +122,10 @@ func (s *Scope) Run(ctx context.Context, cmd shell.Command) (shell.Exit, error) 
 }
 
 func (s *Scope) run(ctx context.Context, cmd shell.Command) (shell.Exit, error) {
+	client := proxy.FromContext(ctx)
+	if client != nil {
+		s.egress.noteGrants(client) // On macOS that decides how it is confined.
+	}
 	supervisor, renewal, err := s.engage()
 	if err != nil {
 		return shell.Exit{}, err
@@ -129,7 +141,10 @@ func (s *Scope) run(ctx context.Context, cmd shell.Command) (shell.Exit, error) 
 		defer s.sentry.guard(s, s.watched())()
 	}
 	if s.offline != nil {
-		defer s.bridge.open(s.offline)()
+		defer s.offline.shareServers()()
+	}
+	if client != nil && !s.Online() {
+		return s.runAsClient(ctx, supervisor, client, cmd, renewal)
 	}
 	return supervisor.Run(ctx, cmd, renewal)
 }

@@ -43,12 +43,21 @@ const seatbeltBase = `(version 1)
 (allow network-outbound (remote ip "localhost:*"))
 `
 
-// seatbeltOnline adds the internet, with the resolver and the checking of certificates.
+// seatbeltTrust lets Go, Secure Transport and others have macOS check certificates. For
+// that it fetches from addresses that a certificate names, outside the sandbox, which is
+// a narrow way out. So it is left shut until the user has granted some host.
+const seatbeltTrust = `(allow mach-lookup (global-name "com.apple.trustd.agent") (global-name "com.apple.ocspd"))
+`
+
+const trustNote = "macOS checks certificates for commands only once a host has been granted, " +
+	"so if this one failed on a certificate, run it again"
+
+// seatbeltOnline adds the internet, with the resolver.
 const seatbeltOnline = `(allow network-inbound (local ip "*:*"))
 (allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))
 (allow system-socket (require-all (socket-domain AF_SYSTEM) (socket-protocol 2)))
 (allow mach-lookup
-  (global-name "com.apple.trustd.agent") (global-name "com.apple.ocspd") (global-name "com.apple.networkd")
+  (global-name "com.apple.networkd")
   (global-name "com.apple.SystemConfiguration.configd") (global-name "com.apple.SystemConfiguration.DNSConfiguration"))
 `
 
@@ -75,6 +84,9 @@ func (c confinement) seatbeltArgs() []string {
 		name := "P" + strconv.Itoa(len(args))
 		args = append(args, "-D"+name+"="+path)
 		fmt.Fprintf(&profile, "(%s (%s (param %q)))\n", verdict, match, name)
+	}
+	if c.Network || c.Hosts {
+		profile.WriteString(seatbeltTrust)
 	}
 	if c.Network {
 		profile.WriteString(seatbeltOnline)
@@ -138,6 +150,9 @@ func seatbeltGaps(s *Scope) []Gap {
 		gaps = append(gaps, Gap{
 			"loopback", "Commands share this machine's loopback, so they can reach its servers, but for Docker's port and the proxies that variables name",
 			"Stop local servers that ask for no password, or work in a Linux virtual machine",
+		}, Gap{
+			ID:   "certificates",
+			What: "Once any host is granted, a command can have macOS fetch from an address that a certificate names",
 		})
 	}
 	return gaps

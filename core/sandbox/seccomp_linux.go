@@ -124,11 +124,14 @@ func (c confinement) filterSockets(f *filter, abi int, mediated bool) {
 }
 
 // filterCalls puts the filter on this thread, and serves the calls that it mediates.
-func (c confinement) filterCalls(abi int) error {
+func (c confinement) filterCalls(abi int, l *loopback) error {
 	if !c.Network {
+		l.Loopback = noLoopback{}
 		listener, err := c.filter(abi, true).install(listening)
 		if err == nil {
-			go mediateCalls(listener, newLoopback(abi).serve)
+			mediator := newMediator(abi)
+			l.Loopback = mediator
+			go mediateCalls(listener, mediator.serve)
 		}
 		if !errors.Is(err, unix.EBUSY) { // A process can have only one mediator.
 			return err

@@ -22,6 +22,8 @@ type supervisor struct {
 	engaged atomic.Int32 // commands
 	// company returns the processes that its commands have left running, if they are confined.
 	company func() []int
+	exits   exits
+	hosts   bool // had been granted when it started
 }
 
 func (s *supervisor) idle() bool { return s.engaged.Load() == 0 && len(s.company()) == 0 }
@@ -105,7 +107,7 @@ func (s *Scope) startOn(r *rung) (*supervisor, error) {
 	if r.basis != nil {
 		before = r.basis(v)
 	}
-	c := confinement{Network: s.Network, Rules: v.rules, Redirects: s.git().redirects}
+	c := confinement{Network: s.Network, Hosts: s.egress.granted.Load(), Rules: v.rules, Redirects: s.git().redirects}
 	started, err := r.start(c)
 	for retries := 3; err != nil && retries > 0; retries-- { // What is to be covered, such as a socket, can vanish first.
 		started, err = r.start(c)
@@ -121,7 +123,7 @@ func (r *rung) start(c confinement) (*supervisor, error) {
 	if err != nil {
 		return nil, err
 	}
-	started := &supervisor{}
+	started := &supervisor{hosts: c.Hosts}
 	c.Rung = r.name
 	var complaint strings.Builder
 	cmd := &exec.Cmd{Path: self, Args: []string{"deepseek", helperArg}}
@@ -181,6 +183,9 @@ func (s *Scope) engage() (*supervisor, confinement, error) {
 func (s *Scope) outdated() bool {
 	if alive := s.current.Alive(); !alive || s.rung.basis == nil {
 		return !alive
+	}
+	if s.rung.name == Seatbelt && !s.Network && s.current.hosts != s.egress.granted.Load() {
+		return true
 	}
 	then, now := s.current.basis, s.rung.basis(s.look())
 	return now.vital != then.vital || now.rest != then.rest && s.current.idle()

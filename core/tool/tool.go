@@ -9,6 +9,7 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/sandbox/proxy"
 )
 
 // A Tool is something that the model can call.
@@ -41,6 +42,7 @@ type Call struct {
 	Scope      *sandbox.Scope // what it may touch: the session's own scope, or the one that it was granted
 	SeesImages bool           // the model takes images
 	Buffers    Buffers        // nil unless the user works in an editor
+	Hosts      proxy.Judge    // decides where its commands may connect; nil leaves only what was granted at the start
 	Hide       Hider          // for what it shows or cuts; the agent sees to its result
 	// Objections are the reasons why features want the user to agree to it.
 	Objections []string

@@ -24,6 +24,7 @@ func sdkServer(b *builder, configure reader) error {
 
 func acpEditor(b *builder, configure reader) error {
 	b.Bridge.LiveText, b.Bridge.Buffers = true, true
+	b.Engine.Sandbox.Ports = true
 	return configure(keys{"liveText": &b.Bridge.LiveText, "buffers": &b.Bridge.Buffers})
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/feature/secret"
 	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/sandbox/proxy"
 	"github.com/deepseek/deepseek/profiles/config"
 )
 
@@ -32,9 +33,17 @@ func hiddenSecrets(b *builder, configure reader) error {
 
 func sandboxPolicy(b *builder, configure reader) error {
 	var root string
-	err := configure(keys{"mode": &b.Engine.Permissions.Mode, "network": &b.Engine.Permissions.Network, "workspaceRoot": &root})
+	err := configure(keys{
+		"mode": &b.Engine.Permissions.Mode, "network": &b.Engine.Permissions.Network, "hosts": b.hosts(),
+		"workspaceRoot": &root,
+	})
 	b.Engine.WritableRoot = fspath.ExpandHome(root, b.Home.User)
 	return err
+}
+
+// hosts is the target of a list of hosts that commands may reach.
+func (b *builder) hosts() config.Each {
+	return func() target { return config.Appended(&b.Engine.Sandbox.Hosts, proxy.Host{}) }
 }
 
 func approvalPolicy(b *builder, configure reader) error {
@@ -48,7 +57,7 @@ func permissionPresets(b *builder, configure reader) error {
 		presets[string(mode)] = new(core.Preset(mode))
 	}
 	var chosen value
-	err := configure(keys{"defaultPreset": &chosen, "network": &b.Engine.Permissions.Network, "presets": named(func(name string) target {
+	err := configure(keys{"defaultPreset": &chosen, "network": &b.Engine.Permissions.Network, "hosts": b.hosts(), "presets": named(func(name string) target {
 		presets[name] = &core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Never}
 		return keys{"sandbox": &presets[name].Mode, "approval": &presets[name].Approval}.Ignoring("name", "description")
 	})})

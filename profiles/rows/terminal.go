@@ -24,6 +24,7 @@ func terminalApp(b *builder, configure reader) error {
 		return err
 	}
 	p.SaveModel = b.saveModel
+	b.Engine.Sandbox.Ports = true
 	settable := keys{
 		"language": languages, "vim": &p.Vim, "notifications": &p.Notifications, "animation": &p.Animation,
 		"keys": named(func(action string) target {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/sandbox/proxy"
 	"github.com/deepseek/deepseek/profiles"
 	"github.com/deepseek/deepseek/profiles/rows"
 )
@@ -17,6 +18,7 @@ import (
 // sessionFlags are those that exec and the chat share.
 type sessionFlags struct {
 	options        core.Options
+	hosts          []proxy.Host
 	fullAuto, yolo bool
 }
 
@@ -30,11 +32,18 @@ func (s *sessionFlags) register(flags *pflag.FlagSet) {
 	flags.VarP(textFlag{&o.Permissions.Mode}, "sandbox", "s", "the sandbox `mode`: read-only, workspace-write or danger-full-access")
 	flags.VarP(textFlag{&o.Permissions.Approval}, "ask-for-approval", "a", "the `policy` when a call wants more access: ask or never")
 	flags.BoolVar(&o.Permissions.Network, "network", false, "let sandboxed commands, and web_fetch, use the network")
+	flags.Func("allow-host", "let them reach this `host`, such as *.example.com or localhost:5432 (repeatable)", s.allowHost)
 	flags.BoolVar(&s.fullAuto, "full-auto", false, "workspace-write, and never ask")
 	flags.BoolVar(&s.yolo, "yolo", false, "no sandbox, and never ask")
 	flags.BoolVar(&s.yolo, "dangerously-bypass-approvals-and-sandbox", false, "")
 	flags.Lookup("dangerously-bypass-approvals-and-sandbox").Hidden = true
 	flags.BoolVar(&o.Ephemeral, "ephemeral", false, "do not save the session")
+}
+
+func (s *sessionFlags) allowHost(pattern string) error {
+	host, err := proxy.Parse(pattern)
+	s.hosts = append(s.hosts, host)
+	return err
 }
 
 // open checks the flags, and builds the engine for the directory that they choose.
@@ -59,7 +68,10 @@ func (s *sessionFlags) open(profile *profiles.Profile, resuming bool) (built row
 	if s.options.Dir, err = core.Directory(dir); err != nil {
 		return built, err
 	}
-	return profile.Assemble(s.options.Dir)
+	if built, err = profile.Assemble(s.options.Dir); err == nil {
+		built.Engine.Sandbox.Hosts = append(built.Engine.Sandbox.Hosts, s.hosts...)
+	}
+	return built, err
 }
 
 // A textFlag is a flag whose value checks itself, and has no default to show.

@@ -49,6 +49,7 @@ func (c *child) watch(control *net.UnixConn) {
 	if exit.Code = status.ExitStatus(); status.Signaled() {
 		exit.Code, exit.Signal = 128+int(status.Signal()), unix.SignalName(status.Signal())
 	}
+	exit.Survivors = len(liveGroups([]int{c.pid})) > 0
 	_ = send(control, report{Exit: exit}) // An owner that has gone needs no report.
 }
 

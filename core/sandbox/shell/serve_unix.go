@@ -20,8 +20,8 @@ import (
 // and every process is dead. It first calls confine with the setup that
 // [Start] was given. Commands are started from that same thread, so they
 // inherit whatever confine does to it. Before each, renew is called on another
-// thread with the setup that [Supervisor.Run] was given.
-func Serve[Setup any](confine, renew func(Setup) error) error {
+// thread with the setup that [Supervisor.Run] was given. The loopback is used only after confine.
+func Serve[Setup any](confine, renew func(Setup) error, loopback Loopback) error {
 	runtime.LockOSThread()
 	// Caught, not ignored, since commands would inherit that: a command's
 	// "kill" must not end its siblings.
@@ -42,7 +42,7 @@ func Serve[Setup any](confine, renew func(Setup) error) error {
 		return err
 	}
 
-	s := &server{waiting: map[int]*child{}, born: make(chan struct{}, 1)}
+	s := &server{loopback: loopback, waiting: map[int]*child{}, born: make(chan struct{}, 1)}
 	s.renew = func(encoded []byte) error {
 		var setup Setup
 		if err := json.Unmarshal(encoded, &setup); err != nil {
@@ -61,8 +61,9 @@ func Serve[Setup any](confine, renew func(Setup) error) error {
 }
 
 type server struct {
-	renew func(setup []byte) error
-	born  chan struct{}
+	renew    func(setup []byte) error
+	loopback Loopback
+	born     chan struct{}
 
 	mu      sync.Mutex
 	waiting map[int]*child // by pid
@@ -83,6 +84,10 @@ func (s *server) accept(socket *net.UnixConn) bool {
 	control, err := unixConn(fds[0])
 	if err != nil {
 		return false
+	}
+	if len(streams) == 0 {
+		go runErrand(control, s.loopback)
+		return true
 	}
 
 	_, _ = control.Write([]byte{0}) // The receipt. An owner that has gone needs none.

@@ -42,6 +42,8 @@ type Exit struct {
 	Code    int
 	Signal  string // the name of the signal that killed it, if one did
 	Stopped bool   // it was told to stop, however it then ended
+	// Survivors says that its process group still has members. Windows never does.
+	Survivors bool
 }
 
 // Environment returns what a command inherits of env, with the variables in

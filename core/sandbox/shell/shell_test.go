@@ -34,7 +34,7 @@ func play(role string, args []string) error {
 	switch role {
 	case "supervisor":
 		nothing := func(struct{}) error { return nil }
-		return shell.Serve(nothing, nothing)
+		return shell.Serve(nothing, nothing, nil)
 	case "echo":
 		_, _ = io.Copy(os.Stdout, os.Stdin)
 		fmt.Fprintf(os.Stderr, "%q %s", args, os.Getenv("GIVEN"))

@@ -74,7 +74,7 @@ func discardScreen(console *conpty.ConPty) (closeConsole func()) {
 
 // Serve is the helper's main function. It starts one program in its console,
 // and exits as that does. There is no confinement for it to apply.
-func Serve[Setup any](_, _ func(Setup) error) error {
+func Serve[Setup any](_, _ func(Setup) error, _ Loopback) error {
 	var h handover
 	if err := errors.Join(json.Unmarshal([]byte(os.Getenv(handoverEnv)), &h), os.Unsetenv(handoverEnv)); err != nil {
 		return err

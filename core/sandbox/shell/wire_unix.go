@@ -22,7 +22,7 @@ import (
 // and error. On the command's socket the owner writes an order, and reads one
 // byte as a receipt for the descriptors and then a report; closing its half in
 // between asks for the command to stop. A command with a terminal has its
-// channel in place of the two outputs, and a renewal has neither.
+// channel in place of the two outputs, and a renewal has neither. See also [errand].
 type (
 	order struct {
 		Path, Dir, Args, Env []byte // bytes, as none need be UTF-8; lists are joined by NUL

@@ -92,7 +92,7 @@ func (b *Shell) Run(ctx context.Context, scope *sandbox.Scope, dir, command stri
 		return tool.Result{}, err
 	}
 	cmd.Env = b.Environment(b.Dialect, scope, dir)
-	job := b.job(Attempt{Scope: scope, Script: command, Dir: dir}, cmd, nil, func(permit.Grant) bool { return false })
+	job := b.job(Attempt{Scope: scope, Client: scope.Client(nil), Script: command, Dir: dir}, cmd, nil, func(permit.Grant) bool { return false })
 	return b.await(ctx, job, math.MaxInt64, newLive(show))
 }
 
@@ -139,7 +139,8 @@ func (b *Shell) run(ctx context.Context, call *tool.Call, p params) (tool.Result
 		timeout = time.Duration(min(*p.TimeoutMs*float64(time.Millisecond), float64(b.MaxTimeout)))
 	}
 	cmd.Env = b.Environment(b.Dialect, call.Scope, cmd.Dir)
-	job := b.job(Attempt{Scope: call.Scope, Script: p.Command, Dir: cmd.Dir}, cmd, call.Hide, call.Grantable)
+	attempt := Attempt{Scope: call.Scope, Client: call.Scope.Client(call.Hosts), Script: p.Command, Dir: cmd.Dir}
+	job := b.job(attempt, cmd, call.Hide, call.Grantable)
 	if p.Background {
 		return b.Jobs.Start(ctx, job)
 	}
@@ -153,11 +154,13 @@ func (b *Shell) await(ctx context.Context, job *Job, timeout time.Duration, live
 	}
 	job.begin(live)
 	defer live.Stop()
+	limit, cancel := job.Client.WithTimeout(context.Background(), timeout)
+	defer cancel()
 	var timedOut time.Duration
 	select {
 	case <-job.done:
 	case <-ctx.Done():
-	case <-time.After(timeout):
+	case <-limit.Done():
 		if b.Jobs != nil && ctx.Err() == nil {
 			if id, output, err := b.Jobs.Adopt(job); err == nil {
 				return stillRunning(id, output, timeout), nil

@@ -2,6 +2,7 @@ package bash
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/netip"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/sandbox/proxy"
 	"github.com/deepseek/deepseek/core/sandbox/shell"
 	"github.com/deepseek/deepseek/core/tool"
 )
@@ -22,6 +24,7 @@ import (
 // An Attempt is a script, and the sandbox in which it runs.
 type Attempt struct {
 	Scope       *sandbox.Scope
+	Client      *proxy.Client
 	Script, Dir string
 	Wandered    bool // the shell may have left Dir before the script began
 }
@@ -30,10 +33,6 @@ type Attempt struct {
 // would allow it, if the command's complaints are evidence of that. Output may
 // include stderr. Until the command ends, exit is zero.
 func (a Attempt) Denial(output, stderr string, exit shell.Exit) (denial string, grant permit.Grant) {
-	const unresolved = 6 // curl's status, which with -s is all that it says
-	if exit.Code == unresolved && hasCode(a.Script, "curl") {
-		stderr += "\ncurl: (6) Could not resolve host"
-	}
 	if !a.Scope.Confined() || output == "" && stderr == "" {
 		return "", ""
 	}
@@ -155,13 +154,14 @@ func (a Attempt) forbids(path string, writing bool) bool {
 	return !errors.Is(err, fs.ErrPermission) // The user may not even read it, sandbox or none.
 }
 
+// network is about programs that ignore the proxy. Of the others, the proxy has the facts.
 func (a Attempt) network(line string) (string, permit.Grant) {
 	_, found := says(line, "network is unreachable", "could not resolve host", "could not resolve proxy",
 		"temporary failure in name resolution", "temporary failure resolving", "name or service not known",
 		"nodename nor servname provided", "no such host", "dns error", "couldn't connect to server",
 		"could not connect to server", "connection refused")
 	found = found || hasCode(line, "EAI_AGAIN", "ENOTFOUND", "ENETUNREACH", "ECONNREFUSED", "UnknownHostException")
-	if !found || a.Scope.Online() {
+	if !found || a.Scope.Online() || a.Client.Used() {
 		return "", ""
 	}
 	const resolverPort = 53
@@ -169,7 +169,7 @@ func (a Attempt) network(line string) (string, permit.Grant) {
 	if port != resolverPort && (isLoopback(host) || host == "" && unanswered(line)) {
 		return "", ""
 	}
-	return "[sandbox: network access denied]", permit.Network
+	return "[sandbox: network access denied, as the program did not use the proxy in HTTPS_PROXY or ALL_PROXY]", permit.Network
 }
 
 // server tells one that the sandbox hides from one that is not running.
@@ -177,10 +177,13 @@ func (a Attempt) server(line string) (string, permit.Grant) {
 	if a.Scope.Online() || !unanswered(line) {
 		return "", ""
 	}
-	if host, port := namedHost(line); !isLoopback(host) || !sandbox.ListensOutside(port) {
+	host, port := namedHost(line)
+	if !isLoopback(host) || !sandbox.ListensOutside(port) {
 		return "", ""
 	}
-	return "[sandbox: that server runs outside the sandbox, and reaching it needs the network]", permit.Network
+	const denial = "[sandbox: that server runs outside the sandbox, " +
+		"and reaching it needs the network, or a start with --allow-host localhost:%d]"
+	return fmt.Sprintf(denial, port), permit.Network
 }
 
 func unanswered(line string) bool {

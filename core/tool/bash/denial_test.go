@@ -55,7 +55,6 @@ func TestDenial(t *testing.T) {
 		{"make 2>&1 | tail", "mkdir: cannot create directory ‘/opt/x’: DENIED", 0, files},
 		{"cat home/.ssh/id 2>&1", "cat: home/.ssh/id: Permission denied", 1, files},
 		{"curl a.example", "curl: (6) Could not resolve host: a.example", 6, network},
-		{"curl -s a.example", "", 6, network},
 		{"npm i", "npm error code EAI_AGAIN", 1, network},
 		{"node a.js", "Error: getaddrinfo ENOTFOUND a.example", 1, network},
 		{"pip install a", "NewConnectionError('Failed: [Errno -3] Temporary failure in name resolution')", 1, network},
@@ -86,7 +85,8 @@ func TestDenial(t *testing.T) {
 	}
 	for _, c := range cases {
 		printed := strings.ReplaceAll(c.printed, "DENIED", scope.Refusal()) + "\n"
-		got, _ := Attempt{Scope: scope, Script: c.script, Dir: dir}.Denial(printed, "", shell.Exit{Code: c.code})
+		attempt := Attempt{Scope: scope, Client: scope.Client(nil), Script: c.script, Dir: dir}
+		got, _ := attempt.Denial(printed, "", shell.Exit{Code: c.code})
 		if (got == none) != (c.want == none) || !strings.Contains(got, c.want) {
 			t.Errorf("%s: %q gave %q, want %q", c.script, printed, got, c.want)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/deepseek/deepseek/core/base/crash"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/permit"
+	"github.com/deepseek/deepseek/core/sandbox/proxy"
 	"github.com/deepseek/deepseek/core/sandbox/shell"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/digest"
@@ -87,7 +88,7 @@ func (j *Job) begin(live io.Writer) {
 		}))
 	}
 	j.cmd.Stdout, j.cmd.Stderr = printer(&j.stdout, io.Discard), printer(&j.stderr, &j.complaints)
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancel(proxy.NewContext(context.Background(), j.Client))
 	j.cancel = cancel
 	go func() {
 		defer crash.Guard()
@@ -145,7 +146,7 @@ func (j *Job) take() Output {
 	}
 	note := j.note(printed)
 	j.noted = cmp.Or(note, j.noted)
-	return Output{printed, Lines(Warnings(j.Scope), note)}
+	return Output{printed, Lines(j.Warnings(), note)}
 }
 
 func (j *Job) over() bool {

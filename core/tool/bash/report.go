@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/sandbox/shell"
 	"github.com/deepseek/deepseek/core/tool"
 )
@@ -57,9 +56,12 @@ func ExitCode(exit shell.Exit) *int {
 }
 
 // Warnings returns the lines that tell the model what the sandbox has noticed.
-func Warnings(scope *sandbox.Scope) (lines string) {
-	for _, warning := range scope.Warnings() {
+func (a Attempt) Warnings() (lines string) {
+	for _, warning := range a.Scope.Warnings() {
 		lines = Lines(lines, "[sandbox: "+warning+"]")
+	}
+	for _, failure := range a.Client.Failures() {
+		lines = Lines(lines, "[sandbox: "+failure.Error()+"]")
 	}
 	return lines
 }

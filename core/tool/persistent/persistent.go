@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/sandbox/proxy"
 	"github.com/deepseek/deepseek/core/sandbox/shell"
 	"github.com/deepseek/deepseek/core/sandbox/shell/dialect"
 	"github.com/deepseek/deepseek/core/tool"
@@ -35,7 +36,8 @@ func DefaultConfig(d dialect.Dialect) Config {
 type Shell struct {
 	config  Config
 	around  bash.Surroundings
-	process *process // nil until the first call, and after a reset
+	client  *proxy.Client // stands for each command in turn
+	process *process      // nil until the first call, and after a reset
 }
 
 // New returns a shell that has not started.
@@ -78,7 +80,12 @@ func intent(_ context.Context, call *tool.Call, p params) (tool.Intent, error) {
 
 func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (_ tool.Result, err error) {
 	scope := call.Scope
-	limited, cancel := context.WithTimeout(ctx, s.config.Timeout)
+	if s.client == nil {
+		s.client = scope.Client(nil)
+	}
+	s.client.Renew(call.Hosts)
+	defer s.client.End(false)
+	limited, cancel := s.client.WithTimeout(ctx, s.config.Timeout)
 	defer cancel()
 	preface := s.retire(limited, scope)
 
@@ -109,7 +116,8 @@ func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (_ tool.Resu
 	case err != nil:
 		return tool.Result{}, err
 	}
-	return end.result(bash.Attempt{Scope: scope, Script: p.Command, Dir: call.Dir, Wandered: true}, preface, output), nil
+	attempt := bash.Attempt{Scope: scope, Client: s.client, Script: p.Command, Dir: call.Dir, Wandered: true}
+	return end.result(attempt, preface, output), nil
 }
 
 // retire closes a shell that cannot serve a call in scope, and returns what to tell the model.
@@ -137,7 +145,7 @@ func (s *Shell) prepare(ctx context.Context, scope *sandbox.Scope, dir string) e
 		return err
 	}
 	args, preamble := s.config.Resident(path)
-	s.process = start(scope, s.config, shell.Command{Path: path, Args: args, Dir: dir, Env: s.around.Environment(s.config.Dialect, scope, dir), Grace: s.config.Grace})
+	s.process = start(scope, s.client, s.config, shell.Command{Path: path, Args: args, Dir: dir, Env: s.around.Environment(s.config.Dialect, scope, dir), Grace: s.config.Grace})
 	complaint := newOutput(s.config.OutputChars, nil)
 	end := s.process.run(ctx, func(id string) string { return preamble + s.config.Order(id, "") }, complaint)
 	if end.err == nil && end.gone {
@@ -164,7 +172,7 @@ func (e ending) problem() string {
 func (e ending) result(attempt bash.Attempt, preface, output string) tool.Result {
 	denial, _ := attempt.Denial(output, "", e.Exit) // There is no parameter to escalate with.
 	problem := e.problem()
-	parts := []string{preface, output, bash.Warnings(attempt.Scope), denial}
+	parts := []string{preface, output, attempt.Warnings(), denial}
 	if problem != "" {
 		parts = append(parts, "["+problem+"]")
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/deepseek/deepseek/core/base/crash"
 	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/sandbox/proxy"
 	"github.com/deepseek/deepseek/core/sandbox/shell"
 	"github.com/deepseek/deepseek/core/sandbox/shell/dialect"
 )
@@ -43,8 +44,8 @@ type ending struct {
 	err  error
 }
 
-func start(scope *sandbox.Scope, config Config, cmd shell.Command) *process {
-	ctx, stop := context.WithCancel(context.Background())
+func start(scope *sandbox.Scope, client *proxy.Client, config Config, cmd shell.Command) *process {
+	ctx, stop := context.WithCancel(proxy.NewContext(context.Background(), client))
 	unread, orders := io.Pipe()
 	p := &process{scope: scope, orders: orders, stop: stop, ended: make(chan struct{})}
 	cmd.Terminal = &shell.Terminal{

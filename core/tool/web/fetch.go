@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/permit"
+	"github.com/deepseek/deepseek/core/sandbox/proxy"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -40,29 +42,42 @@ func (s *service) fetch(ctx context.Context, _ *tool.Call, p fetchParams) (tool.
 	return billed(1, "Fetched "+p.URL+"\n\n"+content), nil
 }
 
-// prepareFetch asks for the network, since a URL can carry data to anyone.
-func prepareFetch(_ context.Context, _ *tool.Call, p fetchParams) (tool.Intent, error) {
+// prepareFetch asks for the host unless it is granted, since a URL can carry data to anyone.
+func prepareFetch(_ context.Context, call *tool.Call, p fetchParams) (tool.Intent, error) {
+	host, err := hostOf(strings.TrimSpace(p.URL))
+	if err != nil {
+		return tool.Intent{}, err
+	}
+	covers := func(grant proxy.Host) bool { return grant.Covers(host) }
+	if slices.ContainsFunc(call.Scope.Client(call.Hosts).Grants(), covers) {
+		return tool.Intent{}, nil
+	}
 	intent := tool.Intent{Request: permit.Request{Grant: permit.Network, Reason: "to read a web page"}}
 	intent.Explain = func(refusal error) error {
-		return fmt.Errorf("%w. The user can allow the network by passing --network", refusal)
+		return fmt.Errorf("%w. The user can allow it by passing --allow-host %s, or --network", refusal, host.Usual())
 	}
-	return intent, checkURL(strings.TrimSpace(p.URL))
+	return intent, nil
 }
 
-func checkURL(raw string) error {
+// hostOf returns the host of a URL that can be fetched.
+func hostOf(raw string) (host proxy.Host, err error) {
 	if _, long := text.Characters(raw, maxURLLength); long {
-		return tool.Invalid("the url is longer than %d characters", maxURLLength)
+		return host, tool.Invalid("the url is longer than %d characters", maxURLLength)
 	}
 	parsed, err := url.Parse(raw)
 	switch {
 	case err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https":
-		return tool.Invalid("the url must be a whole http or https address")
+		return host, tool.Invalid("the url must be a whole http or https address")
 	case parsed.User != nil:
-		return tool.Invalid("the url must not hold a user name or password")
+		return host, tool.Invalid("the url must not hold a user name or password")
 	case local(parsed.Hostname()):
-		return tool.Invalid("pages are fetched by a remote service, which cannot reach %s; use a command for a local address", parsed.Hostname())
+		return host, tool.Invalid("pages are fetched by a remote service, which cannot reach %s; "+
+			"use a command for a local address", parsed.Hostname())
 	}
-	return nil
+	if host, err = proxy.HostOf(parsed); err != nil {
+		return host, tool.Invalid("%v", err)
+	}
+	return host, nil
 }
 
 // local spares a request that is bound to fail; it is not a defence.
