@@ -62,7 +62,8 @@ func surroundings(a *core.Agent) string {
 		lines = append(lines, "Sandbox: read-only. You cannot change any file.")
 	}
 	if !policy.Online() {
-		lines = append(lines, "Network: none for commands, which share a private localhost.")
+		lines = append(lines, "Network: commands reach allowed hosts through a proxy, and share a private localhost. "+
+			"Just run installs and fetches: a result names any host that was refused.")
 	}
 	if permissions.Approval == core.Ask && approvals {
 		lines = append(lines, "Approvals: the user can grant sandbox_permissions.")
