@@ -66,8 +66,7 @@ func Serve(ctx context.Context, engine *core.Engine, conn *rpc.Conn, opts Option
 		}
 	}
 	methods[protocol.AgentMethodInitialize] = rpc.Handle(s.initialize)
-	conn.Urgent = []string{protocol.AgentMethodSessionCancel, protocol.AgentMethodSessionClose}
-	return conn.Serve(ctx, methods, s.sessions.CloseAll)
+	return conn.Serve(ctx, methods, func() error { return s.sessions.CloseAll(engine) })
 }
 
 func (s *server) initialize(_ context.Context, _ *rpc.Request, p protocol.InitializeRequest) (any, error) {

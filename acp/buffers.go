@@ -15,9 +15,9 @@ import (
 type folder struct{ resolved, written string }
 
 // spell returns a path as the client knows it, and whether it lies in one of the session's folders.
-func (f *feed) spell(path string) (string, bool) {
-	path = fspath.Abs(f.agent.Dir(), path)
-	for _, folder := range f.folders {
+func (s *session) spell(path string) (string, bool) {
+	path = fspath.Abs(s.folders[0].resolved, path)
+	for _, folder := range s.folders {
 		if rest, err := filepath.Rel(folder.resolved, path); err == nil && fspath.Within(path, folder.resolved) {
 			return filepath.Join(folder.written, rest), true
 		}
@@ -26,13 +26,14 @@ func (f *feed) spell(path string) (string, bool) {
 }
 
 // buffers are the client's, for the files in the session's folders.
-type buffers struct{ *feed }
+type buffers struct{ *session }
 
 func (b buffers) ReadText(ctx context.Context, path string) (string, error) {
 	path, inside := b.spell(path)
 	if !inside {
 		return "", errors.ErrUnsupported
 	}
+	b.Flush() // The client should have heard of the call first.
 	var reply struct {
 		Content *string `json:"content"`
 	}
@@ -48,5 +49,6 @@ func (b buffers) WriteText(ctx context.Context, path, content string) error {
 	if !inside || !b.can.Fs.WriteTextFile {
 		return errors.ErrUnsupported
 	}
+	b.Flush()
 	return b.call(ctx, protocol.ClientMethodFsWriteTextFile, protocol.WriteTextFileRequest{SessionId: b.id(), Path: path, Content: content}, new(any))
 }

@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,13 +9,30 @@ import (
 	protocol "github.com/coder/acp-go-sdk"
 
 	"github.com/deepseek/deepseek/core/base/text"
-	"github.com/deepseek/deepseek/core/feature/plan"
 	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/view"
 )
 
-// A human is whoever is behind the client.
-type human struct{ *feed }
+// A human is whoever is behind the client, being asked about one call.
+type human struct {
+	*session
+	callID protocol.ToolCallId
+}
+
+// Ask puts a request to the client.
+func (s *session) Ask(ctx context.Context, u view.Update, request view.Request) (reply view.Reply) {
+	h := human{s, protocol.ToolCallId(request.ID)}
+	if u.Call != nil {
+		h.callID = callID(u.Call)
+	}
+	if request.Approval != nil {
+		reply.Decision, reply.Err = h.approve(ctx, *request.Approval)
+	} else {
+		reply.Answers, reply.Err = h.answer(ctx, request.Questions)
+	}
+	return reply
+}
 
 // The ids of the options in a request for permission.
 const (
@@ -25,7 +41,7 @@ const (
 	rejectOnce  = "reject-once"
 )
 
-func (h human) Approve(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
+func (h human) approve(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
 	always := "Allow this exact call until the session closes"
 	switch {
 	case approval.Always == permit.TheseFiles && len(approval.View.Paths) > 1:
@@ -39,13 +55,13 @@ func (h human) Approve(ctx context.Context, approval tool.Approval) (tool.Decisi
 	if approval.Dir != "" {
 		about += "\nIn " + approval.Dir
 	}
-	view, title := approval.View, approval.View.Title()
+	shown, title := approval.View, approval.View.Title()
 	if approval.Grant != permit.Consent { // Some editors show nothing but the title.
 		title = fmt.Sprintf("[%s] %s", approval.Grant, title)
 	}
-	chosen, err := h.permission(ctx, approval.CallID, protocol.ToolCallUpdate{
-		Title: protocol.PatchSet(text.Printable(title)), Kind: protocol.PatchSet(kindOf(view)),
-		Content: protocol.PatchSet(append(h.diffs(view.Diffs), h.output(tool.Text(text.Printable(about)).Content)...)),
+	chosen, err := h.permission(ctx, protocol.ToolCallUpdate{
+		Title: protocol.PatchSet(text.Printable(title)), Kind: protocol.PatchSet(kindOf(shown)),
+		Content: protocol.PatchSet(append(h.diffs(shown.Diffs), h.output(tool.Text(text.Printable(about)).Content)...)),
 	}, []protocol.PermissionOption{
 		{OptionId: allowOnce, Kind: protocol.PermissionOptionKindAllowOnce, Name: "Allow once"},
 		{OptionId: allowAlways, Kind: protocol.PermissionOptionKindAllowAlways, Name: always},
@@ -54,9 +70,12 @@ func (h human) Approve(ctx context.Context, approval tool.Approval) (tool.Decisi
 	return tool.Decision{Allow: chosen == allowOnce || chosen == allowAlways, Remember: chosen == allowAlways}, err
 }
 
-// permission asks about the call with an id, or else the latest.
-func (h human) permission(ctx context.Context, callID string, call protocol.ToolCallUpdate, options []protocol.PermissionOption) (protocol.PermissionOptionId, error) {
-	call.ToolCallId, call.Status = h.callID(callID), protocol.PatchSet(protocol.ToolCallStatusPending)
+// permission asks about the call, and returns the option that was chosen.
+func (h human) permission(
+	ctx context.Context, call protocol.ToolCallUpdate, options []protocol.PermissionOption,
+) (protocol.PermissionOptionId, error) {
+	call.ToolCallId = h.callID
+	call.Status = protocol.PatchSet(protocol.ToolCallStatusPending)
 	var reply protocol.RequestPermissionResponse
 	request := protocol.RequestPermissionRequest{SessionId: h.id(), ToolCall: call, Options: options}
 	if err := h.call(ctx, protocol.ClientMethodSessionRequestPermission, request, &reply); err != nil {
@@ -69,15 +88,9 @@ func (h human) permission(ctx context.Context, callID string, call protocol.Tool
 	return reply.Outcome.Selected.OptionId, nil
 }
 
-func (h human) callID(id string) protocol.ToolCallId {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.calls.id(cmp.Or(id, h.calls.latest))
-}
-
-// Ask puts a plan as a request for permission, which every client can answer,
+// answer puts a plan as a request for permission, which every client can answer,
 // and other questions as a form.
-func (h human) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answer, error) {
+func (h human) answer(ctx context.Context, questions []tool.Question) ([]tool.Answer, error) {
 	if q := questions[0]; q.Plan != "" {
 		return h.review(ctx, q)
 	}
@@ -86,7 +99,7 @@ func (h human) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answe
 	}
 	form := &protocol.CreateElicitationForm{
 		Message: "The agent has some questions", RequestedSchema: protocol.ElicitationSchema{Type: "object", Properties: map[string]protocol.ElicitationPropertySchema{}},
-		Session: &protocol.ElicitationSessionScope{SessionId: h.id(), ToolCallId: new(h.callID(""))},
+		Session: &protocol.ElicitationSessionScope{SessionId: h.id(), ToolCallId: &h.callID},
 	}
 	if len(questions) == 1 {
 		form.Message = questions[0].Question
@@ -112,16 +125,16 @@ func (h human) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answe
 }
 
 func (h human) review(ctx context.Context, q tool.Question) ([]tool.Answer, error) {
-	chosen, err := h.permission(ctx, "", protocol.ToolCallUpdate{
+	chosen, err := h.permission(ctx, protocol.ToolCallUpdate{
 		Title: protocol.PatchSet(q.Question), Kind: protocol.PatchSet(protocol.ToolKindSwitchMode),
 		Content: protocol.PatchSet([]protocol.ToolCallContent{protocol.ToolContent(protocol.TextBlock(q.Plan))}),
 	}, []protocol.PermissionOption{
-		{OptionId: allowOnce, Kind: protocol.PermissionOptionKindAllowOnce, Name: plan.Approve},
-		{OptionId: rejectOnce, Kind: protocol.PermissionOptionKindRejectOnce, Name: plan.KeepPlanning},
+		{OptionId: allowOnce, Kind: protocol.PermissionOptionKindAllowOnce, Name: tool.ApprovePlan},
+		{OptionId: rejectOnce, Kind: protocol.PermissionOptionKindRejectOnce, Name: tool.KeepPlanning},
 	})
-	verdict := plan.KeepPlanning
+	verdict := tool.KeepPlanning
 	if chosen == allowOnce {
-		verdict = plan.Approve
+		verdict = tool.ApprovePlan
 	}
 	return []tool.Answer{{ID: q.ID, Selected: []string{verdict}}}, err
 }

@@ -56,8 +56,8 @@ func (s *server) list(_ context.Context, req *rpc.Request, p protocol.ListSessio
 // stored is not for an editor, which would load it in another process.
 func (s *server) headers(dir string) ([]stored.Header, error) {
 	headers, err := s.engine.Store.List(dir)
-	for _, open := range s.sessions.All() {
-		if header := open.agent.Header(); !s.Live && (dir == "" || header.Cwd == dir) {
+	for _, open := range s.engine.Sessions() {
+		if header := open.Header(); !s.Live && (dir == "" || header.Cwd == dir) {
 			headers = append(headers, header)
 		}
 	}

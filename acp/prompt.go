@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 
 	protocol "github.com/coder/acp-go-sdk"
 
 	"github.com/deepseek/deepseek/acp/internal/bridge"
 	"github.com/deepseek/deepseek/acp/rpc"
-	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 )
@@ -41,51 +41,43 @@ func (s *server) prompt(ctx context.Context, req *rpc.Request, p promptParams) (
 	req.AfterReply = func() { close(this.answered) }
 	req.Release()
 
-	open.takeEnding() // Of a turn that no prompt began.
-	if err = open.submit(ctx, p.Prompt); err == nil || ctx.Err() != nil {
-		err = open.await(ctx)
+	ending, err := open.carryOut(ctx, p.Prompt)
+	if ctx.Err() != nil {
+		_ = open.Halt() // The next prompt reports a log that has failed.
 	}
+	open.Flush()
 	if s.Live { // The turn may have added a skill; and Zed can miss the list that follows a load.
 		open.sendCommands()
 	}
 	if ctx.Err() != nil {
 		return protocol.PromptResponse{StopReason: protocol.StopReasonCancelled}, nil
 	}
-	reason, failed := stopReason(open.takeEnding())
+	reason, failed := stopReason(ending)
 	if err = cmp.Or(failed, err); err != nil {
 		return nil, failure(err)
 	}
 	return protocol.PromptResponse{StopReason: reason}, nil
 }
 
-func (s *session) submit(ctx context.Context, prompt []bridge.Block) error {
-	message, err := bridge.Message(s.agent, prompt)
+// carryOut sends a prompt, waits until the session and its subagents are idle, and returns why any last turn ended.
+func (s *session) carryOut(ctx context.Context, prompt []bridge.Block) (ending event.Reason, err error) {
+	in, err := bridge.Input(s.engine, prompt)
 	if err != nil {
-		return err
+		return ending, err
 	}
-	outcome, err := s.agent.RunCommand(ctx, message)
-	if outcome.Switch != "" { // The protocol cannot move a client to another session.
-		s.say(agentChunk, outcome.ID, "\n\nOpen "+outcome.Switch+" from the list of sessions to go on from there. This one keeps its whole conversation.")
+	receipt, err := s.Send(ctx, in)
+	if err != nil {
+		return ending, err
 	}
-	if !errors.Is(err, core.ErrNotCommand) {
-		return err
+	if command := receipt.Command; command != nil && command.Switch != "" { // The protocol cannot move a client there.
+		const advice = "\n\nOpen %s from the list of sessions to go on from there. This one keeps its whole conversation."
+		s.say(agentChunk, command.ID, fmt.Sprintf(advice, command.Switch))
 	}
-	if err := cmp.Or(ctx.Err(), s.agent.Ready()); err != nil {
-		return err
+	turn, err := receipt.Wait(ctx)
+	if turn != nil {
+		ending = turn.Reason
 	}
-	return s.agent.Submit(event.NextTurn, message)
-}
-
-// await returns when the agent and its subagents are idle, and stops them if ctx ends.
-func (s *session) await(ctx context.Context) error {
-	idle := make(chan error, 1)
-	go func() { idle <- s.agent.Wait() }()
-	select {
-	case err := <-idle:
-		return err
-	case <-ctx.Done():
-		return errors.Join(s.agent.Halt(), <-idle)
-	}
+	return ending, err
 }
 
 func stopReason(ending event.Reason) (protocol.StopReason, error) {
@@ -120,7 +112,7 @@ func (s *server) cancel(_ context.Context, _ *rpc.Request, p sessionParams) (any
 		return nil, err
 	}
 	open.interrupt()
-	return nil, open.agent.Halt() // A job's end can start a turn with no prompt.
+	return nil, open.Halt() // A job's end can start a turn with no prompt.
 }
 
 func (s *session) interrupt() {

@@ -9,97 +9,117 @@ import (
 	protocol "github.com/coder/acp-go-sdk"
 	"github.com/google/uuid"
 
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/view"
 )
 
-// The methods in this file need f.mu.
-
-func (f *feed) translate(ev event.Event) {
-	switch d := ev.Data.(type) {
-	case event.UserMessage:
-		if f.replaying && d.Source.Kind == event.FromUser {
-			f.replay(d.Message)
-		}
-	case event.CommandRun:
-		if f.replaying {
-			f.say(userChunk, d.ID+"-run", strings.TrimSpace("/"+d.Name+" "+d.Args))
-		}
-	case event.CommandDone:
-		if d.Kind == "success" || f.replaying { // Otherwise it is the prompt's error.
-			f.say(agentChunk, d.ID, d.Text)
-		}
-	case event.AssistantChunk:
-		f.stream(d.Chunk)
-	case event.AssistantMessage:
-		if f.replaying || !f.Live {
-			f.say(thoughtChunk, d.Message.ID+"-thought", d.Message.Content.Reasoning())
-			f.say(agentChunk, d.Message.ID, d.Message.Content.Text())
-		}
-		f.sendUsage()
-	case event.CompactionSummary:
-		f.sendUsage()
-	case event.TodoWrite:
-		f.send(protocol.UpdatePlan(planEntries(d.Todos)...))
-	case event.Title:
-		f.send(protocol.SessionUpdate{SessionInfoUpdate: &protocol.SessionSessionInfoUpdate{
-			Title: protocol.PatchSet(d.Title), UpdatedAt: protocol.PatchSet(timestamp(time.UnixMilli(ev.Time))),
-		}})
-	case event.SandboxMode, event.PlanMode:
-		if f.open {
-			f.announce(f.settings.after(d))
-		}
-	case event.Retry:
-		if f.open {
-			f.notice(fmt.Sprintf("Trying again in %.1f s: %s", d.DelayMs/1000, d.Failure.Message))
-		}
-	case event.Notice:
-		f.notice(d.Text)
-	case event.Child:
-		if notice, ok := d.Event.Data.(event.Notice); ok {
-			f.notice(d.Label + ": " + notice.Text)
-		}
-		f.showCall(d.ID+"/", d.Label+": ", d.Event.Data)
-	case event.TurnEnd:
-		if d.Reason.Abort.Reason != "" && f.open {
-			f.notice(d.Reason.Err().Error())
-		}
+// Translate sends the updates of a replay and of live work in the same way.
+func (s *session) Translate(u view.Update) {
+	switch {
+	case u.Replaces != nil || u.Past && !s.replay:
+	case u.Call != nil:
+		s.showCall(u)
+	case u.From == nil:
+		s.showOwn(u)
 	default:
-		f.showCall("", "", d)
+		if notice, ok := u.Data.(event.Notice); ok {
+			s.notice(u.From.Label + ": " + notice.Text)
+		}
 	}
 }
 
-func (f *feed) stream(chunk event.Chunk) {
-	if !f.Live {
+// showOwn sends the update for an event of the session's own that is no part of a call.
+func (s *session) showOwn(u view.Update) {
+	switch d := u.Data.(type) {
+	case event.UserMessage:
+		if u.Past && d.Source.Kind == event.FromUser {
+			s.showPrompt(d.Message)
+		}
+	case event.CommandRun:
+		if u.Past {
+			s.say(userChunk, d.ID+"-run", strings.TrimSpace("/"+d.Name+" "+d.Args))
+		}
+	case event.CommandDone:
+		if d.Kind == "success" || u.Past { // Otherwise it is the prompt's error.
+			s.say(agentChunk, d.ID, d.Text)
+		}
+	case event.AssistantChunk:
+		s.stream(d.Chunk)
+	case event.AssistantMessage:
+		if u.Past || !s.Live {
+			s.say(thoughtChunk, d.Message.ID+"-thought", d.Message.Content.Reasoning())
+			s.say(agentChunk, d.Message.ID, d.Message.Content.Text())
+		}
+	case view.Spending:
+		s.sendUsage(d)
+	case event.TodoWrite:
+		s.send(protocol.UpdatePlan(planEntries(d.Todos)...))
+	case event.Title:
+		s.send(protocol.SessionUpdate{SessionInfoUpdate: &protocol.SessionSessionInfoUpdate{
+			Title: protocol.PatchSet(d.Title), UpdatedAt: protocol.PatchSet(timestamp(time.UnixMilli(u.Time))),
+		}})
+	case core.Settings:
+		s.announce(d)
+	case event.Retry:
+		if !u.Past {
+			s.notice(fmt.Sprintf("Trying again in %.1f s: %s", d.DelayMs/1000, d.Failure.Message))
+		}
+	case event.Notice:
+		s.notice(d.Text)
+	case event.TurnEnd:
+		if d.Reason.Abort.Reason != "" && !u.Past {
+			s.notice(d.Reason.Err().Error())
+		}
+	}
+}
+
+func (s *session) sendCommands() {
+	commands := []protocol.AvailableCommand{}
+	for _, command := range s.Session.Commands() {
+		listed := protocol.AvailableCommand{Name: command.Name, Description: command.Description}
+		if command.Usage != "" {
+			hint := &protocol.UnstructuredCommandInput{Hint: command.Usage}
+			listed.Input = &protocol.AvailableCommandInput{Unstructured: hint}
+		}
+		commands = append(commands, listed)
+	}
+	update := &protocol.SessionAvailableCommandsUpdate{AvailableCommands: commands}
+	s.send(protocol.SessionUpdate{AvailableCommandsUpdate: update})
+}
+
+func (s *session) stream(chunk event.Chunk) {
+	if !s.Live {
 		return
 	}
-	if f.draft == "" {
-		f.draft = uuid.NewString()
+	if s.draft == "" {
+		s.draft = uuid.NewString()
 	}
 	switch d := chunk.(type) {
 	case event.ReasoningDelta:
-		f.say(thoughtChunk, f.draft+"-thought", d.Text)
+		s.say(thoughtChunk, s.draft+"-thought", d.Text)
 	case event.TextDelta:
-		f.say(agentChunk, f.draft, d.Text)
+		s.say(agentChunk, s.draft, d.Text)
 	case event.Finish:
-		f.draft = ""
+		s.draft = ""
 	}
 }
 
-func (f *feed) replay(message *event.Message) {
+func (s *session) showPrompt(message *event.Message) {
 	for _, block := range message.Content {
 		switch b := block.(type) {
 		case event.Text:
-			f.say(userChunk, message.ID, b.Text)
+			s.say(userChunk, message.ID, b.Text)
 		case event.Image:
-			f.send(&chunk[protocol.ContentBlock]{userChunk, message.ID, f.image(b)})
+			s.send(&chunk[protocol.ContentBlock]{userChunk, message.ID, s.image(b)})
 		}
 	}
 }
 
 // image returns a stored image, or its name if it has gone.
-func (f *feed) image(image event.Image) protocol.ContentBlock {
-	data, err := f.agent.LoadImage(image.Attachment)
+func (s *session) image(image event.Image) protocol.ContentBlock {
+	data, err := s.Session.Image(image.Attachment)
 	if err != nil {
 		return protocol.TextBlock(event.Blocks{image}.Display())
 	}
@@ -119,42 +139,43 @@ const (
 	thoughtChunk = "agent_thought_chunk"
 )
 
-func (f *feed) say(kind, id, words string) {
+func (s *session) say(kind, id, words string) {
 	if words != "" {
-		f.send(&chunk[event.Block]{kind, id, event.Text{Text: words}})
+		s.send(&chunk[event.Block]{kind, id, event.Text{Text: words}})
 	}
 }
 
 // notice never adds to the text that a program takes for the result.
-func (f *feed) notice(words string) {
+func (s *session) notice(words string) {
 	switch {
-	case f.can.Session != nil && f.can.Session.Notices != nil:
-		f.send(protocol.SessionUpdate{Notice: &protocol.SessionUpdateNotice{Severity: protocol.NoticeSeverityWarning, Title: words}})
-	case f.Live:
-		f.say(agentChunk, uuid.NewString(), "\n\n"+text.Fenced(words)+"\n\n")
+	case s.can.Session != nil && s.can.Session.Notices != nil:
+		s.send(protocol.SessionUpdate{Notice: &protocol.SessionUpdateNotice{Severity: protocol.NoticeSeverityWarning, Title: words}})
+	case s.Live:
+		s.say(agentChunk, uuid.NewString(), "\n\n"+text.Fenced(words)+"\n\n")
 	default:
-		f.Warn(words)
+		s.Warn(words)
 	}
 }
 
-func (f *feed) sendUsage() {
-	if !f.open || f.meter.Context == 0 {
+func (s *session) sendUsage(spending view.Spending) {
+	meter := spending.Session
+	if meter.Context == 0 {
 		return
 	}
-	usage := &protocol.SessionUsageUpdate{Used: int64(f.meter.Context), Size: int64(f.settings.window)}
-	if !f.meter.Unpriced {
-		usage.Cost = &protocol.Cost{Amount: f.meter.USD, Currency: "USD"}
+	usage := &protocol.SessionUsageUpdate{Used: int64(meter.Context), Size: int64(s.settings.Window)}
+	if !meter.Unpriced {
+		usage.Cost = &protocol.Cost{Amount: meter.USD, Currency: "USD"}
 	}
-	f.send(protocol.SessionUpdate{UsageUpdate: usage})
+	s.send(protocol.SessionUpdate{UsageUpdate: usage})
 }
 
-func (f *feed) send(update any) {
-	err := f.conn.Notify(protocol.ClientMethodSessionUpdate, &struct {
+func (s *session) send(update any) {
+	err := s.conn.Notify(protocol.ClientMethodSessionUpdate, &struct {
 		ID     string `json:"sessionId"`
 		Update any    `json:"update"`
-	}{f.agent.ID(), update})
+	}{s.Session.ID(), update})
 	if err != nil {
-		f.Warn("cannot send an update: " + err.Error())
+		s.Warn("cannot send an update: " + err.Error())
 	}
 }
 

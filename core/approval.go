@@ -10,6 +10,7 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/view"
 )
 
 var errNeverAsk = errors.New(`the approval policy is "never"`)
@@ -18,9 +19,9 @@ var errNeverAsk = errors.New(`the approval policy is "never"`)
 func (a *Agent) standing() permit.Standing {
 	permissions, policy := a.Permissions()
 	s := permit.Standing{Policy: policy, NoWriting: permissions.NoWriting, Remembered: &a.remembered}
-	if approvals, _ := tool.Takes(a.human); permissions.Approval != Ask {
+	if permissions.Approval != Ask {
 		s.NoAsking = errNeverAsk
-	} else if !approvals {
+	} else if !a.options.Attendance.Approvals {
 		s.NoAsking = tool.ErrNobody
 	}
 	return s
@@ -70,11 +71,14 @@ func (a *Agent) authorise(ctx context.Context, call *tool.Call) error {
 func (a *Agent) settle(
 	ctx context.Context, call *tool.Call, intent tool.Intent, request permit.Request, verdict permit.Verdict,
 ) error {
-	question, id := *verdict.Question, uuid.NewString()
+	question := *verdict.Question
+	id := uuid.NewString()
 	a.Record(event.ApprovalAsked{ID: id, ToolName: call.Name, CallID: call.ID, Reason: question.Why()})
 	refusal := verdict.Refusal
 	if verdict.Ask {
-		approval := tool.Approval{Question: question, CallID: call.ID, Tool: call.Name, View: call.View, Dir: request.Dir}
+		approval := tool.Approval{
+			Question: question, CallID: call.ID, Tool: call.Name, View: call.View, Dir: request.Dir,
+		}
 		if intent.Show != nil {
 			approval.View = intent.Show()
 		}
@@ -93,10 +97,11 @@ var errRefused = errors.New("the user refused")
 
 // ask returns nil if the user allows the call.
 func (a *Agent) ask(ctx context.Context, approval tool.Approval, request permit.Request) error {
-	decision, err := a.human.Approve(ctx, approval)
+	reply := a.session.hub.ask(ctx, view.Request{CallID: approval.CallID, Approval: &approval})
+	decision := reply.Decision
 	switch {
-	case err != nil:
-		return err
+	case reply.Err != nil:
+		return reply.Err
 	case !decision.Allow && decision.Note != "":
 		return fmt.Errorf("%w, saying %q", errRefused, decision.Note)
 	case !decision.Allow:
@@ -123,14 +128,18 @@ func outcomeOf(refusal error) event.Outcome {
 	return event.Cancelled
 }
 
-// host is the [tool.Host]. It keeps a tool's methods out of the agent's own.
-type host struct{ *Agent }
+// host is the [tool.Host] of one call. It keeps a tool's methods out of the agent's own.
+type host struct {
+	*Agent
+	callID string
+}
 
 func (h host) Grantable(grant permit.Grant) bool { return h.standing().Grantable(grant) }
 
 func (h host) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answer, error) {
-	if h.human == nil {
+	if !h.options.Attendance.Questions {
 		return nil, tool.ErrNobody
 	}
-	return h.human.Ask(ctx, questions)
+	reply := h.session.hub.ask(ctx, view.Request{CallID: h.callID, Questions: questions})
+	return reply.Answers, reply.Err
 }

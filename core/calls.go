@@ -83,10 +83,10 @@ func (a *Agent) startCall(
 ) running {
 	call := &tool.Call{
 		ToolCall: event.ToolCall{ID: written.ID, Name: meant.Name, Arguments: meant.Arguments},
-		Dir:      a.dir,
-		Buffers:  a.buffers,
+		Dir:      a.Dir(),
+		Buffers:  a.options.Buffers,
 		Refusal:  meant.Refusal,
-		Host:     host{a},
+		Host:     host{a, written.ID},
 	}
 	if skipped == nil && ctx.Err() == nil {
 		skipped = guarded(ctx, func() error {
@@ -101,12 +101,15 @@ func (a *Agent) startCall(
 
 	a.mu.Lock()
 	r.startSeq = a.state.NextSeq
-	a.record(event.ToolStarted{At: at, CallID: written.ID, Name: written.Name, Arguments: written.Arguments, Ran: r.ran})
-	call.Scope, call.SeesImages = a.sandbox.Scope(a.policy(a.effective())), a.model().Images
+	a.record(event.ToolStarted{
+		At: at, CallID: written.ID, Name: written.Name, Arguments: written.Arguments, Ran: r.ran,
+	})
+	call.Scope = a.sandbox.Scope(a.policy(a.effective()))
+	call.SeesImages = a.model().Images
 	a.mu.Unlock()
 
 	if ctx.Err() != nil { // That includes a log that has just failed.
-		skipped = tool.Errorf("AbortError", "ABORTED_BEFORE_DISPATCH", "tool call aborted before dispatch")
+		skipped = tool.Errorf(tool.AbortError, "ABORTED_BEFORE_DISPATCH", "tool call aborted before dispatch")
 	}
 	if skipped != nil {
 		r.done <- outcome{err: skipped}
@@ -158,7 +161,7 @@ func guarded(ctx context.Context, part func() error) (err error) {
 // aborted puts an error that only says that ctx has ended into the words that the model knows.
 func aborted(ctx context.Context, err error) error {
 	if err != nil && ctx.Err() != nil && errors.Is(err, ctx.Err()) {
-		return tool.Errorf("AbortError", "ABORTED", "tool call aborted")
+		return tool.Errorf(tool.AbortError, "ABORTED", "tool call aborted")
 	}
 	return err
 }
@@ -171,10 +174,12 @@ func (a *Agent) dispatch(ctx context.Context, call *tool.Call) (tool.Result, err
 	return a.Tool(call.Name).Run(ctx, call)
 }
 
+// finishCall waits for a call, logs its result, and reports whether that was final.
 func (a *Agent) finishCall(at event.At, r running) (final bool) {
 	out := <-r.done
 	finished := event.ToolFinished{At: at, Meta: out.Meta}
-	finished.Meta.Ran, finished.Meta.Final = r.ran, out.err == nil && out.Final
+	finished.Meta.Ran = r.ran
+	finished.Meta.Final = out.err == nil && out.Final
 	if out.err != nil {
 		finished.Error = &event.ToolError{Name: "Error", Code: "TOOL_FAILED"}
 		if known, ok := errors.AsType[*tool.Error](out.err); ok {
@@ -186,9 +191,7 @@ func (a *Agent) finishCall(at event.At, r running) (final bool) {
 	}
 	content := withNote(out.Content, r.note)
 	finished.Message = event.NewResult(event.ToolResult{CallID: r.id, Content: content, IsError: out.err != nil})
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.recordEvents(event.Event{Data: finished, Sources: []int{r.startSeq}})
+	a.RecordEvents(event.Event{Data: finished, Sources: []int{r.startSeq}})
 	return finished.Meta.Final
 }
 

@@ -2,7 +2,6 @@ package core
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"unicode"
@@ -28,18 +27,18 @@ type Command struct {
 	Anywhere bool
 }
 
-// An CommandInput is what a command is given.
+// A CommandInput is what a command is given.
 type CommandInput struct {
 	Args string
 	// Attached came with the command, as images and piped text do. It is only for the model.
 	Attached event.Blocks
 }
 
-// An CommandResult is what a command has to say.
+// A CommandResult is what a command has to say.
 type CommandResult struct {
 	ID   string // of the events that record it
 	Text string
-	// Prompt is the end of the arguments, if the model is to have it as the user's words, with what is enclosed.
+	// Prompt is the end of the arguments, if the model is to have it as the user's words, with what is attached.
 	Prompt string
 	// StartsWork is whether the command has set the model to work, as any with a Prompt has.
 	StartsWork bool
@@ -47,7 +46,7 @@ type CommandResult struct {
 	Switch string
 }
 
-// Say returns the outcome of a command that has only something to say.
+// Say returns the result of a command that has only something to say.
 func Say(text string) (CommandResult, error) { return CommandResult{Text: text}, nil }
 
 // Listed returns a feature's Commands, where they never change.
@@ -57,8 +56,24 @@ func (c Command) answersTo(name string) bool {
 	return c.Name == name || slices.Contains(c.Aliases, name)
 }
 
-// Commands lists the agent's commands. Of two with one name, the first counts.
-func (a *Agent) Commands() []Command {
+// Commands lists the session's commands. Of two with one name, the first counts.
+func (s *Session) Commands() []Command { return s.agent.commands() }
+
+// Command returns the command that an input invokes, if it invokes one.
+func (s *Session) Command(in Input) (command Command, found bool) {
+	name, _ := in.Invocation()
+	if name == "" {
+		return Command{}, false
+	}
+	for _, command := range s.Commands() {
+		if command.answersTo(name) {
+			return command, true
+		}
+	}
+	return Command{}, false
+}
+
+func (a *Agent) commands() []Command {
 	var commands []Command
 	for _, parts := range a.parts {
 		if parts.Commands == nil {
@@ -73,26 +88,12 @@ func (a *Agent) Commands() []Command {
 	return commands
 }
 
-// Command returns the command that answers to a name.
-func (a *Agent) Command(name string) (Command, bool) {
-	if name != "" {
-		for _, command := range a.Commands() {
-			if command.answersTo(name) {
-				return command, true
-			}
-		}
-	}
-	return Command{}, false
-}
-
-// ErrNotCommand is returned for input that is to be sent as a prompt.
-var ErrNotCommand = errors.New("not a command")
-
 // SplitCommand splits input such as "/name some words". The name is empty for
 // anything else, a path included.
 func SplitCommand(input string) (name, args string) {
 	input, slashed := strings.CutPrefix(strings.TrimSpace(input), "/")
-	if name, args = CutWord(input); !slashed || strings.ContainsAny(name, "/.") {
+	name, args = CutWord(input)
+	if !slashed || strings.ContainsAny(name, "/.") {
 		return "", ""
 	}
 	return name, args
@@ -104,56 +105,64 @@ func CutWord(text string) (word, rest string) {
 	return text[:end], strings.TrimSpace(text[end:])
 }
 
-// Invocation returns the command that a prompt's first text names, if any, and its input.
-func Invocation(prompt *event.Message) (name string, in CommandInput) {
-	for i, block := range prompt.Content {
-		if line, ok := block.(event.Text); ok {
-			name, in.Args = SplitCommand(line.Text)
-			in.Attached = slices.Concat(prompt.Content[:i], prompt.Content[i+1:])
-			break
+// Invocation returns the name of the command that the input's first text has, if the user typed
+// that name, and what the command would be given.
+func (in Input) Invocation() (name string, given CommandInput) {
+	typed, _ := SplitCommand(in.Typed)
+	for i, block := range in.Content {
+		line, isText := block.(event.Text)
+		if !isText {
+			continue
 		}
+		name, given.Args = SplitCommand(line.Text)
+		given.Attached = slices.Concat(in.Content[:i], in.Content[i+1:])
+		break
 	}
-	return name, in
+	if typed == "" {
+		return "", CommandInput{}
+	}
+	return name, given
 }
 
-// RunCommand carries out a prompt that invokes a command that acts at once, and
-// otherwise returns [ErrNotCommand].
-func (a *Agent) RunCommand(ctx context.Context, prompt *event.Message) (CommandResult, error) {
-	name, in := Invocation(prompt)
-	command, _ := a.Command(name)
-	if command.Run == nil {
-		return CommandResult{}, ErrNotCommand
-	}
-	id := uuid.NewString()
-	a.Record(event.CommandRun{ID: id, Name: command.Name, Args: in.Args, Source: event.Source{Kind: event.FromUser}})
-	outcome, err := a.carryOut(ctx, command, in, prompt)
-	done := event.CommandDone{ID: id, Kind: "success", Text: outcome.Text}
-	if err != nil {
-		done.Kind, done.Text = "error", err.Error()
-	}
-	a.Record(done)
-	outcome.ID = id
-	return outcome, err
-}
-
-func (a *Agent) carryOut(ctx context.Context, command Command, in CommandInput, prompt *event.Message) (CommandResult, error) {
-	for _, parts := range a.parts {
-		if parts.CheckCommand != nil && in.Args != "" {
-			if err := parts.CheckCommand(ctx, prompt.Content.Text()); err != nil {
-				return CommandResult{}, err
+// runCommand carries out an input whose pictures are stored.
+func (a *Agent) runCommand(ctx context.Context, command Command, in Input) (CommandResult, error) {
+	_, given := in.Invocation()
+	return a.logCommand(command.Name, given.Args, func() (CommandResult, error) {
+		for _, parts := range a.parts {
+			if parts.CheckCommand != nil && given.Args != "" {
+				if err := parts.CheckCommand(ctx, in.Content.Text()); err != nil {
+					return CommandResult{}, err
+				}
 			}
 		}
+		result, err := command.Run(ctx, given)
+		switch {
+		case err != nil:
+		case result.Prompt != "":
+			result.StartsWork = true
+			_, typed := SplitCommand(in.Typed)
+			content := append(event.Blocks{event.Text{Text: result.Prompt}}, given.Attached...)
+			err = a.submit(event.NextStep, event.NewPrompt(typed, content...))
+		case !result.StartsWork && len(given.Attached) > 0:
+			a.Notify("/" + command.Name + " gave the model no task, so what came with it was left out")
+		}
+		return result, err
+	})
+}
+
+// logCommand records the start and the end of a command, and runs it between the two.
+func (a *Agent) logCommand(name, args string, run func() (CommandResult, error)) (CommandResult, error) {
+	id := uuid.NewString()
+	a.Record(event.CommandRun{ID: id, Name: name, Args: args, Source: event.Source{Kind: event.FromUser}})
+	result, err := run()
+	done := event.CommandDone{ID: id, Kind: "success", Text: result.Text}
+	if err != nil {
+		done.Kind = "error"
+		done.Text = err.Error()
 	}
-	outcome, err := command.Run(ctx, in)
-	switch _, typed := SplitCommand(prompt.Typed); {
-	case err != nil:
-	case outcome.Prompt != "":
-		outcome.StartsWork = true
-		err = a.Submit(event.NextStep, event.NewPrompt(typed, append(event.Blocks{event.Text{Text: outcome.Prompt}}, in.Attached...)...))
-	case !outcome.StartsWork && len(in.Attached) > 0:
-		a.Notify("/" + command.Name + " gave the model no task, so what came with it was left out")
-	}
-	return outcome, err
+	a.Record(done)
+	result.ID = id
+	return result, err
 }
 
 func isCommandWord(word string) bool { return strings.LastIndexByte(word, '/') == 0 }
@@ -164,7 +173,7 @@ func (a *Agent) expand(message *event.Message) (expansions []*event.Message) {
 		return nil
 	}
 	words := strings.Fields(message.Typed)
-	for _, command := range a.Commands() {
+	for _, command := range a.commands() {
 		at := slices.IndexFunc(words, func(word string) bool {
 			return isCommandWord(word) && command.answersTo(strings.TrimRight(word[1:], ".,;:!?"))
 		})

@@ -23,19 +23,20 @@ import (
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/session"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/view"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// A rig is an engine on a scripted API, with a record of one agent's events.
+// A rig is an engine on a scripted API, with a record of its sessions' updates.
 type rig struct {
 	testing.TB
 	api    *llmtest.Server
 	engine *core.Engine
 	dir    string
 
-	mu     sync.Mutex
-	events []event.Event
+	subscriptions []*core.Subscription
+	taken         []view.Update
 }
 
 func newRig(tb testing.TB, tools ...tool.Tool) *rig {
@@ -69,45 +70,50 @@ func (r *rig) equal(got, want any) {
 	}
 }
 
-func (r *rig) open(opts core.Options) *core.Agent {
+func (r *rig) open(opts core.Options) *core.Session {
 	r.Helper()
-	observe := opts.Observe
-	opts.Dir, opts.Observe = r.dir, func(ev event.Event) {
-		r.mu.Lock()
-		r.events = append(r.events, ev)
-		r.mu.Unlock()
-		if observe != nil {
-			observe(ev)
-		}
-	}
-	agent, err := r.engine.Open(context.Background(), opts)
+	opts.Dir = r.dir
+	s, updates, err := r.engine.Open(context.Background(), opts)
 	r.check(err)
-	return agent
+	r.subscriptions = append(r.subscriptions, updates)
+	return s
 }
 
-func (r *rig) send(agent *core.Agent, queue event.Queue, text string) {
+func (r *rig) updates() []view.Update {
+	for _, subscription := range r.subscriptions {
+		r.taken = append(r.taken, subscription.Take()...)
+	}
+	return r.taken
+}
+
+func (r *rig) send(s *core.Session, queue event.Queue, text string) {
 	r.Helper()
-	r.check(agent.Submit(queue, typed(text)))
+	in := core.Typed(text)
+	in.Queue = queue
+	_, err := s.Send(r.Context(), in)
+	r.check(err)
 }
 
-func typed(text string) *event.Message { return event.NewPrompt(text, event.Text{Text: text}) }
+func (r *rig) finish(s *core.Session) {
+	r.Helper()
+	r.check(s.Finish())
+}
 
-// turn runs a prompt in a new agent, and closes it.
+// turn runs a prompt in a new session, and closes it.
 func (r *rig) turn(script ...llmtest.Reply) {
 	r.Helper()
 	r.api.Script(script...)
-	agent := r.open(core.Options{})
-	r.send(agent, event.NextTurn, "go")
-	r.check(agent.Wait(), agent.Close())
+	s := r.open(core.Options{})
+	r.send(s, event.NextTurn, "go")
+	r.finish(s)
 }
 
 // seen returns the payloads of type T so far.
-func seen[T event.Data](r *rig) []T {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	var found []T
-	for _, ev := range r.events {
-		if data, ok := ev.Data.(T); ok {
+func seen[T event.Data](r *rig) []T { return payloads[T](r.updates()) }
+
+func payloads[T event.Data](updates []view.Update) (found []T) {
+	for _, u := range updates {
+		if data, ok := u.Data.(T); ok {
 			found = append(found, data)
 		}
 	}
@@ -126,8 +132,8 @@ func TestEventsComeInOrderAndReplayAlike(t *testing.T) {
 	r := newRig(t, newTool("echo", echo))
 	r.turn(llmtest.Use(llmtest.Tool("echo", nil)), llmtest.Say("A reply of several deltas."))
 	outline := func() (types []string) {
-		for _, ev := range r.events {
-			if !strings.Contains(ev.Data.Type(), "chunk") {
+		for _, ev := range r.updates() {
+			if _, status := ev.Data.(event.Status); status || ev.Seq != event.Unlogged && !strings.Contains(ev.Data.Type(), "chunk") {
 				types = append(types, ev.Data.Type())
 			}
 		}
@@ -137,14 +143,14 @@ func TestEventsComeInOrderAndReplayAlike(t *testing.T) {
 	r.equal(strings.Join(live, " "), "sandbox/mode approval/policy agent/inbox/spliced live/status turn/start agent/inbox/spliced "+
 		"step/start user/message session/title user/message request/header request/context assistant/message tool/call tool/result step/end "+
 		"step/start assistant/message step/end turn/end live/status")
-	for i, ev := range slices.DeleteFunc(r.events, func(ev event.Event) bool { return ev.Seq == event.Unlogged }) {
+	for i, ev := range slices.DeleteFunc(r.taken, func(ev view.Update) bool { return ev.Seq == event.Unlogged }) {
 		r.equal(ev.Seq, i)
 	}
 
 	id, err := r.engine.Latest("")
 	r.check(err)
-	r.events = nil
-	r.check(r.open(core.Options{Resume: id, Replay: true}).Close())
+	r.taken = nil
+	r.check(r.open(core.Options{Resume: id, Subscriber: core.Subscriber{Replay: true}}).Close())
 	r.equal(outline(), slices.DeleteFunc(live, func(name string) bool { return name == "live/status" }))
 }
 
@@ -194,7 +200,7 @@ func TestSteeringJoinsTheTurnAndFollowUpsWait(t *testing.T) {
 	r.send(agent, event.NextTurn, "last")
 	r.send(agent, event.NextStep, "steer")
 	close(release)
-	r.check(agent.Wait(), agent.Close())
+	r.finish(agent)
 
 	r.equal(r.api.Last().Texts("user")[2:], []string{"steer", "later", "last"})
 	r.equal(seen[event.StepStart](r), []event.StepStart{{At: event.At{Turn: 1, Step: 1}}, {At: event.At{Turn: 1, Step: 2}}, {At: event.At{Turn: 2, Step: 1}}, {At: event.At{Turn: 3, Step: 1}}})
@@ -209,12 +215,12 @@ func TestWaitingInputIsHandedBackOrKept(t *testing.T) {
 	r.send(agent, event.NextTurn, "first")
 	r.api.Await(1)
 	r.send(agent, event.NextTurn, "handed back")
-	r.equal(agent.Cancel()[0].Content.Text(), "handed back")
+	r.equal(agent.Interrupt(core.AndInbox)[0].Content.Text(), "handed back")
 	r.send(agent, event.NextTurn, "second")
 	r.api.Await(2)
 	r.send(agent, event.NextTurn, "kept")
 	r.check(agent.Close())
-	if err := agent.Submit(event.NextTurn, typed("too late")); !errors.Is(err, core.ErrClosed) {
+	if _, err := agent.Send(t.Context(), core.Typed("too late")); !errors.Is(err, core.ErrClosed) {
 		t.Errorf("a closed agent answered %v", err)
 	}
 	ends := seen[event.TurnEnd](r)
@@ -222,7 +228,7 @@ func TestWaitingInputIsHandedBackOrKept(t *testing.T) {
 
 	agent = r.open(core.Options{Resume: agent.ID()})
 	r.send(agent, event.NextTurn, "third")
-	r.check(agent.Wait(), agent.Close())
+	r.finish(agent)
 	r.equal(r.api.Last().Texts("user")[2:], []string{"second", "kept", "third"})
 }
 
@@ -236,17 +242,14 @@ func TestManyAgentsKeepApart(t *testing.T) {
 	}})
 	var all sync.WaitGroup
 	for i := range 20 {
-		var said string
-		agent, err := r.engine.Open(t.Context(), core.Options{Dir: t.TempDir(), Observe: func(ev event.Event) {
-			if reply, ok := ev.Data.(event.AssistantMessage); ok {
-				said = reply.Message.Content.Text()
-			}
-		}})
+		agent, _, err := r.engine.Open(t.Context(), core.Options{Dir: t.TempDir()})
 		r.check(err)
 		all.Go(func() {
-			err := agent.Submit(event.NextTurn, typed(fmt.Sprint(i)))
-			if err = errors.Join(err, agent.Wait(), agent.Close()); err != nil || said != fmt.Sprint(i, " in ", agent.Dir()) {
-				t.Errorf("agent %d said %q: %v", i, said, err)
+			receipt, err := agent.Send(t.Context(), core.Typed(fmt.Sprint(i)))
+			turn, waiting := receipt.Wait(t.Context())
+			err = errors.Join(err, waiting, agent.Close())
+			if err != nil || turn.Reply.Text() != fmt.Sprint(i, " in ", agent.Dir()) {
+				t.Errorf("session %d ended with %v: %v", i, turn, err)
 			}
 		})
 	}
@@ -274,8 +277,8 @@ func TestInputIsRefusedWhenItCannotBeStored(t *testing.T) {
 	r := newRig(t)
 	r.engine.Store.Root = os.DevNull
 	agent := r.open(core.Options{})
-	if err := agent.Submit(event.NextTurn, typed("go")); err == nil || agent.Close() == nil {
+	if _, err := agent.Send(t.Context(), core.Typed("go")); err == nil || agent.Close() == nil {
 		t.Error("the failure went unreported")
 	}
-	r.equal(len(r.events)+len(r.api.Requests()), 0)
+	r.equal(len(r.updates())+len(r.api.Requests()), 0)
 }

@@ -1,30 +1,29 @@
-// Package core runs agents. An [Engine] is what a profile builds; an [Agent]
-// is one session at work in it. A front-end submits input to an agent, and
-// observes the events that follow.
-//
-// The loop knows no optional capability by name: each is a [Feature].
 package core
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/deepseek/deepseek/core/base/text"
-	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/session"
 	"github.com/deepseek/deepseek/core/session/attachment"
-	"github.com/deepseek/deepseek/core/tool"
 )
 
-// An Engine is what the agents of a process share. Its fields must not change
-// once an agent has started.
+// An Engine is what the sessions of a process share. Its fields must not change
+// once a session has been opened. Its methods are safe for concurrent use.
 type Engine struct {
-	Routes map[string]*llm.Route
+	Routes map[string]*llm.Route // by provider
 	Prices llm.Prices
 	// NoFallback gives, by provider, why a session that last used it may not go
 	// on with the default model once its route is gone.
@@ -34,8 +33,8 @@ type Engine struct {
 	Permissions Permissions
 	// Ceiling, if set, is the widest mode that a resumed session keeps.
 	Ceiling sandbox.Mode
-	// WritableRoot, where it lies inside a session's directory, is writable in its stead.
-	// It may be relative to that directory.
+	// WritableRoot, where it lies inside a workspace, is writable in its stead.
+	// It may be relative to the workspace.
 	WritableRoot string
 
 	Store       *session.Store    // nil keeps no sessions
@@ -43,40 +42,68 @@ type Engine struct {
 	SpillDir    string            // empty keeps no overlong output
 	WholeBytes  int               // the longest result that is not shortened; 0 leaves that to each tool
 	Sandbox     sandbox.Config
+	// Remove deletes a stored session that is not open, with all that only it used.
+	Remove func(ctx context.Context, id string) error
 
 	Features    []Feature
+	Starters    []Starter
 	ToolOrder   []string // tools to list first
 	MaxParallel int      // calls that may overlap
+
+	mu         sync.Mutex
+	workspaces map[string]*Workspace // that are in use, by directory
+	sessions   map[string]*Session   // that are open, by id
 }
 
-// Options describe one run of an agent. What they leave empty comes from the
-// resumed session, and failing that from the engine.
-type Options struct {
-	// Dir is the absolute path of the directory to work in. A resumed session
-	// uses it only if its own is gone.
-	Dir string
-	// Resume is the id of a stored session to continue.
-	Resume string
-	// ID names a new session. Without one, it gets a random id.
-	ID string
-	// Replay passes the stored events to Observe before Open returns.
-	Replay    bool
-	Ephemeral bool
+// Session returns the open session with an id, or nil.
+func (e *Engine) Session(id string) *Session {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.sessions[id]
+}
 
-	Model       Choice
-	Permissions Permissions // its Roots are added to the session's, and may be relative
-	Features    []Feature   // besides the engine's
-	// Base is an agent in the same directory, whose servers this one uses instead
-	// of starting its own. It must be closed after this one.
-	Base *Agent
+// Sessions returns those that are open, in no order.
+func (e *Engine) Sessions() []*Session {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.Collect(maps.Values(e.sessions))
+}
 
-	// Human answers approvals and questions. Without one they are refused.
-	Human tool.Human
-	// Buffers stand in for the disk in the file tools, for subagents too.
-	Buffers tool.Buffers
-	// Observe receives every event, in order, after the log has it. The agent
-	// waits for it, so it may call only Describe and the plain accessors.
-	Observe func(event.Event)
+func (e *Engine) addSession(s *Session) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.sessions == nil {
+		e.sessions = map[string]*Session{}
+	}
+	e.sessions[s.ID()] = s
+}
+
+func (e *Engine) removeSession(s *Session) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.sessions[s.ID()] == s {
+		delete(e.sessions, s.ID())
+	}
+}
+
+// Close closes every open session. It does so side by side, to take only as long as the slowest.
+func (e *Engine) Close() error {
+	var closing errgroup.Group
+	for _, s := range e.Sessions() {
+		closing.Go(s.Close)
+	}
+	return closing.Wait()
+}
+
+// Delete closes a session if it is open, and removes it from the store if it is there.
+func (e *Engine) Delete(ctx context.Context, id string) error {
+	if open := e.Session(id); open != nil {
+		_ = open.Close() // What it could not save is about to go.
+	}
+	if _, err := e.Stored(id); errors.Is(err, session.ErrNotFound) {
+		return nil
+	}
+	return e.Remove(ctx, id)
 }
 
 var errNoSessions = errors.New("this profile keeps no sessions, so there is none to resume")
@@ -111,7 +138,8 @@ func (e *Engine) Latest(dir string) (string, error) {
 func Directory(path string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if err == nil {
-		if info, statErr := os.Stat(resolved); statErr != nil || !info.IsDir() || !filepath.IsAbs(resolved) {
+		info, statErr := os.Stat(resolved)
+		if statErr != nil || !info.IsDir() || !filepath.IsAbs(resolved) {
 			err = errors.New("not a directory")
 		}
 	}

@@ -31,7 +31,8 @@ type Parts struct {
 	Commands  func() []Command
 	// Background returns what the feature has running, whether or not a turn is.
 	Background func() Tasks
-	// Handle is the feature's state, for others to [Find].
+	// Handle is the feature's state, for others to [Find]. A session looks there for a [ModeSwitch],
+	// a [Rewinder], a [UserShell] and each [InstructionSource].
 	Handle any
 
 	// Admit sees each message on its way from the inbox to the history. It may
@@ -70,20 +71,6 @@ type Parts struct {
 // A Requester gets one step's reply into the history.
 type Requester func(context.Context) (llm.Reply, error)
 
-// A Note is a standing fact for the model. It is appended to the history
-// whenever that does not hold it as it now reads, so that requests only ever grow.
-type Note struct {
-	Name, Text string
-	// Retraction marks a text that is worth saying only after another by this name.
-	Retraction bool
-}
-
-// Reminder marks text as coming from the program, not the user.
-func Reminder(text string) string {
-	const open, closing = "<system-reminder>", "</system-reminder>"
-	return open + "\n" + strings.ReplaceAll(text, closing, `<\/system-reminder>`) + "\n" + closing
-}
-
 // Tools returns a feature made of tools that keep no state.
 func Tools(tools ...tool.Tool) Feature {
 	return func(*Agent) Parts { return Parts{Tools: tools} }
@@ -109,11 +96,13 @@ func All[T any](a *Agent) iter.Seq[T] {
 	}
 }
 
+// mount gives the agent the parts of each feature.
 func (a *Agent) mount(features []Feature) error {
 	var prompt []string
 	for _, feature := range features {
 		parts := feature(a)
-		if a.parts = append(a.parts, parts); parts.Prompt != "" {
+		a.parts = append(a.parts, parts)
+		if parts.Prompt != "" {
 			prompt = append(prompt, parts.Prompt)
 		}
 		if parts.Fold != nil {
@@ -121,7 +110,8 @@ func (a *Agent) mount(features []Feature) error {
 		}
 	}
 	a.prompt = strings.Join(prompt, "\n\n")
-	a.runCall, a.runRequest = a.dispatch, a.request
+	a.runCall = a.dispatch
+	a.runRequest = a.request
 	for _, parts := range slices.Backward(a.parts) {
 		if parts.Call != nil {
 			a.runCall = parts.Call(a.runCall)
@@ -131,41 +121,4 @@ func (a *Agent) mount(features []Feature) error {
 		}
 	}
 	return a.setRoster(nil, false)
-}
-
-// changedNotes returns a message for each note that the history does not hold as it now reads.
-func (a *Agent) changedNotes(history []*event.Message) []event.Data {
-	told := map[string]*event.Message{}
-	for _, message := range history {
-		if message.Source.Plugin != "" {
-			told[message.Source.Plugin] = message
-		}
-	}
-	var changed []event.Data
-	for _, note := range a.notes() {
-		if last := told[note.Name]; last == nil && !note.Retraction || last != nil && !a.says(last, note) {
-			changed = append(changed, event.UserMessage{Message: event.NewContext(note.Name, note.Text)})
-		}
-	}
-	return changed
-}
-
-// says reports whether a message is the note, as it reads or as it would be censored.
-func (a *Agent) says(message *event.Message, note Note) bool {
-	said := message.Content.Text()
-	if said == note.Text {
-		return true
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return said == a.censored(event.NewContext(note.Name, note.Text)).Content.Text()
-}
-
-func (a *Agent) notes() (notes []Note) {
-	for _, parts := range a.parts {
-		if parts.Notes != nil {
-			notes = append(notes, parts.Notes()...)
-		}
-	}
-	return notes
 }

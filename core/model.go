@@ -2,12 +2,14 @@ package core
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/deepseek/deepseek/core/base/crash"
+	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 )
 
@@ -18,9 +20,25 @@ type Choice struct {
 	MaxTokens       int // of a reply
 }
 
-func (c Choice) or(fallback Choice) Choice {
-	return Choice{cmp.Or(c.Provider, fallback.Provider), cmp.Or(c.Model, fallback.Model), cmp.Or(c.Effort, fallback.Effort), cmp.Or(c.MaxTokens, fallback.MaxTokens)}
+// ErrNoChoice is returned for words that [ParseChoice] cannot make sense of.
+var ErrNoChoice = errors.New("give a model, an effort (off, low, high or max), or both")
+
+// ParseChoice reads a model's id, an effort, or both in either order.
+func ParseChoice(words []string) (choice Choice, err error) {
+	for _, word := range words {
+		switch {
+		case choice.Effort.UnmarshalText([]byte(word)) == nil:
+		case choice.Model == "":
+			choice.Model = word
+		default:
+			return Choice{}, ErrNoChoice
+		}
+	}
+	return choice, nil
 }
+
+// String returns the model and the effort, as [ParseChoice] reads them.
+func (c Choice) String() string { return strings.TrimSpace(c.Model + " " + string(c.Effort)) }
 
 // change returns what becomes of a choice when part of it is asked to differ.
 // An effort that is just its provider's default does not go along to another.
@@ -31,30 +49,24 @@ func (e *Engine) change(now, asked Choice) Choice {
 		}
 		return ""
 	}
+	provider := cmp.Or(asked.Provider, now.Provider)
 	if now.Effort == "" || now.Effort == usual(now.Provider) {
-		now.Effort = usual(cmp.Or(asked.Provider, now.Provider))
+		now.Effort = usual(provider)
 	}
-	return asked.or(now)
-}
-
-// Model returns the model in use, and what can be asked of it.
-func (a *Agent) Model() (Choice, llm.Model) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.choice, a.model()
-}
-
-func (a *Agent) model() llm.Model {
-	model := a.route.Model(a.choice.Model)
-	model.MaxTokens = cmp.Or(a.choice.MaxTokens, model.MaxTokens)
-	return model
+	return Choice{
+		Provider:  provider,
+		Model:     cmp.Or(asked.Model, now.Model),
+		Effort:    cmp.Or(asked.Effort, now.Effort),
+		MaxTokens: cmp.Or(asked.MaxTokens, now.MaxTokens),
+	}
 }
 
 // Choices lists the default model, those that the routes name, and the one in
 // use. Each is what that one becomes with another provider and model.
 func (e *Engine) Choices(now Choice) (choices []Choice) {
 	add := func(provider, model string) {
-		if choice := e.change(now, Choice{Provider: provider, Model: model}); !slices.Contains(choices, choice) && e.Routes[provider] != nil {
+		choice := e.change(now, Choice{Provider: provider, Model: model})
+		if e.Routes[provider] != nil && !slices.Contains(choices, choice) {
 			choices = append(choices, choice)
 		}
 	}
@@ -68,23 +80,47 @@ func (e *Engine) Choices(now Choice) (choices []Choice) {
 	return choices
 }
 
-// SetModel changes the model from the next request on.
-func (a *Agent) SetModel(choice Choice) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.use(a.engine.change(a.choice, choice))
+// CheckModel returns the error that a new session would meet for asking for a model.
+func (e *Engine) CheckModel(asked Choice) error {
+	choice, err := e.choose(asked, event.Header{})
+	if err == nil {
+		_, err = e.route(choice)
+	}
+	return err
+}
+
+// choose returns the model of a run, given the header of the session's last request.
+// A resumed session keeps its own, and so its cache.
+func (e *Engine) choose(asked Choice, header event.Header) (Choice, error) {
+	fallback := e.Model
+	if last := header.Config; e.Routes[last.Provider] != nil {
+		fallback = Choice{Provider: last.Provider, Model: last.Model}
+		_ = fallback.Effort.UnmarshalText([]byte(last.Effort)) // One that we do not know is left to the route.
+	} else if err := e.NoFallback[last.Provider]; err != nil && asked.Provider == "" {
+		return Choice{}, err
+	}
+	otherProvider := asked.Provider != fallback.Provider && e.Routes[asked.Provider] != nil
+	if otherProvider && asked.Model == "" {
+		return Choice{}, fmt.Errorf("name the model to use at %s, with --model", asked.Provider)
+	}
+	return e.change(fallback, asked), nil
+}
+
+func (e *Engine) route(choice Choice) (*llm.Route, error) {
+	if route := e.Routes[choice.Provider]; route != nil {
+		return route, nil
+	}
+	known := strings.Join(slices.Sorted(maps.Keys(e.Routes)), ", ")
+	return nil, fmt.Errorf("the profile has no provider %q; it has: %s", choice.Provider, cmp.Or(known, "none"))
 }
 
 // Ready returns the failure that a turn would meet for want of an API key.
-func (a *Agent) Ready() error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.route.Endpoint.Check()
-}
+func (s *Session) Ready() error { return s.agent.endpoint.Load().Check() }
 
 // Warm connects to the model's server in the background, unless there is a
 // connection. It is cheap enough to call for each key that the user presses.
-func (a *Agent) Warm() {
+func (s *Session) Warm() {
+	a := s.agent
 	if endpoint := a.endpoint.Load(); a.ctx.Err() == nil && endpoint.Cold() {
 		a.ahead.Go(func() {
 			defer crash.Guard()
@@ -93,29 +129,47 @@ func (a *Agent) Warm() {
 	}
 }
 
-// choose settles the model of a run. A resumed session keeps its own, and so its cache.
-func (a *Agent) choose(asked Choice) error {
-	fallback := a.engine.Model
-	if last := a.state.Header.Config; a.engine.Routes[last.Provider] != nil {
-		fallback = Choice{Provider: last.Provider, Model: last.Model}
-		_ = fallback.Effort.UnmarshalText([]byte(last.Effort)) // One that we do not know is left to the route.
-	} else if err := a.engine.NoFallback[last.Provider]; err != nil && asked.Provider == "" {
+// Model returns the model in use, and what can be asked of it.
+func (a *Agent) Model() (Choice, llm.Model) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.choice, a.model()
+}
+
+// chooseModel settles the model of an agent that is opening.
+func (a *Agent) chooseModel() error {
+	choice, err := a.engine.choose(a.options.Model, a.state.Header)
+	if err != nil {
 		return err
 	}
-	if asked.Provider != "" && asked.Provider != fallback.Provider && asked.Model == "" && a.engine.Routes[asked.Provider] != nil {
-		return fmt.Errorf("name the model to use at %s, with --model", asked.Provider)
-	}
-	return a.use(a.engine.change(fallback, asked))
+	return a.use(choice)
+}
+
+// setModel changes the model from the next request on.
+func (a *Agent) setModel(asked Choice) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	err := a.use(a.engine.change(a.choice, asked))
+	a.announceSettings()
+	return err
+}
+
+// The methods below need a.mu.
+
+func (a *Agent) model() llm.Model {
+	model := a.route.Model(a.choice.Model)
+	model.MaxTokens = cmp.Or(a.choice.MaxTokens, model.MaxTokens)
+	return model
 }
 
 func (a *Agent) use(choice Choice) error {
-	route := a.engine.Routes[choice.Provider]
-	if route == nil {
-		known := strings.Join(slices.Sorted(maps.Keys(a.engine.Routes)), ", ")
-		return fmt.Errorf("the profile has no provider %q; it has: %s", choice.Provider, cmp.Or(known, "none"))
+	route, err := a.engine.route(choice)
+	if err != nil {
+		return err
 	}
 	if route != a.route {
-		a.route, a.conversation = route, route.Converse(a.LoadImage)
+		a.route = route
+		a.conversation = route.Converse(a.loadImage)
 		a.conversation.Notify = a.Notify
 		a.endpoint.Store(route.Endpoint)
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/tool"
 )
 
 // Permissions are what a session may do without asking, and whether it may
@@ -49,13 +48,13 @@ func Preset(mode sandbox.Mode) Permissions {
 	return Permissions{Mode: mode, Approval: Ask}
 }
 
-// settlePermissions finds those of a run. A root that is stored or inherited
+// settlePermissions finds those of a run in dir. A root that is stored or inherited
 // was checked when it was added, and stands as it is even if it has gone since.
-func (a *Agent) settlePermissions(asked Permissions, inherited []string) (err error) {
-	defaults, stored := a.engine.Permissions, sandbox.Mode(a.state.Mode)
-	if ceiling := a.engine.Ceiling; ceiling != "" && !ceiling.Covers(stored) {
-		stored = ceiling
-	}
+func (a *Agent) settlePermissions(dir string, inherited []string) (err error) {
+	asked := a.options.Permissions
+	defaults := a.engine.Permissions
+	defaults.Mode = atMost(defaults.Mode, a.options.Ceiling)
+	stored := atMost(atMost(sandbox.Mode(a.state.Mode), a.engine.Ceiling), a.options.Ceiling)
 	if asked.Mode == "" && stored == sandbox.FullAccess && defaults.Mode != stored {
 		a.Notify("this session has no sandbox, as when it was last used; /permissions, or --sandbox, changes that")
 	}
@@ -67,37 +66,23 @@ func (a *Agent) settlePermissions(asked Permissions, inherited []string) (err er
 	}
 	for _, root := range asked.Roots {
 		if !slices.Contains(a.state.Roots, root) && !slices.Contains(inherited, root) {
-			if root, err = Directory(fspath.Abs(a.dir, root)); err != nil {
+			if root, err = Directory(fspath.Abs(dir, root)); err != nil {
 				return err
 			}
 		}
-		if root != a.dir && !slices.Contains(a.permissions.Roots, root) {
+		if root != dir && !slices.Contains(a.permissions.Roots, root) {
 			a.permissions.Roots = append(a.permissions.Roots, root)
 		}
 	}
 	return nil
 }
 
-// settleWorkspace finds the part of the session's directory that may be written to.
-func (a *Agent) settleWorkspace() error {
-	if a.parent != nil {
-		a.workspace = a.parent.workspace
-		return nil
+// atMost returns the ceiling, if there is one and the mode is wider.
+func atMost(mode, ceiling sandbox.Mode) sandbox.Mode {
+	if ceiling != "" && !ceiling.Covers(mode) {
+		return ceiling
 	}
-	written := a.engine.WritableRoot
-	if a.workspace = a.dir; written == "" {
-		return nil
-	}
-	narrower, err := fspath.Resolve(fspath.Abs(a.dir, written))
-	switch {
-	case err != nil:
-		return fmt.Errorf("cannot use sandbox-policy's workspaceRoot %s: %w", written, err)
-	case fspath.Within(narrower, a.dir):
-		a.workspace = narrower
-	default:
-		a.Notify(fmt.Sprintf("sandbox-policy's workspaceRoot %s is outside %s, so it has no effect; use -C or --add-dir", written, a.dir))
-	}
-	return nil
+	return mode
 }
 
 // Permissions returns what the agent may do now, and the policy that this adds up to.
@@ -108,19 +93,13 @@ func (a *Agent) Permissions() (Permissions, sandbox.Policy) {
 	return p, a.policy(p)
 }
 
-// Chosen returns the permissions as they were set, before any feature limits them.
-func (a *Agent) Chosen() Permissions {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.permissions
-}
-
 // ChangePermissions changes the session's own permissions, from the next call on.
 func (a *Agent) ChangePermissions(change func(*Permissions)) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	change(&a.permissions)
 	a.record(a.unloggedPermissions()...)
+	a.announceSettings()
 }
 
 // SetMode changes the sandbox alone, except that leaving full access, where
@@ -137,15 +116,15 @@ func (a *Agent) SetMode(mode sandbox.Mode) {
 // Remembered returns what the user has allowed for the rest of the run.
 func (a *Agent) Remembered() *permit.Memory { return &a.remembered }
 
-// Human returns the person to ask, or nil.
-func (a *Agent) Human() tool.Human { return a.human }
+// The methods below need a.mu.
 
 // effective narrows the session's permissions by its features' limits, and its parent's.
 func (a *Agent) effective() Permissions {
 	p := a.permissions
 	if a.parent != nil {
 		p, _ = a.parent.Permissions()
-		if p.Approval = Never; !a.permissions.Mode.Covers(p.Mode) {
+		p.Approval = Never // A subagent has nobody to ask.
+		if !a.permissions.Mode.Covers(p.Mode) {
 			p.Mode = a.permissions.Mode
 		}
 	}
@@ -158,7 +137,8 @@ func (a *Agent) effective() Permissions {
 }
 
 func (a *Agent) policy(p Permissions) sandbox.Policy {
-	return sandbox.Policy{Mode: p.Mode, Network: p.Network, Roots: slices.Concat([]string{a.workspace}, p.Roots)}
+	roots := slices.Concat([]string{a.workspace.writable}, p.Roots)
+	return sandbox.Policy{Mode: p.Mode, Network: p.Network, Roots: roots}
 }
 
 // unloggedPermissions returns the events that bring the log up to date.

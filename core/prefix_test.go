@@ -63,9 +63,9 @@ func TestRequestsOnlyGrow(t *testing.T) {
 				<-interrupt
 			}
 			if ending == "interrupted call" || ending == "interrupted reply" {
-				agent.Cancel()
+				agent.Interrupt(core.AndInbox)
 			}
-			r.check(agent.Wait())
+			r.check(agent.Wait(t.Context()))
 
 			if rapid.Bool().Draw(t2, "resume") {
 				r.check(agent.Close())

@@ -15,7 +15,7 @@ func (a *Agent) Inspect(f func(*sandbox.Scope)) {
 	box := sandbox.New(a.engine.Sandbox)
 	defer box.Close()
 	_, own := a.Permissions()
-	f(box.Scope(sandbox.Policy{Mode: sandbox.ReadOnly, Roots: append(own.Roots, a.dir)}))
+	f(box.Scope(sandbox.Policy{Mode: sandbox.ReadOnly, Roots: append(own.Roots, a.Dir())}))
 }
 
 // ReadProjectFile reads a text file that a repository offers the model unasked.
@@ -28,10 +28,10 @@ func (a *Agent) ReadProjectFile(path string, limit int) (string, error) {
 	if err != nil {
 		return "", text.Cause(err)
 	}
-	if !fspath.Within(resolved, fspath.ProjectRoot(a.dir)) {
+	if !fspath.Within(resolved, fspath.ProjectRoot(a.Dir())) {
 		return "", errors.New("it is a link that leads out of the project")
 	}
-	file, _, err := a.Scope(sandbox.Policy{Mode: sandbox.ReadOnly, Roots: []string{a.dir}}).Open(resolved)
+	file, _, err := a.Scope(sandbox.Policy{Mode: sandbox.ReadOnly, Roots: []string{a.Dir()}}).Open(resolved)
 	if err != nil {
 		return "", text.Cause(err)
 	}

@@ -4,33 +4,29 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/view"
 )
 
-// Record adds an event to the session. An [event.Output] or [event.Child] is only signalled.
-func (a *Agent) Record(data event.Data) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	switch data.(type) {
-	case event.Output, event.Child:
-		a.signal(data)
-	default:
-		a.record(data)
-	}
-}
+// Record adds an event to the agent's log.
+func (a *Agent) Record(data event.Data) { a.RecordEvents(event.Event{Data: data}) }
 
-// RecordEvents adds events to the session in one write, and gives each its Seq and Time.
+// RecordEvents adds events to the agent's log in one write, and gives each its Seq and Time.
 func (a *Agent) RecordEvents(events ...event.Event) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.recordEvents(events...)
+	a.announceSettings() // An event may turn a feature's mode on or off.
+}
+
+// Signal tells the features and the subscribers something that the log does not keep.
+func (a *Agent) Signal(data event.Data) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.signal(data)
 }
 
 // Notify tells the user something that the model need not know.
-func (a *Agent) Notify(text string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.signal(event.Notice{Text: text})
-}
+func (a *Agent) Notify(text string) { a.Signal(event.Notice{Text: text}) }
 
 // Warn is [Agent.Notify] for what need be said only once, whichever subagent meets it.
 func (a *Agent) Warn(text string) {
@@ -66,7 +62,8 @@ func (a *Agent) store(events []event.Event) {
 	now := time.Now().UnixMilli()
 	for i := range events {
 		a.censor(&events[i])
-		events[i].Seq, events[i].Time = a.state.NextSeq+i, now
+		events[i].Seq = a.state.NextSeq + i
+		events[i].Time = now
 	}
 	a.logFailed(a.log.Append(events...))
 }
@@ -74,26 +71,25 @@ func (a *Agent) store(events []event.Event) {
 func (a *Agent) publish(events []event.Event) {
 	for _, ev := range events {
 		a.state.Apply(ev)
-		a.show(ev)
+		a.show(view.Update{Event: ev, Past: a.opening})
 	}
 }
 
-func (a *Agent) signal(data event.Data) {
-	a.show(event.Event{Seq: event.Unlogged, Time: time.Now().UnixMilli(), Data: data})
-}
+func (a *Agent) signal(data event.Data) { a.show(view.Signal(data)) }
 
-func (a *Agent) show(ev event.Event) {
+func (a *Agent) show(u view.Update) {
 	for _, fold := range a.folds {
-		fold(ev)
+		fold(u.Event)
 	}
-	a.observe(ev)
+	a.observe(u)
 }
 
 func (a *Agent) logFailed(err error) {
 	if err == nil {
 		return
 	}
-	if a.logErr = err; a.stopTurn != nil {
+	a.logErr = err
+	if a.stopTurn != nil {
 		a.stopTurn(&event.Failure{Code: "STORAGE", Message: err.Error()})
 	}
 }

@@ -19,7 +19,8 @@ func Revise(original event.Event, f func(event.Blocks) event.Blocks) event.Event
 	if finished, ok := original.Data.(event.ToolFinished); ok {
 		result := finished.Result()
 		result.Content = f(result.Content)
-		message.Content, finished.Message = event.Blocks{result}, &message
+		message.Content = event.Blocks{result}
+		finished.Message = &message
 		revised.Data = finished
 	} else {
 		message.Content = f(message.Content)
@@ -80,10 +81,10 @@ func (a *Agent) blame(ctx context.Context, failure *event.Failure) (suspect func
 			}, "the provider refused the request that held it"
 		}
 	case llm.CodeOverflow:
-		if draft, err := a.NextRequest(ctx); err == nil {
-			// Even if the server did not name its window, that is less than it was sent.
-			used, window := draft.Size()
-			return func(m *event.Message) bool { return llm.Tokens(m.Content) > min(used, window)/2 }, "it is too large for the model"
+		if next, err := a.NextRequest(ctx); err == nil {
+			used, window := next.Size()
+			room := min(used, window) // Even if the server did not name its window, that is less than it was sent.
+			return func(m *event.Message) bool { return llm.Tokens(m.Content) > room/2 }, "it is too large for the model"
 		}
 	}
 	return nil, ""

@@ -14,7 +14,7 @@ import (
 )
 
 // A StepRequest is the request that a step would make now. Only a feature's Request,
-// the turn itself, or a function run by [Agent.Exclusively], may use one.
+// the turn itself, or a function run by [Agent.Exclusively] may use one.
 type StepRequest struct {
 	llm.Request
 	agent        *Agent
@@ -30,64 +30,83 @@ func (a *Agent) NextRequest(ctx context.Context) (*StepRequest, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	model := a.model()
-	system := strings.NewReplacer("{{model}}", model.ID, "{{cwd}}", a.dir).Replace(a.prompt)
-	request := llm.Request{Model: model, Effort: a.choice.Effort, System: system, Tools: a.roster.Load().specs, History: a.state.History}
+	request := llm.Request{
+		Model:   model,
+		Effort:  a.choice.Effort,
+		System:  strings.NewReplacer("{{model}}", model.ID, "{{cwd}}", a.Dir()).Replace(a.prompt),
+		Tools:   a.roster.Load().specs,
+		History: a.state.History,
+	}
 	return &StepRequest{request, a, a.route, a.conversation}, nil
 }
 
-// Size returns the tokens that the draft would take, and the model's window.
-func (d *StepRequest) Size() (used, window int) { return d.conversation.Size(&d.Request) }
+// Size returns the tokens that the request would take, and the model's window.
+func (r *StepRequest) Size() (used, window int) { return r.conversation.Size(&r.Request) }
 
-// Aside sends a variation of the draft, retrying as usual, and logs nothing.
-func (d *StepRequest) Aside(ctx context.Context, request llm.Request) (llm.Reply, error) {
-	aside := StepRequest{request, d.agent, d.route, d.route.Converse(d.agent.LoadImage)}
+// Aside sends a variation of the request, retrying as usual, and logs nothing.
+func (r *StepRequest) Aside(ctx context.Context, request llm.Request) (llm.Reply, error) {
+	aside := StepRequest{request, r.agent, r.route, r.route.Converse(r.agent.loadImage)}
 	return aside.send(ctx, func(event.Chunk) {}, func(event.Data) {})
 }
 
 // request is the innermost [Requester]. If it is interrupted, the text so far is kept.
 func (a *Agent) request(ctx context.Context) (llm.Reply, error) {
-	draft, err := a.NextRequest(ctx)
+	next, err := a.NextRequest(ctx)
 	if err != nil {
 		return llm.Reply{}, err
 	}
-	notes := a.changedNotes(draft.History)
+	notes := a.changedNotes(next.History)
 	a.mu.Lock()
-	a.record(append(notes, a.headerChanges(draft)...)...)
-	draft.History = a.state.History
+	a.record(append(notes, a.headerChanges(next)...)...)
+	next.History = a.state.History
 	at := a.state.At
 	a.mu.Unlock()
 
-	var chunks []int
-	var expected string
-	reply, err := draft.send(ctx, func(chunk event.Chunk) {
+	var chunks []int    // the Seq of each, in the latest attempt
+	var lastTool string // that the reply has begun to call
+	onChunk := func(chunk event.Chunk) {
+		a.session.hub.pace(ctx)
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		chunks = append(chunks, a.state.NextSeq)
 		a.record(event.AssistantChunk{At: at, Chunk: chunk})
-		if call, ok := chunk.(event.CallDelta); ok && call.Name != expected {
-			expected = call.Name
+		if call, ok := chunk.(event.CallDelta); ok && call.Name != lastTool {
+			lastTool = call.Name
 			a.expect(call.Name)
 		}
-	}, func(retry event.Data) {
+	}
+	onRetry := func(retry event.Data) {
 		chunks = nil
 		a.Record(retry)
-	})
-	if len(reply.Content) > 0 {
-		source := event.Source{Kind: event.FromModel, Provider: draft.route.Name, Model: draft.Model.ID, Replay: reply.Replay}
-		a.RecordEvents(event.Event{Sources: chunks, Data: event.AssistantMessage{
-			At: at, Message: event.NewMessage(source, reply.Content...), Usage: reply.Usage, Interrupted: err != nil,
-		}})
 	}
+	reply, err := next.send(ctx, onChunk, onRetry)
+	if len(reply.Content) == 0 {
+		return reply, err
+	}
+
+	source := event.Source{Kind: event.FromModel, Provider: next.route.Name, Model: next.Model.ID, Replay: reply.Replay}
+	message := event.AssistantMessage{
+		At:          at,
+		Message:     event.NewMessage(source, reply.Content...),
+		Usage:       reply.Usage,
+		Interrupted: err != nil,
+	}
+	a.RecordEvents(event.Event{Data: message, Sources: chunks})
 	return reply, err
 }
 
 // headerChanges returns the events that bring the logged header up to date,
-// and tells the user if that costs the cache.
-func (a *Agent) headerChanges(d *StepRequest) []event.Data {
-	header, last := event.Header{System: d.System, Tools: d.Tools}, a.state.Header
-	header.Config.Provider, header.Config.Model = d.route.Name, d.Model.ID
-	header.Config.Effort, header.Config.MaxTokens = string(d.Effort), d.Model.MaxTokens
-	reason, changed := "change", ""
+// and tells the user if that costs the cache. It needs a.mu.
+func (a *Agent) headerChanges(r *StepRequest) []event.Data {
+	header := event.Header{System: r.System, Tools: r.Tools}
+	header.Config.Provider = r.route.Name
+	header.Config.Model = r.Model.ID
+	header.Config.Effort = string(r.Effort)
+	header.Config.MaxTokens = r.Model.MaxTokens
+
+	last := a.state.Header
+	reason := "change"
+	var changed string
 	switch {
 	case last.Config.Model == "":
 		reason = "initial"
@@ -105,31 +124,36 @@ func (a *Agent) headerChanges(d *StepRequest) []event.Data {
 	}
 	return []event.Data{
 		event.RequestHeader{Header: header, Reason: reason},
-		event.RequestContext{Provider: d.route.Name, Model: d.Model.ID, ContextWindow: d.Model.ContextWindow},
+		event.RequestContext{Provider: r.route.Name, Model: r.Model.ID, ContextWindow: r.Model.ContextWindow},
 	}
 }
 
 // send retries as the route says, and announces each wait and its end. With
 // an error comes text only if it was interrupted.
-func (d *StepRequest) send(ctx context.Context, emit func(event.Chunk), announce func(event.Data)) (llm.Reply, error) {
-	backoff := llm.Backoff{Policy: d.route.Retry}
-	retry := event.Retry{Provider: d.route.Name, PolicyKey: d.route.Name, Mode: "always"}
+func (r *StepRequest) send(ctx context.Context, emit func(event.Chunk), announce func(event.Data)) (llm.Reply, error) {
+	backoff := llm.Backoff{Policy: r.route.Retry}
+	retry := event.Retry{Provider: r.route.Name, PolicyKey: r.route.Name, Mode: "always"}
 	for ctx.Err() == nil {
-		reply, err := d.conversation.Send(ctx, &d.Request, emit)
-		var refused bool
-		if retry.Failure, refused = errors.AsType[*event.Failure](err); !refused {
+		reply, err := r.conversation.Send(ctx, &r.Request, emit)
+		failure, failed := errors.AsType[*event.Failure](err)
+		if !failed {
 			return reply, err
 		}
-		delay, again := backoff.Next(retry.Failure)
+		delay, again := backoff.Next(failure)
 		if !again {
 			return llm.Reply{}, err
 		}
-		retry.Retry, retry.DelayMs = backoff.Retry, float64(delay.Milliseconds())
+
+		retry.Failure = failure
+		retry.Retry = backoff.Retry
+		retry.DelayMs = float64(delay.Milliseconds())
 		if retry.Retry == 1 {
-			retry.RetryID, retry.At = uuid.NewString(), d.agent.State().At
+			retry.RetryID = uuid.NewString()
+			retry.At = r.agent.State().At
 		}
 		if !backoff.Policy.Always {
-			retry.Mode, retry.MaxRetries = "normal", backoff.Limit
+			retry.Mode = "normal"
+			retry.MaxRetries = backoff.Limit
 		}
 		announce(retry)
 		select {

@@ -37,6 +37,7 @@ func (a *Agent) completeRoster(ctx context.Context) error {
 	return a.setRoster(late, true)
 }
 
+// setRoster makes the roster of the features' tools and the late ones.
 func (a *Agent) setRoster(late []tool.Tool, complete bool) error {
 	var all []tool.Tool
 	for _, parts := range a.parts {
@@ -47,9 +48,15 @@ func (a *Agent) setRoster(late []tool.Tool, complete bool) error {
 		if _, taken := r.tools[t.Name]; taken {
 			return fmt.Errorf("two rows of the profile offer the tool %q; disable one", t.Name)
 		}
-		r.tools[t.Name], r.specs = t, append(r.specs, t.ToolSpec)
+		r.tools[t.Name] = t
+		r.specs = append(r.specs, t.ToolSpec)
 	}
-	rank := func(spec event.ToolSpec) uint { return uint(slices.Index(a.engine.ToolOrder, spec.Name)) } // Unlisted, -1, sorts last.
+	rank := func(spec event.ToolSpec) int {
+		if at := slices.Index(a.engine.ToolOrder, spec.Name); at >= 0 {
+			return at
+		}
+		return len(a.engine.ToolOrder)
+	}
 	slices.SortStableFunc(r.specs, func(x, y event.ToolSpec) int { return cmp.Compare(rank(x), rank(y)) })
 	r.repairs = repair.NewRoster(r.tools)
 	a.roster.Store(r)
@@ -62,7 +69,7 @@ func (a *Agent) Tool(name string) tool.Tool { return a.roster.Load().tools[name]
 // Describe presents a call for people.
 func (a *Agent) Describe(name, arguments string) tool.View {
 	if describe := a.Tool(name).Describe; describe != nil {
-		return describe(a.dir, arguments)
+		return describe(a.Dir(), arguments)
 	}
 	return tool.View{Kind: tool.KindOther, Verb: name}
 }

@@ -41,16 +41,15 @@ func (a *Agent) work() {
 func (a *Agent) beginTurn() (ctx context.Context, turn int, ok bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if !a.woken || a.ctx.Err() != nil || a.logErr != nil || a.waiting() == 0 {
-		a.woken = false
-		a.enlist(false)
-		a.setBusy(false)
+	if a.phase != due || a.ctx.Err() != nil || a.logErr != nil || a.waiting() == 0 {
+		a.reportWork(false)
+		a.enter(idle)
 		return nil, 0, false
 	}
 	ctx, a.stopTurn = context.WithCancelCause(a.ctx)
 	a.record(event.TurnStart{Turn: a.state.At.Turn + 1})
-	if a.enlist(true) {
-		a.cancel()
+	if halted := a.reportWork(true); halted {
+		a.stop(AndInbox, ByUser())
 	}
 	return ctx, a.state.At.Turn, true
 }
@@ -58,7 +57,9 @@ func (a *Agent) beginTurn() (ctx context.Context, turn int, ok bool) {
 // runTurn takes steps until one is the last.
 func (a *Agent) runTurn(ctx context.Context, turn int) event.Reason {
 	needsInput := true // The model has nothing else to answer.
-	for at, cutOff := (event.At{Turn: turn, Step: 1}), 0; ; at.Step++ {
+	cutOff := 0        // replies in a row that ran into the token limit
+	for at := (event.At{Turn: turn, Step: 1}); ; at.Step++ {
+		a.session.hub.pace(ctx)
 		for !a.beginStep(ctx, at, needsInput) {
 			if at.Step == 1 {
 				return endOf(ctx, nil, event.Blocked)
@@ -71,7 +72,8 @@ func (a *Agent) runTurn(ctx context.Context, turn int) event.Reason {
 		calls := event.All[event.ToolCall](reply.Content)
 		final := a.runCalls(ctx, at, calls, reply.Truncated)
 		a.Record(event.StepEnd{At: at})
-		if cutOff++; !reply.Truncated {
+		cutOff++
+		if !reply.Truncated {
 			cutOff = 0
 		}
 		needsInput = final || len(calls) == 0
@@ -119,7 +121,7 @@ func endOf(ctx context.Context, err error, otherwise string) event.Reason {
 	case errors.Is(err, ErrClosed):
 		abort.Kind = "disposed"
 	case !explained:
-		abort.Kind = "user"
+		abort = ByUser()
 	}
 	return event.Reason{Kind: event.Aborted, Abort: abort}
 }
@@ -140,7 +142,7 @@ func (a *Agent) beginStep(ctx context.Context, at event.At, needsInput bool) boo
 			admitted[message] = with
 		} else if ctx.Err() == nil {
 			a.Notify(err.Error())
-			a.Withdraw(message.ID)
+			a.withdraw(message.ID)
 		}
 	}
 
@@ -155,13 +157,17 @@ func (a *Agent) beginStep(ctx context.Context, at event.At, needsInput bool) boo
 	for _, first := range taken {
 		for _, message := range admitted[first] {
 			events = append(events, event.UserMessage{Message: message})
-			if title := titleFrom(message, a.state.NextSeq+len(events)-1); untitled && title.Title != "" {
-				events, untitled = append(events, title), false
+			title := titleFrom(message, a.state.NextSeq+len(events)-1)
+			if untitled && title.Title != "" {
+				events = append(events, title)
+				untitled = false
 			}
 		}
 	}
 	a.record(events...)
-	a.woken = a.woken && a.waiting() > 0
+	if a.waiting() == 0 {
+		a.enter(working)
+	}
 	return true
 }
 
@@ -180,10 +186,12 @@ func (a *Agent) admit(ctx context.Context, message *event.Message) ([]*event.Mes
 	return with, nil
 }
 
+// titleFrom returns the title that the message with this Seq would give a session. It may be empty.
 func titleFrom(message *event.Message, seq int) event.Title {
 	const longest = 72
 	title := event.Title{MessageSeqs: []int{seq}}
-	if title.Source.Kind = "fallback"; message.Source.Kind == event.FromUser {
+	title.Source.Kind = "fallback"
+	if message.Source.Kind == event.FromUser {
 		title.Title = text.Brief(cmp.Or(message.Typed, message.Content.Text()), longest)
 	}
 	return title

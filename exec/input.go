@@ -13,6 +13,7 @@ import (
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/schema"
 	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/session/attachment"
 )
 
@@ -90,6 +91,23 @@ func (in *input) readTask(ctx context.Context, opts Options) (err error) {
 		in.addition = "\n\n" + in.addition
 	}
 	return err
+}
+
+// as returns the input for the session: the texts that are not empty, and then the images.
+// Only the words of the command line count as typed, since piped text may be anyone's.
+func (in *input) as(words []string, texts ...string) (sent core.Input) {
+	if typed := join(words); typed != "-" {
+		sent.Typed = typed
+	}
+	for _, part := range texts {
+		if part != "" {
+			sent.Content = append(sent.Content, event.Text{Text: part})
+		}
+	}
+	for _, image := range in.images {
+		sent.Content = append(sent.Content, core.Picture{Candidate: image})
+	}
+	return sent
 }
 
 // join keeps the indentation of the first line.

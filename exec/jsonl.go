@@ -2,13 +2,13 @@ package exec
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/feature/structured"
-	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/view"
 )
 
 // The lines of --json. Fields may be added, but never changed.
@@ -53,28 +53,26 @@ func WriteError(w io.Writer, failure error) error {
 	return event.NewEncoder(w).Encode(line{Type: "error", Message: failure.Error()})
 }
 
-// jsonl translates events into lines. Only committed messages become items, so
+// jsonl translates updates into lines. Only committed messages become items, so
 // a retried request never shows twice. A nil jsonl writes nothing.
 type jsonl struct {
-	run     *run
-	out     *event.Encoder
+	out        *event.Encoder
+	id         string // the session's
+	structured bool
+	abandon    context.CancelCauseFunc
+
 	started bool
-	meter   llm.Meter // since the last turn ended
-	changes changeSet // likewise
+	turn    *view.Turn // the latest to end
 	// held are the lines that end a completed turn. They wait until another
 	// follows or the run succeeds, so that a failed run never ends with them.
 	held []line
 	err  error
 }
 
-func newJSONL(r *run, w io.Writer) *jsonl {
-	return &jsonl{run: r, out: event.NewEncoder(w), meter: r.meter, changes: changeSet{}}
-}
-
 func (j *jsonl) emit(l line) {
 	if !j.started {
 		j.started = true
-		j.emit(line{Type: "thread.started", ThreadID: j.run.agent.Load().ID()})
+		j.emit(line{Type: "thread.started", ThreadID: j.id})
 	}
 	j.held = append(j.held, l)
 	j.flush()
@@ -84,14 +82,22 @@ func (j *jsonl) flush() {
 	for i := range j.held {
 		if err := j.out.Encode(&j.held[i]); err != nil {
 			j.err = fmt.Errorf("%w: %w", errStdout, text.Cause(err))
-			j.run.abandon(j.err)
+			j.abandon(j.err)
 		}
 	}
 	j.held = j.held[:0]
 }
 
+// failure returns why standard output could not be written, if it could not.
+func (j *jsonl) failure() error {
+	if j == nil {
+		return nil
+	}
+	return j.err
+}
+
 // end settles the last turn, given the run's error, and returns what is left to report.
-func (j *jsonl) end(err error) error {
+func (j *jsonl) end(err error, turnFailed bool) error {
 	switch {
 	case j == nil:
 		return err
@@ -101,7 +107,7 @@ func (j *jsonl) end(err error) error {
 		j.held = nil
 		j.emit(line{Type: "turn.failed", Error: &problem{err.Error()}})
 		err = ErrReported
-	case j.run.failure != nil:
+	case turnFailed:
 		err = ErrReported
 	}
 	return cmp.Or(j.err, err)
@@ -109,14 +115,11 @@ func (j *jsonl) end(err error) error {
 
 func (j *jsonl) completed(i item) { j.emit(line{Type: "item.completed", Item: &i}) }
 
-// write is given, with the end of a call, its start.
-func (j *jsonl) write(ev event.Event, call event.ToolStarted) {
-	if j == nil || ev.Replaces != nil {
+func (j *jsonl) write(u view.Update) {
+	if j == nil || u.From != nil {
 		return
 	}
-	j.meter.Add(ev)
-	j.changes.add(ev)
-	switch d := ev.Data.(type) {
+	switch d := u.Data.(type) {
 	case event.TurnStart:
 		j.emit(line{Type: "turn.started"})
 	case event.CommandDone:
@@ -125,45 +128,48 @@ func (j *jsonl) write(ev event.Event, call event.ToolStarted) {
 		}
 	case event.AssistantMessage:
 		if thought := d.Message.Content.Reasoning(); thought != "" {
-			j.completed(item{ID: fmt.Sprint("reasoning_", ev.Seq), Type: "reasoning", Text: thought})
+			j.completed(item{ID: fmt.Sprint("reasoning_", u.Seq), Type: "reasoning", Text: thought})
 		}
 		if said := d.Message.Content.Text(); said != "" {
-			j.completed(item{ID: fmt.Sprint("message_", ev.Seq), Type: "agent_message", Text: said})
+			j.completed(item{ID: fmt.Sprint("message_", u.Seq), Type: "agent_message", Text: said})
 		}
 	case event.ToolStarted:
-		j.emit(line{Type: "item.started", Item: &item{ID: d.CallID, Type: "tool_call", Name: d.Name, Arguments: &d.Arguments, Status: "in_progress"}})
+		started := item{ID: u.Call.ID, Type: "tool_call", Name: u.Call.Name, Arguments: &u.Call.Arguments, Status: "in_progress"}
+		j.emit(line{Type: "item.started", Item: &started})
 	case event.TodoWrite:
 		j.emit(line{Type: "item.updated", Item: &item{ID: "todo", Type: "todo_list", Items: d.Todos}})
 	case event.ToolFinished:
-		done := item{ID: call.CallID, Type: "tool_call", Name: call.Name, Status: "completed", Content: d.Result().Content, Error: d.Error}
-		done.ExitCode, done.Changes = d.Meta.ExitCode, d.Meta.Changes
+		done := item{
+			ID: u.Call.ID, Type: "tool_call", Name: u.Call.Name, Status: "completed",
+			Content: d.Result().Content, Error: d.Error, ExitCode: d.Meta.ExitCode, Changes: d.Meta.Changes,
+		}
 		if d.Error != nil {
 			done.Status = "failed"
 		}
 		j.completed(done)
 	case event.TurnEnd:
-		j.endTurn()
-		j.meter = llm.Meter{Prices: j.meter.Prices}
-		clear(j.changes)
+		j.turn = u.Turn
+	case view.Result:
+		j.endTurn(d)
 	}
 }
 
-func (j *jsonl) endTurn() {
-	r := j.run
-	if r.failure != nil {
-		j.emit(line{Type: "turn.failed", Error: &problem{r.failure.Error()}})
+func (j *jsonl) endTurn(result view.Result) {
+	if result.Failure != nil {
+		j.emit(line{Type: "turn.failed", Error: &problem{result.Failure.Error()}})
 		return
 	}
-	if r.structured && r.hasResult {
-		j.held = append(j.held, line{Type: "item.completed", Item: &item{ID: structured.Name, Type: "agent_message", Text: r.result}})
+	if j.structured && result.Delivered {
+		output := item{ID: "structured_output", Type: "agent_message", Text: result.Text}
+		j.held = append(j.held, line{Type: "item.completed", Item: &output})
 	}
-	if r.earlier { // Programs take the last message for the result.
-		j.completed(item{ID: "answer", Type: "agent_message", Text: r.result})
+	if result.Restated { // Programs take the last message for the result.
+		j.completed(item{ID: "answer", Type: "agent_message", Text: result.Text})
 	}
-	total := usage(j.meter.Usage)
-	end := line{Type: "turn.completed", Usage: &total, Changes: j.changes.list()}
-	if !j.meter.Unpriced {
-		end.Cost = new(j.meter.USD)
+	spent := j.turn.Spent
+	end := line{Type: "turn.completed", Usage: new(usage(spent.Usage)), Changes: j.turn.Changes}
+	if !spent.Unpriced {
+		end.Cost = &spent.USD
 	}
 	j.held = append(j.held, end)
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/view"
 )
 
 // progress shows a person at a terminal a line for each finished call, and
@@ -35,13 +35,18 @@ func newProgress(terminal *os.File) *progress {
 	return &progress{terminal: terminal, out: termenv.NewOutput(terminal), began: time.Now()}
 }
 
-// show is given, with the start or end of a call, its start.
-func (p *progress) show(agent *core.Agent, ev event.Event, call event.ToolStarted) {
-	if p == nil || ev.Replaces != nil {
+func (p *progress) show(u view.Update) {
+	if p == nil {
 		return
 	}
-	title := func() string { return agent.Describe(call.Name, call.Arguments).Title() }
-	switch d := ev.Data.(type) {
+	title := func() string { return u.Call.View().Title() }
+	if u.From != nil {
+		if _, ok := u.Data.(event.ToolStarted); ok {
+			p.aside(func() { p.activity = u.From.Label + ": " + title() })
+		}
+		return
+	}
+	switch d := u.Data.(type) {
 	case event.StepStart:
 		p.aside(func() { p.step, p.activity = d.Step, "waiting for the model" })
 	case event.AssistantChunk:
@@ -54,17 +59,12 @@ func (p *progress) show(agent *core.Agent, ev event.Event, call event.ToolStarte
 		}
 	case event.CompactionStart:
 		p.aside(func() { p.activity = "summarising the conversation" })
-	case event.Child:
-		if start, ok := d.Event.Data.(event.ToolStarted); ok {
-			start = start.AsRun()
-			p.aside(func() { p.activity = d.Label + ": " + agent.Describe(start.Name, start.Arguments).Title() })
-		}
 	case event.ToolStarted:
 		p.aside(func() { p.activity = title() })
 	case event.ToolFinished:
 		mark, colour, detail := "✓", termenv.ANSIGreen, ""
-		if trouble := d.Problem(); trouble != "" {
-			mark, colour, detail = "✗", termenv.ANSIRed, " · "+trouble
+		if problem := d.Problem(); problem != "" {
+			mark, colour, detail = "✗", termenv.ANSIRed, " · "+problem
 		}
 		p.aside(func() { p.print(mark, colour, title()+detail) })
 	case event.Retry:
@@ -112,14 +112,17 @@ func (p *progress) stop() {
 }
 
 // summarise ends the run with what it used, and how to go on.
-func (p *progress) summarise(agent *core.Agent, meter *llm.Meter, program string) {
+func (p *progress) summarise(session *core.Session, program string) {
 	if p == nil {
 		return
 	}
+	now := session.Snapshot()
+	meter := now.Spending.Run
 	used := meter.Usage
 	fields := []string{time.Since(p.began).Round(100 * time.Millisecond).String(), fmt.Sprintf("%d tokens in, %d out", used.Prompt(), used.Output)}
 	fmt.Fprintln(p.out, p.out.String(strings.Join(append(fields, meter.Summary("cache")...), " · ")).Faint())
-	if agent.LogPath() != "" {
-		fmt.Fprintln(p.out, p.out.String(text.Printable(fmt.Sprintf(`To continue: %s exec resume %s "..."`, program, agent.ID()))).Faint())
+	if !now.Ephemeral {
+		hint := fmt.Sprintf(`To continue: %s exec resume %s "..."`, program, session.ID())
+		fmt.Fprintln(p.out, p.out.String(text.Printable(hint)).Faint())
 	}
 }

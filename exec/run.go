@@ -1,130 +1,83 @@
 package exec
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"sync/atomic"
+
+	"github.com/charmbracelet/x/term"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/feature/undone"
-	"github.com/deepseek/deepseek/core/llm"
-	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/view"
 )
 
-// A run folds the agent's events into its outcome, and passes them on for display.
+// A run shows a session's updates, and reports its outcome.
 type run struct {
 	Options
-	agent      atomic.Pointer[core.Agent] // set once it is open
-	abandon    context.CancelCauseFunc
-	structured bool
-	jsonl      *jsonl    // nil in text mode
-	progress   *progress // nil unless a person is watching
-	said       string    // by a command
-
-	meter   llm.Meter
-	steps   int
-	working map[string]string // the label of each subagent that is, by id
-	blocked error             // set while the goal is
-
-	// Of the latest turn.
-	ended     bool
-	answer    undone.Answer
-	earlier   bool // the answer is not the last reply, which only acknowledges a warning
-	result    string
-	awaited   bool // another turn will follow, which may bring the structured result
-	hasResult bool
-	failure   error
-	calls     map[string]event.ToolStarted // that are running
+	session  *core.Session
+	abandon  context.CancelCauseFunc
+	jsonl    *jsonl       // nil in text mode
+	progress *progress    // nil unless a person is watching
+	result   *view.Result // nil until a turn has ended
 }
 
-func (r *run) observe(ev event.Event) {
-	inner := ev.Data
-	if child, ok := inner.(event.Child); ok {
-		inner = child.Event.Data
-		if status, ok := inner.(event.Status); ok {
-			if status.Running {
-				r.working[child.ID] = child.Label
-			} else {
-				delete(r.working, child.ID)
-			}
-		}
+func newRun(opts Options, session *core.Session, abandon context.CancelCauseFunc) *run {
+	r := &run{Options: opts, session: session, abandon: abandon}
+	if opts.JSON {
+		r.jsonl = &jsonl{out: event.NewEncoder(opts.Stdout), id: session.ID(), structured: opts.Schema != "", abandon: abandon}
+	} else if term.IsTerminal(opts.Stderr.Fd()) {
+		r.progress = newProgress(opts.Stderr)
 	}
-	if notice, ok := inner.(event.Notice); ok {
-		r.note(notice.Text)
-	}
-	agent := r.agent.Load()
-	if agent == nil { // It is only closing a turn that an earlier run left open.
+	return r
+}
+
+func (r *run) show(u view.Update) {
+	if u.Past || u.Replaces != nil {
 		return
 	}
-	r.meter.Add(ev)
-	if _, ok := inner.(event.StepStart); ok {
-		r.steps++
-		if err := r.Budget.exceeded(r.steps, &r.meter); err != nil {
-			r.abandon(err)
-		}
+	switch data := u.Data.(type) {
+	case event.Notice:
+		r.progress.aside(func() { fmt.Fprintln(r.Stderr, "note:", text.Printable(data.Text)) })
+	case view.Result:
+		r.result = &data
 	}
-	if start, ok := ev.Data.(event.ToolStarted); ok { // A program is told what ran, not how the model spelt it.
-		ev.Data = start.AsRun()
-	}
-	call := r.follow(ev)
-	r.jsonl.write(ev, call)
-	r.progress.show(agent, ev, call)
+	r.jsonl.write(u)
+	r.progress.show(u)
 }
 
-func (r *run) note(said string) {
-	r.progress.aside(func() { fmt.Fprintln(r.Stderr, "note:", text.Printable(said)) })
+// finish delivers any result, and returns the run's error. said is a command's answer,
+// and stopped is what ended the run early, if anything did.
+func (r *run) finish(file *resultFile, said string, stopped, err error) error {
+	result := view.Result{Text: said, Delivered: err == nil}
+	if r.result != nil {
+		result = *r.result
+		r.progress.summarise(r.session, r.Program)
+		if _, explained := errors.AsType[*event.Failure](stopped); stopped != nil && !explained {
+			stopped = event.Reason{Kind: event.Aborted}.Err()
+		}
+	} else if r.Schema != "" && err == nil {
+		result.Delivered = false
+		err = errors.New("a command that starts no turn has no structured result; leave out --output-schema")
+	}
+	if result.Delivered && stopped == nil {
+		err = cmp.Or(r.deliver(file, result.Text), err)
+	}
+	return r.jsonl.end(cmp.Or(result.Failure, stopped, result.Unmet, err), result.Failure != nil)
 }
 
-// follow keeps up with the turn. For the start or end of a call it returns the start.
-func (r *run) follow(ev event.Event) (call event.ToolStarted) {
-	r.answer.Fold(ev)
-	if r.structured && undone.Outdates(ev) {
-		r.result = ""
+// deliver writes the result, exactly unless it goes to a terminal.
+func (r *run) deliver(file *resultFile, result string) (err error) {
+	if r.jsonl == nil {
+		shown := result
+		if term.IsTerminal(r.Stdout.Fd()) {
+			shown = text.Printable(shown)
+		}
+		if _, err = fmt.Fprintln(r.Stdout, shown); err != nil {
+			err = fmt.Errorf("%w: %w", errStdout, text.Cause(err))
+		}
 	}
-	switch d := ev.Data.(type) {
-	case event.TurnStart:
-		r.ended, r.result, r.hasResult, r.calls = false, "", false, map[string]event.ToolStarted{}
-	case event.AssistantMessage:
-		if !r.structured {
-			r.result = d.Message.Content.Text()
-			r.earlier = r.result != "" && r.result != r.answer.Text
-		}
-		if r.earlier {
-			r.result = r.answer.Text
-		}
-	case event.GoalChange:
-		r.blocked = errBlocked(d.Goal)
-	case event.ToolStarted:
-		call, r.calls[d.CallID] = d, d
-	case event.ToolFinished:
-		call = r.calls[d.Result().CallID]
-		delete(r.calls, call.CallID)
-		if d.Meta.Final {
-			r.result = tool.Compact(call.Arguments)
-		}
-	case event.TurnEnd:
-		r.conclude(d.Reason)
-	}
-	return call
-}
-
-func (r *run) conclude(reason event.Reason) {
-	r.ended, r.failure = true, reason.Err()
-	r.hasResult = r.failure == nil || reason.Kind == event.MaxTokens && r.result != ""
-	switch {
-	case !r.structured || r.failure != nil:
-	case r.result != "":
-		for _, label := range slices.Sorted(maps.Values(r.working)) {
-			r.note(fmt.Sprintf("stopped subagent %q, which was still at work", label))
-		}
-		r.abandon(errDelivered)
-	case r.awaited:
-		r.hasResult = false
-	default:
-		r.hasResult, r.failure = false, errUnstructured()
-	}
+	return errors.Join(err, file.write(result))
 }

@@ -97,19 +97,20 @@ func (p *pipe) addition(ctx context.Context, stderr io.Writer) (string, error) {
 	return "<stdin>\n" + strings.TrimRight(content, "\n") + "\n</stdin>", nil
 }
 
-// addLate gives the agent input that begins while it works, as from a slow
-// command at the far end of ssh. It returns when the agent is closed, at the latest.
-func (r *run) addLate(agent *core.Agent, p *pipe) {
-	ctx := agent.Context()
+// addLate gives the session input that begins while it works, as from a slow
+// command at the far end of ssh. It returns when ctx ends, at the latest.
+func (r *run) addLate(ctx context.Context, p *pipe) {
 	select {
 	case <-ctx.Done():
 		return
 	case <-p.begun:
 	}
-	defer agent.Hold()()
+	release := r.session.Hold()
+	defer release()
 	addition, err := p.addition(ctx, r.Stderr)
 	if addition != "" {
-		err = agent.Submit(event.NextStep, event.NewPrompt("", event.Text{Text: addition}))
+		content := event.Blocks{event.Text{Text: addition}}
+		_, err = r.session.Send(ctx, core.Input{Content: content, Queue: event.NextStep})
 	}
 	if err != nil && ctx.Err() == nil {
 		r.abandon(&event.Failure{Code: "INPUT", Message: err.Error()})

@@ -117,7 +117,12 @@ func refusalOf(t *testing.T, home, name, config string) string {
 	if err != nil || name != server {
 		return fmt.Sprint(err)
 	}
-	agent, err := built.Engine.Open(t.Context(), core.Options{Dir: home, Ephemeral: true})
+	var agent *core.Agent
+	keep := func(a *core.Agent) core.Parts {
+		agent = a
+		return core.Parts{}
+	}
+	opened, _, err := built.Engine.Open(t.Context(), core.Options{Dir: home, Ephemeral: true, Features: []core.Feature{keep}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -125,7 +130,7 @@ func refusalOf(t *testing.T, home, name, config string) string {
 	for _, health := range mcp.Probe(t.Context(), agent) {
 		said += fmt.Sprint(health.Err)
 	}
-	if err := agent.Close(); err != nil {
+	if err := opened.Close(); err != nil {
 		t.Fatal(err)
 	}
 	return said

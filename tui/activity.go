@@ -2,13 +2,13 @@ package tui
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/deepseek/deepseek/core/base/crash"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/view"
 	"github.com/deepseek/deepseek/tui/locale"
 )
 
@@ -18,23 +18,25 @@ type then func() tea.Cmd
 // later does work away from the keys, and then what it returns.
 func later(work func() then) tea.Cmd { return func() tea.Msg { return work() } }
 
-// activity is the work that Esc stops: the agent's, and the user's errands.
+// activity is the work that Esc stops: the agent's, and the operations that the user has asked for.
 type activity struct {
-	busySince time.Time // zero while the agent is idle
-	errands   int
-	cancels   []context.CancelFunc
-	running   sync.WaitGroup // the errands
-	stopping  bool           // nothing has begun since the user last stopped it
+	busySince  time.Time // zero while the agent is idle
+	operations int
+	cancels    []context.CancelFunc
+	stopping   bool // nothing has begun since the user last stopped it
 }
 
 func (a *activity) busy() bool    { return !a.busySince.IsZero() }
-func (a *activity) working() bool { return a.busy() || a.errands > 0 }
+func (a *activity) working() bool { return a.busy() || a.operations > 0 }
 
 // stoppable reports whether any work has yet to be told to stop.
 func (a *activity) stoppable() bool { return a.working() && !a.stopping }
 
-func (a *activity) observe(ev event.Event) {
-	switch d := ev.Data.(type) {
+func (a *activity) observe(u view.Update) {
+	if u.From != nil {
+		return
+	}
+	switch d := u.Data.(type) {
 	case event.Status:
 		a.busySince = time.Time{}
 		if d.Running {
@@ -45,20 +47,23 @@ func (a *activity) observe(ev event.Event) {
 	}
 }
 
-// errand is [later] for work that can be stopped, and that uses the agent.
-func (a *activity) errand(ctx context.Context, work func(context.Context) then) tea.Cmd {
-	ctx, cancel := context.WithCancel(ctx)
-	a.errands, a.cancels, a.stopping = a.errands+1, append(a.cancels, cancel), false
+// operate is [later] for an operation of the session's, such as a command. It counts as work until it is over.
+func (a *activity) operate(ctx context.Context, work func(context.Context) then) tea.Cmd {
+	ctx, cancel := context.WithCancel(ctx) // It must stop even if it has yet to reach the session.
+	a.operations++
+	a.cancels = append(a.cancels, cancel)
+	a.stopping = false
 	done := make(chan then, 1)
-	a.running.Go(func() { // Not as a command, which is never run if the program is ending.
+	go func() { // Not as a command, which is never run if the program is ending.
 		defer crash.Guard()
 		defer cancel()
 		done <- work(ctx)
-	})
+	}()
 	return later(func() then {
 		rest := <-done
 		return func() tea.Cmd {
-			if a.errands--; a.errands == 0 {
+			a.operations--
+			if a.operations == 0 {
 				a.cancels = nil
 			}
 			return rest()
@@ -66,18 +71,12 @@ func (a *activity) errand(ctx context.Context, work func(context.Context) then) 
 	})
 }
 
-// stop ends the errands, once the agent has been told to stop too.
+// stop ends the operations, once the session has been told to stop too.
 func (a *activity) stop() {
 	for _, cancel := range a.cancels {
 		cancel()
 	}
 	a.stopping = true
-}
-
-// end stops the errands, and waits for them.
-func (a *activity) end() {
-	a.stop()
-	a.running.Wait()
 }
 
 func (a *activity) view(clock bool) string {

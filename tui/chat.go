@@ -1,13 +1,14 @@
 package tui
 
 import (
+	"slices"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/feature/plan"
+	"github.com/deepseek/deepseek/core/view"
 	"github.com/deepseek/deepseek/tui/composer"
 	"github.com/deepseek/deepseek/tui/dialog"
 	"github.com/deepseek/deepseek/tui/locale"
@@ -24,11 +25,11 @@ type (
 	tick struct{}
 )
 
-// A chat is one session on the screen. It routes messages between the agent and its own parts.
+// A chat is one session on the screen. It routes messages between the session and its own parts.
 type chat struct {
 	*terminal
-	agent      *core.Agent
-	feed       *feed
+	session    *core.Session
+	updates    *core.Subscription
 	transcript *transcript.Transcript
 	composer   *composer.Composer
 	dialogs    dialog.Queue
@@ -38,8 +39,7 @@ type chat struct {
 	pager      *pager.Pager   // likewise
 
 	width, height int
-	live          []string  // the transcript's live part, as of the last batch or tick
-	lastCommand   time.Time // when one of the agent's last ended
+	live          []string // the transcript's live part, as of the last batch or tick
 	ticking       bool
 	used          bool                      // the session has something in it
 	sent          map[string]composer.Draft // by message id, in case they come back
@@ -48,20 +48,23 @@ type chat struct {
 	next  *destination // set when this session is to be left for another
 }
 
-func newChat(t *terminal, agent *core.Agent, feed *feed) *chat {
+func newChat(t *terminal, session *core.Session, updates *core.Subscription) *chat {
 	width, height := t.window.size.Width, t.window.size.Height
-	c := &chat{terminal: t, agent: agent, feed: feed, transcript: transcript.New(agent.Describe, width), sent: map[string]composer.Draft{}}
-	c.dialogs.Transcript, c.transcript.Meter.Prices = c.transcript, t.engine.Prices
-
-	var stored []event.Event
-	for _, item := range feed.take() {
-		if ev, ok := item.(event.Event); ok {
-			stored, c.used = append(stored, ev), c.used || ev.Seq != event.Unlogged
-		}
+	c := &chat{terminal: t, session: session, updates: updates, sent: map[string]composer.Draft{}}
+	c.transcript = transcript.New(session.Describe, width)
+	c.dialogs.Transcript = c.transcript
+	c.dialogs.Answer = func(id string, reply view.Reply) {
+		_ = session.Answer(id, reply) // It may have been settled a moment ago.
 	}
-	c.transcript.Restore(stored)
 
-	c.composer = composer.New(composer.Options{History: t.opts.Preferences.History, Dir: agent.Dir(), Commands: c.menu, Private: c.private})
+	past := updates.Take()
+	c.used = slices.ContainsFunc(past, func(u view.Update) bool { return u.Past })
+	c.transcript.Restore(past)
+	c.transcript.Apply(view.Signal(session.Snapshot().Waiting))
+
+	c.composer = composer.New(composer.Options{
+		History: t.opts.Preferences.History, Dir: session.Dir(), Commands: c.menu, Private: c.private,
+	})
 	c.composer.SetVim(t.opts.Preferences.Vim)
 	c.resize(width, height)
 	return c
@@ -70,10 +73,8 @@ func newChat(t *terminal, agent *core.Agent, feed *feed) *chat {
 // start takes over what the last session, or the command line, left for this one.
 func (c *chat) start(to destination) tea.Cmd {
 	c.printer.add(c.header()) // A print also draws the first frame, without waiting for a tick.
-	if to.planning {
-		plan.Enter(c.agent, plan.Name)
-	}
-	if now := c.agent.Chosen().Mode; to.ceiling != "" && now != to.ceiling {
+	c.fail(c.session.Set(core.Change{Mode: to.featureMode}))
+	if now := c.settingsNow().Permissions.Mode; to.Ceiling != "" && now != to.Ceiling {
 		c.say(theme.Warning, locale.Say("! This session keeps its own mode, %s", now))
 	}
 	c.composer.Restore(to.draft)
@@ -84,7 +85,7 @@ func (c *chat) start(to destination) tea.Cmd {
 	if c.next != nil { // The task was a command such as /resume.
 		return c.switchSession()
 	}
-	return tea.Batch(first, c.feed.next(), c.schedule())
+	return tea.Batch(first, c.awaitUpdates(), c.schedule())
 }
 
 func (c *chat) update(msg tea.Msg) tea.Cmd {
@@ -107,13 +108,13 @@ func (c *chat) update(msg tea.Msg) tea.Cmd {
 	case tea.FocusMsg, tea.BlurMsg:
 		_, c.attention.away = msg.(tea.BlurMsg)
 	case arrived:
-		if msg.feed == c.feed { // It may be the last session's.
-			c.absorb(c.feed.take())
-			cmd = c.feed.next()
+		if msg.updates == c.updates { // It may be the last session's.
+			c.catchUp()
+			cmd = c.awaitUpdates()
 		}
 	case tick:
 		c.ticking = false
-		c.absorb(nil)
+		c.refresh()
 	default:
 		cmd = c.composer.Update(msg)
 	}
@@ -124,18 +125,12 @@ func (c *chat) update(msg tea.Msg) tea.Cmd {
 func (c *chat) schedule() tea.Cmd {
 	cmd := c.attention.update(c.phase(), c.opts.Preferences.Notifications)
 	clock, unfocused := c.activity.busy() && c.opts.Preferences.Animation, c.dialogs.Showing() && !c.dialogs.Answering()
-	if c.ticking || !clock && !unfocused && !c.footerLags() {
+	if c.ticking || !clock && !unfocused {
 		return cmd
 	}
 	c.ticking = true
 	const tickTime = 250 * time.Millisecond
 	return tea.Batch(cmd, tea.Tick(tickTime, func(time.Time) tea.Msg { return tick{} }))
-}
-
-// footerLags reports whether the footer may count work that a command is ending, as no event tells of that.
-func (c *chat) footerLags() bool {
-	const patience = 10 * time.Second
-	return time.Since(c.lastCommand) < patience && len(c.agent.Background()) > 0
 }
 
 func (c *chat) resize(width, height int) {
@@ -145,34 +140,10 @@ func (c *chat) resize(width, height int) {
 	if c.pager != nil {
 		c.pager.SetSize(width, height)
 	}
-	c.absorb(nil)
+	c.refresh()
 }
 
-func (c *chat) absorb(items batch) {
-	for _, item := range items {
-		switch item := item.(type) {
-		case event.Event:
-			c.observe(item)
-		case dialog.Request:
-			c.dialogs.Apply(item)
-		}
-	}
-	c.live = c.transcript.Live(time.Now())
-	if c.composer.Empty() && c.picker == nil && c.pager == nil {
-		c.dialogs.Offer()
-	}
-}
-
-func (c *chat) observe(ev event.Event) {
-	switch d := ev.Data.(type) {
-	case event.TurnStart:
-		c.used, c.armed = true, ""
-	case event.UserMessage:
-		delete(c.sent, d.ID)
-	}
-	c.activity.observe(ev)
-	c.transcript.Apply(ev)
-}
+func (c *chat) settingsNow() core.Settings { return c.session.Snapshot().Settings }
 
 // say adds the chat's own words to the transcript.
 func (c *chat) say(style theme.Style, words string) {

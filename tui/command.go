@@ -5,17 +5,16 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/tui/composer"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-// A command is one that needs the terminal. The rest are the agent's.
+// A command is one that needs the terminal, or that the chat shows in its own way. The rest are the session's.
 type command struct {
 	names              string // its own, then its aliases
 	usage, description string
@@ -57,7 +56,7 @@ func (c *chat) menu() (items []composer.Item) {
 		names := strings.Fields(one.names)
 		items = append(items, composer.Item{Name: names[0], Aliases: names[1:], Usage: one.usage, Description: one.description})
 	}
-	for _, one := range c.agent.Commands() {
+	for _, one := range c.session.Commands() {
 		if _, hidden := c.ownCommand(one.Name); !hidden {
 			items = append(items, composer.Item{Name: one.Name, Aliases: one.Aliases, Usage: one.Usage, Description: locale.Text(one.Description)})
 		}
@@ -82,19 +81,23 @@ func (c *chat) help(string) tea.Cmd {
 	return nil
 }
 
-// runCommand runs one of the agent's commands, and after it any more that there
-// is to do. What it has to say, errors included, arrives as events.
-func (c *chat) runCommand(prompt *event.Message, after func()) tea.Cmd {
-	return c.activity.errand(c.agent.Context(), func(ctx context.Context) then {
-		outcome, err := c.agent.RunCommand(ctx, prompt)
+// runCommand runs one of the session's commands, and after it any more that there
+// is to do. What it has to say, errors included, arrives as updates, unless it is refused before it begins.
+func (c *chat) runCommand(
+	run func(context.Context) (core.CommandResult, error), after func(), refused func(error) tea.Cmd,
+) tea.Cmd {
+	return c.activity.operate(c.ctx, func(ctx context.Context) then {
+		result, err := run(ctx)
 		return func() tea.Cmd {
-			c.lastCommand = time.Now()
-			c.absorb(c.feed.take())
+			c.catchUp()
 			if err == nil && after != nil {
 				after()
 			}
-			if outcome.Switch != "" {
-				c.next = new(c.toContinuation(outcome.Switch))
+			if result.Switch != "" {
+				c.next = new(c.toContinuation(result.Switch))
+			}
+			if result.ID == "" {
+				return refused(err)
 			}
 			return nil
 		}

@@ -18,8 +18,9 @@ func (c *chat) export(name string) tea.Cmd {
 	if !c.stored() {
 		return c.fail(errNotStored())
 	}
-	path := fspath.Abs(c.agent.Dir(), fspath.ExpandHome(cmp.Or(name, c.agent.ID()+".md"), c.engine.Sandbox.UserHome))
-	return c.activity.errand(c.agent.Context(), func(context.Context) then {
+	name = fspath.ExpandHome(cmp.Or(name, c.session.ID()+".md"), c.engine.Sandbox.UserHome)
+	path := fspath.Abs(c.session.Dir(), name)
+	return c.activity.operate(c.ctx, func(context.Context) then {
 		err := c.writeMarkdown(path)
 		return func() tea.Cmd {
 			if err != nil {
@@ -32,7 +33,7 @@ func (c *chat) export(name string) tea.Cmd {
 }
 
 func (c *chat) writeMarkdown(path string) error {
-	stored, err := c.engine.Store.Read(c.agent.ID())
+	stored, err := c.engine.Store.Read(c.session.ID())
 	if err != nil {
 		return err
 	}

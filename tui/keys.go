@@ -1,11 +1,12 @@
 package tui
 
 import (
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/feature/plan"
-	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/tui/pager"
 )
 
@@ -40,7 +41,7 @@ func (c *chat) key(key tea.KeyPressMsg) tea.Cmd {
 			return choose()
 		}
 	default:
-		c.agent.Warm()
+		c.session.Warm()
 		return c.draftKey(key)
 	}
 	return nil
@@ -77,8 +78,7 @@ func (c *chat) draftKey(key tea.KeyPressMsg) tea.Cmd {
 	case name == "ctrl+c" && c.activity.stoppable():
 		c.interrupt(nil)
 	case name == "esc" && c.activity.working():
-		steering, _ := c.transcript.Waiting()
-		c.interrupt(steering)
+		c.interrupt(c.session.Snapshot().Waiting.Steering)
 	case name == "esc" && again:
 		return c.rewind()
 	case name == "ctrl+c", name == "esc" && empty && c.used:
@@ -103,16 +103,11 @@ func (c *chat) paste(msg tea.PasteMsg) tea.Cmd {
 	return c.composer.Update(msg)
 }
 
-// cycleMode goes from writing to planning to reading, and never to full access.
+// cycleMode goes to the next mode in the session's list, and never to full access.
 func (c *chat) cycleMode() {
-	now, _ := c.agent.Permissions()
-	next := string(sandbox.ReadOnly)
-	switch {
-	case plan.On(c.agent):
-	case now.Mode == sandbox.ReadOnly:
-		next = string(sandbox.WorkspaceWrite)
-	case plan.Offered(c.agent):
-		next = plan.Name
-	}
-	plan.Enter(c.agent, next)
+	modes := slices.DeleteFunc(c.session.Modes(), func(mode core.Mode) bool { return mode.Name == core.ModeFullAccess })
+	now := c.settingsNow().Mode()
+	at := slices.IndexFunc(modes, func(mode core.Mode) bool { return mode.Name == now })
+	next := modes[(max(at, 0)+1)%len(modes)] // Full access is left as the first mode is.
+	c.fail(c.session.Set(core.Change{Mode: next.Name}))
 }

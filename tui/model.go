@@ -20,24 +20,16 @@ func (c *chat) changeModel(args string) tea.Cmd {
 	if len(words) == 0 {
 		return c.chooseModel()
 	}
-	var choice core.Choice
-	save := false
-	for _, word := range words {
-		switch {
-		case word == "save":
-			save = true
-		case choice.Effort.UnmarshalText([]byte(word)) == nil:
-		case choice.Model == "":
-			choice.Model = word
-		default:
-			return c.fail(errors.New(locale.Say("Give a model, an effort (off, low, high or max), or both")))
-		}
+	save := slices.Contains(words, "save")
+	choice, err := core.ParseChoice(slices.DeleteFunc(words, func(word string) bool { return word == "save" }))
+	if err != nil {
+		return c.fail(errors.New(locale.Say("Give a model, an effort (off, low, high or max), or both")))
 	}
 	return c.setModel(choice, save)
 }
 
 func (c *chat) chooseModel() tea.Cmd {
-	now, _ := c.agent.Model()
+	now := c.settingsNow().Model
 	c.picker = picker.New(locale.Say("Choose the model"))
 	choices := c.engine.Choices(now)
 	for _, choice := range choices {
@@ -68,24 +60,24 @@ func (c *chat) chooseEffort(choice core.Choice) tea.Cmd {
 }
 
 func (c *chat) setModel(choice core.Choice, save bool) tea.Cmd {
-	was, _ := c.agent.Model()
-	if err := c.agent.SetModel(choice); err != nil {
+	was := c.settingsNow().Model
+	if err := c.session.Set(core.Change{Model: choice}); err != nil {
 		return c.fail(err)
 	}
 	listed := slices.ContainsFunc(c.engine.Choices(was), func(one core.Choice) bool { return one.Model == choice.Model })
 	if choice.Model != "" && !listed && c.engine.Prices[choice.Model] == nil {
 		c.say(theme.Warning, locale.Say("! %s is not a model that /model lists; its name is sent as it is", choice.Model))
 	}
-	c.say(theme.Plain, locale.Say("From the next request: %s", c.modelName()))
-	if err := c.agent.Ready(); err != nil {
+	now := c.settingsNow().Model
+	c.say(theme.Plain, locale.Say("From the next request: %s", now))
+	if err := c.session.Ready(); err != nil {
 		return c.fail(err)
 	}
 	if !save {
 		c.say(theme.Faint, locale.Say("/model save keeps it for later runs"))
 		return nil
 	}
-	choice, _ = c.agent.Model()
-	if err := c.opts.Preferences.SaveModel(choice.Provider, choice.Model, string(choice.Effort)); err != nil {
+	if err := c.opts.Preferences.SaveModel(now.Provider, now.Model, string(now.Effort)); err != nil {
 		return c.fail(err)
 	}
 	c.say(theme.Plain, locale.Say("Saved: new sessions start with it, in exec too"))

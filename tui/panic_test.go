@@ -37,7 +37,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	_ = tui.Run(context.Background(), built.Engine, tui.Options{
-		Agent: core.Options{Dir: dir, Features: []core.Feature{faulty}}, Preferences: built.Preferences,
+		Session: core.Options{Dir: dir, Features: []core.Feature{faulty}}, Preferences: built.Preferences,
 	})
 }
 

@@ -26,11 +26,11 @@ func (c *chat) pickSession(way func(id string) destination) tea.Cmd {
 	if c.engine.Store == nil {
 		return c.fail(errors.New(locale.Say("This profile keeps no sessions")))
 	}
-	list := picker.New(locale.Say("Sessions started in %s", theme.Path(c.agent.Dir())))
+	list := picker.New(locale.Say("Sessions started in %s", theme.Path(c.session.Dir())))
 	c.picker, list.Loading = list, true
 	return later(func() then {
-		headers, err := c.engine.Store.List(c.agent.Dir())
-		headers = slices.DeleteFunc(headers, func(h session.Header) bool { return !h.TopLevel() || h.ID == c.agent.ID() })
+		headers, err := c.engine.Store.List(c.session.Dir())
+		headers = slices.DeleteFunc(headers, func(h session.Header) bool { return !h.TopLevel() || h.ID == c.session.ID() })
 		return func() tea.Cmd { return tea.Batch(c.fail(err), c.loadSessions(list, headers, way)) }
 	})
 }

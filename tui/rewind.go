@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,7 +10,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/feature/checkpoint"
 	"github.com/deepseek/deepseek/tui/composer"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/picker"
@@ -18,47 +18,53 @@ import (
 
 // rewind asks for a turn, previews going back to it, and asks what to take back.
 func (c *chat) rewind() tea.Cmd {
-	checkpoints, ok := core.Find[*checkpoint.Checkpoints](c.agent)
-	if !ok {
+	points, undoable, err := c.session.Points()
+	if err != nil {
 		return c.fail(errors.New(locale.Say("This profile keeps no checkpoints")))
 	}
 	c.picker = picker.New(locale.Say("Go back to before…"))
-	if checkpoints.Undoable() > 0 {
-		c.picker.Add(picker.Item{Label: locale.Say("The last rewind"), Detail: locale.Say("undoes it"), Words: "undo", Choose: func() tea.Cmd {
-			return c.runCommand(typed("/rewind undo preview"), c.confirmUndo)
-		}})
-	}
-	for _, point := range slices.Backward(checkpoints.Points()) {
+	if undoable > 0 {
 		c.picker.Add(picker.Item{
-			Label: fmt.Sprint(point.Turn, " ", cmp.Or(point.Prompt, locale.Say("(no prompt)"))), Detail: age(point.Time),
-			Choose: func() tea.Cmd {
-				return c.runCommand(typed(fmt.Sprintf("/rewind %d preview", point.Turn)), func() { c.confirmRewind(point) })
-			},
+			Label: locale.Say("The last rewind"), Detail: locale.Say("undoes it"), Words: "undo",
+			Choose: c.rewinding(core.Rewind{}, c.confirmUndo),
 		})
 	}
-	c.picker.Select(min(checkpoints.Undoable(), 1)) // The newest turn.
+	for _, point := range slices.Backward(points) {
+		c.picker.Add(picker.Item{
+			Label: fmt.Sprint(point.Turn, " ", cmp.Or(point.Prompt, locale.Say("(no prompt)"))), Detail: age(point.Time),
+			Choose: c.rewinding(core.Rewind{Turn: point.Turn}, func() { c.confirmRewind(point) }),
+		})
+	}
+	c.picker.Select(min(undoable, 1)) // The newest turn.
 	return nil
 }
 
-func (c *chat) confirmUndo() {
-	c.picker = picker.New(locale.Say("Undo the last rewind?"),
-		picker.Item{Label: locale.Say("No, stay here")},
-		picker.Item{Label: locale.Say("Yes, undo it"), Choose: func() tea.Cmd { return c.runCommand(typed("/rewind undo"), nil) }})
+// rewinding returns what an item does that rewinds, or previews a rewind.
+func (c *chat) rewinding(to core.Rewind, after func()) func() tea.Cmd {
+	run := func(ctx context.Context) (core.CommandResult, error) { return c.session.Rewind(ctx, to) }
+	return func() tea.Cmd { return c.runCommand(run, after, c.fail) }
 }
 
-func (c *chat) confirmRewind(point checkpoint.Point) {
-	option := func(label, what string, after func()) picker.Item {
-		return picker.Item{Label: label, Choose: func() tea.Cmd { return c.runCommand(typed(fmt.Sprintf("/rewind %d %s", point.Turn, what)), after) }}
-	}
+func (c *chat) confirmUndo() {
+	undo := core.Rewind{Files: true, Conversation: true}
+	c.picker = picker.New(locale.Say("Undo the last rewind?"),
+		picker.Item{Label: locale.Say("No, stay here")},
+		picker.Item{Label: locale.Say("Yes, undo it"), Choose: c.rewinding(undo, nil)})
+}
+
+func (c *chat) confirmRewind(point core.Point) {
 	offerPrompt := func() {
 		c.composer.Restore(composer.Draft{Text: point.Prompt})
 		if point.Images > 0 {
 			c.say(theme.Warning, locale.Say("! The prompt is back without its images; attach them again"))
 		}
 	}
+	both := core.Rewind{Turn: point.Turn, Files: true, Conversation: true}
+	conversation := core.Rewind{Turn: point.Turn, Conversation: true}
+	files := core.Rewind{Turn: point.Turn, Files: true}
 	c.picker = picker.New(locale.Say("What should go back? /rewind undo reverses it."),
 		picker.Item{Label: locale.Say("Nothing")},
-		option(locale.Say("The files and the conversation"), "both", offerPrompt),
-		option(locale.Say("Only the conversation"), "conversation", offerPrompt),
-		option(locale.Say("Only the files"), "files", nil))
+		picker.Item{Label: locale.Say("The files and the conversation"), Choose: c.rewinding(both, offerPrompt)},
+		picker.Item{Label: locale.Say("Only the conversation"), Choose: c.rewinding(conversation, offerPrompt)},
+		picker.Item{Label: locale.Say("Only the files"), Choose: c.rewinding(files, nil)})
 }

@@ -1,6 +1,8 @@
 package tui
 
 import (
+	"cmp"
+	"context"
 	"os"
 	"slices"
 	"strings"
@@ -46,7 +48,7 @@ func (c *chat) enter(draft composer.Draft, queue event.Queue) tea.Cmd {
 		c.composer.Restore(draft)
 		return nil
 	}
-	switch command, known := c.agent.Command(name); {
+	switch command, known := c.session.Command(core.Typed(input)); {
 	case queue == event.NextTurn && (isOwn || command.Run != nil || isShell):
 		return refuse(locale.Say("! Only a prompt can be queued; {enter} runs this now"))
 	case command.Name == "rewind" && args == "":
@@ -64,19 +66,7 @@ func (c *chat) enter(draft composer.Draft, queue event.Queue) tea.Cmd {
 	case !known && meantAsCommand(draft.Text, name):
 		return refuse(locale.Say("! There is no command /%s; /help lists them, and a space before it sends it as text", name))
 	default:
-		prompt, err := c.promptFrom(draft)
-		if err == nil && command.Run != nil {
-			return c.runCommand(prompt, nil)
-		}
-		if err == nil {
-			c.sent[prompt.ID] = draft
-			err = c.agent.Submit(queue, prompt)
-			c.absorb(c.feed.take()) // The very next key must find the agent busy.
-		}
-		if err != nil {
-			c.composer.Restore(draft)
-			return c.fail(err)
-		}
+		return c.send(draft, queue, command.Run != nil)
 	}
 	return nil
 }
@@ -88,29 +78,47 @@ func meantAsCommand(draft, name string) bool {
 	return draft[0] == '/' && unicode.IsLetter(first) && err != nil
 }
 
-// promptFrom stores a draft's images, and returns it as a message.
-func (c *chat) promptFrom(draft composer.Draft) (*event.Message, error) {
-	candidates, err := c.agent.Attachments().AdmitFiles(draft.Images)
-	if err != nil {
-		return nil, err
+// send gives the session a draft. If that is refused, the draft goes back to the composer.
+func (c *chat) send(draft composer.Draft, queue event.Queue, isCommand bool) tea.Cmd {
+	refuse := func(err error) tea.Cmd {
+		c.composer.Restore(draft)
+		return c.fail(err)
 	}
-	images, err := c.agent.Attach(candidates)
-	return typed(strings.TrimRight(strings.TrimLeft(draft.Text, "\n"), " \n"), images...), err
-}
+	images, err := c.engine.Attachments.AdmitFiles(draft.Images)
+	if err != nil {
+		return refuse(err)
+	}
+	in := core.Typed(strings.TrimRight(strings.TrimLeft(draft.Text, "\n"), " \n"))
+	in.Queue = queue
+	for _, image := range images {
+		in.Content = append(in.Content, core.Picture{Candidate: image})
+	}
+	if isCommand {
+		return c.runCommand(func(ctx context.Context) (core.CommandResult, error) {
+			receipt, err := c.session.Send(ctx, in)
+			return *cmp.Or(receipt.Command, &core.CommandResult{}), err
+		}, nil, refuse)
+	}
 
-func typed(words string, images ...event.Block) *event.Message {
-	return event.NewPrompt(words, append([]event.Block{event.Text{Text: words}}, images...)...)
+	receipt, err := c.session.Send(c.ctx, in)
+	if err != nil {
+		return refuse(err)
+	}
+	c.sent[receipt.MessageID] = draft
+	c.catchUp() // The very next key must find the agent busy.
+	return nil
 }
 
 // interrupt stops the turn. What was waiting returns to the composer, but for
 // the messages that are to go ahead.
 func (c *chat) interrupt(ahead []*event.Message) {
-	waiting := c.agent.Cancel()
-	c.absorb(c.feed.take()) // A turn that was only just starting is stopped too.
+	waiting := c.session.Interrupt(core.AndInbox)
+	c.catchUp() // A turn that was only just starting is stopped too.
 	c.activity.stop()
 	for _, unread := range waiting {
 		if slices.Contains(ahead, unread) {
-			if c.agent.Submit(event.NextStep, event.NewPrompt(unread.Typed, unread.Content...)) == nil {
+			again := core.Input{Content: unread.Content, Typed: unread.Typed, Queue: event.NextStep, Unchecked: true}
+			if _, err := c.session.Send(c.ctx, again); err == nil {
 				continue
 			}
 		}
@@ -120,10 +128,11 @@ func (c *chat) interrupt(ahead []*event.Message) {
 
 // takeBack returns the latest waiting message to the composer, if there is one.
 func (c *chat) takeBack() bool {
-	for _, message := range slices.Backward(slices.Concat(c.transcript.Waiting())) {
-		if c.agent.Withdraw(message.ID) {
+	waiting := c.session.Snapshot().Waiting
+	for _, message := range slices.Backward(slices.Concat(waiting.Steering, waiting.Queued)) {
+		if c.session.Withdraw(message.ID) {
 			c.giveBack(message)
-			c.absorb(c.feed.take())
+			c.catchUp()
 			return true
 		}
 	}

@@ -5,50 +5,52 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/deepseek/deepseek/core/feature/plan"
-	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/picker"
 )
 
-func (c *chat) stored() bool { return c.used && c.agent.LogPath() != "" }
+func (c *chat) stored() bool { return c.used && !c.session.Snapshot().Ephemeral }
 
-// toContinuation returns the way into a session that continues this one's work, with the same model and permissions.
+// toContinuation returns the way into a session that continues this one's work, with the same settings.
 func (c *chat) toContinuation(id string) destination {
-	model, _ := c.agent.Model()
-	return destination{resume: id, model: model, permissions: c.agent.Chosen(), planning: plan.On(c.agent)}
+	now := c.settingsNow()
+	return destination{
+		Options:     core.Options{Resume: id, Model: now.Model, Permissions: now.Permissions},
+		featureMode: now.FeatureMode,
+	}
 }
 
 // toSame returns the way back into this session.
 func (c *chat) toSame() destination {
 	to := c.toContinuation("")
 	if c.stored() {
-		to.resume = c.agent.ID()
+		to.Resume = c.session.ID()
 	}
 	return to
 }
 
 // toNew returns the way into a new session. Its writable directories are the command line's.
 func (c *chat) toNew() destination {
-	to := c.toSame()
-	to.resume, to.permissions.Roots = "", c.opts.Agent.Permissions.Roots
+	to := c.toContinuation("")
+	to.Permissions.Roots = c.opts.Session.Permissions.Roots
 	return to
 }
 
 // toOther returns the way into an unrelated session, which gains nothing from this
 // one, and does not widen the chat either.
 func (c *chat) toOther(id string) destination {
-	now := c.agent.Chosen()
-	to := destination{resume: id, ceiling: now.Mode, planning: plan.On(c.agent)}
-	if now.Mode != sandbox.FullAccess { // There nothing asks, so the policy was no choice.
-		to.permissions.Approval = now.Approval
+	now := c.settingsNow()
+	to := destination{Options: core.Options{Resume: id, Ceiling: now.Permissions.Mode}, featureMode: now.FeatureMode}
+	if string(now.Permissions.Mode) != core.ModeFullAccess { // There nothing asks, so the policy was no choice.
+		to.Permissions.Approval = now.Permissions.Approval
 	}
 	return to
 }
 
 // toLaunched returns the way into a session that the command line's flags were meant for.
-func (c *chat) toLaunched(id string) destination {
-	return destination{resume: id, permissions: c.opts.Agent.Permissions}
+func (t *terminal) toLaunched(id string) destination {
+	return destination{Options: core.Options{Resume: id, Permissions: t.opts.Session.Permissions}}
 }
 
 // occupied returns why the session cannot be left or copied now, if it cannot.
@@ -56,7 +58,7 @@ func (c *chat) occupied() error {
 	if c.activity.working() {
 		return errors.New(locale.Say("The agent is working; wait, or stop it with {esc}"))
 	}
-	if tasks := c.agent.Background(); len(tasks) > 0 {
+	if tasks := c.session.Snapshot().Background; len(tasks) > 0 {
 		return errors.New(locale.Say("Still running: %s; wait, or use /stop", tasks))
 	}
 	return nil
@@ -81,7 +83,7 @@ func (c *chat) fork(string) tea.Cmd {
 	if err := c.occupied(); err != nil {
 		return c.fail(err)
 	}
-	id, err := c.agent.Fork(c.agent.State().At.Turn + 1)
+	id, err := c.session.Fork()
 	if err != nil {
 		return c.fail(err)
 	}

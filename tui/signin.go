@@ -13,9 +13,8 @@ import (
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-func (t *terminal) endpoint(agent *core.Agent) *llm.Endpoint {
-	choice, _ := agent.Model()
-	return t.engine.Routes[choice.Provider].Endpoint
+func (t *terminal) endpoint(session *core.Session) *llm.Endpoint {
+	return t.engine.Routes[session.Snapshot().Settings.Model.Provider].Endpoint
 }
 
 // signIn asks for a key until the server takes one, and then goes on to a session.
@@ -65,7 +64,7 @@ func (t *terminal) signedIn() tea.Cmd {
 
 // credentials reopens the session afterwards, so that its sandbox hides the new key.
 func (c *chat) credentials(string) tea.Cmd {
-	endpoint := c.endpoint(c.agent)
+	endpoint := c.endpoint(c.session)
 	if endpoint.SaveKey == nil {
 		return c.fail(errors.New(locale.Say("This provider takes no saved key")))
 	}

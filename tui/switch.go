@@ -7,25 +7,19 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/feature/storage"
 	"github.com/deepseek/deepseek/core/llm"
-	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/tui/composer"
-	"github.com/deepseek/deepseek/tui/dialog"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
 // A destination is a session to open, and what it starts with.
 type destination struct {
-	resume      string // "" starts a new one
-	model       core.Choice
-	permissions core.Permissions
-	ceiling     sandbox.Mode // if set, it keeps its own mode unless that is wider
-	planning    bool
-	draft       composer.Draft
-	task        string // to send at once
-	pick        bool   // it begins with the list of sessions
+	core.Options // what differs from the command line's: Resume, Model, Permissions and Ceiling
+	featureMode  string
+	draft        composer.Draft
+	task         string // to send at once
+	pick         bool   // it begins with the list of sessions
 
 	discard bool          // the last session is to be deleted first
 	signIn  *llm.Endpoint // its key is to be replaced first
@@ -41,7 +35,7 @@ func (t *terminal) switchSession() tea.Cmd {
 	t.chat, next.draft, back.draft, next.back = nil, draft, draft, &back
 	t.printer.add(append(last.farewell(), "")...)
 	if err == nil && next.discard {
-		_, err = storage.Delete(t.ctx, t.engine, last.agent.ID())
+		err = t.engine.Delete(t.ctx, last.session.ID())
 	}
 	switch {
 	case err != nil:
@@ -55,37 +49,30 @@ func (t *terminal) switchSession() tea.Cmd {
 // begin opens a session, having asked for a key if it needs one. Keys that are
 // pressed meanwhile wait for it.
 func (t *terminal) begin(to destination) tea.Cmd {
-	feed := newFeed()
-	agent, err := t.open(to, feed)
+	session, updates, err := t.open(to)
 	if err != nil {
 		return t.fallBack(to, err)
 	}
-	if err = agent.Ready(); err == nil {
-		t.chat = newChat(t, agent, feed)
+	if err = session.Ready(); err == nil {
+		t.chat = newChat(t, session, updates)
 		return t.chat.start(to)
 	}
-	endpoint := t.endpoint(agent)
-	if closing := agent.Close(); closing != nil || !endpoint.Keyless() {
+	endpoint := t.endpoint(session)
+	if closing := session.Close(); closing != nil || !endpoint.Keyless() {
 		return t.fallBack(to, errors.Join(err, closing))
 	}
 	return t.signIn(endpoint, to)
 }
 
-func (t *terminal) open(to destination, feed *feed) (*core.Agent, error) {
-	engine, opts := *t.engine, t.opts.Agent
-	opts.Resume, opts.Model, opts.Permissions = to.resume, cmp.Or(to.model, opts.Model), to.permissions
-	opts.Observe, opts.Human, opts.Replay = feed.observe, dialog.Human(feed.request), true
-	if to.ceiling != "" {
-		engine.Ceiling, engine.Permissions.Mode = narrower(engine.Ceiling, to.ceiling), narrower(engine.Permissions.Mode, to.ceiling)
-	}
-	return engine.Open(t.ctx, opts)
-}
-
-func narrower(mode, ceiling sandbox.Mode) sandbox.Mode {
-	if mode != "" && ceiling.Covers(mode) {
-		return mode
-	}
-	return ceiling
+func (t *terminal) open(to destination) (*core.Session, *core.Subscription, error) {
+	opts := t.opts.Session
+	opts.Resume = to.Resume
+	opts.Model = cmp.Or(to.Model, opts.Model)
+	opts.Permissions = to.Permissions
+	opts.Ceiling = to.Ceiling
+	opts.Subscriber = core.Subscriber{Replay: true}
+	opts.Attendance = core.Attendance{Approvals: true, Questions: true}
+	return t.engine.Open(t.ctx, opts)
 }
 
 // fallBack gives up on a session, for the one before it or else the shell. A nil
@@ -103,16 +90,15 @@ func (t *terminal) fallBack(from destination, err error) tea.Cmd {
 
 // dropQueue stops the turn, and shows the prompts that were waiting, which are also in the history.
 func (c *chat) dropQueue() {
-	for _, unread := range c.agent.Cancel() {
+	for _, unread := range c.session.Interrupt(core.AndInbox) {
 		c.transcript.Note(theme.Faint.Render(locale.Say("Not sent: %s", unread.Content.Display())))
 	}
 }
 
 // close ends the session, and returns the draft, which is also in the history.
 func (c *chat) close() (composer.Draft, error) {
-	c.activity.end()
-	draft, err := c.composer.Take(), c.agent.Close()
-	close(c.feed.closed)
-	c.absorb(c.feed.take())
+	draft := c.composer.Take()
+	err := c.session.Close()
+	c.catchUp()
 	return draft, err
 }

@@ -24,7 +24,7 @@ import (
 
 // Options describe one chat.
 type Options struct {
-	Agent            core.Options
+	Session          core.Options
 	Task             string // sent at once, if there is one
 	Pick             bool   // start by choosing a session to resume
 	SignIn           bool   // only ask for the default provider's key
@@ -99,7 +99,10 @@ func (t *terminal) Init() tea.Cmd {
 	if t.opts.SignIn {
 		return t.flush(t.signInAlone())
 	}
-	return t.flush(t.begin(destination{resume: t.opts.Agent.Resume, permissions: t.opts.Agent.Permissions, task: t.opts.Task, pick: t.opts.Pick}))
+	first := t.toLaunched(t.opts.Session.Resume)
+	first.task = t.opts.Task
+	first.pick = t.opts.Pick
+	return t.flush(t.begin(first))
 }
 
 func (t *terminal) Update(msg tea.Msg) (tea.Model, tea.Cmd) {

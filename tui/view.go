@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/deepseek/deepseek/core/base/git"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
@@ -28,7 +29,8 @@ func (c *chat) view() (view tea.View) {
 		view.Content, view.Cursor = c.liveArea()
 	}
 	view.ReportFocus = true
-	view.WindowTitle = strings.TrimPrefix(c.attention.phase.String()+" · ", " · ") + text.Printable(text.Brief(filepath.Base(c.agent.Dir()), 60)) + " · " + c.opts.Program
+	folder := text.Printable(text.Brief(filepath.Base(c.session.Dir()), 60))
+	view.WindowTitle = strings.TrimPrefix(c.attention.phase.String()+" · ", " · ") + folder + " · " + c.opts.Program
 	return view
 }
 
@@ -67,17 +69,23 @@ func (c *chat) liveArea() (content string, caret *tea.Cursor) {
 }
 
 func (c *chat) header() string {
-	return theme.Strong.Render(c.opts.Program) + theme.Faint.Render(" "+c.opts.Version+" · "+c.place()+" · "+locale.Say("? for keys"))
+	place := theme.Path(c.session.Dir())
+	if branch := git.Branch(c.session.Dir()); branch != "" {
+		place += " (" + branch + ")"
+	}
+	about := " " + c.opts.Version + " · " + place + " · " + locale.Say("? for keys")
+	return theme.Strong.Render(c.opts.Program) + theme.Faint.Render(about)
 }
 
 // farewell is what stays on the screen after the chat.
 func (c *chat) farewell() []string {
 	var lines []string
-	if summary := c.spending(); summary != nil {
+	spent := c.session.Snapshot().Spending.Session
+	if summary := spent.Summary(locale.Say("cache")); summary != nil {
 		lines = append(lines, theme.Faint.Render(strings.Join(summary, " · ")))
 	}
-	if c.stored() && (c.next == nil || !c.next.discard && c.next.resume != c.agent.ID()) {
-		lines = append(lines, theme.Faint.Render(locale.Say("To continue: %s --resume %s", c.opts.Program, c.agent.ID())))
+	if c.stored() && (c.next == nil || !c.next.discard && c.next.Resume != c.session.ID()) {
+		lines = append(lines, theme.Faint.Render(locale.Say("To continue: %s --resume %s", c.opts.Program, c.session.ID())))
 	}
 	if lines != nil {
 		lines = slices.Insert(lines, 0, "")

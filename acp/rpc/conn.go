@@ -30,9 +30,6 @@ type Conn struct {
 
 	// Quit ends the connection as the end of its input does.
 	Quit func()
-	// Urgent lists the methods that stop work. While one of them is being served,
-	// or a request that the client has cancelled, nothing waits for the client to read.
-	Urgent []string
 
 	mu      sync.Mutex
 	lanes   map[string]chan struct{}      // by session: closed when its latest message is released
@@ -80,7 +77,6 @@ func (c *Conn) Serve(ctx context.Context, methods Methods, drain func() error) e
 		case <-ctx.Done():
 		}
 	}
-	c.out.hurry(context.WithoutCancel(ctx))
 	c.handlers.Wait()
 	defer c.out.flush(grace)
 	return drain()
@@ -131,19 +127,12 @@ func (c *Conn) receive(ctx context.Context, methods Methods, m incoming, err err
 			delete(c.lanes, about.Session)
 		}
 	})
-	serving, served := context.WithCancel(ctx)
-	ctx, cancel := context.WithCancel(serving)
+	ctx, cancel := context.WithCancel(ctx)
 	c.lanes[about.Session] = released
-	c.serving[string(id)] = func() {
-		c.out.hurry(serving)
-		cancel()
-	}
-	if slices.Contains(c.Urgent, m.Method) {
-		c.out.hurry(serving)
-	}
+	c.serving[string(id)] = cancel
 	c.handlers.Go(func() {
 		defer req.Release()
-		defer served()
+		defer cancel()
 		for _, lane := range earlier {
 			if lane != nil {
 				<-lane
@@ -188,8 +177,18 @@ func (c *Conn) Cancel(id jsontext.Value) {
 	}
 }
 
-// Notify sends a notification. It waits while the client is far behind, and
-// fails only if params cannot be encoded.
+// Relay is for a goroutine that does nothing but pass on a stream. It calls send, and then waits
+// while the client is behind. What send adds needs no other goroutine to reach the client.
+// A write cannot be interrupted, so nothing may wait for Relay to return.
+func (c *Conn) Relay(send func()) {
+	c.out.relay(send)
+	c.out.awaitRoom(context.Background())
+}
+
+// AwaitRoom waits while the client is behind, or until ctx ends.
+func (c *Conn) AwaitRoom(ctx context.Context) { c.out.awaitRoom(ctx) }
+
+// Notify sends a notification. It never blocks, and fails only if params cannot be encoded.
 func (c *Conn) Notify(method string, params any) error {
 	return c.send(outgoing{Method: method, Params: params})
 }

@@ -7,68 +7,98 @@ import (
 	"time"
 )
 
-// maxBacklog is how far a client may fall behind before it holds the senders up.
+// maxBacklog is how much may wait for a client before it counts as behind.
 const maxBacklog = 256 << 10
 
-// An outbox writes frames in order, as many at once as have gathered.
+// An outbox writes frames in order, as many at once as have gathered. Adding one never blocks,
+// so a client that has stopped reading holds up only those who choose to wait for it.
 type outbox struct {
 	w    io.Writer
 	gone func() // called when a write fails
 
 	mu       sync.Mutex
-	progress sync.Cond
+	progress sync.Cond // signalled when the backlog is taken
 	backlog  []byte
-	idle     chan struct{} // nil, or closed when the running writer ends
-	hurried  int           // senders do not wait while it is positive
+	idle     chan struct{} // nil unless somebody is the writer; closed when that is over
 	failed   bool
 }
 
 func (o *outbox) Write(frame []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for len(o.backlog) > maxBacklog && o.hurried == 0 {
-		o.progress.Wait()
-	}
 	if !o.failed {
 		o.backlog = append(o.backlog, frame...)
-		if o.idle == nil {
-			o.idle = make(chan struct{})
+		if o.claim() {
 			go o.deliver()
 		}
 	}
 	return len(frame), nil
 }
 
+// claim makes the caller the writer, unless there is one. It needs o.mu.
+func (o *outbox) claim() bool {
+	if o.idle != nil {
+		return false
+	}
+	o.idle = make(chan struct{})
+	return true
+}
+
+// deliver is the writer until the backlog is empty.
 func (o *outbox) deliver() {
+	for o.writeBacklog() {
+	}
+}
+
+// writeBacklog is for the writer. It reports whether more has gathered meanwhile; if not, there is no writer now.
+func (o *outbox) writeBacklog() (more bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for len(o.backlog) > 0 {
-		batch := o.backlog
+	if batch := o.backlog; len(batch) > 0 {
 		o.backlog = nil
 		o.progress.Broadcast()
 		o.mu.Unlock()
 		_, err := o.w.Write(batch)
 		o.mu.Lock()
 		if err != nil {
-			o.failed, o.backlog = true, nil
+			o.failed = true
+			o.backlog = nil
+			o.progress.Broadcast()
 			o.gone()
 		}
 	}
+	if len(o.backlog) > 0 {
+		return true
+	}
 	close(o.idle)
 	o.idle = nil
+	return false
 }
 
-// hurry ends all waiting for room, until ctx ends. An agent waits for room while it holds
-// its lock, so without this a client that has stopped reading could not stop it.
-func (o *outbox) hurry(ctx context.Context) {
-	change := func(by int) {
-		o.mu.Lock()
-		defer o.mu.Unlock()
-		o.hurried += by
-		o.progress.Broadcast()
+// relay calls send, and writes what that adds on the caller's goroutine if no other is writing.
+func (o *outbox) relay(send func()) {
+	o.mu.Lock()
+	isWriter := o.claim()
+	o.mu.Unlock()
+	send()
+	if isWriter && o.writeBacklog() {
+		go o.deliver() // The rest is others', and the caller has its own to get on with.
 	}
-	change(1)
-	context.AfterFunc(ctx, func() { change(-1) })
+}
+
+// awaitRoom waits while the client is behind, or until ctx ends.
+func (o *outbox) awaitRoom(ctx context.Context) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for len(o.backlog) > maxBacklog && ctx.Err() == nil {
+		stop := context.AfterFunc(ctx, func() {
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			o.progress.Broadcast()
+		})
+		o.progress.Wait()
+		stop()
+	}
 }
 
 // flush waits for the backlog to be written, for no longer than patience.

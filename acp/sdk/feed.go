@@ -1,122 +1,73 @@
 package sdk
 
 import (
-	"sync"
-
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/view"
 )
 
-// A feed turns the events of a session, and of its subagents, into notifications.
-type feed struct {
-	server   *server
-	id       string
-	children map[string]*child // only observe uses it
-
-	mu   sync.Mutex
-	last turn
-	work func() // called, once, when the agent next begins to work
-}
-
-// A turn is what is reported of an agent's latest.
-type turn struct {
-	number       int
-	said, finish string // said is why it failed, if it did
-}
-
-type child struct {
-	provider string
-	said     event.Blocks
-}
-
-func (f *feed) latest() turn {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.last
-}
-
-func (f *feed) onWork(work func()) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.work = work
-}
-
-func (f *feed) observe(ev event.Event) {
-	if sub, ok := ev.Data.(event.Child); ok {
-		f.observeChild(sub)
+// Translate turns the events of the session, and of its subagents, into notifications.
+func (s *session) Translate(u view.Update) {
+	if u.From != nil {
+		s.translateChild(u)
 		return
 	}
-	f.forward(f.id, ev)
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	switch d := ev.Data.(type) {
-	case event.Status:
-		if f.work != nil {
-			f.work()
-			f.work = nil
-		}
-	case event.TurnStart:
-		f.last.said = ""
-	case event.AssistantMessage:
-		f.last.said = d.Message.Content.Text()
-	case event.TurnEnd:
-		if f.last.number, f.last.finish = d.Turn, d.Reason.Kind; d.Reason.Error != nil {
-			f.last.said = d.Reason.Error.Message
+	s.forward(s.Session.ID(), u.Event)
+	if _, changed := u.Data.(event.Status); changed {
+		if notify := s.onWork.Swap(nil); notify != nil {
+			(*notify)()
 		}
 	}
 }
 
-func (f *feed) forward(id string, ev event.Event) {
+func (s *session) forward(id string, ev event.Event) {
 	switch d := ev.Data.(type) {
 	case event.Status:
 		status := "idle"
 		if d.Running {
 			status = "running"
 		}
-		f.server.notify("session.status", map[string]string{"sessionId": id, "status": status})
+		s.notify("session.status", map[string]string{"sessionId": id, "status": status})
 	case event.Notice:
-		f.server.Warn(id + ": " + d.Text)
-	case event.Output:
+		s.Warn(id + ": " + d.Text)
 	default:
-		f.server.notify("session.event", &struct {
-			ID    string      `json:"sessionId"`
-			Event event.Event `json:"event"`
-		}{id, ev})
+		if ev.Seq != event.Unlogged {
+			s.notify("session.event", &struct {
+				ID    string      `json:"sessionId"`
+				Event event.Event `json:"event"`
+			}{id, ev})
+		}
 	}
 }
 
-func (f *feed) observeChild(sub event.Child) {
+func (s *session) translateChild(u view.Update) {
 	type family struct {
 		Parent string `json:"parentSessionId"`
 		Child  string `json:"childSessionId"`
 	}
-	c := f.children[sub.ID]
-	if c == nil {
-		c = &child{provider: "spawn"}
-		f.children[sub.ID] = c
-		f.server.notify("subagent.started", family{sub.Parent, sub.ID})
+	id := u.From.ID
+	if s.providers[id] == "" {
+		s.providers[id] = "spawn"
+		s.notify("subagent.started", family{u.From.Parent, id})
 	}
-	f.forward(sub.ID, sub.Event)
-	switch d := sub.Event.Data.(type) {
+	s.forward(id, u.Event)
+	switch d := u.Data.(type) {
 	case event.SubagentDescriptor:
-		c.provider = d.Provider
-	case event.AssistantMessage:
-		c.said = d.Message.Content
+		s.providers[id] = d.Provider
 	case event.TurnEnd:
 		reason, status := d.Reason.Kind, "error"
 		if reason == event.Blocked {
 			reason = "refusal"
 		}
-		if reason == event.Completed || reason == event.MaxTokens && f.server.MaxTokensAsSuccess {
+		if reason == event.Completed || reason == event.MaxTokens && s.MaxTokensAsSuccess {
 			status = "ok"
 		}
-		f.server.notify("subagent.finished", &struct {
+		s.notify("subagent.finished", &struct {
 			family
 			Provider string       `json:"provider"`
 			Agent    string       `json:"agentId"`
 			Status   string       `json:"status"`
 			Reason   string       `json:"stopReason"`
 			Said     event.Blocks `json:"lastAssistantMessage,omitempty"`
-		}{family{sub.Parent, sub.ID}, c.provider, sub.ID, status, reason, c.said})
-		c.said = nil
+		}{family{u.From.Parent, id}, s.providers[id], id, status, reason, u.Turn.Reply})
 	}
 }

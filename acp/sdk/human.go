@@ -5,31 +5,29 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/google/uuid"
-
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/feature/plan"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/view"
 )
 
-// A human is the client, for the requests that it has said it will answer.
-type human struct {
-	*server
-	accepts *client
-	session string
+// Ask puts a request to the client. The session makes only the kinds that the client has said it will answer.
+func (s *session) Ask(ctx context.Context, _ view.Update, request view.Request) (reply view.Reply) {
+	if request.Approval != nil {
+		reply.Decision, reply.Err = s.approve(ctx, *request.Approval)
+	} else {
+		reply.Answers, reply.Err = s.answer(ctx, request)
+	}
+	return reply
 }
 
-func (h human) Takes() (approvals, questions bool) { return h.accepts.approvals, h.accepts.questions }
-
-func (h human) Approve(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
-	if !h.accepts.approvals {
-		return tool.Decision{}, tool.ErrNobody
-	}
+func (s *session) approve(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
 	var reply struct {
 		Outcome event.Outcome `json:"outcome"`
 	}
-	params := map[string]string{"sessionId": h.session, "toolName": approval.Tool, "callId": approval.CallID, "reason": approval.Why()}
-	err := h.conn.Call(ctx, "approval/request", params, &reply, nil)
+	params := map[string]string{
+		"sessionId": s.Session.ID(), "toolName": approval.Tool, "callId": approval.CallID, "reason": approval.Why(),
+	}
+	err := s.conn.Call(ctx, "approval/request", params, &reply, nil)
 	if err == nil && reply.Outcome == event.Cancelled {
 		err = errors.New("the request was dismissed")
 	}
@@ -46,24 +44,22 @@ type question struct {
 	Intent      map[string]string `json:"intent,omitzero"`
 }
 
-func (h human) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answer, error) {
-	if !h.accepts.questions {
-		return nil, tool.ErrNobody
-	}
+func (s *session) answer(ctx context.Context, request view.Request) ([]tool.Answer, error) {
+	questions := request.Questions
 	asked := make([]question, len(questions))
 	for i, q := range questions {
 		asked[i] = question{ID: q.ID, Question: q.Question, Detail: q.Plan, Header: q.Header, Options: q.Options, MultiSelect: q.MultiSelect}
 		if q.Plan != "" {
-			asked[i].Intent = map[string]string{"kind": "plan-review", "approve": plan.Approve}
+			asked[i].Intent = map[string]string{"kind": "plan-review", "approve": tool.ApprovePlan}
 		}
 	}
 	var reply struct {
 		Answers   []tool.Answer `json:"answers"`
 		Cancelled bool          `json:"cancelled"`
 	}
-	id := uuid.NewString()
-	err := h.conn.Call(ctx, "user-question/ask", map[string]any{"requestId": id, "sessionId": h.session, "questions": asked}, &reply, func(int) {
-		h.notify("user-question.cancelled", map[string]string{"requestId": id, "sessionId": h.session})
+	params := map[string]any{"requestId": request.ID, "sessionId": s.Session.ID(), "questions": asked}
+	err := s.conn.Call(ctx, "user-question/ask", params, &reply, func(int) {
+		s.notify("user-question.cancelled", map[string]string{"requestId": request.ID, "sessionId": s.Session.ID()})
 	})
 	if err != nil {
 		return nil, err

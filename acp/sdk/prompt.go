@@ -3,6 +3,7 @@ package sdk
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 	_ "time/tzdata" // A client's zone is valid whether or not this machine lists it.
 
@@ -10,6 +11,7 @@ import (
 	"github.com/deepseek/deepseek/acp/rpc"
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/view"
 )
 
 type promptParams struct {
@@ -27,65 +29,83 @@ func (p promptParams) Validate() error {
 	return nil
 }
 
-func (s *server) read(p promptParams) (*session, *event.Message, error) {
+// read returns the session and the input of a request. The input is not a command.
+func (s *server) read(p promptParams) (*session, core.Input, error) {
 	open, err := s.obtain(p.ID)
 	if err != nil {
-		return nil, nil, err
+		return nil, core.Input{}, err
 	}
-	message, err := bridge.Message(open.Agent, p.Blocks)
-	if err == nil && p.TimeZone != nil {
-		message.Source.TimeZone = *p.TimeZone
+	in, err := bridge.Input(s.engine, p.Blocks)
+	in.Unchecked = true // Clients learn of a missing key from the turn's end.
+	if p.TimeZone != nil {
+		in.TimeZone = *p.TimeZone
 	}
-	return open, message, err
+	return open, in, err
 }
 
-func (s *server) prompt(_ context.Context, _ *rpc.Request, p promptParams) (any, error) {
-	open, message, err := s.read(p)
+func (s *server) prompt(ctx context.Context, _ *rpc.Request, p promptParams) (any, error) {
+	open, in, err := s.read(p)
 	if err != nil {
 		return nil, err
 	}
-	message.Typed = "" // Nothing in it is a command.
-	return map[string]string{"messageId": message.ID}, open.Submit(event.NextTurn, message)
+	in.Typed = "" // Nothing in it is expanded either.
+	receipt, err := open.Send(ctx, in)
+	return map[string]string{"messageId": receipt.MessageID}, err
 }
 
 // query is prompt, but for the four commands that the clients know.
 func (s *server) query(ctx context.Context, req *rpc.Request, p promptParams) (any, error) {
-	open, message, err := s.read(p)
+	open, in, err := s.read(p)
 	if err != nil {
 		return nil, err
 	}
-	name, in := core.Invocation(message)
-	switch command, _ := open.Command(name); {
-	case command.Name == "permissions", command.Name == "plan", command.Name == "goal", command.Name == "compact" && in.Args == "":
-		return s.command(ctx, req, open, message)
+	command, _ := open.Session.Command(in)
+	_, given := in.Invocation()
+	if slices.Contains([]string{"permissions", "plan", "goal"}, command.Name) || command.Name == "compact" && given.Args == "" {
+		in.Unchecked = false
+		return open.command(ctx, req, in)
 	}
-	return map[string]string{"kind": "prompt", "messageId": message.ID}, open.Submit(event.NextTurn, message)
+	receipt, err := open.Send(ctx, in)
+	return map[string]string{"kind": "prompt", "messageId": receipt.MessageID}, err
 }
 
 // command reports the model's answer if the command sets it to work. Any other
 // is complete at once, even during a turn.
-func (s *server) command(ctx context.Context, req *rpc.Request, open *session, message *event.Message) (any, error) {
-	open.commands.Add(1)
-	defer open.commands.Done()
-	before := open.latest()
-	open.onWork(req.Release) // From then on, session/cancel can stop it.
-	outcome, err := open.RunCommand(ctx, message)
-	result, finish := commandResult{Kind: "success", Text: outcome.Text}, event.Completed
+func (s *session) command(ctx context.Context, req *rpc.Request, in core.Input) (any, error) {
+	s.Flush()
+	s.onWork.Store(&req.Release) // From then on, session/cancel can stop it.
+	receipt, err := s.Send(ctx, in)
+	if receipt.Command == nil {
+		return nil, err
+	}
+	result, finish := commandResult{Kind: "success", Text: receipt.Command.Text}, event.Completed
 	if err != nil {
 		result, finish = commandResult{Kind: "error", Text: err.Error()}, event.Failed
 	}
 	req.AfterReply = func() {
 		req.Release()
 		said := result.Text
-		if err == nil && outcome.StartsWork {
-			_ = open.Wait() // The turn's end reports a log that has failed.
-			if after := open.latest(); after.number != before.number {
-				said, finish = after.said, after.finish
+		if err == nil && receipt.Command.StartsWork {
+			// The turn's end reports a log that has failed.
+			if turn, _ := receipt.Wait(context.WithoutCancel(ctx)); turn != nil {
+				said, finish = lastWords(turn), turn.Reason.Kind
 			}
+			s.Flush()
 		}
-		s.notify("session.query.completed", map[string]string{"sessionId": open.ID(), "commandId": outcome.ID, "finalResponse": said, "finishReason": finish})
+		s.notify("session.query.completed", map[string]string{
+			"sessionId": s.Session.ID(), "commandId": receipt.Command.ID, "finalResponse": said, "finishReason": finish,
+		})
 	}
-	return map[string]any{"kind": "command", "execution": map[string]any{"commandId": outcome.ID, "result": result}}, nil
+	execution := map[string]any{"commandId": receipt.Command.ID, "result": result}
+	return map[string]any{"kind": "command", "execution": execution}, nil
+}
+
+// lastWords returns a turn's last reply, or why it failed.
+func lastWords(turn *view.Turn) string {
+	if failure := turn.Reason.Error; failure != nil {
+		return failure.Message
+	}
+	return turn.Reply.Text()
 }
 
 type commandResult struct {

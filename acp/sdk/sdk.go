@@ -13,8 +13,6 @@ import (
 	"github.com/deepseek/deepseek/acp/internal/bridge"
 	"github.com/deepseek/deepseek/acp/rpc"
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/feature/mcp"
 	"github.com/deepseek/deepseek/core/llm"
 )
 
@@ -40,16 +38,14 @@ type server struct {
 
 // A client is what initialize settles.
 type client struct {
-	// base does no work: it holds the MCP servers that every session uses.
-	base                 *core.Agent
-	model                core.Choice
-	approvals, questions bool
+	workspace  *core.Workspace // held open, so that all the sessions use the same servers
+	model      core.Choice
+	attendance core.Attendance
 }
 
 // Serve runs the bridge until the client leaves or ctx ends, and then saves every session.
 func Serve(ctx context.Context, engine *core.Engine, conn *rpc.Conn, opts Options) error {
 	s := &server{Options: opts, lifetime: ctx, engine: engine, conn: conn}
-	conn.Urgent = []string{"session/cancel", "session/close"}
 	return conn.Serve(ctx, rpc.Methods{
 		"initialize":     rpc.Handle(s.initialize),
 		"shutdown":       s.shutdown,
@@ -63,9 +59,9 @@ func Serve(ctx context.Context, engine *core.Engine, conn *rpc.Conn, opts Option
 }
 
 func (s *server) drain() error {
-	err := s.sessions.CloseAll()
+	err := s.sessions.CloseAll(s.engine)
 	if c := s.client.Load(); c != nil {
-		err = errors.Join(err, c.base.Close())
+		c.workspace.Close()
 	}
 	return err
 }
@@ -102,20 +98,19 @@ func (s *server) initialize(ctx context.Context, _ *rpc.Request, p initializePar
 	if !filepath.IsAbs(p.Cwd) {
 		p.Cwd = filepath.Join(s.Dir, p.Cwd)
 	}
-	c := &client{approvals: p.Approvals, questions: p.Capabilities.Questions}
+	c := &client{attendance: core.Attendance{Approvals: p.Approvals, Questions: p.Capabilities.Questions}}
 	c.model = core.Choice{Provider: p.Provider, Model: p.Model, Effort: p.Effort, MaxTokens: *cmp.Or(p.MaxTokens, new(0))}
-	var err error
-	c.base, err = s.engine.Open(s.lifetime, core.Options{Dir: p.Cwd, Model: c.model, Observe: func(ev event.Event) {
-		if notice, ok := ev.Data.(event.Notice); ok {
-			s.Warn(notice.Text)
-		}
-	}})
+	err := s.engine.CheckModel(c.model)
+	if err == nil {
+		c.workspace, err = s.engine.Workspace(p.Cwd)
+	}
 	if err != nil {
 		return nil, rpc.Invalid("%v", err)
 	}
 	patience := time.Duration(min(p.MCPStartupTimeout, float64(24*time.Hour/time.Millisecond))) * time.Millisecond
-	if err := mcp.Await(ctx, c.base, patience); err != nil {
-		return nil, errors.Join(err, c.base.Close())
+	if err := c.workspace.Start(ctx, patience, s.Warn); err != nil {
+		c.workspace.Close()
+		return nil, err
 	}
 	s.client.Store(c)
 	return map[string]any{"serverInfo": map[string]string{"name": "deepseek-harness-sdk-runtime", "version": s.Version}}, nil

@@ -3,30 +3,22 @@ package sdk
 import (
 	"context"
 	"errors"
-	"sync"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/deepseek/deepseek/acp/internal/bridge"
 	"github.com/deepseek/deepseek/acp/rpc"
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/sandbox"
 	stored "github.com/deepseek/deepseek/core/session"
 )
 
-// A session is an agent, and its line to the client.
+// A session is one that the client has open. It is the [bridge.Translator] of its own feed.
 type session struct {
-	*core.Agent
-	*feed
-	commands sync.WaitGroup
-}
-
-// Close lets a command record its end first.
-func (s *session) Close() error {
-	s.Dispose(event.Abort{Kind: "disposed"})
-	s.commands.Wait()
-	return s.Agent.Close()
+	*server
+	*bridge.Feed
+	providers map[string]string      // of the subagents that the client knows of, by id
+	onWork    atomic.Pointer[func()] // called, once, when the session next begins to work
 }
 
 type sessionParams struct {
@@ -46,30 +38,32 @@ func (s *server) obtain(id string) (*session, error) {
 		return nil, rpc.Invalid("sessionId: %v", err)
 	}
 	if _, err := s.engine.Stored(id); errors.Is(err, stored.ErrNotFound) {
-		return s.open(c, id, core.Options{ID: id})
+		return s.open(c, core.Options{ID: id})
 	}
 	return s.reopen(c, id, core.Permissions{})
 }
 
 func (s *server) reopen(c *client, id string, permissions core.Permissions) (*session, error) {
-	if err := bridge.CheckStored(s.engine, id, c.base.Dir()); err != nil {
+	if err := bridge.CheckStored(s.engine, id, c.workspace.Dir()); err != nil {
 		return nil, err
 	}
-	return s.open(c, id, core.Options{Resume: id, Permissions: permissions})
+	return s.open(c, core.Options{Resume: id, Permissions: permissions})
 }
 
-func (s *server) open(c *client, id string, opts core.Options) (*session, error) {
-	f := &feed{server: s, id: id, children: map[string]*child{}}
-	opts.Dir, opts.Base, opts.Model, opts.Observe = c.base.Dir(), c.base, c.model, f.observe
-	if c.approvals || c.questions {
-		opts.Human = human{s, c, id}
-	}
-	agent, err := s.engine.Open(s.lifetime, opts)
+func (s *server) open(c *client, opts core.Options) (*session, error) {
+	opts.Dir = c.workspace.Dir()
+	opts.Model = c.model
+	opts.Attendance = c.attendance
+	opts.Subscriber = core.Subscriber{Paced: true}
+	live, updates, err := s.engine.Open(s.lifetime, opts)
 	if err != nil {
 		return nil, err
 	}
-	opened := &session{Agent: agent, feed: f}
-	s.sessions.Put(id, opened)
+	opened := &session{server: s, providers: map[string]string{}}
+	opened.Feed = bridge.NewFeed(live, updates, s.conn, opened)
+	opened.Flush()
+	opened.Start()
+	s.sessions.Put(live.ID(), opened)
 	return opened, nil
 }
 
@@ -77,7 +71,7 @@ func (s *server) open(c *client, id string, opts core.Options) (*session, error)
 func (s *server) resume(_ context.Context, req *rpc.Request) (any, error) {
 	var p struct {
 		sessionParams
-		Mode sandbox.Mode `json:"permissionMode"`
+		Mode *string `json:"permissionMode"`
 	}
 	c := s.client.Load()
 	if c == nil {
@@ -90,19 +84,24 @@ func (s *server) resume(_ context.Context, req *rpc.Request) (any, error) {
 		return nil, rpc.Errorf(rpc.InvalidRequest, "the session %q is already open; send it a prompt, or close it first", p.ID)
 	}
 	var permissions core.Permissions
-	if p.Mode != "" {
-		permissions = core.Preset(p.Mode)
+	if p.Mode != nil {
+		if err := permissions.Mode.UnmarshalText([]byte(*p.Mode)); err != nil {
+			return nil, rpc.Invalid("permissionMode: %v", err)
+		}
+		permissions = core.Preset(permissions.Mode)
 	}
 	_, err := s.reopen(c, p.ID, permissions)
 	return nil, err
 }
 
-func (s *server) wait(_ context.Context, req *rpc.Request, p sessionParams) (any, error) {
+func (s *server) wait(ctx context.Context, req *rpc.Request, p sessionParams) (any, error) {
 	open, err := s.sessions.Get(p.ID)
-	if req.Release(); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	return nil, open.Wait()
+	req.Release()
+	defer open.Flush()
+	return nil, open.Session.Wait(context.WithoutCancel(ctx)) // At shutdown, the turn's end comes first.
 }
 
 func (s *server) cancel(_ context.Context, _ *rpc.Request, p sessionParams) (any, error) {

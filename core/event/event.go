@@ -24,7 +24,7 @@ type Event struct {
 	Sources []int
 }
 
-// Unlogged is the Seq of [Status], [Output], [Notice] and [Child], which
+// Unlogged is the Seq of a signal, such as [Status], [Output] or [Notice], which
 // front-ends see but the log does not keep.
 const Unlogged = -1
 

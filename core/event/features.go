@@ -64,11 +64,8 @@ type (
 		Provider string `json:"provider"` // "spawn" or "fork"
 		Label    string `json:"label"`
 	}
-	// Child signals an event of a subagent, at any depth.
-	Child struct {
-		ID, Parent, Label string
-		Event             Event
-	}
+	// JobEnded signals that a job in the background is over.
+	JobEnded struct{}
 
 	// HookInvoked is logged before a hook runs.
 	HookInvoked struct {
@@ -96,7 +93,7 @@ func (CompactionPrune) Type() string    { return "compaction/prune" }
 func (GoalChange) Type() string         { return "goal/change" }
 func (EndSeed) Type() string            { return "session/end-seed" }
 func (SubagentDescriptor) Type() string { return "subagent/descriptor" }
-func (Child) Type() string              { return "live/child" }
+func (JobEnded) Type() string           { return "live/job-ended" }
 func (HookInvoked) Type() string        { return "hook/invoked" }
 func (HookResult) Type() string         { return "hook/result" }
 

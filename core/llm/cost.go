@@ -54,10 +54,11 @@ func (m *Meter) Add(ev event.Event) {
 	case event.CompactionSummary:
 		m.Context = max(m.Context-d.Tokens+Tokens(d.Summary), 1)
 	}
-	m.bill(ev)
+	m.Bill(ev)
 }
 
-func (m *Meter) bill(ev event.Event) {
+// Bill is [Meter.Add] for an event that is no part of the session's history, such as a subagent's.
+func (m *Meter) Bill(ev event.Event) {
 	count := func(model string, usage event.Usage) {
 		usd, known := m.Prices.Cost(model, usage, time.UnixMilli(ev.Time))
 		m.Usage, m.USD, m.Unpriced = m.Usage.Plus(usage), m.USD+usd, m.Unpriced || !known
@@ -79,10 +80,6 @@ func (m *Meter) bill(ev event.Event) {
 		*m = Meter{Prices: m.Prices, Context: m.Context}
 	case event.CompactionSummary:
 		count(d.Model, d.Usage)
-	case event.Child:
-		if _, seeded := d.Event.Data.(event.EndSeed); !seeded {
-			m.bill(d.Event)
-		}
 	}
 }
 

@@ -12,10 +12,6 @@ import (
 // up to the start of a turn, and passes each to visit. Lines are copied as they
 // are, so nothing that we do not understand is lost.
 func (s *Store) Fork(from *Log, turn int, header Header, visit func(event.Event)) (*Log, error) {
-	stored, pending, err := from.snapshot()
-	if err != nil {
-		return nil, err
-	}
 	log, r := s.Create(header), &reader{}
 	r.visit = func(ev event.Event) {
 		start, _ := ev.Data.(event.TurnStart)
@@ -26,15 +22,28 @@ func (s *Store) Fork(from *Log, turn int, header Header, visit func(event.Event)
 			visit(ev)
 		}
 	}
-	source := batches(from.Path, stored)
-	if stored == nil {
-		r.header, source = from.Header, batches("", pending)
-	}
-	if _, err := r.read(source); err != nil {
+	if err := from.readWith(r); err != nil {
 		return nil, fmt.Errorf("cannot fork %s: %w", from.Header.ID, err)
 	}
 	log.Header.Parent = from.Header.ID
 	return log, nil
+}
+
+// Events passes each event that has been appended so far to visit, whether or not the log is stored.
+func (l *Log) Events(visit func(event.Event)) error { return l.readWith(&reader{visit: visit}) }
+
+func (l *Log) readWith(r *reader) error {
+	stored, pending, err := l.snapshot()
+	if err != nil {
+		return err
+	}
+	source := batches(l.Path, stored)
+	if stored == nil {
+		r.header = l.Header
+		source = batches("", pending)
+	}
+	_, err = r.read(source)
+	return err
 }
 
 // snapshot returns the log's file or, if it has none, its events.

@@ -1,34 +1,12 @@
 package tool
 
 import (
-	"context"
 	"errors"
 
 	"github.com/deepseek/deepseek/core/permit"
 )
 
-// A Human is the person behind a front-end. Both methods wait for an answer or
-// for ctx to end, and may be called concurrently.
-type Human interface {
-	Approve(context.Context, Approval) (Decision, error)
-	Ask(context.Context, []Question) ([]Answer, error)
-}
-
-// A PartialHuman is a [Human] who may take only one kind of request.
-type PartialHuman interface {
-	Human
-	Takes() (approvals, questions bool)
-}
-
-// Takes reports which kinds of request can be put to h, who may be nil.
-func Takes(h Human) (approvals, questions bool) {
-	if partial, ok := h.(PartialHuman); ok {
-		return partial.Takes()
-	}
-	return h != nil, h != nil
-}
-
-// Errors that a [Human] can return.
+// Why a request to a person has no answer.
 var (
 	// ErrNobody says that there is no way to put this kind of request.
 	ErrNobody   = errors.New("no approval channel is available")
@@ -61,6 +39,12 @@ type Question struct {
 	// Plan, if set, is Markdown to show first: the question is whether to approve it.
 	Plan string `json:"-"`
 }
+
+// The answers to a [Question] that has a plan.
+const (
+	ApprovePlan  = "Approve"
+	KeepPlanning = "Keep planning"
+)
 
 // An Option is a suggested answer.
 type Option struct {

@@ -73,8 +73,10 @@ type Buffers interface {
 
 // A Host is the agent, as its tools see it.
 type Host interface {
-	// Record adds an event to the session.
+	// Record adds an event to the session's log.
 	Record(event.Data)
+	// Signal tells front-ends something that the log does not keep.
+	Signal(event.Data)
 	// Grantable reports whether asking for a grant could succeed.
 	Grantable(permit.Grant) bool
 	// Ask puts questions to the person, if there is one.
@@ -107,6 +109,9 @@ func Errorf(name, code, format string, args ...any) error {
 	return &Error{event.ToolError{Name: name, Code: code}, fmt.Sprintf(format, args...)}
 }
 
+// AbortError is the name of the error of a call that was stopped.
+const AbortError = "AbortError"
+
 // Invalid returns the error for arguments that a tool cannot accept.
 func Invalid(format string, args ...any) error {
 	return Errorf("ToolArgsError", "INVALID_ARGS", "invalid arguments: "+format, args...)
@@ -119,6 +124,23 @@ type View struct {
 	Subject string // a path, pattern or whole command; it may hold anything
 	Paths   []string
 	Diffs   []event.Diff // the change that is proposed
+	// Show, if set, puts a result that is not an error into a form for people.
+	// Without it they see the text that the model does.
+	Show func(event.ToolFinished) Shown
+}
+
+// Shown is a result as a person should see it.
+type Shown struct {
+	Output string
+	// ExitCode is that of a command which did not succeed, if the code is all that there is to say of that.
+	ExitCode int
+	Answers  []Answered
+}
+
+// Answered is a question, with the options chosen and any words of the person's own.
+type Answered struct {
+	Question string
+	Answers  []string
 }
 
 // Title joins the verb and subject.

@@ -2,6 +2,7 @@ package rows
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -9,11 +10,13 @@ import (
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/preferences"
 	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/feature/batch"
 	"github.com/deepseek/deepseek/core/feature/compact"
 	"github.com/deepseek/deepseek/core/feature/goal"
 	"github.com/deepseek/deepseek/core/feature/job"
 	"github.com/deepseek/deepseek/core/feature/mcp"
 	"github.com/deepseek/deepseek/core/feature/skill"
+	"github.com/deepseek/deepseek/core/feature/storage"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/llm/scripted"
 	"github.com/deepseek/deepseek/core/sandbox"
@@ -109,6 +112,8 @@ func (p Plan) Assemble() (Assembly, error) {
 			return Assembly{}, err
 		}
 	}
+	b.connectAnyway()
+	b.add(batch.Feature)
 	b.noteServerSecrets()
 	// A skill's instructions name the files beside it, or elsewhere in its plugin.
 	b.Engine.Sandbox.Needed = slices.Concat(b.skills.Dirs, p.Packages, []string{p.Home.Path("AGENTS.md")})
@@ -148,6 +153,10 @@ func newBuilder(p Plan) *builder {
 		Sandbox:     sandbox.Config{UserHome: p.Home.User, Home: p.Home.Dir, Disabled: true},
 		ToolOrder:   []string{"bash", "pwsh", "read", "write", "edit", "apply_patch", "glob", "grep"},
 		MaxParallel: 10,
+	}
+	b.Engine.Remove = func(ctx context.Context, id string) error {
+		_, err := storage.Delete(ctx, b.Engine, id)
+		return err
 	}
 	// The home is hidden as a whole, but these may be links that lead out of it.
 	for _, name := range []string{home.CredentialsName, home.DotenvName, historyName, "mcp-auth"} {

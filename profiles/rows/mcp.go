@@ -15,8 +15,26 @@ import (
 
 // mcpServers is the one feature that serves every server's row. With none, it starts nothing.
 func mcpServers(b *builder, configure reader) error {
-	b.add(mcp.Feature(mcp.Config{Servers: b.mcp, Secrets: b.credentials.Variables}))
+	b.connect(b.mcp)
 	return configure(keys{})
+}
+
+func (b *builder) connect(servers []mcp.Server) {
+	config := mcp.Config{Servers: servers, Secrets: b.credentials.Variables}
+	b.add(mcp.Feature(config))
+	b.Engine.Starters = append(b.Engine.Starters, mcp.Starter(config))
+}
+
+// connectAnyway is for a profile whose mcp-servers row is not active. If it has none at all, as without
+// the base bundle, its servers' rows still count. So do the servers that an ACP client names.
+func (b *builder) connectAnyway() {
+	switch {
+	case b.present["mcp-servers"]:
+	case b.Rows.Find("mcp-servers") == nil && len(b.mcp) > 0:
+		b.connect(b.mcp)
+	case b.present["acp"]:
+		b.connect(nil)
+	}
 }
 
 // mcpServer adds a row's server to those that [mcpServers] connects. A
@@ -46,9 +64,6 @@ func mcpServer(b *builder, configure reader) error {
 
 	s.Broken = b.readServer(&s, written, configure)
 	b.mcp = append(b.mcp, s)
-	if b.Rows.Find("mcp-servers") == nil { // as in a profile without the base bundle
-		b.add(mcp.Feature(mcp.Config{Servers: []mcp.Server{s}, Secrets: b.credentials.Variables}))
-	}
 	return nil
 }
 

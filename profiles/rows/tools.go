@@ -6,6 +6,7 @@ import (
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/feature/job"
 	"github.com/deepseek/deepseek/core/feature/syntax"
+	"github.com/deepseek/deepseek/core/feature/usershell"
 	"github.com/deepseek/deepseek/core/sandbox/shell/dialect"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/bash"
@@ -57,7 +58,7 @@ func shellTool(name string) func(*builder, reader) error {
 				c.OutputBytes = min(c.OutputBytes, whole)
 			}
 			shell := bash.New(c, around)
-			return core.Parts{Handle: shell, Tools: []tool.Tool{shell.Tool()}}
+			return core.Parts{Handle: usershell.Shell{Agent: a, Bash: shell}, Tools: []tool.Tool{shell.Tool()}}
 		})
 		return configure(keys{"enableRunInBackground": &background})
 	}

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/view"
 	"github.com/deepseek/deepseek/tui/composer/editor"
 )
 
@@ -20,7 +21,7 @@ type dialog struct {
 	pages    []*page
 	at       int
 	approval bool
-	outcome  chan []choice // it gets none if they are declined
+	request  view.Request
 }
 
 // A page has numbered options, the last of which is to write something.

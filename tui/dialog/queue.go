@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/deepseek/deepseek/core/view"
 	"github.com/deepseek/deepseek/tui/composer/editor"
 	"github.com/deepseek/deepseek/tui/transcript"
 )
@@ -22,7 +23,8 @@ const (
 // A Queue holds the dialogs that the agent is waiting on, and shows the first.
 type Queue struct {
 	Transcript *transcript.Transcript // it gets each one's subject and outcome
-	Height     int                    // the most rows that one may fill
+	Answer     func(id string, reply view.Reply)
+	Height     int // the most rows that one may fill
 
 	dialogs   []*dialog
 	answering bool
@@ -39,13 +41,14 @@ func (q *Queue) Showing() bool { return len(q.dialogs) > 0 }
 // Answering reports whether a dialog has the keys.
 func (q *Queue) Answering() bool { return q.answering }
 
-// Apply adds a dialog, or takes one away.
-func (q *Queue) Apply(r Request) {
-	dialogs := slices.DeleteFunc(slices.Clone(q.dialogs), func(d *dialog) bool { return d == r.dialog })
-	if !r.withdrawn {
-		dialogs = append(dialogs, r.dialog)
+// Apply adds a dialog for a request, and takes it away once that is settled, by whomever.
+func (q *Queue) Apply(u view.Update) {
+	switch data := u.Data.(type) {
+	case view.Request:
+		q.set(append(slices.Clip(q.dialogs), dialogFor(data)))
+	case view.Settled:
+		q.set(slices.DeleteFunc(slices.Clone(q.dialogs), func(d *dialog) bool { return d.request.ID == data.ID }))
 	}
-	q.set(dialogs)
 }
 
 func (q *Queue) set(dialogs []*dialog) {
@@ -109,7 +112,7 @@ func (q *Queue) answer(key tea.KeyPressMsg) {
 	front := q.dialogs[0]
 	if choices, made := front.key(key); made {
 		q.Transcript.Note(front.record(q.Transcript.Width)...)
-		front.outcome <- choices
+		q.Answer(front.request.ID, front.reply(choices))
 		q.set(q.dialogs[1:])
 		q.Blur() // A key pressed twice must not answer the next one.
 	}

@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -68,12 +67,10 @@ func wholeOutput(output string, width int) []string {
 // outputLines splits output, keeping of an overwritten line only its last state.
 func outputLines(output string) []string {
 	output = strings.TrimRight(output, "\r\n")
-	if output == "" || output == "(no output)" {
+	if output == "" {
 		return nil
 	}
-	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { // These are for the model.
-		return line == "[stderr]" || strings.HasPrefix(line, "[sandbox: escalation available")
-	})
+	lines := strings.Split(output, "\n")
 	for i, line := range lines {
 		line = strings.TrimRight(line, "\r")
 		lines[i] = line[strings.LastIndexByte(line, '\r')+1:]

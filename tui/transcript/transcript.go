@@ -1,4 +1,4 @@
-// Package transcript folds a session's events into what the chat shows: lines
+// Package transcript turns a session's updates into what the chat shows: lines
 // that are finished, to be printed once, and a live part below them.
 package transcript
 
@@ -8,34 +8,29 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/llm"
-	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/view"
 	"github.com/deepseek/deepseek/tui/markdown"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-// A Transcript shows one session. Stored and live events take the same way through it.
+// A Transcript shows one session. Stored and live updates take the same way through it.
 type Transcript struct {
 	Width int
-	// Meter counts the whole session.
-	Meter llm.Meter
 	// Asking hides the calls under way: the one that waits for the user is not running.
 	Asking bool
 
-	describe func(name, arguments string) tool.View
-	detailed bool // nothing is folded or merged
+	describe view.Describer // for a call that the model is still writing
+	detailed bool           // nothing is folded or merged
 	finished []string
 	last     section
+	history  []view.Update // what Full shows
 
-	history   []event.Event  // what Full shows
-	summaries map[int]string // of turns, by the Seq of their ends: history lacks what subagents added to them
-
-	turn      turn
 	reply     reply
 	retry     retry
 	lookups   lookups
-	calls     []call
+	calls     []*view.Call // that are running
 	subagents []subagent   // at work
+	todos     []event.Todo // of the running turn
 	listed    []event.Todo // as they were last shown
 	inbox     inbox
 	asides    map[string]bool // the ids of /side commands, whose answers are a model's Markdown
@@ -52,9 +47,9 @@ const (
 	footnote
 )
 
-// New returns an empty transcript that presents calls with describe.
-func New(describe func(name, arguments string) tool.View, width int) *Transcript {
-	return &Transcript{describe: describe, Width: width, summaries: map[int]string{}, asides: map[string]bool{}}
+// New returns an empty transcript.
+func New(describe view.Describer, width int) *Transcript {
+	return &Transcript{describe: describe, Width: width, asides: map[string]bool{}}
 }
 
 // Take returns the lines that have been finished since it was last called.
@@ -65,15 +60,15 @@ func (t *Transcript) Take() []string {
 }
 
 // Note adds lines of the chat's own.
-func (t *Transcript) Note(lines ...string) { t.Apply(event.Event{Data: note(slices.Clone(lines))}) }
+func (t *Transcript) Note(lines ...string) { t.Apply(view.Signal(note(slices.Clone(lines)))) }
 
 // Command shows that one of the chat's own commands was given.
 func (t *Transcript) Command(name, args string) {
-	t.Apply(event.Event{Data: event.CommandRun{Name: name, Args: args}})
+	t.Apply(view.Signal(event.CommandRun{Name: name, Args: args}))
 }
 
 // Markdown adds a whole document.
-func (t *Transcript) Markdown(source string) { t.Apply(event.Event{Data: document(source)}) }
+func (t *Transcript) Markdown(source string) { t.Apply(view.Signal(document(source))) }
 
 func (t *Transcript) add(kind section, lines ...string) {
 	if len(lines) == 0 {
@@ -86,72 +81,53 @@ func (t *Transcript) add(kind section, lines ...string) {
 	t.finished, t.last = append(t.finished, lines...), kind
 }
 
-// track keeps the state that outlasts what is shown.
-func (t *Transcript) track(ev event.Event) {
-	t.remember(ev)
-	t.Meter.Add(ev)
-	t.turn.meter.Add(ev)
-	switch d := ev.Data.(type) {
-	case event.TurnStart:
-		t.turn = turn{running: true, began: ev.Time, meter: llm.Meter{Prices: t.Meter.Prices}}
-	case event.TurnEnd:
-		t.turn.running = false
-	case event.TodoWrite:
-		t.turn.todos = d.Todos
-	case event.InboxSpliced:
-		t.inbox.splice(d)
+// Apply shows one update.
+func (t *Transcript) Apply(u view.Update) {
+	t.remember(u)
+	switch {
+	case u.Replaces != nil:
+	case u.From != nil:
+		t.followSubagent(u)
+	case u.Call != nil:
+		t.followCall(u.Time, u.Call)
+	default:
+		t.applyOwn(u)
 	}
 }
 
-// Apply folds in one event.
-func (t *Transcript) Apply(ev event.Event) {
-	t.track(ev)
-	if ev.Replaces != nil {
-		return
-	}
-	switch d := ev.Data.(type) {
+// applyOwn shows an update of the session's own that is no part of a call.
+func (t *Transcript) applyOwn(u view.Update) {
+	switch d := u.Data.(type) {
 	case note:
 		t.add(work, d...)
-	case cause:
-		t.add(prompt, theme.Hang(theme.Faint.Render("> "), theme.Faint.Render(string(d)), t.Width)...)
 	case document:
 		t.render(string(d))
+	case view.Waiting:
+		t.inbox = inboxOf(d)
 	case event.TurnStart:
-		t.explainTurn()
+		t.beginTurn(u.Turn)
 	case event.UserMessage:
 		if d.Source.Kind == event.FromUser {
 			t.echo(d.Content.Display())
 		}
 	case event.AssistantChunk:
-		t.stream(ev.Time, d.Chunk)
+		t.stream(u.Time, d.Chunk)
 	case event.AssistantMessage:
-		t.commitReply(ev.Time, d.Message.Content)
+		t.commitReply(u.Time, d.Message.Content)
 	case event.Retry:
-		t.beginRetry(ev.Time, d)
-	case event.ToolStarted:
-		d = d.AsRun()
-		t.calls = append(t.calls, call{id: d.CallID, name: d.Name, arguments: d.Arguments, view: t.describe(d.Name, d.Arguments), began: ev.Time})
-	case event.ApprovalAsked, event.ApprovalDecided:
-		t.clock(ev)
-	case event.Output:
-		if i := t.find(d.CallID); i >= 0 {
-			t.calls[i].tail = d.Tail
-		}
+		t.beginRetry(u.Time, d)
 	case event.TodoWrite:
+		t.todos = d.Todos
 		t.showPlan(d.Todos)
-	case event.ToolFinished:
-		t.endCall(ev.Time, d)
 	case event.CommandRun:
 		t.asides[d.ID] = d.Name == "side"
 		t.echo(strings.TrimSpace("/" + d.Name + " " + d.Args))
 	case event.CommandDone:
 		t.endCommand(d)
-	case event.Child:
-		t.follow(d)
 	case event.Notice:
 		t.warn(theme.Warning, d.Text)
 	case event.TurnEnd:
-		t.endTurn(ev, d.Reason)
+		t.endTurn(u.Time, u.Turn)
 	}
 }
 
@@ -210,15 +186,13 @@ func (t *Transcript) Live(now time.Time) []string {
 	}
 	for _, c := range t.calls {
 		if !t.delegated(c) {
-			add(work, c.running(now.UnixMilli(), t.Width))
+			add(work, running(c, now.UnixMilli(), t.Width))
 		}
 	}
 	for _, s := range t.subagents {
 		add(work, []string{s.line(t.Width)})
 	}
-	if t.turn.running {
-		add(work, planProgress(t.turn.todos, t.Width))
-	}
+	add(work, planProgress(t.todos, t.Width))
 	add(work, t.inbox.lines(t.Width))
 	return lines
 }

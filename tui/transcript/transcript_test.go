@@ -11,23 +11,23 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/view"
 	"github.com/deepseek/deepseek/tui/transcript"
 )
 
-func blank() *transcript.Transcript {
-	t := transcript.New(func(name, arguments string) tool.View {
-		return tool.View{Kind: tool.Kind(name), Verb: name, Subject: "it", Diffs: []event.Diff{{Line: 1, NewText: arguments}}}
-	}, 80)
-	t.Meter.Prices = llm.Prices{"priced": {CacheMiss: 1}}
-	return t
+func describe(name, arguments string) tool.View {
+	return tool.View{Kind: tool.Kind(name), Verb: name, Subject: "it", Diffs: []event.Diff{{Line: 1, NewText: arguments}}}
 }
+
+func blank() *transcript.Transcript { return transcript.New(describe, 80) }
 
 func typed(text string) *event.Message {
 	return event.NewMessage(event.Source{Kind: event.FromUser}, event.Text{Text: text})
 }
 
 // session returns turns of four messages each.
-func session(turns int) (events []event.Event) {
+func session(turns int) (events []view.Update) {
+	fold := view.NewFold(describe, llm.Prices{"priced": {CacheMiss: 1}}, func(u view.Update) { events = append(events, u) })
 	long := strings.Repeat("filler\n", 45) + "buried\n" + strings.Repeat("filler\n", 45)
 	for i := range turns {
 		result := event.ToolFinished{Message: event.NewResult(event.ToolResult{CallID: "c", Content: event.Blocks{event.Text{Text: long}}})}
@@ -44,14 +44,14 @@ func session(turns int) (events []event.Event) {
 			event.AssistantMessage{Message: reply, Usage: event.Usage{Input: 1e6}},
 			event.TurnEnd{Reason: event.Reason{Kind: event.Completed}},
 		} {
-			events = append(events, event.Event{Seq: len(events), Time: 1, Data: data})
+			fold.Add(view.Update{Event: event.Event{Seq: len(events), Time: 1, Data: data}, Past: true})
 		}
 	}
 	return events
 }
 
-func delta(text string) event.Event {
-	return event.Event{Data: event.AssistantChunk{Chunk: event.TextDelta{Text: text}}}
+func delta(text string) view.Update {
+	return view.Signal(event.AssistantChunk{Chunk: event.TextDelta{Text: text}})
 }
 
 func TestFullHoldsWhatWasFolded(t *testing.T) {
@@ -84,11 +84,8 @@ func TestFullHoldsWhatWasFolded(t *testing.T) {
 
 func TestHugeMessageStaysSmall(t *testing.T) {
 	tr, huge := blank(), typed(strings.Repeat("界", 10<<20/3))
-	tr.Apply(event.Event{Data: event.InboxSpliced{Target: event.NextTurn, Inserted: []*event.Message{event.NewContext("hook", "unseen"), huge}}})
-	if steering, queued := tr.Waiting(); len(steering) != 0 || len(queued) != 1 || queued[0] != huge {
-		t.Errorf("%d steer and %d are queued", len(steering), len(queued))
-	}
-	tr.Apply(event.Event{Data: event.UserMessage{Message: huge}})
+	tr.Apply(view.Signal(view.Waiting{Queued: []*event.Message{huge}}))
+	tr.Apply(view.Signal(event.UserMessage{Message: huge}))
 	if live, sent := tr.Live(time.Now()), tr.Take(); len(live) > 2 || len(sent) > 30 {
 		t.Errorf("%d live lines and %d printed", len(live), len(sent))
 	}
@@ -96,9 +93,9 @@ func TestHugeMessageStaysSmall(t *testing.T) {
 
 func TestSilentEvents(t *testing.T) {
 	tr := blank()
-	tr.Apply(event.Event{Data: event.CommandDone{Kind: "success"}})
+	tr.Apply(view.Signal(event.CommandDone{Kind: "success"}))
 	tr.Apply(delta("void"))
-	tr.Apply(event.Event{Data: event.Retry{Retry: 1, Failure: &event.Failure{Message: "cut"}}})
+	tr.Apply(view.Signal(event.Retry{Retry: 1, Failure: &event.Failure{Message: "cut"}}))
 	if lines := tr.Take(); lines != nil {
 		t.Errorf("printed %q", lines)
 	}
@@ -112,9 +109,9 @@ func BenchmarkRestore(b *testing.B) {
 }
 
 func BenchmarkFull(b *testing.B) {
-	for name, events := range map[string][]event.Event{
+	for name, events := range map[string][]view.Update{
 		"2000 messages": session(500),
-		"10 MB message": {{Data: event.UserMessage{Message: typed(strings.Repeat("some words ", 1<<20))}}},
+		"10 MB message": {view.Signal(event.UserMessage{Message: typed(strings.Repeat("some words ", 1<<20))})},
 	} {
 		b.Run(name, func(b *testing.B) {
 			tr := blank()

@@ -8,83 +8,54 @@ import (
 
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/llm"
-	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/view"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-// A turn is the latest one, with its subagents' work.
-type turn struct {
-	running bool
-	began   int64
-	meter   llm.Meter
-	changed map[string]bool // by path
-	todos   []event.Todo    // an earlier turn's may be for other work
-}
-
-// count notes the files that a call has changed.
-func (t *turn) count(view tool.View, result event.ToolFinished) {
-	if view.Kind != tool.KindEdit || result.Result().IsError {
-		return
-	}
-	if t.changed == nil {
-		t.changed = map[string]bool{}
-	}
-	for _, path := range view.Paths {
-		t.changed[path] = true
-	}
-}
-
-func (t *turn) summary(outcome string) string {
+// summary returns the line that ends a turn.
+func summary(turn *view.Turn, outcome string) string {
 	fields := []string{outcome}
-	if n := len(t.changed); n > 0 {
+	if n := len(turn.Changes); n > 0 {
 		fields = append(fields, plural(n, locale.Say("1 file changed"), locale.Say("%d files changed", n)))
 	}
-	if cost := t.meter.Cost(); cost != "" {
+	if cost := turn.Spent.Cost(); cost != "" {
 		fields = append(fields, cost)
 	}
 	return strings.Join(fields, " · ")
 }
 
-// explainTurn says why a turn begins, unless the user's message is about to.
-func (t *Transcript) explainTurn() {
-	waiting := slices.Concat(t.inbox.steering.messages, t.inbox.queued.messages)
-	from := func(kind string) int {
-		return slices.IndexFunc(waiting, func(m *event.Message) bool { return m.Source.Kind == kind })
+// beginTurn says why a turn begins, unless the user's message is about to.
+func (t *Transcript) beginTurn(turn *view.Turn) {
+	t.todos = nil // An earlier turn's may be for other work.
+	why := locale.Say("News from the background")
+	switch turn.Cause.Kind {
+	case "", event.FromUser:
+		return
+	case event.FromGoal:
+		why = locale.Say("Round %d of the goal", turn.Cause.Round)
 	}
-	switch goal := from(event.FromGoal); {
-	case len(waiting) == 0 || from(event.FromUser) >= 0:
-	case goal >= 0:
-		t.Apply(event.Event{Data: cause(locale.Say("Round %d of the goal", waiting[goal].Source.Round))})
-	default:
-		t.Apply(event.Event{Data: cause(locale.Say("News from the background"))})
-	}
+	t.add(prompt, theme.Hang(theme.Faint.Render("> "), theme.Faint.Render(why), t.Width)...)
 }
 
-func (t *Transcript) endTurn(end event.Event, reason event.Reason) {
-	t.endReply(end.Time)
-	t.calls = nil
-	took := seconds(end.Time - t.turn.began)
+func (t *Transcript) endTurn(at int64, turn *view.Turn) {
+	t.endReply(at)
+	t.todos = nil
+	t.calls = slices.DeleteFunc(t.calls, func(call *view.Call) bool { return !call.ByUser })
+	took := seconds(at - turn.Began)
 	style, outcome := theme.Faint, locale.Say("Done in %s", took)
-	switch reason.Kind {
+	switch turn.Reason.Kind {
 	case event.Completed:
 	case event.Aborted:
 		style, outcome = theme.Warning, locale.Say("Stopped after %s", took)
 	case event.Interrupted: // It is dated by the recovery, so its length is unknown.
 		style, outcome = theme.Warning, locale.Say("Stopped")
 	default:
-		failure, _ := errors.AsType[*event.Failure](reason.Err())
+		failure, _ := errors.AsType[*event.Failure](turn.Reason.Err())
 		t.warn(theme.Bad, cmp.Or(failure.Message, failure.Code)) // The code is for programs.
 		outcome = locale.Say("Failed after %s", took)
 	}
-	summary := t.turn.summary(outcome)
-	if t.detailed {
-		summary = cmp.Or(t.summaries[end.Seq], summary)
-	} else {
-		t.summaries[end.Seq] = summary
-	}
-	t.add(footnote, theme.Wrap(style.Render(summary), t.Width)...)
+	t.add(footnote, theme.Wrap(style.Render(summary(turn, outcome)), t.Width)...)
 }
 
 // planProgress names the item in progress, or else the next one.

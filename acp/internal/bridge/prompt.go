@@ -3,6 +3,8 @@ package bridge
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -43,31 +45,36 @@ type draft struct {
 	linked  bool            // it ends with one
 }
 
-// Message turns a prompt into the user's message, and stores its images.
-// Only its text blocks count as typed.
-func Message(agent *core.Agent, prompt []Block) (*event.Message, error) {
+// Input turns a prompt into a session's input. Only its text blocks count as typed.
+func Input(engine *core.Engine, prompt []Block) (core.Input, error) {
 	var d draft
 	for _, block := range prompt {
 		if err := d.add(block); err != nil {
-			return nil, err
+			return core.Input{}, err
 		}
 	}
-	if d.endText(); len(d.images) == 0 && strings.TrimSpace(d.content.Text()) == "" {
-		return nil, rpc.Invalid("the prompt is empty; give some text or an image")
+	d.endText()
+	if len(d.images) == 0 && strings.TrimSpace(d.content.Text()) == "" {
+		return core.Input{}, rpc.Invalid("the prompt is empty; give some text or an image")
 	}
-	candidates, err := agent.Attachments().AdmitAll(d.images)
+	admitted, err := engine.Attachments.AdmitAll(d.images)
 	if err != nil {
-		return nil, rpc.Invalid("%v", err)
+		return core.Input{}, rpc.Invalid("%v", err)
 	}
-	for one := range slices.Chunk(candidates, 1) {
-		blocks, err := agent.Attach(one)
-		if err != nil {
-			return nil, rpc.Invalid("%v", err)
-		}
-		at := slices.Index(d.content, nil)
-		d.content = slices.Replace(d.content, at, at+1, blocks...)
+	for _, image := range admitted {
+		d.content[slices.Index(d.content, nil)] = core.Picture{Candidate: image}
 	}
-	return event.NewPrompt(d.typed.String(), slices.Concat(d.content, d.quoted)...), nil
+	return core.Input{Content: slices.Concat(d.content, d.quoted), Typed: d.typed.String()}, nil
+}
+
+// Send sends the session an input, and queues the updates that this causes at once.
+func (f *Feed) Send(ctx context.Context, in core.Input) (core.Receipt, error) {
+	defer f.Flush()
+	receipt, err := f.Session.Send(ctx, in)
+	if _, ok := errors.AsType[core.PictureError](err); ok {
+		err = rpc.Invalid("%v", err)
+	}
+	return receipt, err
 }
 
 func (d *draft) add(block Block) error {

@@ -1,15 +1,12 @@
-// Package bridge is what the ACP and SDK bridges share above the wire: the
-// table of open sessions, and the reading of a prompt.
+// Package bridge is what the ACP and SDK bridges share above the wire: reading
+// a prompt, and feeding a session to the client.
 package bridge
 
 import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/deepseek/deepseek/acp/rpc"
 	"github.com/deepseek/deepseek/core"
@@ -24,8 +21,8 @@ func notFound(id, message string) error {
 	return &rpc.Error{Code: rpc.NotFound, Message: message, Data: map[string]string{"sessionId": id}}
 }
 
-// Sessions are those that a client has open, by id. The connection serves
-// one session's messages in order, so no two open or close the same one at once.
+// Sessions holds, by id, what a bridge keeps for each session that its client has open. The connection
+// serves one session's messages in order, so no two open or close the same one at once.
 type Sessions[S io.Closer] struct{ open sync.Map }
 
 // Put adds a session.
@@ -44,13 +41,6 @@ func (t *Sessions[S]) Get(id string) (S, error) {
 	return s, nil
 }
 
-// All yields the open sessions and their ids.
-func (t *Sessions[S]) All() iter.Seq2[string, S] {
-	return func(yield func(string, S) bool) {
-		t.open.Range(func(id, s any) bool { return yield(id.(string), s.(S)) })
-	}
-}
-
 // Close closes a session, if it is open.
 func (t *Sessions[S]) Close(id string) error {
 	if s, found := t.open.LoadAndDelete(id); found {
@@ -59,13 +49,14 @@ func (t *Sessions[S]) Close(id string) error {
 	return nil
 }
 
-// CloseAll closes them together, so that the time it takes is the slowest's.
-func (t *Sessions[S]) CloseAll() error {
-	var closing errgroup.Group
-	for id := range t.All() {
-		closing.Go(func() error { return t.Close(id) })
-	}
-	return closing.Wait()
+// CloseAll closes all the engine's sessions, and then what is kept for each.
+func (t *Sessions[S]) CloseAll(engine *core.Engine) error {
+	err := engine.Close()
+	t.open.Range(func(id, _ any) bool {
+		_ = t.Close(id.(string)) // The engine has reported the same.
+		return true
+	})
+	return err
 }
 
 // CheckStored returns an error unless a session is stored, and belongs in dir

@@ -61,7 +61,7 @@ func (l *launcher) chatCommand() *cobra.Command {
 			}
 			session.options.Resume = resume
 			return tui.Run(cmd.Context(), built.Engine, tui.Options{
-				Agent: session.options, Task: strings.Join(args, " "), Pick: pick && !latest, Preferences: built.Preferences,
+				Session: session.options, Task: strings.Join(args, " "), Pick: pick && !latest, Preferences: built.Preferences,
 				Program: l.program, Version: version.String(),
 			})
 		},

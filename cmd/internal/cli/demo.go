@@ -64,10 +64,10 @@ func (l *launcher) demo(ctx context.Context, scratch string, fast bool) error {
 		a.Notify(demoNotice)
 		return core.Parts{}
 	}
-	agent := core.Options{Dir: dir, Ephemeral: true, Features: []core.Feature{announce}}
+	session := core.Options{Dir: dir, Ephemeral: true, Features: []core.Feature{announce}}
 	if term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd()) {
 		return tui.Run(ctx, engine, tui.Options{
-			Agent: agent, Task: demoTask, Preferences: preferences.Default(),
+			Session: session, Task: demoTask, Preferences: preferences.Default(),
 			Program: l.program, Version: version.String(),
 		})
 	}
@@ -76,7 +76,7 @@ func (l *launcher) demo(ctx context.Context, scratch string, fast bool) error {
 		return err
 	}
 	defer nothing.Close()
-	return exec.Run(ctx, engine, exec.Options{Agent: agent, Task: []string{demoTask}, Program: l.program, Stdin: nothing, Stdout: os.Stdout, Stderr: os.Stderr})
+	return exec.Run(ctx, engine, exec.Options{Session: session, Task: []string{demoTask}, Program: l.program, Stdin: nothing, Stdout: os.Stdout, Stderr: os.Stderr})
 }
 
 // demoEngine fills the scratch directory, which holds the program's home too,

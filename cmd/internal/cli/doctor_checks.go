@@ -43,7 +43,7 @@ func (d *doctor) examine(ctx context.Context) []finding {
 		defer box.Close()
 		return append(findings, d.checkCommands(ctx, box.Scope, sandbox.Policy{Mode: sandbox.WorkspaceWrite, Roots: []string{d.dir}})...)
 	}
-	defer d.agent.Close() //nolint:errcheck // It has stored nothing.
+	defer d.agent.Session().Close() //nolint:errcheck // It has stored nothing.
 	_, policy := d.agent.Permissions()
 	return slices.Concat(findings, d.checkAccount(ctx), d.checkServers(ctx), d.checkCommands(ctx, d.agent.Scope, policy))
 }
@@ -95,13 +95,7 @@ func (d *doctor) checkConfig(ctx context.Context) (findings []finding) {
 		d.engine = built.Engine
 	}
 	if err == nil {
-		opening := true // Later notices are other checks' business.
-		d.agent, err = d.engine.Open(ctx, core.Options{Dir: d.dir, Ephemeral: true, Observe: func(ev event.Event) {
-			if notice, ok := ev.Data.(event.Notice); ok && opening {
-				warn(notice.Text)
-			}
-		}})
-		opening = false
+		err = d.open(ctx, warn)
 	}
 	if err != nil {
 		warn(err.Error())
@@ -110,6 +104,27 @@ func (d *doctor) checkConfig(ctx context.Context) (findings []finding) {
 		return findings
 	}
 	return []finding{passed("config", strings.Join(append([]string{"the profile " + d.profileName}, d.profile.PatchFiles()...), "\nwith "))}
+}
+
+// open starts a session as any front-end would, and keeps its agent for the checks to look into.
+func (d *doctor) open(ctx context.Context, warn func(string)) error {
+	var agent *core.Agent
+	keep := func(a *core.Agent) core.Parts {
+		agent = a
+		return core.Parts{}
+	}
+	_, updates, err := d.engine.Open(ctx, core.Options{Dir: d.dir, Ephemeral: true, Features: []core.Feature{keep}})
+	if err != nil {
+		return err
+	}
+	defer updates.Close() // Later notices are other checks' business.
+	d.agent = agent
+	for _, update := range updates.Take() {
+		if notice, ok := update.Data.(event.Notice); ok {
+			warn(notice.Text)
+		}
+	}
+	return nil
 }
 
 func (d *doctor) checkAccount(ctx context.Context) []finding {

@@ -14,10 +14,10 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/feature/usershell"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/sandbox/shell"
 	"github.com/deepseek/deepseek/core/sandbox/shell/dialect"
-	"github.com/deepseek/deepseek/core/tool/bash"
 )
 
 func (d *doctor) checkCommands(ctx context.Context, scope func(sandbox.Policy) *sandbox.Scope, policy sandbox.Policy) []finding {
@@ -42,8 +42,8 @@ func (d *doctor) checkCommands(ctx context.Context, scope func(sandbox.Policy) *
 // shellProbe returns the shell that commands would be given to, and a command that prints its version.
 func (d *doctor) shellProbe() (name string, probe shell.Command) {
 	used := dialect.Bash()
-	if configured, ok := core.Find[*bash.Shell](d.agent); ok {
-		used = configured.Dialect
+	if configured, ok := core.Find[usershell.Shell](d.agent); ok {
+		used = configured.Bash.Dialect
 	} else if runtime.GOOS == "windows" {
 		used = dialect.PowerShell()
 	}

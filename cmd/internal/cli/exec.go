@@ -80,11 +80,11 @@ func (f *execFlags) run(cmd *cobra.Command, l *launcher, args []string, resuming
 	if err != nil {
 		return err
 	}
-	f.options.Agent, f.options.Task = f.session.options, args
+	f.options.Session, f.options.Task = f.session.options, args
 	if f.last {
-		f.options.Agent.Resume, err = f.latest(built.Engine)
+		f.options.Session.Resume, err = f.latest(built.Engine)
 	} else if resuming {
-		f.options.Agent.Resume, f.options.Task = args[0], args[1:]
+		f.options.Session.Resume, f.options.Task = args[0], args[1:]
 	}
 	if err != nil {
 		return err

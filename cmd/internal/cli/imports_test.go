@@ -16,21 +16,23 @@ var belowTools = []string{
 // layers gives what of this module the packages in a folder may depend on, besides each other.
 // The longest folder that holds a package counts.
 var layers = map[string][]string{
-	"assets":       {},
-	"core/base":    {},
-	"core/event":   {"core/base"},
-	"core/llm":     {"core/base", "core/event"},
-	"core/session": {"core/base", "core/event"},
-	"core/sandbox": {"core/base"},
-	"core/permit":  {"core/base", "core/sandbox"},
-	"core/tool":    belowTools,
-	"core":         append([]string{"core/tool"}, belowTools...),
-	"core/feature": {"assets", "core/..."},
-	"profiles":     {"assets", "core/..."},
-	"acp":          {"assets", "core/..."},
-	"exec":         {"assets", "core/..."},
-	"tui":          {"assets", "core/..."},
-	"cmd":          {"assets", "core/...", "profiles", "acp", "exec", "tui"},
+	"assets":        {},
+	"core/base":     {},
+	"core/event":    {"core/base"},
+	"core/llm":      {"core/base", "core/event"},
+	"core/session":  {"core/base", "core/event"},
+	"core/sandbox":  {"core/base"},
+	"core/permit":   {"core/base", "core/sandbox"},
+	"core/tool":     belowTools,
+	"core/view":     append([]string{"core/tool"}, belowTools...),
+	"core":          append([]string{"core/tool", "core/view"}, belowTools...),
+	"core/coretest": {"assets", "core/..."},
+	"core/feature":  {"assets", "core/..."},
+	"profiles":      {"assets", "core/..."},
+	"acp":           {"assets", "core/..."},
+	"exec":          {"assets", "core/..."},
+	"tui":           {"assets", "core/..."},
+	"cmd":           {"assets", "core/...", "profiles", "acp", "exec", "tui"},
 }
 
 func layerOf(path string) (layer string) {
@@ -66,6 +68,29 @@ func TestImportGraph(t *testing.T) {
 			on := layerOf(dependency)
 			if on != "" && !mayDepend(from, on) || isForTerminals(dependency) && !hasTerminal {
 				t.Errorf("%s depends on %s", paths[0], dependency)
+			}
+		}
+	}
+}
+
+// A front-end reaches the features, the sandbox and the tools only through a session.
+func TestFrontEndsStayBehindTheBoundary(t *testing.T) {
+	const format = `{{.ImportPath}} {{join .Imports " "}}`
+	for _, system := range []string{"linux", "darwin", "windows"} {
+		list := exec.Command("go", "list", "-f", format, module+"tui/...", module+"exec/...", module+"acp/...")
+		list.Env = append(list.Environ(), "GOOS="+system)
+		listing, err := list.Output()
+		if err != nil || len(listing) == 0 {
+			t.Fatalf("go list: %v", err)
+		}
+		for line := range strings.Lines(string(listing)) {
+			paths := strings.Fields(line)
+			for _, imported := range paths[1:] {
+				layer := layerOf(imported)
+				isToolFamily := strings.HasPrefix(imported, module+"core/tool/")
+				if layer == "core/feature" || layer == "core/sandbox" || isToolFamily {
+					t.Errorf("%s imports %s", paths[0], imported)
+				}
 			}
 		}
 	}

@@ -53,7 +53,7 @@ type Checkpoints struct {
 }
 
 type turn struct {
-	Point
+	core.Point
 	// key names its records. It comes from its first message, so it is the same in a fork.
 	key    string
 	called bool
@@ -87,7 +87,7 @@ func (c *Checkpoints) fold(ev event.Event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if start, ok := ev.Data.(event.TurnStart); ok {
-		c.turns = append(c.turns, turn{Point: Point{Turn: start.Turn, Time: time.UnixMilli(ev.Time)}})
+		c.turns = append(c.turns, turn{Point: core.Point{Turn: start.Turn, Time: time.UnixMilli(ev.Time)}})
 		c.busy, c.background = nil, false
 	}
 	if len(c.turns) == 0 {
@@ -232,8 +232,9 @@ func (c *Checkpoints) afterTurn(event.Reason) {
 	w.store.pruneAll(ctx, w.Days)
 }
 
+// store returns the workspace's, which all its sessions use under one lock, in any process.
 func (c *Checkpoints) store() store {
-	return store(filepath.Join(c.config.Home, DirName, format, nameFor(c.agent.Dir())))
+	return store(filepath.Join(c.config.Home, DirName, format, nameFor(c.agent.Workspace().Dir())))
 }
 
 func (c *Checkpoints) workspace() workspace {

@@ -3,7 +3,6 @@
 package checkpoint
 
 import (
-	"context"
 	"errors"
 	"testing"
 	"time"
@@ -17,17 +16,8 @@ import (
 	"github.com/deepseek/deepseek/core/session"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/files"
+	"github.com/deepseek/deepseek/core/view"
 )
-
-type approver struct {
-	tool.Human
-	asked func()
-}
-
-func (a approver) Approve(context.Context, tool.Approval) (tool.Decision, error) {
-	a.asked()
-	return tool.Decision{Allow: true}, nil
-}
 
 func TestApprovedCallsAndSubagentsAreCovered(t *testing.T) {
 	b, api := newBench(t), llmtest.Start(t)
@@ -40,17 +30,30 @@ func TestApprovedCallsAndSubagentsAreCovered(t *testing.T) {
 		Permissions: core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Ask},
 		Features:    []core.Feature{Feature(b.Config), core.Tools(files.New(files.DefaultConfig(), nil).Tools()...)},
 	}
-	var c *Checkpoints
-	var duringTurn error
-	agent, err := engine.Open(t.Context(), core.Options{Dir: b.dir, Human: approver{asked: func() { _, duringTurn = c.Restore(t.Context(), Target{Undo: 1}, Both) }}})
+	var agent *core.Agent
+	keep := func(a *core.Agent) core.Parts {
+		agent = a
+		return core.Parts{}
+	}
+	opts := core.Options{Dir: b.dir, Attendance: core.Attendance{Approvals: true}, Features: []core.Feature{keep}}
+	open, updates, err := engine.Open(t.Context(), opts)
 	b.check(err)
-	c, _ = core.Find[*Checkpoints](agent)
+	c, _ := core.Find[*Checkpoints](agent)
+	duringTurn := make(chan error, 1)
+	go func() {
+		for u := range updates.All() {
+			if asked, ok := u.Data.(view.Request); ok {
+				_, err := c.Restore(t.Context(), Target{Undo: 1}, Both)
+				duringTurn <- errors.Join(err, open.Answer(asked.ID, view.Reply{Decision: tool.Decision{Allow: true}}))
+			}
+		}
+	}()
 	prompt := func(a *core.Agent, call llmtest.Call) {
 		api.Script(llmtest.Use(call), llmtest.Say("Done."))
-		b.check(a.Submit(event.NextTurn, event.NewPrompt("", event.Text{Text: "Do it"})), a.Wait())
+		b.check(a.Deliver(event.NextTurn, event.NewPrompt("", event.Text{Text: "Do it"}), true), a.Wait(t.Context()))
 	}
 	prompt(agent, llmtest.Tool("write", llmtest.Args{"file_path": "a", "content": "", "sandbox_permissions": "workspace-write", "justification": "To test."}))
-	b.equal(errors.Is(duringTurn, core.ErrBusy), true)
+	b.equal(errors.Is(<-duringTurn, core.ErrBusy), true)
 
 	agent.ChangePermissions(func(p *core.Permissions) { p.Mode = sandbox.WorkspaceWrite })
 	prompt(agent, llmtest.Tool("read", llmtest.Args{"file_path": "a"}))
@@ -61,10 +64,10 @@ func TestApprovedCallsAndSubagentsAreCovered(t *testing.T) {
 
 	for turn, left := range []int{1, 0} {
 		_, err = c.Restore(t.Context(), Target{Turn: 2 - turn}, Files)
-		b.check(err, agent.Wait())
+		b.check(err, agent.Wait(t.Context()))
 		b.equal(len(b.tree(b.dir)), left)
 	}
 	_, err = c.Restore(t.Context(), Target{Undo: 1}, Both)
-	b.check(err, agent.Close())
+	b.check(err, open.Close())
 	b.equal(len(b.tree(b.dir)), 1)
 }

@@ -31,6 +31,27 @@ func (c *Checkpoints) rewind(ctx context.Context, in core.CommandInput) (core.Co
 	if !ok {
 		return core.CommandResult{}, fmt.Errorf("cannot make sense of %q; use /rewind %s", args, usage)
 	}
+	return c.goBack(ctx, target, what)
+}
+
+// Rewind makes the feature a [core.Rewinder].
+func (c *Checkpoints) Rewind(ctx context.Context, to core.Rewind) (core.CommandResult, error) {
+	target := Target{Turn: to.Turn}
+	if to.Turn == 0 {
+		target.Undo = 1
+	}
+	var what What
+	if to.Files {
+		what |= Files
+	}
+	if to.Conversation {
+		what |= Conversation
+	}
+	return c.goBack(ctx, target, what)
+}
+
+// goBack restores, or with nothing to restore previews, and puts the result into words.
+func (c *Checkpoints) goBack(ctx context.Context, target Target, what What) (core.CommandResult, error) {
 	moment := fmt.Sprint("before turn ", target.Turn)
 	if target.Undo > 0 {
 		moment = "before the rewind"

@@ -8,21 +8,13 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/deepseek/deepseek/core"
 )
 
-// A Point is the start of a turn, to which a session can go back.
-type Point struct {
-	Turn   int
-	Prompt string // empty if the user did not begin the turn
-	Images int    // that came with it
-	Time   time.Time
-	// Files reports whether a snapshot was taken in this turn, and is still kept.
-	Files bool
-}
-
 // Points lists the session's turns, oldest first.
-func (c *Checkpoints) Points() []Point {
-	var points []Point
+func (c *Checkpoints) Points() []core.Point {
+	var points []core.Point
 	store := c.store()
 	for _, t := range c.history() {
 		t.Files = store.has(t.key + before)

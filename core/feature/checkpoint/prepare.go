@@ -41,7 +41,7 @@ func (c *Checkpoints) prepare(ctx context.Context, w workspace, to record) (r re
 	}
 	r.planHistory(ctx, w, records)
 
-	began := time.UnixMilli(c.agent.Header().CreatedAt)
+	began := time.UnixMilli(c.agent.Session().Header().CreatedAt)
 	authors, err := w.store.authors(spans(records, r.target.Keys, to.Time, began), to, r.present)
 	r.explain(authors)
 	r.Warnings = c.branchWarnings(&r)

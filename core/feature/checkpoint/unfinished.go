@@ -49,7 +49,7 @@ func (c *Checkpoints) unfinishedNotice() string {
 		return ""
 	}
 	undo := "/rewind undo takes it back"
-	if r.Session != c.agent.ID() && r.Session != c.agent.Header().Parent {
+	if r.Session != c.agent.ID() && r.Session != c.agent.Session().Header().Parent {
 		undo = fmt.Sprintf("/rewind undo in %s takes it back", text.Printable(r.Session))
 	}
 	return "a rewind was cut short, so only some files went back; /rewind finish completes it, and " + undo

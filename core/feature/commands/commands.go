@@ -1,5 +1,5 @@
-// Package commands is the slash commands that belong to no other feature:
-// /permissions, /init, /review and /rename, and /hooks for when there are none.
+// Package commands is the slash commands that belong to no other feature: /permissions, /init, /review,
+// /rename, /model, /status, /diff and /fork, and /hooks for when there are none.
 package commands
 
 import (
@@ -20,7 +20,7 @@ func Feature(a *core.Agent) core.Parts {
 	prompt := func(name string) func() (string, error) {
 		return func() (string, error) { return core.Reminder(assets.Prompt(name)), nil }
 	}
-	return core.Parts{Commands: core.Listed(
+	listed := append(sessionCommands{a.Session(), a.Options().Batch != nil}.list(),
 		core.Command{Name: "review", Usage: "[what]", Description: "Review your changes", Expand: prompt("review")},
 		core.Command{Name: "init", Description: "Write an AGENTS.md for this project", Expand: prompt("init")},
 		core.Command{
@@ -36,7 +36,8 @@ func Feature(a *core.Agent) core.Parts {
 		core.Command{Name: "hooks", Description: "List the hooks", Run: func(context.Context, core.CommandInput) (core.CommandResult, error) {
 			return core.Say("No hooks are set up. A row in $DSH_HOME/cordis.patch.yml turns them on; docs/hooks.md has one to copy.")
 		}},
-	)}
+	)
+	return core.Parts{Commands: core.Listed(listed...)}
 }
 
 func rename(a *core.Agent, words string) (core.CommandResult, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox/shell"
@@ -94,7 +95,7 @@ func (r *runner) obey(point string, out output) verdict {
 		r.agent.Notify(out.Message)
 	}
 	if out.Continue != nil && !*out.Continue {
-		r.agent.Stop(event.Abort{Kind: "hook", Reason: cmp.Or(out.StopReason, unexplained)})
+		r.agent.Stop(core.ThisTurn, event.Abort{Kind: "hook", Reason: cmp.Or(out.StopReason, unexplained)})
 	}
 	return v
 }

@@ -106,9 +106,9 @@ func (t *Table) Start(ctx context.Context, command *bash.Job) (tool.Result, erro
 	if j.live() {
 		return tool.Text(started), nil
 	}
-	result := j.report(started+", which ended at once:", "(no output)")
+	result := j.report(started+", which ended at once:", bash.NoOutput)
 	if code := result.Meta.ExitCode; code != nil && *code != 0 {
-		result.Meta.Problem = fmt.Sprint("exit code: ", *code)
+		result.Meta.Problem = bash.Exited(*code)
 	}
 	return result, nil
 }
@@ -141,7 +141,9 @@ func (t *Table) add(command *bash.Job, prepare func(*job)) (*job, error) {
 		defer release()
 		exit, err := j.Wait()
 		defer t.agent.Hold()() // Until it is announced, a job that has ended is still work to wait for.
-		if expected := j.finish(exit, err); !expected {
+		expected := j.finish(exit, err)
+		t.agent.Signal(event.JobEnded{})
+		if !expected {
 			t.announce(j)
 		}
 	})

@@ -27,7 +27,7 @@ type (
 )
 
 func (p outputParams) View(string) tool.View {
-	return tool.View{Kind: tool.KindRead, Verb: "Check the job", Subject: p.ID}
+	return tool.View{Kind: tool.KindRead, Verb: "Check the job", Subject: p.ID, Show: bash.Show}
 }
 
 func (listParams) View(string) tool.View {

@@ -12,6 +12,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
@@ -19,7 +20,7 @@ import (
 )
 
 // tool returns one of the server's tools, which people know by label.
-func (c *client) tool(spec event.ToolSpec, label string, parallel bool) tool.Tool {
+func (c *client) tool(a *core.Agent, spec event.ToolSpec, label string, parallel bool) tool.Tool {
 	describe := func(_, arguments string) tool.View {
 		// The arguments stay whole, as a user who is asked must see them all.
 		subject := tool.Compact(arguments)
@@ -56,7 +57,7 @@ func (c *client) tool(spec event.ToolSpec, label string, parallel bool) tool.Too
 		if err != nil {
 			return tool.Result{}, err
 		}
-		return convert(result, c.agent.Attachments(), call.SeesImages)
+		return convert(result, a.Attachments(), call.SeesImages)
 	}
 	return tool.Tool{ToolSpec: spec, Parallel: parallel, Describe: describe, Prepare: prepare, Run: run}
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -17,22 +16,21 @@ import (
 	"github.com/deepseek/deepseek/core/base/text"
 )
 
-// A client is an agent's dealings with one server, over one connection after another.
+// A client is a workspace's dealings with one server, over one connection after another.
 type client struct {
 	Server
-	agent   *core.Agent
-	secrets []string
-	missed  atomic.Bool // the session's tools were fixed without any of its own
+	workspace *core.Workspace
+	secrets   []string
 
 	mu      sync.Mutex
 	current *connection
 	lastErr error // that ended an earlier connection
 }
 
-func newClient(a *core.Agent, server Server, secrets []string) *client {
+func newClient(w *core.Workspace, server Server, secrets []string) *client {
 	server.StartupTimeout = cmp.Or(server.StartupTimeout, DefaultStartupTimeout)
 	server.CallTimeout = cmp.Or(server.CallTimeout, DefaultCallTimeout)
-	c := &client{Server: server, agent: a, secrets: secrets}
+	c := &client{Server: server, workspace: w, secrets: secrets}
 	c.current = c.connect()
 	return c
 }
@@ -55,30 +53,30 @@ func (c *client) close() {
 
 // A listing is what a server had to offer when the session's tools were fixed.
 type listing struct {
-	*client
+	*member
 	tools []*sdk.Tool
 	err   error
 }
 
-func (c *client) startup(ctx context.Context, patience time.Duration, revive bool) listing {
+func (m *member) startup(ctx context.Context, patience time.Duration, revive bool) listing {
 	slow := fmt.Errorf("it was not ready after %v; raise its startupTimeoutMs to wait longer", patience)
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, slow)
 	defer cancel()
-	conn := c.connection(revive)
+	conn := m.connection(revive)
 	if err := conn.await(ctx); err != nil {
-		return listing{client: c, err: err}
+		return listing{member: m, err: err}
 	}
-	return listing{client: c, tools: conn.tools}
+	return listing{member: m, tools: conn.tools}
 }
 
-func (c *client) status() string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	state, problem := "connecting", c.lastErr
-	switch conn := c.current; {
+func (m *member) status() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	state, problem := "connecting", m.lastErr
+	switch conn := m.current; {
 	case closed(conn.ended):
 		state, problem = "down", conn.err
-	case closed(conn.ready) && c.missed.Load():
+	case closed(conn.ready) && m.missed.Load():
 		state = "connected too late for this session, " + text.Count(len(conn.tools), "tool", "tools")
 	case closed(conn.ready):
 		state = "connected, " + text.Count(len(conn.tools), "tool", "tools")
@@ -86,7 +84,7 @@ func (c *client) status() string {
 	if problem != nil {
 		state += "\n  last error: " + problem.Error()
 	}
-	return c.Name + ": " + state
+	return m.Name + ": " + state
 }
 
 // redact keeps what the server was given in confidence out of a report about it.

@@ -50,7 +50,7 @@ type link struct {
 
 // connect starts a connection in the background.
 func (c *client) connect() *connection {
-	ctx, hangUp := context.WithCancel(c.agent.Context())
+	ctx, hangUp := context.WithCancel(context.Background())
 	conn := &connection{server: &c.Server, log: text.Recent{Limit: 4 << 10}, hangUp: hangUp, ready: make(chan struct{}), ended: make(chan struct{})}
 	go func() {
 		defer crash.Guard()

@@ -1,6 +1,6 @@
 // Package mcp gives an agent the tools of Model Context Protocol servers.
-// Servers start in the background with the top agent. The tools known by its
-// first request are the session's for good, and its subagents share them.
+// The profile's servers belong to the workspace: they start in the background with its first session, and
+// all its sessions use them. The tools known by a session's first request are its own for good, and its subagents'.
 package mcp
 
 import (
@@ -46,33 +46,42 @@ type Server struct {
 	Broken error
 }
 
-// Feature connects an agent to servers. Mounted again on the same agent, it
-// adds to them, and a later server replaces an earlier one of its name.
+// Feature connects a session to the profile's servers, and to any that it was opened with.
 func Feature(config Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
-		if own, found := core.Find[*pool](a); found {
-			if own.owner == a {
-				own.add(config)
-			}
-			return core.Parts{}
+		if g, found := core.Find[*group](a.Parent()); found {
+			return core.Parts{Handle: g, LateTools: g.toolsFor(a)}
 		}
-		p, shared := core.Find[*pool](a.Base())
-		if shared {
-			return core.Parts{Handle: p, LateTools: p.toolsFor(a)}
-		}
-		p = &pool{owner: a}
-		p.add(config)
-		return core.Parts{Handle: p, LateTools: p.toolsFor(a), Commands: p.commands, Close: p.close}
+		g := config.pool(a.Workspace()).join(a.Options().Servers, a.Notify)
+		return core.Parts{Handle: g, LateTools: g.toolsFor(a), Commands: g.commands(a), Close: g.close}
 	}
 }
 
-// Await waits for a new agent's servers as its first request would, but for as
-// long as patience if that is not zero.
-func Await(ctx context.Context, a *core.Agent, patience time.Duration) error {
-	p, found := core.Find[*pool](a)
-	if !found {
+// Starter starts the profile's servers before there is a session. What they offer
+// by the time that it returns is what every later session of the workspace gets.
+func Starter(config Config) core.Starter {
+	return func(ctx context.Context, w *core.Workspace, patience time.Duration, warn func(string)) error {
+		p := config.pool(w)
+		g := p.join(nil, warn)
+		if _, err := g.await(ctx, patience); err != nil {
+			return err
+		}
+		p.started.Store(g)
 		return nil
 	}
-	_, err := p.await(ctx, patience)
-	return err
+}
+
+func (c Config) pool(w *core.Workspace) *pool {
+	return core.Share(w, func() *pool { return newPool(w, c) })
+}
+
+// serverOf returns a server that a front-end has named.
+func serverOf(given core.Server) Server {
+	server := Server{
+		Name: given.Name, Command: given.Command, Args: given.Args, Env: given.Env, URL: given.URL, Headers: given.Headers,
+	}
+	if given.Command == "" {
+		_, server.Broken = ParseURL(given.URL)
+	}
+	return server
 }

@@ -1,124 +1,87 @@
 package mcp
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
+	"maps"
 	"slices"
-	"strings"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/crash"
-	"github.com/deepseek/deepseek/core/base/text"
-	"github.com/deepseek/deepseek/core/tool"
 )
 
-// A pool is the servers of one agent, and of those that are based on it.
+// A pool is the profile's servers in one workspace. Each is started when a session first needs it.
 type pool struct {
-	owner   *core.Agent
-	secrets []string
-	clients []*client // by name; fixed once the owner is open
+	workspace *core.Workspace
+	servers   []Server
+	secrets   []string
+	started   atomic.Pointer[group] // set if they were started ahead of any session
 
-	mu       sync.Mutex
-	settled  bool
-	failed   bool // for want of a required server, which deserves another try
-	listings []listing
+	mu      sync.Mutex
+	clients map[string]*client // by name
 }
 
-func (p *pool) add(config Config) {
+func newPool(w *core.Workspace, config Config) *pool {
+	p := &pool{workspace: w, servers: config.Servers, clients: map[string]*client{}}
 	if config.Secrets != nil {
 		p.secrets = config.Secrets()
 	}
-	for _, server := range config.Servers {
-		c := newClient(p.owner, server, p.secrets)
-		at, taken := slices.BinarySearchFunc(p.clients, c, func(x, y *client) int { return cmp.Compare(x.Name, y.Name) })
-		if taken {
-			p.clients[at].close()
-			p.clients[at] = c
-		} else {
-			p.clients = slices.Insert(p.clients, at, c)
+	return p
+}
+
+// join returns the group of a session that brings some servers of its own.
+func (p *pool) join(own []core.Server, notify func(string)) *group {
+	if started := p.started.Load(); started != nil && len(own) == 0 {
+		return started
+	}
+	servers := map[string]Server{}
+	for _, given := range own { // Of two with one name, the later counts.
+		servers[given.Name] = serverOf(given)
+	}
+	g := &group{notify: notify}
+	clients := map[string]*client{}
+	for name, server := range servers {
+		clients[name] = newClient(p.workspace, server, p.secrets)
+		g.own = append(g.own, clients[name])
+	}
+	for _, server := range p.servers {
+		if clients[server.Name] == nil {
+			clients[server.Name] = p.client(server)
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(clients)) {
+		g.members = append(g.members, &member{client: clients[name]})
+	}
+	return g
 }
 
-func (p *pool) close() {
-	p.each(func(_ int, c *client) { c.close() })
+// client returns the workspace's for a server. A new session is a reason to try again one that is down.
+func (p *pool) client(server Server) *client {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if c := p.clients[server.Name]; c != nil {
+		c.connection(true)
+		return c
+	}
+	p.clients[server.Name] = newClient(p.workspace, server, p.secrets)
+	return p.clients[server.Name]
 }
 
-// each deals with all the clients at once, so that it takes as long as the slowest.
-func (p *pool) each(f func(int, *client)) {
+// Close ends the servers, once no session is left.
+func (p *pool) Close() { closeAll(slices.Collect(maps.Values(p.clients))) }
+
+func closeAll(clients []*client) {
+	atOnce(len(clients), func(i int) { clients[i].close() })
+}
+
+// atOnce calls f for each number below n, side by side, to take only as long as the slowest.
+func atOnce(n int, f func(int)) {
 	var all sync.WaitGroup
-	for i, c := range p.clients {
+	for i := range n {
 		all.Go(func() {
 			defer crash.Guard()
-			f(i, c)
+			f(i)
 		})
 	}
 	all.Wait()
-}
-
-// list waits for each server, for as long as patience if that is not zero.
-func (p *pool) list(ctx context.Context, patience time.Duration, revive bool) []listing {
-	listings := make([]listing, len(p.clients))
-	p.each(func(i int, c *client) { listings[i] = c.startup(ctx, cmp.Or(patience, c.StartupTimeout), revive) })
-	return listings
-}
-
-// toolsFor returns the late tools of an agent. A subagent's are its top agent's.
-func (p *pool) toolsFor(a *core.Agent) func(context.Context) ([]tool.Tool, error) {
-	return func(ctx context.Context) ([]tool.Tool, error) {
-		listings, err := p.await(ctx, 0)
-		return roster(listings, a.Top().State().Header.Tools), err
-	}
-}
-
-// await waits for the servers, once, and returns what they offer.
-func (p *pool) await(ctx context.Context, patience time.Duration) ([]listing, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.settled {
-		return p.listings, nil
-	}
-	listings := p.list(ctx, patience, p.failed)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-
-	var missing error
-	for _, l := range listings {
-		if l.err != nil && l.Required {
-			missing = errors.Join(missing, fmt.Errorf("the MCP server %q is required by failOnStartupError, and is not available: %w", l.Name, l.err))
-		}
-	}
-	p.failed = missing != nil
-	if p.failed {
-		return nil, missing
-	}
-	for _, l := range listings {
-		if l.err != nil {
-			p.owner.Notify(fmt.Sprintf("going on without the MCP server %q: %v", l.Name, l.err))
-		}
-	}
-	p.listings, p.settled = listings, true
-	return listings, nil
-}
-
-func (p *pool) commands() []core.Command {
-	return []core.Command{{
-		Name: "mcp", Description: "Show the state of each MCP server",
-		Run: func(ctx context.Context, _ core.CommandInput) (core.CommandResult, error) {
-			if p.owner.Human() == nil { // Nobody is there to look again.
-				p.list(ctx, 0, false)
-			}
-			var lines []string
-			for _, c := range p.clients {
-				lines = append(lines, c.status())
-			}
-			listed := cmp.Or(strings.Join(lines, "\n"), "There are no MCP servers; add one with: deepseek mcp add")
-			return core.CommandResult{Text: text.Printable(listed)}, nil
-		},
-	}}
 }

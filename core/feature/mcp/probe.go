@@ -15,12 +15,12 @@ type Health struct {
 
 // Probe waits for an agent's servers, as its first request would.
 func Probe(ctx context.Context, a *core.Agent) []Health {
-	p, found := core.Find[*pool](a)
+	g, found := core.Find[*group](a)
 	if !found {
 		return nil
 	}
-	health := make([]Health, len(p.clients))
-	for i, l := range p.list(ctx, 0, false) {
+	health := make([]Health, len(g.members))
+	for i, l := range g.list(ctx, 0, false) {
 		health[i] = Health{l.Name, len(l.tools), l.err}
 	}
 	return health

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
@@ -28,7 +29,8 @@ const (
 // roster returns the servers' tools, sorted by name. A server that is down
 // keeps those that it had in the session's last request, so that the next one
 // still extends it.
-func roster(listings []listing, earlier []event.ToolSpec) []tool.Tool {
+func roster(a *core.Agent, listings []listing) []tool.Tool {
+	earlier := a.Top().State().Header.Tools
 	claims := map[string]int{}
 	for _, l := range listings {
 		for _, remote := range l.tools {
@@ -45,10 +47,11 @@ func roster(listings []listing, earlier []event.ToolSpec) []tool.Tool {
 			}
 			spec := event.ToolSpec{Name: name, Description: description(remote), Parameters: parameters(remote.InputSchema)}
 			if len(spec.Parameters) > maxSchema {
-				l.agent.Warn(fmt.Sprintf("going on without the tool %s, whose schema is larger than the limit of %s", name, text.Size(maxSchema)))
+				const tooLarge = "going on without the tool %s, whose schema is larger than the limit of %s"
+				a.Warn(fmt.Sprintf(tooLarge, name, text.Size(maxSchema)))
 				continue
 			}
-			tools[name] = l.tool(spec, remote.Name, readOnly(remote))
+			tools[name] = l.tool(a, spec, remote.Name, readOnly(remote))
 		}
 	}
 	for _, l := range slices.Backward(listings) { // so that "a__b" has its pick before "a"
@@ -56,7 +59,7 @@ func roster(listings []listing, earlier []event.ToolSpec) []tool.Tool {
 		for _, spec := range earlier {
 			label, its := strings.CutPrefix(spec.Name, text.Head(llm.SafeName(l.prefix()), stemLength))
 			if _, taken := tools[spec.Name]; its && !taken && l.err != nil {
-				tools[spec.Name], missed = l.tool(spec, label, false), false
+				tools[spec.Name], missed = l.tool(a, spec, label, false), false
 			}
 		}
 		l.missed.Store(missed)

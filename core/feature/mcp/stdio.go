@@ -17,13 +17,12 @@ import (
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/sandbox/shell"
 )
 
 // spawn starts the server's program, unconfined.
 func (c *client) spawn(ctx context.Context, log io.Writer) (link, error) {
-	dir := fspath.Abs(c.agent.Dir(), c.Dir)
+	dir := fspath.Abs(c.workspace.Dir(), c.Dir)
 	path, err := c.locate(dir)
 	if err != nil {
 		return link{}, err
@@ -38,7 +37,7 @@ func (c *client) spawn(ctx context.Context, log io.Writer) (link, error) {
 	go func() {
 		defer crash.Guard()
 		sorted := &sorter{messages: stdout, log: log}
-		exit, err := c.agent.Scope(sandbox.Policy{Mode: sandbox.FullAccess}).Run(ctx, shell.Command{
+		exit, err := c.workspace.Unconfined().Run(ctx, shell.Command{
 			Path: path, Args: append([]string{c.Command}, c.Args...), Dir: dir, Grace: time.Second,
 			Env:   shell.Environment(os.Environ(), c.secrets, set...),
 			Stdin: stdin, Stdout: sorted, Stderr: log,

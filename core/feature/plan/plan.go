@@ -17,18 +17,14 @@ import (
 	"github.com/deepseek/deepseek/core/tool"
 )
 
-// The answers to a plan.
-const (
-	Approve      = "Approve"
-	KeepPlanning = "Keep planning"
-)
-
 // A Mode is one agent's plan mode. Subagents have none, but are bound by their parent's.
 type Mode struct {
 	agent    *core.Agent
 	active   atomic.Bool
 	approved atomic.Bool // it ends when the next step begins
 }
+
+var _ core.ModeSwitch = (*Mode)(nil)
 
 // Feature returns plan mode, in which the model is given the guidance. Its handle is a [*Mode].
 func Feature(guidance string) core.Feature {
@@ -51,6 +47,17 @@ func Feature(guidance string) core.Feature {
 			},
 		}
 	}
+}
+
+// On reports whether an agent has plan mode, and is in it.
+func On(a *core.Agent) bool {
+	m, ok := core.Find[*Mode](a)
+	return ok && m.Active()
+}
+
+// Mode returns plan mode's entry in the list of modes.
+func (*Mode) Mode() core.Mode {
+	return core.Mode{Name: "plan", Title: "Plan", Description: "Changes nothing until you approve a plan"}
 }
 
 // Active reports whether plan mode is on.
@@ -117,14 +124,15 @@ func (m *Mode) exit(ctx context.Context, call *tool.Call, p params) (tool.Result
 		return tool.Result{}, tool.Invalid("the plan must open with a # heading")
 	}
 	answers, err := call.Ask(ctx, []tool.Question{{
-		ID: "plan", Question: "Go ahead with this plan?", Plan: p.Plan, Options: []tool.Option{{Label: Approve}, {Label: KeepPlanning}},
+		ID: "plan", Question: "Go ahead with this plan?", Plan: p.Plan,
+		Options: []tool.Option{{Label: tool.ApprovePlan}, {Label: tool.KeepPlanning}},
 	}})
 	switch {
 	case ctx.Err() != nil:
 		return tool.Result{}, ctx.Err()
 	case errors.Is(err, tool.ErrNobody):
 		return tool.Result{}, errors.New("nobody is there to approve it; give the plan as your final reply")
-	case err == nil && slices.Contains(answers[0].Selected, Approve):
+	case err == nil && slices.Contains(answers[0].Selected, tool.ApprovePlan):
 		m.approved.Store(true)
 		return tool.Text("Plan approved. From your next step you can make the changes."), nil
 	case err == nil && answers[0].Custom != "":

@@ -12,7 +12,6 @@ import (
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/tool"
 )
 
 // Config chooses the sections of the prompt.
@@ -46,8 +45,8 @@ func surroundings(a *core.Agent) string {
 		fmt.Sprintf("Platform: %s/%s", runtime.GOOS, runtime.GOARCH),
 		"Directory: " + a.Dir(),
 	}
-	approvals, questions := tool.Takes(a.Human())
-	if questions {
+	attendance := a.Options().Attendance
+	if attendance.Questions {
 		lines = append(lines, "Questions: the user can answer.")
 	} else {
 		lines = append(lines, "Questions: nobody can answer, so do not call ask_user_question or end with one. "+
@@ -65,7 +64,7 @@ func surroundings(a *core.Agent) string {
 		lines = append(lines, "Network: commands reach allowed hosts through a proxy, and share a private localhost. "+
 			"Just run installs and fetches: a result names any host that was refused.")
 	}
-	if permissions.Approval == core.Ask && approvals {
+	if permissions.Approval == core.Ask && attendance.Approvals {
 		lines = append(lines, "Approvals: the user can grant sandbox_permissions.")
 	} else {
 		lines = append(lines, "Approvals: none can be granted, so do not ask for sandbox_permissions.")

@@ -154,7 +154,7 @@ func (t *team) interrupt(_ context.Context, _ *tool.Call, p interruptParams) (to
 		return tool.Result{}, err
 	}
 	if child := m.open(); child != nil {
-		child.Stop(event.Abort{Kind: "parent"})
+		child.Stop(core.ThisTurn, event.Abort{Kind: "parent"})
 	}
 	return tool.Text("interrupt requested for agent " + p.ID), nil
 }

@@ -60,7 +60,7 @@ func (p params) View(string) tool.View {
 	return tool.View{Kind: tool.KindDelegate, Verb: "Delegate", Subject: p.Description}
 }
 
-func (d *delegator) run(ctx context.Context, _ *tool.Call, p params) (tool.Result, error) {
+func (d *delegator) run(ctx context.Context, call *tool.Call, p params) (tool.Result, error) {
 	if err := tool.Required("prompt", p.Prompt); err != nil {
 		return tool.Result{}, err
 	}
@@ -68,7 +68,9 @@ func (d *delegator) run(ctx context.Context, _ *tool.Call, p params) (tool.Resul
 		return tool.Result{}, fmt.Errorf("subagents can be nested only %d deep; do this yourself", d.MaxDepth)
 	}
 	label, background := text.Brief(p.Description, 80), d.Background && *cmp.Or(p.Background, new(true))
-	child, err := d.agent.Spawn(d.child(label, background))
+	wanted := d.child(label, background)
+	wanted.CallID = call.ID
+	child, err := d.agent.Spawn(wanted)
 	if err != nil {
 		return tool.Result{}, err
 	}

@@ -97,7 +97,8 @@ func (t *team) background() (tasks core.Tasks) {
 		}
 		name := fmt.Sprintf("subagent %q", m.label)
 		if child.Busy() {
-			tasks = append(tasks, core.Task{Name: name, ID: m.id, Stop: func() { child.Cancel() }})
+			stop := func() { child.Stop(core.AndInbox, core.ByUser()) }
+			tasks = append(tasks, core.Task{Name: name, ID: m.id, Stop: stop})
 		}
 		for _, task := range child.Background() {
 			task.Name += " of " + name // Each agent numbers its own jobs.

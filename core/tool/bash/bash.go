@@ -109,7 +109,7 @@ func (p params) View(string) tool.View { return View(p.Command) }
 
 // View presents a command.
 func View(command string) tool.View {
-	return tool.View{Kind: tool.KindExecute, Verb: "$", Subject: command}
+	return tool.View{Kind: tool.KindExecute, Verb: "$", Subject: command, Show: Show}
 }
 
 func (p params) Refine(s *jsonschema.Schema) {

@@ -140,7 +140,7 @@ func (j *Job) Detach() Output {
 
 func (j *Job) take() Output {
 	stdout, stderr := j.stdout.take(), j.stderr.take() // If they are one, the second is empty.
-	printed := stdout.CloseBefore("[stderr]", stderr)
+	printed := stdout.CloseBefore(stderrMark, stderr)
 	if j.stdout == j.stderr || !j.over() { // A job is read in pieces, which may divide a key.
 		printed = j.limits.Hide(printed)
 	}

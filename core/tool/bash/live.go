@@ -25,7 +25,7 @@ type Live struct {
 
 // NewLive returns a writer that records a call's output now and then.
 func NewLive(call *tool.Call) *Live {
-	return newLive(func(tail string) { call.Record(event.Output{CallID: call.ID, Tail: call.Hide.Secrets(tail)}) })
+	return newLive(func(tail string) { call.Signal(event.Output{CallID: call.ID, Tail: call.Hide.Secrets(tail)}) })
 }
 
 func newLive(show func(tail string)) *Live {

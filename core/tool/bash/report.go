@@ -19,10 +19,10 @@ func ended(output Output, exit shell.Exit, timedOut time.Duration) tool.Result {
 	if exit.Signal != "" {
 		problems = append(problems, "killed by signal: "+exit.Signal)
 	} else if exit.Code != 0 {
-		problems = append(problems, fmt.Sprintf("exit code: %d", exit.Code))
+		problems = append(problems, Exited(exit.Code))
 	}
 
-	told := output.Or("(no output)")
+	told := output.Or(NoOutput)
 	for _, problem := range problems {
 		told = Lines(told, "["+problem+"]")
 	}

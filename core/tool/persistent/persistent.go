@@ -107,7 +107,7 @@ func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (_ tool.Resu
 	output := printed.close()
 	switch {
 	case failed && ctx.Err() != nil:
-		return tool.Result{}, tool.Errorf("AbortError", "ABORTED", "tool call aborted. %s", resetNote)
+		return tool.Result{}, tool.Errorf(tool.AbortError, "ABORTED", "tool call aborted. %s", resetNote)
 	case failed && limited.Err() != nil:
 		opening := fmt.Sprintf("Your command timed out after %g seconds. This is what it had printed:", s.config.Timeout.Seconds())
 		return result(fmt.Sprintf("timed out after %dms", s.config.Timeout.Milliseconds()), preface, opening, output, resetNote), nil
@@ -164,7 +164,7 @@ func (e ending) problem() string {
 	case e.gone:
 		return fmt.Sprint("shell exited: code ", e.Code)
 	case e.Code != 0:
-		return fmt.Sprint("exit code: ", e.Code)
+		return bash.Exited(e.Code)
 	}
 	return ""
 }

@@ -65,7 +65,7 @@ func (s *session) confine(mode sandbox.Mode) {
 	}
 }
 
-func (s *session) Record(data event.Data) { s.shown(data.(event.Output).Tail) }
+func (s *session) Signal(data event.Data) { s.shown(data.(event.Output).Tail) }
 
 func (s *session) try(ctx context.Context, command string) string {
 	arguments, _ := json.Marshal(map[string]string{"command": command})

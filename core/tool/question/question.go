@@ -21,7 +21,29 @@ func (p params) View(string) tool.View {
 	for i, q := range p.Questions {
 		asked[i] = q.Question
 	}
-	return tool.View{Kind: tool.KindOther, Verb: "Ask", Subject: strings.Join(asked, " ")}
+	return tool.View{Kind: tool.KindOther, Verb: "Ask", Subject: strings.Join(asked, " "), Show: p.show}
+}
+
+// A result is what the model is told.
+type result struct {
+	Answers []tool.Answer `json:"answers"`
+}
+
+// show pairs each question with its answer.
+func (p params) show(end event.ToolFinished) (shown tool.Shown) {
+	output := end.Result().Content.Text()
+	var given result
+	if json.Unmarshal([]byte(output), &given) != nil || len(given.Answers) != len(p.Questions) {
+		return tool.Shown{Output: output}
+	}
+	for i, answer := range given.Answers {
+		words := answer.Selected
+		if answer.Custom != "" {
+			words = append(words, answer.Custom)
+		}
+		shown.Answers = append(shown.Answers, tool.Answered{Question: p.Questions[i].Question, Answers: words})
+	}
+	return shown
 }
 
 // Tool returns ask_user_question.
@@ -45,6 +67,6 @@ func run(ctx context.Context, call *tool.Call, p params) (tool.Result, error) {
 	if err != nil {
 		return tool.Result{}, err
 	}
-	encoded, err := json.Marshal(map[string]any{"answers": answers}, event.Lenient())
+	encoded, err := json.Marshal(result{answers}, event.Lenient())
 	return tool.Text(string(encoded)), err
 }

@@ -8,24 +8,40 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/text"
-	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/tool/gitcmd"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/pager"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-func (c *chat) diff(string) tea.Cmd {
-	agent, asked := c.agent, time.Now()
-	return c.activity.errand(c.agent.Context(), func(ctx context.Context) then {
-		// A repository's configuration can name programs, so Git is confined wherever the agent's commands are.
-		mode := sandbox.ReadOnly
-		if _, own := agent.Permissions(); !own.Confined() || agent.Scope(own).Available() != nil {
-			mode = sandbox.FullAccess
+// shell runs the user's own command. It is shown as the agent's are.
+func (c *chat) shell(script string) tea.Cmd {
+	return c.activity.operate(c.ctx, func(ctx context.Context) then {
+		err := c.session.Shell(ctx, script)
+		if errors.Is(err, core.ErrNoShell) {
+			err = errors.New(locale.Say("This profile has no shell"))
 		}
-		scope := agent.Scope(sandbox.Policy{Mode: mode, Roots: []string{agent.Dir()}})
-		patch, err := gitcmd.Changes(ctx, scope, agent.Dir())
+		return func() tea.Cmd { return c.fail(err) }
+	})
+}
+
+func (c *chat) status(string) tea.Cmd {
+	return c.activity.operate(c.ctx, func(ctx context.Context) then {
+		status, err := c.session.Status(ctx)
+		return func() tea.Cmd {
+			if err == nil {
+				c.transcript.Note(theme.Table(status.Rows(locale.Say, theme.Path), c.width)...)
+			}
+			return c.fail(err)
+		}
+	})
+}
+
+func (c *chat) diff(string) tea.Cmd {
+	asked := time.Now()
+	return c.activity.operate(c.ctx, func(ctx context.Context) then {
+		patch, err := c.session.Diff(ctx)
 		return func() tea.Cmd {
 			switch {
 			case errors.Is(err, context.Canceled):

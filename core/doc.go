@@ -1,0 +1,26 @@
+// Package core runs a coding agent's sessions.
+//
+// An [Engine] is what a profile builds: the routes to models, the stores and the features.
+// A [Workspace] is one directory in it. Each conversation in a workspace has two sides:
+//
+//   - A front-end has its [Session]. It sends input, subscribes to updates, and answers requests.
+//   - A [Feature] has its [Agent], which runs the loop. The loop knows no feature by name.
+//
+// A front-end needs little more than this:
+//
+//	session, updates, err := engine.Open(ctx, core.Options{Dir: dir})
+//	...
+//	defer session.Close()
+//	if _, err := session.Send(ctx, core.Typed("Fix the tests")); err != nil { ... }
+//	for update := range updates.All() {
+//		show(update)
+//	}
+//
+// # Locks
+//
+// Each agent has one lock, which puts its events in order. It is held from numbering an event until
+// the log, the features' folds and the subscribers' queues have it. No subscriber's code runs under it,
+// so a front-end may call any method of a session at any time.
+//
+// A subagent's lock is taken before its parent's, and a session's own locks after both.
+package core

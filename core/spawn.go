@@ -1,0 +1,77 @@
+package core
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/view"
+)
+
+// A Child describes a subagent.
+type Child struct {
+	Label  string
+	CallID string // of the call that starts it, if one does
+	// Resume is the id of one from an earlier run. Otherwise it is new, with
+	// the parent's completed turns if Inherit is set.
+	Resume  string
+	Inherit bool
+	// Dir, if set, is where it works. It must lie in one of the parent's writable directories.
+	Dir      string
+	Model    Choice    // what differs from the parent's
+	Features []Feature // besides the engine's
+}
+
+// Spawn opens a subagent, which the caller must close before this agent's features are.
+// It can never do more than this agent can at the time, and has nobody to ask.
+// The session's subscribers see its events.
+func (a *Agent) Spawn(child Child) (*Agent, error) {
+	a.mu.Lock()
+	opts := Options{
+		Dir:         fspath.Abs(a.Dir(), child.Dir),
+		Resume:      child.Resume,
+		Ephemeral:   a.log.Path == "",
+		Model:       a.engine.change(a.choice, child.Model),
+		Permissions: a.permissions,
+		Buffers:     a.options.Buffers,
+		Features:    child.Features,
+	}
+	from := origin{before: a.state.At.Turn + 1, roots: a.permissions.Roots}
+	if a.state.InTurn {
+		from.before--
+	}
+	a.mu.Unlock()
+	opts.Permissions.Approval = Never // A subagent has nobody to ask.
+	if child.Inherit {
+		from.source = a
+	}
+
+	spawned := a.engine.newAgent(a.ctx, opts)
+	spawned.parent = a
+	spawned.session = a.session
+	subagent := &view.Subagent{Label: child.Label, Parent: a.ID(), CallID: child.CallID, Describe: spawned.Describe}
+	spawned.observe = func(u view.Update) {
+		if u.Past { // What it inherits or resumes is no news.
+			return
+		}
+		if subagent.ID == "" {
+			subagent.ID = spawned.ID()
+		}
+		u.From = subagent
+		a.session.hub.publish(u)
+	}
+	if err := spawned.open(from); err != nil {
+		return nil, err
+	}
+	return spawned, nil
+}
+
+// checkWorkspace refuses a subagent a workspace in which it could write what its parent cannot.
+func (a *Agent) checkWorkspace() error {
+	_, policy := a.parent.Permissions()
+	holds := func(root string) bool { return fspath.Within(a.workspace.writable, root) }
+	if !slices.ContainsFunc(policy.Roots, holds) {
+		return fmt.Errorf("%s is outside the session's directories; choose one inside them", a.Dir())
+	}
+	return nil
+}

@@ -1,0 +1,143 @@
+package core
+
+import (
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/view"
+)
+
+// maxBehind is how many updates may wait for a subscriber before it counts as behind.
+const maxBehind = 1024
+
+// A Subscriber says how a front-end wants its updates.
+type Subscriber struct {
+	// Replay begins with the session's past.
+	Replay bool
+	// Paced makes the agent wait while the subscriber is behind, so that it gets each event as it was
+	// and no backlog grows. Stopping the turn ends the wait.
+	//
+	// The agent never waits for any other subscriber. One that is behind gets the same text in
+	// fewer pieces, so its backlog grows no faster than the log.
+	Paced bool
+}
+
+// A Subscription is one front-end's queue of a session's updates, in order. It is safe for concurrent use.
+type Subscription struct {
+	subscriber Subscriber
+	hub        *hub
+
+	// These are guarded by the hub's mu.
+	queue    []view.Update
+	arrived  sync.Cond
+	ended    bool
+	midReply bool // it joined while a reply was streaming, and gets that only whole
+}
+
+// Subscribe adds a subscriber to a session that is already open. After any replay, it is told
+// where the session stands: whether it is working, and which requests wait for an answer.
+func (s *Session) Subscribe(subscriber Subscriber) (*Subscription, error) {
+	a := s.agent
+	a.mu.Lock()
+	firstLive := a.state.NextSeq
+	sub := s.hub.join(subscriber, a.phase != idle)
+	a.mu.Unlock()
+	if !subscriber.Replay {
+		return sub, nil
+	}
+
+	var past []view.Update
+	fold := view.NewFold(a.Describe, a.engine.Prices, func(u view.Update) { past = append(past, u) })
+	err := a.log.Events(func(ev event.Event) {
+		if _, skipped := ev.Data.(event.Opaque); !skipped && ev.Seq < firstLive {
+			fold.Add(view.Update{Event: ev, Past: true, Stored: true})
+		}
+	})
+	if err != nil {
+		sub.Close()
+		return nil, err
+	}
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	sub.queue = append(past, sub.queue...)
+	return sub, nil
+}
+
+// Wait blocks until there are updates to take. It reports false once there will be no more.
+func (s *Subscription) Wait() bool {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	for len(s.queue) == 0 && !s.ended {
+		s.arrived.Wait()
+	}
+	return len(s.queue) > 0
+}
+
+// Take returns the updates that have gathered, and never blocks.
+// All that a method of the session caused is there by the time that it returns.
+func (s *Subscription) Take() []view.Update {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	taken := s.queue
+	s.queue = nil
+	s.hub.room.Broadcast()
+	return taken
+}
+
+// All yields each update as it comes, until the subscription or the session is closed.
+func (s *Subscription) All() iter.Seq[view.Update] {
+	return func(yield func(view.Update) bool) {
+		for s.Wait() {
+			for _, update := range s.Take() {
+				if !yield(update) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Close ends the subscription. Closing the session does so too.
+func (s *Subscription) Close() {
+	h := s.hub
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.subscriptions = slices.DeleteFunc(h.subscriptions, func(other *Subscription) bool { return other == s })
+	s.end()
+}
+
+// The methods below need the hub's mu.
+
+func (s *Subscription) end() {
+	s.ended = true
+	s.arrived.Broadcast()
+	s.hub.room.Broadcast()
+}
+
+func (s *Subscription) behind() bool { return len(s.queue) >= maxBehind }
+
+func (s *Subscription) add(u view.Update) {
+	if u.Stored && !s.subscriber.Replay {
+		return
+	}
+	if s.midReply && u.From == nil {
+		switch u.Data.(type) {
+		case event.AssistantChunk:
+			return
+		case event.StepStart, event.Retry:
+			s.midReply = false
+		}
+	}
+	if s.behind() {
+		if _, fleeting := u.Data.(event.Output); fleeting { // The call's result says it all.
+			return
+		}
+		if !s.subscriber.Paced && s.queue[len(s.queue)-1].Absorb(u) {
+			return
+		}
+	}
+	s.queue = append(s.queue, u)
+	s.arrived.Broadcast()
+}

@@ -1,0 +1,40 @@
+package dialog
+
+import (
+	"slices"
+
+	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/view"
+)
+
+// dialogFor returns the dialog that puts a request to the user.
+func dialogFor(request view.Request) (d *dialog) {
+	if request.Approval != nil {
+		d = approval(*request.Approval)
+	} else {
+		d = questions(request.Questions)
+	}
+	d.request = request
+	return d
+}
+
+// reply returns what the user's choices say to the request. There are none if the user declined.
+func (d *dialog) reply(choices []choice) (reply view.Reply) {
+	switch {
+	case d.approval && choices != nil:
+		c := choices[0]
+		reply.Decision = tool.Decision{Allow: len(c.picked) > 0, Remember: slices.Contains(c.picked, 1), Note: c.words}
+	case d.approval:
+	case choices == nil:
+		reply.Err = tool.ErrDeclined
+	default:
+		for i, question := range d.request.Questions {
+			answer := tool.Answer{ID: question.ID, Custom: choices[i].words}
+			for _, option := range choices[i].picked {
+				answer.Selected = append(answer.Selected, question.Options[option].Label)
+			}
+			reply.Answers = append(reply.Answers, answer)
+		}
+	}
+	return reply
+}
