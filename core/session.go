@@ -44,6 +44,7 @@ func (e *Engine) Open(ctx context.Context, opts Options) (*Session, *Subscriptio
 	if err := a.open(origin{}); err != nil {
 		return nil, nil, err
 	}
+	updates.putPastFirst()
 	e.addSession(s)
 	return s, updates, nil
 }

@@ -65,6 +65,22 @@ func (s *Session) Subscribe(subscriber Subscriber) (*Subscription, error) {
 	return sub, nil
 }
 
+// putPastFirst moves what was said while the session opened to after its past, where it will be seen.
+func (s *Subscription) putPastFirst() {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	var news []view.Update
+	past := s.queue[:0]
+	for _, u := range s.queue {
+		if u.Past {
+			past = append(past, u)
+		} else {
+			news = append(news, u)
+		}
+	}
+	s.queue = append(past, news...)
+}
+
 // Wait blocks until there are updates to take. It reports false once there will be no more.
 func (s *Subscription) Wait() bool {
 	s.hub.mu.Lock()

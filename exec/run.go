@@ -40,6 +40,9 @@ func (r *run) show(u view.Update) {
 	}
 	switch data := u.Data.(type) {
 	case event.Notice:
+		if u.From != nil {
+			data.Text = u.From.Label + ": " + data.Text
+		}
 		r.progress.aside(func() { fmt.Fprintln(r.Stderr, "note:", text.Printable(data.Text)) })
 	case view.Result:
 		r.result = &data
@@ -54,7 +57,6 @@ func (r *run) finish(file *resultFile, said string, stopped, err error) error {
 	result := view.Result{Text: said, Delivered: err == nil}
 	if r.result != nil {
 		result = *r.result
-		r.progress.summarise(r.session, r.Program)
 		if _, explained := errors.AsType[*event.Failure](stopped); stopped != nil && !explained {
 			stopped = event.Reason{Kind: event.Aborted}.Err()
 		}
@@ -64,6 +66,9 @@ func (r *run) finish(file *resultFile, said string, stopped, err error) error {
 	}
 	if result.Delivered && stopped == nil {
 		err = cmp.Or(r.deliver(file, result.Text), err)
+	}
+	if r.result != nil {
+		r.progress.summarise(r.session, r.Program)
 	}
 	return r.jsonl.end(cmp.Or(result.Failure, stopped, result.Unmet, err), result.Failure != nil)
 }

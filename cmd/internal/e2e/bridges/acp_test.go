@@ -357,7 +357,7 @@ func TestACPModesAndOptions(t *testing.T) {
 	e.HangUp()
 	w.Equal([]any{w.Exists("a"), w.API.Last().Model, w.API.Last().Effort}, []any{true, "deepseek-v4-pro", "max"})
 	w.Equal(e.Updates("current_mode_update", "currentModeId"), []string{"plan", "workspace-write", "read-only"})
-	w.Equal(e.Updates("config_option_update", "configOptions.0.currentValue"), []string{"plan", "workspace-write", "read-only"})
+	w.Equal(e.Updates("config_option_update", "configOptions.0.currentValue"), []string{"plan", "plan", "plan", "workspace-write", "read-only"})
 
 	w.Patch("- {id: sandbox-policy, config: {mode: read-only}}\n- {id: acp, config: {provider: deepseek-official, model: patched}}")
 	e = w.ACP("acp-editor", nil)
