@@ -6,8 +6,13 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 // user goes with a door's password.
@@ -36,7 +41,10 @@ func (d Door) Environ(env []string) []string {
 		"NO_PROXY=" + direct, "no_proxy=" + direct,
 		// Python prefers the lower case, and its httpx fails at once on a SOCKS proxy that it lacks a package for.
 		"ALL_PROXY=" + address.String(), "all_proxy=" + web,
-		"NODE_USE_ENV_PROXY=1", "YARN_HTTP_PROXY=" + web, "YARN_HTTPS_PROXY=" + web,
+		"YARN_HTTP_PROXY=" + web, "YARN_HTTPS_PROXY=" + web,
+	}
+	if !nodeWouldWarn() {
+		set = append(set, "NODE_USE_ENV_PROXY=1")
 	}
 	// JAVA_TOOL_OPTIONS would reach every JVM, but each would then announce it on standard error.
 	for _, name := range []string{"MAVEN_OPTS", "GRADLE_OPTS", "SBT_OPTS"} {
@@ -48,6 +56,19 @@ func (d Door) Environ(env []string) []string {
 	})
 	return append(kept, set...)
 }
+
+// nodeWouldWarn reports whether the user's Node is 22. Told to use the proxy, that one
+// prints a warning as each process starts, which fails tests of a program's standard
+// error; and the option that silences it is fatal to an older Node that a command may switch to.
+var nodeWouldWarn = sync.OnceValue(func() bool {
+	node, err := exec.LookPath("node")
+	if err != nil {
+		return false
+	}
+	node, _ = filepath.EvalSymlinks(node) // Without the header, it is taken for another version.
+	header, _ := text.ReadRegular(filepath.Join(node, "../../include/node/node_version.h"), 64<<10)
+	return strings.Contains(header, "#define NODE_MAJOR_VERSION 22\n")
+})
 
 func (d Door) javaOptions() string {
 	var options []string

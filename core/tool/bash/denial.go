@@ -169,7 +169,13 @@ func (a Attempt) network(line string) (string, permit.Grant) {
 	if port != resolverPort && (isLoopback(host) || host == "" && unanswered(line)) {
 		return "", ""
 	}
-	return "[sandbox: network access denied, as the program did not use the proxy in HTTPS_PROXY or ALL_PROXY]", permit.Network
+	denial := "[sandbox: network access denied, as the program did not use the proxy in HTTPS_PROXY or ALL_PROXY"
+	if hasCode(line, "EAI_AGAIN", "ENOTFOUND") {
+		denial += "; from 22.21 on, Node does with NODE_USE_ENV_PROXY=1"
+	} else if hasCode(line, "UnknownHostException") {
+		denial += "; a JVM does with the options in $MAVEN_OPTS"
+	}
+	return denial + "]", permit.Network
 }
 
 // server tells one that the sandbox hides from one that is not running.
