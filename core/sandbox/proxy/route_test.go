@@ -31,10 +31,14 @@ func TestWhereAGrantLeads(t *testing.T) {
 		{"*.a.test", "both.a.test:443", 200, "look up both.a.test; dial 192.0.2.9:443"},
 		{"*.a.test", "lan.a.test:443", 403, "look up lan.a.test; ask lan.a.test it leads to 10.0.0.1, on a private network"},
 		{"lan.a.test", "lan.a.test:443", 200, "look up lan.a.test; dial 10.0.0.1:443"},
-		{"*.a.test:80", "link.a.test:80", 403,
-			"look up link.a.test; ask link.a.test:80 it leads to 169.254.169.254, on this machine or its link"},
-		{"home.a.test", "home.a.test:2375", 403,
-			"look up home.a.test; ask home.a.test:2375 it leads to 127.0.0.1, on this machine or its link"},
+		{
+			"*.a.test:80", "link.a.test:80", 403,
+			"look up link.a.test; ask link.a.test:80 it leads to 169.254.169.254, on this machine or its link",
+		},
+		{
+			"home.a.test", "home.a.test:2375", 403,
+			"look up home.a.test; ask home.a.test:2375 it leads to 127.0.0.1, on this machine or its link",
+		},
 		{"home.a.test:81", "home.a.test:81", 200, "look up home.a.test; dial 127.0.0.1:81"},
 		{"", "10.0.0.1:80", 403, "ask 10.0.0.1 the address is on a private network"},
 		{"10.0.0.1", "[::ffff:10.0.0.1]:80", 200, "dial 10.0.0.1:80"},
