@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"encoding/binary"
 	"net/netip"
 	"sync"
 
@@ -151,41 +150,4 @@ func sockaddr(at netip.AddrPort) unix.Sockaddr {
 		return &unix.SockaddrInet4{Addr: at.Addr().As4(), Port: int(at.Port())}
 	}
 	return &unix.SockaddrInet6{Addr: at.Addr().As16(), Port: int(at.Port())}
-}
-
-// listenerAt asks sock_diag(7) for the inode of the socket that would take a connection, and returns 0 for none.
-func listenerAt(host netip.Addr, port uint16) uint64 {
-	kernel, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
-	if err != nil {
-		return 0
-	}
-	defer unix.Close(kernel)
-	request := struct {
-		unix.NlMsghdr
-		Family, Protocol uint8
-		_                [6]byte
-		Port, _          [2]byte
-		Host, _          [16]byte
-		Device           uint32
-		Cookie           int64
-	}{Family: unix.AF_INET6, Protocol: unix.IPPROTO_TCP, Device: loopbackIndex, Cookie: -1}
-	request.NlMsghdr = unix.NlMsghdr{Len: uint32(binary.Size(request)), Type: unix.SOCK_DIAG_BY_FAMILY, Flags: unix.NLM_F_REQUEST}
-	binary.BigEndian.PutUint16(request.Port[:], port)
-	if copy(request.Host[:], host.AsSlice()); host.Is4() {
-		request.Family = unix.AF_INET
-	}
-	var answer struct {
-		unix.NlMsghdr
-		_     [68]byte
-		Inode uint32
-	}
-	message, _ := binary.Append(nil, binary.NativeEndian, request) // Its size is fixed.
-	reply := make([]byte, binary.Size(answer))
-	if _, err = unix.Write(kernel, message); err == nil {
-		_, err = unix.Read(kernel, reply)
-	}
-	if _, _ = binary.Decode(reply, binary.NativeEndian, &answer); err != nil || answer.Type != unix.SOCK_DIAG_BY_FAMILY {
-		return 0
-	}
-	return uint64(answer.Inode)
 }
