@@ -28,6 +28,7 @@ linters:
         - (*os.Root).Close
         - (io.Closer).Close
         - (net.Listener).Close
+        - (net.Conn).Close
         - (*net.conn).Close
         - syscall.Close
         - golang.org/x/sys/unix.Close

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"net/url"
 	"slices"
 	"sync"
 	"syscall"
@@ -164,6 +165,9 @@ func (s *Scope) openSpan(port uint16, found server) (*span, error) {
 	if !s.rung.mounts {
 		return sp, nil // Its loopback is the machine's.
 	}
+	if s.config.reserves(port) {
+		return nil, syscall.EADDRINUSE
+	}
 	addresses := slices.Concat(proxy.Localhost(port).Loopback(), found.addresses)
 	slices.SortFunc(addresses, netip.AddrPort.Compare)
 	for _, address := range slices.Compact(addresses) {
@@ -182,6 +186,18 @@ func (s *Scope) openSpan(port uint16, found server) (*span, error) {
 	return sp, nil
 }
 
+// reserves reports whether a port is kept for a server that the user trusts, even while that is not running.
+func (c *Config) reserves(port uint16) bool {
+	return slices.Contains(exitPorts(), uint64(port)) || slices.ContainsFunc(c.Endpoints, func(endpoint string) bool {
+		address, err := url.Parse(endpoint)
+		if err != nil {
+			return false
+		}
+		host, _ := proxy.HostOf(address) // What is no host has no port.
+		return host.Port == port && host.Loopback() != nil
+	})
+}
+
 func (sp *span) close() {
 	for _, listener := range sp.listeners {
 		listener.Close()
@@ -194,7 +210,7 @@ func (s *Scope) announce(port uint16, failure error) {
 	news := fmt.Sprintf("a command is serving at http://localhost:%d", port)
 	if errors.Is(failure, syscall.EADDRINUSE) {
 		news = fmt.Sprintf("a command is serving on port %d, but that port is taken on this machine, "+
-			"so a browser reaches the other server; stop that one, or use another port", port)
+			"so a browser cannot reach it; use another port", port)
 	} else if failure != nil {
 		news = fmt.Sprintf("a command is serving on port %d, which cannot be opened on this machine (%v); "+
 			"use another port", port, errors.Unwrap(failure))

@@ -15,7 +15,7 @@ import (
 // An egress is a sandbox's proxy, and the owner of all that carries connections in or out.
 type egress struct {
 	proxy   *proxy.Proxy
-	ctx     context.Context
+	ctx     context.Context //nolint:containedctx // It is the sandbox's lifetime, not a call's.
 	cancel  context.CancelFunc
 	running sync.WaitGroup
 	granted atomic.Bool // some command has had a grant of a host beyond the loopback

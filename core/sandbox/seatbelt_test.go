@@ -91,12 +91,19 @@ func TestSeatbeltNetwork(t *testing.T) {
 	for _, online := range []bool{false, true} {
 		p := seatbeltProfile(t, New(Config{}).Scope(Policy{Mode: ReadOnly, Network: online}))
 		for clause, want := range map[string]bool{
-			`(remote ip "*:*")`: online, "mDNSResponder": online, "unix-socket": false, "secret@": false,
+			`(remote ip "*:*")`: online, "mDNSResponder": online, "trustd": online, "unix-socket": false, "secret@": false,
 			`(deny network-outbound (remote ip "localhost:7890"))`: !online, `(deny network-outbound (remote ip "localhost:1080"))`: !online,
 		} {
 			if strings.Contains(p.text, clause) != want {
 				t.Errorf("online %t: the profile's having %s should be %t", online, clause, want)
 			}
 		}
+	}
+}
+
+func TestSeatbeltChecksCertificatesOnceAHostIsGranted(t *testing.T) {
+	text := confinement{Hosts: true}.seatbeltArgs()[1]
+	if !strings.Contains(text, "trustd") || strings.Contains(text, "mDNSResponder") || strings.Contains(text, `(remote ip "*:*")`) {
+		t.Errorf("the profile should add the checking of certificates alone:\n%s", text)
 	}
 }

@@ -115,6 +115,7 @@ func (p Plan) Assemble() (Assembly, error) {
 	b.connectAnyway()
 	b.add(batch.Feature)
 	b.noteServerSecrets()
+	b.noteEndpoints()
 	// A skill's instructions name the files beside it, or elsewhere in its plugin.
 	b.Engine.Sandbox.Needed = slices.Concat(b.skills.Dirs, p.Packages, []string{p.Home.Path("AGENTS.md")})
 	b.Engine.Sandbox.Settings = append([]string{settingsName}, p.Settings...)

@@ -46,6 +46,22 @@ func (b *builder) hosts() config.Each {
 	return func() target { return config.Appended(&b.Engine.Sandbox.Hosts, proxy.Host{}) }
 }
 
+// noteEndpoints tells the sandbox where keys and tokens are sent.
+func (b *builder) noteEndpoints() {
+	endpoints := &b.Engine.Sandbox.Endpoints
+	for _, route := range b.Engine.Routes {
+		if route.Endpoint != nil {
+			*endpoints = append(*endpoints, route.Endpoint.Origin())
+		}
+	}
+	if b.web.endpoint.Endpoint != nil {
+		*endpoints = append(*endpoints, b.web.endpoint.Origin())
+	}
+	for _, server := range b.mcp {
+		*endpoints = append(*endpoints, server.URL)
+	}
+}
+
 func approvalPolicy(b *builder, configure reader) error {
 	b.Engine.Permissions.Approval = core.Ask
 	return configure(keys{"policy": &b.Engine.Permissions.Approval})

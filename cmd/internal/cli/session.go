@@ -32,7 +32,7 @@ func (s *sessionFlags) register(flags *pflag.FlagSet) {
 	flags.VarP(textFlag{&o.Permissions.Mode}, "sandbox", "s", "the sandbox `mode`: read-only, workspace-write or danger-full-access")
 	flags.VarP(textFlag{&o.Permissions.Approval}, "ask-for-approval", "a", "the `policy` when a call wants more access: ask or never")
 	flags.BoolVar(&o.Permissions.Network, "network", false, "let sandboxed commands, and web_fetch, use the network")
-	flags.Func("allow-host", "let them reach this `host`, such as *.example.com or localhost:5432 (repeatable)", s.allowHost)
+	flags.Func("allow-host", "let them reach this `host`, as in *.example.com or localhost:5432 (repeatable)", s.allowHost)
 	flags.BoolVar(&s.fullAuto, "full-auto", false, "workspace-write, and never ask")
 	flags.BoolVar(&s.yolo, "yolo", false, "no sandbox, and never ask")
 	flags.BoolVar(&s.yolo, "dangerously-bypass-approvals-and-sandbox", false, "")

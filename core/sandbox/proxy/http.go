@@ -76,9 +76,8 @@ func (v *visit) serveHTTP(ctx context.Context, conn net.Conn) {
 			v.handle(w, r, forwarder)
 		}),
 		ConnState: func(_ net.Conn, state http.ConnState) {
-			if state == http.StateHijacked {
-				hijacked = true
-			} else if state == http.StateClosed {
+			hijacked = state == http.StateHijacked
+			if state == http.StateClosed {
 				finish()
 			}
 		},

@@ -28,7 +28,6 @@ type rig struct {
 	names  map[string]string // addresses, separated by spaces
 	far    func() (net.Conn, error)
 	answer func(context.Context, Question) error
-	ctx    context.Context
 	visits sync.WaitGroup
 
 	mu      sync.Mutex
@@ -39,7 +38,7 @@ type rig struct {
 var errNo = errors.New("the user refused")
 
 func newRig(tb testing.TB, granted ...string) *rig {
-	r := &rig{TB: tb, Proxy: New(mustParse(tb, granted...)), ctx: tb.Context(), far: echo}
+	r := &rig{TB: tb, Proxy: New(mustParse(tb, granted...)), far: echo}
 	r.answer = func(context.Context, Question) error { return ErrUnasked }
 	r.world = world{
 		lookUp:   r.lookUp,
@@ -129,10 +128,10 @@ func (r *rig) Ask(ctx context.Context, q Question) error {
 // open returns a command's connection to the proxy.
 func (r *rig) open(c *Client) net.Conn {
 	near, far := net.Pipe()
-	context.AfterFunc(r.ctx, func() { far.Close() })
+	context.AfterFunc(r.Context(), func() { far.Close() })
 	r.visits.Go(func() {
 		defer far.Close()
-		c.Serve(r.ctx, far, r.door)
+		c.Serve(r.Context(), far, r.door)
 	})
 	return near
 }
@@ -161,7 +160,7 @@ func (r *rig) listen(c *Client) string {
 		r.Fatal(err)
 	}
 	r.visits.Go(func() {
-		Accept(r.ctx, listener, func(ctx context.Context, conn net.Conn) { c.Serve(ctx, conn, r.door) })
+		Accept(r.Context(), listener, func(ctx context.Context, conn net.Conn) { c.Serve(ctx, conn, r.door) })
 	})
 	return listener.Addr().String()
 }

@@ -170,7 +170,7 @@ func serve(r *rig, handle func(net.Conn)) net.Listener {
 	if err != nil {
 		r.Fatal(err)
 	}
-	r.visits.Go(func() { Accept(r.ctx, listener, func(_ context.Context, conn net.Conn) { handle(conn) }) })
+	r.visits.Go(func() { Accept(r.Context(), listener, func(_ context.Context, conn net.Conn) { handle(conn) }) })
 	return listener
 }
 

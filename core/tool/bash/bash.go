@@ -92,7 +92,8 @@ func (b *Shell) Run(ctx context.Context, scope *sandbox.Scope, dir, command stri
 		return tool.Result{}, err
 	}
 	cmd.Env = b.Environment(b.Dialect, scope, dir)
-	job := b.job(Attempt{Scope: scope, Client: scope.Client(nil), Script: command, Dir: dir}, cmd, nil, func(permit.Grant) bool { return false })
+	attempt := Attempt{Scope: scope, Client: scope.Client(nil), Script: command, Dir: dir}
+	job := b.job(attempt, cmd, nil, func(permit.Grant) bool { return false })
 	return b.await(ctx, job, math.MaxInt64, newLive(show))
 }
 

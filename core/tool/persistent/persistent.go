@@ -145,7 +145,9 @@ func (s *Shell) prepare(ctx context.Context, scope *sandbox.Scope, dir string) e
 		return err
 	}
 	args, preamble := s.config.Resident(path)
-	s.process = start(scope, s.client, s.config, shell.Command{Path: path, Args: args, Dir: dir, Env: s.around.Environment(s.config.Dialect, scope, dir), Grace: s.config.Grace})
+	env := s.around.Environment(s.config.Dialect, scope, dir)
+	cmd := shell.Command{Path: path, Args: args, Dir: dir, Env: env, Grace: s.config.Grace}
+	s.process = start(scope, s.client, s.config, cmd)
 	complaint := newOutput(s.config.OutputChars, nil)
 	end := s.process.run(ctx, func(id string) string { return preamble + s.config.Order(id, "") }, complaint)
 	if end.err == nil && end.gone {

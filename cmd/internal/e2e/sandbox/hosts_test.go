@@ -128,7 +128,8 @@ func TestChatBringsServersToTheBrowser(t *testing.T) {
 			w.Skip("servers are not announced")
 		}
 		w.Needs("perl -MIO::Socket::IP -e1")
-		port := freePort()
+		port, endpoint := freePort(), freePort()
+		w.Env[e2e.SearchURLEnv] = fmt.Sprint("http://127.0.0.1:", endpoint)
 		w.API.Script(use(devServer("0.0.0.0", port), bash(fmt.Sprint("cat </dev/tcp/localhost/", port))), say("Serving."))
 		chat := w.Chat("Serve")
 		chat.Shows("Serving.", fmt.Sprint("http://localhost:", port))
@@ -144,6 +145,8 @@ func TestChatBringsServersToTheBrowser(t *testing.T) {
 			taken := greeter(w.World, freePort())
 			chat.Asks("Again", "Serving too.", use(devServer("::1", taken)))
 			chat.Shows(fmt.Sprint("port ", taken, ", but that port is taken"))
+			chat.Asks("Again", "Serving still.", use(devServer("127.0.0.1", endpoint))) // It would be sent the key.
+			chat.Shows(fmt.Sprint("port ", endpoint, ", but that port is taken"))
 			w.Equal(strings.Count(chat.Screen(), "http://localhost:"), 1)
 		}
 		chat.Quit()
