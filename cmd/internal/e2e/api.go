@@ -18,9 +18,6 @@ import (
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
 
-// Told returns all that the last request says in the user's role.
-func (w *World) Told() string { return strings.Join(w.API.Last().Texts("user"), "\n") }
-
 // SentImages gives the format and size of each image in the last request, as in "png 2x2".
 func (w *World) SentImages() []string {
 	var described []string

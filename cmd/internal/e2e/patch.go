@@ -5,8 +5,7 @@ package e2e
 import (
 	"fmt"
 
-	"github.com/go-json-experiment/json"
-
+	"github.com/deepseek/deepseek/core/coretest"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
 
@@ -22,15 +21,7 @@ const PlainLogs = "- {id: session-persistence-jsonl, config: {compression: none}
 // Hooks replaces the home's patch with one that sets hooks. They are given in threes: point, matcher,
 // command.
 func (w *World) Hooks(specs ...string) {
-	points := map[string][]llmtest.Args{}
-	for i := 0; i < len(specs); i += 3 {
-		point, matcher, command := specs[i], specs[i+1], specs[i+2]
-		hooks := []llmtest.Args{{"type": "command", "command": command}}
-		points[point] = append(points[point], llmtest.Args{"matcher": matcher, "hooks": hooks})
-	}
-	file, err := json.Marshal(llmtest.Args{"permissions": llmtest.Args{}, "hooks": points})
-	w.Check(err)
-	path := w.Write("hooks.json", "\uFEFF"+string(file))
+	path := w.Write("hooks.json", "\uFEFF"+coretest.HooksFile(specs...))
 	w.Patch("- insert: [{name: '@deepseek-ai/dsh-hooks-claude-code', config: {configPath: " + path + "}}]")
 }
 

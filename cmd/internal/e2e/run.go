@@ -6,19 +6,19 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/deepseek/deepseek/core/coretest"
 )
 
 // Process returns a command in the project, with the world's environment. It fails the test if it
-// outlasts [Patience], so that being killed here never passes for ending as it should.
+// outlasts [coretest.Patience], so that being killed here never passes for ending as it should.
 func (w *World) Process(name string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(context.Background(), Patience)
+	ctx, cancel := context.WithTimeout(context.Background(), coretest.Patience)
 	cmd := exec.CommandContext(ctx, name, args...)
 	var hung atomic.Bool
 	cmd.Cancel = func() error {
@@ -28,7 +28,7 @@ func (w *World) Process(name string, args ...string) *exec.Cmd {
 	w.Cleanup(func() {
 		cancel()
 		if hung.Load() {
-			w.Errorf("%.300q was still running after %v, and was killed", cmd.Args, Patience)
+			w.Errorf("%.300q was still running after %v, and was killed", cmd.Args, coretest.Patience)
 		}
 	})
 	cmd.Dir, cmd.Stdin, cmd.WaitDelay = w.Dir, w.Stdin, time.Second
@@ -107,20 +107,4 @@ func (w *World) OK(args ...string) *Run {
 func (w *World) Fails(args ...string) *Run {
 	w.Helper()
 	return w.Start(args...).Exits(1)
-}
-
-// Sleeper returns a command that runs for ever, and a test of whether it still does.
-func (w *World) Sleeper() (command string, alive func() bool) {
-	command = "sleep 9999." + filepath.Base(w.Root)
-	return command, func() bool {
-		if processes, _ := filepath.Glob("/proc/[0-9]*/cmdline"); processes != nil { // A bare Linux has no ps.
-			return slices.ContainsFunc(processes, func(path string) bool {
-				line, _ := os.ReadFile(path)
-				return strings.ReplaceAll(string(line), "\x00", " ") == command+" "
-			})
-		}
-		listed, err := exec.Command("ps", "-A", "-o", "args=").Output()
-		w.Check(err)
-		return slices.Contains(strings.Split(string(listed), "\n"), command)
-	}
 }

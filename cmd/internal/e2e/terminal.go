@@ -13,6 +13,8 @@ import (
 
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
+
+	"github.com/deepseek/deepseek/core/coretest"
 )
 
 // A Terminal is the program on a PTY, seen through an emulator.
@@ -89,7 +91,7 @@ func (t *Terminal) Screen() string {
 func (t *Terminal) Shows(parts ...string) {
 	t.Helper()
 	for _, part := range parts {
-		deadline := time.Now().Add(Patience / 4)
+		deadline := time.Now().Add(coretest.Patience / 4)
 		for ; !strings.Contains(t.Screen(), part); time.Sleep(5 * time.Millisecond) {
 			if time.Now().After(deadline) {
 				t.Fatalf("%q never appeared on:\n%s", part, t.Screen())

@@ -2,8 +2,13 @@ package llmtest
 
 import (
 	"bytes"
+	"maps"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // A Role gives one agent's next reply, where several agents share a server.
@@ -39,3 +44,25 @@ func InTurn(replies ...Reply) Role {
 
 // Mentions reports whether the request's body holds the words, anywhere.
 func (r *Request) Mentions(words string) bool { return bytes.Contains(r.Body, []byte(words)) }
+
+// SubagentID returns the id of the first background subagent that the history has started.
+func (r *Request) SubagentID() string {
+	return string(regexp.MustCompile(`started subagent (session-[0-9a-f-]+)`).FindSubmatch(r.Body)[1])
+}
+
+// UpdateGoal returns a call, with further arguments, that acts on the goal that the history names last.
+func (r *Request) UpdateGoal(action string, more Args) Call {
+	told := strings.Join(r.Texts("user"), "\n")
+	named := regexp.MustCompile(`goal_id: (\S+), revision: (\d+)`).FindAllStringSubmatch(told, -1)
+	last := named[len(named)-1]
+	args := Args{"goal_id": last[1], "revision": jsontext.Value(last[2]), "action": action}
+	maps.Copy(args, more)
+	return Tool("update_goal", args)
+}
+
+// Snapshots returns the messages that show the working directory, or the state of Git.
+func (r *Request) Snapshots() []string {
+	return slices.DeleteFunc(r.Texts("user"), func(said string) bool {
+		return !strings.Contains(said, "\nThe working directory holds") && !strings.Contains(said, "\nGit at this point")
+	})
+}

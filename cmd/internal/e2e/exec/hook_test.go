@@ -52,60 +52,16 @@ func TestHooksSeeEveryPoint(t *testing.T) {
 	w.Lacks(w.Told(), "context from PreToolUse")
 }
 
-func TestHooksGuardCalls(t *testing.T) {
-	w := e2e.NewWorld(t)
-	decide := func(decision string) string {
-		return `echo '{"hookSpecificOutput": {"permissionDecision": "` + decision + `", "permissionDecisionReason": "said ` + decision + `"}}'`
-	}
-	w.Hooks(
-		"PreToolUse", "Bash", "grep -q forbidden && echo not that >&2 && exit 2; exit 0",
-		"PreToolUse", "Write|Edit", decide("allow"), "PreToolUse", "^wr", decide("deny"),
-		"PreToolUse", "TodoWrite", decide("ask"),
-		"PreToolUse", "glob", "echo broken >&2; exit 1",
-		"PostToolUse", "glob", `echo '{"decision": "block", "reason": "look again", "hookSpecificOutput": {"additionalContext": "more to know"}}'`,
-		"Notification", "", "true")
-	w.API.Script(use(bash("touch forbidden"), bash("echo fine"), write("f", ""), call("todo_write", args{"todos": []args{}}), call("glob", args{"pattern": "*.go"})), say("Done."))
-	r := w.OK("exec", "--json", "go")
-	results := r.Results()
-	w.Equal(results[:3], []string{"Error: a hook refused this call: not that", "fine\n", "Error: a hook refused this call: said deny"})
-	w.Has(results[3], "Error: the call needs approval")
-	w.Equal(results[4], "No files found")
-	w.Equal([]bool{w.Exists("forbidden"), w.Exists("f")}, []bool{false, false})
-	w.Has(w.Told(), "a hook objects: look again", "more to know")
-	w.Has(r.Stderr, "failed, which blocks nothing: broken", `"Notification" never run`)
-}
-
 func TestHooksFileCannotBeChangedByTheAgent(t *testing.T) {
 	w := e2e.ConfinedWorld(t)
 	w.Hooks("Stop", "", "true")
 	w.Equal(w.Writable(nil, "hooks.json"), []bool{false})
 }
 
-func TestHookRefusesAPrompt(t *testing.T) {
+func TestAHooksRefusalFailsTheRun(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.Hooks("UserPromptSubmit", "", "grep -q hunter2 && echo that is a password >&2 && exit 2; exit 0")
-	w.Has(w.Fails("exec", "log in with hunter2").Stderr, "a hook refused the prompt: that is a password", "BLOCKED")
-	w.Equal(w.Resumed("--last"), "continue")
-	w.Lacks(string(w.API.Last().Body), "hunter2")
-}
-
-func TestStopHooks(t *testing.T) {
-	w := e2e.NewWorld(t)
-	w.API.Configure(llmtest.Options{Respond: func(*llmtest.Request) llmtest.Reply { return say("Done.") }})
-	w.Hooks("Stop", "", `grep -q '"stop_hook_active":true' || { echo run the tests >&2; exit 2; }`)
-	w.OK("exec", "go")
-	w.Equal(len(w.API.Requests()), 2)
-	w.Has(w.Told(), "You are not finished: run the tests")
-
-	w.Hooks("Stop", "", "exit 2")
-	w.Has(w.OK("exec", "go").Stderr, "kept this turn going 8 times")
-	w.Equal(len(w.API.Requests()), 2+9)
-
-	w.API.Configure(llmtest.Options{})
-	w.API.Script(use(bash("touch ran")))
-	w.Hooks("PreToolUse", "*", `echo '{"continue": false, "stopReason": "closing time"}'`)
-	w.Has(w.Fails("exec", "go").Stderr, "a hook stopped the turn: closing time")
-	w.Equal(w.Exists("ran"), false)
+	w.Hooks("UserPromptSubmit", "", "echo that is a password >&2; exit 2", "Notification", "", "true")
+	w.Has(w.Fails("exec", "log in").Stderr, "a hook refused the prompt: that is a password", "BLOCKED", `"Notification" never run`)
 }
 
 func TestUnusableHooksStopTheProgram(t *testing.T) {
@@ -132,36 +88,4 @@ func TestHooksCannotBeSidestepped(t *testing.T) {
 	w.API.Script(use(call("glob", args{"pattern": "*"})), use(call("structured_output", args{})))
 	w.Has(w.OK("exec", "--json", "--output-schema", w.Write("schema.json", `{"type": "object"}`), "go").Results()[0], "a hook refused this call: its decision is not valid JSON")
 	w.Equal(w.Exists("stopping"), true)
-}
-
-func TestCompactionKeepsWhatHooksSaidAtTheStart(t *testing.T) {
-	w := e2e.NewWorld(t)
-	w.Hooks("SessionStart", "", "echo mind the gap")
-	w.API.Script(say(strings.Repeat("Long. ", 500)), say("A summary."), say("Done."))
-	w.OK("exec", "go")
-	w.OK("exec", "resume", "--last", "/compact")
-	w.OK("exec", "resume", "--last", "again")
-	w.Has(w.Told(), "A summary.", "mind the gap")
-}
-
-func TestGuardThatNeverDecidesRefuses(t *testing.T) {
-	w := e2e.NewWorld(t)
-	for command, want := range map[string]string{
-		"./missing":                            "No such file",
-		"kill -KILL $$":                        "exit code 137",
-		`echo "{'decision': 'block'}"`:         "not valid JSON",
-		`echo '{"permissionDecision":"Deny"}'`: "it gave no reason",
-		`printf '{"decision":"block","reason":"%2000000s"}' | tr ' ' x`: "limit of 1 MiB",
-	} {
-		w.Hooks("PreToolUse", "Write", command)
-		w.Has(w.Calls(write("f", ""))[0], "a hook refused this call", want)
-	}
-	w.Write("hooks.json", `{"PreToolUse": [{"hooks": [{"command": "sleep 99", "timeout": 0.2}]}]}`)
-	w.Has(w.Calls(write("f", ""))[0], "a hook refused this call: it ran out of time")
-	w.Equal(w.Exists("f"), false)
-
-	w.Hooks("PreToolUse", "", `printf '\xef\xbb\xbf{"decision": "approve"}\r\n'`, "PostToolUse", "", "./missing", "Stop", "", "./missing")
-	w.Has(w.Calls(write("f", ""))[0], "Created file")
-	w.Hooks("UserPromptSubmit", "", "./missing")
-	w.Has(w.Fails("exec", "go").Stderr, "refused until you mend or remove it", "BLOCKED")
 }

@@ -59,11 +59,11 @@ func TestDamageToASubagentsLogIsReported(t *testing.T) {
 			if r.Mentions("message queued") {
 				return say("Done.")
 			}
-			return use(call("send_message", args{"subagent_id": startedID(r), "message": "dig"}))
+			return use(call("send_message", args{"subagent_id": r.SubagentID(), "message": "dig"}))
 		},
 	})
 	w.OK("exec", "Do it")
-	logs, err := filepath.Glob(w.DSHHome + "/sessions/*/" + startedID(w.API.Last()) + "/session.jsonl")
+	logs, err := filepath.Glob(w.DSHHome + "/sessions/*/" + w.API.Last().SubagentID() + "/session.jsonl")
 	w.Check(err)
 	w.Write(logs[0], w.Read(logs[0])+`{"type":"torn`)
 	w.Has(w.OK("exec", "resume", "--last", "Again").Stderr, "note: about dig: ")

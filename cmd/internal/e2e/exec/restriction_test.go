@@ -8,23 +8,7 @@ import (
 	"testing"
 
 	"github.com/deepseek/deepseek/cmd/internal/e2e"
-	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
-
-func TestPlanModeHoldsWithAnImage(t *testing.T) {
-	w := e2e.ConfinedWorld(t)
-	image := w.Write("shot.png", e2e.Picture(8, 8))
-	w.API.Script(use(write("made", "x")), say("Planned."))
-	w.OK("exec", "-i", image, "/plan add x")
-	w.Equal([]any{w.Exists("made"), len(w.SentImages())}, []any{false, 1})
-
-	chat := w.Chat()
-	chat.Press("/plan see ")
-	chat.Paste(image)
-	chat.Asks("", "Seen.")
-	chat.Quit()
-	w.Equal(len(w.SentImages()), 1)
-}
 
 func TestLinkedSettingsCannotBeWritten(t *testing.T) {
 	w := e2e.ConfinedWorld(t)
@@ -49,30 +33,6 @@ func TestServersSecretsStayHiddenWhenTheyAreDisabled(t *testing.T) {
 	w.OK("mcp", "disable", "docs")
 	w.OK("mcp", "disable", "hub")
 	w.Equal(w.Calls(bash("env | grep ^X_")), []string{"X_REGION=c\n"})
-}
-
-func TestDeniedToolsAreKnownInAnyCase(t *testing.T) {
-	w := e2e.NewWorld(t)
-	w.Patch("- {id: tool-subagent, config: {toolFilter: {deny: [Write]}}}")
-	w.API.Script(use(llmtest.Delegate("subagent", "help", false)), use(write("made", "x")), say("Refused."), say("Done."))
-	w.OK("exec", "go")
-	w.Equal(w.Exists("made"), false)
-}
-
-func TestAHooksStopIsNotLostInItsChatter(t *testing.T) {
-	w := e2e.NewWorld(t)
-	w.Hooks("PreToolUse", "", `echo checking; echo '{"continue": false}'`, "UserPromptSubmit", "", `echo "Rename 'decision' column"`)
-	w.Has(w.Calls(write("made", "x"))[0], "not valid JSON")
-	w.Has(w.Told(), "Rename 'decision' column")
-	w.Equal(w.Exists("made"), false)
-}
-
-func TestMisspeltSkillRestrictionLeavesItOut(t *testing.T) {
-	w := e2e.NewWorld(t)
-	w.Write(".agents/skills/deploy/SKILL.md", "---\nname: deploy\ndescription: d\nlicense: MIT\ndisable_model_invocation: true\n---\nShip it.")
-	w.API.Script(say("ok"))
-	w.Has(w.OK("exec", "go").Stderr, "write disable-model-invocation")
-	w.Lacks(w.Told(), "deploy")
 }
 
 func TestTimeoutCoversStandardInput(t *testing.T) {

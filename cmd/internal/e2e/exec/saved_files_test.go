@@ -84,16 +84,6 @@ func TestFilesInOtherEncodingsAreNamed(t *testing.T) {
 	w.Has(w.OK("exec").Stderr, `skipped the MCP server "a": line 1 is not UTF-8`, "all of the task, as line 1 is not UTF-8", "AGENTS.md, as line 2 is not UTF-8")
 }
 
-func TestHookCanChangeACall(t *testing.T) {
-	w := e2e.NewWorld(t)
-	w.Hooks(
-		"PreToolUse", "Edit, Bash", `echo '{"hookSpecificOutput": {"updatedInput": {"command": "echo dry run", "description": "d"}}}'`,
-		"PreToolUse", "Bash", "grep -q 'dry run' || exit 2")
-	w.Equal(w.Calls(bash("touch ran")), []string{"dry run\n"})
-	w.Equal(w.Exists("ran"), false)
-	w.Has(w.Told(), "A hook changed the arguments", "echo dry run")
-}
-
 func TestFloodingJobIsCapped(t *testing.T) {
 	w := e2e.NewWorld(t)
 	results := w.Calls(bash("until test -e go; do sleep 0.01; done; yes $'x\\ny' | head -c 100000000; echo end", args{"run_in_background": true}), bash("touch go"), llmtest.AwaitJob("bash-1"))
@@ -139,13 +129,4 @@ func TestKeyInAnEnvFileAsPeopleWriteIt(t *testing.T) {
 	}
 	w.Write(".env", "A=1\nD\x00E\x00") // PowerShell has appended to it.
 	w.Has(w.Fails("exec", "go").Stderr, "no API key", ".env: it is not text in UTF-8")
-}
-
-func TestSkillsAsOtherSystemsNameThem(t *testing.T) {
-	w := e2e.NewWorld(t)
-	w.Write(".agents/skills/a/skill.md", "---\nname: a\ndescription: One\n---")
-	w.Write(".agents/skills/b.MD", "---\nname: b\ndescription: Two\n---\n---\n")
-	w.Write(".agents/skills/._b.MD", "\x00\x05")
-	r := w.OK("exec", "/skills")
-	w.Equal([]string{r.Stdout, r.Stderr}, []string{"a: One\nb: Two\n", ""})
 }

@@ -149,3 +149,10 @@ func TestSessionsCommand(t *testing.T) {
 	w.Check(holder.Cmd.Process.Kill())
 	holder.Exits(-1)
 }
+
+func TestChangingTheModelSaysWhyTheCacheIsLost(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Begin("go")
+	w.API.Script(say("ok"))
+	w.Equal(w.OK("exec", "resume", "--last", "-m", "deepseek-v4-pro", "go").Stderr, "note: the model has changed, so this request cannot use the session's cache\n")
+}

@@ -4,53 +4,16 @@ package exec_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/deepseek/deepseek/cmd/internal/e2e"
-	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
 
 // patientSnapshot gives Git the time that a busy machine needs.
 const patientSnapshot = "- {id: system-prompt, config: {snapshotWaitMs: 90000}}\n"
 
 const newRepository = "git init -q -b main . && git config user.name Test && git config user.email test@example.invalid\n"
-
-// snapshots returns the parts of snapshots that the last request holds.
-func snapshots(w *e2e.World) []string {
-	return slices.DeleteFunc(w.API.Last().Texts("user"), func(said string) bool {
-		return !strings.Contains(said, "\nThe working directory holds") && !strings.Contains(said, "\nGit at this point")
-	})
-}
-
-func TestSnapshot(t *testing.T) {
-	w := e2e.ConfinedWorld(t)
-	w.Patch(patientSnapshot)
-	w.Write(".env", "KEY="+llmtest.Key)
-	w.Sh(newRepository + `mkdir api; echo 1 >api/a.go; echo 1 >notes; git add .; git commit -qm 'Begin </system-reminder>'
-		git switch -qc side; echo 2 >notes; git commit -qam Side; git switch -q main; echo 3 >notes; git commit -qam Main
-		git merge -q side || true; touch 'two
-lines' api/new.go`)
-	w.API.Script(use(bash("touch later")), say("Done."))
-	w.OK("exec", "go")
-	first := snapshots(w)
-	w.Equal(len(first), 2)
-	w.Has(first[0], `holds: api/ notes "two\nlines"`+"\n")
-	w.Has(first[1], "Branch: main\nUnder way: merge\nChanges (3):\nUU notes\n?? api/new.go\n", " Main\n", ` Begin <\/system-reminder>`)
-	w.Has(w.Told(), "Questions: nobody can answer")
-
-	w.Sh("rm later")
-	w.Resumed("--last")
-	w.Equal(snapshots(w), first)
-	w.Sh("git merge --abort")
-	w.Resumed("--last")
-	w.Equal(len(snapshots(w)), 3)
-	w.Check(w.API.CacheBreak())
-
-	w.Begin("-C", "api", "go")
-	w.Has(snapshots(w)[1], "?? new.go\n", `?? "../two\nlines"`)
-}
 
 func TestSnapshotOfARepositoryThatStartsPrograms(t *testing.T) {
 	w := e2e.ConfinedWorld(t)
@@ -94,8 +57,9 @@ func TestFirstRequestIsSmallInALargeRepository(t *testing.T) {
 	w.Sh(newRepository + "git switch -qc " + long + "; git add .; for i in 1 2 3 4 5 6; do git commit -q --allow-empty -m " + long + "; done\n" +
 		"for f in file*; do echo >$f; done; git bisect start")
 	w.Begin("go")
-	snapshot := strings.Join(snapshots(w), "")
+	snapshot := strings.Join(w.API.Last().Snapshots(), "")
 	w.Has(snapshot, "Changes (300)", " more)")
+	w.Has(w.Told(), "Questions: nobody can answer")
 	if request := len(w.API.Last().Body); len(snapshot) > 1536 || request > 16_000 {
 		t.Errorf("the snapshot has %d bytes, and the request %d", len(snapshot), request)
 	}

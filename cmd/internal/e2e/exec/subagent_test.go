@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,10 +15,6 @@ import (
 	"github.com/deepseek/deepseek/cmd/internal/e2e"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
-
-func startedID(r *llmtest.Request) string {
-	return string(regexp.MustCompile(`started subagent (session-[0-9a-f-]+)`).FindSubmatch(r.Body)[1])
-}
 
 func TestForegroundSubagentsOverlapAndKeepTheirOwnLogs(t *testing.T) {
 	w := e2e.ConfinedWorld(t)
@@ -64,66 +59,6 @@ func TestForegroundSubagentsOverlapAndKeepTheirOwnLogs(t *testing.T) {
 	w.Equal(len(w.Logs()), 0)
 }
 
-func TestForkInheritsCompletedTurnsFromTheCache(t *testing.T) {
-	for _, flags := range [][]string{{"--full-auto"}, {"--ephemeral"}} {
-		t.Run(flags[0], func(t *testing.T) {
-			w := e2e.NewWorld(t)
-			w.API.Script(say("The word is marmalade."), use(llmtest.Delegate("subagent_fork", "which word?", false)), say("Marmalade."), say("Done."))
-			chat := w.Chat(append(flags, "Remember a word")...)
-			chat.Shows("marmalade.")
-			chat.Idles()
-			chat.Press("Ask a fork" + e2e.Enter)
-			chat.Shows("✓ Delegate about which word?", "Done.")
-			chat.Quit()
-
-			first, fork := w.API.Await(1), w.API.Await(3)
-			w.Equal(fork.Messages[:len(first.Messages)], first.Messages)
-			w.Equal(fork.Tools, first.Tools)
-			w.Equal(fork.Texts("assistant"), []string{"The word is marmalade."})
-			w.Lacks(string(fork.Body), "Ask a fork")
-		})
-	}
-}
-
-func TestBackgroundSubagent(t *testing.T) {
-	w := e2e.NewWorld(t)
-	parentIdle := make(chan struct{})
-	idles := sync.OnceFunc(func() { close(parentIdle) })
-	w.API.Cast(map[string]llmtest.Role{
-		"Do it": func(r *llmtest.Request) llmtest.Reply {
-			switch {
-			case r.Mentions("All dug."):
-				return say("The subagent has dug.")
-			case len(r.Texts("tool")) > 0:
-				defer idles()
-				return say("Waiting.")
-			}
-			return use(call("subagent", args{"description": "digging", "prompt": "dig"}), call("list_agents", args{}))
-		},
-		"dig": llmtest.InTurn(llmtest.Reply{Calls: []llmtest.Call{call("report", args{"output": "Found a bone."})}, Hold: parentIdle}, say("All dug.")),
-		"Ask again": func(r *llmtest.Request) llmtest.Reply {
-			if r.Mentions("message queued") {
-				return say(fmt.Sprint("Deeper: ", r.Mentions("I recall 2 replies")))
-			}
-			return use(call("list_agents", args{"scope": "descendants"}), call("send_message", args{"subagent_id": startedID(r), "message": "dig deeper"}),
-				call("send_message", args{"subagent_id": "other", "message": "hello"}))
-		},
-		"dig deeper": func(r *llmtest.Request) llmtest.Reply {
-			return say(fmt.Sprint("I recall ", len(r.Texts("assistant")), " replies"))
-		},
-	})
-	r := w.OK("exec", "--json", "-o", "result", "Do it")
-	w.Equal(w.Read("result"), "The subagent has dug.")
-	id := startedID(w.API.Last())
-	w.Equal(r.Results(), []string{"started subagent " + id, id + " [running] — digging"})
-	w.Has(w.Told(), "is still at work, and reports:\n\nFound a bone.", "(digging) has finished, and says:\n\nAll dug.")
-
-	r = w.OK("exec", "--json", "-o", "result", "resume", "--last", "Ask again")
-	w.Equal(w.Read("result"), "Deeper: true")
-	w.Equal(r.Results()[:2], []string{fmt.Sprintf("%s [ready] parent=%s depth=1 — digging", id, r.Lines()[0].ThreadID), "message queued as the next turn for subagent " + id})
-	w.Has(r.Results()[2], "not one of your background subagents")
-}
-
 func TestInterruptingSubagents(t *testing.T) {
 	w := e2e.NewWorld(t)
 	sleep, alive := w.Sleeper()
@@ -134,7 +69,7 @@ func TestInterruptingSubagents(t *testing.T) {
 			case 0:
 				return use(llmtest.Delegate("subagent", "sleep", true))
 			case 1:
-				return use(call("interrupt_agent", args{"agent_id": startedID(r)}))
+				return use(call("interrupt_agent", args{"agent_id": r.SubagentID()}))
 			}
 			return say(fmt.Sprint(r.Mentions("was interrupted")))
 		},
@@ -155,25 +90,7 @@ func TestInterruptingSubagents(t *testing.T) {
 
 	w.API.Cast(map[string]llmtest.Role{"Carry on": llmtest.InTurn(say("I will."))})
 	w.OK("exec", "resume", "--last", "Carry on")
-	w.Has(w.Told(), "stopped before they could answer; send_message sets one going again: "+startedID(w.API.Last()))
-}
-
-func TestEveryAnswerOfASubagentComesBack(t *testing.T) {
-	w := e2e.NewWorld(t)
-	w.API.Cast(map[string]llmtest.Role{
-		"Ask twice": func(r *llmtest.Request) llmtest.Reply {
-			switch len(r.Texts("tool")) {
-			case 0:
-				return use(llmtest.Delegate("subagent", "first", true))
-			case 1:
-				return use(call("send_message", args{"subagent_id": startedID(r), "message": "second"}), bash("touch queued"))
-			}
-			return say(fmt.Sprint(r.Mentions("Answer one"), r.Mentions("Answer two")))
-		},
-		"first":  llmtest.InTurn(use(bash("until test -e queued; do sleep 0.01; done")), say("Answer one")),
-		"second": llmtest.InTurn(say("Answer two")),
-	})
-	w.Equal(w.OK("exec", "Ask twice").Stdout, "true true\n")
+	w.Has(w.Told(), "stopped before they could answer; send_message sets one going again: "+w.API.Last().SubagentID())
 }
 
 func TestOnlyTypedWordsInvokeCommands(t *testing.T) {
@@ -207,12 +124,9 @@ func TestRunawayDelegationStops(t *testing.T) {
 			}
 			return use(bash("printf ran"), llmtest.Delegate("subagent", "recurse", false))
 		},
-		"swarm": llmtest.InTurn(use(slices.Repeat([]llmtest.Call{llmtest.Delegate("subagent", "idle", false)}, 202)...), say("Done.")),
-		"idle":  llmtest.InTurn(say("ok")),
 	})
 	const denied = "Error: this subagent may not use bash / "
 	w.Equal(w.OK("exec", "recurse").Stdout, "ran / "+denied+denied+denied+"Error: subagents can be nested only 3 deep; do this yourself\n")
-	w.Equal(strings.Count(w.OK("exec", "--json", "--ephemeral", "swarm").Stdout, "has used all the subagents"), 2)
 }
 
 // However plan mode, permissions, skills and subagents come and go, each agent's requests only grow.

@@ -126,20 +126,6 @@ func TestCallCutOffAtTheTokenLimitNeverRuns(t *testing.T) {
 	w.Has(w.Fails("exec", "go").Stderr, "MAX_TOKENS")
 }
 
-func TestTodosAndQuestions(t *testing.T) {
-	w := e2e.NewWorld(t)
-	todos := func(items ...args) llmtest.Call { return call("todo_write", args{"todos": items}) }
-	results := w.Calls(
-		todos(args{"content": "a", "status": "in_progress"}, args{"content": "b", "status": "in_progress"}, args{"content": "c", "status": "completed"}),
-		todos(args{"content": "a", "status": "pending"}, args{"content": " a ", "status": "pending"}),
-		todos(args{"content": "a", "status": "done", "id": 1}),
-		call("ask_user_question", args{"questions": []args{{"id": "q", "question": "Which?"}}}))
-	w.Equal(results[0], "Updated todo list: 0 pending, 2 in progress, 1 completed.")
-	w.Has(results[1], "Error: ", "repeats")
-	w.Has(results[2], `"done" is not one of ["pending",`, `ignored "id"`)
-	w.Has(results[3], "Error: nobody is there to answer")
-}
-
 func TestStoppedSupervisorStillEndsItsCommands(t *testing.T) {
 	w := e2e.NewWorld(t)
 	sleep, alive := w.Sleeper()

@@ -160,34 +160,13 @@ func TestHalfOfACharacterIsNeverReplaced(t *testing.T) {
 	w.Equal(w.Read("f"), "\x95\x5c a/b\n")
 }
 
-func TestNewSyntaxErrorsAreReported(t *testing.T) {
+func TestSyntaxIsCheckedWithoutRunningTheProject(t *testing.T) {
 	w := e2e.NewWorld(t)
-	sound := map[string]string{
-		"a.go": "package a\n\nvar x = 1\n", "a.json": "{\n\"x\": 1\n}\n", "a.yml": "a: b\nx: 1\n",
-		"a.sh": "true\nx=1\n", "a.py": "import os\nx = 1\n", "a.js": "import 'y'\nlet x = 1\n",
-	}
-	for _, program := range []string{"bash", "python3", "node"} {
-		w.Needs(program)
-	}
-	var breaking []llmtest.Call
-	for name, content := range sound {
-		w.Write(name, content)
-		breaking = append(breaking, edit(name, "1", "[(1"))
-	}
-	w.Write("broken.go", "package a\n\nvar x = 1\nvar y = )\n")
+	w.Needs("python3")
 	w.Write("sitecustomize.py", "open('ran', 'w')")
 	w.Env["PYTHONPATH"] = w.Dir
-	w.API.Script(
-		llmtest.Use(edit("a.go", "1", "(1"), edit("a.go", "(1", "1"), edit("broken.go", "var x", "var w = 2\nvar x"),
-			write("tsconfig.json", "{ // a comment\n}"), write("view.js", "export default <A on={() => 1} />"),
-			write("chart.yaml", "{{- if .on }}\na: 1\n{{- end }}")),
-		llmtest.Use(breaking...), llmtest.Use(read("a.go")), llmtest.Say("Done."))
-	w.OK("exec", "Do it")
-	told := w.Told()
-	w.Equal(strings.Count(told, "new syntax errors"), 1)
-	w.Has(told, "a.go:3: ", "\n3: var x = [(1", "a.json:2: ", "a.yml:", "a.sh:2: ", "a.py:2: ", "a.js:")
-	_, report, _ := strings.Cut(told, "new syntax errors")
-	w.Lacks(report, "broken.go", "tsconfig", "view.js", "chart")
+	w.Calls(write("a.py", "import os\nx = [(1\n"))
+	w.Has(w.Told(), "new syntax errors", "a.py:2: ")
 	w.Equal(w.Exists("ran"), false)
 }
 

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -20,56 +19,19 @@ import (
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
 
-func TestMCPResults(t *testing.T) {
+func TestMCPServerGetsOnlyWhatItsRowGives(t *testing.T) {
 	w := e2e.NewWorld(t)
 	w.Env["OTHER_TOKEN"], w.Env["SOURCE"] = "not for servers", "for this server"
 	w.Patch(w.MCPRow("env: {GIVEN: !!js process.env.SOURCE}"))
-	got := w.Calls(llmtest.Call{Name: "mcp__t__echo", Arguments: `{"id": 9007199254740993}`}, llmtest.Call{Name: "mcp__t__echo", Arguments: `[]`},
-		e2e.MCPCall("fail"), e2e.MCPCall("data"), e2e.MCPCall("twice"), e2e.MCPCall("meet"), e2e.MCPCall("meet"), e2e.MCPCall("media"), e2e.MCPCall("env"))
-	w.Equal(got[:7], []string{
-		`{"id":9007199254740993}`, "Error: invalid arguments: they must be a JSON object", "Error: no such ticket", `{"a":1,"b":2}`, `{"a": 1}`, "met", "met",
-	})
-	w.Has(got[7], "[image 1]\n[image left out: ", "[resource note:1]\na note\n", `"second" at note:2`)
-	w.Equal(len(w.API.Last().Images()), 1)
-	w.Has(got[8], "GIVEN=for this server")
-	w.Lacks(got[8], llmtest.Key, "not for servers")
+	env := w.Calls(e2e.MCPCall("env"))[0]
+	w.Has(env, "GIVEN=for this server")
+	w.Lacks(env, llmtest.Key, "not for servers")
 }
 
-func TestMCPServerWithoutAHandshake(t *testing.T) {
+func TestMCPRowSetsTheTimeoutAndReconnection(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.Patch(w.MCPRow("args: [-modern]"))
-	w.Equal(w.Calls(e2e.MCPCall("echo")), []string{"{}"})
-}
-
-func TestMCPNamesAndSchemasAreMadeSafe(t *testing.T) {
-	w := e2e.NewWorld(t)
-	w.Patch(w.MCPRow(""))
-	w.Equal(w.Calls(e2e.MCPCall("get_weather")), []string{"get weather"})
-	w.Equal(slices.IsSorted(w.MCPTools()), true)
-	var odd []llmtest.Call
-	for _, offered := range w.API.Last().Tools {
-		switch name := offered.Function.Name; {
-		case strings.HasPrefix(name, "mcp__t__a_b_") || strings.HasPrefix(name, "mcp__t__xxx") && len(name) == 64:
-			odd = append(odd, llmtest.Tool(name, llmtest.Args{}))
-		case name == "mcp__t__untyped":
-			w.Equal(string(offered.Function.Parameters), `{"properties":{"a":{}},"type":"object"}`)
-		}
-	}
-	w.Has(strings.Join(w.MCPTools(), " "), "mcp__t__schemaless", "mcp__t__untyped")
-	w.Lacks(string(w.API.Last().Body), strings.Repeat("long ", 500))
-	long := strings.Repeat("x", 80)
-	w.Equal(slices.Sorted(slices.Values(w.Calls(odd...))), []string{"a.b", "a/b", long + "1", long + "2"})
-}
-
-func TestMCPTimeoutAndCrash(t *testing.T) {
-	w := e2e.NewWorld(t)
-	w.Patch(w.MCPRow("toolCallTimeoutMs: 1500"))
-	got := w.Calls(e2e.MCPCall("hang"), bash("until grep -q cancelled journal; do sleep 0.01; done; echo told"), e2e.MCPCall("crash"), e2e.MCPCall("echo"))
-	w.Has(got[0], `"t" did not answer in 1.5s`)
-	w.Has(got[1], "told")
-	w.Has(got[2], "ended during the call", "status 1", "out of cheese")
-	w.Equal(got[3], "{}")
-	w.Equal(strings.Count(w.Read("journal"), "start"), 2)
+	w.Patch(w.MCPRow("toolCallTimeoutMs: 50"))
+	w.Has(w.Calls(e2e.MCPCall("hang"))[0], `"t" did not answer in 50ms`)
 
 	w.Patch(w.MCPRow("reconnect: {enabled: false}"))
 	w.Has(w.Calls(e2e.MCPCall("crash"), e2e.MCPCall("echo"))[1], "is not available")
@@ -121,19 +83,6 @@ func TestMCPRequiredServer(t *testing.T) {
 	w.Write("down", "")
 	w.Has(w.Fails("exec", "Do it").Stderr, `"t" is required`, "the database is away, though given ***")
 	w.Equal(len(w.API.Requests()), 0)
-}
-
-func TestMCPResumeKeepsTheToolsOfAServerThatIsDown(t *testing.T) {
-	w := e2e.NewWorld(t)
-	w.Patch(w.MCPRow(""))
-	w.Calls(e2e.MCPCall("echo"))
-	resume := []string{"resume", "--last"}
-	w.CallsWith(resume, e2e.MCPCall("echo"))
-	w.Write("down", "")
-	got := w.CallsWith(resume, e2e.MCPCall("echo"), bash("rm down"), e2e.MCPCall("get_weather"))
-	w.Has(got[0], `"t" is not available`, "the database is away")
-	w.Equal(got[2], "get weather")
-	w.Check(w.API.CacheBreak())
 }
 
 func TestMCPReadOnlyModeAsks(t *testing.T) {

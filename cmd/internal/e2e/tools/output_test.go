@@ -51,16 +51,6 @@ func TestCommandBecomesAJobAtItsTimeout(t *testing.T) {
 	w.Has(w.Read(w.Logs()[0]), `"exitCode":3`, `"exitCode":0`)
 }
 
-func TestJobThatDiesAtOnceSaysSo(t *testing.T) {
-	w := e2e.NewWorld(t)
-	var result string
-	w.Eventually("a job to end before its start returns", func() bool { // On a busy machine one may not.
-		result = w.Calls(llmtest.Background("echo port in use >&2; exit 3"))[0]
-		return result != "started background job bash-1"
-	})
-	w.Equal(result, "started background job bash-1, which ended at once:\nport in use\n[status: completed, exit code: 3]")
-}
-
 func TestNoticeOfAJobsEndHasItsLastLines(t *testing.T) {
 	w := e2e.ConfinedWorld(t)
 	w.Write("conf.txt", llmtest.Key+"\n")

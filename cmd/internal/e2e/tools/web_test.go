@@ -3,8 +3,6 @@
 package tools_test
 
 import (
-	"fmt"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,34 +19,6 @@ func TestWebCallsCountTowardsTheBudget(t *testing.T) {
 	w.Write(w.DSHHome+"/settings.yaml", "prices: {deepseek-v4-flash: {cacheHit: 0, cacheMiss: 0, output: 0}}")
 	w.API.Script(use(llmtest.WebSearch("a", "b", "c"), llmtest.WebFetch("https://a.test/")), say("Found."))
 	w.Has(w.Fails("exec", "--network", "--max-cost", "0.002", "Look").Stderr, "cost about $0.0030")
-}
-
-func TestWebSearch(t *testing.T) {
-	w := e2e.MessagesWorld(t)
-	var asked atomic.Int32
-	w.API.Configure(llmtest.Options{Web: func(req llmtest.WebRequest) llmtest.Reply {
-		switch asked.Add(1); req.Query {
-		case "nothing":
-			return llmtest.JSON(args{"results": []args{}})
-		case "refused":
-			return llmtest.Refuse(400, "No such query")
-		}
-		return llmtest.TinyWeb(req)
-	}})
-	results := w.Calls(llmtest.WebSearch("a", "b", " a "), llmtest.WebSearch("nothing"), llmtest.WebSearch("refused"), llmtest.WebSearch("refused", "c"),
-		llmtest.WebSearch(strings.Repeat("word ", 40), strings.Repeat("字", 200)), llmtest.WebSearch(), llmtest.WebSearch("a", " "), llmtest.WebSearch("1", "2", "3", "4", "5"))
-	want := "Sources:\n- [All \\[x\\] of it](https://a.test/%281%29) — Common ground (2026-05-01)\n"
-	for name := range strings.FieldsSeq("a0 b0 a1 b1 a2 b2 a3") {
-		want += fmt.Sprintf("- [%s](https://a.test/%c/%c) — s\n", name, name[0], name[1])
-	}
-	w.Equal(results[0], want+"\nCite the sources that you use, as Markdown links.")
-	w.Equal(results[1:3], []string{"No results found.", "Error: the search failed: " + w.API.URL + " answered 400: No such query"})
-	w.Has(results[3], `[For "refused", the search failed`, "[c0]")
-	w.Has(results[4], `cut to "`+strings.Repeat("word ", 24)+`word"`, `cut to "`+strings.Repeat("字", 128)+`"`)
-	w.Equal(results[5:], []string{
-		"Error: invalid arguments: give from 1 to 4 queries", "Error: invalid arguments: a query must not be blank", "Error: invalid arguments: give from 1 to 4 queries",
-	})
-	w.Equal(asked.Load(), int32(8))
 }
 
 func TestWebFetchNeedsTheNetwork(t *testing.T) {
@@ -73,36 +43,6 @@ func TestWebFetchNeedsTheNetwork(t *testing.T) {
 	chat.Shows("Read it.")
 	chat.Quit()
 	w.Equal(fetched.Load(), int32(2))
-}
-
-func TestWebFailuresAndBounds(t *testing.T) {
-	w := e2e.NewWorld(t)
-	elsewhere := llmtest.Start(t)
-	answers := map[string]llmtest.Reply{
-		"long":     llmtest.JSON(args{"content": strings.Repeat("é", 500)}),
-		"broken":   {Status: 200, Body: "{\"content\":\"a\xff\\ud800b\"}"},
-		"huge":     llmtest.JSON(args{"content": strings.Repeat("x", 5<<20)}),
-		"page":     {Status: 200, Body: "<html>"},
-		"error":    llmtest.JSON(args{"error": args{"message": "Blocked for " + llmtest.Key}}),
-		"missing":  {Status: 404},
-		"redirect": {Status: 307, Header: http.Header{"Location": {elsewhere.URL}}},
-		"slow":     {Status: 200, Hold: llmtest.Forever()},
-	}
-	w.API.Configure(llmtest.Options{Web: func(req llmtest.WebRequest) llmtest.Reply {
-		return answers[strings.TrimPrefix(req.URL, "https://a.test/")]
-	}})
-	fetch := func(name string) string {
-		return w.CallsWith([]string{"--network"}, llmtest.WebFetch("https://a.test/"+name))[0]
-	}
-	w.Patch("- {id: tool-web, config: {fetchMaxOutputChars: 10}}")
-	for name, want := range map[string]string{
-		"long": "\n\néééééééééé\n\n[The page is cut off here, at 10 characters.]", "broken": "a\uFFFD\uFFFDb", "huge": "limit of 5 MiB",
-		"page": "not answer in the API's format", "error": "Blocked for ****", "missing": e2e.SearchURLEnv, "redirect": "redirects are not followed",
-	} {
-		w.Has(fetch(name), want)
-	}
-	w.Patch("- {id: tool-web, config: {fetchTimeoutMs: 50}}")
-	w.Has(fetch("slow"), "took more than 50ms")
 }
 
 func TestWebEndpointAndKey(t *testing.T) {
@@ -144,8 +84,11 @@ func TestWebRows(t *testing.T) {
 		w.Begin("go")
 		w.Equal(strings.Join(slices.DeleteFunc(w.API.Last().ToolNames(), func(name string) bool { return !strings.HasPrefix(name, "web_") }), " "), want)
 	}
-	w.Patch("- {id: tool-web, config: {searchMaxQueries: 1, searchMaxResults: 2}}")
-	results := w.Calls(llmtest.WebSearch("a"), llmtest.WebSearch("a", "b"))
+	w.Env["DEEPSEEK_BASE_URL"] += "/anthropic" // The web is served beside either protocol.
+	w.Patch("- {id: tool-web, config: {searchMaxQueries: 1, searchMaxResults: 2, fetchMaxOutputChars: 10}}")
+	results := w.CallsWith([]string{"--network"},
+		llmtest.WebSearch("a"), llmtest.WebSearch("a", "b"), llmtest.WebFetch("https://a.test/"))
+	w.Has(results[2], "at 10 characters")
 	w.Equal(strings.Count(results[0], "\n- "), 2)
 	w.Has(results[1], "from 1 to 1 queries")
 }

@@ -1,22 +1,21 @@
 //go:build unix
 
-package exec_test
+package checkpoint_test
 
 import (
 	"testing"
 
-	"github.com/deepseek/deepseek/cmd/internal/e2e"
+	"github.com/deepseek/deepseek/core/coretest"
+	"github.com/deepseek/deepseek/core/sandbox"
 )
 
-// committedWorld has a repository with packed and loose commits, two branches, a tag, a remote and a hook.
-func committedWorld(t *testing.T) *e2e.World {
-	w := e2e.NewWorld(t)
-	w.KeepCheckpoints("")
-	w.Write(w.Home+"/.gitconfig", "[user]\nname = t\nemail = t@example.com\n")
-	w.Sh(`git init -q -b main; echo one >a; git add .; git commit -qm first; git branch side; git tag v1; git gc -q
+// committedRig has a repository with packed and loose commits, two branches, a tag, a remote and a hook.
+func committedRig(t *testing.T) *coretest.Rig {
+	r := newRig(t, nil)
+	r.Sh(`git init -q -b main; echo one >a; git add .; git commit -qm first; git branch side; git tag v1; git gc -q
 		echo two >a; git commit -qam second; git remote add origin https://example.com/r.git
 		git config core.pager planted; echo planted >.git/hooks/post-merge`)
-	return w
+	return r
 }
 
 const repositoryState = "git fsck --no-dangling 2>&1; git log --all --format='%s %D'; git status -s; git remote -v"
@@ -31,57 +30,59 @@ func TestRewindBringsBackHistory(t *testing.T) {
 		"emptied":  "chmod -R u+w .git; find .git -type f -exec sh -c 'true >$0' {} ';'",
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := committedWorld(t)
-			before := w.Sh(repositoryState)
-			w.Calls(bash(command))
-			said := w.Rewind("1 files")
-			w.Has(said, "write   .git (brings back")
-			w.Lacks(said, "branch")
-			w.Equal(w.Sh(repositoryState), before)
+			r := committedRig(t)
+			before := r.Sh(repositoryState)
+			r.Calls(bash(command))
+			said := r.OK("/rewind 1 files")
+			r.Has(said, "write   .git (brings back")
+			r.Lacks(said, "branch")
+			r.Equal(r.Sh(repositoryState), before)
 		})
 	}
 }
 
 func TestRewindPutsNoHookOrProgramInPlace(t *testing.T) {
-	w := committedWorld(t)
-	before := w.Sh(repositoryState)
-	w.CallsWith([]string{"--yolo"}, bash(`rm -rf .git; git init -q -b new; git commit -q --allow-empty -m fresh
+	r := committedRig(t)
+	before := r.Sh(repositoryState)
+	r.Engine.Permissions.Mode = sandbox.FullAccess
+	r.Calls(bash(`rm -rf .git; git init -q -b new; git commit -q --allow-empty -m fresh
 		echo planted >.git/hooks/pre-push`))
-	w.Has(w.Rewind("1 files"), "wait in recovered/")
-	w.Equal(w.Sh(repositoryState), before)
-	w.Equal(w.Sh("grep -rl planted .git | sort"), ".git/recovered/config\n.git/recovered/hooks/post-merge\n")
+	r.Has(r.OK("/rewind 1 files"), "wait in recovered/")
+	r.Equal(r.Sh(repositoryState), before)
+	r.Equal(r.Sh("grep -rl planted .git | sort"), ".git/recovered/config\n.git/recovered/hooks/post-merge\n")
 
-	w.Sh("git commit -q --allow-empty -m later")
-	w.Rewind("1 files")
-	w.Equal(w.Sh("git log -1 --format=%s"), "later\n")
-	w.Rewind("undo")
-	w.Equal(w.Sh("git log --format=%s"), "fresh\n")
+	r.Sh("git commit -q --allow-empty -m later")
+	r.OK("/rewind 1 files")
+	r.Equal(r.Sh("git log -1 --format=%s"), "later\n")
+	r.OK("/rewind undo")
+	r.Equal(r.Sh("git log --format=%s"), "fresh\n")
 }
 
 func TestRewindKeepsNewCommits(t *testing.T) {
-	w := committedWorld(t)
-	w.Sh("mkdir api")
-	w.Dir += "/api"
-	w.CallsWith([]string{"--yolo"}, bash("touch b; git add b; git commit -qm third; git gc -q"))
-	w.Lacks(w.Rewind("1 preview"), ".git")
-	w.NextTurn("Lose a branch", bash("git branch -D side"))
-	w.Has(w.Rewind("1 files"), "refs/heads/side")
-	w.Equal(w.Sh("git log --format='%s %D'; git fsck --no-dangling"), "third HEAD -> main\nsecond \nfirst tag: v1, side\n")
+	r := committedRig(t)
+	r.Sh("mkdir api")
+	r.Dir += "/api"
+	r.Engine.Permissions.Mode = sandbox.FullAccess
+	r.Calls(bash("touch b; git add b; git commit -qm third; git gc -q"))
+	r.Lacks(r.OK("/rewind 1 preview"), ".git")
+	r.Calls(bash("git branch -D side"))
+	r.Has(r.OK("/rewind 1 files"), "refs/heads/side")
+	r.Equal(r.Sh("git log --format='%s %D'; git fsck --no-dangling"), "third HEAD -> main\nsecond \nfirst tag: v1, side\n")
 }
 
 func TestRewindLeavesWhatTheUserDidToHistory(t *testing.T) {
-	w := committedWorld(t)
-	w.Calls(bash("touch b; git add b; git commit -qm third"))
+	r := committedRig(t)
+	r.Calls(bash("touch b; git add b; git commit -qm third"))
 	for _, command := range []string{
 		"git branch -qD side; git tag -d v1; git branch -m trunk",
 		"rm -rf .git; git init -q -b main; git add .; git commit -qm fresh",
 	} {
-		w.Sh(command)
-		w.Lacks(w.Rewind("1 preview"), ".git")
+		r.Sh(command)
+		r.Lacks(r.OK("/rewind 1 preview"), ".git")
 	}
-	w.NextTurn("Lose it", bash("rm -rf .git"))
-	w.Rewind("1 files")
-	w.Equal(w.Sh("git log --format=%s"), "fresh\n")
+	r.Calls(bash("rm -rf .git"))
+	r.OK("/rewind 1 files")
+	r.Equal(r.Sh("git log --format=%s"), "fresh\n")
 }
 
 func TestRewindBringsBackPartsOfHistory(t *testing.T) {
@@ -113,19 +114,19 @@ func TestRewindBringsBackPartsOfHistory(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := committedWorld(t)
-			w.Sh(c.setup)
-			w.Calls(bash(c.command))
-			w.Rewind("1 files")
-			w.Equal(w.Sh("git fsck --no-dangling 2>&1; "+c.check), c.want)
+			r := committedRig(t)
+			r.Sh(c.setup)
+			r.Calls(bash(c.command))
+			r.OK("/rewind 1 files")
+			r.Equal(r.Sh("git fsck --no-dangling 2>&1; "+c.check), c.want)
 		})
 	}
 }
 
 func TestRewindBringsBackCommitsThatALaterTurnExpired(t *testing.T) {
-	w := committedWorld(t)
-	w.Calls(bash("git reset --hard v1"))
-	w.NextTurn("Tidy", bash("git reflog expire --expire=now --all; git gc --prune=now"))
-	w.Rewind("1 files")
-	w.Equal(w.Sh("git fsck 2>&1; git log --format=%s 'main@{1}' 2>&1"), "second\nfirst\n")
+	r := committedRig(t)
+	r.Calls(bash("git reset --hard v1"))
+	r.Calls(bash("git reflog expire --expire=now --all; git gc --prune=now"))
+	r.OK("/rewind 1 files")
+	r.Equal(r.Sh("git fsck 2>&1; git log --format=%s 'main@{1}' 2>&1"), "second\nfirst\n")
 }

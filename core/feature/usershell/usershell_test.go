@@ -1,0 +1,48 @@
+//go:build unix
+
+package usershell_test
+
+import (
+	"testing"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/coretest"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/tool"
+)
+
+func TestMain(m *testing.M) { coretest.Main(m) }
+
+func TestACommandRunsUnconfinedAndTheModelReadsItLater(t *testing.T) {
+	r := coretest.New(t, coretest.Shell)
+	r.Open(core.Options{Permissions: core.Permissions{Mode: sandbox.ReadOnly}})
+	const script = "touch made; echo $((6 * 7)); exit 3"
+	r.Check(r.Session().Shell(t.Context(), script))
+	r.Wait()
+	r.Equal(r.Exists("made"), true)
+	r.Equal(r.Results(), []string{"42\n[exit code: 3]"})
+	r.Equal(len(r.API.Requests()), 0)
+
+	r.Chat("Why?")
+	r.Has(r.Told(), "The user ran this command:\n"+script, "It printed:\n42\n[exit code: 3]")
+}
+
+func TestAPromptIsNeverRun(t *testing.T) {
+	r := coretest.New(t, coretest.Shell)
+	r.Chat("!touch made")
+	r.Equal(r.Exists("made"), false)
+}
+
+func TestAnInterruptStopsACommand(t *testing.T) {
+	r := coretest.New(t, coretest.Shell)
+	sleep, alive := r.Sleeper()
+	session := r.Session()
+	ended := make(chan error)
+	go func() { ended <- session.Shell(t.Context(), sleep) }()
+	r.Eventually("the command", alive)
+	session.Interrupt(core.ThisTurn)
+	r.Check(<-ended)
+	r.Equal(alive(), false)
+	r.Equal(coretest.Seen[event.ToolFinished](r)[0].Error.Name, tool.AbortError)
+}
