@@ -68,7 +68,9 @@ func (s *server) create(ctx context.Context, req *rpc.Request, p protocol.NewSes
 	s.sessions.Put(id, opened)
 	s.issued.Store(id, true)
 	now := opened.settings
-	return protocol.NewSessionResponse{SessionId: opened.id(), Modes: opened.modes(now), ConfigOptions: opened.options(now)}, nil
+	return protocol.NewSessionResponse{
+		SessionId: opened.id(), Modes: opened.modes(now), ConfigOptions: opened.options(now),
+	}, nil
 }
 
 func (s *server) load(ctx context.Context, req *rpc.Request, p protocol.LoadSessionRequest) (any, error) {

@@ -99,7 +99,9 @@ func (s *server) setOption(_ context.Context, _ *rpc.Request, p protocol.SetSess
 }
 
 // choose accepts only what is on offer, and returns the options as they then are.
-func (s *server) choose(session string, id protocol.SessionConfigId, chosen value) ([]protocol.SessionConfigOption, error) {
+func (s *server) choose(
+	session string, id protocol.SessionConfigId, chosen value,
+) ([]protocol.SessionConfigOption, error) {
 	open, err := s.sessions.Get(session)
 	if err != nil {
 		return nil, err

@@ -149,7 +149,8 @@ func (s *session) say(kind, id, words string) {
 func (s *session) notice(words string) {
 	switch {
 	case s.can.Session != nil && s.can.Session.Notices != nil:
-		s.send(protocol.SessionUpdate{Notice: &protocol.SessionUpdateNotice{Severity: protocol.NoticeSeverityWarning, Title: words}})
+		notice := &protocol.SessionUpdateNotice{Severity: protocol.NoticeSeverityWarning, Title: words}
+		s.send(protocol.SessionUpdate{Notice: notice})
 	case s.Live:
 		s.say(agentChunk, uuid.NewString(), "\n\n"+text.Fenced(words)+"\n\n")
 	default:

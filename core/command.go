@@ -49,6 +49,11 @@ type CommandResult struct {
 // Say returns the result of a command that has only something to say.
 func Say(text string) (CommandResult, error) { return CommandResult{Text: text}, nil }
 
+// Saying returns the Run of a command that only reports something.
+func Saying(report func() string) func(context.Context, CommandInput) (CommandResult, error) {
+	return func(context.Context, CommandInput) (CommandResult, error) { return Say(report()) }
+}
+
 // Listed returns a feature's Commands, where they never change.
 func Listed(commands ...Command) func() []Command { return func() []Command { return commands } }
 

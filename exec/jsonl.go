@@ -134,7 +134,8 @@ func (j *jsonl) write(u view.Update) {
 			j.completed(item{ID: fmt.Sprint("message_", u.Seq), Type: "agent_message", Text: said})
 		}
 	case event.ToolStarted:
-		started := item{ID: u.Call.ID, Type: "tool_call", Name: u.Call.Name, Arguments: &u.Call.Arguments, Status: "in_progress"}
+		call := u.Call
+		started := item{ID: call.ID, Type: "tool_call", Name: call.Name, Arguments: &call.Arguments, Status: "in_progress"}
 		j.emit(line{Type: "item.started", Item: &started})
 	case event.TodoWrite:
 		j.emit(line{Type: "item.updated", Item: &item{ID: "todo", Type: "todo_list", Items: d.Todos}})

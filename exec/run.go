@@ -27,7 +27,8 @@ type run struct {
 func newRun(opts Options, session *core.Session, abandon context.CancelCauseFunc) *run {
 	r := &run{Options: opts, session: session, abandon: abandon}
 	if opts.JSON {
-		r.jsonl = &jsonl{out: event.NewEncoder(opts.Stdout), id: session.ID(), structured: opts.Schema != "", abandon: abandon}
+		out := event.NewEncoder(opts.Stdout)
+		r.jsonl = &jsonl{out: out, id: session.ID(), structured: opts.Schema != "", abandon: abandon}
 	} else if term.IsTerminal(opts.Stderr.Fd()) {
 		r.progress = newProgress(opts.Stderr)
 	}

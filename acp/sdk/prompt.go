@@ -61,7 +61,8 @@ func (s *server) query(ctx context.Context, req *rpc.Request, p promptParams) (a
 	}
 	command, _ := open.Session.Command(in)
 	_, given := in.Invocation()
-	if slices.Contains([]string{"permissions", "plan", "goal"}, command.Name) || command.Name == "compact" && given.Args == "" {
+	known := slices.Contains([]string{"permissions", "plan", "goal"}, command.Name)
+	if known || command.Name == "compact" && given.Args == "" {
 		in.Unchecked = false
 		return open.command(ctx, req, in)
 	}

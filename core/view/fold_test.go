@@ -47,8 +47,8 @@ var (
 	subagent = view.Update{From: &view.Subagent{ID: "s", Describe: describe}}
 )
 
-func finished(id string, meta event.Meta) event.ToolFinished {
-	return event.ToolFinished{Message: event.NewResult(event.ToolResult{CallID: id}), Meta: meta}
+func finished(meta event.Meta) event.ToolFinished {
+	return event.ToolFinished{Message: event.NewResult(event.ToolResult{CallID: "c"}), Meta: meta}
 }
 
 func reply(tokens int) event.AssistantMessage {
@@ -71,18 +71,18 @@ func TestACallIsFollowedFromStartToEnd(t *testing.T) {
 	f.add(subagent, event.ToolStarted{CallID: "c", Name: "read"})
 	end := f.add(live,
 		event.ApprovalAsked{ID: "a", CallID: "c"}, event.ApprovalDecided{ID: "a"},
-		event.Output{CallID: "c", Tail: "so far"}, finished("c", event.Meta{Ran: ran})).Call
+		event.Output{CallID: "c", Tail: "so far"}, finished(event.Meta{Ran: ran})).Call
 
 	equal(t, []any{start.View().Title(), start.Began, start.Tail, start.End == nil}, []any{"execute mended", int64(1), "", true})
 	equal(t, []any{end.Key, end.Began, end.Tail, end.End == nil}, []any{"c", int64(4), "so far", false})
-	equal(t, f.add(subagent, finished("c", event.Meta{})).Call.Key, "s/c")
+	equal(t, f.add(subagent, finished(event.Meta{})).Call.Key, "s/c")
 	equal(t, f.add(live, event.ToolStarted{CallID: "c"}).Call.Key, "c#2")
 }
 
 func TestAStoredCallEndsAsWhatRan(t *testing.T) {
 	f := newFeed()
 	ran := event.Invocation{Name: "execute", Arguments: "mended"}
-	end := f.add(stored, event.ToolStarted{CallID: "c", Name: "Execute", Arguments: "slip"}, finished("c", event.Meta{Ran: ran}))
+	end := f.add(stored, event.ToolStarted{CallID: "c", Name: "Execute", Arguments: "slip"}, finished(event.Meta{Ran: ran}))
 	equal(t, end.Call.View().Title(), "execute mended")
 }
 
@@ -94,7 +94,7 @@ func TestChangesAddUp(t *testing.T) {
 		f := newFeed()
 		for kind := range strings.FieldsSeq(kinds) {
 			meta := event.Meta{Changes: []event.Change{{Path: "f", Kind: kind}}}
-			f.add(subagent, event.ToolStarted{CallID: "c"}, finished("c", meta))
+			f.add(subagent, event.ToolStarted{CallID: "c"}, finished(meta))
 		}
 		got := ""
 		for _, change := range f.add(live, event.TurnEnd{}).Turn.Changes {
@@ -107,7 +107,7 @@ func TestChangesAddUp(t *testing.T) {
 }
 
 func TestAnOlderLogsEditsAreCounted(t *testing.T) {
-	end := newFeed().add(stored, event.ToolStarted{CallID: "c", Name: "edit", Arguments: "f"}, finished("c", event.Meta{}), event.TurnEnd{})
+	end := newFeed().add(stored, event.ToolStarted{CallID: "c", Name: "edit", Arguments: "f"}, finished(event.Meta{}), event.TurnEnd{})
 	equal(t, end.Turn.Changes, []event.Change{{Path: "f", Kind: event.FileUpdated}})
 }
 

@@ -7,8 +7,8 @@ import (
 	"github.com/deepseek/deepseek/core/sandbox/shell/dialect"
 )
 
-// kinds is the table of what a row can name. Rows are built in this order,
-// whatever their own, so it is also the order of the prompt and of the tools.
+// kinds is the table of what a row can name. Rows are built, and their features mounted, in
+// this order, whatever their own. TestOrderOfKinds lists what depends on that, and why.
 func kinds() []Kind { //nolint:funlen // One table.
 	return []Kind{
 		{Name: "settings-file", build: settingsFile, Concern: Permissions},

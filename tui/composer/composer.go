@@ -88,9 +88,6 @@ func (c *Composer) Empty() bool { return c.editor.Value() == "" }
 // Folded returns the draft at no cost however long it is, to be compared but not shown.
 func (c *Composer) Folded() string { return c.editor.Value() }
 
-// Text returns the draft, unfolded, and leaves it as it is.
-func (c *Composer) Text() string { return c.draft(c.editor.Value()).Text }
-
 // Take clears the draft into the history, and returns it.
 func (c *Composer) Take() Draft {
 	value := c.editor.Value()

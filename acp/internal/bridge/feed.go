@@ -45,7 +45,8 @@ func (f *Feed) Start() {
 	}()
 }
 
-// Flush queues for the client all that has happened so far, so that a reply comes after it. It never waits for the client.
+// Flush queues for the client all that has happened so far, so that a reply comes after it.
+// It never waits for the client.
 func (f *Feed) Flush() { f.flush(func() {}) }
 
 // Replay is [Feed.Flush] for a session's whole past, which it sends only as fast as the client reads.

@@ -77,5 +77,5 @@ func (l *launcher) chatCommand() *cobra.Command {
 	flags.BoolVarP(&latest, "continue", "c", false, "continue the newest session started in this directory")
 	session.register(flags)
 	cmd.MarkFlagsMutuallyExclusive("continue", "resume")
-	return cmd
+	return taking(someFiles, cmd)
 }

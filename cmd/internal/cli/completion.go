@@ -62,7 +62,7 @@ func (c *completer) answer(ctx context.Context, request completionRequest, line 
 		cmd = c.frontEnd(line.first(), apps)
 	}
 	cmd.PersistentFlags().AddFlagSet(own)
-	c.attach(cmd, cmd.Name())
+	c.attach(cmd)
 	if len(line.words) == 0 {
 		cmd.ValidArgsFunction = c.firstWord
 	}
@@ -98,31 +98,28 @@ func (c *completer) compose() *profiles.Profile {
 }
 
 // attach gives a command and those below it their completions.
-func (c *completer) attach(cmd *cobra.Command, family string) {
+func (c *completer) attach(cmd *cobra.Command) {
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 		_ = cmd.RegisterFlagCompletionFunc(flag.Name, c.flagValues(flag)) // Each is visited once.
 	})
 	if cmd.ValidArgs == nil {
-		cmd.ValidArgsFunction = c.arguments(family, cmd)
+		cmd.ValidArgsFunction = c.arguments
 	}
 	for _, sub := range cmd.Commands() {
-		c.attach(sub, family)
+		c.attach(sub)
 	}
 }
 
-// flagValues goes by a flag's name, or else by what its help says that it takes.
+// flagValues goes by a flag's name, its choices, or the name of its value.
 func (c *completer) flagValues(flag *pflag.Flag) cobra.CompletionFunc {
-	placeholder, usage := pflag.UnquoteUsage(flag)
+	placeholder, _ := pflag.UnquoteUsage(flag)
 	named := map[string]lister{"profile": listProfiles, "resume": c.sessions, "model": c.models, "provider": c.providers}[flag.Name]
-	_, checksItself := flag.Value.(textFlag)
+	fixed, hasChoices := flag.Value.(choiceFlag)
 	switch {
 	case named != nil:
 		return named.complete
-	case checksItself:
-		words := strings.FieldsFunc(usage, func(r rune) bool { return r == ' ' || r == ',' })
-		return lister(func(*cobra.Command, string) []string {
-			return slices.DeleteFunc(words, func(word string) bool { return flag.Value.Set(word) != nil })
-		}).complete
+	case hasChoices:
+		return lister(func(*cobra.Command, string) []string { return fixed.choices }).complete
 	case placeholder == "file":
 		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
 	case placeholder == "directory":
@@ -131,27 +128,51 @@ func (c *completer) flagValues(flag *pflag.Flag) cobra.CompletionFunc {
 	return cobra.NoFileCompletions
 }
 
-// arguments goes by what a command's usage line says that it takes. Files are the default.
-func (c *completer) arguments(family string, cmd *cobra.Command) cobra.CompletionFunc {
-	return func(_ *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
-		var list lister
-		last, _ := cmd.Flags().GetBool("last")
-		switch _, takes, _ := strings.Cut(cmd.Use, " "); {
-		case len(args) > 0 && !strings.HasSuffix(takes, "id>...") && !strings.Contains(takes, "name"):
-		case strings.Contains(takes, "<id>") && !last, awaitsSession(cmd):
-			list = c.sessions
-		case family == "plugin" && strings.Contains(takes, "name"):
-			list = c.bundles
-		case family == "mcp" && takes == "<name>" && len(args) == 0:
-			list = listServers
-		case takes == "":
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		}
-		if list == nil {
-			return nil, cobra.ShellCompDirectiveDefault
-		}
-		return list.complete(cmd, args, word)
+// An operand is what a command's arguments are, as far as completion goes.
+type operand string
+
+const (
+	someFiles    operand = "files" // or words, among which files are the likeliest
+	oneSession   operand = "session"
+	someSessions operand = "sessions"
+	somePlugins  operand = "plugins"
+	oneMCPServer operand = "server"
+)
+
+const operandKey = "operand"
+
+// taking notes a command's operand, and returns the command. One without any takes no arguments.
+func taking(what operand, cmd *cobra.Command) *cobra.Command {
+	annotate(cmd, operandKey, string(what))
+	return cmd
+}
+
+func annotate(cmd *cobra.Command, key, value string) {
+	if cmd.Annotations == nil {
+		cmd.Annotations = map[string]string{}
 	}
+	cmd.Annotations[key] = value
+}
+
+// arguments completes a command's operand. Whatever follows a single one is taken for files.
+func (c *completer) arguments(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
+	what := operand(cmd.Annotations[operandKey])
+	first := len(args) == 0
+	last, _ := cmd.Flags().GetBool("last")
+	var list lister
+	switch {
+	case what == someSessions, first && (what == oneSession && !last || awaitsSession(cmd)):
+		list = c.sessions
+	case what == somePlugins:
+		list = c.bundles
+	case what == oneMCPServer && first:
+		list = listServers
+	case what == "":
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	default:
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return list.complete(cmd, args, word)
 }
 
 // awaitsSession reports whether --resume was given, whose id may follow as an argument.

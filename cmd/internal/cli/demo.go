@@ -76,7 +76,10 @@ func (l *launcher) demo(ctx context.Context, scratch string, fast bool) error {
 		return err
 	}
 	defer nothing.Close()
-	return exec.Run(ctx, engine, exec.Options{Session: session, Task: []string{demoTask}, Program: l.program, Stdin: nothing, Stdout: os.Stdout, Stderr: os.Stderr})
+	return exec.Run(ctx, engine, exec.Options{
+		Session: session, Task: []string{demoTask}, Program: l.program,
+		Stdin: nothing, Stdout: os.Stdout, Stderr: os.Stderr,
+	})
 }
 
 // demoEngine fills the scratch directory, which holds the program's home too,

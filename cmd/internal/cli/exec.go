@@ -41,7 +41,7 @@ completed with no goal blocked, 130 after Ctrl+C, and otherwise 1.`,
 		Short:                 "Continue a saved session",
 		RunE:                  func(cmd *cobra.Command, args []string) error { return f.run(cmd, l, args, true) },
 	}
-	cmd.AddCommand(resume)
+	taking(someFiles, cmd).AddCommand(taking(oneSession, resume))
 	// Otherwise a task that begins with "help" would be taken for a command.
 	cmd.SetHelpCommand(&cobra.Command{Hidden: true})
 

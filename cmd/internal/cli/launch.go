@@ -152,7 +152,7 @@ func (l *launcher) warn(message string) {
 }
 
 func (l *launcher) run(ctx context.Context, cmd *cobra.Command, args []string) error {
-	cmd.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: l.usage}
+	annotate(cmd, cobra.CommandDisplayNameAnnotation, l.usage)
 	cmd.SilenceErrors, cmd.SilenceUsage, cmd.CompletionOptions.DisableDefaultCmd = true, true, true
 	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd.CommandPath(), err) })
 	explainArgs(cmd)

@@ -22,7 +22,7 @@ func (l *launcher) mcpCommand() *cobra.Command {
 		Args:  cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(
-		mcpAddCommand(l.program), mcpListCommand(l.program), mcpGetCommand(),
+		taking(someFiles, mcpAddCommand(l.program)), mcpListCommand(l.program), mcpGetCommand(),
 		mcpChange("remove", "Forget a server", "Removed", (*profiles.MCPFile).Remove),
 		mcpChange("enable", "Turn a server on", "Enabled", func(f *profiles.MCPFile, name string) error { return f.Enable(name, true) }),
 		mcpChange("disable", "Turn a server off, and keep its entry", "Disabled", func(f *profiles.MCPFile, name string) error { return f.Enable(name, false) }),
@@ -36,7 +36,7 @@ func oneServer(cmd *cobra.Command, args []string) error {
 
 // mcpChange returns a command that changes the server named by its first argument.
 func mcpChange(verb, short, done string, change func(f *profiles.MCPFile, name string) error) *cobra.Command {
-	return &cobra.Command{
+	return taking(oneMCPServer, &cobra.Command{
 		Use: verb + " <name>", Short: short, Args: oneServer, DisableFlagsInUseLine: true,
 		RunE: func(_ *cobra.Command, args []string) error {
 			f, err := profiles.OpenMCPFile()
@@ -48,7 +48,7 @@ func mcpChange(verb, short, done string, change func(f *profiles.MCPFile, name s
 			}
 			return err
 		},
-	}
+	})
 }
 
 func mcpAddCommand(program string) *cobra.Command {

@@ -112,7 +112,7 @@ func mcpListCommand(program string) *cobra.Command {
 }
 
 func mcpGetCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "get <name>", Short: "Show one server", Args: oneServer}
+	cmd := taking(oneMCPServer, &cobra.Command{Use: "get <name>", Short: "Show one server", Args: oneServer})
 	return mcpReport(cmd, func(f *profiles.MCPFile, args []string) (any, [][]string, error) {
 		s := showServer(f, args[0])
 		return s, s.details(), f.Has(s.Name)

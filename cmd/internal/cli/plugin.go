@@ -36,15 +36,17 @@ the program next starts.`,
 	byName := func(change func(*plugin.Edit, string) error) pluginChange {
 		return func(e *plugin.Edit, _ context.Context, name string) error { return change(e, name) }
 	}
-	cmd.AddCommand(
-		l.pluginChange("add <source>...", "Install from a folder, tarball, Git URL or npm name, or list a built-in bundle", (*plugin.Edit).Add),
+	const adds = "Install from a folder, tarball, Git URL or npm name, or list a built-in bundle"
+	cmd.AddCommand(taking(someFiles, l.pluginChange("add <source>...", adds, (*plugin.Edit).Add)), l.pluginListCommand())
+	for _, sub := range []*cobra.Command{
 		l.pluginChange("update [name...]", "Fetch plugins again from where they came", (*plugin.Edit).Update),
 		l.pluginChange("remove <name>...", "Take plugins out of the profile", byName((*plugin.Edit).Remove)),
 		l.pluginChange("enable <name>...", "Turn plugins on", byName((*plugin.Edit).Enable)),
 		l.pluginChange("disable <name>...", "Turn plugins off, and keep them installed", byName((*plugin.Edit).Disable)),
-		l.pluginListCommand(),
-		&cobra.Command{Use: "verify [name...]", Short: "Check that plugins' files are as they were installed", RunE: l.verifyPlugins},
-	)
+		{Use: "verify [name...]", Short: "Check that plugins' files are as they were installed", RunE: l.verifyPlugins},
+	} {
+		cmd.AddCommand(taking(somePlugins, sub))
+	}
 	return cmd
 }
 

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/sandbox/proxy"
 	"github.com/deepseek/deepseek/profiles"
@@ -26,11 +28,13 @@ func (s *sessionFlags) register(flags *pflag.FlagSet) {
 	o := &s.options
 	flags.StringVarP(&o.Model.Model, "model", "m", "", "the model's `id`")
 	flags.StringVar(&o.Model.Provider, "provider", "", "the `name` of a configured route to the model")
-	flags.Var(textFlag{&o.Model.Effort}, "effort", "how hard to think, as a `level`: off, low, high or max")
+	choose(flags, &o.Model.Effort, "effort", "", "how hard to think, as a `level`", names(llm.Efforts()...))
 	flags.StringVarP(&o.Dir, "cd", "C", "", "work in this `directory`")
 	flags.StringArrayVar(&o.Permissions.Roots, "add-dir", nil, "another writable `directory`, from the session's (repeatable)")
-	flags.VarP(textFlag{&o.Permissions.Mode}, "sandbox", "s", "the sandbox `mode`: read-only, workspace-write or danger-full-access")
-	flags.VarP(textFlag{&o.Permissions.Approval}, "ask-for-approval", "a", "the `policy` when a call wants more access: ask or never")
+	choose(flags, &o.Permissions.Mode, "sandbox", "s", "the sandbox `mode`",
+		names(sandbox.ReadOnly, sandbox.WorkspaceWrite, sandbox.FullAccess))
+	choose(flags, &o.Permissions.Approval, "ask-for-approval", "a", "the `policy` when a call wants more access",
+		names(core.Ask, core.Never))
 	flags.BoolVar(&o.Permissions.Network, "network", false, "let sandboxed commands, and web_fetch, use the network")
 	flags.Func("allow-host", "let them reach this `host`, as in *.example.com or localhost:5432 (repeatable)", s.allowHost)
 	flags.BoolVar(&s.fullAuto, "full-auto", false, "workspace-write, and never ask")
@@ -74,9 +78,26 @@ func (s *sessionFlags) open(profile *profiles.Profile, resuming bool) (built row
 	return built, err
 }
 
-// A textFlag is a flag whose value checks itself, and has no default to show.
-type textFlag struct{ encoding.TextUnmarshaler }
+// A choiceFlag is a flag whose value checks itself, and has no default to show.
+type choiceFlag struct {
+	encoding.TextUnmarshaler
+	choices []string
+}
 
-func (f textFlag) Set(value string) error { return f.UnmarshalText([]byte(value)) }
-func (textFlag) String() string           { return "" }
-func (textFlag) Type() string             { return "string" }
+func (f choiceFlag) Set(value string) error { return f.UnmarshalText([]byte(value)) }
+func (choiceFlag) String() string           { return "" }
+func (choiceFlag) Type() string             { return "string" }
+
+// choose adds a flag whose help and completion both list its choices.
+func choose(flags *pflag.FlagSet, into encoding.TextUnmarshaler, name, short, usage string, choices []string) {
+	last := len(choices) - 1
+	usage += ": " + strings.Join(choices[:last], ", ") + " or " + choices[last]
+	flags.VarP(choiceFlag{into, choices}, name, short, usage)
+}
+
+func names[T ~string](values ...T) (all []string) {
+	for _, value := range values {
+		all = append(all, string(value))
+	}
+	return all
+}

@@ -62,10 +62,11 @@ func (l *launcher) sessionsCommand() *cobra.Command {
 	list.Flags().BoolVar(&s.all, "all", false, "in any directory")
 	list.Flags().IntVarP(&s.limit, "limit", "n", 50, "at most this many; 0 for all")
 	one := needs("the id of one session, as list shows it", cobra.ExactArgs(1))
-	add("show <id>", "Sum up a session", one, s.show)
-	add("export <id>", "Print a session as Markdown, or with --json its whole log", one, s.export)
+	taking(oneSession, add("show <id>", "Sum up a session", one, s.show))
+	taking(oneSession, add("export <id>", "Print a session as Markdown, or with --json its whole log", one, s.export))
 	some := needs("the ids of the sessions, as list shows them", cobra.MinimumNArgs(1))
-	add("delete <id>...", "Remove sessions, with their subagents' and all that only they used", some, s.delete)
+	const deletes = "Remove sessions, with their subagents' and all that only they used"
+	taking(someSessions, add("delete <id>...", deletes, some, s.delete))
 	prune := add("prune", "Free the checkpoints, images, spill and caches that no session uses", cobra.NoArgs, s.prune)
 	prune.Flags().BoolVarP(&s.dryRun, "dry-run", "n", false, "only show what each store takes")
 	return cmd

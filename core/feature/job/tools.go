@@ -50,8 +50,9 @@ func (t *Table) tools() []tool.Tool {
 }
 
 func (t *Table) commands() func() []core.Command {
+	recent := func() string { return t.list(5) }
 	return core.Listed(
-		core.Command{Name: "ps", Description: "List the background jobs", Run: func(context.Context, core.CommandInput) (core.CommandResult, error) { return core.Say(t.list(5)) }},
+		core.Command{Name: "ps", Description: "List the background jobs", Run: core.Saying(recent)},
 		core.Command{Name: "stop", Aliases: []string{"clean"}, Usage: "[job]", Description: "Stop a job, or all jobs and subagents", Run: t.stopCommand})
 }
 

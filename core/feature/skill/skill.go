@@ -90,9 +90,10 @@ func (s *shelf) commands() []core.Command {
 			commands = append(commands, core.Command{Name: skill.Name, Description: description, Expand: skill.content, Anywhere: true})
 		}
 	}
-	return slices.Insert(commands, 0, core.Command{Name: "skills", Description: "List the skills", Run: func(context.Context, core.CommandInput) (core.CommandResult, error) {
-		return core.Say(cmp.Or(strings.Join(listing, "\n"), "There are no skills. Add one as .agents/skills/NAME/SKILL.md."))
-	}})
+	list := core.Saying(func() string {
+		return cmp.Or(strings.Join(listing, "\n"), "There are no skills. Add one as .agents/skills/NAME/SKILL.md.")
+	})
+	return slices.Insert(commands, 0, core.Command{Name: "skills", Description: "List the skills", Run: list})
 }
 
 type params struct {

@@ -63,9 +63,13 @@ func List(a *core.Agent) core.Parts {
 		Tools: []tool.Tool{tool.New("list_agents", func(_ context.Context, _ *tool.Call, p listParams) (tool.Result, error) {
 			return tool.Text(t.list(p.Scope == "descendants")), nil
 		})},
-		Commands: core.Listed(core.Command{Name: "agent", Aliases: []string{"agents", "subagents"}, Description: "List the subagents", Run: func(context.Context, core.CommandInput) (core.CommandResult, error) {
-			return core.Say(t.list(true))
-		}}, core.Command{Name: "side", Usage: "<question>", Description: "Ask something without adding it to the conversation", Run: t.side}),
+		Commands: core.Listed(core.Command{
+			Name: "agent", Aliases: []string{"agents", "subagents"}, Description: "List the subagents",
+			Run: core.Saying(func() string { return t.list(true) }),
+		}, core.Command{
+			Name: "side", Usage: "<question>", Description: "Ask something without adding it to the conversation",
+			Run: t.side,
+		}),
 	}
 }
 
