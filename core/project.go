@@ -12,7 +12,9 @@ import (
 // Inspect gives f a scope in which to run what nobody asked for. Whatever the
 // session's mode, it is confined, read-only and offline. Its processes end with f.
 func (a *Agent) Inspect(f func(*sandbox.Scope)) {
-	box := sandbox.New(a.engine.Sandbox)
+	config := a.engine.Sandbox
+	config.Brief = true
+	box := sandbox.New(config)
 	defer box.Close()
 	_, own := a.Permissions()
 	f(box.Scope(sandbox.Policy{Mode: sandbox.ReadOnly, Roots: append(own.Roots, a.Dir())}))

@@ -33,6 +33,7 @@ func inBubblewrap(cmd *exec.Cmd, c *confinement) error {
 	for _, dir := range rs.mountedPins() {
 		args = append(args, "--bind-try", dir, dir)
 	}
+	args = append(args, c.Layers.inPlace()...)
 	if args = append(args, "--dev", "/dev", "--proc", "/proc", "--remount-ro", "/proc"); !c.Network {
 		args = append(args, "--unshare-net")
 	}

@@ -4,156 +4,127 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/deepseek/deepseek/core/base/atomicfile"
 	"github.com/deepseek/deepseek/core/base/fspath"
 )
 
-// Env returns the variables that send build tools to a cache they can write.
-// The user's own caches stay read-only, as unconfined builds trust them.
-func (s *Scope) Env() []string {
-	if s.Mode != WorkspaceWrite || s.config.Cache == "" {
-		return nil
-	}
-	var env []string
-	for _, name := range []string{"GOCACHE", "GOLANGCI_LINT_CACHE", "STATICCHECK_CACHE", "npm_config_cache", "PIP_CACHE_DIR", "UV_CACHE_DIR", "CCACHE_DIR", "ZIG_GLOBAL_CACHE_DIR"} {
-		env = append(env, name+"="+filepath.Join(s.config.Cache, name))
-	}
-	r, err := s.settle()
-	if err == nil && s.gitGuard(r) != "" {
-		env = append(env, "PATH="+filepath.Join(s.config.Cache, s.dependencies("bin"))+":"+os.Getenv("PATH"))
-	}
-	if err == nil && !r.mounts {
-		env = append(env, s.settingsEnv()...)
-		if r.name == Landlock && s.tempFrozen() {
-			env = append(env, "TMPDIR="+filepath.Join(s.config.Cache, "tmp"))
-		}
-	}
-	return slices.Concat(env, s.goEnv(), s.cargoEnv())
+// [Config.Cache] is hidden from tools, but for their own project's folder and their
+// own temporary one. So no project, and no mode, runs what a less trusted one wrote:
+//
+//	projects/v2-<hash>/
+//	    bin/git, <hash>-<name>   the guard for Git, and censored copies of settings
+//	    <mode>/                  stands in for the home, for tools that a variable redirects
+//	    layers/<mode>-<n>/       what commands wrote over the user's caches; see [layers]
+//	tmp/<random>/                read-only mode's temporary folder, until the sandbox closes
+
+// cacheDirs are a policy's folders in the cache, without links. All are empty if there is no cache.
+type cacheDirs struct {
+	project string // empty in a brief sandbox
+	temp    string // empty in WorkspaceWrite, which has /tmp
+	standIn string
 }
 
-// settingsEnv sends tools to the censored copies of their settings, on the
-// rungs that cannot put a copy in the file's own place.
-func (s *Scope) settingsEnv() []string {
-	env := []string{"HF_TOKEN_PATH=" + os.DevNull} // Hugging Face's library fails on a token that it may not read.
-	for _, path := range s.censoredSettings() {
-		copied := filepath.Join(s.config.Cache, censoredName(path))
-		switch filepath.Base(path) {
-		case ".npmrc":
-			env = append(env, "NPM_CONFIG_USERCONFIG="+copied)
-		case "pip.conf":
-			env = append(env, "PIP_CONFIG_FILE="+copied)
-		case "settings.xml":
-			env = append(env, "MAVEN_ARGS="+strings.TrimSpace(os.Getenv("MAVEN_ARGS")+" -s "+copied))
-		}
+func (c *Config) cacheDirs(policy Policy) (dirs cacheDirs) {
+	cache := c.resolvedCache()
+	if cache == "" || !policy.Confined() {
+		return dirs
 	}
-	return env
-}
-
-// censoredSettings returns the censored files, by the names that their tools know.
-func (s *Scope) censoredSettings() []string {
-	rs := s.rules()
-	if len(rs.paths(censored)) == 0 {
-		return nil
+	if policy.Mode != WorkspaceWrite {
+		dirs.temp = filepath.Join(cache, "tmp", c.tempName)
 	}
-	return slices.DeleteFunc(s.config.inUserHome(buildSettings), func(path string) bool {
-		target, _ := filepath.EvalSymlinks(path) // One that is missing has no such rule.
-		return !slices.Contains(rs, rule{target, censored})
-	})
-}
-
-// censoredName is that of a file's copy in the cache.
-func censoredName(path string) string {
-	return fmt.Sprintf("%.4x-%s", sha256.Sum256([]byte(path)), filepath.Base(path))
-}
-
-func (s *Scope) tempFrozen() bool {
-	temp, _ := fspath.Resolve(os.TempDir())
-	return slices.Contains(s.look().frozen(), temp)
-}
-
-// dependencies returns where, in the cache, the project's fetched dependencies
-// are kept. Each project has its own, so that those that never fetch need none.
-func (s *Scope) dependencies(name string) string {
-	return filepath.Join(fmt.Sprintf("projects/%.8x", sha256.Sum256([]byte(cmp.Or(s.Roots...)))), name)
-}
-
-// fetches reports whether a tool needs the project's own store: it can fetch
-// now, or has before. Until then it reads the user's, which costs no copy.
-func (s *Scope) fetches(store string) bool {
-	if s.Network {
-		return true
+	if c.Brief {
+		dirs.standIn = dirs.temp
+		return dirs
 	}
-	_, err := os.Lstat(filepath.Join(s.config.Cache, s.dependencies(store)))
-	return err == nil
+	hash := sha256.Sum256([]byte(cmp.Or(policy.Roots...)))
+	dirs.project = filepath.Join(cache, "projects", fmt.Sprintf("v2-%.8x", hash))
+	dirs.standIn = filepath.Join(dirs.project, string(policy.known()))
+	return dirs
 }
 
-func (s *Scope) goEnv() []string {
-	// Private modules cannot be fetched again without the user's credentials.
-	if !s.fetches("go/pkg/mod") || s.Network && goSetting("GOPRIVATE")+goSetting("GONOPROXY") != "" {
-		return nil
+// known returns the mode as it is enforced.
+func (p Policy) known() Mode {
+	if p.Mode.rank() < 0 {
+		return ReadOnly
 	}
-	own := filepath.Join(s.config.Cache, s.dependencies("go"))
-	env := []string{"GOMODCACHE=" + filepath.Join(own, "pkg", "mod")}
-	if s.Network {
-		return append(env, "GOPATH="+own) // Go notes there what the checksum database has said.
+	return p.Mode
+}
+
+func (c *Config) resolvedCache() string {
+	if !filepath.IsAbs(c.Cache) {
+		return ""
 	}
-	// The user's cache doubles as a proxy, which offline can be asked about private modules too.
-	gopath, _, _ := strings.Cut(goSetting("GOPATH"), string(os.PathListSeparator))
-	users := cmp.Or(goSetting("GOMODCACHE"), filepath.Join(cmp.Or(gopath, filepath.Join(s.config.UserHome, "go")), "pkg", "mod"))
-	proxy := url.URL{Scheme: "file", Path: filepath.Join(users, "cache", "download")}
-	return append(env, "GOPROXY="+proxy.String()+",direct", "GONOPROXY=none")
+	cache, _ := fspath.Resolve(c.Cache) // What we cannot reach, a tool cannot.
+	return cache
 }
 
-// goSetting returns what the environment or "go env -w" has set.
-func goSetting(name string) string {
-	config, _ := os.UserConfigDir() // Without one there is no file.
-	_, saved, _ := strings.Cut("\n"+smallFile(filepath.Join(config, "go", "env")), "\n"+name+"=")
-	saved, _, _ = strings.Cut(saved, "\n")
-	return cmp.Or(os.Getenv(name), saved)
+// openings returns the rules that open the folders.
+func (d cacheDirs) openings() rules {
+	rs := rules{{d.project, readable}, {d.temp, writable}, {d.standIn, writable}}
+	return slices.DeleteFunc(rs, func(r rule) bool { return r.Path == "" || !linkFree(r.Path) })
 }
 
-func (s *Scope) cargoEnv() []string {
-	if !s.fetches("cargo/registry") && !s.fetches("cargo/git") {
-		return nil
-	}
-	return []string{"CARGO_HOME=" + filepath.Join(s.config.Cache, s.dependencies("cargo"))}
-}
+func (s *Scope) cacheDirs() cacheDirs { return s.config.cacheDirs(s.Policy) }
 
-// prepareCache creates what the variables name. Builds will say so if they miss it.
+// prepareCache creates what the rules and variables name. Builds will say so if they miss it.
 func (s *Scope) prepareCache(on *rung) {
-	if s.Mode != WorkspaceWrite || s.config.Cache == "" {
+	dirs := s.cacheDirs()
+	for _, r := range dirs.openings() {
+		_ = os.MkdirAll(r.Path, 0o700)
+	}
+	if !linkFree(dirs.project) {
 		return
 	}
-	_ = os.MkdirAll(s.config.Cache, 0o700)
-	cache, err := os.OpenRoot(s.config.Cache) // Commands can leave links in it.
+	project, err := os.OpenRoot(dirs.project)
 	if err != nil {
 		return
 	}
-	defer cache.Close()
-	_ = cache.Mkdir("tmp", 0o700)
+	defer project.Close()
 	if guard := s.gitGuard(on); guard != "" {
-		_ = cache.MkdirAll(s.dependencies("bin"), 0o700)
-		_ = atomicfile.Replace(cache, s.dependencies("bin/git"), []byte(guard), 0o700)
+		_ = project.Mkdir("bin", 0o700)
+		_ = atomicfile.Replace(project, "bin/git", []byte(guard), 0o700)
 	}
-	if !on.mounts {
-		for _, path := range s.censoredSettings() {
-			_ = atomicfile.Replace(cache, censoredName(path), []byte(censor(smallFile(path))), 0o600)
+	for path, copied := range s.censoredCopies(on) {
+		_ = atomicfile.Replace(project, filepath.Base(copied), []byte(censor(smallFile(path))), 0o600)
+	}
+	s.furnishStandIn(on)
+}
+
+// censoredCopies returns where each censored file has its copy, on the rungs that cannot
+// put one in the file's own place. Files go by the names that their tools know.
+func (s *Scope) censoredCopies(on *rung) map[string]string {
+	rs, project := s.rules(), s.cacheDirs().project
+	if on.mounts || project == "" || len(rs.paths(censored)) == 0 {
+		return nil
+	}
+	copies := map[string]string{}
+	for _, path := range s.config.inUserHome(buildSettings) {
+		target, _ := filepath.EvalSymlinks(path) // One that is missing has no such rule.
+		if slices.Contains(rs, rule{target, censored}) {
+			copies[path] = filepath.Join(project, flatName(path))
 		}
 	}
-	if !s.Network {
-		return
+	return copies
+}
+
+// flatName is a name in the cache for what belongs to a path.
+func flatName(path string) string {
+	return fmt.Sprintf("%.4x-%s", sha256.Sum256([]byte(path)), filepath.Base(path))
+}
+
+// removeTemp removes the temporary folder. What it cannot is left for the trimming of caches.
+func (c *Config) removeTemp() {
+	if temp := c.cacheDirs(Policy{Mode: ReadOnly}).temp; linkFree(temp) {
+		_ = os.RemoveAll(temp)
 	}
-	users := cmp.Or(os.Getenv("CARGO_HOME"), filepath.Join(s.config.UserHome, ".cargo"))
-	for _, name := range []string{"config.toml", "config"} { // These name the user's mirrors.
-		if _, err := os.Stat(filepath.Join(users, name)); err == nil {
-			_ = cache.MkdirAll(s.dependencies("cargo"), 0o700)
-			_ = cache.Symlink(filepath.Join(users, name), s.dependencies("cargo/"+name))
-		}
-	}
+}
+
+// linkFree reports whether an absolute path leads to itself.
+func linkFree(path string) bool {
+	target, err := fspath.Resolve(path)
+	return err == nil && filepath.IsAbs(path) && fspath.Same(target, path)
 }

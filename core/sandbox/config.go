@@ -29,6 +29,8 @@ type Config struct {
 	// Cache is where build tools keep, for confined commands, what they would
 	// keep in the user's home.
 	Cache string
+	// Brief is set for a read-only sandbox that must start fast and builds nothing. Its caches end with it.
+	Brief bool
 	// Hidden are further files that tools may not read.
 	Hidden []string
 	// Protected are further files that tools may not change.
@@ -48,6 +50,8 @@ type Config struct {
 	Notify func(string)
 	// Disabled leaves commands without a way to be confined.
 	Disabled bool
+
+	tempName string // of the sandbox's temporary folder
 }
 
 func (c *Config) notify(warning string) {
@@ -81,11 +85,8 @@ func resolved(access access, paths ...string) (rs rules) {
 // areas returns the directories that a policy makes writable, Git's data aside.
 func (c *Config) areas(policy Policy) rules {
 	// A root that has become a link was swapped for one, and grants nothing.
-	roots := slices.DeleteFunc(slices.Clone(policy.Roots), func(root string) bool {
-		target, err := fspath.Resolve(root)
-		return err != nil || !fspath.Same(target, root)
-	})
-	return resolved(writable, slices.Concat([]string{"/tmp", os.TempDir(), c.Cache}, roots)...)
+	roots := slices.DeleteFunc(slices.Clone(policy.Roots), func(root string) bool { return !linkFree(root) })
+	return resolved(writable, slices.Concat([]string{"/tmp", os.TempDir()}, roots)...)
 }
 
 // writing returns the rules on what may be changed. With recording, that includes
@@ -151,7 +152,7 @@ func (c *Config) hiding(policy Policy) rules {
 		return censor(content) == content
 	})
 	return slices.Concat(
-		resolved(private, c.Home),
+		resolved(private, c.Home, c.Cache),
 		resolved(censored, settings...),
 		resolved(hidden, c.inUserHome(credentialStores, browserProfiles, histories)...),
 		resolved(hidden, slices.Concat(c.Hidden, suspects)...),

@@ -60,6 +60,9 @@ func (c confinement) apply(l *loopback) error {
 		for _, path := range c.Rules.paths(writable) {
 			grants = append(grants, rule{path, writable})
 		}
+		if c.Layers != nil {
+			grants = append(grants, c.Layers.Stores...)
+		}
 		return restrict(abi, grants, 0)
 	}
 	var tcp uint64
@@ -80,6 +83,7 @@ func (c confinement) renew(rs rules) error {
 	if len(rs) == 0 {
 		rs = c.Rules
 	}
+	c.Layers.refresh()
 	return remount(slices.Concat(rs, c.Sockets))
 }
 

@@ -18,7 +18,7 @@ var gitGuardScript string
 // Git carries on past a file that it cannot replace. So where a protected file may be
 // tracked, as Husky's hooks are, a switch would move HEAD and leave that file behind,
 // for the next commit to revert. The script refuses such a command before it starts.
-// It prevents accidents and enforces nothing, so it may lie where commands can change it.
+// It prevents accidents and enforces nothing.
 func (s *Scope) gitGuard(on *rung) string {
 	if on.unguarded {
 		return ""
@@ -37,7 +37,6 @@ func (s *Scope) gitGuard(on *rung) string {
 	if err != nil || fspath.Within(git, s.config.Cache) { // That would be this script, in a session inside another.
 		return ""
 	}
-	quoted := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-	fill := strings.NewReplacer("@GIT@", quoted(git), "@PROTECTED@", quoted(strings.Join(protected, "\n")))
+	fill := strings.NewReplacer("@GIT@", quoteWord(git), "@PROTECTED@", quoteWord(strings.Join(protected, "\n")))
 	return fill.Replace(gitGuardScript)
 }

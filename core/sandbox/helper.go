@@ -17,6 +17,7 @@ type confinement struct {
 	Rules     rules
 	Sockets   rules // of the host
 	Redirects redirects
+	Layers    *layers
 }
 
 // ServeIfHelper must be the first thing that main, and TestMain, calls. In a

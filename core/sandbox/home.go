@@ -22,6 +22,7 @@ var credentialStores = homePaths{
 		".terraform.d/credentials.tfrc.json", ".pulumi/credentials.json", ".fly/config.yml",
 		".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".local/share/gem/credentials",
 		".pypirc", ".config/pypoetry/auth.toml", ".local/share/uv/credentials", ".kaggle",
+		".gradle/daemon", // Its tokens would hand a build to a daemon that is not confined.
 		".m2/settings-security.xml", ".ivy2/.credentials", ".sbt/.credentials",
 		".composer/auth.json", ".config/composer/auth.json",
 		".cache/huggingface/token", ".cache/huggingface/stored_tokens", ".huggingface/token",
@@ -130,6 +131,8 @@ var movable = []struct{ variable, path, only string }{
 	{"GNUPGHOME", ".gnupg", ""},
 	{"DOCKER_CONFIG", ".docker", ""},
 	{"CARGO_HOME", ".cargo/", ""},
+	{"PNPM_HOME", ".local/share/pnpm/", ""},
+	{"BUN_INSTALL", ".bun/", ""},
 	{"GRADLE_USER_HOME", ".gradle/", ""},
 	{"NPM_CONFIG_USERCONFIG", ".npmrc", ""},
 	{"PIP_CONFIG_FILE", ".pip/pip.conf", ""},

@@ -92,10 +92,7 @@ func (m mediated) inode() (inode uint64) {
 // address copies the address given to bind or connect. It is invalid unless it is one of the internet's.
 func (m mediated) address() netip.AddrPort {
 	var raw [unix.SizeofSockaddrInet6]byte
-	local := unix.Iovec{Base: &raw[0]}
-	local.SetLen(len(raw))
-	remote := unix.RemoteIovec{Base: uintptr(m.args[1]), Len: int(min(uint32(m.args[2]), uint32(len(raw))))}
-	_, _ = unix.ProcessVMReadv(int(m.pid), []unix.Iovec{local}, []unix.RemoteIovec{remote}, 0) // A failure leaves no family.
+	copy(raw[:], m.read(m.args[1], int(min(uint32(m.args[2]), uint32(len(raw)))))) // A failure leaves no family.
 	var host netip.Addr
 	switch binary.NativeEndian.Uint16(raw[:]) {
 	case unix.AF_INET:
@@ -104,4 +101,14 @@ func (m mediated) address() netip.AddrPort {
 		host = netip.AddrFrom16([16]byte(raw[8:]))
 	}
 	return netip.AddrPortFrom(host, binary.BigEndian.Uint16(raw[2:]))
+}
+
+// read copies as much of some of the caller's memory as there is.
+func (m mediated) read(address uint64, size int) []byte {
+	content := make([]byte, size)
+	local := unix.Iovec{Base: unsafe.SliceData(content)}
+	local.SetLen(size)
+	remote := unix.RemoteIovec{Base: uintptr(address), Len: size}
+	n, _ := unix.ProcessVMReadv(int(m.pid), []unix.Iovec{local}, []unix.RemoteIovec{remote}, 0)
+	return content[:max(0, n)]
 }

@@ -23,18 +23,22 @@ const lockedDir = "/dev/.denied"
 const harmlessDevices = "/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty"
 
 // mount gives the mount namespace the view that the rules describe.
-func mount(rs rules) error {
+func mount(rs rules, caches *layers) error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return fmt.Errorf("private mounts: %w", err)
 	}
-	// Whatever stays writable is copied before the rest is made read-only.
+	// Whatever stays writable or open is copied before the rest is made read-only, or covered.
 	copies := map[string]int{}
 	for _, r := range rs {
-		if r.Access == writable && r.Path != "/" {
+		if r.Access == writable && r.Path != "/" || rs.inPrivate(r) && !isLink(r.Path) {
 			if err := copyTree(copies, r.Path); err != nil {
 				return err
 			}
 		}
+	}
+	overlays, err := caches.mount()
+	if err != nil {
+		return fmt.Errorf("copy-on-write caches: %w", err)
 	}
 	if rs.governing("/").Access != writable {
 		if err := restrictMount("/", unix.MOUNT_ATTR_RDONLY); err != nil {
@@ -44,6 +48,11 @@ func mount(rs rules) error {
 	for _, dir := range rs.mountedPins() {
 		if err := unix.Mount(dir, dir, "", unix.MS_BIND|unix.MS_REC, ""); err != nil && !unreachable(err) {
 			return fmt.Errorf("pinning %s: %w", dir, err)
+		}
+	}
+	for path, overlay := range overlays { // Before the rules, which hide what is secret in them.
+		if err := caches.attach(overlay, path); err != nil {
+			return fmt.Errorf("overlaying %s: %w", path, err)
 		}
 	}
 	if err := mountDev(); err != nil {
@@ -143,6 +152,9 @@ func (r rule) mountPrivate(rs rules, copies map[string]int) error {
 	standIns := map[string]func() error{}
 	for _, opening := range rs.opened() {
 		path := opening.Path
+		if !fspath.Within(path, r.Path) {
+			continue
+		}
 		if target, err := os.Readlink(path); err == nil {
 			standIns[path] = func() error { return os.Symlink(target, path) }
 			continue
@@ -185,6 +197,11 @@ func (r rule) mountCensored() error {
 		return err
 	}
 	return restrictMount(r.Path, unix.MOUNT_ATTR_RDONLY)
+}
+
+func isLink(path string) bool {
+	_, err := os.Readlink(path)
+	return err == nil
 }
 
 // unreachable reports whether a path needs no rule, since no command can get to it.

@@ -21,7 +21,8 @@ func inNamespaces(cmd *exec.Cmd, c *confinement) error {
 		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC,
 		UidMappings: identityMap(os.Geteuid(), "/proc/self/uid_map"),
 		GidMappings: identityMap(os.Getegid(), "/proc/self/gid_map"),
-		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP},
+		// An overlay works with the powers of whoever mounted it, and needs to pass over the modes of its own files.
+		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP, unix.CAP_DAC_OVERRIDE},
 	}
 	if !c.Network {
 		cmd.SysProcAttr.Cloneflags |= unix.CLONE_NEWNET
@@ -32,7 +33,7 @@ func inNamespaces(cmd *exec.Cmd, c *confinement) error {
 
 // furnish sets up the new namespaces from inside.
 func (c confinement) furnish() error {
-	if err := mount(slices.Concat(c.Rules, c.Sockets)); err != nil || c.Network {
+	if err := mount(slices.Concat(c.Rules, c.Sockets), c.Layers); err != nil || c.Network {
 		return err
 	}
 	if err := raiseLoopback(); err != nil {

@@ -12,7 +12,8 @@ import (
 	"github.com/deepseek/deepseek/core/base/text"
 )
 
-// openings returns the rules that would let a session read what it needs, were that in the program's home.
+// openings returns the rules that would let a session read what it needs, were that in the
+// program's home, and use its folders in the cache.
 func (c *Config) openings(policy Policy) (open rules) {
 	needed := slices.Concat(c.Needed, policy.Roots, []string{c.Spill})
 	for _, root := range policy.Roots {
@@ -22,7 +23,7 @@ func (c *Config) openings(policy Policy) (open rules) {
 	for _, path := range needed {
 		open = slices.Concat(open, resolved(readable, path), linksTo(path))
 	}
-	return open
+	return append(open, c.cacheDirs(policy).openings()...)
 }
 
 // trackedSettings returns the settings in the program's home that the repository
@@ -78,3 +79,10 @@ func (rs rules) opened() rules {
 }
 
 func (rs rules) inPrivate(r rule) bool { return rs.governing(filepath.Dir(r.Path)).Access == private }
+
+// readOnly reports whether nothing can be written but the sandbox's own folders.
+func (rs rules) readOnly() bool {
+	return !slices.ContainsFunc(rs.paths(writable), func(path string) bool {
+		return !slices.ContainsFunc(rs.paths(private), func(dir string) bool { return fspath.Within(path, dir) })
+	})
+}

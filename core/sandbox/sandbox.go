@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"slices"
 	"sync"
@@ -25,6 +26,7 @@ type Sandbox struct {
 
 // New returns a sandbox that has done nothing yet.
 func New(config Config) *Sandbox {
+	config.tempName = rand.Text()[:10] // Short, as a socket's path may have only 104 bytes.
 	return &Sandbox{
 		config: config, sentry: sentry{offended: map[string]bool{}}, egress: newEgress(config.Hosts),
 		scopes: map[string]*Scope{},
@@ -40,7 +42,8 @@ type Scope struct {
 	writing  func() rules
 	openings func() rules
 	view     atomic.Pointer[view]
-	offline  *Scope // the same without the network, if this has it
+	layers   atomic.Pointer[layers] // of the current supervisor
+	offline  *Scope                 // the same without the network, if this has it
 	egress   *egress
 	bridge   bridge
 	changes  changeWatch
@@ -89,7 +92,7 @@ func (s *Sandbox) scope(policy Policy, recording bool) *Scope {
 
 // Abs returns a path that a model wrote, as seen from dir.
 func (s *Scope) Abs(dir, path string) string {
-	return fspath.Abs(dir, fspath.ExpandHome(path, s.config.UserHome))
+	return s.inLayers(fspath.Abs(dir, fspath.ExpandHome(path, s.config.UserHome)))
 }
 
 // Close ends every process that the sandbox started. No call may be running.
@@ -107,6 +110,7 @@ func (s *Sandbox) Close() {
 	}
 	closing.Wait()
 	s.sentry.round()
+	s.config.removeTemp()
 }
 
 // Run runs a command under the scope's policy, or not at all; see [shell.Supervisor.Run].
@@ -133,6 +137,7 @@ func (s *Scope) run(ctx context.Context, cmd shell.Command) (shell.Exit, error) 
 	defer supervisor.engaged.Add(-1)
 	if s.Confined() {
 		cmd.Env = slices.DeleteFunc(slices.Clone(cmd.Env), s.config.holdsKey)
+		s.advise(&cmd)
 		s.review(1)
 		defer s.review(-1)
 		defer s.git().redirects.remove()

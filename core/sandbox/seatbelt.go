@@ -61,6 +61,13 @@ const seatbeltOnline = `(allow network-inbound (local ip "*:*"))
   (global-name "com.apple.SystemConfiguration.configd") (global-name "com.apple.SystemConfiguration.DNSConfiguration"))
 `
 
+// seatbeltHereDocuments is for read-only mode. Apple's Bash 3.2 ignores TMPDIR for a here-document:
+// it asks whether /var/tmp is writable, makes a file there, and removes it once it is open.
+const seatbeltHereDocuments = `(allow file-write-data (literal "/private/var/tmp"))
+(allow file-write-create (require-all (regex #"^/private/var/tmp/sh-thd[^/]*$") (vnode-type REGULAR-FILE)))
+(allow file-write-data file-write-unlink (regex #"^/private/var/tmp/sh-thd[^/]*$"))
+`
+
 // seatbelt is built on every system, so that it can be tested on any.
 func seatbelt() rung {
 	return rung{
@@ -94,6 +101,9 @@ func (c confinement) seatbeltArgs() []string {
 		for _, port := range exitPorts() {
 			fmt.Fprintf(&profile, "(deny network-outbound (remote ip \"localhost:%d\"))\n", port)
 		}
+	}
+	if c.Rules.readOnly() {
+		profile.WriteString(seatbeltHereDocuments)
 	}
 	opened := c.Rules.opened()
 	for _, r := range c.Rules {

@@ -64,19 +64,26 @@ func TestSeatbeltAgreesWithTheFileTools(t *testing.T) {
 				t.Skipf("cannot create %q", path)
 			}
 		}
-		box := New(Config{UserHome: home, Home: home + "/.dsh", Needed: []string{home + "/.dsh/skills"}, Keys: func() []string { return []string{"the key"} }})
+		box := New(Config{UserHome: home, Cache: home + "/cache", Home: home + "/.dsh", Needed: []string{home + "/.dsh/skills"}, Keys: func() []string { return []string{"the key"} }})
 		for _, mode := range []Mode{ReadOnly, WorkspaceWrite} {
 			scope := box.Scope(Policy{Mode: mode, Roots: []string{root}})
 			p := seatbeltProfile(t, scope)
 			if strings.Contains(p.text, "marker") {
 				t.Errorf("a path is in the profile's text:\n%s", p.text)
 			}
-			for _, path := range []string{"f", ".env", ".git/config", ".git/commondir", ".git/hooks/pre-push", "../.ssh/id", "../.zshrc", "../.dsh/f", "../.dsh/skills/f", "/etc/hosts"} {
+			dirs := scope.cacheDirs()
+			if mode == ReadOnly && !p.allows("file-write-create", dirs.temp+"/f") {
+				t.Error("read-only mode has no temporary folder")
+			}
+			for _, path := range []string{dirs.standIn + "/f", dirs.project + "/bin/git", "../cache/projects/other", "f", ".env", ".git/config", ".git/commondir", ".git/hooks/pre-push", "../.ssh/id", "../.zshrc", "../.dsh/f", "../.dsh/skills/f", "/etc/hosts"} {
 				path = fspath.Abs(root, path)
 				read, write := p.allows("file-read-data", path), p.allows("file-write-data", path)
 				if read != (scope.CheckRead(path) == nil) || write != (scope.CheckWrite(path) == nil) {
 					t.Errorf("under %s the profile differs about %q: read %t, write %t", mode, path, read, write)
 				}
+			}
+			if strings.Contains(p.text, "sh-thd") != (mode == ReadOnly) {
+				t.Errorf("under %s the clauses for here-documents are wrong", mode)
 			}
 			if p.allows("file-write-create", root+"/.git/index.lock") != (mode == WorkspaceWrite) || p.allows("file-write-unlink", root+"/.git") {
 				t.Errorf("under %s Git cannot commit, or its directory can be moved", mode)

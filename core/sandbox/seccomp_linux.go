@@ -66,29 +66,12 @@ func (c confinement) filter(abi int, mediated bool) filter {
 	for _, typing := range []uint32{unix.TIOCSTI, unix.TIOCLINUX} {
 		f.add(refuse(unix.EPERM), call(unix.SYS_IOCTL), argument(1, typing))
 	}
-	if len(c.Rules.paths(writable)) == 0 {
-		for _, number := range metadataCalls() {
-			f.add(refuse(unix.EACCES), call(number))
-		}
+	if c.Rules.readOnly() {
+		filterMetadata(&f, mediated)
 	}
-	c.filterSockets(&f, abi, mediated)
+	c.filterSockets(&f, abi, mediated && !c.Network)
 	f.add(allow)
 	return f
-}
-
-// metadataCalls change a file's mode, owner, times or attributes, which Landlock does not govern.
-func metadataCalls() []uint32 {
-	const fileSetattr = 469
-	calls := []uint32{
-		unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT, unix.SYS_UTIMENSAT, fileSetattr,
-		unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR, unix.SYS_SETXATTRAT,
-		unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR, unix.SYS_REMOVEXATTRAT,
-	}
-	if runtime.GOARCH == "amd64" {
-		const chmod, chown, lchown, utime, utimes, futimesat = 90, 92, 94, 132, 235, 261
-		calls = append(calls, chmod, chown, lchown, utime, utimes, futimesat)
-	}
-	return calls
 }
 
 func (c confinement) filterSockets(f *filter, abi int, mediated bool) {
@@ -127,11 +110,15 @@ func (c confinement) filterSockets(f *filter, abi int, mediated bool) {
 func (c confinement) filterCalls(abi int, l *loopback) error {
 	if !c.Network {
 		l.Loopback = noLoopback{}
+	}
+	if !c.Network || c.Rules.readOnly() {
 		listener, err := c.filter(abi, true).install(listening)
 		if err == nil {
 			mediator := newMediator(abi)
-			l.Loopback = mediator
-			go mediateCalls(listener, mediator.serve)
+			if !c.Network {
+				l.Loopback = mediator
+			}
+			go mediateCalls(listener, c.Rules.servingMetadata(mediator.serve))
 		}
 		if !errors.Is(err, unix.EBUSY) { // A process can have only one mediator.
 			return err

@@ -41,12 +41,12 @@ func (rs rules) splits() (splits []split) {
 	return splits
 }
 
-// writableTops adds, if anything is writable, the directory that semaphores live in.
+// writableTops adds, but not in read-only mode, the directory that semaphores live in.
 func (rs rules) writableTops() []string {
-	if tops := rs.paths(writable); len(tops) > 0 {
-		return append(tops, "/dev/shm")
+	if rs.readOnly() {
+		return rs.paths(writable)
 	}
-	return nil
+	return append(rs.paths(writable), "/dev/shm")
 }
 
 // frozen returns the directories that the rules make writable, but in which

@@ -108,12 +108,17 @@ func (s *Scope) startOn(r *rung) (*supervisor, error) {
 		before = r.basis(v)
 	}
 	c := confinement{Network: s.Network, Hosts: s.egress.granted.Load(), Rules: v.rules, Redirects: s.git().redirects}
+	c.Layers = s.planLayers(r)
 	started, err := r.start(c)
 	for retries := 3; err != nil && retries > 0; retries-- { // What is to be covered, such as a socket, can vanish first.
+		if retries < 3 { // Not every kernel and file system can have layers.
+			c.Layers = nil
+		}
 		started, err = r.start(c)
 	}
 	if err == nil {
 		started.basis, started.rules = before, v.rules
+		s.layers.Store(c.Layers)
 	}
 	return started, err
 }

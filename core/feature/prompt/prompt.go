@@ -58,7 +58,7 @@ func surroundings(a *core.Agent) string {
 	case sandbox.WorkspaceWrite:
 		lines = append(lines, fmt.Sprintf("Sandbox: workspace-write. You can write in %s and /tmp, but not Git's hooks or config.", strings.Join(policy.Roots, ", ")))
 	default:
-		lines = append(lines, "Sandbox: read-only. You cannot change any file.")
+		lines = append(lines, "Sandbox: read-only. You cannot change any file, but commands can write in $TMPDIR and their caches, so tests can run.")
 	}
 	if !policy.Online() {
 		lines = append(lines, "Network: commands reach allowed hosts through a proxy, and share a private localhost. "+

@@ -6,22 +6,25 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/deepseek/deepseek/core/sandbox"
 )
 
 // maxCacheBytes is how much the caches of confined builds may take together.
 const maxCacheBytes = 5 << 30
 
-// A cachePart is of use only whole: one tool's cache, one project's dependencies, or a temporary file.
+// A cachePart is of use only whole: all that is kept for one project, or a temporary folder.
 type cachePart struct {
 	name    string
 	size    int64
 	written time.Time
 }
 
-// trimCaches removes the parts that were written longest ago, until the rest fit a limit.
-// While a session is open, other than that of the log own, it spares those that a build may be using.
+// trimCaches removes the parts that were written longest ago, until the rest fit a limit; 0 leaves none.
+// It spares those that a build may be using, unless only in the closing session whose log is own.
 func (s *sweep) trimCaches(limit int64, own string) error {
 	const idle = time.Hour
 	if s.engine.Sandbox.Cache == "" {
@@ -42,8 +45,12 @@ func (s *sweep) trimCaches(limit int64, own string) error {
 		total += part.size
 	}
 	for _, part := range parts {
-		if total <= limit || time.Since(part.written) < idle && s.othersOpen(own) {
+		if limit > 0 && total <= limit {
 			break
+		}
+		mounted := sandbox.Mounted(filepath.Join(cache.Name(), part.name))
+		if mounted && own == "" || (mounted || time.Since(part.written) < idle) && s.othersOpen(own) {
+			continue
 		}
 		if !s.dryRun {
 			if err := removePart(cache, part.name); err != nil {
@@ -62,8 +69,11 @@ func cacheParts(cache fs.FS, dir string) (parts []cachePart) {
 		part := cachePart{name: path.Join(dir, entry.Name())}
 		if entry.IsDir() && (part.name == "projects" || part.name == "tmp") {
 			parts = append(parts, cacheParts(cache, part.name)...)
-		} else if entry.IsDir() || dir != "." && entry.Type().IsRegular() { // Files at the top are settings.
+		} else if info, err := entry.Info(); err == nil && (info.IsDir() || info.Mode().IsRegular()) {
 			part.size, part.written = measure(cache, part.name)
+			if part.written.IsZero() {
+				part.written = info.ModTime()
+			}
 			parts = append(parts, part)
 		}
 	}

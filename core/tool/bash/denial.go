@@ -98,6 +98,9 @@ func (a Attempt) credentials(line string) (string, permit.Grant) {
 
 func (a Attempt) file(line string) (string, permit.Grant) {
 	const readOnly, busy = "read-only file system", "device or resource busy"
+	if strings.Contains(line, "OOM score") { // Chromium says this of /proc at every start, and carries on.
+		return "", ""
+	}
 	for _, phrase := range []string{readOnly, "permission denied", "operation not permitted", busy} {
 		before, found := says(line, phrase)
 		if !found {

@@ -31,7 +31,7 @@ func run(ctx context.Context, scope *sandbox.Scope, dir string, stdout io.Writer
 	options := []string{"git", "--no-optional-locks", "-c", "core.quotePath=false", "-c", "core.fsmonitor="}
 	stderr := &tool.Clip{Limit: tool.DefaultClip}
 	exit, err := scope.Run(ctx, shell.Command{
-		Path: path, Args: append(options, args...), Dir: dir, Env: shell.Environment(os.Environ(), nil),
+		Path: path, Args: append(options, args...), Dir: dir, Env: shell.Environment(os.Environ(), nil, scope.Env()...),
 		Grace: grace, Stdout: stdout, Stderr: stderr,
 	})
 	if err = cmp.Or(ctx.Err(), err); err != nil {

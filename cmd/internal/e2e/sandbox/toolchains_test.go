@@ -116,6 +116,8 @@ func TestGoFetchesIntoItsOwnCache(t *testing.T) {
 		w.Sh("go get mock.test/later@v1.0.0 2>&1; rm -r ~/go/pkg/mod/cache/download/mock.test/fetched")
 		succeeds(w, nil, "go list -deps", "mock.test/later")
 
+		w.Has(w.Calls(patient("go install"))[0], w.Home+"/go/bin", "[exit code: 1]")
+
 		w.Sh("rm more.go; go env -w GOPRIVATE=mock.test/later")
 		succeeds(w, []string{"--network"}, "go env GOMODCACHE", w.Home+"/go/pkg/mod")
 	})
@@ -141,6 +143,7 @@ func TestCargoFetchesIntoItsOwnHome(t *testing.T) {
 		w.Write("src/lib.rs", "extern crate dep;")
 		succeeds(w, []string{"--network"}, "cargo fetch", "Downloaded dep")
 		succeeds(w, nil, "cargo check", "Finished")
-		w.Equal(w.Exists(w.Home+"/.cargo/registry"), false)
+		w.Equal(w.Sh("find ~/.cargo -type f ! -name config.toml"), "")
+		w.Has(w.Calls(patient("mkdir -p src/bin; echo 'fn main() {}' >src/bin/b.rs; cargo install --path ."))[0], "[exit code")
 	})
 }
