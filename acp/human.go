@@ -34,40 +34,41 @@ func (s *session) Ask(ctx context.Context, u view.Update, request view.Request) 
 	return reply
 }
 
-// The ids of the options in a request for permission.
+// The ids of the options for a plan are those of an approval's choices.
 const (
-	allowOnce   = "allow-once"
-	allowAlways = "allow-always"
-	rejectOnce  = "reject-once"
+	allowOnce  = protocol.PermissionOptionId(permit.Once)
+	rejectOnce = protocol.PermissionOptionId(permit.No)
 )
 
-func (h human) approve(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
-	always := "Allow this exact call until the session closes"
-	switch {
-	case approval.Always == permit.TheseFiles && len(approval.View.Paths) > 1:
-		always = "Allow changes to these files until the session closes"
-	case approval.Always == permit.TheseFiles:
-		always = "Allow changes to this file until the session closes"
-	case approval.Always == permit.EveryCall:
-		always = "Allow the network until the session closes"
+func options(question permit.Question) (offered []protocol.PermissionOption) {
+	for _, choice := range question.Choices {
+		kind := protocol.PermissionOptionKindAllowAlways
+		if choice == permit.Once {
+			kind = protocol.PermissionOptionKindAllowOnce
+		} else if choice == permit.No {
+			kind = protocol.PermissionOptionKindRejectOnce
+		}
+		offered = append(offered, protocol.PermissionOption{
+			OptionId: protocol.PermissionOptionId(choice), Kind: kind, Name: question.Label(choice),
+		})
 	}
+	return offered
+}
+
+func (h human) approve(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
 	about := "Needs " + approval.Why()
 	if approval.Dir != "" {
 		about += "\nIn " + approval.Dir
 	}
 	shown, title := approval.View, approval.View.Title()
 	if approval.Grant != permit.Consent { // Some editors show nothing but the title.
-		title = fmt.Sprintf("[%s] %s", approval.Grant, title)
+		title = fmt.Sprintf("[%s] %s", approval.Wanted(), title)
 	}
 	chosen, err := h.permission(ctx, protocol.ToolCallUpdate{
 		Title: protocol.PatchSet(text.Printable(title)), Kind: protocol.PatchSet(kindOf(shown)),
 		Content: protocol.PatchSet(append(h.diffs(shown.Diffs), h.output(tool.Text(text.Printable(about)).Content)...)),
-	}, []protocol.PermissionOption{
-		{OptionId: allowOnce, Kind: protocol.PermissionOptionKindAllowOnce, Name: "Allow once"},
-		{OptionId: allowAlways, Kind: protocol.PermissionOptionKindAllowAlways, Name: always},
-		{OptionId: rejectOnce, Kind: protocol.PermissionOptionKindRejectOnce, Name: "Reject"},
-	})
-	return tool.Decision{Allow: chosen == allowOnce || chosen == allowAlways, Remember: chosen == allowAlways}, err
+	}, options(approval.Question))
+	return tool.Decision{Choice: permit.Choice(chosen)}, err
 }
 
 // permission asks about the call, and returns the option that was chosen.

@@ -30,6 +30,7 @@ type Agent struct {
 	log         *session.Log
 	observe     func(view.Update)
 	sandbox     *sandbox.Sandbox
+	book        *permit.Book
 	attachments *attachment.Store
 	spill       *spill.Store
 	ctx         context.Context //nolint:containedctx // The agent's lifetime, which outlasts any one call.

@@ -4,53 +4,94 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/google/uuid"
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/permit"
+	"github.com/deepseek/deepseek/core/permit/rule"
+	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/view"
 )
 
 var errNeverAsk = errors.New(`the approval policy is "never"`)
 
-// standing returns what the agent may do now.
-func (a *Agent) standing() permit.Standing {
-	permissions, policy := a.Permissions()
-	s := permit.Standing{Policy: policy, NoWriting: permissions.NoWriting, Remembered: &a.remembered}
-	if permissions.Approval != Ask {
+// standing returns what the agent may do now. It fails if the project's rules cannot be read, as they may deny the call.
+func (a *Agent) standing() (permit.Standing, error) {
+	page, err := a.book.Read()
+	own, policy := a.Permissions()
+	s := permit.Standing{
+		Policy: policy, AskEdits: own.AskEdits, NoWriting: own.NoWriting,
+		Rules: page.Rules, Remembered: &a.remembered, Saves: a.book.File() != "",
+	}
+	if own.Approval != Ask {
 		s.NoAsking = errNeverAsk
 	} else if !a.options.Attendance.Approvals {
 		s.NoAsking = tool.ErrNobody
 	}
-	return s
+
+	top := a.top()
+	top.mu.Lock()
+	chosen := top.permissions
+	top.mu.Unlock()
+	s.Sealed = chosen.Approval != Ask
+	s.Attended = !s.Sealed && top.options.Attendance.Approvals
+	// Under full access, never asking comes with the mode, and says nothing of the user's own rules.
+	s.RulesAsk = a.options.Attendance.Approvals && chosen.Mode == sandbox.FullAccess
+	return s, err
 }
 
-// authorise has the call's tool say what it would do, and gets that decided. If it
-// returns nil, the call has the scope that it was granted.
-func (a *Agent) authorise(ctx context.Context, call *tool.Call) error {
-	var intent tool.Intent
+// top returns the agent that is not a subagent, and that this one is or works for.
+func (a *Agent) top() *Agent {
+	for a.parent != nil {
+		a = a.parent
+	}
+	return a
+}
+
+// prepare has the call's tool say what it would do.
+func (a *Agent) prepare(ctx context.Context, call *tool.Call) (intent tool.Intent, err error) {
 	if prepare := a.Tool(call.Name).Prepare; prepare != nil {
-		var err error
 		if intent, err = prepare(ctx, call); err != nil {
-			return err
+			return intent, err
 		}
 	}
-	request := intent.Request
-	request.Tool = call.Name
-	request.Objections = append(request.Objections, call.Objections...)
-	if len(request.Objections) > 0 {
-		request.Arguments = tool.Compact(call.Arguments)
-	}
+	intent.Tool = call.Name
+	intent.Objections = append(intent.Objections, call.Objections...)
+	intent.Arguments = tool.Compact(call.Arguments)
+	return intent, nil
+}
 
-	verdict := permit.Decide(request, a.standing())
-	err := verdict.Refusal
+// authorise gets a call decided. If it returns nil, the call has the scope that it was granted.
+func (a *Agent) authorise(ctx context.Context, call *tool.Call) error {
+	call.Hosts = a.judgeOf(call)
+	intent, err := a.prepare(ctx, call)
+	if err != nil {
+		return err
+	}
+	standing, err := a.standing()
+	if err != nil {
+		return tool.Errorf("ApprovalError", "APPROVAL_DENIED", "no call can run until the user mends this: %v", err)
+	}
+	verdict := permit.Decide(intent.Request, standing)
+	err = verdict.Refusal
 	if errors.Is(err, permit.ErrNoReason) {
 		return tool.Invalid("%v", err)
 	}
+	if _, denied := errors.AsType[*permit.DeniedError](err); denied {
+		return tool.Errorf("ApprovalError", "DENIED_BY_RULE",
+			"%v. Do not seek another way to the same end: do without it, or tell the user what you need", err)
+	}
+	// With more access than the workspace, a look ahead could tell the model what it may not read.
+	if verdict.Ask && intent.Foresee != nil && verdict.Grant != permit.FullAccess {
+		if err := intent.Foresee(a.scopeWith(verdict.Grant)); err != nil {
+			return err
+		}
+	}
 	if verdict.Question != nil {
-		err = a.settle(ctx, call, intent, request, verdict)
+		err = a.settle(ctx, call, intent, verdict)
 	}
 	if err != nil && ctx.Err() == nil && intent.Explain != nil {
 		return intent.Explain(err)
@@ -58,62 +99,88 @@ func (a *Agent) authorise(ctx context.Context, call *tool.Call) error {
 	if err != nil {
 		return err
 	}
-	call.Permitted = request
+
+	call.Permitted = intent.Request
 	if verdict.Question != nil {
-		_, policy := a.Permissions() // They may have changed while the user decided.
-		policy, _ = request.Grant.Widen(policy)
-		call.Scope = a.sandbox.Scope(policy)
+		call.Scope = a.scopeWith(verdict.Grant) // The permissions may have changed while the user decided.
+	}
+	if !slices.ContainsFunc(intent.Reads, standing.Rules.Asks) {
+		call.Withheld = standing.Rules.Asks
 	}
 	return nil
 }
 
+func (a *Agent) scopeWith(grant permit.Grant) *sandbox.Scope {
+	_, policy := a.Permissions()
+	policy, _ = grant.Widen(policy)
+	return a.sandbox.Scope(policy)
+}
+
 // settle logs a verdict's question and its outcome, and between the two asks the user if need be.
-func (a *Agent) settle(
-	ctx context.Context, call *tool.Call, intent tool.Intent, request permit.Request, verdict permit.Verdict,
-) error {
+func (a *Agent) settle(ctx context.Context, call *tool.Call, intent tool.Intent, verdict permit.Verdict) error {
 	question := *verdict.Question
 	id := uuid.NewString()
 	a.Record(event.ApprovalAsked{ID: id, ToolName: call.Name, CallID: call.ID, Reason: question.Why()})
 	refusal := verdict.Refusal
 	if verdict.Ask {
-		approval := tool.Approval{
-			Question: question, CallID: call.ID, Tool: call.Name, View: call.View, Dir: request.Dir,
-		}
+		approval := tool.Approval{CallID: call.ID, Tool: call.Name, View: call.View, Dir: intent.Dir}
 		if intent.Show != nil {
 			approval.View = intent.Show()
 		}
-		refusal = a.ask(ctx, approval, request)
+		refusal = a.ask(ctx, approval, intent.Request, verdict)
 	}
 	a.Record(event.ApprovalDecided{ID: id, Outcome: outcomeOf(refusal)})
 	if ctx.Err() != nil || refusal == nil {
 		return ctx.Err()
 	}
+	needed := question.Wanted()
+	if question.Grant == permit.Consent { // The model cannot tell by itself what stood in the way.
+		needed = question.Why()
+	}
 	return tool.Errorf("ApprovalError", "APPROVAL_DENIED",
 		"the call needs approval (%s), which was not given: %v. Do without it, or tell the user what you need",
-		question.Grant, refusal)
+		needed, refusal)
 }
 
 var errRefused = errors.New("the user refused")
 
-// ask returns nil if the user allows the call.
-func (a *Agent) ask(ctx context.Context, approval tool.Approval, request permit.Request) error {
+// ask puts a verdict's question to the user, and returns nil if the answer allows the request.
+func (a *Agent) ask(ctx context.Context, approval tool.Approval, request permit.Request, verdict permit.Verdict) error {
+	approval.Question = *verdict.Question
 	reply := a.session.hub.ask(ctx, view.Request{CallID: approval.CallID, Approval: &approval})
 	decision := reply.Decision
 	switch {
 	case reply.Err != nil:
 		return reply.Err
-	case !decision.Allow && decision.Note != "":
-		return fmt.Errorf("%w, saying %q", errRefused, decision.Note)
-	case !decision.Allow:
-		return errRefused
-	case !decision.Remember:
+	case approval.Allows(decision.Choice):
+		a.keep(context.WithoutCancel(ctx), decision.Choice, request, verdict)
 		return nil
+	case decision.Note != "":
+		return fmt.Errorf("%w, saying %q", errRefused, decision.Note)
 	}
-	a.remembered.Remember(request, approval.Question)
-	if approval.Grant == permit.Network {
+	return errRefused
+}
+
+// keep makes an answer last for as long as it says.
+func (a *Agent) keep(ctx context.Context, choice permit.Choice, request permit.Request, verdict permit.Verdict) {
+	var err error
+	switch question := verdict.Question; {
+	case choice == permit.AcceptEdits:
+		a.SetMode(ModeWrite)
+	case choice == permit.Session && question.Grant == permit.Network:
+		a.remembered.Remember(request, verdict)
 		a.ChangePermissions(func(p *Permissions) { p.Network = true })
+	case choice == permit.Session:
+		a.remembered.Remember(request, verdict)
+	case choice == permit.Project && question.Grant == permit.Reach:
+		err = a.book.AddHost(ctx, question.Host)
+	case choice == permit.Project:
+		err = a.book.AddRules(ctx, rule.Allow, question.Rules...)
 	}
-	return nil
+	if err != nil {
+		a.remembered.Remember(request, verdict)
+		a.Notify(fmt.Sprintf("the answer lasts only until you quit: %v", err))
+	}
 }
 
 func outcomeOf(refusal error) event.Outcome {
@@ -134,7 +201,10 @@ type host struct {
 	callID string
 }
 
-func (h host) Grantable(grant permit.Grant) bool { return h.standing().Grantable(grant) }
+func (h host) Grantable(grant permit.Grant) bool {
+	standing, err := h.standing()
+	return err == nil && standing.Grantable(grant)
+}
 
 func (h host) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answer, error) {
 	if !h.options.Attendance.Questions {

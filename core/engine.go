@@ -15,6 +15,7 @@ import (
 
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/session"
 	"github.com/deepseek/deepseek/core/session/attachment"
@@ -31,6 +32,7 @@ type Engine struct {
 	// Model and Permissions are a new session's, unless its options differ.
 	Model       Choice
 	Permissions Permissions
+	Rules       permit.Config
 	// Ceiling, if set, is the widest mode that a resumed session keeps.
 	Ceiling sandbox.Mode
 	// WritableRoot, where it lies inside a workspace, is writable in its stead.

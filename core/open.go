@@ -113,7 +113,7 @@ func (a *Agent) setUp(from origin) error {
 	if err := errors.Join(a.enterWorkspace(), a.chooseModel()); err != nil {
 		return err
 	}
-	if err := a.settlePermissions(a.Dir(), from.roots); err != nil {
+	if err := errors.Join(a.settlePermissions(a.Dir(), from.roots), a.openBook()); err != nil {
 		return err
 	}
 	return a.mount(slices.Concat(a.engine.Features, a.options.Features))
@@ -132,6 +132,7 @@ func (a *Agent) equip() {
 	stored := a.log.Path != ""
 	config := e.Sandbox
 	config.Notify = a.Notify
+	config.Denials = func() sandbox.Denials { return a.book.Denials() }
 	if stored {
 		config.Needed = append(slices.Clip(config.Needed), filepath.Dir(a.log.Path))
 	}

@@ -8,18 +8,30 @@ import (
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/permit"
+	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/sandbox/proxy"
 )
 
 // Permissions are what a session may do without asking, and whether it may
 // ask. All but Network are stored with it.
 type Permissions struct {
-	Mode     sandbox.Mode
+	Mode sandbox.Mode
+	// AskEdits has a read-only session ask before each edit, rather than refuse it first.
+	AskEdits bool
 	Approval ApprovalPolicy
 	Network  bool
 	Roots    []string // writable besides the session's directory
 	// NoWriting is set by a feature's limit, to why no access to write is even asked for.
 	NoWriting error
+}
+
+// modeName names their [Mode].
+func (p Permissions) modeName() string {
+	if p.AskEdits {
+		return ModeAskEdits
+	}
+	return string(p.Mode)
 }
 
 // An ApprovalPolicy says what becomes of a call that asks for more access.
@@ -64,6 +76,15 @@ func (a *Agent) settlePermissions(dir string, inherited []string) (err error) {
 		Network:  asked.Network || defaults.Network,
 		Roots:    slices.Clone(a.state.Roots),
 	}
+	switch { // It goes with whichever gave the mode.
+	case asked.Mode != "":
+		a.permissions.AskEdits = asked.AskEdits
+	case stored != "":
+		a.permissions.AskEdits = a.state.Preset == ModeAskEdits && a.state.Mode == ModeRead &&
+			atMost(sandbox.WorkspaceWrite, a.engine.Ceiling) == sandbox.WorkspaceWrite
+	default:
+		a.permissions.AskEdits = defaults.AskEdits
+	}
 	for _, root := range asked.Roots {
 		if !slices.Contains(a.state.Roots, root) && !slices.Contains(inherited, root) {
 			if root, err = Directory(fspath.Abs(dir, root)); err != nil {
@@ -75,6 +96,17 @@ func (a *Agent) settlePermissions(dir string, inherited []string) (err error) {
 		}
 	}
 	return nil
+}
+
+// openBook gives the agent the rules that last. Even its first request needs them, to leave out what they deny.
+func (a *Agent) openBook() error {
+	if a.parent != nil {
+		a.book = a.parent.book
+		return nil
+	}
+	a.book = permit.NewBook(a.engine.Rules, rule.Place{Dir: a.Dir(), Home: a.engine.Sandbox.UserHome})
+	_, err := a.book.Read()
+	return err
 }
 
 // atMost returns the ceiling, if there is one and the mode is wider.
@@ -102,16 +134,27 @@ func (a *Agent) ChangePermissions(change func(*Permissions)) {
 	a.announceSettings()
 }
 
-// SetMode changes the sandbox alone, except that leaving full access, where
+// SetMode enters one of the modes that every session has. Leaving full access, where
 // nothing is asked, brings back the approval policy that goes with the new mode.
-func (a *Agent) SetMode(mode sandbox.Mode) {
+func (a *Agent) SetMode(name string) {
+	mode := sandbox.Mode(name)
+	if name == ModeAskEdits {
+		mode = sandbox.ReadOnly
+	}
 	a.ChangePermissions(func(p *Permissions) {
 		if p.Mode == sandbox.FullAccess {
 			p.Approval = Preset(mode).Approval
 		}
 		p.Mode = mode
+		p.AskEdits = name == ModeAskEdits
 	})
 }
+
+// Book returns the rules and hosts that last.
+func (a *Agent) Book() *permit.Book { return a.book }
+
+// Hosts returns those that the profile and the command line grant.
+func (a *Agent) Hosts() []proxy.Host { return a.engine.Sandbox.Hosts }
 
 // Remembered returns what the user has allowed for the rest of the run.
 func (a *Agent) Remembered() *permit.Memory { return &a.remembered }
@@ -124,8 +167,9 @@ func (a *Agent) effective() Permissions {
 	if a.parent != nil {
 		p, _ = a.parent.Permissions()
 		p.Approval = Never // A subagent has nobody to ask.
-		if !a.permissions.Mode.Covers(p.Mode) {
+		if a.permissions.modeName() == ModeRead || !a.permissions.Mode.Covers(p.Mode) {
 			p.Mode = a.permissions.Mode
+			p.AskEdits = a.permissions.AskEdits
 		}
 	}
 	for _, parts := range a.parts {
@@ -146,6 +190,9 @@ func (a *Agent) unloggedPermissions() []event.Data {
 	var changes []event.Data
 	if mode := string(a.permissions.Mode); mode != a.state.Mode {
 		changes = append(changes, event.SandboxMode{Mode: mode})
+	}
+	if a.permissions.AskEdits != (a.state.Preset == ModeAskEdits) {
+		changes = append(changes, event.PermissionPreset{Preset: a.permissions.modeName()})
 	}
 	if policy := string(a.permissions.Approval); policy != a.state.Approval {
 		changes = append(changes, event.ApprovalPolicy{Policy: policy})

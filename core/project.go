@@ -14,6 +14,7 @@ import (
 func (a *Agent) Inspect(f func(*sandbox.Scope)) {
 	config := a.engine.Sandbox
 	config.Brief = true
+	config.Denials = a.book.Denials
 	box := sandbox.New(config)
 	defer box.Close()
 	_, own := a.Permissions()

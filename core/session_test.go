@@ -10,6 +10,7 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/view"
 )
@@ -62,7 +63,7 @@ func TestTwoSubscribersShareASessionThoughOneHasStalled(t *testing.T) {
 	// The one that reads gets the whole reply and answers, while the other has taken nothing.
 	first, read := until[view.Request](reading)
 	r.equal(streamed(read), flood)
-	r.check(s.Answer(first.ID, view.Reply{Decision: tool.Decision{Allow: true}}))
+	r.check(s.Answer(first.ID, view.Reply{Decision: tool.Decision{Choice: permit.Once}}))
 	second, _ := until[view.Request](reading)
 
 	// The stalled one has lost no text, and kept far fewer pieces. It is too late for one request, but not the other.
@@ -119,7 +120,7 @@ func TestALateSubscriberCatchesUpFromTheLog(t *testing.T) {
 			r.check(err)
 			pending, all := until[view.Request](late)
 			r.equal([]string{pending.ID, all[len(all)-1].Call.Name}, []string{asked.ID, "doubtful"})
-			r.check(s.Answer(pending.ID, view.Reply{Decision: tool.Decision{Allow: true}}))
+			r.check(s.Answer(pending.ID, view.Reply{Decision: tool.Decision{Choice: permit.Once}}))
 			r.finish(s)
 
 			var said []string

@@ -22,7 +22,7 @@ type Settings struct {
 func (Settings) Type() string { return "live/settings" }
 
 // Mode returns the name of the session's mode. A feature's hides the sandbox's.
-func (s Settings) Mode() string { return cmp.Or(s.FeatureMode, string(s.Permissions.Mode)) }
+func (s Settings) Mode() string { return cmp.Or(s.FeatureMode, s.Permissions.modeName()) }
 
 // ModeLabel is [Settings.Mode], marked if the network has been granted.
 func (s Settings) ModeLabel() string {
@@ -35,6 +35,7 @@ func (s Settings) ModeLabel() string {
 // The names of the modes that every session has. Features add others.
 const (
 	ModeRead       = string(sandbox.ReadOnly)
+	ModeAskEdits   = "ask-edits"
 	ModeWrite      = string(sandbox.WorkspaceWrite)
 	ModeFullAccess = string(sandbox.FullAccess)
 )
@@ -58,8 +59,11 @@ type ModeSwitch interface {
 // Modes lists the session's modes, in the order to offer them in.
 func (s *Session) Modes() []Mode {
 	own := func(name, title, description string) Mode {
-		ceiling := s.agent.engine.Ceiling
-		return Mode{name, title, description, ceiling != "" && !ceiling.Covers(sandbox.Mode(name))}
+		widest := sandbox.Mode(name)
+		if name == ModeAskEdits { // There an allow rule can give a call the workspace.
+			widest = sandbox.WorkspaceWrite
+		}
+		return Mode{name, title, description, atMost(widest, s.agent.engine.Ceiling) != widest}
 	}
 	modes := []Mode{own(ModeWrite, "Workspace write", "Changes files in the workspace, and asks for anything more")}
 	for feature := range All[ModeSwitch](s.agent) {
@@ -67,6 +71,7 @@ func (s *Session) Modes() []Mode {
 	}
 	return append(modes,
 		own(ModeRead, "Read only", "Asks before it changes anything"),
+		own(ModeAskEdits, "Ask before edits", "Shows each edit, and waits for your approval"),
 		own(ModeFullAccess, "Full access", "No sandbox, and no questions"))
 }
 
@@ -106,7 +111,7 @@ func (a *Agent) enterMode(name string) {
 	if chosen >= 0 {
 		features[chosen].Set(true)
 	} else {
-		a.SetMode(sandbox.Mode(name))
+		a.SetMode(name)
 	}
 	for i, feature := range features {
 		if i != chosen {

@@ -66,7 +66,7 @@ func TestMistakesAreLocated(t *testing.T) {
 		route + "    maxTokens: 1\n    maxTokens: 2":                       `:4: llm-deepseek: the key "maxTokens" is given twice`,
 		route + "    models:\n      - {id: a}\n      - {id: b, window: 1}": `:5: llm-deepseek.models[1]: unknown key "window"`,
 		"- {id: sandbox, config: {runnerCommand: [firejail]}}":             `:1: sandbox: unknown key "runnerCommand"`,
-		"- {id: permission, config: {defaultPreset: open}}":                ":1: permission.defaultPreset: expected danger-full-access or",
+		"- {id: permission, config: {defaultPreset: open}}":                ":1: permission.defaultPreset: expected ask-edits or",
 		"- insert:\n    - {id: approval, name: x}":                         `:2: the id "approval" is taken by the row at @deepseek-ai/dsh-base:`,
 		"- insert:\n    - {id: mine}":                                      ":2: a row needs a name",
 		"- insert:\n    - {name: ./plugin.js}":                             `:2: "./plugin.js" is not built in, and JavaScript plugins cannot be loaded`,

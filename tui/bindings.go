@@ -30,7 +30,7 @@ func actions() []action {
 		{"stop", tea.Key{Code: tea.KeyEscape}, locale.Say("stop; twice, rewind")},
 		{"clear", ctrl('c'), locale.Say("clear; twice, exit")},
 		{"search", ctrl('r'), locale.Say("search the history")},
-		{"mode", tea.Key{Code: tea.KeyTab, Mod: tea.ModShift}, locale.Say("write, plan or read")},
+		{"mode", tea.Key{Code: tea.KeyTab, Mod: tea.ModShift}, locale.Say("write, plan, read or ask")},
 		{"model", tea.Key{Code: 'm', Mod: tea.ModAlt}, locale.Say("choose the model")},
 		{"transcript", ctrl('o'), locale.Say("see everything")},
 		{"editor", ctrl('g'), locale.Say("use your editor")},

@@ -1,11 +1,13 @@
 package sdk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/view"
 )
@@ -20,18 +22,34 @@ func (s *session) Ask(ctx context.Context, _ view.Update, request view.Request) 
 	return reply
 }
 
+type choice struct {
+	ID    permit.Choice `json:"id"`
+	Label string        `json:"label"`
+}
+
 func (s *session) approve(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
+	choices := make([]choice, len(approval.Choices))
+	for i, offered := range approval.Choices {
+		choices[i] = choice{offered, approval.Label(offered)}
+	}
+	params := map[string]any{
+		"sessionId": s.Session.ID(), "toolName": approval.Tool, "callId": approval.CallID, "reason": approval.Why(),
+		"choices": choices,
+	}
 	var reply struct {
 		Outcome event.Outcome `json:"outcome"`
-	}
-	params := map[string]string{
-		"sessionId": s.Session.ID(), "toolName": approval.Tool, "callId": approval.CallID, "reason": approval.Why(),
+		Choice  permit.Choice `json:"choice"` // says how long an allowing outcome lasts
 	}
 	err := s.conn.Call(ctx, "approval/request", params, &reply, nil)
-	if err == nil && reply.Outcome == event.Cancelled {
-		err = errors.New("the request was dismissed")
+	switch {
+	case err != nil:
+		return tool.Decision{}, err
+	case reply.Outcome == event.Cancelled:
+		return tool.Decision{}, errors.New("the request was dismissed")
+	case reply.Outcome == event.Allowed:
+		return tool.Decision{Choice: cmp.Or(reply.Choice, permit.Once)}, nil
 	}
-	return tool.Decision{Allow: err == nil && reply.Outcome == event.Allowed}, err
+	return tool.Decision{Choice: permit.No}, nil
 }
 
 type question struct {

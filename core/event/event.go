@@ -166,6 +166,10 @@ type (
 	SandboxMode struct {
 		Mode string `json:"mode"`
 	}
+	// PermissionPreset names the choice that the mode and the approval policy stand for, where they alone do not tell.
+	PermissionPreset struct {
+		Preset string `json:"preset"`
+	}
 	// WritableRoots sets the directories writable besides the session's own.
 	WritableRoots struct {
 		Roots []string `json:"roots"`
@@ -239,6 +243,7 @@ func (RetryStarted) Type() string     { return "llm/retry-started" }
 func (Title) Type() string            { return "session/title" }
 func (TodoWrite) Type() string        { return "todo/write" }
 func (SandboxMode) Type() string      { return "sandbox/mode" }
+func (PermissionPreset) Type() string { return "permission/preset" }
 func (WritableRoots) Type() string    { return "sandbox/writable-roots" }
 func (ApprovalPolicy) Type() string   { return "approval/policy" }
 func (ApprovalAsked) Type() string    { return "approval/asked" }

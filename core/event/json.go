@@ -116,7 +116,7 @@ var decoders = sync.OnceValue(func() decoderTable {
 		decodes[TurnStart], decodes[TurnEnd], decodes[StepStart], decodes[StepEnd], decodes[InboxSpliced],
 		decodes[UserMessage], decodes[AssistantMessage], decodes[ToolStarted], decodes[ToolFinished],
 		decodes[RequestHeader], decodes[RequestContext], decodes[Retry], decodes[RetryStarted],
-		decodes[Title], decodes[TodoWrite], decodes[SandboxMode], decodes[WritableRoots],
+		decodes[Title], decodes[TodoWrite], decodes[SandboxMode], decodes[PermissionPreset], decodes[WritableRoots],
 		decodes[ApprovalPolicy], decodes[ApprovalAsked], decodes[ApprovalDecided],
 		decodes[PlanMode], decodes[GoalChange], decodes[CommandRun], decodes[CommandDone],
 		decodes[CompactionSummary], decodes[CompactionEnd], decodes[EndSeed],

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+
+	"github.com/deepseek/deepseek/core/sandbox/proxy"
 )
 
 // An Extent is what a lasting answer covers.
@@ -13,15 +15,19 @@ type Extent int
 const (
 	ThisCall    Extent = iota // the same tool with the same arguments
 	ThisCommand               // the same command in the same directory
-	TheseFiles                // any change to them, by any tool
-	EveryCall                 // the session gains the network
+	ThisFile                  // any change to it, by any tool
+	TheseFiles
+	ThisHost  // any connection to it, or page from it
+	EveryCall // the session gains the network
 )
 
 func (r Request) extent() Extent {
 	switch {
 	case r.Command != "":
 		return ThisCommand
-	case len(r.Paths) > 0:
+	case len(r.Paths) == 1:
+		return ThisFile
+	case len(r.Paths) > 1:
 		return TheseFiles
 	}
 	return ThisCall
@@ -32,6 +38,7 @@ func (r Request) extent() Extent {
 type Memory struct {
 	mu      sync.Mutex
 	allowed map[allowance]bool
+	hosts   []proxy.Host
 }
 
 // An allowance is one grant, for one command, file or call.
@@ -46,10 +53,10 @@ func (r Request) allowances(grant Grant) []allowance {
 	switch extent := r.extent(); extent {
 	case ThisCommand:
 		return []allowance{{grant, extent, r.Command, r.Dir}}
-	case TheseFiles:
+	case ThisFile, TheseFiles:
 		each := make([]allowance, len(r.Paths))
 		for i, path := range r.Paths {
-			each[i] = allowance{grant, extent, path, ""}
+			each[i] = allowance{grant, ThisFile, path, ""}
 		}
 		return each
 	default:
@@ -59,22 +66,27 @@ func (r Request) allowances(grant Grant) []allowance {
 
 // Remember records a lasting answer to a request's question. The network is not
 // kept here, since the session's own permissions have a place for it.
-func (m *Memory) Remember(r Request, q Question) {
-	var allowed []allowance
-	if q.Grant.writes() {
-		allowed = r.allowances(q.Grant)
-	}
-	if len(r.Objections) > 0 {
-		allowed = append(allowed, r.allowances(Consent)...)
-	}
+func (m *Memory) Remember(r Request, v Verdict) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if v.Grant == Reach {
+		include(&m.hosts, r.Host)
+	}
 	if m.allowed == nil {
 		m.allowed = map[allowance]bool{}
 	}
-	for _, a := range allowed {
-		m.allowed[a] = true
+	for _, grant := range v.answered {
+		for _, a := range r.allowances(grant) {
+			m.allowed[a] = true
+		}
 	}
+}
+
+// Hosts returns those that may be reached.
+func (m *Memory) Hosts() []proxy.Host {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.hosts)
 }
 
 func (m *Memory) covers(r Request, grant Grant) bool {
@@ -88,9 +100,10 @@ func (m *Memory) Forget() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	clear(m.allowed)
+	m.hosts = nil
 }
 
-// List describes what is allowed, for the user.
+// List describes, for the user, the calls that are allowed.
 func (m *Memory) List() (lines []string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -105,7 +118,7 @@ func (a allowance) String() string {
 	switch a.extent {
 	case ThisCommand:
 		return fmt.Sprintf("%q in %q, with %s", a.subject, a.within, a.grant)
-	case TheseFiles:
+	case ThisFile:
 		return fmt.Sprintf("changes to %q, with %s", a.subject, a.grant)
 	default:
 		return fmt.Sprintf("%s %q, with %s", a.within, a.subject, a.grant)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
 
@@ -19,7 +20,10 @@ func outline(v Verdict) string {
 }
 
 func standing(mode sandbox.Mode) Standing {
-	return Standing{Policy: sandbox.Policy{Mode: mode}, Remembered: &Memory{}}
+	return Standing{
+		Policy: sandbox.Policy{Mode: mode}, Rules: rule.NewSet(rule.Place{Dir: "/shop"}), Remembered: &Memory{},
+		Saves: true, Attended: true,
+	}
 }
 
 func TestDecide(t *testing.T) {
@@ -67,7 +71,7 @@ func TestALastingAnswerCoversOnlyWhatWasShown(t *testing.T) {
 	}
 	s := standing(sandbox.WorkspaceWrite)
 	for _, allowed := range []Request{command("/build"), change("edit", "/a"), remote("drop", `{"id":1}`)} {
-		s.Remembered.Remember(allowed, *Decide(allowed, s).Question)
+		s.Remembered.Remember(allowed, Decide(allowed, s))
 	}
 	for want, requests := range map[bool][]Request{
 		false: {command("/build"), change("write", "/a"), change("apply_patch", "/a"), remote("drop", `{"id":1}`)},

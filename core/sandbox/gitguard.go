@@ -24,7 +24,7 @@ func (s *Scope) gitGuard(on *rung) string {
 		return ""
 	}
 	var protected []string
-	for _, path := range s.rules().paths(guarded) {
+	for _, path := range s.rules().paths(guarded, denied) {
 		inGitData := slices.Contains(strings.Split(path, string(filepath.Separator)), ".git")
 		if !inGitData {
 			protected = append(protected, path)

@@ -41,7 +41,7 @@ if [[ -z $change ]]; then
 	# A file that is missing, or is another version that Git has, was left behind rather than edited.
 	while read -r file; do
 		if [[ ! -e $top/$file ]] || { [[ -s $top/$file ]] && ask cat-file -e "$(ask hash-object -- "$file")"; }; then
-			refuse "$file is read-only, and seems to have been left behind by Git, so this would revert it. \
+			refuse "$file is read-only, and seems to have been left behind by Git or hidden by a rule, so this would revert it. \
 Name the files to commit, or bring it up to date with danger-full-access"
 		fi
 	done < <(ask ls-files --modified --others --exclude-standard -- "${paths[@]}")

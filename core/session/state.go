@@ -20,6 +20,7 @@ type State struct {
 	Header   event.Header // of the latest request
 	Title    string
 	Mode     string
+	Preset   string
 	Approval string
 	Roots    []string
 
@@ -64,6 +65,8 @@ func (s *State) Apply(ev event.Event) {
 		s.Title = d.Title
 	case event.SandboxMode:
 		s.Mode = d.Mode
+	case event.PermissionPreset:
+		s.Preset = d.Preset
 	case event.ApprovalPolicy:
 		s.Approval = d.Policy
 	case event.WritableRoots:

@@ -23,10 +23,8 @@ type Approval struct {
 
 // A Decision answers an [Approval].
 type Decision struct {
-	Allow bool
-	// Remember extends it to the rest of the run, as far as the question's Always says.
-	Remember bool
-	Note     string // for the model, with a refusal
+	Choice permit.Choice // one of those that were offered; any other refuses
+	Note   string        // for the model, with a refusal
 }
 
 // A Question is one thing that the model asks of the person.

@@ -49,6 +49,8 @@ type Call struct {
 	// Once it has been judged, either Permitted is what it may do, or Refusal is why it will not reach its tool.
 	Permitted permit.Request
 	Refusal   error
+	// Withheld, if set, reports whether a file takes a consent to read that the call does not have.
+	Withheld func(path string) bool
 	Host
 
 	decoded decoded
@@ -59,6 +61,9 @@ type Intent struct {
 	permit.Request
 	// Show, if set, returns a fuller view than the call's own, for a user who is asked about it.
 	Show func() View
+	// Foresee, if set, returns the error that the call is bound to end with in a scope,
+	// so that nobody is asked about it for nothing.
+	Foresee func(*sandbox.Scope) error
 	// Explain, if set, adds the next step to a refusal.
 	Explain func(refusal error) error
 }

@@ -119,7 +119,7 @@ func (p Plan) Assemble() (Assembly, error) {
 	// A skill's instructions name the files beside it, or elsewhere in its plugin.
 	b.Engine.Sandbox.Needed = slices.Concat(b.skills.Dirs, p.Packages, []string{p.Home.Path("AGENTS.md")})
 	b.Engine.Sandbox.Settings = append([]string{settingsName}, p.Settings...)
-	if err := cmp.Or(b.checkSections(), b.settlePermissions()); err != nil {
+	if err := cmp.Or(b.checkSections(), b.settlePermissions(), b.keepRules()); err != nil {
 		return Assembly{}, err
 	}
 	return b.Assembly, nil
@@ -160,7 +160,7 @@ func newBuilder(p Plan) *builder {
 		return err
 	}
 	// The home is hidden as a whole, but these may be links that lead out of it.
-	for _, name := range []string{home.CredentialsName, home.DotenvName, historyName, "mcp-auth"} {
+	for _, name := range []string{home.CredentialsName, home.DotenvName, historyName, permissionsName, "mcp-auth"} {
 		b.Engine.Sandbox.Hidden = append(b.Engine.Sandbox.Hidden, p.Home.Path(name))
 	}
 	b.Engine.Sandbox.Keys = b.credentials.Own()

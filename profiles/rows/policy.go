@@ -5,15 +5,21 @@ import (
 	"os"
 	"path/filepath"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/feature/secret"
+	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/sandbox/proxy"
 	"github.com/deepseek/deepseek/profiles/config"
 )
 
 const permissionModeEnv = "DSH_PERMISSION_MODE"
+
+// permissionsName is the directory, in the home, of what the user has saved for each project.
+const permissionsName = "permissions"
 
 func sandboxBackend(b *builder, configure reader) error {
 	b.Engine.Sandbox.Disabled = false
@@ -72,11 +78,26 @@ func permissionPresets(b *builder, configure reader) error {
 	for _, mode := range []sandbox.Mode{sandbox.ReadOnly, sandbox.WorkspaceWrite, sandbox.FullAccess} {
 		presets[string(mode)] = new(core.Preset(mode))
 	}
+	presets[core.ModeAskEdits] = &core.Permissions{Mode: sandbox.ReadOnly, AskEdits: true, Approval: core.Ask}
 	var chosen value
-	err := configure(keys{"defaultPreset": &chosen, "network": &b.Engine.Permissions.Network, "hosts": b.hosts(), "presets": named(func(name string) target {
-		presets[name] = &core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Never}
-		return keys{"sandbox": &presets[name].Mode, "approval": &presets[name].Approval}.Ignoring("name", "description")
-	})})
+	section := keys{
+		"defaultPreset": &chosen, "network": &b.Engine.Permissions.Network, "hosts": b.hosts(),
+		"presets": named(func(name string) target {
+			presets[name] = &core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Never}
+			return keys{"sandbox": &presets[name].Mode, "approval": &presets[name].Approval}.Ignoring("name", "description")
+		}),
+	}
+	written := map[rule.Effect]*[]value{}
+	for _, effect := range rule.Effects() {
+		written[effect] = new([]value)
+		section[string(effect)] = each(func() target { return config.Appended(written[effect], value{}) })
+	}
+	err := configure(section)
+	for _, effect := range rule.Effects() {
+		if err == nil {
+			err = b.addRules(effect, *written[effect])
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -86,6 +107,40 @@ func permissionPresets(b *builder, configure reader) error {
 	}
 	chosen.Key = "permission.defaultPreset"
 	return b.decoder().Decode(chosen, choices)
+}
+
+// addRules parses a list of rules. Those of the settings add to a patch's, and cannot take one away.
+func (b *builder) addRules(effect rule.Effect, list []value) error {
+	for _, item := range list {
+		item.Key = "permission." + string(effect)
+		if item.Kind == yaml.MappingNode {
+			return item.Errorf("a rule that holds a colon and a space needs quotes around it")
+		}
+		var written string
+		if err := b.decoder().Decode(item, &written); err != nil {
+			return err
+		}
+		r, err := rule.Parse(effect, written, rule.Origin{File: item.File, Line: item.Line})
+		if err != nil {
+			return item.Errorf("%w", err)
+		}
+		b.Engine.Rules.Rules = append(b.Engine.Rules.Rules, r)
+	}
+	return nil
+}
+
+// keepRules gives the engine its place for each project's rules, and refuses to leave the settings' unread.
+func (b *builder) keepRules() error {
+	if b.present["permission-presets"] {
+		b.Engine.Rules.Store = b.Home.Path(permissionsName)
+		return nil
+	}
+	for _, effect := range []rule.Effect{rule.Deny, rule.Ask} {
+		if list := b.settings.Member("permission").Member(string(effect)); list.Node != nil && len(list.Content) > 0 {
+			return list.Errorf("these rules would have no effect, as the profile lacks the row \"permission\"; enable it")
+		}
+	}
+	return nil
 }
 
 // settlePermissions reconciles the three places that can name a mode. The
@@ -102,6 +157,8 @@ func (b *builder) settlePermissions() error {
 	policyRow := b.Rows.Find("sandbox-policy")
 	patched := policyRow == nil || len(policyRow.Patched) > 0
 	if chosen != nil && (!patched || e.Permissions.Mode.Covers(chosen.Mode)) {
+		// Under ask-edits a rule can grant the workspace, which a read-only patch does not.
+		e.Permissions.AskEdits = chosen.AskEdits && (!patched || e.Permissions.Mode != sandbox.ReadOnly)
 		e.Permissions.Mode = chosen.Mode
 		if chosen.Approval == core.Never {
 			e.Permissions.Approval = core.Never

@@ -24,10 +24,11 @@ type dialog struct {
 	request  view.Request
 }
 
-// A page has numbered options, the last of which is to write something.
+// A page has numbered options, one of which is to write something.
 type page struct {
 	header, title string
 	options       []string
+	write         int // the number of the option to write something
 	multi         bool
 
 	choice
@@ -43,7 +44,7 @@ type choice struct {
 
 func (c choice) made() bool { return len(c.picked) > 0 || c.words != "" }
 
-func (p *page) writing() bool { return p.cursor == len(p.options) }
+func (p *page) writing() bool { return p.cursor == p.write }
 
 // wants reports whether a key can be meant for the dialog, and not for the draft.
 func (d *dialog) wants(key tea.KeyPressMsg) bool {
@@ -63,7 +64,8 @@ func (d *dialog) wants(key tea.KeyPressMsg) bool {
 func (d *dialog) decides(key tea.KeyPressMsg) bool {
 	p := d.pages[d.at]
 	number, _ := strconv.Atoi(key.Keystroke())
-	return d.at == len(d.pages)-1 && !p.multi && !p.writing() && 1 <= number && number < len(p.options)
+	return d.at == len(d.pages)-1 && !p.multi && !p.writing() && 1 <= number && number <= len(p.options) &&
+		number != p.write
 }
 
 // key handles a key, and returns each page's choice once all are made, or none if they are declined.

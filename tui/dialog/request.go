@@ -1,8 +1,6 @@
 package dialog
 
 import (
-	"slices"
-
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/view"
 )
@@ -22,8 +20,7 @@ func dialogFor(request view.Request) (d *dialog) {
 func (d *dialog) reply(choices []choice) (reply view.Reply) {
 	switch {
 	case d.approval && choices != nil:
-		c := choices[0]
-		reply.Decision = tool.Decision{Allow: len(c.picked) > 0, Remember: slices.Contains(c.picked, 1), Note: c.words}
+		reply.Decision = decision(d.request.Approval.Question, choices[0])
 	case d.approval:
 	case choices == nil:
 		reply.Err = tool.ErrDeclined

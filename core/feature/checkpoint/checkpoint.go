@@ -12,6 +12,7 @@ import (
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
 )
@@ -128,8 +129,7 @@ func (c *Checkpoints) current() (turn, bool) {
 // guard has a snapshot taken before any call that could change something.
 func (c *Checkpoints) guard(next tool.Runner) tool.Runner {
 	return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
-		// A call that the user had to agree to may change things outside the sandbox.
-		confined := call.Scope.Mode == sandbox.ReadOnly && len(call.Permitted.Objections) == 0
+		confined := call.Scope.Mode == sandbox.ReadOnly && call.Permitted.Effect == permit.ChangesNothing
 		if call.Refusal != nil || call.View.Kind.Harmless() || confined {
 			return next(ctx, call)
 		}

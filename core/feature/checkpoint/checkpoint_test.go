@@ -12,6 +12,7 @@ import (
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/llm/chat"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/session"
 	"github.com/deepseek/deepseek/core/tool"
@@ -44,7 +45,7 @@ func TestApprovedCallsAndSubagentsAreCovered(t *testing.T) {
 		for u := range updates.All() {
 			if asked, ok := u.Data.(view.Request); ok {
 				_, err := c.Restore(t.Context(), Target{Undo: 1}, Both)
-				duringTurn <- errors.Join(err, open.Answer(asked.ID, view.Reply{Decision: tool.Decision{Allow: true}}))
+				duringTurn <- errors.Join(err, open.Answer(asked.ID, view.Reply{Decision: tool.Decision{Choice: permit.Once}}))
 			}
 		}
 	}()

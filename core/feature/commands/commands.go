@@ -5,14 +5,11 @@ package commands
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/sandbox"
 )
 
 // Feature offers the commands.
@@ -28,9 +25,10 @@ func Feature(a *core.Agent) core.Parts {
 			Run: func(_ context.Context, in core.CommandInput) (core.CommandResult, error) { return rename(a, in.Args) },
 		},
 		core.Command{
-			Name: "permissions", Aliases: []string{"permission", "权限"}, Usage: "[mode | network | revoke]", Description: "Show or change what the agent may do",
-			Run: func(_ context.Context, in core.CommandInput) (core.CommandResult, error) {
-				return permissions(a, in.Args)
+			Name: "permissions", Aliases: []string{"permission", "权限"},
+			Usage: "[mode | network | revoke | allow | ask | deny | host | remove]", Description: "Show or change what the agent may do",
+			Run: func(ctx context.Context, in core.CommandInput) (core.CommandResult, error) {
+				return permissions(ctx, a, in.Args)
 			},
 		},
 		core.Command{Name: "hooks", Description: "List the hooks", Run: func(context.Context, core.CommandInput) (core.CommandResult, error) {
@@ -48,35 +46,4 @@ func rename(a *core.Agent, words string) (core.CommandResult, error) {
 	title.Source.Kind = event.FromUser
 	a.Record(title)
 	return core.Say("The session is now called: " + title.Title)
-}
-
-func permissions(a *core.Agent, args string) (core.CommandResult, error) {
-	switch args {
-	case "":
-	case "network":
-		a.ChangePermissions(func(p *core.Permissions) { p.Network = true })
-	case "revoke":
-		a.Remembered().Forget()
-		a.ChangePermissions(func(p *core.Permissions) { p.Network = false })
-	default:
-		var mode sandbox.Mode
-		if err := mode.UnmarshalText([]byte(args)); err != nil {
-			return core.CommandResult{}, fmt.Errorf("%w; or network, or revoke", err)
-		}
-		a.SetMode(mode)
-	}
-
-	now, policy := a.Permissions()
-	network := "none"
-	if policy.Online() {
-		network = "allowed"
-	}
-	lines := []string{fmt.Sprintf("Sandbox: %s · network: %s · approvals: %s", now.Mode, network, now.Approval)}
-	if now.Mode == sandbox.WorkspaceWrite {
-		lines = append(lines, "Writable: "+strings.Join(policy.Roots, ", "))
-	}
-	for _, grant := range a.Remembered().List() {
-		lines = append(lines, "Allowed until you quit: "+grant)
-	}
-	return core.Say(strings.Join(lines, "\n"))
 }

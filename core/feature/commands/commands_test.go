@@ -40,7 +40,7 @@ func TestPermissions(t *testing.T) {
 	r.Has(r.OK("/permissions"), "Sandbox: workspace-write · network: none", "Writable: "+r.Dir)
 	r.Has(r.OK("/permissions network"), "network: allowed")
 	r.Has(r.OK("/permissions revoke"), "network: none")
-	r.Has(r.Fails("/permissions wide"), "not a sandbox mode")
+	r.Has(r.Fails("/permissions wide"), "give a mode")
 
 	r.Has(r.OK("/permissions read-only"), "Sandbox: read-only")
 	r.Has(r.Calls(write("f", ""))[0], "denied under read-only")

@@ -15,7 +15,7 @@ import (
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -33,14 +33,13 @@ func (c *client) tool(a *core.Agent, spec event.ToolSpec, label string, parallel
 		if err := tool.Validate(call.Arguments, func(any) []string { return nil }); err != nil { // The server checks the rest.
 			return intent, err
 		}
-		if call.Scope.Mode != sandbox.ReadOnly {
-			return intent, nil
-		}
 		_, remote, err := c.reach(ctx, spec.Name)
-		if err == nil && !readOnly(remote) {
-			intent.Objections = []string{"The session is read-only, and this MCP tool may change things outside the sandbox."}
+		if err != nil {
+			return intent, err
 		}
-		return intent, err
+		intent.Alias = c.prefix() + remote.Name // The model's name for it may be cut short.
+		intent.Effect = effectOf(remote)
+		return intent, nil
 	}
 	run := func(ctx context.Context, call *tool.Call) (tool.Result, error) {
 		conn, remote, err := c.reach(ctx, spec.Name)
@@ -60,6 +59,17 @@ func (c *client) tool(a *core.Agent, spec event.ToolSpec, label string, parallel
 		return convert(result, a.Attachments(), call.SeesImages)
 	}
 	return tool.Tool{ToolSpec: spec, Parallel: parallel, Describe: describe, Prepare: prepare, Run: run}
+}
+
+// effectOf goes by explicit marks. The protocol would take a tool with none for destructive, and most have none.
+func effectOf(remote *sdk.Tool) permit.Effect {
+	switch marks := remote.Annotations; {
+	case readOnly(remote):
+		return permit.ChangesNothing
+	case marks != nil && marks.DestructiveHint != nil && *marks.DestructiveHint:
+		return permit.MayDestroy
+	}
+	return permit.MayChange
 }
 
 // reach returns a live connection, and the tool that the model knows by name.

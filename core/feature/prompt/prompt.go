@@ -58,7 +58,7 @@ func surroundings(a *core.Agent) string {
 	case sandbox.WorkspaceWrite:
 		lines = append(lines, fmt.Sprintf("Sandbox: workspace-write. You can write in %s and /tmp, but not Git's hooks or config.", strings.Join(policy.Roots, ", ")))
 	default:
-		lines = append(lines, "Sandbox: read-only. You cannot change any file, but commands can write in $TMPDIR and their caches, so tests can run.")
+		lines = append(lines, readOnly(permissions))
 	}
 	if !policy.Online() {
 		lines = append(lines, "Network: commands reach allowed hosts through a proxy, and share a private localhost. "+
@@ -70,4 +70,14 @@ func surroundings(a *core.Agent) string {
 		lines = append(lines, "Approvals: none can be granted, so do not ask for sandbox_permissions.")
 	}
 	return core.Reminder(strings.Join(lines, "\n"))
+}
+
+func readOnly(p core.Permissions) string {
+	if p.AskEdits && p.NoWriting == nil && p.Approval == core.Ask {
+		return "Sandbox: ask-edits. Use the file tools as usual: the user approves each change. " +
+			"Commands can write only in $TMPDIR and their caches, " +
+			`so give one that must change the workspace sandbox_permissions "workspace-write" at the first try.`
+	}
+	return "Sandbox: read-only. You cannot change any file, " +
+		"but commands can write in $TMPDIR and their caches, so tests can run."
 }

@@ -80,7 +80,7 @@ func (t *team) side(ctx context.Context, in core.CommandInput) (core.CommandResu
 	}
 	child, err := t.agent.Spawn(core.Child{Label: "/side", Inherit: true, Features: []core.Feature{func(a *core.Agent) core.Parts {
 		teamOf(a).aside = true
-		return core.Parts{Limit: func(p *core.Permissions) { p.Mode = sandbox.ReadOnly }}
+		return core.Parts{Limit: func(p *core.Permissions) { p.Mode, p.AskEdits = sandbox.ReadOnly, false }}
 	}}})
 	if err != nil {
 		return core.CommandResult{}, err

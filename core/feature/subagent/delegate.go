@@ -46,6 +46,10 @@ func Delegate(config Config) core.Feature {
 		t := tool.New(kind, d.run, omit...).Concurrent()
 		d.Name = cmp.Or(config.Name, kind)
 		t.Name = d.Name
+		t.Prepare = func(context.Context, *tool.Call) (intent tool.Intent, _ error) {
+			intent.Alias = kind // A rule on subagents holds whatever the profile calls the tool.
+			return intent, nil
+		}
 		return core.Parts{Tools: []tool.Tool{t}, Handle: d}
 	}
 }

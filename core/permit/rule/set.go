@@ -95,9 +95,9 @@ type Judgement struct {
 	Allowed, Unsandboxed bool
 }
 
-// Judge returns what the rules say of a call. A nil set says nothing.
+// Judge returns what the rules say of a call.
 func (s *Set) Judge(given Call) Judgement {
-	if s == nil || len(s.rules) == 0 {
+	if len(s.rules) == 0 {
 		return Judgement{}
 	}
 	c := prepare(given)

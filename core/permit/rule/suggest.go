@@ -31,6 +31,15 @@ func (s *Set) Suggest(c Call) (rules []string) {
 	return rules
 }
 
+// Prefix returns what commands must start with for a rule that was suggested, or nothing if it is not of that kind.
+func Prefix(suggested string) string {
+	_, pattern, _ := strings.Cut(suggested, "(")
+	if prefix, ok := strings.CutSuffix(pattern, " *)"); ok {
+		return prefix
+	}
+	return ""
+}
+
 // suggestion returns a prefix for a program whose subcommands say what it does,
 // and otherwise the command exactly, unless it may run a file of the model's choosing.
 func suggestion(c script.Command) string {

@@ -41,7 +41,7 @@ type family struct {
 	tools
 }
 
-// families gives the names that rules may use. In a [Call], str_replace_editor also goes by read or edit.
+// families gives the names that rules may use. In a [Call], str_replace_editor also goes by read, write or edit.
 func families() []family {
 	reads, changes := tools{subject: paths}, tools{subject: paths, changes: true}
 	return []family{

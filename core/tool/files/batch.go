@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -57,6 +58,16 @@ func (f *Files) intent(ctx context.Context, call *tool.Call, r request) (intent 
 		intent.Request = r.escalation.Request()
 	}
 	intent.Paths = resolvedPaths(targets)
+	for _, t := range targets {
+		intent.Written = append(intent.Written, t.path)
+	}
+	intent.Foresee = func(scope *sandbox.Scope) error {
+		if err := r.check(scope, targets); err != nil {
+			return err
+		}
+		_, _, err := f.stage(ctx, call, r, targets)
+		return err
+	}
 	intent.Show = func() tool.View { // The user must see where a link leads, and what would really happen there.
 		view := call.View
 		view.Subject = strings.Join(intent.Paths, ", ")
@@ -75,10 +86,8 @@ func (f *Files) apply(ctx context.Context, call *tool.Call, r request) (tool.Res
 	if !slices.Equal(resolvedPaths(targets), call.Permitted.Paths) {
 		return tool.Result{}, fsError("FS_STALE_VERSION", "a link has changed since the call was allowed; try again")
 	}
-	for _, t := range targets {
-		if err := call.Scope.CheckWrite(t.resolved); err != nil {
-			return tool.Result{}, t.fail(r.verb, err)
-		}
+	if err := r.check(call.Scope, targets); err != nil {
+		return tool.Result{}, err
 	}
 	unlock, err := lock(ctx, resolvedPaths(targets))
 	if err != nil {
@@ -107,6 +116,16 @@ func (r request) locate(call *tool.Call) ([]target, error) {
 		targets[i] = t
 	}
 	return targets, nil
+}
+
+// check returns an error unless a scope lets all the targets be changed.
+func (r request) check(scope *sandbox.Scope, targets []target) error {
+	for _, t := range targets {
+		if err := scope.CheckWrite(t.resolved); err != nil {
+			return t.fail(r.verb, err)
+		}
+	}
+	return nil
 }
 
 // resolvedPaths lists the files that targets lead to, sorted, each once.

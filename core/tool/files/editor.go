@@ -11,6 +11,7 @@ import (
 
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/files/match"
+	"github.com/deepseek/deepseek/core/tool/lookup"
 )
 
 // EditorConfig sets up str_replace_editor.
@@ -59,10 +60,20 @@ func (p editorParams) View(dir string) tool.View {
 func orEmpty(s *string) string { return *cmp.Or(s, new("")) }
 
 func (e editor) prepare(ctx context.Context, call *tool.Call, p editorParams) (tool.Intent, error) {
-	if err := p.check(call); err != nil || p.Command == "view" {
+	if err := p.check(call); err != nil {
 		return tool.Intent{}, err
 	}
-	return e.intent(ctx, call, p.request())
+	if p.Command == "view" {
+		intent := lookup.Reading(call, p.Path)
+		intent.Alias = "read"
+		return intent, nil
+	}
+	intent, err := e.intent(ctx, call, p.request())
+	intent.Alias = "edit"
+	if p.Command == "create" {
+		intent.Alias = "write"
+	}
+	return intent, err
 }
 
 func (e editor) run(ctx context.Context, call *tool.Call, p editorParams) (tool.Result, error) {

@@ -32,7 +32,7 @@ func New(config Config, images *attachment.Store) *Files {
 // Tools returns the standard file tools.
 func (f *Files) Tools() []tool.Tool {
 	tools := []tool.Tool{
-		tool.New("read", f.read).Concurrent(),
+		tool.NewPrepared("read", prepareRead, f.read).Concurrent(),
 		changingTool(f, "write", requestWrite),
 		changingTool(f, "edit", requestEdit),
 	}
@@ -40,7 +40,7 @@ func (f *Files) Tools() []tool.Tool {
 		tools = append(tools, changingTool(f, "apply_patch", requestPatch))
 	}
 	if f.images != nil {
-		tools = append(tools, tool.New("read_image", f.readImage).Concurrent())
+		tools = append(tools, tool.NewPrepared("read_image", prepareImage, f.readImage).Concurrent())
 	}
 	return tools
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/tool/lookup"
 )
 
 type imageParams struct {
@@ -13,6 +14,10 @@ type imageParams struct {
 }
 
 func (p imageParams) View(dir string) tool.View { return view(tool.KindRead, "View", dir, p.Path) }
+
+func prepareImage(_ context.Context, call *tool.Call, p imageParams) (tool.Intent, error) {
+	return lookup.Reading(call, p.Path), nil
+}
 
 func (f *Files) readImage(_ context.Context, call *tool.Call, p imageParams) (tool.Result, error) {
 	if !call.SeesImages {

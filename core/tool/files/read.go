@@ -14,6 +14,7 @@ import (
 
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/tool/lookup"
 )
 
 const bufferSize = 64 << 10
@@ -27,6 +28,10 @@ type readParams struct {
 }
 
 func (p readParams) View(dir string) tool.View { return view(tool.KindRead, "Read", dir, p.Path) }
+
+func prepareRead(_ context.Context, call *tool.Call, p readParams) (tool.Intent, error) {
+	return lookup.Reading(call, p.Path), nil
+}
 
 func (f *Files) read(ctx context.Context, call *tool.Call, p readParams) (tool.Result, error) {
 	switch {

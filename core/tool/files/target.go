@@ -51,7 +51,7 @@ func (t target) fail(verb string, err error) error {
 	}
 	if denied, ok := errors.AsType[*sandbox.DeniedError](err); ok {
 		said := fmt.Sprintf("cannot %s %q: %v\n%s", verb, t.path, denied, tool.DeniedUnder(denied.Mode))
-		if t.escalable {
+		if t.escalable && !denied.ByRule {
 			grant := permit.FullAccess
 			said += "\n" + tool.Remedy(grant, t.call.Grantable(grant))
 		}

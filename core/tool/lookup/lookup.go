@@ -24,6 +24,14 @@ func Path(call *tool.Call, written string) (path, resolved string, err error) {
 	return path, resolved, err
 }
 
+// Reading returns the intent of a call that reads a path. One that leads nowhere is left for the call to report.
+func Reading(call *tool.Call, written string) (intent tool.Intent) {
+	if path, resolved, err := Path(call, written); err == nil {
+		intent.Reads = []string{path, resolved}
+	}
+	return intent
+}
+
 // Readable reports whether the sandbox lets a call read where a path leads.
 func Readable(call *tool.Call, path string) bool {
 	resolved, err := fspath.Resolve(path)

@@ -75,7 +75,9 @@ func intent(_ context.Context, call *tool.Call, p params) (tool.Intent, error) {
 	if err := bash.Check(p.Command); err != nil {
 		return tool.Intent{}, err
 	}
-	return bash.Intent(call, tool.Escalation{}, p.Command, call.Dir), nil
+	intent := bash.Intent(call, tool.Escalation{}, p.Command, call.Dir)
+	intent.Stateful = true
+	return intent, nil
 }
 
 func (s *Shell) run(ctx context.Context, call *tool.Call, p params) (_ tool.Result, err error) {

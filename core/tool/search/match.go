@@ -54,7 +54,7 @@ const (
 // file searches the file with the given path from the root.
 func (m *matcher) file(ctx context.Context, relative string) outcome {
 	path := filepath.Join(m.root, relative)
-	if ctx.Err() != nil || m.call.Scope.CheckRead(path) != nil {
+	if ctx.Err() != nil || m.call.Scope.CheckRead(path) != nil || m.call.Withheld != nil && m.call.Withheld(path) {
 		return outcome{}
 	}
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)

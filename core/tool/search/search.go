@@ -40,7 +40,10 @@ func DefaultConfig() Config {
 // Tools returns one agent's glob and grep.
 func Tools(config Config, store *spill.Store) []tool.Tool {
 	s := &searcher{config, store}
-	return []tool.Tool{tool.New("glob", bounded(config, s.glob)), tool.New("grep", bounded(config, s.grep))}
+	return []tool.Tool{
+		tool.NewPrepared("glob", prepare[globParams], bounded(config, s.glob)),
+		tool.NewPrepared("grep", prepare[grepParams], bounded(config, s.grep)),
+	}
 }
 
 // secondLookTime bounds all that a search does after its own pass through the project's files.
@@ -65,6 +68,10 @@ type query struct {
 type params interface {
 	tool.Params
 	root() string
+}
+
+func prepare[P params](_ context.Context, call *tool.Call, p P) (tool.Intent, error) {
+	return lookup.Reading(call, p.root()), nil
 }
 
 func searchError(code, format string, args ...any) error {

@@ -48,11 +48,12 @@ func prepareFetch(_ context.Context, call *tool.Call, p fetchParams) (tool.Inten
 	if err != nil {
 		return tool.Intent{}, err
 	}
+	intent := tool.Intent{Request: permit.Request{Host: host.Usual()}}
 	covers := func(grant proxy.Host) bool { return grant.Covers(host) }
 	if slices.ContainsFunc(call.Scope.Client(call.Hosts).Grants(), covers) {
-		return tool.Intent{}, nil
+		return intent, nil
 	}
-	intent := tool.Intent{Request: permit.Request{Grant: permit.Network, Reason: "to read a web page"}}
+	intent.Grant, intent.Reason = permit.Reach, "to read a web page"
 	intent.Explain = func(refusal error) error {
 		return fmt.Errorf("%w. The user can allow it by passing --allow-host %s, or --network", refusal, host.Usual())
 	}

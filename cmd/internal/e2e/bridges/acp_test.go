@@ -338,7 +338,7 @@ func TestACPModesAndOptions(t *testing.T) {
 	e := w.ACP("acp", nil)
 	opened := e.Do("session/new", e.Place(""))
 	id := opened.Text("sessionId")
-	w.Equal(opened.Each("modes.availableModes", "id"), []string{"workspace-write", "plan", "read-only", "danger-full-access"})
+	w.Equal(opened.Each("modes.availableModes", "id"), []string{"workspace-write", "plan", "read-only", "ask-edits", "danger-full-access"})
 	w.Equal(opened.Each("configOptions", "currentValue"), []string{"workspace-write", "deepseek-v4-flash", "high"})
 	e.Do("session/set_mode", args{"sessionId": id, "modeId": "plan"})
 	e.Do("session/set_config_option", args{"sessionId": id, "configId": "effort", "value": "max"})

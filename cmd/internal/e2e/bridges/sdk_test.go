@@ -160,7 +160,7 @@ func TestSDKCommands(t *testing.T) {
 	p := w.SDK("sdk", nil)
 	for _, c := range [][4]string{
 		{"/权限 read-only", "success", "completed", "Sandbox: read-only"},
-		{"/permission nonsense", "error", "error", "not a sandbox mode"},
+		{"/permission nonsense", "error", "error", "give a mode"},
 		{"/plan look at this", "success", "completed", "A plan."},
 		{"/goal win", "success", "error", "Insufficient Balance"},
 	} {

@@ -198,9 +198,9 @@ func TestChatKeepsItsSettings(t *testing.T) {
 	settings := w.Write(w.DSHHome+"/settings.yaml", "\uFEFF# Mine.\r\nother: [1, 2]\r\nterminal:\r\n  keys: {mode: f2}\r\n")
 	chat := w.Chat()
 	chat.Press("?")
-	chat.Shows("f2 ", "write, plan or read")
+	chat.Shows("f2 ", "write, plan, read or ask")
 	chat.Press("\x7f")
-	for _, mode := range []string{"plan · ", "read-only · ", "workspace-write · "} {
+	for _, mode := range []string{"plan · ", "read-only · ", "ask-edits · ", "workspace-write · "} {
 		chat.Press("\x1bOQ")
 		chat.Shows("\n" + mode)
 	}

@@ -25,7 +25,7 @@ func TestWebFetchNeedsTheNetwork(t *testing.T) {
 	w := e2e.ConfinedWorld(t)
 	var fetched atomic.Int32
 	w.API.Configure(llmtest.Options{Web: func(req llmtest.WebRequest) llmtest.Reply { fetched.Add(1); return llmtest.TinyWeb(req) }})
-	w.Has(w.Calls(llmtest.WebFetch("https://a.test/"))[0], "Error: the call needs approval (network)", "--network")
+	w.Has(w.Calls(llmtest.WebFetch("https://a.test/"))[0], "Error: the call needs approval (host a.test)", "--network")
 	w.Equal(fetched.Load(), int32(0))
 
 	results := w.CallsWith([]string{"--network"}, llmtest.WebFetch("https://a.test/"), llmtest.WebFetch("a.test"), llmtest.WebFetch("file:///notes"),
@@ -38,7 +38,7 @@ func TestWebFetchNeedsTheNetwork(t *testing.T) {
 
 	w.API.Script(use(llmtest.WebFetch("https://a.test/asked")), say("Read it."))
 	chat := w.Chat("Fetch")
-	chat.Shows("Fetch https://a.test/asked", "Let this use the network?", "press a number")
+	chat.Shows("Fetch https://a.test/asked", "Let this reach a.test?", "press a number")
 	chat.Press("1")
 	chat.Shows("Read it.")
 	chat.Quit()

@@ -53,6 +53,9 @@ func addTools(server *mcp.Server) {
 			Name: name, InputSchema: json.RawMessage(`{"type":"object"}`),
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly},
 		}
+		if slices.Contains(os.Args, "-destructive") {
+			tool.Annotations.DestructiveHint = new(!readOnly)
+		}
 		server.AddTool(tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			return run(ctx, string(request.Params.Arguments)), nil
 		})

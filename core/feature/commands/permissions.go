@@ -1,0 +1,122 @@
+package commands
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/permit"
+	"github.com/deepseek/deepseek/core/permit/rule"
+	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/sandbox/proxy"
+)
+
+var errPermissionsUsage = errors.New("after /permissions, give a mode: read-only, ask-edits, workspace-write or " +
+	"danger-full-access; or network; revoke; allow, ask or deny and a rule; host and its name; or remove and either")
+
+func permissions(ctx context.Context, a *core.Agent, args string) (core.CommandResult, error) {
+	if err := changePermissions(ctx, a, args); err != nil {
+		return core.CommandResult{}, err
+	}
+	page, err := a.Book().Read()
+	if err != nil {
+		return core.CommandResult{}, err
+	}
+	return core.Say(strings.Join(slices.Concat(describeMode(a), describeRules(a, page), describeHosts(a, page)), "\n"))
+}
+
+func changePermissions(ctx context.Context, a *core.Agent, args string) error {
+	verb, subject := core.CutWord(args)
+	switch {
+	case args == "":
+	case args == "network":
+		a.ChangePermissions(func(p *core.Permissions) { p.Network = true })
+	case args == "revoke":
+		a.Remembered().Forget()
+		a.ChangePermissions(func(p *core.Permissions) { p.Network = false })
+	case slices.Contains([]string{core.ModeRead, core.ModeAskEdits, core.ModeWrite, core.ModeFullAccess}, args):
+		a.SetMode(args)
+	case subject == "":
+		return errPermissionsUsage
+	case slices.Contains(rule.Effects(), rule.Effect(verb)):
+		return a.Book().AddRules(ctx, rule.Effect(verb), subject)
+	case verb == "host":
+		host, err := proxy.Parse(subject)
+		if err != nil {
+			return err
+		}
+		return a.Book().AddHost(ctx, host)
+	case verb == "remove":
+		return remove(ctx, a, subject)
+	default:
+		return errPermissionsUsage
+	}
+	return nil
+}
+
+// remove takes out what was saved for the project. For anything else, it says where to go.
+func remove(ctx context.Context, a *core.Agent, written string) error {
+	err := a.Book().Remove(ctx, written)
+	if !errors.Is(err, permit.ErrNotSaved) {
+		return err
+	}
+	page, _ := a.Book().Read() // It has just been read without error.
+	for _, r := range page.Rules.Rules() {
+		if r.Text == written {
+			return fmt.Errorf("%s comes from %s; remove it there, and start again", r, r.Origin)
+		}
+	}
+	return fmt.Errorf("%w; /permissions lists them, and /permissions revoke ends what lasts until you quit", err)
+}
+
+func describeMode(a *core.Agent) []string {
+	now, policy := a.Permissions()
+	mode, network := string(now.Mode), "none"
+	if now.AskEdits && now.NoWriting == nil {
+		mode = core.ModeAskEdits
+	}
+	if policy.Online() {
+		network = "allowed"
+	}
+	lines := []string{fmt.Sprintf("Sandbox: %s · network: %s · approvals: %s", mode, network, now.Approval)}
+	if now.Mode == sandbox.WorkspaceWrite {
+		lines = append(lines, "Writable: "+strings.Join(policy.Roots, ", "))
+	}
+	for _, grant := range a.Remembered().List() {
+		lines = append(lines, "Allowed until you quit: "+grant)
+	}
+	return lines
+}
+
+const savedForProject = "saved for this project"
+
+// describeRules lists them from the strongest, each with where it came from.
+func describeRules(a *core.Agent, page *permit.Page) (lines []string) {
+	for _, effect := range rule.Effects() {
+		for _, r := range page.Rules.Rules() {
+			origin := r.Origin.String()
+			if r.Origin.File == a.Book().File() {
+				origin = savedForProject
+			}
+			if r.Effect == effect {
+				lines = append(lines, fmt.Sprintf("%s %s · %s", effect, r.Text, origin))
+			}
+		}
+	}
+	return lines
+}
+
+func describeHosts(a *core.Agent, page *permit.Page) (lines []string) {
+	list := func(hosts []proxy.Host, origin string) {
+		for _, host := range hosts {
+			lines = append(lines, fmt.Sprintf("host %s · %s", host, origin))
+		}
+	}
+	list(a.Hosts(), "from the settings or --allow-host")
+	list(page.Hosts, savedForProject)
+	list(a.Remembered().Hosts(), "until you quit")
+	return lines
+}

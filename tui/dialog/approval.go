@@ -1,0 +1,114 @@
+package dialog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/deepseek/deepseek/core/permit"
+	"github.com/deepseek/deepseek/core/permit/rule"
+	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/tui/locale"
+	"github.com/deepseek/deepseek/tui/theme"
+	"github.com/deepseek/deepseek/tui/transcript"
+)
+
+// approval returns the dialog for a request for more access.
+func approval(request tool.Approval) *dialog {
+	about := request.Reason
+	if request.Dir != "" {
+		about = locale.Say("in %s", theme.Path(request.Dir)) + " · " + about
+	}
+	subject := slices.Concat(
+		[]string{theme.Warning.Render("! ") + theme.Strong.Render(request.View.Title())},
+		transcript.Diff(request.View.Diffs),
+		[]string{theme.Faint.Render("  " + about)})
+
+	p := &page{title: title(request.Question)}
+	choices := numbered(request.Choices)
+	for _, choice := range choices {
+		p.options = append(p.options, label(request.Question, choice))
+	}
+	p.write = slices.Index(choices, permit.No) + 1
+	return &dialog{approval: true, subject: subject, pages: []*page{p}}
+}
+
+// numbered puts choices in the order of their keys. No comes before those that outlast the run,
+// which only some questions have, so that a digit never means no in one dialog and always in the next.
+func numbered(choices []permit.Choice) (ordered []permit.Choice) {
+	for _, choice := range []permit.Choice{permit.Once, permit.Session, permit.No, permit.Project, permit.AcceptEdits} {
+		if slices.Contains(choices, choice) {
+			ordered = append(ordered, choice)
+		}
+	}
+	return ordered
+}
+
+// decision returns what the outcome of an approval's page says.
+func decision(question permit.Question, made choice) tool.Decision {
+	if len(made.picked) == 0 {
+		return tool.Decision{Choice: permit.No, Note: made.words}
+	}
+	return tool.Decision{Choice: numbered(question.Choices)[made.picked[0]]}
+}
+
+func title(q permit.Question) string {
+	switch {
+	case slices.Contains(q.Choices, permit.AcceptEdits):
+		return locale.Say("Make this edit?")
+	case q.Grant == permit.Consent:
+		return locale.Say("Allow this call?")
+	case q.Grant == permit.Network:
+		return locale.Say("Let this use the network?")
+	case q.Grant == permit.Reach:
+		return locale.Say("Let this reach %s?", q.Host)
+	case q.Grant == permit.WorkspaceWrite:
+		return locale.Say("Let this write in the workspace?")
+	}
+	return locale.Say("Allow this outside the sandbox?")
+}
+
+func label(q permit.Question, choice permit.Choice) string {
+	switch choice {
+	case permit.Once:
+		return locale.Say("Yes, once")
+	case permit.Session:
+		return untilQuit(q.Extent)
+	case permit.Project:
+		return always(q)
+	case permit.AcceptEdits:
+		return locale.Say("Yes, and accept the rest: switch to workspace-write")
+	default:
+		return locale.Say("No, and say why")
+	}
+}
+
+func untilQuit(extent permit.Extent) string {
+	switch extent {
+	case permit.ThisCommand:
+		return locale.Say("Yes, and this exact command until I quit")
+	case permit.ThisFile:
+		return locale.Say("Yes, and any change to this file until I quit")
+	case permit.TheseFiles:
+		return locale.Say("Yes, and any change to these files until I quit")
+	case permit.ThisHost:
+		return locale.Say("Yes, and this host until I quit")
+	case permit.EveryCall:
+		return locale.Say("Yes, and every call until I quit")
+	default:
+		return locale.Say("Yes, and this exact call until I quit")
+	}
+}
+
+func always(q permit.Question) string {
+	if q.Grant == permit.Reach {
+		return locale.Say("Yes, and this host always in this project")
+	}
+	prefixes := make([]string, len(q.Rules))
+	for i, written := range q.Rules {
+		prefixes[i] = rule.Prefix(written)
+	}
+	if slices.Contains(prefixes, "") {
+		return locale.Say("Yes, and always in this project: %s", strings.Join(q.Rules, ", "))
+	}
+	return locale.Say("Yes, and always in this project for commands that start with %s", strings.Join(prefixes, ", "))
+}
