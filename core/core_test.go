@@ -9,107 +9,49 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/coretest"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/feature/prompt"
 	"github.com/deepseek/deepseek/core/llm"
-	"github.com/deepseek/deepseek/core/llm/chat"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/session"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/view"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
-
-// A rig is an engine on a scripted API, with a record of its sessions' updates.
-type rig struct {
-	testing.TB
-	api    *llmtest.Server
-	engine *core.Engine
-	dir    string
-
-	subscriptions []*core.Subscription
-	taken         []view.Update
+func TestMain(m *testing.M) {
+	sandbox.ServeIfHelper()
+	goleak.VerifyTestMain(m)
 }
 
-func newRig(tb testing.TB, tools ...tool.Tool) *rig {
+// newRig has these tools, in sessions that are read-only.
+func newRig(tb testing.TB, tools ...tool.Tool) *coretest.Rig {
 	tb.Helper()
-	r := &rig{TB: tb, api: llmtest.Start(tb), dir: tb.TempDir()}
-	endpoint, err := llm.NewEndpoint(r.api.URL)
-	r.check(err)
-	endpoint.FirstToken, endpoint.Idle, endpoint.Key = time.Minute, time.Minute, func() (string, error) { return llmtest.Key, nil }
-	route := &llm.Route{Name: "test", Endpoint: endpoint, Codec: chat.Codec{}, Retry: llm.DefaultRetry(), Unlisted: llm.Model{ContextWindow: 1 << 20, MaxTokens: 1000}}
-	route.Retry.Initial, route.Retry.Patience = time.Microsecond, 0
-	r.engine = &core.Engine{
-		Routes: map[string]*llm.Route{"test": route}, Model: core.Choice{Provider: "test", Model: "deepseek-flash"},
-		Permissions: core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Ask},
-		Store:       &session.Store{Root: tb.TempDir()}, MaxParallel: 3,
-		Features: []core.Feature{prompt.Feature(prompt.Config{Persona: "Test.", Runtime: true}), core.Tools(tools...)},
-	}
+	r := coretest.New(tb, prompt.Feature(prompt.Config{Persona: "Test.", Runtime: true}), core.Tools(tools...))
+	r.Engine.Permissions.Mode = sandbox.ReadOnly
 	return r
 }
 
-func (r *rig) check(errs ...error) {
-	r.Helper()
-	if err := errors.Join(errs...); err != nil {
-		r.Fatal(err)
-	}
-}
-
-func (r *rig) equal(got, want any) {
-	r.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		r.Errorf("(-want +got):\n%s", diff)
-	}
-}
-
-func (r *rig) open(opts core.Options) *core.Session {
-	r.Helper()
-	opts.Dir = r.dir
-	s, updates, err := r.engine.Open(context.Background(), opts)
-	r.check(err)
-	r.subscriptions = append(r.subscriptions, updates)
-	return s
-}
-
-func (r *rig) updates() []view.Update {
-	for _, subscription := range r.subscriptions {
-		r.taken = append(r.taken, subscription.Take()...)
-	}
-	return r.taken
-}
-
-func (r *rig) send(s *core.Session, queue event.Queue, text string) {
+// send puts a prompt in one of the session's queues.
+func send(r *coretest.Rig, queue event.Queue, text string) {
 	r.Helper()
 	in := core.Typed(text)
 	in.Queue = queue
-	_, err := s.Send(r.Context(), in)
-	r.check(err)
+	_, err := r.Session().Send(r.Context(), in)
+	r.Check(err)
 }
 
-func (r *rig) finish(s *core.Session) {
+// turn runs a prompt, however it ends, and closes the session.
+func turn(r *coretest.Rig, script ...llmtest.Reply) {
 	r.Helper()
-	r.check(s.Finish())
+	r.API.Script(script...)
+	r.Start("go")
+	r.Check(r.Session().Finish())
 }
-
-// turn runs a prompt in a new session, and closes it.
-func (r *rig) turn(script ...llmtest.Reply) {
-	r.Helper()
-	r.api.Script(script...)
-	s := r.open(core.Options{})
-	r.send(s, event.NextTurn, "go")
-	r.finish(s)
-}
-
-// seen returns the payloads of type T so far.
-func seen[T event.Data](r *rig) []T { return payloads[T](r.updates()) }
 
 func payloads[T event.Data](updates []view.Update) (found []T) {
 	for _, u := range updates {
@@ -130,9 +72,9 @@ func echo(_ context.Context, call *tool.Call) (tool.Result, error) {
 
 func TestEventsComeInOrderAndReplayAlike(t *testing.T) {
 	r := newRig(t, newTool("echo", echo))
-	r.turn(llmtest.Use(llmtest.Tool("echo", nil)), llmtest.Say("A reply of several deltas."))
+	turn(r, llmtest.Use(llmtest.Tool("echo", nil)), llmtest.Say("A reply of several deltas."))
 	outline := func() (types []string) {
-		for _, ev := range r.updates() {
+		for _, ev := range r.Updates() {
 			if _, status := ev.Data.(event.Status); status || ev.Seq != event.Unlogged && !strings.Contains(ev.Data.Type(), "chunk") {
 				types = append(types, ev.Data.Type())
 			}
@@ -140,18 +82,17 @@ func TestEventsComeInOrderAndReplayAlike(t *testing.T) {
 		return types
 	}
 	live := outline()
-	r.equal(strings.Join(live, " "), "sandbox/mode approval/policy agent/inbox/spliced live/status turn/start agent/inbox/spliced "+
+	r.Equal(strings.Join(live, " "), "sandbox/mode approval/policy agent/inbox/spliced live/status turn/start agent/inbox/spliced "+
 		"step/start user/message session/title user/message request/header request/context assistant/message tool/call tool/result step/end "+
 		"step/start assistant/message step/end turn/end live/status")
-	for i, ev := range slices.DeleteFunc(r.taken, func(ev view.Update) bool { return ev.Seq == event.Unlogged }) {
-		r.equal(ev.Seq, i)
+	for i, ev := range slices.DeleteFunc(slices.Clone(r.Updates()), func(ev view.Update) bool { return ev.Seq == event.Unlogged }) {
+		r.Equal(ev.Seq, i)
 	}
 
-	id, err := r.engine.Latest("")
-	r.check(err)
-	r.taken = nil
-	r.check(r.open(core.Options{Resume: id, Subscriber: core.Subscriber{Replay: true}}).Close())
-	r.equal(outline(), slices.DeleteFunc(live, func(name string) bool { return name == "live/status" }))
+	id, err := r.Engine.Latest("")
+	r.Check(err)
+	r.Check(r.Open(core.Options{Resume: id, Subscriber: core.Subscriber{Replay: true}}).Close())
+	r.Equal(outline(), slices.DeleteFunc(live, func(name string) bool { return name == "live/status" }))
 }
 
 func TestParallelCallsOverlapAndOthersRunAlone(t *testing.T) {
@@ -184,57 +125,58 @@ func TestParallelCallsOverlapAndOthersRunAlone(t *testing.T) {
 		calls = append(calls, llmtest.Tool(name, llmtest.Args{"n": n}))
 	}
 	r := newRig(t, look, change)
-	r.turn(llmtest.Use(calls...), llmtest.Say("ok"))
-	r.equal(r.api.Last().Texts("tool"), []string{`{"n":0}`, `{"n":1}`, `{"n":2}`, `{"n":3}`, `{"n":4}`, "1 running", `{"n":6}`})
-	r.equal(most, 3)
+	r.Engine.MaxParallel = 3
+	turn(r, llmtest.Use(calls...), llmtest.Say("ok"))
+	r.Equal(r.API.Last().Texts("tool"), []string{`{"n":0}`, `{"n":1}`, `{"n":2}`, `{"n":3}`, `{"n":4}`, "1 running", `{"n":6}`})
+	r.Equal(most, 3)
 }
 
 func TestSteeringJoinsTheTurnAndFollowUpsWait(t *testing.T) {
 	r := newRig(t)
 	release := make(chan struct{})
-	r.api.Script(llmtest.Reply{Text: "one", Hold: release}, llmtest.Say("two"), llmtest.Say("three"), llmtest.Say("four"))
-	agent := r.open(core.Options{})
-	r.send(agent, event.NextStep, "first")
-	r.api.Await(1)
-	r.send(agent, event.NextTurn, "later")
-	r.send(agent, event.NextTurn, "last")
-	r.send(agent, event.NextStep, "steer")
+	r.API.Script(llmtest.Reply{Text: "one", Hold: release}, llmtest.Say("two"), llmtest.Say("three"), llmtest.Say("four"))
+	agent := r.Open(core.Options{})
+	send(r, event.NextStep, "first")
+	r.API.Await(1)
+	r.Start("later")
+	r.Start("last")
+	send(r, event.NextStep, "steer")
 	close(release)
-	r.finish(agent)
+	r.Check(agent.Finish())
 
-	r.equal(r.api.Last().Texts("user")[2:], []string{"steer", "later", "last"})
-	r.equal(seen[event.StepStart](r), []event.StepStart{{At: event.At{Turn: 1, Step: 1}}, {At: event.At{Turn: 1, Step: 2}}, {At: event.At{Turn: 2, Step: 1}}, {At: event.At{Turn: 3, Step: 1}}})
-	r.equal(seen[event.Status](r), []event.Status{{Running: true}, {}})
+	r.Equal(r.API.Last().Texts("user")[2:], []string{"steer", "later", "last"})
+	r.Equal(coretest.Seen[event.StepStart](r), []event.StepStart{{At: event.At{Turn: 1, Step: 1}}, {At: event.At{Turn: 1, Step: 2}}, {At: event.At{Turn: 2, Step: 1}}, {At: event.At{Turn: 3, Step: 1}}})
+	r.Equal(coretest.Seen[event.Status](r), []event.Status{{Running: true}, {}})
 }
 
 func TestWaitingInputIsHandedBackOrKept(t *testing.T) {
 	r := newRig(t)
 	stuck := llmtest.Reply{Hold: llmtest.Forever()}
-	r.api.Script(stuck, stuck, llmtest.Say("one"), llmtest.Say("two"))
-	agent := r.open(core.Options{})
-	r.send(agent, event.NextTurn, "first")
-	r.api.Await(1)
-	r.send(agent, event.NextTurn, "handed back")
-	r.equal(agent.Interrupt(core.AndInbox)[0].Content.Text(), "handed back")
-	r.send(agent, event.NextTurn, "second")
-	r.api.Await(2)
-	r.send(agent, event.NextTurn, "kept")
-	r.check(agent.Close())
+	r.API.Script(stuck, stuck, llmtest.Say("one"), llmtest.Say("two"))
+	agent := r.Open(core.Options{})
+	r.Start("first")
+	r.API.Await(1)
+	r.Start("handed back")
+	r.Equal(agent.Interrupt(core.AndInbox)[0].Content.Text(), "handed back")
+	r.Start("second")
+	r.API.Await(2)
+	r.Start("kept")
+	r.Check(agent.Close())
 	if _, err := agent.Send(t.Context(), core.Typed("too late")); !errors.Is(err, core.ErrClosed) {
 		t.Errorf("a closed agent answered %v", err)
 	}
-	ends := seen[event.TurnEnd](r)
-	r.equal([]string{ends[0].Reason.Abort.Kind, ends[1].Reason.Abort.Kind}, []string{"user", "disposed"})
+	ends := coretest.Seen[event.TurnEnd](r)
+	r.Equal([]string{ends[0].Reason.Abort.Kind, ends[1].Reason.Abort.Kind}, []string{"user", "disposed"})
 
-	agent = r.open(core.Options{Resume: agent.ID()})
-	r.send(agent, event.NextTurn, "third")
-	r.finish(agent)
-	r.equal(r.api.Last().Texts("user")[2:], []string{"second", "kept", "third"})
+	agent = r.Open(core.Options{Resume: agent.ID()})
+	r.Start("third")
+	r.Check(agent.Finish())
+	r.Equal(r.API.Last().Texts("user")[2:], []string{"second", "kept", "third"})
 }
 
 func TestManyAgentsKeepApart(t *testing.T) {
 	r := newRig(t, newTool("where", func(_ context.Context, call *tool.Call) (tool.Result, error) { return tool.Text(call.Dir), nil }))
-	r.api.Configure(llmtest.Options{Respond: func(req *llmtest.Request) llmtest.Reply {
+	r.API.Configure(llmtest.Options{Respond: func(req *llmtest.Request) llmtest.Reply {
 		if results := req.Texts("tool"); results != nil {
 			return llmtest.Say(req.Texts("user")[0] + " in " + results[0])
 		}
@@ -242,8 +184,8 @@ func TestManyAgentsKeepApart(t *testing.T) {
 	}})
 	var all sync.WaitGroup
 	for i := range 20 {
-		agent, _, err := r.engine.Open(t.Context(), core.Options{Dir: t.TempDir()})
-		r.check(err)
+		agent, _, err := r.Engine.Open(t.Context(), core.Options{Dir: t.TempDir()})
+		r.Check(err)
 		all.Go(func() {
 			receipt, err := agent.Send(t.Context(), core.Typed(fmt.Sprint(i)))
 			turn, waiting := receipt.Wait(t.Context())
@@ -258,8 +200,8 @@ func TestManyAgentsKeepApart(t *testing.T) {
 
 func TestToolPanicIsAResult(t *testing.T) {
 	r := newRig(t, newTool("bug", func(context.Context, *tool.Call) (tool.Result, error) { panic("oops") }))
-	r.turn(llmtest.Use(llmtest.Tool("bug", nil)), llmtest.Say("ok"))
-	r.equal(r.api.Last().Texts("tool"), []string{"Error: the tool crashed: oops"})
+	turn(r, llmtest.Use(llmtest.Tool("bug", nil)), llmtest.Say("ok"))
+	r.Equal(r.API.Last().Texts("tool"), []string{"Error: the tool crashed: oops"})
 }
 
 func TestRetriesAreLoggedAndBounded(t *testing.T) {
@@ -267,18 +209,18 @@ func TestRetriesAreLoggedAndBounded(t *testing.T) {
 	busy := llmtest.Refuse(429, "Too many requests")
 	slow := busy
 	slow.Header = map[string][]string{"Retry-After": {"0.02"}}
-	r.turn(slow, busy, busy, busy, busy, busy)
-	retries := seen[event.Retry](r)
-	r.equal([]int{len(retries), len(seen[event.RetryStarted](r)), int(retries[0].DelayMs), retries[4].Retry}, []int{5, 5, 20, 5})
-	r.equal(seen[event.TurnEnd](r)[0].Reason.Error.Code, llm.CodeRateLimit)
+	turn(r, slow, busy, busy, busy, busy, busy)
+	retries := coretest.Seen[event.Retry](r)
+	r.Equal([]int{len(retries), len(coretest.Seen[event.RetryStarted](r)), int(retries[0].DelayMs), retries[4].Retry}, []int{5, 5, 20, 5})
+	r.Equal(coretest.Seen[event.TurnEnd](r)[0].Reason.Error.Code, llm.CodeRateLimit)
 }
 
 func TestInputIsRefusedWhenItCannotBeStored(t *testing.T) {
 	r := newRig(t)
-	r.engine.Store.Root = os.DevNull
-	agent := r.open(core.Options{})
+	r.Engine.Store.Root = os.DevNull
+	agent := r.Open(core.Options{})
 	if _, err := agent.Send(t.Context(), core.Typed("go")); err == nil || agent.Close() == nil {
 		t.Error("the failure went unreported")
 	}
-	r.equal(len(r.updates())+len(r.api.Requests()), 0)
+	r.Equal(len(r.Updates())+len(r.API.Requests()), 0)
 }

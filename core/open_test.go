@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
@@ -14,16 +13,16 @@ import (
 func TestForkKeepsARootThatHasGone(t *testing.T) {
 	r := newRig(t)
 	extra, err := core.Directory(t.TempDir())
-	r.check(err)
-	r.api.Script(llmtest.Say("ok"))
-	s := r.open(core.Options{Permissions: core.Permissions{Roots: []string{extra}}})
-	r.send(s, event.NextTurn, "go")
-	r.check(s.Wait(t.Context()), os.Remove(extra))
+	r.Check(err)
+	r.API.Script(llmtest.Say("ok"))
+	s := r.Open(core.Options{Permissions: core.Permissions{Roots: []string{extra}}})
+	r.Start("go")
+	r.Check(s.Wait(t.Context()), os.Remove(extra))
 	id, err := s.Fork()
-	r.check(err, s.Close())
-	fork := r.open(core.Options{Resume: id, Permissions: s.Snapshot().Settings.Permissions})
-	r.equal(fork.Snapshot().Settings.Permissions.Roots, []string{extra})
-	r.check(fork.Close())
+	r.Check(err, s.Close())
+	fork := r.Open(core.Options{Resume: id, Permissions: s.Snapshot().Settings.Permissions})
+	r.Equal(fork.Snapshot().Settings.Permissions.Roots, []string{extra})
+	r.Check(fork.Close())
 }
 
 // A counter is what a feature shares in a workspace.
@@ -34,23 +33,25 @@ func (c *counter) Close() { c.closed++ }
 func TestAWorkspaceLastsAsLongAsItsSessions(t *testing.T) {
 	r := newRig(t)
 	var made []*counter
-	r.engine.Features = append(r.engine.Features, func(a *core.Agent) core.Parts {
+	r.Engine.Features = append(r.Engine.Features, func(a *core.Agent) core.Parts {
 		core.Share(a.Workspace(), func() *counter {
 			made = append(made, &counter{})
 			return made[len(made)-1]
 		}).sessions++
 		return core.Parts{}
 	})
-	first, second := r.open(core.Options{}), r.open(core.Options{})
-	elsewhere, _, err := r.engine.Open(t.Context(), core.Options{Dir: t.TempDir()})
-	r.check(err, first.Close())
-	r.equal([]int{len(made), made[0].sessions, made[0].closed}, []int{2, 2, 0})
-	r.equal([]bool{r.engine.Session(first.ID()) == nil, r.engine.Session(second.ID()) == second}, []bool{true, true})
+	first := r.Session()
+	second, _, err := r.Engine.Open(t.Context(), core.Options{Dir: r.Dir})
+	r.Check(err)
+	elsewhere, _, err := r.Engine.Open(t.Context(), core.Options{Dir: t.TempDir()})
+	r.Check(err, first.Close())
+	r.Equal([]int{len(made), made[0].sessions, made[0].closed}, []int{2, 2, 0})
+	r.Equal([]bool{r.Engine.Session(first.ID()) == nil, r.Engine.Session(second.ID()) == second}, []bool{true, true})
 
-	r.check(second.Close())
-	r.equal([]int{made[0].closed, made[1].closed}, []int{1, 0})
-	r.check(r.engine.Close(), elsewhere.Close())
-	r.equal([]int{made[1].closed, len(r.engine.Sessions())}, []int{1, 0})
+	r.Check(second.Close())
+	r.Equal([]int{made[0].closed, made[1].closed}, []int{1, 0})
+	r.Check(r.Engine.Close(), elsewhere.Close())
+	r.Equal([]int{made[1].closed, len(r.Engine.Sessions())}, []int{1, 0})
 }
 
 func TestASubagentsDirectoryWidensNothing(t *testing.T) {
@@ -60,16 +61,15 @@ func TestASubagentsDirectoryWidensNothing(t *testing.T) {
 		top = a
 		return core.Parts{}
 	}
-	s := r.open(core.Options{Features: []core.Feature{keep}, Permissions: core.Permissions{Mode: sandbox.WorkspaceWrite}})
-	defer r.finish(s)
+	s := r.Open(core.Options{Features: []core.Feature{keep}, Permissions: core.Permissions{Mode: sandbox.WorkspaceWrite}})
 	inner := filepath.Join(s.Dir(), "inner")
-	r.check(os.Mkdir(inner, 0o700))
+	r.Check(os.Mkdir(inner, 0o700))
 
 	child, err := top.Spawn(core.Child{Dir: "inner"})
-	r.check(err)
+	r.Check(err)
 	_, policy := child.Permissions()
-	r.equal([]string{child.Dir(), policy.Roots[0]}, []string{inner, inner})
-	r.check(child.Close())
+	r.Equal([]string{child.Dir(), policy.Roots[0]}, []string{inner, inner})
+	r.Check(child.Close())
 	if _, err := top.Spawn(core.Child{Dir: t.TempDir()}); err == nil {
 		t.Error("a subagent was given a directory that its parent cannot write")
 	}

@@ -9,7 +9,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
@@ -49,31 +48,31 @@ func TestRequestsOnlyGrow(t *testing.T) {
 		}),
 	}
 	rapid.Check(t, func(t2 *rapid.T) {
-		r := newRig(t, tools...)
-		r.engine.Store.Plain = rapid.Bool().Draw(t2, "plain")
-		agent := r.open(core.Options{})
-		defer func() { r.check(agent.Close()) }()
+		r := newRig(struct{ testing.TB }{t}, tools...) // Given t itself, each rig would make it parallel.
+		r.Engine.Store.Plain = rapid.Bool().Draw(t2, "plain")
+		agent := r.Open(core.Options{})
+		defer func() { r.Check(agent.Close()) }()
 
 		for range rapid.IntRange(1, 5).Draw(t2, "turns") {
 			script, ending := drawTurn(t2)
-			r.api.Script(script...)
-			last := len(r.api.Requests()) + len(script)
-			r.send(agent, event.NextTurn, awkward.Draw(t2, "prompt")+"\xff")
-			if r.api.Await(last); ending == "interrupted call" {
+			r.API.Script(script...)
+			last := len(r.API.Requests()) + len(script)
+			r.Start(awkward.Draw(t2, "prompt") + "\xff")
+			if r.API.Await(last); ending == "interrupted call" {
 				<-interrupt
 			}
 			if ending == "interrupted call" || ending == "interrupted reply" {
 				agent.Interrupt(core.AndInbox)
 			}
-			r.check(agent.Wait(t.Context()))
+			r.Check(agent.Wait(t.Context()))
 
 			if rapid.Bool().Draw(t2, "resume") {
-				r.check(agent.Close())
+				r.Check(agent.Close())
 				mode := rapid.SampledFrom([]sandbox.Mode{"", sandbox.WorkspaceWrite, sandbox.ReadOnly}).Draw(t2, "mode")
-				agent = r.open(core.Options{Resume: agent.ID(), Permissions: core.Permissions{Mode: mode}})
+				agent = r.Open(core.Options{Resume: agent.ID(), Permissions: core.Permissions{Mode: mode}})
 			}
 		}
-		if err := r.api.CacheBreak(); err != nil {
+		if err := r.API.CacheBreak(); err != nil {
 			t2.Fatal(err)
 		}
 	})

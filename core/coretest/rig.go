@@ -105,7 +105,7 @@ func (r *Rig) Mount(features ...core.Feature) {
 }
 
 // Open closes the rig's session, forgets its updates, and opens another in the project.
-func (r *Rig) Open(opts core.Options) {
+func (r *Rig) Open(opts core.Options) *core.Session {
 	r.Helper()
 	r.Close()
 	opts.Dir = r.Dir
@@ -114,6 +114,7 @@ func (r *Rig) Open(opts core.Options) {
 	r.session, r.subscription = opened, subscription
 	r.updates = nil
 	r.answered = 0
+	return opened
 }
 
 // Restart opens a new session, with nobody to answer its requests.

@@ -83,11 +83,17 @@ func (r *Rig) Calls(calls ...llmtest.Call) []string {
 	return results
 }
 
-// Answer waits for the session's next request, replies to it, and returns it.
-func (r *Rig) Answer(reply view.Reply) view.Request {
+// Request waits for the session's first request that [Rig.Answer] has not settled.
+func (r *Rig) Request() view.Request {
 	r.Helper()
 	r.Eventually("a request", func() bool { return len(Seen[view.Request](r)) > r.answered })
-	request := Seen[view.Request](r)[r.answered]
+	return Seen[view.Request](r)[r.answered]
+}
+
+// Answer replies to [Rig.Request], and returns it.
+func (r *Rig) Answer(reply view.Reply) view.Request {
+	r.Helper()
+	request := r.Request()
 	r.answered++
 	r.Check(r.session.Answer(request.ID, reply))
 	return request
