@@ -18,7 +18,7 @@ import (
 
 var errNeverAsk = errors.New(`the approval policy is "never"`)
 
-// standing returns what the agent may do now. It fails if the project's rules cannot be read, as they may deny the call.
+// standing returns what the agent may do now. It fails if the project's rules, which may deny a call, cannot be read.
 func (a *Agent) standing() (permit.Standing, error) {
 	page, err := a.book.Read()
 	own, policy := a.Permissions()

@@ -10,7 +10,6 @@ import (
 	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/sandbox/proxy"
 )
 
 // Permissions are what a session may do without asking, and whether it may
@@ -154,7 +153,15 @@ func (a *Agent) SetMode(name string) {
 func (a *Agent) Book() *permit.Book { return a.book }
 
 // Hosts returns those that the profile and the command line grant.
-func (a *Agent) Hosts() []proxy.Host { return a.engine.Sandbox.Hosts }
+func (a *Agent) Hosts() []permit.GrantedHost {
+	granted := slices.Clone(a.engine.Rules.Hosts)
+	for _, host := range a.engine.Sandbox.Hosts {
+		if !slices.ContainsFunc(granted, func(g permit.GrantedHost) bool { return g.Host == host }) {
+			granted = append(granted, permit.GrantedHost{Host: host, Origin: "--allow-host"})
+		}
+	}
+	return granted
+}
 
 // Remembered returns what the user has allowed for the rest of the run.
 func (a *Agent) Remembered() *permit.Memory { return &a.remembered }

@@ -17,8 +17,16 @@ import (
 // Config is what a profile says of rules.
 type Config struct {
 	Rules []*rule.Rule
+	// Hosts say where the profile grants each of its hosts. The sandbox is given those by itself.
+	Hosts []GrantedHost
 	// Store is the directory that keeps what the user saves for each project. Without it, nothing can be saved.
 	Store string
+}
+
+// A GrantedHost is a host, and where its grant came from, for the user.
+type GrantedHost struct {
+	Host   proxy.Host
+	Origin string
 }
 
 // A Book holds the rules and hosts that last, for the sessions in one directory: those that were

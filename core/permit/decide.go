@@ -126,9 +126,10 @@ func (m *matter) question(forAccess bool) *Question {
 		q.Grant = m.Grant
 		q.Reason = strings.Join(append([]string{m.Reason}, m.Objections...), "; ")
 	}
-	if q.Grant == Network {
+	switch q.Grant {
+	case Network:
 		q.Extent = EveryCall
-	} else if q.Grant == Reach {
+	case Reach:
 		q.Extent = ThisHost
 	}
 	return q

@@ -28,7 +28,8 @@ func (c *Config) denials() Denials {
 	return c.Denials()
 }
 
-func (s *Scope) checkDenials(path string, changing bool) error {
+// CheckDenials is the part of [Scope.CheckRead] and [Scope.CheckWrite] that comes from the user's rules.
+func (s *Scope) CheckDenials(path string, changing bool) error {
 	if rule := s.config.denials().Forbids(path, changing); rule != "" {
 		return &DeniedError{Mode: s.Mode, Path: path, Why: "is covered by " + rule, ByRule: true}
 	}

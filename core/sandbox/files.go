@@ -37,7 +37,7 @@ func (s *Scope) CheckRead(path string) error {
 	if err := s.CheckMode(path); err != nil {
 		return err
 	}
-	return s.checkDenials(path, false)
+	return s.CheckDenials(path, false)
 }
 
 // CheckMode is [Scope.CheckRead] without the user's own rules, for what learns the secrets to hide.
@@ -65,7 +65,7 @@ func (s *Scope) CheckMode(path string) error {
 
 // CheckWrite returns a [*DeniedError] if a resolved path may not be written.
 func (s *Scope) CheckWrite(path string) error {
-	if err := s.checkDenials(path, true); err != nil {
+	if err := s.CheckDenials(path, true); err != nil {
 		return err
 	}
 	if !s.Confined() {
@@ -95,7 +95,8 @@ func (s *Scope) OpenParent(path string, create bool) (*os.Root, error) {
 	start := parent
 	if s.Confined() {
 		rs := s.modeView().rules
-		if i := slices.IndexFunc(rs, func(r rule) bool { return r.Access == writable && fspath.Within(parent, r.Path) }); i >= 0 {
+		holdsParent := func(r rule) bool { return r.Access == writable && fspath.Within(parent, r.Path) }
+		if i := slices.IndexFunc(rs, holdsParent); i >= 0 {
 			start = parent[:len(rs[i].Path)]
 		}
 	}

@@ -33,6 +33,10 @@ type gitReader struct {
 
 // gitUses returns what each command in a Bash script does, when it starts in dir.
 func gitUses(script, dir string, writable func(string) bool) (uses []gitUse) {
+	const maxBrackets = 10_000 // With many more of them open, the parser would overflow its stack and end the program.
+	if strings.Count(script, "(")+strings.Count(script, "[") > maxBrackets {
+		return []gitUse{unknown}
+	}
 	parsed, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {
 		return []gitUse{unknown}

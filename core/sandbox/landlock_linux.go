@@ -111,7 +111,8 @@ func landlockGaps(s *Scope) (gaps []Gap) {
 		add(slices.Contains(rs, patch), "patch", "Commands can change "+patch.Path, "Keep it outside the writable directories")
 	}
 	_, unchangeable, _ := s.config.denials().Find()
-	add(writes && len(unchangeable) > 0, "rules", "Commands can change the files that your Edit rules deny, where the command does not name them", allowNamespaces)
+	add(writes && len(unchangeable) > 0, "rules",
+		"Commands can change the files that your Edit rules deny, where the command does not name them", allowNamespaces)
 	if frozen := s.look().frozen(); len(frozen) > 0 {
 		gaps = append(gaps, s.frozenGap(frozen))
 	}

@@ -38,9 +38,11 @@ const networkHint = `[sandbox: escalation available; if the task needs this, rep
 	`sandbox_permissions "network" and a justification]`
 
 // Remedy returns the line that follows a refusal: how to ask for the grant or,
-// if that could not succeed, what the user can do.
+// if that could not succeed, what the user can do. Without a grant that would help, it is empty.
 func Remedy(grant permit.Grant, grantable bool) string {
 	switch {
+	case grant == "":
+		return ""
 	case grantable && grant == permit.Network:
 		return networkHint
 	case grantable:

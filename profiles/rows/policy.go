@@ -5,21 +5,14 @@ import (
 	"os"
 	"path/filepath"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/feature/secret"
-	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/core/sandbox"
-	"github.com/deepseek/deepseek/core/sandbox/proxy"
 	"github.com/deepseek/deepseek/profiles/config"
 )
 
 const permissionModeEnv = "DSH_PERMISSION_MODE"
-
-// permissionsName is the directory, in the home, of what the user has saved for each project.
-const permissionsName = "permissions"
 
 func sandboxBackend(b *builder, configure reader) error {
 	b.Engine.Sandbox.Disabled = false
@@ -39,17 +32,10 @@ func hiddenSecrets(b *builder, configure reader) error {
 
 func sandboxPolicy(b *builder, configure reader) error {
 	var root string
-	err := configure(keys{
-		"mode": &b.Engine.Permissions.Mode, "network": &b.Engine.Permissions.Network, "hosts": b.hosts(),
-		"workspaceRoot": &root,
-	})
+	section := keys{"mode": &b.Engine.Permissions.Mode, "network": &b.Engine.Permissions.Network, "workspaceRoot": &root}
+	err := b.withLists(configure, section, "hosts")
 	b.Engine.WritableRoot = fspath.ExpandHome(root, b.Home.User)
 	return err
-}
-
-// hosts is the target of a list of hosts that commands may reach.
-func (b *builder) hosts() config.Each {
-	return func() target { return config.Appended(&b.Engine.Sandbox.Hosts, proxy.Host{}) }
 }
 
 // noteEndpoints tells the sandbox where keys and tokens are sent.
@@ -81,23 +67,13 @@ func permissionPresets(b *builder, configure reader) error {
 	presets[core.ModeAskEdits] = &core.Permissions{Mode: sandbox.ReadOnly, AskEdits: true, Approval: core.Ask}
 	var chosen value
 	section := keys{
-		"defaultPreset": &chosen, "network": &b.Engine.Permissions.Network, "hosts": b.hosts(),
+		"defaultPreset": &chosen, "network": &b.Engine.Permissions.Network,
 		"presets": named(func(name string) target {
 			presets[name] = &core.Permissions{Mode: sandbox.ReadOnly, Approval: core.Never}
 			return keys{"sandbox": &presets[name].Mode, "approval": &presets[name].Approval}.Ignoring("name", "description")
 		}),
 	}
-	written := map[rule.Effect]*[]value{}
-	for _, effect := range rule.Effects() {
-		written[effect] = new([]value)
-		section[string(effect)] = each(func() target { return config.Appended(written[effect], value{}) })
-	}
-	err := configure(section)
-	for _, effect := range rule.Effects() {
-		if err == nil {
-			err = b.addRules(effect, *written[effect])
-		}
-	}
+	err := b.withLists(configure, section, "hosts", "deny", "ask", "allow")
 	if err != nil {
 		return err
 	}
@@ -107,40 +83,6 @@ func permissionPresets(b *builder, configure reader) error {
 	}
 	chosen.Key = "permission.defaultPreset"
 	return b.decoder().Decode(chosen, choices)
-}
-
-// addRules parses a list of rules. Those of the settings add to a patch's, and cannot take one away.
-func (b *builder) addRules(effect rule.Effect, list []value) error {
-	for _, item := range list {
-		item.Key = "permission." + string(effect)
-		if item.Kind == yaml.MappingNode {
-			return item.Errorf("a rule that holds a colon and a space needs quotes around it")
-		}
-		var written string
-		if err := b.decoder().Decode(item, &written); err != nil {
-			return err
-		}
-		r, err := rule.Parse(effect, written, rule.Origin{File: item.File, Line: item.Line})
-		if err != nil {
-			return item.Errorf("%w", err)
-		}
-		b.Engine.Rules.Rules = append(b.Engine.Rules.Rules, r)
-	}
-	return nil
-}
-
-// keepRules gives the engine its place for each project's rules, and refuses to leave the settings' unread.
-func (b *builder) keepRules() error {
-	if b.present["permission-presets"] {
-		b.Engine.Rules.Store = b.Home.Path(permissionsName)
-		return nil
-	}
-	for _, effect := range []rule.Effect{rule.Deny, rule.Ask} {
-		if list := b.settings.Member("permission").Member(string(effect)); list.Node != nil && len(list.Content) > 0 {
-			return list.Errorf("these rules would have no effect, as the profile lacks the row \"permission\"; enable it")
-		}
-	}
-	return nil
 }
 
 // settlePermissions reconciles the three places that can name a mode. The

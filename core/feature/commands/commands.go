@@ -26,7 +26,8 @@ func Feature(a *core.Agent) core.Parts {
 		},
 		core.Command{
 			Name: "permissions", Aliases: []string{"permission", "权限"},
-			Usage: "[mode | network | revoke | allow | ask | deny | host | remove]", Description: "Show or change what the agent may do",
+			Usage:       "[mode | allow | ask | deny | host | remove | network | revoke]",
+			Description: "Show or change what the agent may do",
 			Run: func(ctx context.Context, in core.CommandInput) (core.CommandResult, error) {
 				return permissions(ctx, a, in.Args)
 			},

@@ -69,6 +69,11 @@ func remove(ctx context.Context, a *core.Agent, written string) error {
 			return fmt.Errorf("%s comes from %s; remove it there, and start again", r, r.Origin)
 		}
 	}
+	for _, granted := range a.Hosts() {
+		if granted.Host.String() == written {
+			return fmt.Errorf("the host %s comes from %s; remove it there, and start again", written, granted.Origin)
+		}
+	}
 	return fmt.Errorf("%w; /permissions lists them, and /permissions revoke ends what lasts until you quit", err)
 }
 
@@ -115,7 +120,9 @@ func describeHosts(a *core.Agent, page *permit.Page) (lines []string) {
 			lines = append(lines, fmt.Sprintf("host %s · %s", host, origin))
 		}
 	}
-	list(a.Hosts(), "from the settings or --allow-host")
+	for _, granted := range a.Hosts() {
+		list([]proxy.Host{granted.Host}, granted.Origin)
+	}
 	list(page.Hosts, savedForProject)
 	list(a.Remembered().Hosts(), "until you quit")
 	return lines

@@ -196,10 +196,13 @@ func (r *reading) uncovered(c Call, home string, patterns []commandPattern) (lef
 
 // staysIn reports whether a command is a cd that cannot lead out of a directory, links aside.
 func staysIn(dir string, c script.Command) bool {
-	if len(c.Lead) > 0 || len(c.Words) != 2 || c.Words[0] != "cd" || strings.ContainsAny(c.Words[1], script.Unknown+"~*?[") {
+	if len(c.Lead) > 0 || len(c.Words) != 2 || c.Words[0] != "cd" {
 		return false
 	}
 	target := c.Words[1]
+	if strings.ContainsAny(target, script.Unknown+"~*?[") {
+		return false
+	}
 	if filepath.IsAbs(target) {
 		return fspath.Within(filepath.Clean(target), dir)
 	}

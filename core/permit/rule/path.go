@@ -38,7 +38,7 @@ func parsePath(written string, effect Effect, project string) (p pathPattern, er
 	pattern := strings.TrimSuffix(written, "/")
 	switch first, rest, nested := strings.Cut(pattern, "/"); {
 	case p.exception && effect == Allow:
-		return p, errors.New("only ask and deny rules can start with !")
+		return p, errors.New("only ask and deny rules can have a ! before the path")
 	case written == "" || !walk.ValidGlob(written):
 		return p, errors.New(`the path is not a glob; put \ before a [ or { that is part of a name`)
 	case len(first) > 1 && first[1] == ':' || backslashSeparates(written):

@@ -108,6 +108,11 @@ func (a Attempt) file(line string) (string, permit.Grant) {
 		}
 		paths := namedPaths(line, before)
 		ours := phrase == a.Scope.Refusal() || phrase == busy && a.Scope.Refusal() == readOnly
+		for _, path := range paths {
+			if ruled := a.ruledOut(path, ours); ruled != nil { // Asking to leave the sandbox would be a way around it.
+				return fmt.Sprintf("[sandbox: %v; do without it, or tell the user]", ruled), ""
+			}
+		}
 		denied := slices.ContainsFunc(paths, func(path string) bool { return a.forbids(path, ours) })
 		// Little but a sandbox makes files read-only, so those words need only that no path belies them.
 		if denied || ours && phrase == readOnly && !slices.ContainsFunc(paths, a.locates) {
@@ -136,6 +141,15 @@ func namedPaths(line, before string) (paths []string) {
 func (a Attempt) locates(word string) bool {
 	moved := a.Wandered || hasCode(a.Script, "cd", "pushd", "C") // as in make -C
 	return filepath.IsAbs(word) || !moved && strings.ContainsAny(word, "./")
+}
+
+// ruledOut returns the error for a path that a rule of the user's forbids to read or, if so asked, to write.
+func (a Attempt) ruledOut(path string, writing bool) error {
+	path, err := fspath.Resolve(a.Scope.Abs(a.Dir, path))
+	if err != nil {
+		return nil //nolint:nilerr // No rule is about a path that leads nowhere.
+	}
+	return a.Scope.CheckDenials(path, writing)
 }
 
 // forbids asks the policy whether a path may not be read or, if so asked, written.

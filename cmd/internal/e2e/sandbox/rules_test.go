@@ -25,6 +25,8 @@ func TestDeniedPathsAreEnforcedByTheKernel(t *testing.T) {
 			bash(`f=api/go.lock; echo v2 >>"$f"; cat "$f"`),
 			bash(`git add -A data; git diff --cached --name-status; d=data; mv "$d" moved; cat moved/private/*`))
 		w.Has(results[0], "needle 3")
+		w.Has(results[0], "is covered by the deny rule Read(")
+		w.Lacks(results[0], "escalation", "wider --sandbox")
 		w.Lacks(results[0]+results[2], "needle 1", "needle 2")
 		w.Lacks(results[2], "D\tdata") // A commit must not delete what Git cannot see.
 		if w.Mounts() {
@@ -82,7 +84,7 @@ func TestRulesSavedForAProject(t *testing.T) {
 	w.Slash("/permissions deny Bash(make clean)")
 	w.Has(w.Slash("/permissions host b.test"),
 		"deny WebFetch(domain:c.test) · "+w.DSHHome+"/settings.yaml:4", "deny Bash(make clean) · saved for this project",
-		"host a.test · from the settings", "host b.test · saved for this project")
+		"host a.test · "+w.DSHHome+"/settings.yaml:2", "host b.test · saved for this project")
 
 	store := w.Sh("printf %s " + w.DSHHome + "/permissions/*.json")
 	results := w.Calls(bash("make clean"), bash("curl -s b.test"), bash("curl -s c.test"),
@@ -102,7 +104,7 @@ func TestARuleThatDoesNotParseStopsStartUp(t *testing.T) {
 	w := e2e.NewWorld(t)
 	for section, want := range map[string]string{
 		"  deny:\n  - Edit\n  - Bsah(rm *)":    `settings.yaml:4: permission.deny: "Bsah(rm *)" is not a rule`,
-		"  ask:\n  - WebFetch(domain: a.test)": "settings.yaml:3: permission.ask: a rule that holds a colon and a space needs quotes",
+		"  ask:\n  - WebFetch(domain: a.test)": "settings.yaml:3: permission.ask: an item that holds a colon and a space needs quotes",
 		"  deny: Bash(rm *)":                   "settings.yaml:2: permission.deny: expected a list",
 		"  deny:\n  -\n  - Edit":               "settings.yaml:3",
 		"  denny: [Edit]":                      `unknown key "denny"`,
