@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,20 +19,26 @@ type commandPattern struct {
 	compound string
 }
 
-func parseCommand(pattern string) commandPattern {
-	pattern = modern(pattern)
+func parseCommand(pattern string) (commandPattern, error) {
+	// These come with text that is pasted from a page or typed in an input method, and would never match.
+	pattern = modern(strings.NewReplacer("\u00A0", " ", "\u3000", " ").Replace(pattern))
+	for _, lookalike := range []string{"＊", "：*", " –", " —", " “", " ‘"} {
+		if strings.Contains(pattern, lookalike) {
+			return commandPattern{}, fmt.Errorf("%q is not what a shell has; type it in ASCII", strings.TrimSpace(lookalike))
+		}
+	}
 	words := strings.Fields(pattern)
 	if strings.ContainsAny(pattern, "\"'\\|&;<>()$`\n") {
 		var ok bool
 		if words, ok = script.Words(pattern); !ok {
 			loose := newWildcard("*" + tokens(pattern) + "*")
-			return commandPattern{compound: pattern, loose: loose, skimmed: loose}
+			return commandPattern{compound: pattern, loose: loose, skimmed: loose}, nil
 		}
 	}
 	loose := strings.Join(words, " ")
 	return commandPattern{
 		strict: newWildcard(strictly(words)), loose: newWildcard(loose), skimmed: newWildcard(skimmed(loose)),
-	}
+	}, nil
 }
 
 // strictly joins words so that a space within one differs from a space between two.

@@ -108,7 +108,7 @@ func (r *Rule) parsePattern(pattern string) (any, error) {
 	}
 	switch r.tools.subject {
 	case commands:
-		return parseCommand(pattern), nil
+		return parseCommand(pattern)
 	case paths:
 		return parsePath(pattern, r.Effect, r.Origin.Project)
 	case domains:

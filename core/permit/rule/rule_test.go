@@ -59,6 +59,8 @@ func TestAMistakeIsExplained(t *testing.T) {
 		"deny Bash(rm *":                               "must end with )",
 		"deny Bash(rm *) # never":                      "must end with )",
 		"deny Bash（rm *）":                              "full-width",
+		"deny Bash(git push ＊)":                        "type it in ASCII",
+		"deny Bash(git push –force)":                   "type it in ASCII",
 		"deny Bash()":                                  "brackets are empty",
 		"deny Bash(rm\u200b *)":                        "invisible",
 		"deny Bash(command:rm *)":                      `leave out "command:"`,
@@ -97,6 +99,7 @@ func TestToolsAndTheirNames(t *testing.T) {
 	}{
 		{"deny Bash", Call{Tool: "pwsh", Command: "dir"}, "deny"},
 		{"deny Bash(*)", Call{Tool: "bash", Command: "ls"}, "deny"},
+		{"deny Bash(say\u00A0'a b'\u00A0*)", Call{Tool: "bash", Command: `say "a b" c`}, "deny"},
 		{"deny PowerShell", Call{Tool: "bash", Command: "ls"}, "none"},
 		{"deny Read", Call{Tool: "grep"}, "deny"},
 		{"deny Read", Call{Tool: "str_replace_editor", Alias: "edit"}, "none"},
