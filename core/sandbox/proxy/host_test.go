@@ -20,7 +20,7 @@ func mustParse(tb testing.TB, patterns ...string) (hosts []Host) {
 
 func TestParseGivesOneSpelling(t *testing.T) {
 	for written, want := range map[string]string{
-		"Example.COM.":     "example.com",
+		"Example.COM.":       "example.com",
 		"*.example.com:8443": "*.example.com:8443",
 		"bücher.example":     "xn--bcher-kva.example",
 		"ｅxample。com":        "example.com",
