@@ -23,6 +23,10 @@ type human struct {
 // Ask puts a request to the client.
 func (s *session) Ask(ctx context.Context, u view.Update, request view.Request) (reply view.Reply) {
 	h := human{s, protocol.ToolCallId(request.ID)}
+	if request.Approval != nil && request.Approval.Holds() {
+		reply.Decision, reply.Err = h.approveConnection(ctx, *request.Approval)
+		return reply
+	}
 	if u.Call != nil {
 		h.callID = callID(u.Call)
 	}
@@ -69,6 +73,22 @@ func (h human) approve(ctx context.Context, approval tool.Approval) (tool.Decisi
 		Content: protocol.PatchSet(append(h.diffs(shown.Diffs), h.output(tool.Text(text.Printable(about)).Content)...)),
 	}, options(approval.Question))
 	return tool.Decision{Choice: permit.Choice(chosen)}, err
+}
+
+// approveConnection shows a held connection as a call of its own. The command's call
+// has output that the question must not replace, and may be over before the answer.
+func (h human) approveConnection(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
+	h.send(protocol.SessionUpdate{ToolCall: &protocol.SessionUpdateToolCall{
+		ToolCallId: h.callID, Title: "Connect to " + approval.Host.String(),
+		Kind: kindOf(approval.View), Status: protocol.ToolCallStatusPending,
+	}})
+	decision, err := h.approve(ctx, approval)
+	status := protocol.ToolCallStatusFailed
+	if approval.Allows(decision.Choice) {
+		status = protocol.ToolCallStatusCompleted
+	}
+	h.send(protocol.UpdateToolCall(h.callID, protocol.WithUpdateStatus(status)))
+	return decision, err
 }
 
 // permission asks about the call, and returns the option that was chosen.

@@ -3,7 +3,7 @@ package core
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 
 	"github.com/google/uuid"
@@ -16,18 +16,25 @@ import (
 
 // A hostJudge is the [proxy.Judge] of one call's connections. A job's may come long after the call.
 type hostJudge struct {
-	agent *Agent
+	agent *Agent        // the top one, whose grants and user its subagents share
 	call  tool.Approval // what the user is shown of it
 }
 
 func (a *Agent) judgeOf(call *tool.Call) hostJudge {
-	return hostJudge{a, tool.Approval{CallID: call.ID, Tool: call.Name, View: call.View}}
+	return hostJudge{a.top(), tool.Approval{CallID: call.ID, Tool: call.Name, View: call.View}}
 }
 
-// Granted returns the hosts that the user has allowed for the session or the project. Subagents have them too.
+// HostAccess returns the hosts that commands may reach now, and whether the user is asked about others.
+func (a *Agent) HostAccess() (granted []proxy.Host, asks bool) {
+	top := a.top()
+	standing, _ := top.standing() // A store that cannot be read fails every call, which says so.
+	return slices.Concat(a.Hosts(), hostJudge{agent: top}.Granted()), standing.Attended
+}
+
+// Granted returns the hosts that the user has allowed for the session or the project.
 func (j hostJudge) Granted() []proxy.Host {
 	page, _ := j.agent.book.Read() // Forbids reports a store that cannot be read.
-	return slices.Concat(j.agent.top().remembered.Hosts(), page.Hosts)
+	return slices.Concat(j.agent.remembered.Hosts(), page.Hosts)
 }
 
 // Forbids returns the refusal of a host that a rule denies.
@@ -50,11 +57,11 @@ func (j hostJudge) Ask(ctx context.Context, question proxy.Question) error {
 		Grant: permit.Reach, Host: question.Grant, Reason: cmp.Or(question.Caution, "the command is waiting to connect"),
 	}
 	verdict := permit.Decide(request, standing)
+	if standing.NoAsking != nil && errors.Is(verdict.Refusal, standing.NoAsking) {
+		return proxy.ErrUnasked
+	}
 	if !verdict.Ask {
-		if verdict.Refusal != nil {
-			return fmt.Errorf("%w: %w", proxy.ErrUnasked, verdict.Refusal)
-		}
-		return nil
+		return verdict.Refusal
 	}
 	refusal := a.ask(ctx, j.call, request, verdict)
 

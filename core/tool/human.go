@@ -21,6 +21,9 @@ type Approval struct {
 	Dir          string // where a command would run
 }
 
+// Holds reports whether it is about a connection of a command that is already running.
+func (a Approval) Holds() bool { return a.Grant == permit.Reach && a.View.Kind == KindExecute }
+
 // A Decision answers an [Approval].
 type Decision struct {
 	Choice permit.Choice // one of those that were offered; any other refuses

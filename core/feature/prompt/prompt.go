@@ -61,8 +61,7 @@ func surroundings(a *core.Agent) string {
 		lines = append(lines, readOnly(permissions))
 	}
 	if !policy.Online() {
-		lines = append(lines, "Network: commands reach allowed hosts through a proxy, and share a private localhost. "+
-			"Just run installs and fetches: a result names any host that was refused.")
+		lines = append(lines, network(a))
 	}
 	if permissions.Approval == core.Ask && attendance.Approvals {
 		lines = append(lines, "Approvals: the user can grant sandbox_permissions.")
@@ -80,4 +79,25 @@ func readOnly(p core.Permissions) string {
 	}
 	return "Sandbox: read-only. You cannot change any file, " +
 		"but commands can write in $TMPDIR and their caches, so tests can run."
+}
+
+// network lists the granted hosts only where there can be no others, so that an answer does not change the note.
+func network(a *core.Agent) string {
+	const most = 30
+	granted, asks := a.HostAccess()
+	switch {
+	case asks:
+		return "Network: commands share a private localhost, and reach other hosts through a proxy, which asks the " +
+			"user about each new one. So just run installs and fetches, without sandbox_permissions."
+	case len(granted) == 0:
+		return "Network: none for commands, which share a private localhost."
+	}
+	var names []string
+	for _, host := range granted {
+		names = append(names, host.String())
+	}
+	if len(names) > most {
+		names = append(names[:most], "and others")
+	}
+	return "Network: commands share a private localhost, and reach only these hosts: " + strings.Join(names, ", ")
 }

@@ -62,6 +62,7 @@ func TestOnlyGrantedHostsAreReached(t *testing.T) {
 				bash("curl -s a.test; curl -sp b.test:8080; curl -sx $ALL_PROXY a.test"),
 				bash("curl -s https://c.test; curl -sx $ALL_PROXY b.test:22; true"))
 			w.Equal(results[0], "hello from a.test\ntunnel to b.test:8080\ntunnel to a.test:80\n")
+			w.Has(string(w.API.Last().Body), "only these hosts: b.test:8080, a.test")
 			w.Has(results[1], "[sandbox: c.test is not allowed", "--allow-host c.test]", "--allow-host b.test:22]")
 		}
 	})
