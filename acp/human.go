@@ -23,7 +23,7 @@ type human struct {
 // Ask puts a request to the client.
 func (s *session) Ask(ctx context.Context, u view.Update, request view.Request) (reply view.Reply) {
 	h := human{s, protocol.ToolCallId(request.ID)}
-	if request.Approval != nil && request.Approval.Holds() {
+	if request.Approval != nil && (request.Approval.Holds() || u.Call == nil) {
 		reply.Decision, reply.Err = h.approveConnection(ctx, *request.Approval)
 		return reply
 	}
@@ -77,6 +77,7 @@ func (h human) approve(ctx context.Context, approval tool.Approval) (tool.Decisi
 
 // approveConnection shows a held connection as a call of its own. The command's call
 // has output that the question must not replace, and may be over before the answer.
+// A subagent's fetch is shown likewise, as its request names no call of the session's.
 func (h human) approveConnection(ctx context.Context, approval tool.Approval) (tool.Decision, error) {
 	h.send(protocol.SessionUpdate{ToolCall: &protocol.SessionUpdateToolCall{
 		ToolCallId: h.callID, Title: "Connect to " + approval.Host.String(),

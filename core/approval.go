@@ -71,7 +71,7 @@ func (a *Agent) authorise(ctx context.Context, call *tool.Call) error {
 	if err != nil {
 		return err
 	}
-	standing, err := a.standing()
+	standing, err := a.decider(intent.Grant).standing()
 	if err != nil {
 		return tool.Errorf("ApprovalError", "APPROVAL_DENIED", "no call can run until the user mends this: %v", err)
 	}
@@ -127,7 +127,7 @@ func (a *Agent) settle(ctx context.Context, call *tool.Call, intent tool.Intent,
 		if intent.Show != nil {
 			approval.View = intent.Show()
 		}
-		refusal = a.ask(ctx, approval, intent.Request, verdict)
+		refusal = a.decider(intent.Grant).ask(ctx, approval, intent.Request, verdict)
 	}
 	a.Record(event.ApprovalDecided{ID: id, Outcome: outcomeOf(refusal)})
 	if ctx.Err() != nil || refusal == nil {

@@ -92,3 +92,19 @@ func TestPersistentShellAsksForEachCommand(t *testing.T) {
 	w.Has(told[0], "hello from a.test\nhello from a.test")
 	w.Has(told[1], "[sandbox: a.test is not allowed: the user refused]")
 }
+
+func TestSubagentsFetchIsPutToTheUser(t *testing.T) {
+	w := fetchingWorld(t)
+	w.API.Configure(llmtest.Options{Web: llmtest.TinyWeb})
+	w.API.Script(use(llmtest.Delegate("subagent", "read", false)), use(llmtest.WebFetch("https://a.test/")), say("Read."),
+		use(bash("curl -s a.test")), say("Done."))
+	e := w.ACP("acp", nil)
+	prompt := e.Ask(e.Open(), e2e.Words("Go"))
+	request := e.Next("method", "session/request_permission")
+	w.Has(request.Text("params.toolCall.title"), "Fetch https://a.test/")
+	e.Choose(request, "allow-always")
+	e.Stops(prompt, "end_turn")
+	e.Next("params.update.toolCallId", request.Text("params.toolCall.toolCallId"), "params.update.status", "completed")
+	e.HangUp()
+	w.Equal(w.API.Last().Texts("tool")[1], "hello from a.test\n")
+}
