@@ -47,9 +47,10 @@ const (
 func options(question permit.Question) (offered []protocol.PermissionOption) {
 	for _, choice := range question.Choices {
 		kind := protocol.PermissionOptionKindAllowAlways
-		if choice == permit.Once {
+		switch choice {
+		case permit.Once:
 			kind = protocol.PermissionOptionKindAllowOnce
-		} else if choice == permit.No {
+		case permit.No:
 			kind = protocol.PermissionOptionKindRejectOnce
 		}
 		offered = append(offered, protocol.PermissionOption{

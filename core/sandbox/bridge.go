@@ -3,6 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"net/netip"
 	"net/url"
@@ -21,6 +22,8 @@ const (
 	firstLook, slowestLook = 100 * time.Millisecond, time.Second
 	// firstEphemeral begins the ports that Linux picks for a server that asks for any, as tests' servers do.
 	firstEphemeral = 32768
+	// maxSpans keeps a command that listens on every port from taking the machine's, or our descriptors.
+	maxSpans = 128
 )
 
 // A bridge brings the servers on a scope's private loopback to the same ports of
@@ -123,9 +126,9 @@ func (s *Scope) updateBridge() {
 	if b.spans == nil {
 		b.spans, b.told = map[uint16]*span{}, map[uint16]string{}
 	}
-	for port, found := range servers {
-		if b.spans[port] == nil {
-			sp, err := s.openSpan(port, found)
+	for _, port := range slices.Sorted(maps.Keys(servers)) {
+		if b.spans[port] == nil && len(b.spans) < maxSpans {
+			sp, err := s.openSpan(port, servers[port])
 			if err == nil {
 				b.spans[port] = sp
 			}

@@ -66,7 +66,7 @@ func (h *hatch) connect(fd int, to netip.AddrPort) error {
 	if err != nil {
 		return err
 	}
-	defer listener.Close()
+	defer listener.Close() //nolint:errcheck // Nothing is written through it.
 	outcome := unix.Connect(fd, sockaddr(netip.AddrPortFrom(to.Addr(), addressOf(listener.Addr()).Port())))
 	if outcome != nil && !errors.Is(outcome, unix.EINPROGRESS) {
 		return outcome

@@ -108,3 +108,14 @@ func TestSubagentsFetchIsPutToTheUser(t *testing.T) {
 	e.HangUp()
 	w.Equal(w.API.Last().Texts("tool")[1], "hello from a.test\n")
 }
+
+func TestPlanModeAsksAboutAHost(t *testing.T) {
+	w := fetchingWorld(t)
+	w.API.Script(use(bash("curl -s a.test; touch made")), say("Looked."))
+	e := w.ACP("acp", nil)
+	prompt := e.Ask(e.Open(), e2e.Words("/plan Look"))
+	e.Choose(e.Next("method", "session/request_permission"), "allow-once")
+	e.Stops(prompt, "end_turn")
+	e.HangUp()
+	w.Has(w.API.Last().Texts("tool")[0], "hello from a.test", "denied under read-only")
+}

@@ -171,3 +171,27 @@ func TestExecOpensNoPort(t *testing.T) {
 		run.Exits(0)
 	})
 }
+
+func TestEditorIsToldOfServersAndTheirPortsAreLetGo(t *testing.T) {
+	e2e.OnEachRung(t, func(w *e2e.Box) {
+		if w.Rung == sandbox.Seatbelt {
+			w.Skip("servers are not announced")
+		}
+		w.Needs("perl -MIO::Socket::IP -e1")
+		port := freePort()
+		serve := perl(fmt.Sprintf(`$s = IO::Socket::IP->new(LocalHost => "127.0.0.1", LocalPort => %d, Listen => 9) or die $@;
+			exit if fork; $s->accept`, port))
+		w.API.Script(use(serve), say("Serving."))
+		e := w.ACP("acp-editor", nil)
+		e.Converse(e.Open(), "Serve")
+		w.Eventually("the notice", func() bool {
+			said := strings.Join(e.Updates("agent_message_chunk", "content.text"), "")
+			return strings.Contains(said, fmt.Sprint("http://localhost:", port))
+		})
+		browser, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", port))
+		w.Check(err)
+		defer browser.Close()
+		w.Eventually("the port to be free", func() bool { return !sandbox.ListensOutside(port) })
+		e.HangUp()
+	})
+}
