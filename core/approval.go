@@ -84,8 +84,7 @@ func (a *Agent) authorise(ctx context.Context, call *tool.Call) error {
 		return tool.Errorf("ApprovalError", "DENIED_BY_RULE",
 			"%v. Do not seek another way to the same end: do without it, or tell the user what you need", err)
 	}
-	// With more access than the workspace, a look ahead could tell the model what it may not read.
-	if verdict.Ask && intent.Foresee != nil && verdict.Grant != permit.FullAccess {
+	if verdict.Routine && intent.Foresee != nil {
 		if err := intent.Foresee(a.scopeWith(verdict.Grant)); err != nil {
 			return err
 		}

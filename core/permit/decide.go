@@ -43,6 +43,7 @@ func Decide(r Request, s Standing) Verdict {
 	if v.Ask {
 		m.offer(v.Question)
 		v.answered = m.settles()
+		v.Routine = m.isEdit() && len(m.Objections) == 0
 	}
 	return v
 }
@@ -83,6 +84,9 @@ func (m *matter) give(grant Grant) {
 }
 
 func (m *matter) asksEdits() bool { return m.AskEdits && m.NoWriting == nil }
+
+// isEdit reports whether the call is an edit of the kind that the mode asks about.
+func (m *matter) isEdit() bool { return m.asksEdits() && m.Grant == WorkspaceWrite && len(m.Paths) > 0 }
 
 // liftable reports whether a rule may take the command out of the sandbox. One never does in a read-only session.
 func (m *matter) liftable() bool {
@@ -146,7 +150,7 @@ func (m *matter) offer(q *Question) {
 	if m.Saves && (q.Grant == Reach || len(q.Rules) > 0) {
 		q.Choices = append(q.Choices, Project)
 	}
-	if m.asksEdits() && q.Grant == WorkspaceWrite && len(m.Paths) > 0 {
+	if m.isEdit() {
 		q.Choices = append(q.Choices, AcceptEdits)
 	}
 	q.Choices = append(q.Choices, No)

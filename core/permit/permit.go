@@ -80,6 +80,9 @@ type Verdict struct {
 	// it has been settled: by a rule, by an earlier answer, or with the Refusal.
 	Question *Question
 	Ask      bool
+	// Routine is set if it asks only because the mode asks before each edit. Only then may the call be
+	// tried in memory first: an error can quote a file, which any other question may be there to guard.
+	Routine bool
 	// Grant is the access that the call gets if it runs, which a mode or a rule may have added.
 	Grant Grant
 

@@ -117,7 +117,7 @@ func TestSuggestions(t *testing.T) {
 	for _, script := range []string{
 		"bash x.sh", "sh", "env", "sudo apt update", "python3.12 x.py", "/usr/bin/node x", "rm -rf build", "npx vite", "git",
 		"git -c a=b push", "git config a b", "docker run x", "docker compose exec db sh", "go run .", "uv run x", "npm run",
-		"gh api x", "pytest $X", "pytest *", "A=1 git push", "git push > log", "git push; rm x", "a; b; c; d", "cd /; git push",
+		"gh api x", "./deploy.sh", "/tmp/git push", "pytest $X", "pytest *", "A=1 git push", "git push > log", "git push; rm x", "a; b; c; d", "cd /; git push",
 	} {
 		if got := NewSet(somewhere).Suggest(command(script)); got != nil {
 			t.Errorf("%q: got %q, want none", script, got)

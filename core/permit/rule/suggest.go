@@ -44,7 +44,7 @@ func Prefix(suggested string) string {
 // and otherwise the command exactly, unless it may run a file of the model's choosing.
 func suggestion(c script.Command) string {
 	program := c.Program()
-	if c.Neutral < len(c.Lead) || !plainWord(c.Words[0]) {
+	if c.Neutral < len(c.Lead) || !plainWord(c.Words[0]) || strings.Contains(c.Words[0], "/") {
 		return ""
 	}
 	if !among(withSubcommands, program) {
@@ -72,8 +72,8 @@ func suggestion(c script.Command) string {
 }
 
 const (
-	withSubcommands = "git npm pnpm yarn bun go cargo rustup uv pip pip3 poetry bundle composer dotnet swift mvn mvnw " +
-		"gradle gradlew make just docker podman kubectl helm terraform tofu brew " + withGroups
+	withSubcommands = "git npm pnpm yarn bun go cargo rustup uv pip pip3 poetry bundle composer dotnet swift mvn " +
+		"gradle make just docker podman kubectl helm terraform tofu brew " + withGroups
 	// These programs, and these subcommands of others, have a second level, as in "gh pr create".
 	withGroups = "gh glab aws az gcloud"
 	groups     = "run compose container image remote stash worktree submodule pip"

@@ -63,3 +63,16 @@ func TestADestructiveToolAsksWhereSomeoneCanAnswer(t *testing.T) {
 	w.Equal(p.HangUp().Events("s", "approval/decided", "outcome"), []string{"rejected", "rejected", "allowed-once"})
 	w.Equal(w.API.Last().Texts("tool")[3:], []string{"changed", "changed"})
 }
+
+func TestAnEditTellsNothingOfAFileBeforeItsQuestion(t *testing.T) {
+	w := e2e.ConfinedWorld(t)
+	w.Write(w.DSHHome+"/settings.yaml", "permission: {defaultPreset: ask-edits, ask: [Read(diary)]}")
+	w.Write("diary", "Monday was a long day indeed\nthe private part\n")
+	w.API.Script(use(llmtest.Edit("diary", "Monday was a long day indeed\nthe other part", "x")), say("Done."))
+	e := w.ACP("acp", nil)
+	prompt := e.Ask(e.Open(), e2e.Words("Go"))
+	e.Choose(e.Next("method", "session/request_permission"), "reject-once")
+	e.Stops(prompt, "end_turn")
+	e.HangUp()
+	w.Lacks(w.API.Last().Texts("tool")[0], "private part")
+}
