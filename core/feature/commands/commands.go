@@ -32,11 +32,14 @@ func Feature(a *core.Agent) core.Parts {
 				return permissions(ctx, a, in.Args)
 			},
 		},
-		core.Command{Name: "hooks", Description: "List the hooks", Run: func(context.Context, core.CommandInput) (core.CommandResult, error) {
-			return core.Say("No hooks are set up. A row in $DSH_HOME/cordis.patch.yml turns them on; docs/hooks.md has one to copy.")
-		}},
+		core.Command{Name: "hooks", Description: "List the hooks", Run: noHooks},
 	)
 	return core.Parts{Commands: core.Listed(listed...)}
+}
+
+func noHooks(context.Context, core.CommandInput) (core.CommandResult, error) {
+	return core.Say("No hooks are set up. A row in $DSH_HOME/cordis.patch.yml turns them on; " +
+		"docs/hooks.md has one to copy.")
 }
 
 func rename(a *core.Agent, words string) (core.CommandResult, error) {
