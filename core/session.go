@@ -123,8 +123,16 @@ func (s *Session) Interrupt(reach Reach) (unread []*event.Message) {
 // Withdraw takes back a message that is still waiting, and reports whether it was.
 func (s *Session) Withdraw(id string) bool { return s.agent.withdraw(id) }
 
-// Hold keeps the session from counting as idle until release is called. It is for input that is on its way.
-func (s *Session) Hold() (release func()) { return s.agent.Hold() }
+// Hold keeps the session from counting as idle until release is called, or its work has ended for good.
+// It is for input that is on its way.
+func (s *Session) Hold() (release func()) {
+	letGo := sync.OnceFunc(s.agent.Hold())
+	unlink := context.AfterFunc(s.agent.ctx, letGo)
+	return func() {
+		unlink()
+		letGo()
+	}
+}
 
 // Wait returns when the session and its subagents are idle, or ctx ends. It fails if the log has.
 func (s *Session) Wait(ctx context.Context) error { return s.agent.Wait(ctx) }

@@ -44,6 +44,7 @@ func Feature(a *core.Agent) core.Parts {
 		parts.Completing = func(ctx context.Context) {
 			warnOfJobs(ctx)
 			t.insist()
+			t.unfinished = a.Background()
 		}
 	}
 	return parts
@@ -57,7 +58,8 @@ type task struct {
 
 	// Only the turn uses these.
 	askedAgain int
-	awaited    bool // another turn will follow, which may bring the structured result
+	awaited    bool       // another turn will follow, which may bring the structured result
+	unfinished core.Tasks // what was at work when the turn was about to complete
 
 	// mu is taken under the agent's lock.
 	mu      sync.Mutex
@@ -99,6 +101,12 @@ func (t *task) fold(ev event.Event) {
 		if data.Meta.Final {
 			t.result.Text = tool.Compact(t.outputs[data.Result().CallID])
 		}
+	case event.TurnEnd:
+		// A structured result ends the task, whatever is still at work. After the turn would be
+		// too late: a goal would have queued its next round, for whoever resumes the session.
+		if t.structured && t.result.Text != "" && data.Reason.Err() == nil {
+			t.agent.Dispose(core.ErrClosed)
+		}
 	}
 }
 
@@ -123,7 +131,7 @@ func (t *task) endsWithTurn() bool {
 	return t.delivered() || !t.agent.Expecting() && !goal.Running(t.agent)
 }
 
-// report signals where the task stands. A structured result ends it, whatever is still at work.
+// report signals where the task stands.
 func (t *task) report(reason event.Reason) {
 	t.askedAgain = 0
 	t.mu.Lock()
@@ -136,7 +144,7 @@ func (t *task) report(reason event.Reason) {
 	if t.structured && result.Failure == nil {
 		switch {
 		case result.Text != "":
-			defer t.end()
+			t.nameStopped()
 		case !t.awaited:
 			result.Delivered = false
 			result.Failure = errUnstructured()
@@ -150,13 +158,13 @@ func (t *task) report(reason event.Reason) {
 	t.agent.Signal(result)
 }
 
-func (t *task) end() {
-	for _, running := range t.agent.Background() {
+// nameStopped tells the user of the subagents that a structured result has cut short.
+func (t *task) nameStopped() {
+	for _, running := range t.unfinished {
 		if running.Command == "" { // The jobs are named as they are stopped.
 			t.agent.Notify("stopped " + running.Name + ", which was still at work")
 		}
 	}
-	t.agent.Dispose(core.ErrClosed)
 }
 
 // errBlocked returns the failure of a task that leaves its goal so, or nil.
