@@ -38,6 +38,8 @@ type CommandInput struct {
 type CommandResult struct {
 	ID   string // of the events that record it
 	Text string
+	// Unlogged keeps Text out of the log, as it may hold secrets. Subscribers see it all the same.
+	Unlogged bool
 	// Prompt is the end of the arguments, if the model is to have it as the user's words, with what is attached.
 	Prompt string
 	// StartsWork is whether the command has set the model to work, as any with a Prompt has.
@@ -62,7 +64,9 @@ func (c Command) answersTo(name string) bool {
 }
 
 // Commands lists the session's commands. Of two with one name, the first counts.
-func (s *Session) Commands() []Command { return s.agent.commands() }
+func (s *Session) Commands() []Command {
+	return s.agent.commands(func(Command) bool { return true })
+}
 
 // Command returns the command that an input invokes, if it invokes one.
 func (s *Session) Command(in Input) (command Command, found bool) {
@@ -78,14 +82,16 @@ func (s *Session) Command(in Input) (command Command, found bool) {
 	return Command{}, false
 }
 
-func (a *Agent) commands() []Command {
+// commands lists the wanted ones, and of those with one name the first.
+func (a *Agent) commands(wanted func(Command) bool) []Command {
 	var commands []Command
 	for _, parts := range a.parts {
 		if parts.Commands == nil {
 			continue
 		}
 		for _, command := range parts.Commands() {
-			if !slices.ContainsFunc(commands, func(c Command) bool { return c.answersTo(command.Name) }) {
+			taken := slices.ContainsFunc(commands, func(c Command) bool { return c.answersTo(command.Name) })
+			if wanted(command) && !taken {
 				commands = append(commands, command)
 			}
 		}
@@ -165,24 +171,29 @@ func (a *Agent) logCommand(name, args string, run func() (CommandResult, error))
 		done.Kind = "error"
 		done.Text = err.Error()
 	}
-	a.Record(done)
+	logged := done
+	if result.Unlogged {
+		logged.Text = ""
+	}
+	a.recordAs(logged, done)
 	result.ID = id
 	return result, err
 }
 
 func isCommandWord(word string) bool { return strings.LastIndexByte(word, '/') == 0 }
 
-// expand returns the texts of the commands that a user's message invokes.
+// expand returns the texts of the commands that a user's prompt invokes.
+// One that has a Run does nothing in a prompt, so there it hides no other of its name.
 func (a *Agent) expand(message *event.Message) (expansions []*event.Message) {
 	if !strings.Contains(message.Typed, "/") {
 		return nil
 	}
 	words := strings.Fields(message.Typed)
-	for _, command := range a.commands() {
+	for _, command := range a.commands(func(c Command) bool { return c.Expand != nil }) {
 		at := slices.IndexFunc(words, func(word string) bool {
 			return isCommandWord(word) && command.answersTo(strings.TrimRight(word[1:], ".,;:!?"))
 		})
-		if command.Expand == nil || at < 0 || at > 0 && !command.Anywhere {
+		if at < 0 || at > 0 && !command.Anywhere {
 			continue
 		}
 		if text, err := command.Expand(); err != nil {

@@ -18,6 +18,17 @@ func (a *Agent) RecordEvents(events ...event.Event) {
 	a.announceSettings() // An event may turn a feature's mode on or off.
 }
 
+// recordAs adds one event to the log, and publishes another in its place.
+func (a *Agent) recordAs(logged, shown event.Data) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	events := []event.Event{{Data: logged}}
+	a.store(events)
+	published := events[0]
+	published.Data = shown
+	a.publish([]event.Event{published})
+}
+
 // Signal tells the features and the subscribers something that the log does not keep.
 func (a *Agent) Signal(data event.Data) {
 	a.mu.Lock()

@@ -65,7 +65,7 @@ func (s sessionCommands) status(ctx context.Context) (core.CommandResult, error)
 	for _, row := range status.Rows(fmt.Sprintf, filepath.Clean) {
 		lines = append(lines, row[0]+": "+strings.ReplaceAll(row[1], "\n", "; "))
 	}
-	return core.Say(text.Printable(strings.Join(lines, "\n")))
+	return core.CommandResult{Text: text.Printable(strings.Join(lines, "\n")), Unlogged: true}, nil
 }
 
 func (s sessionCommands) diff(ctx context.Context) (core.CommandResult, error) {
@@ -78,7 +78,7 @@ func (s sessionCommands) diff(ctx context.Context) (core.CommandResult, error) {
 	case patch == "":
 		return core.Say("Nothing has changed since the last commit")
 	}
-	return core.Say(text.Fenced(patch))
+	return core.CommandResult{Text: text.Fenced(patch), Unlogged: true}, nil
 }
 
 func (s sessionCommands) fork(context.Context) (core.CommandResult, error) {
