@@ -6,15 +6,16 @@
 //   - A front-end has its [Session]. It sends input, subscribes to updates, and answers requests.
 //   - A [Feature] has its [Agent], which runs the loop. The loop knows no feature by name.
 //
-// A front-end needs little more than this:
+// A front-end that runs one task needs little more than this:
 //
 //	session, updates, err := engine.Open(ctx, core.Options{Dir: dir})
 //	...
-//	defer session.Close()
 //	if _, err := session.Send(ctx, core.Typed("Fix the tests")); err != nil { ... }
+//	go session.Finish() // It closes the session once that is idle, which ends the updates.
 //	for update := range updates.All() {
 //		show(update)
 //	}
+//	return session.Close()
 //
 // # Locks
 //

@@ -11,7 +11,7 @@ import (
 )
 
 // A hub folds the events of a session and its subagents, and queues the updates for each subscriber.
-// Nothing that it does under its lock can block, or call an agent.
+// Nothing that it does under its lock can block, or take an agent's lock.
 type hub struct {
 	mu            sync.Mutex
 	room          sync.Cond // signalled when a queue has shrunk

@@ -59,10 +59,16 @@ func (s *Session) Subscribe(subscriber Subscriber) (*Subscription, error) {
 		sub.Close()
 		return nil, err
 	}
+	sub.prepend(past)
+	return sub, nil
+}
+
+// prepend puts updates ahead of those that wait.
+func (s *Subscription) prepend(updates []view.Update) {
 	s.hub.mu.Lock()
 	defer s.hub.mu.Unlock()
-	sub.queue = append(past, sub.queue...)
-	return sub, nil
+	s.queue = append(updates, s.queue...)
+	s.arrived.Broadcast()
 }
 
 // putPastFirst moves what was said while the session opened to after its past, where it will be seen.
@@ -103,11 +109,14 @@ func (s *Subscription) Take() []view.Update {
 }
 
 // All yields each update as it comes, until the subscription or the session is closed.
+// A loop that ends early leaves the rest to be taken.
 func (s *Subscription) All() iter.Seq[view.Update] {
 	return func(yield func(view.Update) bool) {
 		for s.Wait() {
-			for _, update := range s.Take() {
+			taken := s.Take()
+			for i, update := range taken {
 				if !yield(update) {
+					s.prepend(taken[i+1:])
 					return
 				}
 			}
