@@ -12,11 +12,6 @@ func (s *session) Translate(u view.Update) {
 		return
 	}
 	s.forward(s.Session.ID(), u.Event)
-	if _, changed := u.Data.(event.Status); changed {
-		if notify := s.onWork.Swap(nil); notify != nil {
-			(*notify)()
-		}
-	}
 }
 
 func (s *session) forward(id string, ev event.Event) {

@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 	_ "time/tzdata" // A client's zone is valid whether or not this machine lists it.
 
 	"github.com/deepseek/deepseek/acp/internal/bridge"
 	"github.com/deepseek/deepseek/acp/rpc"
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/crash"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/view"
 )
@@ -62,7 +64,8 @@ func (s *server) query(ctx context.Context, req *rpc.Request, p promptParams) (a
 	command, _ := open.Session.Command(in)
 	_, given := in.Invocation()
 	known := slices.Contains([]string{"permissions", "plan", "goal"}, command.Name)
-	if known || command.Name == "compact" && given.Args == "" {
+	known = known || command.Name == "compact" && given.Args == ""
+	if known && command.Run != nil { // Where the profile lacks one, a skill may have its name.
 		in.Unchecked = false
 		return open.command(ctx, req, in)
 	}
@@ -73,8 +76,11 @@ func (s *server) query(ctx context.Context, req *rpc.Request, p promptParams) (a
 // command reports the model's answer if the command sets it to work. Any other
 // is complete at once, even during a turn.
 func (s *session) command(ctx context.Context, req *rpc.Request, in core.Input) (any, error) {
-	s.Flush()
-	s.onWork.Store(&req.Release) // From then on, session/cancel can stop it.
+	stopWatching, err := s.onWork(req.Release) // From then on, session/cancel can stop it.
+	if err != nil {
+		return nil, err
+	}
+	defer stopWatching()
 	receipt, err := s.Send(ctx, in)
 	if receipt.Command == nil {
 		return nil, err
@@ -99,6 +105,30 @@ func (s *session) command(ctx context.Context, req *rpc.Request, in core.Input) 
 	}
 	execution := map[string]any{"commandId": receipt.Command.ID, "result": result}
 	return map[string]any{"kind": "command", "execution": execution}, nil
+}
+
+// onWork calls f when the session next begins or ends work, unless stop is called first.
+// It does not go by the feed, which stands still while the client is not reading.
+func (s *session) onWork(f func()) (stop func(), err error) {
+	updates, err := s.Session.Subscribe(core.Subscriber{})
+	if err != nil {
+		return nil, err
+	}
+	updates.Take() // Where the session stands now is no change.
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		defer crash.Guard()
+		for u := range updates.All() {
+			if _, changed := u.Data.(event.Status); changed && u.From == nil {
+				f()
+				return
+			}
+		}
+	})
+	return func() {
+		updates.Close()
+		watching.Wait()
+	}, nil
 }
 
 // lastWords returns a turn's last reply, or why it failed.

@@ -3,7 +3,6 @@ package sdk
 import (
 	"context"
 	"errors"
-	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 
@@ -17,8 +16,7 @@ import (
 type session struct {
 	*server
 	*bridge.Feed
-	providers map[string]string      // of the subagents that the client knows of, by id
-	onWork    atomic.Pointer[func()] // called, once, when the session next begins to work
+	providers map[string]string // of the subagents that the client knows of, by id
 }
 
 type sessionParams struct {
