@@ -41,7 +41,7 @@ func (s *Scope) advise(cmd *shell.Command) {
 	if mayPublish && publishing().MatchString(cmd.Script) {
 		s.tellModel(publishedNote)
 	}
-	if !s.layers.Load().overlaid() {
+	if !s.provision.Load().layers.overlaid() {
 		// Tools differ on the refusal's first letter. Maven only says that a file it meant to write is missing.
 		onOutput(cmd, []string{s.rung.refusal[1:], ".part.lock", "AccessDeniedException"}, s.redirectRefused)
 	}
@@ -75,13 +75,12 @@ func (s *Scope) redirectRefused(complaint []byte) {
 	}
 	defer standIn.Close()
 	named := func(path string) bool { return bytes.Contains(complaint, []byte(path)) }
-	for _, tool := range toolchains() {
-		users := s.config.locate(tool)
-		if !slices.ContainsFunc(users, named) || s.standInFor(tool) != "" {
+	for _, tool := range s.provision.Load().tools {
+		if tool.layered || !slices.ContainsFunc(tool.users, named) || s.standInFor(tool) != "" {
 			continue
 		}
 		if s.redirection(tool, standIn.Name()) != nil && standIn.MkdirAll(tool.stores[0], 0o700) == nil {
-			s.tellModel(fmt.Sprintf(redirectedNote, users[0]))
+			s.tellModel(fmt.Sprintf(redirectedNote, tool.users[0]))
 		}
 	}
 }

@@ -68,8 +68,6 @@ func (d cacheDirs) openings() rules {
 	return slices.DeleteFunc(rs, func(r rule) bool { return r.Path == "" || !linkFree(r.Path) })
 }
 
-func (s *Scope) cacheDirs() cacheDirs { return s.config.cacheDirs(s.Policy) }
-
 // prepareCache creates what the rules and variables name. Builds will say so if they miss it.
 func (s *Scope) prepareCache(on *rung) {
 	dirs := s.cacheDirs()

@@ -34,7 +34,7 @@ func (s *Scope) Env() []string {
 	} else if r.name == Landlock && s.tempFrozen() {
 		env = append(env, tempEnv(filepath.Join(dirs.standIn, "tmp"))...)
 	}
-	for _, tool := range toolchains() {
+	for _, tool := range s.provision.Load().tools {
 		env = append(env, s.toolEnv(tool)...)
 	}
 	return env

@@ -42,8 +42,7 @@ type Scope struct {
 	writing  func() rules
 	openings func() rules
 	view     atomic.Pointer[view]
-	layers   atomic.Pointer[layers] // of the current supervisor
-	offline  *Scope                 // the same without the network, if this has it
+	offline  *Scope // the same without the network, if this has it
 	egress   *egress
 	bridge   bridge
 	changes  changeWatch
@@ -51,6 +50,9 @@ type Scope struct {
 	watched  func() []string // by the sentry
 	// recorder is the same, but able to write the data of partial working trees.
 	recorder *Scope
+
+	cacheDirs func() cacheDirs
+	provision atomic.Pointer[provision] // of the current supervisor
 
 	overrun sync.Once // warns that denials match too much
 
@@ -78,6 +80,7 @@ func (s *Sandbox) scope(policy Policy, recording bool) *Scope {
 	scope.git = sync.OnceValue(func() gitPaths { return s.config.gitPaths(policy) })
 	scope.writing = sync.OnceValue(func() rules { return s.config.writing(policy, scope.git(), recording) })
 	scope.openings = sync.OnceValue(func() rules { return s.config.openings(policy) })
+	scope.cacheDirs = sync.OnceValue(func() cacheDirs { return s.config.cacheDirs(policy) })
 	scope.watched = sync.OnceValue(scope.exposed)
 	if policy.Network && policy.Confined() {
 		scope.offline = s.scope(Policy{Mode: policy.Mode, Roots: policy.Roots}, false)

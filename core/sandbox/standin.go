@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,22 +10,63 @@ import (
 	"github.com/deepseek/deepseek/core/base/fspath"
 )
 
-// toolEnv returns the variables that give a tool stores that it can use.
-func (s *Scope) toolEnv(tool toolchain) (env []string) {
-	if tool.always != nil {
-		env = tool.always(s)
+// A provision is how one supervisor's commands get their caches.
+type provision struct {
+	layers *layers // nil if there are none
+	tools  []placedTool
+	// stores are the user's folders that have layers, as they were when they got them.
+	stores map[string]fs.FileInfo
+}
+
+// A placedTool is a toolchain as it was found on this machine.
+type placedTool struct {
+	toolchain
+	users   []string // where the user has each of its stores
+	layered bool
+}
+
+// provide notes what a supervisor has started with.
+func (s *Scope) provide(l *layers) {
+	p := &provision{layers: l, stores: map[string]fs.FileInfo{}}
+	for _, tool := range toolchains() {
+		users := s.config.locate(tool)
+		p.tools = append(p.tools, placedTool{tool, users, l.cover(users)})
 	}
-	users := s.config.locate(tool)
-	if standIn := s.standInFor(tool); standIn != "" && !s.layers.Load().cover(users) {
+	if l != nil {
+		for _, store := range l.Stores {
+			if info, err := os.Lstat(store.Path); err == nil {
+				p.stores[store.Path] = info
+			}
+		}
+	}
+	s.provision.Store(p)
+}
+
+// lapsed reports whether a store has lost its mount, as one does that the user removes.
+func (p *provision) lapsed() bool {
+	for path, then := range p.stores {
+		if now, err := os.Lstat(path); err != nil || !os.SameFile(then, now) {
+			return true
+		}
+	}
+	return false
+}
+
+// toolEnv returns the variables that give a tool stores that it can use.
+func (s *Scope) toolEnv(tool placedTool) (env []string) {
+	if tool.always != nil {
+		env = tool.always(s, tool)
+	}
+	if standIn := s.standInFor(tool); standIn != "" {
 		return append(env, s.redirection(tool, standIn)...)
 	}
 	if tool.variable != "" { // Its settings, or XDG_CACHE_HOME, may send it elsewhere.
-		env = append(env, tool.variable+"="+users[0])
+		env = append(env, tool.variable+"="+tool.users[0])
 	}
 	return env
 }
 
-func (s *Scope) redirection(tool toolchain, standIn string) []string {
+func (s *Scope) redirection(tool placedTool, standIn string) []string {
 	switch {
 	case tool.redirect != nil:
 		return tool.redirect(s, standIn)
@@ -34,8 +76,11 @@ func (s *Scope) redirection(tool toolchain, standIn string) []string {
 	return nil
 }
 
-// standInFor returns the stand-in home of a tool that has no layers, or nothing if it is to read the user's stores.
-func (s *Scope) standInFor(tool toolchain) string {
+// standInFor returns a tool's stand-in home, or nothing if it is to use the user's stores.
+func (s *Scope) standInFor(tool placedTool) string {
+	if tool.layered {
+		return ""
+	}
 	dirs := s.cacheDirs()
 	if !tool.lazy {
 		return dirs.standIn
@@ -46,7 +91,7 @@ func (s *Scope) standInFor(tool toolchain) string {
 	if dirs.project != "" && slices.ContainsFunc(tool.stores, fetched) {
 		return fetching
 	}
-	if _, err := os.Stat(s.config.locate(tool)[0]); s.Network || err != nil {
+	if _, err := os.Stat(tool.users[0]); s.Network || err != nil {
 		return dirs.standIn
 	}
 	return ""

@@ -118,7 +118,7 @@ func (s *Scope) startOn(r *rung) (*supervisor, error) {
 	}
 	if err == nil {
 		started.basis, started.rules = before, v.rules
-		s.layers.Store(c.Layers)
+		s.provide(c.Layers)
 	}
 	return started, err
 }
@@ -193,5 +193,5 @@ func (s *Scope) outdated() bool {
 		return true
 	}
 	then, now := s.current.basis, s.rung.basis(s.look())
-	return now.vital != then.vital || now.rest != then.rest && s.current.idle()
+	return now.vital != then.vital || s.provision.Load().lapsed() || now.rest != then.rest && s.current.idle()
 }

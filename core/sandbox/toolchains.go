@@ -24,7 +24,7 @@ type toolchain struct {
 	// settings are what it must still find in the stand-in home.
 	settings []string
 	// always returns variables that it needs with layers too.
-	always func(s *Scope) []string
+	always func(*Scope, placedTool) []string
 }
 
 // allCaches is the store that holds most others.
@@ -107,6 +107,10 @@ func (c *Config) configured(name string) string {
 	switch name {
 	case ".cache/go-build":
 		return goSetting("GOCACHE")
+	case pnpmStore():
+		_, path, _ := strings.Cut("\n"+smallFile(c.usersOwn(".config/pnpm/rc")), "\nstore-dir=")
+		path, _, _ = strings.Cut(path, "\n")
+		return cmp.Or(os.Getenv("pnpm_config_store_dir"), os.Getenv("npm_config_store_dir"), strings.TrimSpace(path))
 	case goModules:
 		return cmp.Or(goSetting("GOMODCACHE"), filepath.Join(c.goPath(), "pkg", "mod"))
 	case "go/pkg/sumdb":

@@ -72,20 +72,20 @@ func gradleEnv(s *Scope, standIn string) []string {
 }
 
 // gradleDaemonEnv gives Gradle its own list of daemons. The user's is hidden, as those run unconfined.
-func gradleDaemonEnv(s *Scope) []string {
+func gradleDaemonEnv(s *Scope, _ placedTool) []string {
 	list := filepath.Join(s.cacheDirs().standIn, gradleHome, "daemon")
 	return []string{extended("GRADLE_OPTS", quoteWord("-Dorg.gradle.daemon.registry.base="+list))}
 }
 
 // chromiumEnv gives Chromium a profile, as the user's is hidden.
-func chromiumEnv(s *Scope) []string {
+func chromiumEnv(s *Scope, _ placedTool) []string {
 	return []string{"CHROME_CONFIG_HOME=" + filepath.Join(s.cacheDirs().standIn, ".config")}
 }
 
 // npmEnv keeps npm from looking for a newer npm, which would have the user asked about its registry.
-func npmEnv(*Scope) []string { return []string{"npm_config_update_notifier=false"} }
+func npmEnv(*Scope, placedTool) []string { return []string{"npm_config_update_notifier=false"} }
 
-func uvEnv(s *Scope) []string {
+func uvEnv(s *Scope, _ placedTool) []string {
 	// uvx takes a lock there. An install still fails, as it cannot link its program for the user.
 	env := []string{"UV_TOOL_DIR=" + filepath.Join(s.cacheDirs().standIn, "uv-tools")}
 	if s.rung.mounts && os.Getenv("UV_LINK_MODE") == "" {
@@ -96,13 +96,13 @@ func uvEnv(s *Scope) []string {
 
 // pnpmEnv names pnpm's store. Left to itself, it makes one in the workspace if it cannot link files from the user's.
 // It refuses a node_modules that came from any other store, so one from the user's keeps that, even read-only.
-func pnpmEnv(s *Scope) []string {
-	store := s.config.usersOwn(pnpmStore())
-	installed := smallFile(filepath.Join(cmp.Or(s.Roots...), "node_modules", ".modules.yaml"))
-	switch {
-	case s.layers.Load().cover([]string{store}):
+func pnpmEnv(s *Scope, pnpm placedTool) []string {
+	store := pnpm.users[0]
+	if pnpm.layered {
 		return []string{"pnpm_config_store_dir=" + store}
-	case strings.Contains(installed, store):
+	}
+	installed := smallFile(filepath.Join(cmp.Or(s.Roots...), "node_modules", ".modules.yaml"))
+	if strings.Contains(installed, store) {
 		// Before version 11 it reads only npm's variable, of which npm warns.
 		return []string{"pnpm_config_store_dir=" + store, "npm_config_store_dir=" + store}
 	}

@@ -69,6 +69,17 @@ func TestTheUsersNewerFilesShow(t *testing.T) {
 	})
 }
 
+func TestAStoreThatIsMadeAnewGetsItsLayersBack(t *testing.T) {
+	withLayers(t, func(w *e2e.Box) {
+		w.Write(w.Home+"/.npm/old", "")
+		results := around(w.World, bash("touch ~/.npm/first"),
+			func() { w.Sh("rm -r ~/.npm; mkdir -m 777 ~/.npm; touch ~/.npm/new") },
+			bash("touch ~/.npm/second; ls ~/.npm"))
+		w.Equal(results[0], "first\nnew\nsecond\n")
+		w.Equal(w.Sh("ls ~/.npm"), "new\n")
+	})
+}
+
 func TestSessionsAtOnceShareWhatTheyFetch(t *testing.T) {
 	withLayers(t, func(w *e2e.Box) {
 		w.Write(w.Home+"/.cache/tool/users", "")
