@@ -32,7 +32,7 @@ func (a *Agent) standing() (permit.Standing, error) {
 		s.NoAsking = tool.ErrNobody
 	}
 
-	top := a.top()
+	top := a.Top()
 	top.mu.Lock()
 	chosen := top.permissions
 	top.mu.Unlock()
@@ -41,14 +41,6 @@ func (a *Agent) standing() (permit.Standing, error) {
 	// Under full access, never asking comes with the mode, and says nothing of the user's own rules.
 	s.RulesAsk = a.options.Attendance.Approvals && chosen.Mode == sandbox.FullAccess
 	return s, err
-}
-
-// top returns the agent that is not a subagent, and that this one is or works for.
-func (a *Agent) top() *Agent {
-	for a.parent != nil {
-		a = a.parent
-	}
-	return a
 }
 
 // prepare has the call's tool say what it would do.

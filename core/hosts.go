@@ -21,20 +21,20 @@ type hostJudge struct {
 }
 
 func (a *Agent) judgeOf(call *tool.Call) hostJudge {
-	return hostJudge{a.top(), tool.Approval{CallID: call.ID, Tool: call.Name, View: call.View}}
+	return hostJudge{a.Top(), tool.Approval{CallID: call.ID, Tool: call.Name, View: call.View}}
 }
 
 // decider returns the agent that is asked for a grant. A host is the one thing that a subagent can ask the user for.
 func (a *Agent) decider(grant permit.Grant) *Agent {
 	if grant == permit.Reach {
-		return a.top()
+		return a.Top()
 	}
 	return a
 }
 
 // HostAccess returns the hosts that commands may reach now, and whether the user is asked about others.
 func (a *Agent) HostAccess() (granted []proxy.Host, asks bool) {
-	top := a.top()
+	top := a.Top()
 	standing, _ := top.standing() // A store that cannot be read fails every call, which says so.
 	return slices.Concat(a.engine.Sandbox.Hosts, hostJudge{agent: top}.Granted()), standing.Attended
 }

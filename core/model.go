@@ -120,13 +120,19 @@ func (s *Session) Ready() error { return s.agent.endpoint.Load().Check() }
 // Warm connects to the model's server in the background, unless there is a
 // connection. It is cheap enough to call for each key that the user presses.
 func (s *Session) Warm() {
-	a := s.agent
-	if endpoint := a.endpoint.Load(); a.ctx.Err() == nil && endpoint.Cold() {
-		a.ahead.Go(func() {
-			defer crash.Guard()
-			endpoint.Warm(a.ctx)
-		})
+	endpoint := s.agent.endpoint.Load()
+	if !endpoint.Cold() {
+		return
 	}
+	ctx, end, err := s.begin(s.agent.ctx)
+	if err != nil {
+		return
+	}
+	go func() {
+		defer crash.Guard()
+		defer end()
+		endpoint.Warm(ctx)
+	}()
 }
 
 // Model returns the model in use, and what can be asked of it.
