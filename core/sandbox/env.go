@@ -49,7 +49,7 @@ func readOnlyEnv(dirs cacheDirs) []string {
 	// Git LFS stores a copy of each file that git status or git diff has it look at.
 	lfs := quoteWord("lfs.storage=" + filepath.Join(dirs.temp, "lfs"))
 	return append(tempEnv(dirs.temp),
-		extended("GIT_CONFIG_PARAMETERS", lfs),
+		"GIT_CONFIG_PARAMETERS="+lfs,
 		extended("PYTEST_ADDOPTS", "-o "+quoteWord("cache_dir="+filepath.Join(dirs.standIn, "pytest"))),
 		"COVERAGE_FILE="+filepath.Join(dirs.temp, "coverage"),
 		"MYPY_CACHE_DIR="+filepath.Join(dirs.standIn, "mypy"),

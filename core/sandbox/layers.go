@@ -28,7 +28,8 @@ type layers struct {
 	Stores rules
 	// Sealed are those of the stores in which only [viteTemp] can be written.
 	Sealed rules
-	// Empty is set where nothing can be overlaid. Dir then has a folder to mount in each store's place.
+	// Empty is set on the bubblewrap rung, where Dir has a plain folder to mount in each store's place.
+	// The overlays of bubblewrap could not be refreshed, and would wait for the disk at each copy and at exit.
 	Empty bool
 	// mounted are the supervisor's handles on its overlays.
 	mounted []int
