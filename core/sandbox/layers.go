@@ -148,8 +148,8 @@ func Mounted(project string) bool {
 	all := layersSeenBy(ReadOnly, filepath.Join(project, layersName))
 	return slices.ContainsFunc(all, func(layer string) bool {
 		lease := flock.New(layer, flock.SetFlag(os.O_RDONLY))
-		defer lease.Close()
 		free, err := lease.TryLock()
+		_ = lease.Close() // Nothing was written through it.
 		return err == nil && !free
 	})
 }

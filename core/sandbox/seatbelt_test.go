@@ -72,9 +72,6 @@ func TestSeatbeltAgreesWithTheFileTools(t *testing.T) {
 				t.Errorf("a path is in the profile's text:\n%s", p.text)
 			}
 			dirs := scope.cacheDirs()
-			if mode == ReadOnly && !p.allows("file-write-create", dirs.temp+"/f") {
-				t.Error("read-only mode has no temporary folder")
-			}
 			for _, path := range []string{dirs.standIn + "/f", dirs.project + "/bin/git", "../cache/projects/other", "f", ".env", ".git/config", ".git/commondir", ".git/hooks/pre-push", "../.ssh/id", "../.zshrc", "../.dsh/f", "../.dsh/skills/f", "/etc/hosts"} {
 				path = fspath.Abs(root, path)
 				read, write := p.allows("file-read-data", path), p.allows("file-write-data", path)
@@ -82,13 +79,21 @@ func TestSeatbeltAgreesWithTheFileTools(t *testing.T) {
 					t.Errorf("under %s the profile differs about %q: read %t, write %t", mode, path, read, write)
 				}
 			}
-			if strings.Contains(p.text, "sh-thd") != (mode == ReadOnly) {
-				t.Errorf("under %s the clauses for here-documents are wrong", mode)
-			}
 			if p.allows("file-write-create", root+"/.git/index.lock") != (mode == WorkspaceWrite) || p.allows("file-write-unlink", root+"/.git") {
 				t.Errorf("under %s Git cannot commit, or its directory can be moved", mode)
 			}
 		}
+	}
+}
+
+func TestSeatbeltGivesReadOnlyModeTemporaryFiles(t *testing.T) {
+	scope := New(Config{Cache: t.TempDir()}).Scope(Policy{Mode: ReadOnly})
+	p := seatbeltProfile(t, scope)
+	if !p.allows("file-write-create", scope.cacheDirs().temp+"/f") || p.allows("file-write-create", "/tmp/f") {
+		t.Errorf("the wrong temporary folder is writable:\n%s", p.text)
+	}
+	if !strings.Contains(p.text, "/private/var/tmp/sh-thd") {
+		t.Error("Bash 3.2 can make no here-document")
 	}
 }
 

@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
+	"sync"
+
+	"github.com/deepseek/deepseek/core/base/fspath"
 )
 
 // A toolchain is a tool that keeps a cache in the user's home. Where its stores have
@@ -108,18 +112,32 @@ func (c *Config) configured(name string) string {
 	case ".cache/go-build":
 		return goSetting("GOCACHE")
 	case pnpmStore():
-		_, path, _ := strings.Cut("\n"+smallFile(c.usersOwn(".config/pnpm/rc")), "\nstore-dir=")
-		path, _, _ = strings.Cut(path, "\n")
-		return cmp.Or(os.Getenv("pnpm_config_store_dir"), os.Getenv("npm_config_store_dir"), strings.TrimSpace(path))
+		saved := fspath.ExpandHome(savedSetting(c.usersOwn(".config/pnpm/rc"), "store-dir"), c.UserHome)
+		return cmp.Or(os.Getenv("pnpm_config_store_dir"), os.Getenv("npm_config_store_dir"), saved)
 	case goModules:
 		return cmp.Or(goSetting("GOMODCACHE"), filepath.Join(c.goPath(), "pkg", "mod"))
 	case "go/pkg/sumdb":
 		return filepath.Join(c.goPath(), "pkg", "sumdb")
 	case mavenRepository:
-		const example = "/path/to/local/repo" // in a comment, in the file that Maven comes with
-		_, path, _ := strings.Cut(smallFile(c.usersOwn(".m2/settings.xml")), "<localRepository>")
+		settings := smallFile(c.usersOwn(".m2/settings.xml"))
+		if !strings.Contains(settings, "<localRepository>") {
+			return ""
+		}
+		_, path, _ := strings.Cut(xmlComment().ReplaceAllString(settings, ""), "<localRepository>")
 		path, _, _ = strings.Cut(path, "<")
-		return strings.NewReplacer(example, "", "${user.home}", c.UserHome).Replace(strings.TrimSpace(path))
+		return strings.ReplaceAll(strings.TrimSpace(path), "${user.home}", c.UserHome)
 	}
 	return ""
+}
+
+var xmlComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)<!--.*?-->`) })
+
+// savedSetting returns a value from a file of lines such as "name=value".
+func savedSetting(file, name string) (value string) {
+	for line := range strings.Lines(smallFile(file)) {
+		if key, rest, _ := strings.Cut(line, "="); strings.TrimSpace(key) == name {
+			value = strings.TrimSpace(rest)
+		}
+	}
+	return value
 }

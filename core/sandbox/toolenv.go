@@ -13,9 +13,7 @@ import (
 // goSetting returns what the environment or "go env -w" has set.
 func goSetting(name string) string {
 	config, _ := os.UserConfigDir() // Without one there is no file.
-	_, saved, _ := strings.Cut("\n"+smallFile(filepath.Join(config, "go", "env")), "\n"+name+"=")
-	saved, _, _ = strings.Cut(saved, "\n")
-	return cmp.Or(os.Getenv(name), saved)
+	return cmp.Or(os.Getenv(name), savedSetting(filepath.Join(config, "go", "env"), name))
 }
 
 func (c *Config) goPath() string {
