@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"fmt"
 	"os"
+	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,10 +23,10 @@ func TestRepairsAGoModuleInsideTheSandbox(t *testing.T) {
 	w.Write("calc.go", "package calc\n\nfunc Add(a, b int) int {\n\treturn a - b\n}\n")
 	w.Write("calc_test.go", "package calc\n\nimport \"testing\"\n\nfunc TestAdd(t *testing.T) {\n\tif got := Add(2, 3); got != 5 {\n\t\tt.Fatalf(\"Add gave %d\", got)\n\t}\n}\n")
 	w.Sh("git init -q && git config user.name Test && git config user.email test@example.invalid")
-	// A cache that outlives the test saves compiling the standard library each time.
-	cache, err := os.UserCacheDir()
+	// Where caches are copy-on-write, this saves compiling the standard library.
+	cache, err := exec.Command("go", "env", "GOCACHE").Output()
 	w.Check(err)
-	w.Env["XDG_CACHE_HOME"] = cache + "/deepseek-e2e"
+	w.Env["GOCACHE"] = strings.TrimSpace(string(cache))
 
 	goTest := bash("go test ./...", args{"timeoutMs": 600_000})
 	w.API.Script(use(goTest), use(call("grep", args{"pattern": `func Add\(`})), use(read("calc.go")),
