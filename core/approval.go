@@ -56,6 +56,16 @@ func (a *Agent) prepare(ctx context.Context, call *tool.Call) (intent tool.Inten
 	return intent, nil
 }
 
+// Preview returns a call as rules would see it, without judging or running it.
+func (a *Agent) Preview(ctx context.Context, of event.ToolCall) (rule.Call, error) {
+	_, policy := a.Permissions()
+	intent, err := a.prepare(ctx, &tool.Call{
+		ToolCall: of, View: a.Describe(of.Name, of.Arguments), Dir: a.Dir(),
+		Scope: a.sandbox.Scope(policy), Buffers: a.options.Buffers, Host: host{a, of.ID},
+	})
+	return intent.ForRules(policy), err
+}
+
 // authorise gets a call decided. If it returns nil, the call has the scope that it was granted.
 func (a *Agent) authorise(ctx context.Context, call *tool.Call) error {
 	call.Hosts = a.judgeOf(call)
@@ -114,7 +124,8 @@ func (a *Agent) settle(ctx context.Context, call *tool.Call, intent tool.Intent,
 	a.Record(event.ApprovalAsked{ID: id, ToolName: call.Name, CallID: call.ID, Reason: question.Why()})
 	refusal := verdict.Refusal
 	if verdict.Ask {
-		approval := tool.Approval{CallID: call.ID, Tool: call.Name, View: call.View, Dir: intent.Dir}
+		approval := approvalOf(call)
+		approval.Dir = intent.Dir
 		if intent.Show != nil {
 			approval.View = intent.Show()
 		}
@@ -133,12 +144,34 @@ func (a *Agent) settle(ctx context.Context, call *tool.Call, intent tool.Intent,
 		needed, refusal)
 }
 
-var errRefused = errors.New("the user refused")
+func approvalOf(call *tool.Call) tool.Approval {
+	return tool.Approval{CallID: call.ID, Tool: call.Name, Arguments: call.Arguments, View: call.View}
+}
+
+var (
+	errRefused = errors.New("the user refused")
+	errVetoed  = errors.New("the user was not asked")
+)
+
+// put shows a request to the features and then, unless one refuses it, to the user.
+func (a *Agent) put(ctx context.Context, request view.Request) view.Reply {
+	ctx, settled := context.WithCancel(ctx)
+	defer settled()
+	for _, parts := range a.parts {
+		if parts.Asking == nil {
+			continue
+		}
+		if err := parts.Asking(ctx, request); err != nil {
+			return view.Reply{Err: fmt.Errorf("%w: %w", errVetoed, err)}
+		}
+	}
+	return a.session.hub.ask(ctx, request)
+}
 
 // ask puts a verdict's question to the user, and returns nil if the answer allows the request.
 func (a *Agent) ask(ctx context.Context, approval tool.Approval, request permit.Request, verdict permit.Verdict) error {
 	approval.Question = *verdict.Question
-	reply := a.session.hub.ask(ctx, view.Request{CallID: approval.CallID, Approval: &approval})
+	reply := a.put(ctx, view.Request{CallID: approval.CallID, Approval: &approval})
 	decision := reply.Decision
 	switch {
 	case reply.Err != nil:
@@ -178,7 +211,7 @@ func outcomeOf(refusal error) event.Outcome {
 	switch {
 	case refusal == nil:
 		return event.Allowed
-	case errors.Is(refusal, errRefused), errors.Is(refusal, errNeverAsk):
+	case errors.Is(refusal, errRefused), errors.Is(refusal, errVetoed), errors.Is(refusal, errNeverAsk):
 		return event.Rejected
 	case errors.Is(refusal, tool.ErrNobody):
 		return event.Unavailable
@@ -201,6 +234,6 @@ func (h host) Ask(ctx context.Context, questions []tool.Question) ([]tool.Answer
 	if !h.options.Attendance.Questions {
 		return nil, tool.ErrNobody
 	}
-	reply := h.session.hub.ask(ctx, view.Request{CallID: h.callID, Questions: questions})
+	reply := h.put(ctx, view.Request{CallID: h.callID, Questions: questions})
 	return reply.Answers, reply.Err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/view"
 )
 
 // A Feature is one capability of a profile. It is called once for each agent,
@@ -43,6 +44,9 @@ type Parts struct {
 	// Review sees each call before it is logged or judged. It may change the
 	// call's arguments, add to its objections, or refuse it with an error.
 	Review func(context.Context, *tool.Call) error
+	// Asking sees each approval or question before the user does, and may refuse it with an error.
+	// Its context ends when the request is settled.
+	Asking func(context.Context, view.Request) error
 	// Request wraps each step's request, and Call each tool call once it has been judged.
 	// One that was refused comes too, with its Refusal set.
 	Request func(next Requester) Requester

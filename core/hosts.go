@@ -21,7 +21,7 @@ type hostJudge struct {
 }
 
 func (a *Agent) judgeOf(call *tool.Call) hostJudge {
-	return hostJudge{a.Top(), tool.Approval{CallID: call.ID, Tool: call.Name, View: call.View}}
+	return hostJudge{a.Top(), approvalOf(call)}
 }
 
 // decider returns the agent that is asked for a grant. A host is the one thing that a subagent can ask the user for.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/deepseek/deepseek/core/event"
@@ -65,6 +66,9 @@ func (a *Agent) setRoster(late []tool.Tool, complete bool) error {
 
 // Tool returns the tool with a name; the zero Tool if there is none.
 func (a *Agent) Tool(name string) tool.Tool { return a.roster.Load().tools[name] }
+
+// ToolNames returns the names of the tools that the agent has now, in order.
+func (a *Agent) ToolNames() []string { return slices.Sorted(maps.Keys(a.roster.Load().tools)) }
 
 // Describe presents a call for people.
 func (a *Agent) Describe(name, arguments string) tool.View {

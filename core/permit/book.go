@@ -62,6 +62,9 @@ func NewBook(config Config, place rule.Place) *Book {
 	})}
 }
 
+// Place returns where its sessions work.
+func (b *Book) Place() rule.Place { return b.place }
+
 // File returns the path of the project's store, or nothing if there is none to save to.
 func (b *Book) File() string { return b.store().path }
 

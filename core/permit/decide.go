@@ -11,7 +11,7 @@ import (
 // Decide returns the verdict on a request. A deny rule beats an ask rule, which beats
 // an allow rule and any earlier answer, in every mode.
 func Decide(r Request, s Standing) Verdict {
-	ruled := s.Rules.Judge(r.call(s.Policy))
+	ruled := s.Rules.Judge(r.ForRules(s.Policy))
 	if ruled.Narrowed != nil && ruled.Narrowed.Effect == rule.Deny {
 		return Verdict{Refusal: &DeniedError{ruled.Narrowed}}
 	}
@@ -93,7 +93,7 @@ func (m *matter) liftable() bool {
 	if m.Sealed || m.Stateful || m.Policy.Mode != sandbox.WorkspaceWrite && !m.asksEdits() {
 		return false
 	}
-	outside := m.call(m.Policy)
+	outside := m.ForRules(m.Policy)
 	outside.Unsandboxed = true
 	ruled := m.Rules.Judge(outside)
 	return ruled.Narrowed == nil && ruled.Suspected == nil
@@ -164,7 +164,7 @@ func (m *matter) suggest() []string {
 	case m.Command == "" || m.Stateful || len(m.Objections) > 0:
 		return nil
 	case m.Grant == FullAccess && m.liftable(), m.Grant == WorkspaceWrite && m.asksEdits():
-		return m.Rules.Suggest(m.call(m.Policy))
+		return m.Rules.Suggest(m.ForRules(m.Policy))
 	}
 	return nil
 }

@@ -102,8 +102,8 @@ func (s Standing) Grantable(grant Grant) bool {
 	return Decide(Request{Grant: grant, Reason: "any"}, s).Refusal == nil
 }
 
-// call returns a request as rules see it.
-func (r Request) call(policy sandbox.Policy) rule.Call {
+// ForRules returns a request as rules see it.
+func (r Request) ForRules(policy sandbox.Policy) rule.Call {
 	return rule.Call{
 		Tool: r.Tool, Alias: r.Alias, Arguments: r.Arguments, Host: r.Host.Name,
 		Command: r.Command, Dir: r.Dir, Unsandboxed: r.Grant == FullAccess || !policy.Confined(),

@@ -17,6 +17,7 @@ var (
 type Approval struct {
 	permit.Question
 	CallID, Tool string
+	Arguments    string
 	View         View
 	Dir          string // where a command would run
 }

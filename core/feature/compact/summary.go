@@ -16,8 +16,21 @@ import (
 
 const plugin = "compact"
 
+// A Watcher is the handle of a feature that is told of each summary. One is manual if the user asked for it.
+type Watcher interface {
+	// BeforeSummary may refuse it with an error.
+	BeforeSummary(ctx context.Context, manual bool, focus string) error
+	AfterSummary(ctx context.Context, manual bool, summary string)
+}
+
 // summarise replaces the history before cut with a summary of it.
 func (c *compactor) summarise(ctx context.Context, h *history, cut int, focus string) error {
+	manual := !c.agent.State().InTurn
+	for watcher := range core.All[Watcher](c.agent) {
+		if err := watcher.BeforeSummary(ctx, manual, focus); err != nil {
+			return err
+		}
+	}
 	id := event.Compaction{ID: uuid.NewString()}
 	if state := c.agent.State(); state.InTurn {
 		id.Turn = &state.At.Turn
@@ -48,6 +61,9 @@ func (c *compactor) summarise(ctx context.Context, h *history, cut int, focus st
 		}},
 		event.Event{Data: event.UserMessage{Message: message}, Replaces: &shadow.Range, Sources: shadow.Seqs},
 		event.Event{Data: event.CompactionEnd{Compaction: id}})
+	for watcher := range core.All[Watcher](c.agent) {
+		watcher.AfterSummary(ctx, manual, summary)
+	}
 	return nil
 }
 

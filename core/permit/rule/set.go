@@ -119,6 +119,11 @@ func (s *Set) Judge(given Call) Judgement {
 	return Judgement{Allowed: s.allows(c)}
 }
 
+// Fits reports whether a call is to one of the tools that an ask or deny rule names, and matches it or may.
+func (r *Rule) Fits(place Place, c Call) bool {
+	return r.tools.include(prepare(c)) && NewSet(place, r).Judge(c) != Judgement{}
+}
+
 // narrowing returns a rule with some effect that matches a call or, failing that, may match it.
 func (s *Set) narrowing(effect Effect, c *call) (found *Rule, sure certainty) {
 	for _, r := range s.rules {

@@ -3,6 +3,7 @@ package rule
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -73,6 +74,29 @@ func families() []family {
 		{"TodoRead SlashCommand EnterPlanMode EnterWorktree ExitWorktree LSP Monitor ToolSearch Cd TaskCreate TaskGet " +
 			"TaskList TaskUpdate CronCreate CronDelete CronList", "", tools{subject: names}},
 	}
+}
+
+// ToolNames returns every name that rules know a built-in tool by, ours and Claude Code's.
+func ToolNames() (names []string) {
+	for _, f := range families() {
+		names = append(names, strings.Fields(f.spellings+" "+f.ours)...)
+	}
+	return names
+}
+
+// ClaudeNames returns what Claude Code calls the tool that is most like one of ours, its present name first.
+func ClaudeNames(ours string) (names []string) {
+	fewest := math.MaxInt
+	for _, f := range families() {
+		members := strings.Fields(f.ours)
+		theirs := slices.DeleteFunc(strings.Fields(f.spellings), func(name string) bool {
+			return name == strings.ToLower(name)
+		})
+		if slices.Contains(members, ours) && len(theirs) > 0 && len(members) < fewest {
+			names, fewest = theirs, len(members)
+		}
+	}
+	return names
 }
 
 func toolsNamed(name string, effect Effect) (tools, error) {
