@@ -26,6 +26,10 @@ checkout | switch | rebase | reset) change='HEAD %' ;;
 merge | pull) change='HEAD...%' ;;
 cherry-pick | revert) change='%^!' ;;
 add | commit) ;;
+stash) # Unless it names files, it records every change, as add -u does.
+	[[ ${1:-push} =~ ^(push|save|-.*)$ && " $* " != *" -- "?* ]] || proceed
+	set -- -u
+	;;
 *) proceed ;;
 esac
 
@@ -36,13 +40,27 @@ while read -r path; do
 done <<<"$protected"
 ((${#paths[@]})) || proceed
 
+# Succeeds if any of the words is a pathspec by which Git would record a protected file as deleted.
+names_hidden() {
+	local hidden word previous
+	hidden=$(ask ls-files --deleted -- "${paths[@]}")
+	[[ -n $hidden ]] || return 1
+	for word; do
+		if [[ $word != -* && ! $previous =~ ^(-[a-z]*m|--message)$ ]]; then
+			top='' ask ls-files --deleted --full-name -- "$word" | grep -qxF -e "$hidden" && return 0
+		fi
+		previous=$word
+	done
+	return 1
+}
+
 if [[ -z $change ]]; then
-	[[ " $* " =~ \ (-[a-zA-Z]*[aAu][a-zA-Z]*|--all|--update|\.|:/)\  ]] || proceed
+	[[ " $* " =~ \ (-[a-zA-Z]*[aAu][a-zA-Z]*|--all|--update|\.|:/)\  ]] || names_hidden "$@" || proceed
 	# A file that is missing, or is another version that Git has, was left behind rather than edited.
 	while read -r file; do
 		if [[ ! -e $top/$file ]] || { [[ -s $top/$file ]] && ask cat-file -e "$(ask hash-object -- "$file")"; }; then
 			refuse "$file is read-only, and seems to have been left behind by Git or hidden by a rule, so this would revert it. \
-Name the files to commit, or bring it up to date with danger-full-access"
+Name the files that you mean, or bring it up to date with danger-full-access"
 		fi
 	done < <(ask ls-files --modified --others --exclude-standard -- "${paths[@]}")
 	proceed
