@@ -161,6 +161,25 @@ func (s *Scope) servers() map[uint16]server {
 	return servers
 }
 
+// ServedElsewhere returns the other confined mode, if there is one, in which the session has a server on a port.
+// The two loopbacks are kept apart, or a read-only command could have that server write for it.
+func (s *Scope) ServedElsewhere(port int) (mode Mode, found bool) {
+	s.sandbox.mu.Lock()
+	scopes := slices.Collect(maps.Values(s.sandbox.scopes))
+	s.sandbox.mu.Unlock()
+	for _, other := range scopes {
+		if other.Mode == s.Mode || other.Online() {
+			continue
+		}
+		for served := range other.servers() {
+			if int(served) == port {
+				return other.Mode, true
+			}
+		}
+	}
+	return "", false
+}
+
 // openSpan takes a port for IPv4 and IPv6, or for neither. Otherwise a command
 // could get the connections to "localhost" that were meant for a server of the user's.
 func (s *Scope) openSpan(port uint16, found server) (*span, error) {

@@ -43,6 +43,7 @@ type Scope struct {
 	openings func() rules
 	view     atomic.Pointer[view]
 	offline  *Scope // the same without the network, if this has it
+	sandbox  *Sandbox
 	egress   *egress
 	bridge   bridge
 	changes  changeWatch
@@ -76,7 +77,7 @@ func (s *Sandbox) scope(policy Policy, recording bool) *Scope {
 	if s.scopes[key] != nil {
 		return s.scopes[key]
 	}
-	scope := &Scope{Policy: policy, config: &s.config, sentry: &s.sentry, egress: s.egress}
+	scope := &Scope{Policy: policy, config: &s.config, sandbox: s, sentry: &s.sentry, egress: s.egress}
 	scope.git = sync.OnceValue(func() gitPaths { return s.config.gitPaths(policy) })
 	scope.writing = sync.OnceValue(func() rules { return s.config.writing(policy, scope.git(), recording) })
 	scope.openings = sync.OnceValue(func() rules { return s.config.openings(policy) })

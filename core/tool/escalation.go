@@ -48,7 +48,9 @@ func Remedy(grant permit.Grant, grantable bool) string {
 	case grantable:
 		return escalationHint
 	case grant == permit.Network:
-		return "[sandbox: that cannot be granted now; if the task needs it, tell the user, who can start with --network]"
+		return "[sandbox: the whole network cannot be granted now; " +
+			"if the task needs it, tell the user, who can start with --network]"
 	}
-	return "[sandbox: that cannot be granted now; if the task needs it, tell the user, who can choose a wider --sandbox]"
+	return "[sandbox: that cannot be granted now; " +
+		"if the task needs it, tell the user, who can change the mode or choose a wider --sandbox]"
 }

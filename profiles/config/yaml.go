@@ -83,13 +83,16 @@ func Absent(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is
 // Scalar returns a string as YAML.
 func Scalar(s string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: s} }
 
-// lookalike names, in brackets, a character of source that passes for YAML's syntax but is not.
+// lookalike names, in brackets, a character of source that passes for YAML's syntax but is not, or the reverse.
 func lookalike(source string) string {
+	const unquotedStar = `a value that starts with * needs quotes, as in "*.example.com"`
 	for _, suspect := range [][2]string{
 		{"\n\t", "a tab cannot indent"},
 		{"\u00A0", "a no-break space is not a space"},
 		{"\u3000", "a full-width space is not a space"},
 		{"：", "a full-width colon is not a colon"},
+		{" *.", unquotedStar},
+		{"[*.", unquotedStar},
 	} {
 		if strings.Contains(source, suspect[0]) {
 			return " (" + suspect[1] + ")"

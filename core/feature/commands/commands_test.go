@@ -37,9 +37,9 @@ func TestRename(t *testing.T) {
 func TestPermissions(t *testing.T) {
 	r := coretest.New(t, commands.Feature, coretest.Files)
 	r.NeedsSandbox()
-	r.Has(r.OK("/permissions"), "Sandbox: workspace-write · network: none", "Writable: "+r.Dir)
+	r.Has(r.OK("/permissions"), "Sandbox: workspace-write · network: granted hosts", "Writable: "+r.Dir)
 	r.Has(r.OK("/permissions network"), "network: allowed")
-	r.Has(r.OK("/permissions revoke"), "network: none")
+	r.Has(r.OK("/permissions revoke"), "network: granted hosts")
 	r.Has(r.Fails("/permissions wide"), "give a mode")
 
 	r.Has(r.OK("/permissions read-only"), "Sandbox: read-only")

@@ -79,12 +79,14 @@ func remove(ctx context.Context, a *core.Agent, written string) error {
 
 func describeMode(a *core.Agent) []string {
 	now, policy := a.Permissions()
-	mode, network := string(now.Mode), "none"
+	mode, network := string(now.Mode), "granted hosts"
 	if now.AskEdits && now.NoWriting == nil {
 		mode = core.ModeAskEdits
 	}
 	if policy.Online() {
 		network = "allowed"
+	} else if _, asks := a.HostAccess(); asks {
+		network = "asks for each new host"
 	}
 	lines := []string{fmt.Sprintf("Sandbox: %s · network: %s · approvals: %s", mode, network, now.Approval)}
 	if now.Mode == sandbox.WorkspaceWrite {

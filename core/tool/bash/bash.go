@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -185,6 +186,12 @@ func Intent(call *tool.Call, asked tool.Escalation, command, dir string) tool.In
 	intent.Command, intent.Dir = command, dir
 	if asked.Permissions == permit.FullAccess {
 		return intent
+	}
+	if asked.Permissions == permit.Network && !call.Grantable(permit.Network) {
+		intent.Explain = func(refusal error) error {
+			return fmt.Errorf("%w. Granted hosts are reached without sandbox_permissions; "+
+				"the user can start with --allow-host HOST, or --network", refusal)
+		}
 	}
 	if unavailable := call.Scope.Available(); errors.Is(unavailable, sandbox.ErrUnavailable) {
 		intent.Grant, intent.Reason = permit.FullAccess, unavailable.Error()

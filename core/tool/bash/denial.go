@@ -37,7 +37,7 @@ func (a Attempt) Denial(output, stderr string, exit shell.Exit) (denial string, 
 		return "", ""
 	}
 	complaints := complaints(a.Script, output, stderr, exit)
-	kinds := []func(string) (string, permit.Grant){a.gitConfig, a.credentials, a.file, a.network, a.server}
+	kinds := []func(string) (string, permit.Grant){a.gitConfig, a.credentials, a.file, a.missing, a.network, a.server}
 	for _, evidence := range kinds {
 		for _, line := range complaints {
 			if denial, grant = evidence(line); denial != "" {
@@ -109,14 +109,31 @@ func (a Attempt) file(line string) (string, permit.Grant) {
 		paths := namedPaths(line, before)
 		ours := phrase == a.Scope.Refusal() || phrase == busy && a.Scope.Refusal() == readOnly
 		for _, path := range paths {
-			if ruled := a.ruledOut(path, ours); ruled != nil { // Asking to leave the sandbox would be a way around it.
-				return fmt.Sprintf("[sandbox: %v; do without it, or tell the user]", ruled), ""
+			if ruled := a.ruledOut(path, ours); ruled != nil {
+				return fmt.Sprintf(ruledOutNote, ruled), ""
 			}
 		}
 		denied := slices.ContainsFunc(paths, func(path string) bool { return a.forbids(path, ours) })
 		// Little but a sandbox makes files read-only, so those words need only that no path belies them.
 		if denied || ours && phrase == readOnly && !slices.ContainsFunc(paths, a.locates) {
 			return tool.DeniedUnder(a.Scope.Mode), permit.FullAccess
+		}
+	}
+	return "", ""
+}
+
+// ruledOutNote offers no grant, since asking to leave the sandbox would be a way around the rule.
+const ruledOutNote = "[sandbox: %v; do without it, or tell the user]"
+
+// missing is for root, to whom a folder that a rule denies looks empty.
+func (a Attempt) missing(line string) (string, permit.Grant) {
+	before, found := says(line, "no such file or directory")
+	if !found {
+		return "", ""
+	}
+	for _, path := range namedPaths(line, before) {
+		if ruled := a.ruledOut(path, false); ruled != nil {
+			return fmt.Sprintf(ruledOutNote, ruled), ""
 		}
 	}
 	return "", ""
@@ -201,11 +218,21 @@ func (a Attempt) server(line string) (string, permit.Grant) {
 		return "", ""
 	}
 	host, port := namedHost(line)
-	if !isLoopback(host) || !sandbox.ListensOutside(port) {
+	if !isLoopback(host) {
 		return "", ""
 	}
-	const denial = "[sandbox: that server runs outside the sandbox, " +
-		"and reaching it needs the network, or a start with --allow-host localhost:%d]"
+	if mode, found := a.Scope.ServedElsewhere(port); found {
+		denial := fmt.Sprintf("[sandbox: that server was started in %s mode, which has a localhost of its own", mode)
+		if mode == sandbox.WorkspaceWrite {
+			return denial + "; reaching it needs that mode]", permit.WorkspaceWrite
+		}
+		return denial + "; stop it, and start it again]", ""
+	}
+	if !sandbox.ListensOutside(port) {
+		return "", ""
+	}
+	const denial = "[sandbox: that server runs outside the sandbox. The user can open it alone, with " +
+		"/permissions host localhost:%[1]d or --allow-host localhost:%[1]d; otherwise it needs the whole network]"
 	return fmt.Sprintf(denial, port), permit.Network
 }
 

@@ -40,7 +40,7 @@ func TestResumeWidensNothing(t *testing.T) {
 	chat := w.Chat("--yolo", "--network", "--add-dir", "../mine")
 	chat.Run("/resume "+writing, "keeps its own mode, workspace-write")
 	said := permitted(chat, 2)
-	w.Has(said, "workspace-write · network: none", "theirs")
+	w.Has(said, "workspace-write · network: asks for each new host", "theirs")
 	w.Lacks(said, "mine")
 
 	chat.Press("/new" + e2e.Enter)

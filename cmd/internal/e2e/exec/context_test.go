@@ -52,7 +52,7 @@ func TestSkillsComeFromTheProjectAndBothHomes(t *testing.T) {
 func TestPermissionsCommandInExec(t *testing.T) {
 	w := e2e.NewWorld(t)
 	w.Begin("go")
-	w.Has(w.Slash("/permissions read-only"), "Sandbox: read-only · network: none · approvals: ask")
+	w.Has(w.Slash("/permissions read-only"), "Sandbox: read-only · network: granted hosts · approvals: ask")
 	w.Stdin = strings.NewReader("/permissions danger-full-access")
 	w.Begin("resume", "--last") // Piped text is never a command.
 	w.Has(w.Told(), "Sandbox: read-only")

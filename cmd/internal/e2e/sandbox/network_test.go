@@ -20,7 +20,10 @@ func perl(script string) llmtest.Call {
 func TestNetworkNeedsAGrant(t *testing.T) {
 	e2e.OnEachRung(t, func(w *e2e.Box) {
 		connect := bash("echo >/dev/tcp/" + strings.Replace(strings.TrimPrefix(w.API.URL, "http://"), ":", "/", 1))
-		w.Has(w.Calls(connect)[0], "Connection refused", "that server runs outside the sandbox", "--network")
+		w.Has(w.Calls(connect)[0], "Connection refused", "that server runs outside the sandbox",
+			"/permissions host localhost:", "--network")
+		asking := bash("true", args{"sandbox_permissions": "network", "justification": "to fetch"})
+		w.Has(w.Calls(asking)[0], "not given", "--allow-host HOST")
 		w.Equal(w.CallsWith([]string{"--network"}, connect), []string{"(no output)"})
 		w.Has(w.CallsWith([]string{"resume", "--last"}, connect)[0], "Connection refused")
 		w.Write("fetch.sh", "echo 'curl: (6) Could not resolve host: a.example' >&2; exit 6")

@@ -3,6 +3,7 @@
 package sandbox_test
 
 import (
+	"runtime"
 	"testing"
 
 	"github.com/deepseek/deepseek/cmd/internal/e2e"
@@ -35,6 +36,43 @@ func TestDeniedPathsAreEnforcedByTheKernel(t *testing.T) {
 			w.Has(results[1], "changed while a command was running; it is covered by the deny rule Edit(*.lock)")
 		}
 	})
+}
+
+// To root a denied folder looks empty, and so to Git its files look deleted.
+func TestADeniedFolderDoesNotPassForDeleted(t *testing.T) {
+	e2e.OnEachRung(t, func(w *e2e.Box) {
+		w.Needs("git --version")
+		w.Sh(`mkdir -p data/private; echo 1 >data/private/a; echo 1 >data/open; git init -q
+			git config user.name a; git config user.email a@a.test; git add -A; git commit -qm one; echo 2 >data/open`)
+		permit(w.World, "  deny:\n  - Read(./data/private/**)")
+		results := w.Calls(
+			bash(`d=data; cat "$d/private/a"`),
+			bash("git add data"), bash("cd data; git add private/ open"), bash("git add ./"), bash("git commit -m two data"),
+			bash("git stash"), bash("git add data/open; git commit -m data"))
+		w.Has(results[0], "is covered by the deny rule Read(")
+		w.Lacks(w.Sh("git log --all -m --format= --name-status"), "D\t")
+		w.Equal(w.Sh("git status --short; git ls-tree -r --name-only HEAD"), "data/open\ndata/private/a\n")
+	})
+}
+
+func TestAServerOfAnotherModeIsExplained(t *testing.T) {
+	w := e2e.ConfinedWorld(t)
+	w.Needs("curl")
+	w.Needs("perl")
+	if runtime.GOOS != "linux" {
+		t.Skip("every mode has the machine's loopback")
+	}
+	serve := bash(`perl -MIO::Socket -e '$s = IO::Socket::INET->new(LocalAddr => "127.0.0.1:0", Listen => 1);
+		open F, ">port"; print F $s->sockport; close F; sleep 600' >/dev/null 2>&1 &
+		until [ -s port ]; do sleep 0.05; done`)
+	w.API.Script(use(serve), say("Serving."), use(bash("curl -sS -m 20 127.0.0.1:$(cat port)")), say("Done."))
+	e := w.ACP("acp", nil)
+	session := e.Open()
+	for _, prompt := range []string{"Serve", "/permissions ask-edits", "Fetch"} {
+		e.Stops(e.Ask(session, e2e.Words(prompt)), "end_turn")
+	}
+	e.HangUp()
+	w.Has(w.API.Last().Texts("tool")[1], "started in workspace-write mode", "escalation available")
 }
 
 func TestDenyRulesHoldInEveryModeAndForSubagents(t *testing.T) {
@@ -107,6 +145,8 @@ func TestARuleThatDoesNotParseStopsStartUp(t *testing.T) {
 		"  ask:\n  - WebFetch(domain: a.test)": "settings.yaml:3: permission.ask: an item that holds a colon and a space needs quotes",
 		"  deny: Bash(rm *)":                   "settings.yaml:2: permission.deny: expected a list",
 		"  deny:\n  -\n  - Edit":               "settings.yaml:3",
+		"  hosts:\n  - *.a.test":               "settings.yaml:3: not valid YAML: did not find expected alphabetic or numeric character (a value that starts with * needs quotes",
+		"  hosts: [a.test, *.b.test]":          "needs quotes",
 		"  denny: [Edit]":                      `unknown key "denny"`,
 	} {
 		permit(w, section)
