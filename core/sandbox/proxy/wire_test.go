@@ -183,9 +183,9 @@ func dial(tb testing.TB, address string) net.Conn {
 	return conn
 }
 
-// BenchmarkThroughput downloads from a server on the loopback, directly and through a tunnel.
+// BenchmarkThroughput downloads 1 GiB from a server on the loopback, directly and through a tunnel.
 func BenchmarkThroughput(b *testing.B) {
-	const chunk = 1 << 20
+	const chunk, chunks = 1 << 20, 1 << 10
 	for _, way := range []string{"direct", "tunnel"} {
 		b.Run(way, func(b *testing.B) {
 			r := newRig(b, "a.test")
@@ -202,10 +202,12 @@ func BenchmarkThroughput(b *testing.B) {
 				connectOn(conn, "a.test:443")
 			}
 			fmt.Fprint(conn, "!")
-			b.SetBytes(chunk)
+			b.SetBytes(chunks * chunk)
 			for data := make([]byte, chunk); b.Loop(); {
-				if _, err := io.ReadFull(conn, data); err != nil {
-					b.Fatal(err)
+				for range chunks {
+					if _, err := io.ReadFull(conn, data); err != nil {
+						b.Fatal(err)
+					}
 				}
 			}
 		})
