@@ -58,5 +58,5 @@ func TestPermissionsCommandInExec(t *testing.T) {
 	w.Has(w.Told(), "Sandbox: read-only")
 	w.Stdin = nil
 	w.Has(w.OK("exec", "-a", "never", "/permissions read-only").Stdout, "approvals: never")
-	w.Has(w.Fails("exec", "/permissions wide").Stderr, "not a sandbox mode")
+	w.Has(w.Fails("exec", "/permissions wide").Stderr, "give a mode")
 }
