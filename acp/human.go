@@ -52,6 +52,8 @@ func options(question permit.Question) (offered []protocol.PermissionOption) {
 			kind = protocol.PermissionOptionKindAllowOnce
 		case permit.No:
 			kind = protocol.PermissionOptionKindRejectOnce
+		case permit.Never:
+			kind = protocol.PermissionOptionKindRejectAlways
 		}
 		offered = append(offered, protocol.PermissionOption{
 			OptionId: protocol.PermissionOptionId(choice), Kind: kind, Name: question.Label(choice),

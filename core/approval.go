@@ -179,6 +179,10 @@ func (a *Agent) ask(ctx context.Context, approval tool.Approval, request permit.
 	case approval.Allows(decision.Choice):
 		a.keep(context.WithoutCancel(ctx), decision.Choice, request, verdict)
 		return nil
+	case decision.Choice == permit.Never && approval.Offers(permit.Never):
+		if err := a.book.AddRules(context.WithoutCancel(ctx), rule.Deny, approval.Denial()); err != nil {
+			a.Notify(fmt.Sprintf("the answer could not be saved: %v", err))
+		}
 	case decision.Note != "":
 		return fmt.Errorf("%w, saying %q", errRefused, decision.Note)
 	}

@@ -38,7 +38,7 @@ func (s *session) approve(ctx context.Context, approval tool.Approval) (tool.Dec
 	}
 	var reply struct {
 		Outcome event.Outcome `json:"outcome"`
-		Choice  permit.Choice `json:"choice"` // says how long an allowing outcome lasts
+		Choice  permit.Choice `json:"choice"` // says how long the outcome lasts
 	}
 	err := s.conn.Call(ctx, "approval/request", params, &reply, nil)
 	switch {
@@ -48,6 +48,8 @@ func (s *session) approve(ctx context.Context, approval tool.Approval) (tool.Dec
 		return tool.Decision{}, errors.New("the request was dismissed")
 	case reply.Outcome == event.Allowed:
 		return tool.Decision{Choice: cmp.Or(reply.Choice, permit.Once)}, nil
+	case reply.Choice == permit.Never:
+		return tool.Decision{Choice: permit.Never}, nil
 	}
 	return tool.Decision{Choice: permit.No}, nil
 }

@@ -12,7 +12,7 @@ type Question struct {
 	Grant  Grant
 	Reason string
 	Host   proxy.Host // for [Reach]
-	// Choices are the answers to offer, in order. The first is [Once], and the last is [No].
+	// Choices are the answers to offer, in order. The first is [Once], and only [Never] comes after [No].
 	Choices []Choice
 	// Extent is what [Session] covers.
 	Extent Extent
@@ -31,10 +31,19 @@ const (
 	// AcceptEdits also ends the mode that asks before each edit.
 	AcceptEdits Choice = "accept-edits"
 	No          Choice = "reject-once"
+	// Never refuses a host, and saves [Question.Denial] for the project. Otherwise a
+	// tool that calls home would have the user asked again at each of its runs.
+	Never Choice = "reject-project"
 )
 
 // Allows reports whether a choice is one that was offered, and lets the call run.
-func (q Question) Allows(c Choice) bool { return c != No && slices.Contains(q.Choices, c) }
+func (q Question) Allows(c Choice) bool { return c != No && c != Never && q.Offers(c) }
+
+// Offers reports whether a choice is among the question's.
+func (q Question) Offers(c Choice) bool { return slices.Contains(q.Choices, c) }
+
+// Denial returns the deny rule that keeps commands and fetches from the question's host.
+func (q Question) Denial() string { return "WebFetch(domain:" + q.Host.Name + ")" }
 
 // Wanted says what is asked for.
 func (q Question) Wanted() string {
@@ -60,6 +69,8 @@ func (q Question) Label(c Choice) string {
 		return "Always allow " + strings.Join(q.Rules, ", ") + " in this project"
 	case c == AcceptEdits:
 		return "Allow, and accept further edits"
+	case c == Never:
+		return "Never allow " + q.Host.Name + " in this project"
 	}
 	return "Reject"
 }

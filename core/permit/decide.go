@@ -154,6 +154,9 @@ func (m *matter) offer(q *Question) {
 		q.Choices = append(q.Choices, AcceptEdits)
 	}
 	q.Choices = append(q.Choices, No)
+	if m.Saves && q.Grant == Reach {
+		q.Choices = append(q.Choices, Never)
+	}
 }
 
 // suggest returns the allow rules that would spare this question, if there are any that are safe to offer.

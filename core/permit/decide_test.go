@@ -128,7 +128,7 @@ func TestRulesInEachMode(t *testing.T) {
 		{"read-only", "allow mcp__db", remote(MayChange), "ask consent [once always no]"},
 		{"ask-edits", "allow mcp__db", remote(MayChange), "run"},
 
-		{"", "", reach(""), "ask host [once always project no]"},
+		{"", "", reach(""), "ask host [once always project no reject-project]"},
 		{"exec", "allow WebFetch(domain:go.dev)", reach("web_fetch"), "run host"},
 		{"exec", "allow WebFetch(domain:go.dev)", reach(""), "refuse"},
 		{"full", "deny WebFetch(domain:go.dev)", reach("web_fetch"), "refuse"},

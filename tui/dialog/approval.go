@@ -35,7 +35,8 @@ func approval(request tool.Approval) *dialog {
 // numbered puts choices in the order of their keys. No comes before those that outlast the run,
 // which only some questions have, so that a digit never means no in one dialog and always in the next.
 func numbered(choices []permit.Choice) (ordered []permit.Choice) {
-	for _, choice := range []permit.Choice{permit.Once, permit.Session, permit.No, permit.Project, permit.AcceptEdits} {
+	keyed := []permit.Choice{permit.Once, permit.Session, permit.No, permit.Project, permit.AcceptEdits, permit.Never}
+	for _, choice := range keyed {
 		if slices.Contains(choices, choice) {
 			ordered = append(ordered, choice)
 		}
@@ -77,6 +78,8 @@ func label(q permit.Question, choice permit.Choice) string {
 		return always(q)
 	case permit.AcceptEdits:
 		return locale.Say("Yes, and accept the rest: switch to workspace-write")
+	case permit.Never:
+		return locale.Say("No, and never this host in this project")
 	default:
 		return locale.Say("No, and say why")
 	}

@@ -125,6 +125,7 @@ var chinese = map[string]string{ //nolint:gosec // These are labels, not credent
 	"Yes, and accept the rest: switch to workspace-write":                         "允许，并接受其余改动：切换到 workspace-write",
 	"Yes, and always in this project for commands that start with %s": "允许，此项目中以 %s 开头的命令始终允许",
 	"Yes, and always in this project: %s":                             "允许，此项目中始终允许：%s",
+	"No, and never this host in this project":                         "拒绝，此项目中始终拒绝此主机",
 	"Yes, and this host always in this project":                       "允许，此项目中始终允许此主机",
 	"Yes, and this host until I quit":                                 "允许，退出前此主机都允许",
 	"Yes, and any change to this file until I quit":                   "允许，退出前对此文件的改动都允许",

@@ -180,3 +180,20 @@ func TestAHeldConnectionIsAskedAboutOnce(t *testing.T) {
 	w.Has(tomorrow, "hello from c.test")
 	w.Lacks(tomorrow, "hello from a.test", "hello from b.test")
 }
+
+func TestAHostCanBeRefusedForGood(t *testing.T) {
+	w := e2e.ConfinedWorld(t)
+	w.Needs("curl")
+	fakeInternet(w)
+	fetch := bash("curl -s a.test a.test:8080")
+	w.API.Script(use(fetch), use(bash("curl -s a.test")), say("Done."))
+	e := w.ACP("acp", nil)
+	prompt := e.Ask(e.Open(), e2e.Words("Go"))
+	e.Choose(e.Next("method", "session/request_permission"), "reject-project")
+	e.Stops(prompt, "end_turn")
+	e.HangUp()
+	told := w.API.Last().Texts("tool")
+	w.Lacks(told[0], "hello")
+	w.Has(told[1], "the deny rule WebFetch(domain:a.test)")
+	w.Has(w.Slash("/permissions"), "deny WebFetch(domain:a.test) · saved for this project")
+}
