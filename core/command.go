@@ -22,9 +22,14 @@ type Command struct {
 	// Run acts at once.
 	Run func(context.Context, CommandInput) (CommandResult, error)
 	// Expand makes the command a prompt: it is sent as typed, and this text follows it.
-	Expand func() (string, error)
+	// It is given what was typed after a command that starts the prompt.
+	Expand func(ctx context.Context, args string) (string, error)
 	// Anywhere expands it also in the middle of a prompt.
 	Anywhere bool
+
+	// File is where it was written, unless it is built in. Such a command also
+	// answers to Fallback, and is listed as that if an earlier one has its name.
+	File, Fallback string
 }
 
 // A CommandInput is what a command is given.
@@ -60,7 +65,7 @@ func Saying(report func() string) func(context.Context, CommandInput) (CommandRe
 func Listed(commands ...Command) func() []Command { return func() []Command { return commands } }
 
 func (c Command) answersTo(name string) bool {
-	return c.Name == name || slices.Contains(c.Aliases, name)
+	return c.Name == name || name != "" && c.Fallback == name || slices.Contains(c.Aliases, name)
 }
 
 // Commands lists the session's commands. Of two with one name, the first counts.
@@ -85,15 +90,23 @@ func (s *Session) Command(in Input) (command Command, found bool) {
 // commands lists the wanted ones, and of those with one name the first.
 func (a *Agent) commands(wanted func(Command) bool) []Command {
 	var commands []Command
+	taken := map[string]bool{"": true}
 	for _, parts := range a.parts {
 		if parts.Commands == nil {
 			continue
 		}
 		for _, command := range parts.Commands() {
-			taken := slices.ContainsFunc(commands, func(c Command) bool { return c.answersTo(command.Name) })
-			if wanted(command) && !taken {
-				commands = append(commands, command)
+			if taken[command.Name] {
+				command.Name = command.Fallback
 			}
+			if taken[command.Name] || !wanted(command) {
+				continue
+			}
+			command.Aliases = slices.DeleteFunc(slices.Clone(command.Aliases), func(name string) bool { return taken[name] })
+			for _, name := range append([]string{command.Name, command.Fallback}, command.Aliases...) {
+				taken[name] = true
+			}
+			commands = append(commands, command)
 		}
 	}
 	return commands
@@ -184,9 +197,10 @@ func isCommandWord(word string) bool { return strings.LastIndexByte(word, '/') =
 
 // expand returns the texts of the commands that a user's prompt invokes.
 // One that has a Run does nothing in a prompt, so there it hides no other of its name.
-func (a *Agent) expand(message *event.Message) (expansions []*event.Message) {
+// It fails if the one that starts the prompt does, as the rest would make no sense alone.
+func (a *Agent) expand(ctx context.Context, message *event.Message) (expansions []*event.Message, _ error) {
 	if !strings.Contains(message.Typed, "/") {
-		return nil
+		return nil, nil
 	}
 	words := strings.Fields(message.Typed)
 	for _, command := range a.commands(func(c Command) bool { return c.Expand != nil }) {
@@ -196,11 +210,18 @@ func (a *Agent) expand(message *event.Message) (expansions []*event.Message) {
 		if at < 0 || at > 0 && !command.Anywhere {
 			continue
 		}
-		if text, err := command.Expand(); err != nil {
-			a.Notify(err.Error())
-		} else {
+		var args string
+		if at == 0 {
+			_, args = CutWord(strings.TrimSpace(message.Typed))
+		}
+		switch text, err := command.Expand(ctx, args); {
+		case err == nil:
 			expansions = append(expansions, event.NewContext("command", text))
+		case at == 0 || ctx.Err() != nil:
+			return nil, err
+		default:
+			a.Notify(err.Error())
 		}
 	}
-	return expansions
+	return expansions, nil
 }

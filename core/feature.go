@@ -33,7 +33,7 @@ type Parts struct {
 	// Background returns what the feature has running, whether or not a turn is.
 	Background func() Tasks
 	// Handle is the feature's state, for others to [Find]. A session looks there for a [ModeSwitch],
-	// a [Rewinder], a [UserShell] and each [InstructionSource].
+	// a [Rewinder], a [UserShell] and each [PromptSource].
 	Handle any
 
 	// Admit sees each message on its way from the inbox to the history. It may

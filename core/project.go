@@ -1,12 +1,19 @@
 package core
 
 import (
+	"context"
 	"errors"
 	"os"
 
+	"github.com/google/uuid"
+
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/llm"
+	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/tool"
 )
 
 // Inspect gives f a scope in which to run what nobody asked for. Whatever the
@@ -21,9 +28,45 @@ func (a *Agent) Inspect(f func(*sandbox.Scope)) {
 	f(box.Scope(sandbox.Policy{Mode: sandbox.ReadOnly, Roots: append(own.Roots, a.Dir())}))
 }
 
-// ReadProjectFile reads a text file that a repository offers the model unasked.
-// Whatever the session's mode, no link may lead out of the project, or to a credential.
+// UserHome returns the user's home directory, or "".
+func (a *Agent) UserHome() string { return a.engine.Sandbox.UserHome }
+
+// IsUserHome reports whether a directory is the user's home, by any name.
+func (a *Agent) IsUserHome(dir string) bool {
+	home, _ := os.Stat(a.UserHome()) // What is not there is the same as nothing.
+	other, _ := os.Stat(dir)
+	return os.SameFile(home, other)
+}
+
+// ProjectBounds returns the directory that the project's files may not lead out of. That is its root,
+// unless that holds the user's home, as a repository of dotfiles does: then it is the agent's directory.
+func (a *Agent) ProjectBounds() string {
+	root := fspath.ProjectRoot(a.Dir())
+	if root == a.Dir() {
+		return root
+	}
+	if home, err := fspath.Resolve(a.UserHome()); err == nil && fspath.Within(home, root) {
+		return a.Dir()
+	}
+	return root
+}
+
+// ErrOutsideProject is why a file that a repository offers is not read.
+var ErrOutsideProject = errors.New("it leads out of the project")
+
+// ReadProjectFile is [Agent.ReadNamedFile] for a file that a repository offers.
+// Neither its path nor a link may lead out of the project.
 func (a *Agent) ReadProjectFile(path string, limit int) (string, error) {
+	return a.readUnasked(path, limit, true)
+}
+
+// ReadNamedFile reads a text file that goes to the model unasked. Whatever the
+// session's mode, it may not be a credential, nor one that a rule denies or asks about.
+func (a *Agent) ReadNamedFile(path string, limit int) (string, error) {
+	return a.readUnasked(path, limit, false)
+}
+
+func (a *Agent) readUnasked(path string, limit int, inProject bool) (string, error) {
 	if _, err := os.Lstat(path); err != nil {
 		return "", os.ErrNotExist
 	}
@@ -31,8 +74,19 @@ func (a *Agent) ReadProjectFile(path string, limit int) (string, error) {
 	if err != nil {
 		return "", text.Cause(err)
 	}
-	if !fspath.Within(resolved, fspath.ProjectRoot(a.Dir())) {
-		return "", errors.New("it is a link that leads out of the project")
+	bounds := a.ProjectBounds()
+	if !fspath.Within(path, bounds) { // Such as an AGENTS.md in the home.
+		bounds = fspath.ProjectRoot(a.Dir())
+	}
+	if inProject && !fspath.Within(resolved, bounds) {
+		return "", ErrOutsideProject
+	}
+	page, err := a.book.Read()
+	if err != nil {
+		return "", err
+	}
+	if page.Rules.Asks(path) || page.Rules.Asks(resolved) {
+		return "", errors.New("a rule of yours asks before it is read")
 	}
 	file, _, err := a.Scope(sandbox.Policy{Mode: sandbox.ReadOnly, Roots: []string{a.Dir()}}).Open(resolved)
 	if err != nil {
@@ -40,4 +94,64 @@ func (a *Agent) ReadProjectFile(path string, limit int) (string, error) {
 	}
 	defer file.Close()
 	return text.Read(file, limit)
+}
+
+// RunProjectScript runs a script that a prompt file holds, which write gives for the shell with that name.
+// Hooks and rules judge it as they do the model's commands. Whatever the session's mode, it is confined,
+// read-only and offline, and nobody is asked: what would need an approval or more access is an error.
+func (a *Agent) RunProjectScript(ctx context.Context, write func(shell string) (string, error)) (tool.Result, error) {
+	shell, ok := Find[UserShell](a)
+	if !ok {
+		return tool.Result{}, ErrNoShell
+	}
+	script, err := write(shell.Tool())
+	if err != nil {
+		return tool.Result{}, err
+	}
+	_, own := a.Permissions()
+	arguments := llm.AppendJSON(nil, map[string]string{"command": script, "description": "Fill in a prompt"})
+	call := &tool.Call{
+		ToolCall: event.ToolCall{ID: uuid.NewString(), Name: shell.Tool(), Arguments: string(arguments)},
+		Dir:      a.Dir(),
+		Scope:    a.Scope(sandbox.Policy{Mode: sandbox.ReadOnly, Roots: append(own.Roots, a.Dir())}),
+		Host:     nobody{},
+	}
+	a.review(ctx, call)
+	if call.Refusal == nil {
+		call.Refusal = a.authoriseAsIs(ctx, call)
+	}
+	return a.runCall(ctx, call)
+}
+
+// authoriseAsIs is [Agent.authorise] for a call that may have only the scope that it has.
+func (a *Agent) authoriseAsIs(ctx context.Context, call *tool.Call) error {
+	if err := call.Scope.Available(); err != nil {
+		return err
+	}
+	intent, err := a.prepare(ctx, call)
+	if err != nil {
+		return err
+	}
+	page, err := a.book.Read()
+	if err != nil {
+		return err
+	}
+	standing := permit.Standing{Policy: call.Scope.Policy, Rules: page.Rules, NoAsking: tool.ErrNobody, Sealed: true}
+	verdict := permit.Decide(intent.Request, standing)
+	if verdict.Question != nil {
+		return errors.New("it would need approval: " + verdict.Question.Why())
+	}
+	call.Permitted = intent.Request
+	return verdict.Refusal
+}
+
+// nobody is the [tool.Host] of a call that is neither logged nor shown.
+type nobody struct{}
+
+func (nobody) Record(event.Data)           {}
+func (nobody) Signal(event.Data)           {}
+func (nobody) Grantable(permit.Grant) bool { return false }
+
+func (nobody) Ask(context.Context, []tool.Question) ([]tool.Answer, error) {
+	return nil, tool.ErrNobody
 }

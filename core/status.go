@@ -15,11 +15,11 @@ import (
 // A Status is all that a user may want to know of a session.
 type Status struct {
 	Snapshot
-	ID, Dir      string
-	Branch       string // Git's, if there is one
-	Endpoint     string // the origin of the model's server
-	Balance      string // of the account, if the provider tells it
-	Instructions []string
+	ID, Dir  string
+	Branch   string // Git's, if there is one
+	Endpoint string // the origin of the model's server
+	Balance  string // of the account, if the provider tells it
+	Files    PromptFiles
 	// Confinement is nil in full access.
 	Confinement *Confinement
 }
@@ -28,12 +28,6 @@ type Status struct {
 type Confinement struct {
 	Rung string   // empty if they cannot be, so that each one asks
 	Gaps []string // what it cannot enforce
-}
-
-// An InstructionSource is the handle of a feature that gives the model files to follow.
-type InstructionSource interface {
-	// Loaded returns their paths.
-	Loaded() []string
 }
 
 // Status describes the session. It may start the sandbox, and waits briefly for the provider.
@@ -53,9 +47,7 @@ func (s *Session) Status(ctx context.Context) (Status, error) {
 		Branch:      git.Branch(a.Dir()),
 		Endpoint:    endpoint.Origin(),
 		Confinement: a.confinement(),
-	}
-	for source := range All[InstructionSource](a) {
-		status.Instructions = append(status.Instructions, source.Loaded()...)
+		Files:       a.PromptFiles(),
 	}
 	if strings.HasPrefix(status.Settings.Model.Provider, "deepseek") {
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
@@ -98,10 +90,6 @@ func (s Status) Rows(say func(format string, args ...any) string, path func(stri
 	spent := s.Spending.Session
 	used := []string{say("%d tokens in, %d out", spent.Usage.Prompt(), spent.Usage.Output)}
 	used = append(used, spent.Summary(say("cache"))...)
-	var instructions []string
-	for _, file := range s.Instructions {
-		instructions = append(instructions, path(file))
-	}
 
 	rows := [][2]string{
 		{say("Session"), s.ID},
@@ -112,9 +100,9 @@ func (s Status) Rows(say func(format string, args ...any) string, path func(stri
 		{say("Sandbox"), strings.Join(confinement, "\n")},
 		{say("Context"), say("%d of %d tokens", spent.Context, s.Settings.Window)},
 		{say("Used"), strings.Join(used, " · ")},
-		{say("Instructions"), strings.Join(instructions, "\n")},
-		{say("Balance"), s.Balance},
 	}
+	rows = append(rows, s.Files.Rows(say, path)...)
+	rows = append(rows, [2]string{say("Balance"), s.Balance})
 	return slices.DeleteFunc(rows, func(row [2]string) bool { return row[1] == "" })
 }
 

@@ -173,17 +173,18 @@ func (a *Agent) beginStep(ctx context.Context, at event.At, needsInput bool) boo
 
 // admit returns a message followed by what features add to it.
 func (a *Agent) admit(ctx context.Context, message *event.Message) ([]*event.Message, error) {
-	with := append([]*event.Message{message}, a.expand(message)...)
+	var added []*event.Message
 	for _, parts := range a.parts {
 		if parts.Admit != nil {
 			more, err := parts.Admit(ctx, message)
 			if err != nil {
 				return nil, err
 			}
-			with = append(with, more...)
+			added = append(added, more...)
 		}
 	}
-	return with, nil
+	expansions, err := a.expand(ctx, message) // Last, as it may run scripts, which a refused prompt must not.
+	return slices.Concat([]*event.Message{message}, expansions, added), err
 }
 
 // titleFrom returns the title that the message with this Seq would give a session. It may be empty.

@@ -57,7 +57,10 @@ func (c *chat) menu() (items []composer.Item) {
 		items = append(items, composer.Item{Name: names[0], Aliases: names[1:], Usage: one.usage, Description: one.description})
 	}
 	for _, one := range c.session.Commands() {
-		if _, hidden := c.ownCommand(one.Name); !hidden {
+		if _, taken := c.ownCommand(one.Name); taken {
+			one.Name = one.Fallback
+		}
+		if one.Name != "" {
 			items = append(items, composer.Item{Name: one.Name, Aliases: one.Aliases, Usage: one.Usage, Description: locale.Text(one.Description)})
 		}
 	}

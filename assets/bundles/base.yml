@@ -99,6 +99,8 @@
       name: '@deepseek-ai/dsh-skill-filesystem'
     - id: tool-skill
       name: '@deepseek-ai/dsh-tool-skill'
+    - id: command-files
+      name: '@deepseek-ai/dsh-command-files'
     - id: compaction-basic
       name: '@deepseek-ai/dsh-compaction-basic'
     - id: tool-result-pruner
@@ -118,6 +120,8 @@
       name: '@deepseek-ai/dsh-subagent-spawn-in-process'
     - id: subagent-fork-in-process
       name: '@deepseek-ai/dsh-subagent-fork-in-process'
+    - id: agent-files
+      name: '@deepseek-ai/dsh-agent-files'
     - id: tool-subagent
       name: '@deepseek-ai/dsh-tool-subagent'
       config: {provider: spawn, toolName: subagent}

@@ -102,6 +102,7 @@ type Subagent struct {
 	ID    string `json:"id"`
 	Label string `json:"label"`
 	Tool  string `json:"tool"`
+	Type  string `json:"type,omitzero"` // the named agent that it is
 }
 
 // A Compaction identifies one. Turn is nil if it happens between turns.

@@ -11,6 +11,8 @@ import (
 	"github.com/deepseek/deepseek/core/feature/compact"
 	"github.com/deepseek/deepseek/core/feature/instructions"
 	"github.com/deepseek/deepseek/core/feature/skill"
+	"github.com/deepseek/deepseek/core/feature/subagent"
+	"github.com/deepseek/deepseek/core/feature/usercommand"
 	"github.com/deepseek/deepseek/profiles/config"
 )
 
@@ -28,7 +30,7 @@ func agentInstructions(b *builder, configure reader) error {
 }
 
 func skillTool(b *builder, configure reader) error {
-	b.skills.Tool, b.skills.DescriptionLength = true, 500
+	b.skills.Tool, b.skills.DescriptionLength = true, 1024
 	return configure(keys{"catalogDescriptionMaxLength": &b.skills.DescriptionLength})
 }
 
@@ -36,7 +38,7 @@ func skillTool(b *builder, configure reader) error {
 func skillFolders(b *builder, configure reader) error {
 	var dirs []string
 	defaults, homeDir := true, b.Home.Dir
-	agentsHome, bundled := cmp.Or(os.Getenv("DSH_AGENTS_HOME"), "~/.agents"), os.Getenv("DSH_BUNDLED_SKILL_DIR")
+	agentsHome, bundled := sharedHome(), os.Getenv("DSH_BUNDLED_SKILL_DIR")
 	err := configure(keys{"includeDefaultRoots": &defaults, "customSkillDirs": &dirs, "dshHome": &homeDir, "agentsHome": &agentsHome, "bundledSkillDir": &bundled}.
 		Ignoring("providerName", "watch", "watchUsePolling", "watchStabilityThresholdMs", "watchPollIntervalMs", "watchMaxProjects", "watchFollowSymlinks"))
 	if defaults {
@@ -58,6 +60,22 @@ func skillFolders(b *builder, configure reader) error {
 		}
 	}
 	return err
+}
+
+// sharedHome returns the folder that the user shares between agents of any make.
+func sharedHome() string { return cmp.Or(os.Getenv("DSH_AGENTS_HOME"), "~/.agents") }
+
+// ownFolders returns the user's folders with some name.
+func (b *builder) ownFolders(name string) []string {
+	return []string{b.Home.Path(name), filepath.Join(b.path(sharedHome()), name)}
+}
+
+func commandFiles(b *builder, configure reader) error {
+	return adds(usercommand.Feature(b.ownFolders("commands")...))(b, configure)
+}
+
+func agentFiles(b *builder, configure reader) error {
+	return adds(subagent.Named(b.Engine, b.ownFolders("agents")...))(b, configure)
 }
 
 func resultPruner(b *builder, configure reader) error {

@@ -22,7 +22,7 @@ func TestOrderOfKinds(t *testing.T) {
 		// Mounting: a feature finds the handles of earlier ones.
 		"a shell finds the table of jobs":                {"tool-jobs", "tool-bash", "tool-pwsh"},
 		"the editor finds what the file tools have seen": {"tool-fs", "tool-str-replace-editor"},
-		"the subagent tools find the team":               {"subagent", "tool-subagent", "tool-subagent-control", "tool-subagent-control/list-agents"},
+		"the subagent tools find the team":               {"subagent", "agent-files", "tool-subagent", "tool-subagent-control", "tool-subagent-control/list-agents"},
 
 		// The request: its sections, notes and tools, but for those that Engine.ToolOrder puts first.
 		"the model reads the general before the particular": {"system-prompt", "agent-instructions", "skill-filesystem"},
@@ -34,7 +34,7 @@ func TestOrderOfKinds(t *testing.T) {
 
 		// Commands: of two with one name, the earlier counts.
 		"/hooks lists the hooks, unless there are none": {"hooks-claude-code", "hooks-codex", "commands"},
-		"a skill cannot take a command's name":          {"commands", "mcp-servers", "checkpoints", "skill-filesystem"},
+		"a skill cannot take a command's name":          {"commands", "mcp-servers", "checkpoints", "skill-filesystem", "command-files"},
 	} {
 		var places []int
 		for _, name := range names {

@@ -69,6 +69,7 @@ func kinds() []Kind { //nolint:funlen // One table.
 		{Name: "subagent-spawn-in-process", build: accepts("providerName")},
 		{Name: "subagent-fork-in-process", build: accepts("providerName")},
 		{Name: "tool-subagent-report", build: accepts("reportDelivery")},
+		{Name: "agent-files", Needs: []string{"subagent"}, build: agentFiles},
 		{Name: "tool-subagent", Needs: []string{"subagent"}, build: subagentTool},
 		{Name: "tool-subagent-control", Needs: []string{"subagent"}, build: adds(subagent.Control)},
 		{Name: "tool-subagent-control/list-agents", Needs: []string{"subagent"}, build: adds(subagent.List)},
@@ -86,10 +87,11 @@ func kinds() []Kind { //nolint:funlen // One table.
 		{Name: "mcp-servers", build: mcpServers},
 		{Name: "checkpoints", build: checkpoints},
 
-		// Last, so that a skill cannot take a command's name.
+		// Last, so that no file can take a built-in command's name.
 		{Name: "skill", build: accepts("collectCacheMaxEntries")},
 		{Name: "tool-skill", build: skillTool},
 		{Name: "skill-filesystem", Needs: []string{"skill"}, build: skillFolders},
+		{Name: "command-files", build: commandFiles},
 
 		{Name: "headless", app: AppExec, build: accepts("task")},
 		{Name: "tui-app", section: terminalSection, build: terminalApp, app: AppTerminal},

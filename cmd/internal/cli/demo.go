@@ -29,6 +29,8 @@ const (
 - {id: mcp-servers, disabled: true}
 - {id: agent-instructions, disabled: true}
 - {id: skill-filesystem, disabled: true}
+- {id: command-files, disabled: true}
+- {id: agent-files, disabled: true}
 `
 )
 

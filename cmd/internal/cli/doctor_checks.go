@@ -36,7 +36,7 @@ func (d *doctor) examine(ctx context.Context) []finding {
 	findings := append([]finding{d.checkHome()}, d.checkConfig(ctx)...)
 	if d.agent == nil {
 		// The defaults will not do: the key may be meant for an endpoint that a patch names.
-		for _, check := range []string{"key", "endpoint", "mcp"} {
+		for _, check := range []string{"prompts", "key", "endpoint", "mcp"} {
 			findings = append(findings, finding{Check: check, Status: statusSkipped, Detail: "it depends on the configuration"})
 		}
 		box := sandbox.New(sandbox.Config{Home: d.home, UserHome: d.userHome})
@@ -45,6 +45,7 @@ func (d *doctor) examine(ctx context.Context) []finding {
 	}
 	defer d.agent.Session().Close() //nolint:errcheck // It has stored nothing.
 	_, policy := d.agent.Permissions()
+	findings = append(findings, d.checkPrompts()...)
 	return slices.Concat(findings, d.checkAccount(ctx), d.checkServers(ctx), d.checkCommands(ctx, d.agent.Scope, policy))
 }
 

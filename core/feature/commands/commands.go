@@ -14,8 +14,8 @@ import (
 
 // Feature offers the commands.
 func Feature(a *core.Agent) core.Parts {
-	prompt := func(name string) func() (string, error) {
-		return func() (string, error) { return core.Reminder(assets.Prompt(name)), nil }
+	prompt := func(name string) func(context.Context, string) (string, error) {
+		return func(context.Context, string) (string, error) { return core.Reminder(assets.Prompt(name)), nil }
 	}
 	listed := append(sessionCommands{a.Session(), a.Options().Batch != nil}.list(),
 		core.Command{Name: "review", Usage: "[what]", Description: "Review your changes", Expand: prompt("review")},

@@ -1,13 +1,11 @@
-// Package instructions tells an agent what AGENTS.md and CLAUDE.md files say,
+// Package instructions tells an agent what AGENTS.md, CLAUDE.md, rules and their imports say,
 // and keeps it told as they change and as it works in deeper directories.
 package instructions
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -28,150 +26,163 @@ type Config struct {
 	MaxBytes, FileBytes int      // in all, and before a file is skipped
 }
 
-// notePrefix, with a file's path, names its note.
-const notePrefix = "instructions:"
+// One of these, with a file's path, names its note.
+const (
+	notePrefix   = "instructions:"
+	importPrefix = "import:"
+)
 
-// A Loader is one agent's instructions.
-type Loader struct {
+// A loader is one agent's instructions.
+type loader struct {
 	Config
 	agent *core.Agent
 	root  string
 
-	mu    sync.Mutex
-	dirs  map[string]bool // in which it has worked, with all above them
-	told  map[string]bool // paths
-	stale bool
-	notes []core.Note
+	mu      sync.Mutex
+	dirs    map[string]bool // in which it has worked, with all above them
+	touched map[string]bool // the paths that it has read or changed
+	told    map[string]bool // the names of notes
+	stale   bool
+	notes   []core.Note
+	files   []core.PromptFile
 }
 
-// Feature returns the instructions as a feature, whose handle is a [*Loader].
+// Feature returns the instructions as a feature.
 func Feature(config Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
-		l := &Loader{Config: config, agent: a, root: fspath.ProjectRoot(a.Dir()), dirs: map[string]bool{}, told: map[string]bool{}, stale: true}
+		l := &loader{
+			Config: config, agent: a, root: fspath.ProjectRoot(a.Dir()),
+			dirs: map[string]bool{}, touched: map[string]bool{}, told: map[string]bool{},
+		}
 		l.enter(a.Dir())
 		return core.Parts{Handle: l, Notes: l.current, Call: l.watch, Fold: l.fold}
 	}
 }
 
-// Loaded lists the files that the model has been given.
-func (l *Loader) Loaded() []string {
-	var paths []string
-	for _, note := range l.current() {
-		if !note.Retraction {
-			paths = append(paths, strings.TrimPrefix(note.Name, notePrefix))
-		}
-	}
-	return paths
+// PromptFiles makes the loader a [core.PromptSource].
+func (l *loader) PromptFiles() []core.PromptFile {
+	l.current()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.files
 }
 
-func (l *Loader) enter(dir string) {
-	for l.stale = true; fspath.Within(dir, l.root) && !l.dirs[dir]; dir = filepath.Dir(dir) {
+func (l *loader) enter(dir string) {
+	l.stale = true
+	for ; fspath.Within(dir, l.root) && !l.dirs[dir]; dir = filepath.Dir(dir) {
 		l.dirs[dir] = true
 	}
 }
 
-func (l *Loader) fold(ev event.Event) {
+func (l *loader) fold(ev event.Event) {
 	switch d := ev.Data.(type) {
 	case event.TurnStart:
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.stale = true
 	case event.UserMessage:
-		if path, ok := strings.CutPrefix(d.Source.Plugin, notePrefix); ok {
-			l.mu.Lock()
-			defer l.mu.Unlock()
-			l.told[path] = true
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		name := d.Source.Plugin
+		if path, ok := strings.CutPrefix(name, notePrefix); ok {
+			l.told[name] = true
 			l.enter(filepath.Dir(path))
+		} else if strings.HasPrefix(name, importPrefix) {
+			l.told[name] = true
 		}
 	}
 }
 
-func (l *Loader) watch(next tool.Runner) tool.Runner {
+func (l *loader) watch(next tool.Runner) tool.Runner {
 	return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
 		result, err := next(ctx, call)
 		if err == nil {
+			l.mu.Lock()
+			defer l.mu.Unlock()
 			for _, path := range call.View.Paths {
-				l.mu.Lock()
+				l.touched[path] = true
 				l.enter(filepath.Dir(path))
-				l.mu.Unlock()
 			}
 		}
 		return result, err
 	}
 }
 
-func (l *Loader) current() []core.Note {
+func (l *loader) current() []core.Note {
 	l.mu.Lock()
-	stale, notes := l.stale, l.notes
-	dirs, told := slices.Collect(maps.Keys(l.dirs)), maps.Clone(l.told)
-	l.stale = false
-	l.mu.Unlock()
-	if !stale {
-		return notes
+	if !l.stale {
+		defer l.mu.Unlock()
+		return l.notes
 	}
+	l.stale = false
+	dirs := slices.Collect(maps.Keys(l.dirs))
+	r := reading{
+		Config: l.Config, agent: l.agent, seen: map[string]bool{},
+		touched: slices.Collect(maps.Keys(l.touched)), told: maps.Clone(l.told),
+	}
+	l.mu.Unlock()
 
 	slices.SortFunc(dirs, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
-	files := l.read(nil, l.Global)
+	r.readOwn()
 	for _, dir := range dirs {
-		var siblings []file
-		for _, name := range l.Names {
-			siblings = l.read(siblings, filepath.Join(dir, name))
+		r.readDirectory(dir)
+	}
+	r.fitBudget()
+	var notes []core.Note
+	var files []core.PromptFile
+	for _, f := range r.files {
+		files = append(files, f.PromptFile)
+		if f.content != "" {
+			notes = append(notes, f.note())
+			delete(r.told, f.noteName)
 		}
-		files = append(files, siblings...)
 	}
-	for _, f := range files {
-		delete(told, f.path)
-	}
-	notes = l.withinBudget(files)
-	for _, path := range slices.Sorted(maps.Keys(told)) {
-		notes = append(notes, core.Note{Name: notePrefix + path, Text: core.Reminder("The instructions from " + path + " no longer apply."), Retraction: true})
+	for _, name := range slices.Sorted(maps.Keys(r.told)) {
+		_, path, _ := strings.Cut(name, ":")
+		said := core.Reminder("The instructions from " + path + " no longer apply.")
+		notes = append(notes, core.Note{Name: name, Text: said, Retraction: true})
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.notes = notes
+	l.notes, l.files = notes, files
 	return notes
 }
 
-type file struct{ path, content string }
-
-// read adds a file to those beside it, unless it is absent or says the same as one.
-func (l *Loader) read(siblings []file, path string) []file {
-	var content string
-	var err error
-	if path == l.Global {
-		content, err = text.ReadRegular(path, l.FileBytes)
-	} else {
-		content, err = l.agent.ReadProjectFile(path, l.FileBytes)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		l.agent.Warn(fmt.Sprintf("the instructions in %s are left out: %v", path, err))
-	} else if err := text.Intact(content); err != nil {
-		l.agent.Warn(fmt.Sprintf("the model cannot read all of the instructions in %s, as %v", path, err))
-	}
-	content = strings.TrimSpace(content)
-	if err != nil || content == "" || slices.ContainsFunc(siblings, func(f file) bool { return f.content == content }) {
-		return siblings
-	}
-	return append(siblings, file{path, content})
+func (f file) note() core.Note {
+	source := strings.Join(append([]string{f.Path}, f.Remarks...), ", ")
+	const lead = "Follow them for the files that they cover. Deeper ones, and the user's own words, come first."
+	return core.Note{Name: f.noteName, Text: core.Reminder("Instructions from: " + source + "\n" + lead + "\n\n" + f.content)}
 }
 
-// withinBudget keeps the most specific files, which come last.
-func (l *Loader) withinBudget(files []file) (notes []core.Note) {
-	_, model := l.agent.Model()
-	budget := min(l.MaxBytes, model.ContextWindow) // A byte for each token is about a quarter of the window.
+// fitBudget keeps the most specific files, which come last. An import gets only what the others leave.
+func (r *reading) fitBudget() {
+	_, model := r.agent.Model()
+	budget := min(r.MaxBytes, model.ContextWindow) // A byte for each token is about a quarter of the window.
 	room := budget
-	for _, f := range slices.Backward(files) {
-		if len(f.content) > room {
-			l.agent.Warn(fmt.Sprintf("the instructions in %s do not all fit in the budget of %s, which maxBytes and the model's window set; shorten them", f.path, text.Size(budget)))
-			if len(notes) > 0 {
+	for _, prefix := range []string{notePrefix, importPrefix} {
+		for _, f := range slices.Backward(r.files) {
+			if !strings.HasPrefix(f.noteName, prefix) {
 				continue
 			}
-			f.content = text.Head(f.content, room) + "\n[The rest is left out; read the file for it.]"
+			if len(f.content) > room {
+				r.shorten(f, budget, room)
+			}
+			room = max(room-len(f.content), 0)
 		}
-		room = max(room-len(f.content), 0)
-		said := "Instructions from: " + f.path + "\nFollow them for the files that they cover. Deeper ones, and the user's own words, come first.\n\n" + f.content
-		notes = append(notes, core.Note{Name: notePrefix + f.path, Text: core.Reminder(said)})
 	}
-	slices.Reverse(notes)
-	return notes
+}
+
+// shorten cuts a file that has the whole budget to itself, and leaves out any other.
+func (r *reading) shorten(f *file, budget, room int) {
+	const advice = "the instructions in %s do not all fit in the budget of %s, " +
+		"which maxBytes and the model's window set; shorten them"
+	r.agent.Warn(fmt.Sprintf(advice, f.Path, text.Size(budget)))
+	if room == budget {
+		f.content = text.Head(f.content, room) + "\n[The rest is left out; read the file for it.]"
+		f.Remarks = append(f.Remarks, "cut short")
+		return
+	}
+	f.content = ""
+	f.LeftOut = "it does not fit in the budget of " + text.Size(budget)
+	f.Faulty = true
 }

@@ -3,6 +3,7 @@
 package instructions_test
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -50,7 +51,7 @@ func TestInstructionsFollowTheAgentAndTheirFiles(t *testing.T) {
 	r.API.Script(use(read("absent")), use(read("deep/code")),
 		use(read("CLAUDE.local.md"), write("CLAUDE.local.md", "rewritten")), say("Done."))
 	r.OK("go")
-	r.Has(r.Notices(), "app/AGENTS.md are left out: it is a link that leads out",
+	r.Has(r.Notices(), "app/AGENTS.md are left out: it leads out of the project",
 		"AGENTS.local.md are left out: it is not text")
 	r.Equal(strings.Count(r.Notices(), "\n"), 2)
 	first := strings.Join(r.API.Await(2).Texts("user"), "\n")
@@ -89,4 +90,78 @@ func TestTheNearestInstructionsGetTheBudget(t *testing.T) {
 	r.Has(r.Notices(), "do not all fit")
 	r.Has(r.Told(), "near near")
 	r.Lacks(r.Told(), "broad broad")
+}
+
+func TestImports(t *testing.T) {
+	r := newRig(t, 64<<10)
+	r.Write(r.DSHHome+"/AGENTS.md", "@~/style.md @beside.md")
+	r.Write(r.DSHHome+"/beside.md", "my other file")
+	r.Write(r.Home+"/style.md", "my style")
+	r.Write(r.Home+"/diary", "my diary")
+	r.Write("AGENTS.md", "shared words")
+	r.Write(".claude/CLAUDE.md", "@../AGENTS.md, see @../docs/1.md. Ask @someone; not `@../quoted.md`\n"+
+		"```\n@../quoted.md\n```\n@~/diary @../link.md")
+	r.Write("quoted.md", "only quoted")
+	r.Write("docs/AGENTS.md", "about the docs")
+	for i := range 5 {
+		r.Write(fmt.Sprintf("docs/%d.md", i+1), fmt.Sprintf("hop %d @%d.md @1.md", i+1, i+2))
+	}
+	r.Check(os.Symlink(r.Home+"/diary", r.Dir+"/link.md"))
+	r.Chat("one")
+	r.Resume()
+	r.Chat("two")
+	for _, once := range []string{"my style", "my other file", "shared words", "hop 1", "hop 4"} {
+		r.Equal(strings.Count(r.Told(), once), 1)
+	}
+	r.Lacks(r.Told(), "my diary", "only quoted", "hop 5", "about the docs", "no longer apply")
+	r.Has(r.Notices(), "/diary are left out: it leads out", "link.md are left out", "5.md are left out: imports go 4 deep")
+}
+
+func TestRulesWaitForTheirPaths(t *testing.T) {
+	r := newRig(t, 64<<10)
+	r.Write(".claude/rules/team/always.md", "---\ndescription: front matter\n---\nalways on")
+	r.Write(".claude/rules/go.md", "---\npaths: **/*.{go,mod}, tools\n---\nabout Go")
+	r.Write(".claude/rules/web.md", "---\npaths:\n  - \"web/**\"\n---\nabout the web")
+	r.Write("cmd/main.go", "")
+	r.Chat("one")
+	r.Has(r.Told(), "always on")
+	r.Lacks(r.Told(), "about Go", "front matter")
+	r.Calls(read("cmd/main.go"))
+	r.Resume()
+	r.Chat("two")
+	r.Equal(strings.Count(r.Told(), "about Go"), 1)
+	r.Lacks(r.Told(), "about the web", "no longer apply")
+	r.Check(r.API.CacheBreak())
+}
+
+func TestAnOverrideTakesThePlaceOfItsNeighbour(t *testing.T) {
+	r := newRig(t, 64<<10)
+	r.Write("AGENTS.md", "the usual")
+	r.Write("AGENTS.override.md", "the exception")
+	r.Chat("go")
+	r.Has(r.Told(), "the exception")
+	r.Lacks(r.Told(), "the usual")
+}
+
+func TestWhatWasWrittenForAnotherProviderStaysAtHome(t *testing.T) {
+	r := newRig(t, 64<<10)
+	r.Dir = r.Home
+	r.Write(".claude/CLAUDE.md", "for another")
+	r.Write(".claude/rules/a.md", "for another too")
+	r.Write(".agents/rules/a.md", "for any")
+	r.Chat("go")
+	r.Has(r.Told(), "for any")
+	r.Lacks(r.Told(), "for another")
+}
+
+func TestARepositoryOfDotfilesDoesNotOpenTheHome(t *testing.T) {
+	r := newRig(t, 64<<10)
+	r.Write(r.Home+"/.git/HEAD", "")
+	r.Write(r.Home+"/AGENTS.md", "from the home")
+	r.Dir = r.Home + "/unpacked"
+	r.Write("AGENTS.md", "@../diary")
+	r.Check(os.Symlink(r.Write(r.Home+"/diary", "my diary"), r.Dir+"/CLAUDE.md"))
+	r.Chat("go")
+	r.Has(r.Told(), "from the home")
+	r.Lacks(r.Told(), "my diary")
 }

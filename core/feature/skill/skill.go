@@ -1,3 +1,5 @@
+// Package skill finds skills, lists them for the model, and loads one when the
+// model or the user asks for it.
 package skill
 
 import (
@@ -7,12 +9,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/text"
-	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/feature/promptfile"
+	"github.com/deepseek/deepseek/core/feature/usercommand"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -21,79 +22,70 @@ type Config struct {
 	Project           bool     // look in the project first
 	Dirs              []string // then in these
 	Tool              bool
-	DescriptionLength int
+	DescriptionLength int // in characters
 }
 
 type shelf struct {
 	Config
-	agent  *core.Agent
-	cached atomic.Pointer[[]skill] // until the next turn
+	*promptfile.Catalog[skill]
 }
 
 // Feature offers each skill as a command and, if configured, to the model.
 func Feature(config Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
-		s := &shelf{Config: config, agent: a}
-		parts := core.Parts{Commands: s.commands, Fold: func(ev event.Event) {
-			if _, ended := ev.Data.(event.TurnEnd); ended {
-				s.cached.Store(nil)
-			}
-		}}
+		catalog := &promptfile.Catalog[skill]{Agent: a, Kind: core.SkillFile, Own: config.Dirs, Bundle: bundle, Load: load}
+		if config.Project {
+			catalog.Project = []string{".dsh/skills", ".agents/skills", ".claude/skills", ".codex/skills"}
+		}
+		s := shelf{config, catalog}
+		parts := core.Parts{Handle: catalog, Commands: s.commands, Fold: catalog.Fold}
 		if config.Tool {
-			parts.Notes, parts.Tools = s.notes, []tool.Tool{tool.New("skill", s.load)}
+			parts.Notes, parts.Tools = s.notes, []tool.Tool{tool.New("skill", s.run)}
 		}
 		return parts
 	}
 }
 
-func (s *shelf) skills() []skill {
-	if cached := s.cached.Load(); cached != nil {
-		return *cached
-	}
-	var folders []source
-	if root := fspath.ProjectRoot(s.agent.Dir()); s.Project {
-		for _, name := range []string{".dsh", ".agents"} {
-			if dir := filepath.Join(root, name, "skills"); !slices.Contains(s.Dirs, dir) { // as when the project is the home
-				folders = append(folders, source{dir, s.agent.ReadProjectFile})
-			}
-		}
-	}
-	for _, dir := range s.Dirs {
-		folders = append(folders, source{dir, text.ReadRegular})
-	}
-	found := discover(folders, s.agent.Warn)
-	s.cached.Store(&found)
-	return found
-}
-
-func (s *shelf) notes() []core.Note {
+func (s shelf) notes() []core.Note {
 	const name = "skills"
-	var list strings.Builder
-	for _, skill := range s.skills() {
-		if !skill.UserOnly {
-			fmt.Fprintf(&list, "- %s: %s\n", skill.Name, text.Brief(skill.Description+" "+skill.WhenToUse, s.DescriptionLength))
-		}
-	}
-	if list.Len() == 0 {
+	offered := slices.DeleteFunc(slices.Clone(s.Entries()), func(e entry) bool { return e.Value.userOnly })
+	if len(offered) == 0 {
 		return []core.Note{{Name: name, Text: core.Reminder("There are no skills any more."), Retraction: true}}
 	}
-	return []core.Note{{Name: name, Text: core.Reminder("Load one of these with the skill tool when it fits the task.\n<available_skills>\n" + list.String() + "</available_skills>")}}
+	list := "<available_skills>\n" + promptfile.Listing(offered, s.DescriptionLength) + "</available_skills>"
+	said := "Load one of these with the skill tool when it fits the task.\n" + list
+	return []core.Note{{Name: name, Text: core.Reminder(said)}}
 }
 
-func (s *shelf) commands() []core.Command {
+func (s shelf) commands() []core.Command {
 	var commands []core.Command
 	var listing []string
-	for _, skill := range s.skills() {
-		description := text.Brief(skill.Description, 100)
-		listing = append(listing, skill.Name+": "+description)
-		if skill.Invocable {
-			commands = append(commands, core.Command{Name: skill.Name, Description: description, Expand: skill.content, Anywhere: true})
+	for _, e := range s.Entries() {
+		description := text.Printable(text.Brief(e.Description, 100))
+		listing = append(listing, e.Name+": "+description)
+		if e.Value.invocable {
+			commands = append(commands, core.Command{
+				Name: e.Name, Aliases: e.Value.aliases, File: e.Path, Fallback: "skill:" + e.Name,
+				Usage: text.Printable(text.Brief(e.Value.hint, 80)), Description: description, Anywhere: true,
+				Expand: func(ctx context.Context, args string) (string, error) { return s.content(ctx, e, args) },
+			})
 		}
 	}
 	list := core.Saying(func() string {
 		return cmp.Or(strings.Join(listing, "\n"), "There are no skills. Add one as .agents/skills/NAME/SKILL.md.")
 	})
 	return slices.Insert(commands, 0, core.Command{Name: "skills", Description: "List the skills", Run: list})
+}
+
+// content reads a skill afresh, as the model is given it.
+func (s shelf) content(ctx context.Context, e entry, args string) (string, error) {
+	const layout = "<skill_content name=%q>\n<skill_resources>\nIts relative paths start at %s\n</skill_resources>\n" +
+		"<skill_instructions>\n%s\n</skill_instructions>\n</skill_content>"
+	body, err := usercommand.Render(ctx, s.Agent, e.File, args)
+	if err != nil {
+		return "", fmt.Errorf("cannot load the skill %s: %w", e.Path, err)
+	}
+	return fmt.Sprintf(layout, e.Name, filepath.Dir(e.Path), body), nil
 }
 
 type params struct {
@@ -104,19 +96,17 @@ func (p params) View(string) tool.View {
 	return tool.View{Kind: tool.KindRead, Verb: "Load the skill", Subject: p.Name}
 }
 
-func (s *shelf) load(_ context.Context, _ *tool.Call, p params) (tool.Result, error) {
-	if !validName().MatchString(p.Name) {
+func (s shelf) run(ctx context.Context, _ *tool.Call, p params) (tool.Result, error) {
+	if !promptfile.ValidName(p.Name) {
 		return tool.Result{}, tool.Invalid("%q is not a skill's name; copy one from the list", p.Name)
 	}
-	s.cached.Store(nil) // It may have been written in this very turn.
-	skills := s.skills()
-	i := slices.IndexFunc(skills, func(skill skill) bool { return skill.Name == p.Name })
+	e, found := s.Find(p.Name)
 	switch {
-	case i < 0:
+	case !found:
 		return tool.Result{}, fmt.Errorf("there is no skill %q; copy a name from the list", p.Name)
-	case skills[i].UserOnly:
+	case e.Value.userOnly:
 		return tool.Result{}, fmt.Errorf("only the user can load the skill %q", p.Name)
 	}
-	content, err := skills[i].content()
+	content, err := s.content(ctx, e, "")
 	return tool.Text(content), err
 }

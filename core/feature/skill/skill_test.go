@@ -41,10 +41,10 @@ func TestSkillsAreListedAndLoaded(t *testing.T) {
 	r.Write(".agents/skills/deploy/SKILL.md", "\uFEFF"+strings.ReplaceAll(file("deploy", "", "the project's way"), "\n", "\r\n"))
 	r.Write(r.Home+"/first/deploy.md", file("deploy", "", "the shadowed way"))
 	r.Write(r.Home+"/second/manual/SKILL.md", file("manual", "disable-model-invocation: true\n", "only by hand"))
-	r.Write(".dsh/skills/broken/SKILL.md", file("broken", "x: a: b\n", ""))
+	r.Write(".dsh/skills/broken/SKILL.md", file("broken", "user-invocable: perhaps\n", ""))
 
 	results := r.Calls(load("deploy"), load("manual"), load("none"), load("../x"))
-	r.Has(r.Notices(), "broken/SKILL.md is left out", "line 4")
+	r.Has(r.Notices(), "broken/SKILL.md is left out", "write true or false")
 	r.Has(r.Told(), "<available_skills>\n- deploy: About the project's way\n</available_skills>")
 	r.Has(results[0], `<skill_content name="deploy">`, "<skill_resources>", r.Dir+"/.agents/skills/deploy",
 		"<skill_instructions>\nthe project's way\n</skill_instructions>")
@@ -81,7 +81,7 @@ func TestASkillForTheModelAloneIsNoCommand(t *testing.T) {
 
 func TestMisspeltSkillRestrictionLeavesItOut(t *testing.T) {
 	r := newRig(t)
-	r.Write(".agents/skills/deploy/SKILL.md", file("deploy", "license: MIT\ndisable_model_invocation: true\n", "Ship it."))
+	r.Write(".agents/skills/deploy/SKILL.md", file("deploy", "license: MIT\ndisable-model-invokation: true\n", "Ship it."))
 	r.Chat("go")
 	r.Has(r.Notices(), "write disable-model-invocation")
 	r.Lacks(r.Told(), "deploy")
@@ -94,4 +94,32 @@ func TestSkillsAsOtherSystemsNameThem(t *testing.T) {
 	r.Write(".agents/skills/._b.MD", "\x00\x05")
 	r.Equal(r.OK("/skills"), "a: One\nb: Two")
 	r.Equal(r.Notices(), "")
+}
+
+func TestSkillsAsPeopleWriteThem(t *testing.T) {
+	r := newRig(t)
+	r.Write(".claude/skills/colon/SKILL.md", "---\nname: Colon Cleaner\ndescription: Use when: it hurts\n---\nBody")
+	r.Write(".claude/skills/docs/pdf/SKILL.md", "---\ndescription: PDFs.\nwhen_to_use: For forms.\n---\nFill $ARGUMENTS in")
+	r.Write(".claude/skills/docs/pdf/references/more/SKILL.md", "Part of the skill above")
+	r.Write(".claude/skills/bare/SKILL.md", "# Only a title\n\nAnd words")
+	r.Write(".claude/skills/folder/SKILL.md", file("label", "", "two names"))
+	r.Write(".claude/skills/quiet/SKILL.md", file("quiet", "disable_model_invocation: Yes\n", "by hand"))
+	r.Write(".claude/skills/notes.md", "# Not a skill")
+	r.Chat("/pdf the tax form")
+	r.Has(r.Told(), "<available_skills>\n- bare: Only a title\n- colon: Use when: it hurts\n"+
+		"- folder: About two names\n- pdf: PDFs. For forms.\n</available_skills>", "Fill the tax form in")
+	r.Chat("/label")
+	r.Has(r.Told(), `<skill_content name="folder">`)
+	r.Equal(r.Notices(), "")
+}
+
+func TestLinkedSkills(t *testing.T) {
+	r := newRig(t)
+	r.Write(".agents/skills/shared/SKILL.md", file("shared", "", "one copy"))
+	r.Write(r.Home+"/elsewhere/private/SKILL.md", file("private", "", "not the project's"))
+	r.Write(".claude/x", "")
+	r.Check(os.Symlink("../.agents/skills", r.Dir+"/.claude/skills"),
+		os.Symlink(".", r.Dir+"/.agents/skills/loop"), os.Symlink(r.Home+"/elsewhere", r.Dir+"/.agents/skills/out"))
+	r.Equal(r.OK("/skills"), "shared: About one copy")
+	r.Has(r.Notices(), "skills/out is left out: it leads out of the project")
 }

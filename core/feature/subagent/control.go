@@ -133,15 +133,18 @@ func (t *team) send(_ context.Context, _ *tool.Call, p sendParams) (tool.Result,
 		return tool.Result{}, err
 	}
 	result := tool.Text("message queued as the next turn for subagent " + m.id)
-	result.Meta.Subagent = event.Subagent{ID: m.id, Label: m.label, Tool: m.tool}
+	result.Meta.Subagent = m.meta()
 	return result, nil
 }
 
 // revive resumes a subagent of an earlier run, as the tool that started it would set it up.
-func (t *team) revive(m *member) (err error) {
+func (t *team) revive(m *member) error {
 	for d := range core.All[*delegator](t.agent) {
 		if d.Name == m.tool {
-			child := d.child(m.label, true)
+			child, err := d.child(m.label, m.role, true)
+			if err != nil {
+				return err
+			}
 			child.Resume, child.Inherit = m.id, false
 			m.mu.Lock()
 			defer m.mu.Unlock()

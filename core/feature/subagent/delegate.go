@@ -36,12 +36,16 @@ type delegator struct {
 func Delegate(config Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
 		d := &delegator{config, teamOf(a)}
-		kind, omit := "subagent", []string{"run_in_background"}
+		kind := "subagent"
 		if config.Fork {
 			kind = "subagent_fork"
 		}
-		if config.Background {
-			omit = nil
+		var omit []string
+		if !config.Background {
+			omit = append(omit, "run_in_background")
+		}
+		if _, named := core.Find[*roles](a); !named || config.Fork {
+			omit = append(omit, "subagent_type")
 		}
 		t := tool.New(kind, d.run, omit...).Concurrent()
 		d.Name = cmp.Or(config.Name, kind)
@@ -57,6 +61,7 @@ func Delegate(config Config) core.Feature {
 type params struct {
 	Description string `json:"description" jsonschema:"A label of a few words"`
 	Prompt      string `json:"prompt"`
+	Type        string `json:"subagent_type,omitzero" jsonschema:"A named agent, if any are listed"`
 	Background  *bool  `json:"run_in_background,omitzero" jsonschema:"Default true; false waits for the answer"`
 }
 
@@ -72,7 +77,10 @@ func (d *delegator) run(ctx context.Context, call *tool.Call, p params) (tool.Re
 		return tool.Result{}, fmt.Errorf("subagents can be nested only %d deep; do this yourself", d.MaxDepth)
 	}
 	label, background := text.Brief(p.Description, 80), d.Background && *cmp.Or(p.Background, new(true))
-	wanted := d.child(label, background)
+	wanted, err := d.child(label, p.Type, background)
+	if err != nil {
+		return tool.Result{}, err
+	}
 	wanted.CallID = call.ID
 	child, err := d.agent.Spawn(wanted)
 	if err != nil {
@@ -90,7 +98,7 @@ func (d *delegator) run(ctx context.Context, call *tool.Call, p params) (tool.Re
 		return d.await(ctx, child, p.Prompt)
 	}
 
-	m := &member{id: child.ID(), label: label, tool: d.Name, agent: child}
+	m := &member{id: child.ID(), label: label, tool: d.Name, role: p.Type, agent: child}
 	if err := d.totals.assign(child, p.Prompt); err != nil {
 		return tool.Result{}, errors.Join(err, child.Close())
 	}
@@ -98,14 +106,19 @@ func (d *delegator) run(ctx context.Context, call *tool.Call, p params) (tool.Re
 	defer d.mu.Unlock()
 	d.members = append(d.members, m)
 	result := tool.Text("started subagent " + m.id)
-	result.Meta.Subagent = event.Subagent{ID: m.id, Label: label, Tool: d.Name}
+	result.Meta.Subagent = m.meta()
 	return result, nil
 }
 
 // child describes a subagent. A fork gets no tool of its own, since with the
 // same tools as its parent it finds all that it inherits in the cache.
-func (d *delegator) child(label string, background bool) core.Child {
-	filters := append(slices.Clip(d.filters), d.filter) // What binds an agent binds those below it.
+func (d *delegator) child(label, roleName string, background bool) (core.Child, error) {
+	role, err := findRole(d.agent, roleName)
+	if err != nil {
+		return core.Child{}, err
+	}
+	// What binds an agent binds those below it.
+	filters := append(slices.Clip(d.filters), func(call *tool.Call) bool { return d.filter(call.Name) }, role.tools.allow)
 	features := []core.Feature{func(a *core.Agent) core.Parts {
 		teamOf(a).filters = filters
 		parts := core.Parts{Prompt: d.Persona}
@@ -116,11 +129,16 @@ func (d *delegator) child(label string, background bool) core.Child {
 			parts.Tools = []tool.Tool{d.reportTool(a.ID(), label)}
 		}
 		return parts
-	}}
+	}, role.feature}
 	if !background { // It is closed once it has answered.
 		features = append(features, undone.Feature(func(a *core.Agent) bool { return !a.Expecting() }))
 	}
-	return core.Child{Label: label, Inherit: d.Fork, Model: d.Model, Features: features}
+	model := d.Model
+	if role.model.Model != "" {
+		model.Provider, model.Model = role.model.Provider, role.model.Model
+	}
+	model.Effort = cmp.Or(role.model.Effort, model.Effort)
+	return core.Child{Label: label, Inherit: d.Fork, Model: model, Features: features}, nil
 }
 
 func (d *delegator) filter(name string) bool {

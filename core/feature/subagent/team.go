@@ -30,9 +30,9 @@ const (
 type team struct {
 	agent   *core.Agent
 	totals  *totals
-	filters []func(tool string) bool // that the agent's own calls must pass
-	unhold  func()                   // of its parent, while the agent works
-	aside   bool                     // it works for the user, so its parent does not wait
+	filters []func(*tool.Call) bool // that the agent's own calls must pass
+	unhold  func()                  // of its parent, while the agent works
+	aside   bool                    // it works for the user, so its parent does not wait
 
 	// mu is taken under the agent's lock, so no agent may be called while it is held.
 	mu      sync.Mutex
@@ -49,6 +49,7 @@ type totals struct {
 // A member is a subagent that runs in the background.
 type member struct {
 	id, label, tool string
+	role            string // the named agent that it is, if any
 
 	owing bool // an answer; guarded by the team's mu
 
@@ -110,8 +111,8 @@ func (t *team) background() (tasks core.Tasks) {
 
 func (t *team) restrict(_ context.Context, call *tool.Call) error {
 	for _, allows := range t.filters {
-		if !allows(call.Name) {
-			return fmt.Errorf("this subagent may not use %s", call.Name)
+		if !allows(call) {
+			return fmt.Errorf("this subagent may not use %s, or not for this", call.Name)
 		}
 	}
 	return nil
@@ -150,7 +151,9 @@ func (t *team) fold(ev event.Event) {
 		if i := slices.IndexFunc(t.members, func(m *member) bool { return m.id == assigned.ID }); i >= 0 {
 			t.members[i].owing = true
 		} else if assigned.ID != "" {
-			t.members = append(t.members, &member{id: assigned.ID, label: assigned.Label, tool: assigned.Tool, owing: true})
+			t.members = append(t.members, &member{
+				id: assigned.ID, label: assigned.Label, tool: assigned.Tool, role: assigned.Type, owing: true,
+			})
 		}
 	case event.EndSeed: // Those were another session's.
 		t.members = nil
@@ -168,6 +171,11 @@ func (t *team) all() []*member {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return slices.Clone(t.members)
+}
+
+// meta returns what the log keeps of a member.
+func (m *member) meta() event.Subagent {
+	return event.Subagent{ID: m.id, Label: m.label, Tool: m.tool, Type: m.role}
 }
 
 func (m *member) open() *core.Agent {

@@ -57,6 +57,12 @@ type Rule struct {
 // String names a rule in a message.
 func (r *Rule) String() string { return fmt.Sprintf("the %s rule %s", r.Effect, r.Text) }
 
+// Concerns reports whether the rule is about a tool, whatever its pattern.
+func (r *Rule) Concerns(tool string) bool { return r.tools.include(&call{Call: Call{Tool: tool}}) }
+
+// HasPattern reports whether the rule is about only some calls of its tools.
+func (r *Rule) HasPattern() bool { return r.pattern != nil }
+
 const maxLength = 4096
 
 // Parse reads a rule. Its errors quote the rule, and leave it to the caller to say where that stands.
