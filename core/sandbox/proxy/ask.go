@@ -44,7 +44,7 @@ func (c *Client) ask(ctx context.Context, to Host, need reach, question Question
 		}
 	}
 	if refusal != nil {
-		return c.fail(ctx, Failure{To: question.Grant, Refused: true, Err: refusal})
+		return c.fail(ctx, Failure{To: question.Grant, Refused: true, Err: refusal, Caution: question.Caution})
 	}
 	return nil
 }

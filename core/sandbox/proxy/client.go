@@ -87,13 +87,18 @@ type Failure struct {
 	To      Host // or the grant that it needed
 	Refused bool // and otherwise it could not be reached
 	Err     error
+	Caution string // of the [Question] that it raised
 }
 
 func (f Failure) Error() string {
 	switch {
 	case errors.Is(f.Err, ErrUnasked):
-		return fmt.Sprintf("%s is not allowed, and %v; if the task needs it, tell the user, "+
-			"who can start with --allow-host %[1]s", f.To, f.Err)
+		caution := ""
+		if f.Caution != "" { // Whoever grants it by a flag must know as much as one who is asked.
+			caution = " (" + f.Caution + ")"
+		}
+		return fmt.Sprintf("%s is not allowed%s, and %v; if the task needs it, tell the user, "+
+			"who can start with --allow-host %[1]s", f.To, caution, f.Err)
 	case f.Refused:
 		return fmt.Sprintf("%s is not allowed: %v", f.To, f.Err)
 	}

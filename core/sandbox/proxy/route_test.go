@@ -98,6 +98,17 @@ func TestFailuresAreToldOnce(t *testing.T) {
 	}
 }
 
+func TestARefusalSaysWhereTheNameLeads(t *testing.T) {
+	r := newRig(t, "*.a.test")
+	r.names = map[string]string{"lan.a.test": "10.0.0.1"}
+	c := r.Client(nil)
+	r.connect(c, "lan.a.test:443")
+	const want = "lan.a.test is not allowed (it leads to 10.0.0.1, on a private network), and nobody can be asked"
+	if got := fmt.Sprint(c.Failures()); !strings.Contains(got, want) {
+		t.Errorf("got %s", got)
+	}
+}
+
 // slowly answers after a minute, unless the question is withdrawn.
 func (r *rig) slowly(answer error) {
 	r.answer = func(ctx context.Context, _ Question) error {
