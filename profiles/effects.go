@@ -12,6 +12,7 @@ import (
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/feature/hook"
+	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/profiles/config"
 	"github.com/deepseek/deepseek/profiles/rows"
 )
@@ -123,9 +124,9 @@ func (p *Profile) hookCommands(r *rows.Row) ([]string, error) {
 			"write it as !!js __dirname + '/hooks.json'", path)
 	}
 	source, err := text.ReadRegular(path, config.MaxFileSize)
-	set, parseErr := hook.Parse(source, func(string) {})
+	file, parseErr := hook.Parse(source, rule.Origin{File: path})
 	if err := cmp.Or(err, parseErr); err != nil {
 		return nil, r.Origin.Errorf("cannot use the hooks in %s: %w", path, err)
 	}
-	return set.Commands(), nil
+	return file.Commands(), nil
 }

@@ -1,13 +1,16 @@
 package rows
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/feature/hook"
+	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/profiles/config"
 )
 
@@ -21,7 +24,6 @@ func hooks(dialect string) func(*builder, reader) error {
 		if err != nil {
 			return err
 		}
-		c.Name = path
 		if path == "" {
 			return errors.New("a row of hooks needs a configPath")
 		}
@@ -30,13 +32,26 @@ func hooks(dialect string) func(*builder, reader) error {
 		c.PluginRoot = fspath.ExpandHome(c.PluginRoot, b.Home.User)
 		source, err := text.ReadFile(path, config.MaxFileSize)
 		if err == nil {
-			c.Hooks, err = hook.Parse(source, func(message string) { b.Warn(path + ": " + message) })
+			c.File, err = hook.Parse(source, rule.Origin{File: path, Project: cmp.Or(c.ProjectDir, b.projectOf(path))})
 		}
 		if err != nil {
 			return fmt.Errorf("cannot use the hooks in %s: %w; nothing runs without them, so fix the file or disable its row", path, err)
 		}
+		for _, warning := range c.File.Warnings {
+			b.Warn(path + ": " + warning)
+		}
+		b.Engine.Rules.Rules = append(b.Engine.Rules.Rules, c.File.Rules...)
 		b.protect(path)
 		b.add(hook.Feature(c))
 		return nil
 	}
+}
+
+// projectOf returns the project whose .claude folder holds a file, or "" if none does.
+func (b *builder) projectOf(path string) string {
+	folder := filepath.Dir(path)
+	if project := filepath.Dir(folder); filepath.Base(folder) == ".claude" && project != b.Home.User {
+		return project
+	}
+	return ""
 }

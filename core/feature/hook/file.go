@@ -1,5 +1,5 @@
-// Package hook runs the user's own commands at points in an agent's work. It
-// reads Claude Code's file format, and Codex's, which is a subset.
+// Package hook runs the user's own commands at points in an agent's work. It reads Claude Code's
+// format, and Codex's, which is a subset. What it cannot honour it names, since any of it may be a guard.
 package hook
 
 import (
@@ -7,145 +7,249 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/deepseek/deepseek/core/base/text"
-	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/permit/rule"
 )
 
-// The points at which hooks run.
-const (
-	sessionStart, promptSubmit  = "SessionStart", "UserPromptSubmit"
-	preToolUse, postToolUse     = "PreToolUse", "PostToolUse"
-	stop                        = "Stop"
-	subagentStart, subagentStop = "SubagentStart", "SubagentStop"
-)
+// A File is what a hooks file, or a settings file with hooks in it, comes to. It never changes.
+type File struct {
+	// Rules are its deny and ask rules, for the caller to put in force. They only narrow.
+	Rules []*rule.Rule
+	// Warnings name all that it says which has no effect here.
+	Warnings []string
 
-// A Set is the hooks of one file, by point.
-type Set map[string][]handler
-
-type handler struct {
-	id, command, matcher string
-	pattern              *regexp.Regexp // nil matches all
-	timeout              time.Duration  // 0 leaves it to the config
+	name  string
+	hooks map[string][]*handler // by point
+	env   []string              // for its hooks, as NAME=value
 }
 
-type group struct {
-	Matcher string `json:"matcher"`
-	Hooks   []struct {
-		Type    string  `json:"type"`
-		Command string  `json:"command"`
-		Timeout float64 `json:"timeout"` // seconds
-	} `json:"hooks"`
+// members are those of an object that no field of its struct takes.
+type members = map[string]jsontext.Value
+
+type fileJSON struct {
+	Hooks       map[string]groupsJSON `json:"hooks"`
+	Disabled    bool                  `json:"disableAllHooks"`
+	Env         members               `json:"env"`
+	Permissions struct {
+		Deny []located `json:"deny"`
+		Ask  []located `json:"ask"`
+		Rest members   `json:",embed"`
+	} `json:"permissions"`
+	Rest map[string]groupsJSON `json:",embed"` // Without "hooks", the points may stand at the top.
 }
 
-// Parse reads a hooks file. What it cannot run it reports to warn; what it
-// cannot understand is an error, since the hook may be a guard.
-func Parse(source string, warn func(string)) (Set, error) {
-	var file struct {
-		Hooks map[string][]group        `json:"hooks"`
-		Rest  map[string]jsontext.Value `json:",embed"`
+type groupJSON struct {
+	Matcher located       `json:"matcher"`
+	Hooks   []handlerJSON `json:"hooks"`
+	Rest    members       `json:",embed"`
+}
+
+// groupsJSON is the value of a point. That of any other member may have any shape, and is skipped.
+type groupsJSON []groupJSON
+
+func (g *groupsJSON) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if !isPoint(dec.StackPointer().LastToken()) {
+		return dec.SkipValue()
 	}
-	err := cmp.Or(text.Intact(source), json.Unmarshal([]byte(source), &file))
-	if err == nil && file.Hooks == nil { // The points may stand at the top.
-		err = json.Unmarshal([]byte(source), &file.Hooks)
-	}
-	if err != nil {
+	return json.UnmarshalDecode(dec, (*[]groupJSON)(g))
+}
+
+// A located is a string that knows where it ends in its file.
+type located struct {
+	text   string
+	offset int64
+}
+
+func (l *located) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	err := json.UnmarshalDecode(dec, &l.text)
+	l.offset = dec.InputOffset()
+	return err
+}
+
+type parser struct {
+	*File
+	origin   rule.Origin
+	lineEnds []int64
+	unused   map[string]bool // keys
+}
+
+// Parse reads a file, and runs nothing. The origin names it, and the project that its rules' paths may start at.
+// What cannot be understood is an error.
+func Parse(source string, origin rule.Origin) (*File, error) {
+	var written fileJSON
+	if err := cmp.Or(text.Intact(source), json.Unmarshal([]byte(source), &written)); err != nil {
 		return nil, text.Locate(source, err)
 	}
-	set := Set{}
-	for _, point := range slices.Sorted(maps.Keys(file.Hooks)) {
-		points := []string{sessionStart, promptSubmit, preToolUse, postToolUse, stop, subagentStart, subagentStop}
-		meant := slices.IndexFunc(points, func(known string) bool { return text.Resembles(point, known) })
-		if meant < 0 {
-			warn(fmt.Sprintf("the hooks for %q never run, as there is no such point here", point))
-			continue
-		}
-		if point != points[meant] {
-			return nil, fmt.Errorf("there is no point %q, though there is %q", point, points[meant])
-		}
-		for _, g := range file.Hooks[point] {
-			if err := set.add(point, g, warn); err != nil {
-				return nil, fmt.Errorf("a hook for %s: %w", point, err)
-			}
+	p := parser{File: &File{name: origin.File, hooks: map[string][]*handler{}}, origin: origin, unused: map[string]bool{}}
+	for i := range len(source) {
+		if source[i] == '\n' {
+			p.lineEnds = append(p.lineEnds, int64(i))
 		}
 	}
-	return set, nil
+	for _, step := range []func(*fileJSON) error{p.readEnv, p.readPoints, p.readRules} {
+		if err := step(&written); err != nil {
+			return nil, err
+		}
+	}
+	if len(p.unused) > 0 {
+		p.warn("these keys have no effect here: %s", strings.Join(slices.Sorted(maps.Keys(p.unused)), ", "))
+	}
+	return p.File, nil
 }
 
-func (s Set) add(point string, g group, warn func(string)) error {
-	pattern, err := compileMatcher(g.Matcher)
-	if err != nil {
-		return fmt.Errorf("%w; correct its matcher", err)
+func (p parser) readEnv(written *fileJSON) error {
+	for _, name := range slices.Sorted(maps.Keys(written.Env)) {
+		p.env = append(p.env, name+"="+unquote(written.Env[name]))
+		p.unused["env (except for hooks)"] = true
 	}
-	if g.Hooks == nil {
-		return errors.New(`it needs a "hooks" list of commands`)
+	return nil
+}
+
+func (p parser) readPoints(written *fileJSON) error {
+	byPoint, others := written.Hooks, written.Rest
+	if byPoint == nil {
+		byPoint = maps.Clone(others)
+		maps.DeleteFunc(byPoint, func(name string, _ groupsJSON) bool { return pointLike(name) == "" })
+		maps.DeleteFunc(others, func(name string, _ groupsJSON) bool { return pointLike(name) != "" })
 	}
-	for _, h := range g.Hooks {
-		switch {
-		case !text.Resembles(cmp.Or(h.Type, "command"), "command"):
-			warn(fmt.Sprintf("a %s hook of type %q never runs; only commands do", point, h.Type))
-		case strings.TrimSpace(h.Command) == "":
-			return errors.New(`it needs a "command"`)
-		default:
-			const day = 24 * 60 * 60
-			timeout := time.Duration(min(max(h.Timeout, 0), day) * float64(time.Second))
-			s[point] = append(s[point], handler{fmt.Sprintf("%s:%d", point, len(s[point])+1), h.Command, g.Matcher, pattern, timeout})
+	if err := noteUnused(p, "", others, "hooks permissions disableAllHooks"); err != nil {
+		return err
+	}
+	var absent []string
+	for _, name := range slices.Sorted(maps.Keys(byPoint)) {
+		switch meant := pointLike(name); {
+		case meant != "" && meant != name:
+			return fmt.Errorf("there is no point %q, though there is %q", name, meant)
+		case meant == "" && !isRemark(name):
+			absent = append(absent, fmt.Sprintf("%q", name))
+		}
+	}
+	if written.Disabled {
+		p.warn("none of its hooks runs, as it sets disableAllHooks")
+		return nil
+	}
+	if absent != nil {
+		p.warn("the hooks for %s never run, as there is no such point here", strings.Join(absent, ", "))
+	}
+	for _, at := range points() {
+		for _, group := range byPoint[at.name] {
+			if err := p.readGroup(at, group); err != nil {
+				return fmt.Errorf("a hook for %s: %w", at.name, err)
+			}
 		}
 	}
 	return nil
 }
 
-// compileMatcher takes plain words joined by | or commas as exact names, and anything else as a pattern.
-func compileMatcher(matcher string) (*regexp.Regexp, error) {
-	matcher = strings.TrimSpace(matcher)
-	if matcher == "" || matcher == "*" {
-		return nil, nil
-	}
-	if regexp.MustCompile(`^[\w\s,|-]+$`).MatchString(matcher) {
-		matcher = "^(?:" + regexp.MustCompile(`[\s,|]+`).ReplaceAllString(matcher, "|") + ")$"
-	}
-	return regexp.Compile("(?i)" + matcher)
-}
-
-// namesOf returns a tool's name and Claude Code's for the same call, so that a
-// guard written for that is not silently idle here.
-func namesOf(call *tool.Call) []string {
-	names := []string{call.Name, strings.ReplaceAll(call.Name, "_", "")}
-	switch call.Name {
-	case "subagent", "subagent_fork":
-		return append(names, "Task", "Agent")
-	case "read_image":
-		return append(names, "Read")
-	case "pwsh":
-		return append(names, "Bash")
-	case "str_replace_editor":
-		if call.View.Kind == tool.KindRead {
-			return append(names, "Read")
+// pointLike returns the point that a name is, or is a slip for.
+func pointLike(name string) string {
+	for _, p := range points() {
+		if text.Resembles(name, p.name) {
+			return p.name
 		}
-		return append(names, "Edit", "Write")
 	}
-	return names
+	return ""
 }
 
-// matches reports whether the hook is for any of some names. Without names, all hooks are.
-func (h handler) matches(names []string) bool {
-	return h.pattern == nil || len(names) == 0 || slices.ContainsFunc(names, h.pattern.MatchString)
-}
-
-// Commands lists what the set runs, and when, for a person to review.
-func (s Set) Commands() []string {
-	var lines []string
-	for _, point := range slices.Sorted(maps.Keys(s)) {
-		for _, h := range s[point] {
-			lines = append(lines, strings.TrimSpace(point+" "+h.matcher)+": "+h.command)
+func (p parser) readGroup(at point, group groupJSON) error {
+	if group.Hooks == nil {
+		return errors.New(`it needs a "hooks" list of commands`)
+	}
+	if err := noteUnused(p, "hooks.*.", group.Rest, "matcher hooks"); err != nil {
+		return err
+	}
+	chosen, err := p.readMatcher(at, group.Matcher)
+	if err != nil {
+		return fmt.Errorf("line %d: %w; correct its matcher", p.line(group.Matcher), err)
+	}
+	for _, written := range group.Hooks {
+		if err := p.readHandler(at, chosen, written); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+func (p parser) readRules(written *fileJSON) error {
+	lists := map[rule.Effect][]located{rule.Deny: written.Permissions.Deny, rule.Ask: written.Permissions.Ask}
+	for _, effect := range rule.Effects() {
+		for _, one := range lists[effect] {
+			r, err := p.readRule(effect, one)
+			if err != nil {
+				return err
+			}
+			p.Rules = append(p.Rules, r)
+		}
+	}
+	return noteUnused(p, "permissions.", written.Permissions.Rest, "deny ask")
+}
+
+func (p parser) readRule(effect rule.Effect, written located) (*rule.Rule, error) {
+	origin := p.origin
+	origin.Line = p.line(written)
+	r, err := rule.Parse(effect, written.text, origin)
+	if err != nil {
+		return nil, fmt.Errorf("line %d: %w", origin.Line, err)
+	}
+	return r, nil
+}
+
+// noteUnused notes the keys that an object has besides the known ones. A slip for one of those is an error.
+func noteUnused[V any](p parser, prefix string, rest map[string]V, known string) error {
+	for _, key := range slices.Sorted(maps.Keys(rest)) {
+		if isRemark(key) {
+			continue
+		}
+		for meant := range strings.FieldsSeq(known) {
+			if text.Resembles(key, meant) {
+				return fmt.Errorf("there is no key %q, though there is %q", key, meant)
+			}
+		}
+		p.unused[prefix+key] = true
+	}
+	return nil
+}
+
+// isRemark reports whether a key is one of those in which people write comments.
+func isRemark(key string) bool {
+	return strings.HasPrefix(key, "//") ||
+		slices.Contains([]string{"schema", "comment", "description", "name"}, strings.TrimLeft(key, "$_"))
+}
+
+func (p parser) line(of located) int {
+	before, _ := slices.BinarySearch(p.lineEnds, of.offset)
+	return before + 1
+}
+
+func (p parser) warn(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(p.Warnings, warning) {
+		p.Warnings = append(p.Warnings, warning)
+	}
+}
+
+// Commands lists all that the file would run or send, and when, for a person to review.
+func (f *File) Commands() (lines []string) {
+	for _, at := range points() {
+		for _, h := range f.hooks[at.name] {
+			lines = append(lines, h.when()+": "+h.what())
+		}
+	}
+	if lines != nil && f.env != nil {
+		lines = append(lines, "each with the variables "+quoteAll(f.env))
 	}
 	return lines
+}
+
+// unquote returns the text of a JSON string, and any other value as it is written.
+func unquote(value jsontext.Value) string {
+	if unquoted, err := jsontext.AppendUnquote(nil, value); err == nil {
+		return string(unquoted)
+	}
+	return string(value)
 }

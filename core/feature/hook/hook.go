@@ -1,125 +1,192 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
 )
 
-// maxForced is how many more steps Stop hooks can force in one turn.
+// maxForced is how many more steps Stop hooks can force in one turn, and how many turns others can start for a prompt.
 const maxForced = 8
 
 // Config is one file's hooks, and how to run them.
 type Config struct {
-	Name                   string // its file
-	Hooks                  Set
+	File                   *File
 	Dialect                string
 	Timeout                time.Duration
 	ProjectDir, PluginRoot string
 	Secret                 func() []string // variables that hooks do not inherit
+	// NotifyAfter, if set, replaces the times that the user has to answer before Notification hooks run.
+	NotifyAfter time.Duration
 }
 
+// A runner runs one file's hooks for one agent.
 type runner struct {
 	Config
-	agent *core.Agent
-	// Only the agent's loop uses these.
+	agent         *core.Agent
+	crew          *crew
+	wakes         atomic.Int32 // the turns that hooks have started since the user spoke
+	checkMatchers sync.Once
+
+	// Only the agent's loop, or what runs in its place, uses these.
 	started bool
-	opening []core.Note // what the hooks at the start had to say
-	forced  int
+	// opening is what the hooks at the start had to say, and refresher what they added after the last compaction.
+	opening, refresher []string
+	forced             int
+	endIdle            context.CancelFunc
 }
 
-// Feature runs the hooks, for subagents too.
+// Feature runs the hooks, for subagents too. It leaves the file's rules to the caller.
 func Feature(config Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
-		r := &runner{Config: config, agent: a}
+		r := &runner{Config: config, agent: a, endIdle: func() {}}
+		for above := range core.All[*runner](a.Parent()) {
+			if above.File == r.File {
+				r.crew = above.crew
+			}
+		}
+		if r.crew == nil {
+			r.crew = newCrew()
+		}
 		return core.Parts{
 			Handle: r, Commands: core.Listed(core.Command{Name: "hooks", Description: "List the hooks", Run: r.list}),
-			Admit: r.admit, Review: r.review, Call: r.afterCall, Completing: r.completing,
-			Notes:     func() []core.Note { return r.opening },
-			AfterTurn: func(event.Reason) { r.forced = 0 },
+			Notes: r.notes, Admit: r.admit, Review: r.review, Asking: r.asking, Call: r.afterCall,
+			Completing: r.completing, AfterTurn: r.afterTurn, Close: r.close,
 			CheckCommand: func(ctx context.Context, input string) error {
-				_, err := r.submit(ctx, input)
+				_, err := r.submit(ctx, input, true)
 				return err
 			},
 		}
 	}
 }
 
-// list covers every set, as only the first one's command counts.
+// list covers every file, as only the first one's command counts.
 func (r *runner) list(context.Context, core.CommandInput) (core.CommandResult, error) {
 	var lines []string
-	for set := range core.All[*runner](r.agent) {
-		lines = append(lines, set.Name)
-		for _, command := range set.Hooks.Commands() {
+	for each := range core.All[*runner](r.agent) {
+		lines = append(lines, each.File.name)
+		for _, command := range each.File.Commands() {
 			lines = append(lines, "  "+command)
+		}
+		for _, warning := range each.File.Warnings {
+			lines = append(lines, "  Note: "+warning)
 		}
 	}
 	return core.Say(strings.Join(lines, "\n"))
+}
+
+func reminderOf(said []string) string {
+	return core.Reminder("From the user's hooks:\n" + strings.Join(said, "\n\n"))
 }
 
 func (v verdict) messages() []*event.Message {
 	if len(v.context) == 0 {
 		return nil
 	}
-	return []*event.Message{event.NewContext("hooks", core.Reminder("From the user's hooks:\n"+strings.Join(v.context, "\n\n")))}
+	return []*event.Message{event.NewContext("hooks", reminderOf(v.context))}
 }
 
+func (r *runner) notes() []core.Note {
+	said := slices.Concat(r.opening, r.refresher)
+	if said == nil {
+		return nil
+	}
+	return []core.Note{{Name: "hooks " + r.File.name, Text: reminderOf(said)}}
+}
+
+// admit refuses a message where a hook would stop the turn, since one that stayed in the inbox would start another.
 func (r *runner) admit(ctx context.Context, message *event.Message) ([]*event.Message, error) {
+	r.endIdle()
 	if !r.started {
-		for _, said := range r.start(ctx).messages() {
-			r.opening = []core.Note{{Name: "hooks " + r.Name, Text: said.Content.Text()}}
-		}
+		v := r.start(ctx)
+		r.opening = v.context
 		r.started = ctx.Err() == nil
+		if v.halt != "" {
+			return nil, errors.New("a hook stopped the turn: " + v.halt)
+		}
 	}
 	if message.Source.Kind != event.FromUser || r.agent.Parent() != nil {
 		return nil, ctx.Err()
 	}
-	return r.submit(ctx, message.Content.Text())
+	r.wakes.Store(0)
+	return r.submit(ctx, message.Content.Text(), false)
 }
 
 func (r *runner) start(ctx context.Context) verdict {
-	if r.agent.Parent() != nil {
-		return r.fire(ctx, subagentStart, nil, map[string]any{"agent_id": r.agent.ID()})
+	switch {
+	case r.agent.Parent() != nil:
+		return r.fire(ctx, occasion{point: subagentStart, subject: agentType})
+	case r.agent.State().At.Turn > 1:
+		return r.fire(ctx, r.sessionStart("resume"))
 	}
-	source := "startup"
-	if r.agent.State().At.Turn > 1 {
-		source = "resume"
-	}
-	return r.fire(ctx, sessionStart, []string{source}, map[string]any{"source": source})
+	return r.fire(ctx, r.sessionStart("startup"))
 }
 
-func (r *runner) submit(ctx context.Context, prompt string) ([]*event.Message, error) {
-	v := r.fire(ctx, promptSubmit, nil, map[string]any{"prompt": prompt})
-	if v.decision == deny {
-		return nil, errors.New("a hook refused the prompt: " + v.reason)
+func (r *runner) sessionStart(source string) occasion {
+	choice, _ := r.agent.Model()
+	return occasion{point: sessionStart, subject: source, fields: fields{"source": source, "model": choice.Model}}
+}
+
+func (r *runner) submit(ctx context.Context, prompt string, outsideTurn bool) ([]*event.Message, error) {
+	v := r.fire(ctx, occasion{point: promptSubmit, fields: fields{"prompt": prompt}, outsideTurn: outsideTurn})
+	if v.decision == deny || v.halt != "" {
+		return nil, errors.New("a hook refused the prompt: " + cmp.Or(v.halt, v.reason))
 	}
 	return v.messages(), ctx.Err()
 }
 
-// pass gives the model a verdict's context at its next step.
-func (r *runner) pass(v verdict) {
+// heed stops the turn if a verdict says so, and passes on its context.
+func (r *runner) heed(v verdict) {
+	if v.halt != "" {
+		r.agent.Stop(core.ThisTurn, event.Abort{Kind: "hook", Reason: v.halt})
+	}
+	r.tell(v)
+}
+
+// tell gives the model a verdict's context at its next step.
+func (r *runner) tell(v verdict) {
 	for _, message := range v.messages() {
 		_ = r.agent.Deliver(event.NextStep, message, false) // A closed agent takes no more steps.
 	}
 }
 
+// completing keeps the turn going if a hook blocks its end, or has more to tell the model.
 func (r *runner) completing(ctx context.Context) {
-	point := stop
+	o := occasion{point: stop, fields: fields{"stop_hook_active": r.forced > 0, "last_assistant_message": r.lastReply()}}
 	if r.agent.Parent() != nil {
-		point = subagentStop
+		o.point, o.subject = subagentStop, agentType
 	}
-	v := r.fire(ctx, point, nil, map[string]any{"stop_hook_active": r.forced > 0})
+	v := r.fire(ctx, o)
+	if v.decision == deny {
+		v.context = append(v.context, "You are not finished: "+v.reason)
+	}
 	switch {
-	case v.decision != deny || ctx.Err() != nil:
+	case v.halt != "":
+		r.heed(verdict{halt: v.halt})
+	case v.context == nil || ctx.Err() != nil:
 	case r.forced == maxForced:
-		r.agent.Notify(fmt.Sprintf("a %s hook has kept this turn going %d times, which is the limit; it last said: %s", point, maxForced, v.reason))
+		r.agent.Notify(fmt.Sprintf("a %s hook has kept this turn going %d times, which is the limit; it last said: %s",
+			o.point, maxForced, cmp.Or(v.reason, v.context[0])))
 	default:
 		r.forced++
-		r.pass(verdict{context: []string{"You are not finished: " + v.reason}})
+		r.tell(v)
 	}
+}
+
+func (r *runner) lastReply() string {
+	for _, message := range slices.Backward(r.agent.State().History) {
+		if message.Role == "assistant" {
+			return message.Content.Text()
+		}
+	}
+	return ""
 }

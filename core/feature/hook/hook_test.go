@@ -6,12 +6,16 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/coretest"
 	"github.com/deepseek/deepseek/core/feature/compact"
 	"github.com/deepseek/deepseek/core/feature/hook"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
+	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/core/tool/todo"
 )
 
@@ -41,19 +45,34 @@ func setHooks(r *coretest.Rig, specs ...string) {
 	setFile(r, coretest.HooksFile(specs...))
 }
 
-func setFile(r *coretest.Rig, file string) {
+func setFile(r *coretest.Rig, source string, more ...core.Feature) {
 	r.Helper()
-	set, err := hook.Parse(file, func(warning string) { r.Error(warning) })
+	file, err := hook.Parse(source, rule.Origin{File: "hooks.json"})
 	r.Check(err)
 	r.Close()
-	r.Engine.Features = []core.Feature{
+	r.Engine.Features = append([]core.Feature{
 		hook.Feature(hook.Config{
-			Name: "hooks.json", Hooks: set, Dialect: "claude-code", Timeout: coretest.Patience,
-			Secret: func() []string { return nil },
+			File: file, Dialect: "claude-code", Timeout: coretest.Patience, NotifyAfter: time.Millisecond,
+			Secret: func() []string { return []string{"HOME"} },
 		}),
 		coretest.Shell, coretest.Files, core.Tools(todo.Tool(true)),
-	}
+	}, more...)
 	r.Restart()
+}
+
+// one returns a file with a group of hooks.
+func one(point, matcher string, hooks ...args) string {
+	source, _ := json.Marshal(args{"hooks": args{point: []args{{"matcher": matcher, "hooks": hooks}}}})
+	return string(source)
+}
+
+// keep is a hook that adds its input to those that seen returns.
+const keep = `printf '%s\n' "$(cat)" >>../seen`
+
+// seen returns the inputs that have been kept since it was last called.
+func seen(r *coretest.Rig) []string {
+	r.Helper()
+	return strings.Split(strings.TrimSpace(r.Sh("touch ../seen; cat ../seen; rm ../seen")), "\n")
 }
 
 func TestHooksGuardCalls(t *testing.T) {
@@ -76,14 +95,6 @@ func TestHooksGuardCalls(t *testing.T) {
 	r.Equal([]bool{r.Exists("forbidden"), r.Exists("f")}, []bool{false, false})
 	r.Has(r.Told(), "a hook objects: look again", "more to know")
 	r.Has(r.Notices(), "failed, which blocks nothing: broken")
-}
-
-func TestHooksThatCannotRunAreNamed(t *testing.T) {
-	var warnings string
-	_, err := hook.Parse(coretest.HooksFile("Notification", "", "true"), func(warning string) { warnings += warning })
-	if err != nil || !strings.Contains(warnings, `"Notification" never run`) {
-		t.Errorf("Parse warned %q, and returned %v", warnings, err)
-	}
 }
 
 func TestHookCanChangeACall(t *testing.T) {
@@ -151,10 +162,12 @@ func TestCompactionKeepsWhatHooksSaidAtTheStart(t *testing.T) {
 func TestGuardThatNeverDecidesRefuses(t *testing.T) {
 	r := coretest.New(t)
 	for command, want := range map[string]string{
-		"./missing":                            "No such file",
-		"kill -KILL $$":                        "exit code 137",
-		`echo "{'decision': 'block'}"`:         "not valid JSON",
-		`echo '{"permissionDecision":"Deny"}'`: "it gave no reason",
+		"./missing":                     "No such file",
+		"kill -KILL $$":                 "exit code 137",
+		`echo "{'decision': 'block'}"`:  "not valid JSON",
+		`echo '{"decision": "denied"}'`: `"denied" is not a decision`,
+		`echo '{"decision": "block", "reason": "no"}'; exit 1`:          "call: no",
+		`echo '{"permissionDecision":"Deny"}'`:                          "it gave no reason",
 		`printf '{"decision":"block","reason":"%2000000s"}' | tr ' ' x`: "limit of 1 MiB",
 	} {
 		setHooks(r, "PreToolUse", "Write", command)

@@ -4,25 +4,27 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
+	"io"
 	"maps"
+	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/deepseek/deepseek/core/base/envproxy"
+	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/text"
-	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/sandbox/shell"
+	"github.com/deepseek/deepseek/core/sandbox/shell/dialect"
 	"github.com/deepseek/deepseek/core/tool/digest"
 )
-
-// The decisions of a hook, from the weakest to the strongest.
-const pass, ask, deny = "pass", "ask", "deny"
 
 // The exit codes that mean something. From cannotRun up they are the shell's,
 // for a command that it could not start or that a signal ended.
@@ -31,70 +33,123 @@ const blocking, cannotRun = 2, 126
 // maxOutput is the most of a hook's output that is kept whole.
 const maxOutput = 1 << 20
 
-// A verdict is what one hook, or all those at a point, had to say.
-type verdict struct {
-	decision, reason string
-	context          []string       // for the model
-	input            jsontext.Value // a call's arguments, if a hook has changed them
+// grace is how long a hook that is stopped has to end by itself.
+const grace = 500 * time.Millisecond
+
+const projectVariable, pluginVariable = "CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT"
+
+// A reply is how one run of a hook ended.
+type reply struct {
+	code           int
+	stdout, stderr string
 }
 
-func (v *verdict) merge(other verdict) {
-	order := []string{pass, ask, deny}
-	if slices.Index(order, other.decision) > slices.Index(order, v.decision) {
-		v.decision, v.reason = other.decision, other.reason
-	}
-	v.context = append(v.context, other.context...)
-	if other.input != nil {
-		v.input = other.input
-	}
-}
-
-// fire runs, in order, the hooks at a point that match one of some names.
-func (r *runner) fire(ctx context.Context, point string, names []string, fields map[string]any) verdict {
-	all := verdict{decision: pass}
-	var input []byte
-	for _, h := range r.Hooks[point] {
-		if !h.matches(names) || ctx.Err() != nil {
-			continue
-		}
-		if input == nil {
-			payload := map[string]any{"session_id": r.agent.ID(), "transcript_path": r.agent.LogPath(), "cwd": r.agent.Dir(), "hook_event_name": point}
-			maps.Copy(payload, fields)
-			input, _ = json.Marshal(payload, event.Lenient(), json.Deterministic(true)) // It holds only valid JSON.
-		}
-		id := event.Hook{Turn: r.agent.State().At.Turn, Point: point, Handler: h.id}
-		r.agent.Record(event.HookInvoked{Hook: id, Dialect: r.Dialect, Matcher: h.matcher})
-		began := time.Now()
-		exit, stdout, stderr := r.run(ctx, h, input)
-		v := r.interpret(ctx, point, h, exit, stdout, stderr)
-		r.agent.Record(event.HookResult{Hook: id, Decision: v.decision, ExitCode: exit.Code, Stderr: text.Brief(stderr, 500), DurationMs: time.Since(began).Milliseconds()})
-		all.merge(v)
-		if v.input != nil {
-			fields["tool_input"], input = v.input, nil // Later guards must see what will run.
-		}
-	}
-	return all
-}
-
-// run is outside the sandbox: a hook is the user's own, and may not be the agent's to defeat.
-func (r *runner) run(ctx context.Context, h handler, input []byte) (exit shell.Exit, stdout, stderr string) {
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(h.timeout, r.Timeout))
+func (r *runner) run(ctx context.Context, h *handler, input []byte) reply {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(h.limit(), r.Timeout))
 	defer cancel()
 	limits := digest.Limits{Whole: maxOutput}
-	out, errs := limits.Text(), limits.Text()
-	path, err := exec.LookPath("bash")
-	if err == nil {
-		set := []string{"CLAUDE_PROJECT_DIR=" + cmp.Or(r.ProjectDir, r.agent.Dir()), "CLAUDE_PLUGIN_ROOT=" + r.PluginRoot, "DSH_SESSION_ID=" + r.agent.ID()}
-		exit, err = r.agent.Scope(sandbox.Policy{Mode: sandbox.FullAccess}).Run(ctx, shell.Command{
-			Path: path, Args: []string{"bash", "-c", h.command}, Dir: r.agent.Dir(), Env: shell.Environment(os.Environ(), r.Secret(), set...),
-			Stdin: bytes.NewReader(input), Stdout: out, Stderr: errs,
-		})
+	stdout, stderr := limits.Text(), limits.Text()
+	var exit shell.Exit
+	var err error
+	if h.Type == "http" {
+		err = r.post(ctx, h, input, stdout)
+	} else {
+		exit, err = r.execute(ctx, h, shell.Command{Stdin: bytes.NewReader(input), Stdout: stdout, Stderr: stderr})
 	}
 	switch {
 	case exit.Stopped || err != nil && ctx.Err() != nil:
-		return shell.Exit{Code: cannotRun}, "", "it ran out of time"
+		return reply{code: cannotRun, stderr: "it ran out of time"}
 	case err != nil:
-		return shell.Exit{Code: cannotRun}, "", err.Error()
+		return reply{code: cannotRun, stderr: err.Error()}
 	}
-	return exit, strings.TrimSpace(strings.TrimPrefix(out.Close(), text.BOM)), strings.TrimSpace(errs.Close())
+	printed := strings.TrimPrefix(stdout.Close(), text.BOM)
+	return reply{exit.Code, strings.TrimSpace(printed), strings.TrimSpace(stderr.Close())}
+}
+
+// execute runs outside the sandbox: a hook is the user's own, and may not be the agent's to defeat.
+func (r *runner) execute(ctx context.Context, h *handler, cmd shell.Command) (_ shell.Exit, err error) {
+	project := cmp.Or(r.ProjectDir, r.agent.Top().Dir())
+	cmd.Dir = r.agent.Dir()
+	cmd.Grace = grace
+	cmd.Env = shell.Environment(os.Environ(), r.Secret(), slices.Concat(r.File.env, []string{
+		projectVariable + "=" + project, pluginVariable + "=" + r.PluginRoot, "DSH_SESSION_ID=" + r.agent.ID(),
+	})...)
+	paths := map[string]string{projectVariable: project, pluginVariable: r.PluginRoot}
+	if h.Args == nil { // A path that a shell would take for code is left to its variable.
+		maps.DeleteFunc(paths, func(_, path string) bool { return !plainPath().MatchString(path) })
+	}
+	switch {
+	case h.Args != nil:
+		for _, word := range append([]string{h.Command}, h.Args...) {
+			cmd.Args = append(cmd.Args, substitute(word, paths))
+		}
+		program := cmd.Args[0]
+		if filepath.Base(program) != program {
+			program = fspath.Abs(cmd.Dir, program)
+		}
+		cmd.Path, err = exec.LookPath(program)
+	case h.Shell == "powershell":
+		cmd.Path, err = dialect.PowerShell().Find()
+		cmd.Args = []string{cmd.Path, "-NoProfile", "-NonInteractive", "-Command", substitute(h.Command, paths)}
+	default:
+		cmd.Path, err = exec.LookPath("bash")
+		cmd.Args = []string{"bash", "-c", substitute(h.Command, paths)}
+	}
+	if err != nil {
+		return shell.Exit{}, err
+	}
+	return r.agent.Scope(sandbox.Policy{Mode: sandbox.FullAccess}).Run(ctx, cmd)
+}
+
+var plainPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL\pN_./@:+-]+$`) })
+
+// substitute fills in each ${NAME}, even between single quotes.
+func substitute(written string, paths map[string]string) string {
+	var pairs []string
+	for name, path := range paths {
+		pairs = append(pairs, "${"+name+"}", path)
+	}
+	return strings.NewReplacer(pairs...).Replace(written)
+}
+
+// post sends the input to a hook's URL. It follows no redirect, since the headers are meant for that URL alone.
+func (r *runner) post(ctx context.Context, h *handler, input []byte, body io.Writer) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.URL, bytes.NewReader(input))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	for name, value := range h.Headers {
+		request.Header.Set(name, os.Expand(value, func(variable string) string { return r.variable(h, variable) }))
+	}
+	if request.URL.User != nil {
+		password, _ := request.URL.User.Password()
+		request.SetBasicAuth(request.URL.User.Username(), password)
+	}
+	transport := http.Transport{Proxy: envproxy.For, DisableKeepAlives: true}
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		return fmt.Errorf("its server answered with status %d", response.StatusCode)
+	}
+	_, err = io.Copy(body, io.LimitReader(response.Body, maxOutput+1))
+	return err
+}
+
+// variable returns a value for a header. The keys of models and servers go only where they were configured to.
+func (r *runner) variable(h *handler, name string) string {
+	isSecret := slices.ContainsFunc(r.Secret(), func(secret string) bool { return strings.EqualFold(secret, name) })
+	if isSecret || !slices.Contains(h.Variables, name) {
+		r.agent.Warn(fmt.Sprintf("%v is sent without %s, which is not in its allowedEnvVars, or is a key of ours", h, name))
+		return ""
+	}
+	for _, entry := range r.File.env {
+		if value, found := strings.CutPrefix(entry, name+"="); found {
+			return value
+		}
+	}
+	return os.Getenv(name)
 }

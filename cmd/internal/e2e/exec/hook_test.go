@@ -28,7 +28,7 @@ func TestHooksDoNotInheritTheTokensOfServers(t *testing.T) {
 func TestHooksSeeEveryPoint(t *testing.T) {
 	w := e2e.NewWorld(t)
 	var specs []string
-	for point := range strings.FieldsSeq("SessionStart UserPromptSubmit PreToolUse PostToolUse Stop SubagentStart SubagentStop") {
+	for point := range strings.FieldsSeq("SessionStart UserPromptSubmit PreToolUse PostToolUse Stop SubagentStart SubagentStop SessionEnd") {
 		specs = append(specs, point, "", `{ cat; echo; } >>"$CLAUDE_PROJECT_DIR/../seen"; echo context from `+point)
 	}
 	w.Hooks(specs...)
@@ -40,11 +40,12 @@ func TestHooksSeeEveryPoint(t *testing.T) {
 	for i, want := range [][]string{
 		{`"SessionStart"`, `"source":"startup"`, `"session_id":"` + r.Lines()[0].ThreadID, `"cwd":"` + w.Dir, `"transcript_path":"` + w.DSHHome},
 		{`"UserPromptSubmit"`, `"prompt":"the prompt"`},
-		{`"PreToolUse"`, `"tool_name":"subagent"`, `"tool_input":{"description"`, `"tool_use_id":"call_1"`},
+		{`"PreToolUse"`, `"tool_name":"Agent"`, `"tool_input":{"description"`, `"tool_use_id":"call_1"`},
 		{`"SubagentStart"`},
 		{`"SubagentStop"`},
-		{`"PostToolUse"`, `"tool_response":"Hello."`},
+		{`"PostToolUse"`, `"tool_response":{"content":[{"text":"Hello."`},
 		{`"Stop"`, `"stop_hook_active":false`},
+		{`"SessionEnd"`},
 	} {
 		w.Has(seen[i], want...)
 	}
@@ -58,10 +59,21 @@ func TestHooksFileCannotBeChangedByTheAgent(t *testing.T) {
 	w.Equal(w.Writable(nil, "hooks.json"), []bool{false})
 }
 
+func TestTheRulesInAHooksFileHold(t *testing.T) {
+	w := e2e.NewWorld(t)
+	path := w.Write(".claude/settings.json", `{"permissions": {"deny": ["Read(/private)"], "ask": ["Bash(touch *)"]}}`)
+	w.Patch("- insert: [{name: '@deepseek-ai/dsh-hooks-claude-code', config: {configPath: " + path + "}}]")
+	w.Write("private", "hidden")
+	results := w.Calls(llmtest.Read("private"), llmtest.Bash("touch ran"))
+	w.Has(results[0], "the deny rule Read(/private)")
+	w.Has(results[1], "the ask rule Bash(touch *)")
+	w.Equal(w.Exists("ran"), false)
+}
+
 func TestAHooksRefusalFailsTheRun(t *testing.T) {
 	w := e2e.NewWorld(t)
-	w.Hooks("UserPromptSubmit", "", "echo that is a password >&2; exit 2", "Notification", "", "true")
-	w.Has(w.Fails("exec", "log in").Stderr, "a hook refused the prompt: that is a password", "BLOCKED", `"Notification" never run`)
+	w.Hooks("UserPromptSubmit", "", "echo that is a password >&2; exit 2", "TeammateIdle", "", "true")
+	w.Has(w.Fails("exec", "log in").Stderr, "a hook refused the prompt: that is a password", "BLOCKED", `"TeammateIdle" never run`)
 }
 
 func TestUnusableHooksStopTheProgram(t *testing.T) {
