@@ -73,8 +73,10 @@ func TestCallsAreToldAsClaudeCodeWould(t *testing.T) {
 		{"MultiEdit", llmtest.Edit("sub/f", "x", "y"), []string{path, `"edits":[{"new_string":"y","old_string":"x"}]`}},
 		{"Write|Edit", patch("*** Update File: sub/f\n@@\n-x\n+y"), []string{`"tool_name":"Edit"`, path, `"new_string":"y`}},
 		{"Write", patch("*** Update File: sub/f\n@@\n-x\n+y"), []string{`"tool_name":"Write"`, path, `"content":"y`}},
-		{"Edit", call("str_replace_editor", args{"command": "str_replace", "path": r.Dir + "/sub/f", "old_str": "x"}),
-			[]string{`"tool_name":"Edit"`, path, `"old_string":"x"`}},
+		{
+			"Edit", call("str_replace_editor", args{"command": "str_replace", "path": r.Dir + "/sub/f", "old_str": "x"}),
+			[]string{`"tool_name":"Edit"`, path, `"old_string":"x"`},
+		},
 		{"WebSearch", llmtest.WebSearch("cats"), []string{`"tool_name":"WebSearch"`, `"query":"cats"`}},
 	} {
 		setFile(r, coretest.HooksFile("PreToolUse", c.matcher, keep+"; exit 2"), moreTools)

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -140,11 +141,11 @@ func (h *handler) when() string {
 func (h *handler) what() string {
 	switch {
 	case h.Type == "http":
-		what := "POST " + h.URL
+		words := []string{"POST", h.URL}
 		for _, name := range slices.Sorted(maps.Keys(h.Headers)) {
-			what += fmt.Sprintf(" %q", name+": "+h.Headers[name])
+			words = append(words, strconv.Quote(name+": "+h.Headers[name]))
 		}
-		return what
+		return strings.Join(words, " ")
 	case h.Args != nil:
 		return quoteAll(append([]string{h.Command}, h.Args...))
 	case h.Shell == "powershell":

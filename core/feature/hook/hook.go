@@ -81,7 +81,7 @@ func (r *runner) list(context.Context, core.CommandInput) (core.CommandResult, e
 			lines = append(lines, "  Note: "+warning)
 		}
 	}
-	return core.Say(strings.Join(lines, "\n"))
+	return core.CommandResult{Text: strings.Join(lines, "\n"), Unlogged: true}, nil // A header may hold a credential.
 }
 
 func reminderOf(said []string) string {
