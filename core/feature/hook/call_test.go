@@ -40,7 +40,7 @@ func TestArgumentsReachTheProgramWithoutAShell(t *testing.T) {
 func TestIfChoosesCalls(t *testing.T) {
 	r := coretest.New(t)
 	setFile(r, one("PreToolUse", "",
-		args{"command": "exit 2", "if": "Bash(git push *)"}, args{"command": "exit 2", "if": "Edit(*.ts)"}))
+		args{"command": "exit 2", "if": "Bash(git\u00a0push *)"}, args{"command": "exit 2", "if": "Edit(*.ts)"}))
 	r.Check(os.Symlink(r.Write("real.ts", "a\n"), r.Dir+"/link"))
 	var got []bool
 	for _, result := range r.Calls(

@@ -65,7 +65,8 @@ func TestAFileSaysExactlyWhatWouldRun(t *testing.T) {
 		"permissions": {"deny": ["Read(/private/**)"], "ask": ["Bash(git push *)"], "allow": ["Bash"]},
 		"hooks": {
 			"Stop": [{"hooks": [{"type": "http", "url": "http://localhost/a", "headers": {"A": "$B"}, "async": true}]}],
-			"PreToolUse": [{"matcher": "Ｂａｓｈ", "hooks": [{"command": "python3", "args": ["a b.py"], "if": "Bash(rm *)"}]}]
+			"PreToolUse": [{"matcher": "Ｂａｓｈ", "hooks": [{"type": "ｃｏｍｍａｎｄ",
+				"command": "python3", "args": ["a b.py"], "if": "Bash(rm *)"}]}]
 		}}`, rule.Origin{File: "settings.json", Project: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)

@@ -50,7 +50,7 @@ type handler struct {
 // readHandler adds a hook to the file, or a warning that it never runs.
 func (p parser) readHandler(at point, chosen matcher, written handlerJSON) (err error) {
 	h := &handler{written, fmt.Sprintf("%s:%d", at.name, len(p.hooks[at.name])+1), at, chosen}
-	switch kind := cmp.Or(h.Type, "command"); {
+	switch kind := cmp.Or(plainly(h.Type), "command"); {
 	case text.Resembles(kind, "command"):
 		h.Type = "command"
 		err = p.checkCommand(h)
