@@ -151,7 +151,8 @@ func (l *loader) current() []core.Note {
 func (f file) note() core.Note {
 	source := strings.Join(append([]string{f.Path}, f.Remarks...), ", ")
 	const lead = "Follow them for the files that they cover. Deeper ones, and the user's own words, come first."
-	return core.Note{Name: f.noteName, Text: core.Reminder("Instructions from: " + source + "\n" + lead + "\n\n" + f.content)}
+	said := "Instructions from: " + source + "\n" + lead + "\n\n" + f.content
+	return core.Note{Name: f.noteName, Text: core.Reminder(said)}
 }
 
 // fitBudget keeps the most specific files, which come last. An import gets only what the others leave.

@@ -94,7 +94,8 @@ func TestTheNearestInstructionsGetTheBudget(t *testing.T) {
 
 func TestImports(t *testing.T) {
 	r := newRig(t, 64<<10)
-	r.Write(r.DSHHome+"/AGENTS.md", "@~/style.md @beside.md")
+	r.Write(r.DSHHome+"/AGENTS.md", "@~/style.md @beside.md @keys.yaml")
+	r.Write(r.DSHHome+"/keys.yaml", "my keys")
 	r.Write(r.DSHHome+"/beside.md", "my other file")
 	r.Write(r.Home+"/style.md", "my style")
 	r.Write(r.Home+"/diary", "my diary")
@@ -113,7 +114,7 @@ func TestImports(t *testing.T) {
 	for _, once := range []string{"my style", "my other file", "shared words", "hop 1", "hop 4"} {
 		r.Equal(strings.Count(r.Told(), once), 1)
 	}
-	r.Lacks(r.Told(), "my diary", "only quoted", "hop 5", "about the docs", "no longer apply")
+	r.Lacks(r.Told(), "my diary", "my keys", "only quoted", "hop 5", "about the docs", "no longer apply")
 	r.Has(r.Notices(), "/diary are left out: it leads out", "link.md are left out", "5.md are left out: imports go 4 deep")
 }
 

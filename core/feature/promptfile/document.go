@@ -28,6 +28,7 @@ type Document struct {
 type field struct {
 	key   string
 	value *yaml.Node
+	raw   bool // the value is not valid YAML, so it may hold lines that were meant as fields
 }
 
 var (
@@ -75,7 +76,9 @@ func Parse(content string) (*Document, error) {
 	return &Document{Body: strings.TrimSpace(body), fields: fields}, nil
 }
 
-func isRule(line string) bool { return strings.TrimRight(line, " \t\n\u00a0") == "---" }
+func isRule(line string) bool {
+	return strings.HasPrefix(line, "---") && strings.TrimSpace(strings.TrimLeft(line, "-")) == ""
+}
 
 func cutAtRule(s string) (before, after string, found bool) {
 	at := 0
@@ -105,27 +108,33 @@ func parseYAML(source string) (fields []field, valid bool) {
 		if value.Alias != nil {
 			value = value.Alias
 		}
-		fields = append(fields, field{pair[0].Value, value})
+		fields = append(fields, field{key: pair[0].Value, value: value})
 	}
 	return fields, true
 }
 
 func parseByField(source string) (fields []field) {
-	var keys, values []string
-	for line := range strings.Lines(strings.NewReplacer("\t", "  ", "\u00a0", " ").Replace(source)) {
+	source = strings.NewReplacer("\t", "  ", "\u00a0", " ").Replace(strings.TrimLeft(source, "\n"))
+	margin := source[:len(source)-len(strings.TrimLeft(source, " "))]
+	var keys []string
+	var values [][]string // each as its lines
+	for line := range strings.Lines(source) {
+		line = strings.TrimPrefix(line, margin)
 		if start := keyLine().FindStringSubmatch(line); start != nil {
 			keys = append(keys, start[1])
-			values = append(values, line[len(start[0]):])
-		} else if len(values) > 0 {
-			values[len(values)-1] += line
+			values = append(values, []string{line[len(start[0]):]})
+		} else if last := len(values) - 1; last >= 0 {
+			values[last] = append(values[last], line)
 		}
 	}
 	for i, key := range keys {
-		value := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.TrimSpace(values[i])}
-		if parsed, _ := parseYAML("key: " + values[i]); len(parsed) == 1 {
-			value = parsed[0].value
+		written := strings.Join(values[i], "")
+		if parsed, _ := parseYAML("key: " + written); len(parsed) == 1 {
+			fields = append(fields, field{key: key, value: parsed[0].value})
+			continue
 		}
-		fields = append(fields, field{key, value})
+		value := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.TrimSpace(written)}
+		fields = append(fields, field{key: key, value: value, raw: true})
 	}
 	return fields
 }

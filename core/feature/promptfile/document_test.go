@@ -16,6 +16,7 @@ func TestFrontMatterAsPeopleWriteIt(t *testing.T) {
 		"description: >\n  Use when:\n  asked\ntools:Read Bash(git log *)",
 		"description：Use when: asked\ntools：Read，Bash(git log *)",
 		"description: Use when: asked\nuser: a\nuser: b\ntools: \"Read\", \"Bash(git log *)\"",
+		"  description: Use when: asked\n  tools: Read, Bash(git log *)",
 		`{"description": "Use when: asked", "tools": ["Read", "Bash(git log *)"]}`,
 	} {
 		d, err := promptfile.Parse("\n--- \n" + front + "\n---\n\nBody\n---\n")
@@ -44,6 +45,7 @@ func TestALimitIsNeverLostInSilence(t *testing.T) {
 		"---\nname: a\ntools: Read\nBody":                "has no end",
 		"# Title\n---\nname: a\ntools: Read\n---":        "must come first",
 		"---\ntools: Read\ntools: Bash\n---":             "twice",
+		"---\nname: a\n tools: Read\n---":                "is indented",
 		"---\ntool: Read\n---":                           "write tools",
 		"---\ntools: {write: false}\n---":                "must be a list",
 		"---\nhooks:\n  PreToolUse: [guard]\n---":        "may be a guard",

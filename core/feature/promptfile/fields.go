@@ -119,11 +119,22 @@ func (d *Document) Restricts(keys ...string) {
 			if text.Resembles(f.key, key) && !text.Alike(f.key, key) {
 				d.fail("%q would restrict nothing; write %s", f.key, key)
 			}
+			if f.swallows(key) {
+				d.fail("%s is indented, and so would restrict nothing; remove the spaces before it", key)
+			}
 		}
 	}
 	if strings.Contains(d.Text("hooks"), "PreToolUse") {
 		d.fail("its PreToolUse hook would not run here, and may be a guard; move it to your own hooks")
 	}
+}
+
+// swallows reports whether a later line of the value was meant as a field with this key.
+func (f field) swallows(key string) bool {
+	return f.raw && slices.ContainsFunc(strings.Split(f.value.Value, "\n")[1:], func(line string) bool {
+		start := keyLine().FindStringSubmatch(strings.TrimSpace(line))
+		return start != nil && text.Alike(start[1], key)
+	})
 }
 
 // Ignored returns a remark for each of these fields that the document has.

@@ -20,7 +20,7 @@ import (
 // Limits on the search of one folder.
 const (
 	maxDepth   = 6
-	maxEntries = 2000
+	maxEntries = 50_000
 )
 
 // A Folder is a place to look in.
@@ -42,6 +42,10 @@ func ProjectFolders(a *core.Agent, dir string, names ...string) (folders []Folde
 	return folders
 }
 
+func (f Folder) holds(path string) bool { return f.Path != "" && fspath.Within(path, f.Path) }
+
+func isMarkdown(path string) bool { return strings.EqualFold(filepath.Ext(path), ".md") }
+
 // A File is one that was found in a folder, or that another file names.
 type File struct {
 	Folder Folder
@@ -57,7 +61,7 @@ func (f File) Read(a *core.Agent, limit int) (string, error) {
 		return "", f.Err
 	case !f.Folder.Own:
 		return a.ReadProjectFile(f.Path, limit)
-	case fspath.Within(f.Path, f.Folder.Path):
+	case f.Folder.holds(f.Path) && isMarkdown(f.Path): // Tools cannot read there, as the API keys are close by.
 		return text.ReadRegular(f.Path, limit)
 	}
 	return a.ReadNamedFile(f.Path, limit)
@@ -137,8 +141,9 @@ func (s *search) enter(dir string, depth int) {
 		switch {
 		case s.entries > maxEntries:
 			return
-		case strings.HasPrefix(entry.Name(), "._") || entry.Name() == ".git": // The first is macOS's data about a file.
-		case !entry.IsDir() && strings.EqualFold(filepath.Ext(path), ".md"):
+		case strings.HasPrefix(entry.Name(), "._"): // That is macOS's data about a file.
+		case entry.Name() == ".git" || entry.Name() == "node_modules":
+		case !entry.IsDir() && isMarkdown(path):
 			if s.bundle == "" || depth == 0 {
 				s.add(path, nil)
 			}

@@ -56,7 +56,7 @@ func (f File) Mentioned(a *core.Agent, written string, dirs ...string) (File, bo
 			switch inProject := fspath.Within(path, a.ProjectBounds()); {
 			case !inProject && !f.Folder.Own:
 				return File{Path: path, Err: core.ErrOutsideProject}, true
-			case inProject && !fspath.Within(path, f.Folder.Path):
+			case inProject && !f.Folder.holds(path):
 				return File{Path: path}, true
 			}
 			return File{Folder: f.Folder, Path: path}, true

@@ -69,7 +69,7 @@ func run(ctx context.Context, a *core.Agent, file promptfile.File, script string
 		a.Notify(fmt.Sprintf("`%s` in %s was not run: %v", text.Brief(script, 80), file.Path, err))
 		return fmt.Sprintf("[`%s` was not run: %v]", script, err)
 	case output.Meta.Problem != "":
-		return fmt.Sprintf("[`%s` failed. It ran read-only and offline.]\n%s", script, output.Content.Text())
+		return fmt.Sprintf("[`%s` did not succeed. It ran read-only and offline.]\n%s", script, output.Content.Text())
 	}
 	return strings.TrimRight(output.Content.Text(), "\n")
 }

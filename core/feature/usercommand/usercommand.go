@@ -43,7 +43,8 @@ func load(entry *promptfile.Entry[command], document *promptfile.Document) (err 
 	return err
 }
 
-// Check returns remarks on what in a command or a skill has no effect, or an error if it sets a limit that would not hold.
+// Check returns remarks on what in a command or a skill has no effect,
+// or an error if it sets a limit that would not hold.
 func Check(document *promptfile.Document) (remarks []string, err error) {
 	document.Restricts("disable-model-invocation", "user-invocable")
 	if len(document.List("disallowed-tools")) > 0 {

@@ -125,7 +125,7 @@ func TestScriptsGetNoAccess(t *testing.T) {
 			r.Chat("/try denied")
 			r.Equal(r.Exists("made"), false)
 			r.Lacks(r.Told(), "withheld")
-			r.Has(r.Told(), "[`touch made` failed.", "[`echo denied` was not run: the user has forbidden",
+			r.Has(r.Told(), "[`touch made` did not succeed.", "[`echo denied` was not run: the user has forbidden",
 				"[`echo asked` was not run: it would need approval", "[`echo $1` was not run")
 		})
 	}
