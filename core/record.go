@@ -29,6 +29,15 @@ func (a *Agent) recordAs(logged, shown event.Data) {
 	a.publish([]event.Event{published})
 }
 
+// RecordInTurn adds an event that a log may hold only within some turn, unless that turn is not open.
+func (a *Agent) RecordInTurn(turn int, data event.Data) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.state.InTurn && a.state.At.Turn == turn {
+		a.record(data)
+	}
+}
+
 // Signal tells the features and the subscribers something that the log does not keep.
 func (a *Agent) Signal(data event.Data) {
 	a.mu.Lock()

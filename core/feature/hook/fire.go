@@ -9,8 +9,10 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/feature/subagent"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
 
@@ -28,8 +30,6 @@ type occasion struct {
 	subject string
 	fields  fields
 	result  *string // of a call that has succeeded
-	// outsideTurn is set unless a turn waits for it. A log may hold a hook's run only within one turn.
-	outsideTurn bool
 	// unawaited has all its hooks run in the background.
 	unawaited bool
 }
@@ -76,7 +76,7 @@ func (r *runner) fire(ctx context.Context, o occasion) (all verdict) {
 			continue
 		}
 		ran[identity] = true
-		v := r.await(ctx, h, encode(input), o.outsideTurn)
+		v := r.await(ctx, h, encode(input))
 
 		// Later hooks must see what will run, and not what has been withheld.
 		if v.input != nil {
@@ -120,7 +120,7 @@ func (r *runner) commonFields(point string) fields {
 		"cwd": a.Dir(), "permission_mode": r.permissionMode(),
 	}
 	if a != top {
-		maps.Copy(common, fields{"agent_id": a.ID(), "agent_type": agentType, "agent_transcript_path": a.LogPath()})
+		maps.Copy(common, fields{"agent_id": a.ID(), "agent_type": r.agentType(), "agent_transcript_path": a.LogPath()})
 	}
 	return common
 }
@@ -138,14 +138,15 @@ func (r *runner) permissionMode() string {
 	return "default"
 }
 
-// await runs one hook, and logs that if it may.
-func (r *runner) await(ctx context.Context, h *handler, input []byte, outsideTurn bool) verdict {
-	state := r.agent.State()
-	logged := state.InTurn && !outsideTurn
-	id := event.Hook{Turn: state.At.Turn, Point: h.point.name, Handler: h.id}
-	if logged {
-		r.agent.Record(event.HookInvoked{Hook: id, Dialect: r.Dialect, Matcher: h.matcher.written})
-	}
+func (r *runner) agentType() string {
+	named, _ := core.Find[subagent.Type](r.agent)
+	return cmp.Or(string(named), plainAgent)
+}
+
+// await runs one hook. Harness accepts the record of that only within a turn.
+func (r *runner) await(ctx context.Context, h *handler, input []byte) verdict {
+	id := event.Hook{Turn: r.agent.State().At.Turn, Point: h.point.name, Handler: h.id}
+	r.agent.RecordInTurn(id.Turn, event.HookInvoked{Hook: id, Dialect: r.Dialect, Matcher: h.matcher.written})
 	if h.Status != "" {
 		status := time.AfterFunc(slow, func() { r.agent.Warn(h.Status) })
 		defer status.Stop()
@@ -156,11 +157,9 @@ func (r *runner) await(ctx context.Context, h *handler, input []byte, outsideTur
 	if ctx.Err() == nil {
 		v = r.interpret(h, reply)
 	}
-	if logged {
-		r.agent.Record(event.HookResult{
-			Hook: id, Decision: cmp.Or(v.decision, pass), ExitCode: reply.code,
-			Stderr: text.Brief(reply.stderr, 500), DurationMs: time.Since(began).Milliseconds(),
-		})
-	}
+	r.agent.RecordInTurn(id.Turn, event.HookResult{
+		Hook: id, Decision: cmp.Or(v.decision, pass), ExitCode: reply.code,
+		Stderr: text.Brief(reply.stderr, 500), DurationMs: time.Since(began).Milliseconds(),
+	})
 	return v
 }

@@ -62,7 +62,7 @@ func Feature(config Config) core.Feature {
 			Notes: r.notes, Admit: r.admit, Review: r.review, Asking: r.asking, Call: r.afterCall,
 			Completing: r.completing, AfterTurn: r.afterTurn, Close: r.close,
 			CheckCommand: func(ctx context.Context, input string) error {
-				_, err := r.submit(ctx, input, true)
+				_, err := r.submit(ctx, input)
 				return err
 			},
 		}
@@ -118,13 +118,13 @@ func (r *runner) admit(ctx context.Context, message *event.Message) ([]*event.Me
 		return nil, ctx.Err()
 	}
 	r.wakes.Store(0)
-	return r.submit(ctx, message.Content.Text(), false)
+	return r.submit(ctx, message.Content.Text())
 }
 
 func (r *runner) start(ctx context.Context) verdict {
 	switch {
 	case r.agent.Parent() != nil:
-		return r.fire(ctx, occasion{point: subagentStart, subject: agentType})
+		return r.fire(ctx, occasion{point: subagentStart, subject: r.agentType()})
 	case r.agent.State().At.Turn > 1:
 		return r.fire(ctx, r.sessionStart("resume"))
 	}
@@ -136,8 +136,8 @@ func (r *runner) sessionStart(source string) occasion {
 	return occasion{point: sessionStart, subject: source, fields: fields{"source": source, "model": choice.Model}}
 }
 
-func (r *runner) submit(ctx context.Context, prompt string, outsideTurn bool) ([]*event.Message, error) {
-	v := r.fire(ctx, occasion{point: promptSubmit, fields: fields{"prompt": prompt}, outsideTurn: outsideTurn})
+func (r *runner) submit(ctx context.Context, prompt string) ([]*event.Message, error) {
+	v := r.fire(ctx, occasion{point: promptSubmit, fields: fields{"prompt": prompt}})
 	if v.decision == deny || v.halt != "" {
 		return nil, errors.New("a hook refused the prompt: " + cmp.Or(v.halt, v.reason))
 	}
@@ -163,7 +163,7 @@ func (r *runner) tell(v verdict) {
 func (r *runner) completing(ctx context.Context) {
 	o := occasion{point: stop, fields: fields{"stop_hook_active": r.forced > 0, "last_assistant_message": r.lastReply()}}
 	if r.agent.Parent() != nil {
-		o.point, o.subject = subagentStop, agentType
+		o.point, o.subject = subagentStop, r.agentType()
 	}
 	v := r.fire(ctx, o)
 	if v.decision == deny {

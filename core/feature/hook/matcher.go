@@ -33,12 +33,12 @@ var (
 // readMatcher takes plain words joined by | or commas as exact names, and anything else as a pattern.
 func (p parser) readMatcher(at point, written located) (matcher, error) {
 	plain := plainly(written.text)
-	if plain == "" || plain == "*" || !at.tools && at.subjects == nil {
+	if plain == "" || plain == "*" || !at.tools && !at.agents && at.subjects == nil {
 		return matcher{}, nil
 	}
 	m, err := compileMatcher(plain)
 	if !at.tools {
-		if err == nil && !slices.ContainsFunc(at.subjects, m.matches) {
+		if err == nil && !at.agents && !slices.ContainsFunc(at.subjects, m.matches) {
 			p.warn("the %s hooks for %q never run, as it can only be %s", at.name, plain, strings.Join(at.subjects, ", "))
 		}
 		return m, err

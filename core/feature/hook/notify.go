@@ -19,8 +19,7 @@ func (r *runner) asking(ctx context.Context, request view.Request) error {
 	message := "DeepSeek has a question for you"
 	if approval := request.Approval; approval != nil {
 		call := event.ToolCall{ID: approval.CallID, Name: approval.Tool, Arguments: approval.Arguments}
-		// A connection, or a subagent's page, may be asked about while this agent is between turns.
-		v := r.fireOnCall(ctx, occasion{point: permissionRequest, outsideTurn: approval.Host.Name != ""}, call)
+		v := r.fireOnCall(ctx, occasion{point: permissionRequest}, call)
 		r.heed(v)
 		if v.decision == deny {
 			return errors.New("a hook refused this call: " + v.reason)

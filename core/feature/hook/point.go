@@ -20,15 +20,15 @@ const (
 	postCompact       = "PostCompact"
 )
 
-// agentType is Claude Code's name for a subagent that is of no special kind, as all ours are.
-const agentType = "general-purpose"
+// plainAgent is Claude Code's name for a subagent that is not a named one.
+const plainAgent = "general-purpose"
 
 // A point says how the hooks at one place are chosen and understood.
 type point struct {
 	name string
-	// A matcher is tried on a tool's name if tools is set, or else on one of subjects. With neither, it is ignored.
-	tools    bool
-	subjects []string
+	// A matcher is tried on a tool's name, on an agent's, or on one of subjects. With none of these, it is ignored.
+	tools, agents bool
+	subjects      []string
 	// blocks is set if exit code 2 means something, and guards if a hook that never decides is taken to refuse.
 	blocks, guards bool
 	// hearsText is set if whatever a hook prints is context for the model.
@@ -45,8 +45,8 @@ func points() []point {
 		{name: postToolUse, tools: true, blocks: true},
 		{name: postToolFailure, tools: true, blocks: true},
 		{name: notification, subjects: []string{"permission_prompt", "idle_prompt"}},
-		{name: subagentStart, subjects: []string{agentType}},
-		{name: subagentStop, subjects: []string{agentType}, blocks: true},
+		{name: subagentStart, agents: true},
+		{name: subagentStop, agents: true, blocks: true},
 		{name: stop, blocks: true},
 		{name: stopFailure, subjects: []string{
 			"rate_limit", "authentication_failed", "billing_error", "invalid_request", "server_error", "unknown",

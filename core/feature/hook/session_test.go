@@ -110,13 +110,24 @@ func TestHooksAroundACompaction(t *testing.T) {
 func TestHooksKnowASubagent(t *testing.T) {
 	r := coretest.New(t)
 	setFile(r, coretest.HooksFile(
-		"PreToolUse", "Task", keep, "SubagentStop", "general-purpose", keep, "SubagentStop", "Explore", "exit 2"),
-		subagent.Feature, subagent.Delegate(subagent.Config{Name: "helper", Background: true, MaxDepth: 1}))
+		"PreToolUse", "Task", keep, "SubagentStop", "general-purpose", keep, "SubagentStart", "Explore", keep),
+		subagent.Feature, subagent.Named(r.Engine),
+		subagent.Delegate(subagent.Config{Name: "helper", Background: true, MaxDepth: 1}))
 	r.API.Script(use(llmtest.Delegate("helper", "child", false)), say("Hello."), say("Done."))
 	r.OK("go")
 	inputs := seen(r)
 	r.Has(inputs[0], `"tool_name":"Task"`, `"subagent_type":"general-purpose"`)
 	r.Has(inputs[1], `"last_assistant_message":"Hello."`, `"agent_id":"`, `"session_id":"`+r.Session().ID())
+	r.Equal(len(inputs), 2)
+
+	r.API.Script(use(call("helper", args{
+		"description": "d", "prompt": "child", "subagent_type": "Explore", "run_in_background": false,
+	})), say("Hello."), say("Done."))
+	r.OK("again")
+	inputs = seen(r)
+	r.Equal(len(inputs), 2)
+	r.Has(inputs[0], `"subagent_type":"Explore"`)
+	r.Has(inputs[1], `"SubagentStart"`, `"agent_type":"Explore"`)
 	r.Equal(r.Notices(), "")
 }
 

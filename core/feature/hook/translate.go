@@ -59,7 +59,7 @@ func renamings(tool string) map[string]string {
 func implied(name string, input members) fields {
 	switch name {
 	case "Agent", "Task":
-		return fields{"subagent_type": agentType}
+		return fields{"subagent_type": plainAgent}
 	case "MultiEdit":
 		old, replacement := unquote(input["old_string"]), unquote(input["new_string"])
 		return fields{"edits": []fields{{"old_string": old, "new_string": replacement}}}

@@ -21,12 +21,16 @@ import (
 
 // A role is what a named agent's file says. It can only narrow. The zero role is a plain subagent's.
 type role struct {
+	name     Type
 	prompt   string
 	tools    toolLimits
 	model    core.Choice
 	readOnly bool
 	maxSteps int64 // in a turn; 0 for no limit
 }
+
+// A Type is the handle that says which named agent a subagent is. It is empty for a plain one.
+type Type string
 
 // roles are the named agents that an agent may start.
 type roles struct {
@@ -125,7 +129,9 @@ func findRole(a *core.Agent, name string) (role, error) {
 	var names []string
 	if r, ok := core.Find[*roles](a); ok {
 		if entry, found := r.Find(name); found {
-			return entry.Value, nil
+			named := entry.Value
+			named.name = Type(entry.Name)
+			return named, nil
 		}
 		for _, entry := range r.Entries() {
 			names = append(names, entry.Name)
@@ -136,7 +142,7 @@ func findRole(a *core.Agent, name string) (role, error) {
 	case "general-purpose", "general", "default", "worker":
 		return role{}, nil
 	case "explore", "explorer", "plan":
-		return role{readOnly: true}, nil
+		return role{name: Type(name), readOnly: true}, nil
 	}
 	const unknown = "there is no named agent %q; leave out subagent_type, or give one of these: %s"
 	return role{}, fmt.Errorf(unknown, name, cmp.Or(strings.Join(names, ", "), "(none)"))
@@ -144,7 +150,7 @@ func findRole(a *core.Agent, name string) (role, error) {
 
 // feature gives a subagent the role's prompt and limits. Its tools are limited by the team's filters.
 func (r role) feature(*core.Agent) core.Parts {
-	parts := core.Parts{Prompt: strings.TrimSpace(r.prompt + "\n\n" + r.tools.describe())}
+	parts := core.Parts{Handle: r.name, Prompt: strings.TrimSpace(r.prompt + "\n\n" + r.tools.describe())}
 	if r.readOnly {
 		parts.Limit = func(p *core.Permissions) { p.Mode, p.AskEdits = sandbox.ReadOnly, false }
 	}
