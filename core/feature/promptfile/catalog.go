@@ -65,9 +65,10 @@ func (c *Catalog[T]) Find(name string) (Entry[T], bool) {
 	return Entry[T]{}, false
 }
 
-// Fold has the folders searched again after each turn.
+// Fold has the folders searched again for each turn, and after it.
 func (c *Catalog[T]) Fold(ev event.Event) {
-	if _, ended := ev.Data.(event.TurnEnd); ended {
+	switch ev.Data.(type) {
+	case event.TurnStart, event.TurnEnd:
 		c.cached.Store(nil)
 	}
 }

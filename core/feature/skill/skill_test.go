@@ -66,6 +66,7 @@ func TestSkillsComeAndGoWithinASession(t *testing.T) {
 	r.Has(r.Calls(write(".agents/skills/new.md", file("new", "", "just made")), load("new"))[1], "just made")
 	r.Has(r.Told(), "- new: About just made")
 
+	r.Has(r.OK("/skills"), "new: ") // A listing between turns must not outlast the next turn's start.
 	r.Check(os.Remove(r.Dir + "/.agents/skills/new.md"))
 	r.Chat("go on")
 	r.Has(r.Told(), "There are no skills any more.")
