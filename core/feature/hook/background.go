@@ -11,7 +11,8 @@ import (
 )
 
 // A session that is closing waits for its hooks for briefLeave, or for a SessionEnd hook's timeout up to longestLeave.
-const briefLeave, longestLeave = 1500 * time.Millisecond, 5 * time.Second
+// With the grace, that is within the time that the program allows itself after a signal.
+const briefLeave, longestLeave = 1500 * time.Millisecond, 3 * time.Second
 
 // A crew is the work that one file's hooks have in the background of a session, its subagents' included.
 type crew struct {
