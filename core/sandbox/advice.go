@@ -41,7 +41,7 @@ func (s *Scope) advise(cmd *shell.Command) {
 	if mayPublish && publishing().MatchString(cmd.Script) {
 		s.tellModel(publishedNote)
 	}
-	if !s.provision.Load().layers.overlaid() {
+	if caches := s.provision.Load().caches(); !caches.CopyOnWrite || len(caches.Refused) > 0 {
 		// Tools differ on the refusal's first letter. Maven only says that a file it meant to write is missing.
 		onOutput(cmd, []string{s.rung.refusal[1:], ".part.lock", "AccessDeniedException"}, s.redirectRefused)
 	}

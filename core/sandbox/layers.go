@@ -40,8 +40,22 @@ const layersName = "layers"
 // viteTemp is where in node_modules Vite writes its compiled config, and so what Vitest cannot start without.
 const viteTemp = ".vite-temp"
 
+// overlayFailure begins a supervisor's complaint that a store cannot be overlaid.
+func overlayFailure(store string) string { return "overlaying " + store + ": " }
+
+// blamed returns the stores that a supervisor's failure names. l may be nil.
+func (l *layers) blamed(failure error) []string {
+	if l == nil {
+		return nil
+	}
+	return slices.DeleteFunc(l.Stores.paths(writable), func(store string) bool {
+		return !strings.Contains(failure.Error(), overlayFailure(store))
+	})
+}
+
 // planLayers returns the layers for a supervisor that is about to start, or nil if it gets none.
-func (s *Scope) planLayers(on *rung) *layers {
+// A store that was refused gets none, though the stores inside it may.
+func (s *Scope) planLayers(on *rung, refused []string) *layers {
 	dir := s.layersDir()
 	if !on.mounts || dir == "" {
 		return nil
@@ -53,8 +67,9 @@ func (s *Scope) planLayers(on *rung) *layers {
 		l.Stores = s.eligible(s.config.usersOwn(pnpmStore()))
 	} else {
 		missing = s.config.missingStores()
-		l.Stores = s.stores()
-		l.Sealed = s.viteModules()
+		wasRefused := func(r rule) bool { return slices.Contains(refused, r.Path) }
+		l.Stores = slices.DeleteFunc(s.stores(), wasRefused).effective()
+		l.Sealed = slices.DeleteFunc(s.viteModules(), wasRefused)
 	}
 	l.Stores = slices.DeleteFunc(append(l.Stores, l.Sealed...), func(r rule) bool {
 		return !isDir(r.Path) && !slices.Contains(missing, r)
@@ -70,7 +85,8 @@ func (s *Scope) planLayers(on *rung) *layers {
 func (c *Config) missingStores() (missing rules) {
 	for _, tool := range toolchains() {
 		for i, place := range c.locate(tool) {
-			inToolsFolder := strings.Contains(path.Clean(tool.stores[i]), "/")
+			store := tool.stores[i]
+			inToolsFolder := strings.Contains(path.Clean(store), "/") && !strings.HasPrefix(store, allCaches)
 			if _, err := os.Lstat(place); inToolsFolder && err != nil && isDir(filepath.Dir(place)) {
 				missing = append(missing, resolved(writable, place)...)
 			}
@@ -99,7 +115,7 @@ func (s *Scope) layersDir() string {
 	return ""
 }
 
-// stores returns the outermost of the folders that may have layers.
+// stores returns the folders that may have layers. Some lie inside others.
 func (s *Scope) stores() rules {
 	var paths []string
 	for _, tool := range toolchains() {
@@ -115,7 +131,7 @@ func (s *Scope) eligible(paths ...string) rules {
 		return s.rules().governing(store.Path).Path != "" ||
 			slices.ContainsFunc(places, func(place rule) bool { return fspath.Within(place.Path, store.Path) }) ||
 			slices.ContainsFunc(s.Roots, func(root string) bool { return fspath.Within(store.Path, root) })
-	}).effective()
+	})
 }
 
 // overlaid reports whether there are copy-on-write stores. l may be nil.
@@ -175,14 +191,15 @@ func (s *Scope) inLayers(path string) string {
 	if err != nil || !isDir(dir) || s.rules().governing(target).Path != "" {
 		return path
 	}
-	store := s.stores().governing(target).Path
-	if store == "" {
-		return path
-	}
-	for _, layer := range layersSeenBy(s.known(), dir) {
-		kept := filepath.Join(upperDir(layer, store), target[len(store):])
-		if info, err := os.Lstat(kept); err == nil && !isWhiteout(info) {
-			return kept
+	for _, store := range s.stores().paths(writable) {
+		if !fspath.Within(target, store) {
+			continue
+		}
+		for _, layer := range layersSeenBy(s.known(), dir) {
+			kept := filepath.Join(upperDir(layer, store), target[len(store):])
+			if info, err := os.Lstat(kept); err == nil && !isWhiteout(info) {
+				return kept
+			}
 		}
 	}
 	return path

@@ -38,21 +38,26 @@ func (l *layers) mount() (map[string]int, error) {
 		return nil, err
 	}
 	overlays := map[string]int{}
+	var refusals []error // All are reported, so that one more start is enough.
 	for _, store := range l.Stores {
-		work := filepath.Join(own, "work", flatName(store.Path))
-		if err := errors.Join(os.MkdirAll(work, 0o700), os.MkdirAll(store.Path, 0o755)); err != nil {
-			return nil, err
-		}
-		overlays[store.Path], err = l.overlay(map[string][]string{
-			"upperdir": {upperDir(own, store.Path)},
-			"workdir":  {work},
-			"lowerdir": {filepath.Join(others, flatName(store.Path)), store.Path},
-		})
-		if err != nil {
-			return nil, fmt.Errorf("overlaying %s: %w", store.Path, err)
+		if overlays[store.Path], err = l.overlayStore(store.Path, own, others); err != nil {
+			refusals = append(refusals, fmt.Errorf("%s%w", overlayFailure(store.Path), err))
 		}
 	}
-	return overlays, nil
+	return overlays, errors.Join(refusals...)
+}
+
+// overlayStore stacks the leased layer, and the others, on one of the user's stores.
+func (l *layers) overlayStore(store, own, others string) (int, error) {
+	work := filepath.Join(own, "work", flatName(store))
+	if err := errors.Join(os.MkdirAll(work, 0o700), os.MkdirAll(store, 0o755)); err != nil {
+		return 0, err
+	}
+	return l.overlay(map[string][]string{
+		"upperdir": {upperDir(own, store)},
+		"workdir":  {work},
+		"lowerdir": {filepath.Join(others, flatName(store)), store},
+	})
 }
 
 // attach puts an overlay in its store's place.

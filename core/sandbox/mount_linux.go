@@ -52,7 +52,7 @@ func mount(rs rules, caches *layers) error {
 	}
 	for path, overlay := range overlays { // Before the rules, which hide what is secret in them.
 		if err := caches.attach(overlay, path); err != nil {
-			return fmt.Errorf("overlaying %s: %w", path, err)
+			return fmt.Errorf("%s%w", overlayFailure(path), err)
 		}
 	}
 	if err := mountDev(); err != nil {

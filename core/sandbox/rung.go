@@ -64,6 +64,7 @@ type Enforcement struct {
 	Rung    Rung
 	Skipped []string // why each stronger rung cannot be used
 	Gaps    []Gap
+	Caches  Caches
 }
 
 // A Gap is something that the policy promises and a rung does not keep, for
@@ -81,7 +82,7 @@ func (s *Scope) Enforcement() (Enforcement, error) {
 	if err != nil || !s.Confined() {
 		return Enforcement{}, err
 	}
-	return Enforcement{r.name, s.skipped, r.gaps(s)}, nil
+	return Enforcement{r.name, s.skipped, r.gaps(s), s.provision.Load().caches()}, nil
 }
 
 // Available starts the scope's supervisor, and returns why it cannot if so.

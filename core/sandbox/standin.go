@@ -13,7 +13,9 @@ import (
 // A provision is how one supervisor's commands get their caches.
 type provision struct {
 	layers *layers // nil if there are none
-	tools  []placedTool
+	// refused are the stores that the kernel would not overlay.
+	refused []string
+	tools   []placedTool
 	// stores are the user's folders that have layers, as they were when they got them.
 	stores map[string]fs.FileInfo
 }
@@ -26,8 +28,8 @@ type placedTool struct {
 }
 
 // provide notes what a supervisor has started with.
-func (s *Scope) provide(l *layers) {
-	p := &provision{layers: l, stores: map[string]fs.FileInfo{}}
+func (s *Scope) provide(l *layers, refused []string) {
+	p := &provision{layers: l, refused: refused, stores: map[string]fs.FileInfo{}}
 	for _, tool := range toolchains() {
 		users := s.config.locate(tool)
 		p.tools = append(p.tools, placedTool{tool, users, l.cover(users)})
@@ -40,6 +42,16 @@ func (s *Scope) provide(l *layers) {
 		}
 	}
 	s.provision.Store(p)
+}
+
+// Caches says how a scope's commands get the user's caches.
+type Caches struct {
+	CopyOnWrite bool     // If not, all are redirected.
+	Refused     []string // are redirected all the same, as the kernel would not overlay them
+}
+
+func (p *provision) caches() Caches {
+	return Caches{CopyOnWrite: p.layers.overlaid(), Refused: p.refused}
 }
 
 // lapsed reports whether a store has lost its mount, as one does that the user removes.

@@ -108,8 +108,14 @@ func (s *Scope) startOn(r *rung) (*supervisor, error) {
 		before = r.basis(v)
 	}
 	c := confinement{Network: s.Network, Hosts: s.egress.granted.Load(), Rules: v.rules, Redirects: s.git().redirects}
-	c.Layers = s.planLayers(r)
+	c.Layers = s.planLayers(r, nil)
 	started, err := r.start(c)
+	var refused []string
+	for err != nil && len(c.Layers.blamed(err)) > 0 {
+		refused = append(refused, c.Layers.blamed(err)...)
+		c.Layers = s.planLayers(r, refused)
+		started, err = r.start(c)
+	}
 	for retries := 3; err != nil && retries > 0; retries-- { // What is to be covered, such as a socket, can vanish first.
 		if retries < 3 { // Not every kernel and file system can have layers.
 			c.Layers = nil
@@ -118,7 +124,7 @@ func (s *Scope) startOn(r *rung) (*supervisor, error) {
 	}
 	if err == nil {
 		started.basis, started.rules = before, v.rules
-		s.provide(c.Layers)
+		s.provide(c.Layers, refused)
 	}
 	return started, err
 }

@@ -68,6 +68,7 @@ func (d *doctor) checkSandbox(ctx context.Context, scope *sandbox.Scope) finding
 	for _, why := range enforced.Skipped {
 		f.Detail += "\nnot by " + why
 	}
+	f.Detail += "\n" + describeCaches(enforced.Caches)
 	if err := d.tryToWriteHome(ctx, scope); err != nil {
 		f = failed("sandbox", fmt.Errorf("%s: %w", f.Detail, err), "Use a container or virtual machine instead, and report this")
 	} else if len(enforced.Gaps) > 0 {
@@ -75,6 +76,17 @@ func (d *doctor) checkSandbox(ctx context.Context, scope *sandbox.Scope) finding
 	}
 	f.Rung, f.Gaps = enforced.Rung, enforced.Gaps
 	return f
+}
+
+func describeCaches(caches sandbox.Caches) string {
+	lines := []string{"caches are redirected"}
+	if caches.CopyOnWrite {
+		lines[0] = "caches are copy-on-write"
+	}
+	for _, store := range caches.Refused {
+		lines = append(lines, store+" is redirected, as it cannot be overlaid; is something mounted inside it?")
+	}
+	return strings.Join(lines, "\n")
 }
 
 // tryToWriteHome runs a confined command, which must work, and be refused.

@@ -213,3 +213,32 @@ func TestReadOnlyLetsViteCompileItsConfig(t *testing.T) {
 		w.Equal(w.Sh("ls -A node_modules"), ".bin\n")
 	})
 }
+
+func TestARefusedOverlayCostsOnlyItsStore(t *testing.T) {
+	withLayers(t, func(w *e2e.Box) {
+		if w.Prepare != nil {
+			w.Skip("the mount is made as the current user")
+		}
+		for _, path := range []string{"/.cache/mounted/f", "/.cache/pip/f", "/.npm/f"} {
+			w.Write(w.Home+path, "users\n")
+		}
+		before := usersFiles(w)
+		w.Under(`exec unshare -Urm sh -c 'mount -t tmpfs none ~/.cache/mounted && exec "$@"' sh "$@"`)
+		succeeds(w, nil, `set -e; touch "$XDG_CACHE_HOME/new"
+			for f in ~/.npm/f ~/.cache/pip/f; do echo ours >>$f; cat $f; done
+			echo fetched >~/.cache/pip/new`, "users\nours\nusers\nours")
+		w.Has(w.Calls(read("~/.cache/pip/new"))[0], "fetched")
+		w.Equal(usersFiles(w), before)
+		w.Equal(w.Sh("ls ~/.cache"), "deepseek\nmounted\npip\n")
+		w.Has(w.Start("doctor").Exits(0).Stdout, "caches are copy-on-write", w.Home+"/.cache is redirected")
+	})
+}
+
+func TestDoctorSaysWhenCachesAreRedirected(t *testing.T) {
+	e2e.OnEachRung(t, func(w *e2e.Box) {
+		if w.Rung == sandbox.Namespaces {
+			w.Skip("the rung may have layers")
+		}
+		w.Has(w.Doctor(0)["sandbox"].Detail, "caches are redirected")
+	})
+}
