@@ -17,6 +17,7 @@ import (
 //
 //	projects/v2-<hash>/
 //	    bin/git, <hash>-<name>   the guard for Git, and censored copies of settings
+//	    shims/<hash>/<tool>      see package shim
 //	    <mode>/                  stands in for the home, for tools that a variable redirects
 //	    layers/<mode>-<n>/       what commands wrote over the user's caches; see [layers]
 //	tmp/<random>/                read-only mode's temporary folder, until the sandbox closes
@@ -83,8 +84,7 @@ func (s *Scope) prepareCache(on *rung) {
 	}
 	defer project.Close()
 	if guard := s.gitGuard(on); guard != "" {
-		_ = project.Mkdir("bin", 0o700)
-		_ = atomicfile.Replace(project, "bin/git", []byte(guard), 0o700)
+		_ = writeScript(dirs.project, "bin/git", guard)
 	}
 	for path, copied := range s.censoredCopies(on) {
 		_ = atomicfile.Replace(project, filepath.Base(copied), []byte(censor(smallFile(path))), 0o600)

@@ -26,8 +26,12 @@ func (s *Scope) Env() []string {
 		return nil
 	}
 	env := s.settingsEnv(r)
+	ahead := s.installShims()
 	if s.gitGuard(r) != "" {
-		env = append(env, "PATH="+filepath.Join(dirs.project, "bin")+":"+os.Getenv("PATH"))
+		ahead = append(ahead, filepath.Join(dirs.project, "bin"))
+	}
+	if ahead != nil {
+		env = append(env, "PATH="+strings.Join(ahead, ":")+":"+os.Getenv("PATH"))
 	}
 	if dirs.temp != "" {
 		env = append(env, readOnlyEnv(dirs)...)

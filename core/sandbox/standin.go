@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/deepseek/deepseek/core/base/fspath"
 )
@@ -16,6 +17,7 @@ type provision struct {
 	// refused are the stores that the kernel would not overlay.
 	refused []string
 	tools   []placedTool
+	shims   func() map[string]string // see [Scope.shimScripts]
 	// stores are the user's folders that have layers, as they were when they got them.
 	stores map[string]fs.FileInfo
 }
@@ -34,6 +36,7 @@ func (s *Scope) provide(l *layers, refused []string) {
 		users := s.config.locate(tool)
 		p.tools = append(p.tools, placedTool{tool, users, l.cover(users)})
 	}
+	p.shims = sync.OnceValue(func() map[string]string { return s.shimScripts(p.tools) })
 	if l != nil {
 		for _, store := range l.Stores {
 			if info, err := os.Lstat(store.Path); err == nil {
@@ -94,7 +97,7 @@ func (s *Scope) standInFor(tool placedTool) string {
 		return ""
 	}
 	dirs := s.cacheDirs()
-	if !tool.lazy {
+	if !tool.lazy || tool.chained && s.Mode == WorkspaceWrite {
 		return dirs.standIn
 	}
 	// Read-only mode reads what the project has fetched, but cannot add to it.

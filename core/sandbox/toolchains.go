@@ -25,6 +25,10 @@ type toolchain struct {
 	// lazy is set if the tool can work from stores that it may only read. It is
 	// then redirected only once it must fetch, as until then that costs no copy.
 	lazy bool
+	// chained is set if a lazy tool still reads the user's store when it is redirected, which then need not wait.
+	chained bool
+	// shim names the tool's program, if package shim can have it fetch without first being refused.
+	shim string
 	// settings are what it must still find in the stand-in home.
 	settings []string
 	// always returns variables that it needs with layers too.
@@ -37,10 +41,10 @@ const allCaches = ".cache/"
 func toolchains() []toolchain {
 	return []toolchain{
 		{stores: []string{allCaches}, variable: "XDG_CACHE_HOME", always: chromiumEnv},
-		{stores: []string{".cache/go-build"}, variable: "GOCACHE"},
+		{stores: []string{goBuilds}, variable: "GOCACHE"},
 		{stores: []string{".cache/golangci-lint"}, variable: "GOLANGCI_LINT_CACHE"},
 		{stores: []string{".cache/staticcheck"}, variable: "STATICCHECK_CACHE"},
-		{stores: []string{goModules, "go/pkg/sumdb"}, redirect: goEnv, lazy: true},
+		{stores: []string{goModules, "go/pkg/sumdb"}, redirect: goEnv, lazy: true, shim: "go"},
 
 		{stores: []string{".npm"}, variable: "npm_config_cache", always: npmEnv},
 		{stores: []string{".cache/node/corepack"}, variable: "COREPACK_HOME", lazy: true},
@@ -55,14 +59,14 @@ func toolchains() []toolchain {
 		{stores: []string{".cache/uv"}, variable: "UV_CACHE_DIR", always: uvEnv},
 
 		{
-			stores: []string{".cargo/registry", ".cargo/git"}, redirect: cargoEnv, lazy: true,
+			stores: []string{".cargo/registry", ".cargo/git"}, redirect: cargoEnv, lazy: true, shim: "cargo",
 			settings: []string{".cargo/config.toml", ".cargo/config"},
 		},
 		{stores: []string{".cache/ccache"}, variable: "CCACHE_DIR"},
 		{stores: []string{".cache/clang/ModuleCache"}, variable: "CLANG_MODULE_CACHE_PATH"},
 		{stores: []string{".cache/zig"}, variable: "ZIG_GLOBAL_CACHE_DIR"},
 
-		{stores: []string{mavenRepository}, redirect: mavenEnv, lazy: true},
+		{stores: []string{mavenRepository}, redirect: mavenEnv, lazy: true, chained: true, shim: "mvn"},
 		{stores: []string{".m2/wrapper"}, redirect: mavenWrapperEnv, lazy: true},
 		{
 			stores: []string{gradleHome}, redirect: gradleEnv, always: gradleDaemonEnv,
@@ -74,6 +78,7 @@ func toolchains() []toolchain {
 }
 
 const (
+	goBuilds        = ".cache/go-build"
 	goModules       = "go/pkg/mod"
 	mavenRepository = ".m2/repository"
 	gradleHome      = ".gradle/"
@@ -109,7 +114,7 @@ func (c *Config) usersOwn(name string) string {
 // configured returns where a tool's own settings put a store, if they do.
 func (c *Config) configured(name string) string {
 	switch name {
-	case ".cache/go-build":
+	case goBuilds:
 		return goSetting("GOCACHE")
 	case pnpmStore():
 		saved := fspath.ExpandHome(savedSetting(c.usersOwn(".config/pnpm/rc"), "store-dir"), c.UserHome)

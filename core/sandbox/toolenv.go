@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"cmp"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,22 +21,10 @@ func (c *Config) goPath() string {
 }
 
 func goEnv(s *Scope, standIn string) []string {
-	if goSetting("GOPRIVATE")+goSetting("GONOPROXY") != "" { // Those cannot be fetched again without credentials.
-		return nil
-	}
-	// The user's store doubles as a proxy. It comes after a real one, as it knows nothing of newer versions.
-	users := url.URL{Scheme: "file", Path: filepath.Join(s.config.usersOwn(goModules), "cache", "download")}
-	proxies := cmp.Or(goSetting("GOPROXY"), "https://proxy.golang.org,direct")
-	if first, rest, _ := strings.Cut(proxies, ","); strings.Contains(first, "/") {
-		proxies = strings.TrimSuffix(first+"|"+users.String()+","+rest, ",")
-	} else {
-		proxies = users.String() + "," + proxies
-	}
 	return []string{
 		"GOMODCACHE=" + filepath.Join(standIn, goModules),
 		"GOPATH=" + filepath.Join(standIn, "go"), // Go notes there what the checksum database has said.
 		"GOBIN=" + cmp.Or(goSetting("GOBIN"), filepath.Join(s.config.goPath(), "bin")),
-		"GOPROXY=" + proxies,
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -80,8 +81,8 @@ func TestTestRunnersWork(t *testing.T) {
 	}
 }
 
-// moduleProxy serves any module, as an empty package.
-func moduleProxy(w *e2e.Box) string {
+// moduleProxy serves any module but those withheld, as an empty package.
+func moduleProxy(w *e2e.Box, withheld ...string) string {
 	proxy := httptest.NewServer(http.HandlerFunc(func(reply http.ResponseWriter, r *http.Request) {
 		module, file, _ := strings.Cut(r.URL.Path[1:], "/@v/")
 		var archive bytes.Buffer
@@ -90,7 +91,7 @@ func moduleProxy(w *e2e.Box) string {
 		fmt.Fprint(source, "package a\n")
 		_ = zipped.Close()
 		body, known := map[string]string{"list": "v1.0.0", "v1.0.0.info": `{"Version":"v1.0.0"}`, "v1.0.0.mod": "module " + module, "v1.0.0.zip": archive.String()}[file]
-		if !known || !strings.Contains(module, "/") {
+		if !known || !strings.Contains(module, "/") || slices.Contains(withheld, module) {
 			reply.WriteHeader(http.StatusNotFound)
 		}
 		fmt.Fprint(reply, body)
@@ -117,9 +118,6 @@ func TestGoFetchesIntoItsOwnCache(t *testing.T) {
 		succeeds(w, nil, "go list -deps", "mock.test/later")
 
 		w.Has(w.Calls(patient("go install"))[0], w.Home+"/go/bin", "[exit code: 1]")
-
-		w.Sh("rm more.go; go env -w GOPRIVATE=mock.test/later")
-		succeeds(w, []string{"--network"}, "go env GOMODCACHE", w.Home+"/go/pkg/mod")
 	})
 }
 
