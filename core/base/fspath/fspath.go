@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 )
 
 // Abs returns path as seen from dir.
@@ -65,6 +66,11 @@ func Same(a, b string) bool { return a == b || runtime.GOOS != "linux" && string
 // Resolve follows every link in an absolute path, whose last parts need not exist.
 func Resolve(path string) (string, error) {
 	const maxLinks = 40
+	// No real path comes near these, and each missing part costs a pass over the whole.
+	const maxBytes, maxParts = 32 << 10, 2048
+	if len(path) > maxBytes || strings.Count(path, string(filepath.Separator)) > maxParts {
+		return "", syscall.ENAMETOOLONG
+	}
 	missing := ""
 	for links := 0; links < maxLinks; {
 		resolved, err := filepath.EvalSymlinks(path)

@@ -138,7 +138,7 @@ func TestSandboxHints(t *testing.T) {
 	w.Write("old.log", "npm error code EAI_AGAIN\n")
 	w.Write("install", "cat old.log >&2; exit 1")
 	w.Write("chatty", "cat old.log; seq 30")
-	const files, network = "[sandbox: file access denied", "[sandbox: network access denied]"
+	const files, network = "[sandbox: file access denied", "[sandbox: network access denied"
 	cases := [][2]string{
 		{"touch ../x", files},
 		{"touch ../x 2>&1 | tail", files},
