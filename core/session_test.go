@@ -179,3 +179,13 @@ func TestClosingStopsACommandAndWaitsForIt(t *testing.T) {
 	r.Check(s.Close())
 	r.Equal(coretest.Seen[event.CommandDone](r)[0].Text, "tidied")
 }
+
+func TestASubscriberThatSkipsDeltasIsNeverBehindOnThem(t *testing.T) {
+	r := newRig(t)
+	r.API.Script(llmtest.Say(flood))
+	s := r.Open(core.Options{Subscriber: core.Subscriber{Paced: true, SkipDeltas: true}})
+	r.Start("go")
+	r.Check(s.Finish())
+	r.Equal(streamed(r.Updates()), "")
+	r.Equal(coretest.Seen[event.AssistantMessage](r)[0].Message.Content.Text() == flood, true)
+}

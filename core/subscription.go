@@ -22,6 +22,8 @@ type Subscriber struct {
 	// The agent never waits for any other subscriber. One that is behind gets the same text in
 	// fewer pieces, so its backlog grows no faster than the log.
 	Paced bool
+	// SkipDeltas leaves out the pieces of a reply's text and calls, for one that shows a reply only whole.
+	SkipDeltas bool
 }
 
 // A Subscription is one front-end's queue of a session's updates, in order. It is safe for concurrent use.
@@ -147,6 +149,9 @@ func (s *Subscription) add(u view.Update) {
 	if u.Stored && !s.subscriber.Replay {
 		return
 	}
+	if s.subscriber.SkipDeltas && isDelta(u) {
+		return
+	}
 	if s.midReply && u.From == nil {
 		switch u.Data.(type) {
 		case event.AssistantChunk:
@@ -165,4 +170,13 @@ func (s *Subscription) add(u view.Update) {
 	}
 	s.queue = append(s.queue, u)
 	s.arrived.Broadcast()
+}
+
+func isDelta(u view.Update) bool {
+	chunk, _ := u.Data.(event.AssistantChunk)
+	switch chunk.Chunk.(type) {
+	case event.TextDelta, event.ReasoningDelta, event.CallDelta:
+		return true
+	}
+	return false
 }

@@ -59,7 +59,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) error {
 
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
-	opts.Session.Subscriber = core.Subscriber{Paced: true}
+	opts.Session.Subscriber = core.Subscriber{Paced: true, SkipDeltas: true}
 	opts.Session.Batch = &core.Batch{Schema: in.schema, MaxSteps: opts.Budget.Steps, MaxCost: opts.Budget.Cost}
 	session, updates, err := engine.Open(ctx, opts.Session)
 	if err != nil {
