@@ -118,7 +118,7 @@ func (d *delegator) child(label, roleName string, background bool) (core.Child, 
 		return core.Child{}, err
 	}
 	// What binds an agent binds those below it.
-	filters := append(slices.Clip(d.filters), func(call *tool.Call) bool { return d.filter(call.Name) }, role.tools.allow)
+	filters := append(slices.Clip(d.filters), d.check, role.tools.check)
 	features := []core.Feature{func(a *core.Agent) core.Parts {
 		teamOf(a).filters = filters
 		parts := core.Parts{Prompt: d.Persona}
@@ -139,6 +139,14 @@ func (d *delegator) child(label, roleName string, background bool) (core.Child, 
 	}
 	model.Effort = cmp.Or(role.model.Effort, model.Effort)
 	return core.Child{Label: label, Inherit: d.Fork, Model: model, Features: features}, nil
+}
+
+// check refuses a call of a tool that the row keeps from its subagents.
+func (d *delegator) check(call *tool.Call) error {
+	if !d.filter(call.Name) {
+		return errBarred(call.Name)
+	}
+	return nil
 }
 
 func (d *delegator) filter(name string) bool {

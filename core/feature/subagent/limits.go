@@ -75,6 +75,18 @@ func (l toolLimits) describe() string {
 	return strings.Join(said, " ")
 }
 
+// check refuses a call that is not within the limits, and says whether another of its tool might be.
+func (l toolLimits) check(call *tool.Call) error {
+	isPattern := func(r *rule.Rule) bool { return r.Concerns(call.Name) && r.HasPattern() }
+	switch {
+	case l.allow(call):
+		return nil
+	case slices.ContainsFunc(slices.Concat(l.allowed, l.denied), isPattern):
+		return fmt.Errorf("%w for this; do without, and say so in your answer", errBarred(call.Name))
+	}
+	return errBarred(call.Name)
+}
+
 // allow reports whether a call is within the limits.
 func (l toolLimits) allow(call *tool.Call) bool {
 	if call.View.Kind != tool.KindExecute && call.Name != "skill" { // Only these are judged by a pattern.

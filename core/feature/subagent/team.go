@@ -30,9 +30,9 @@ const (
 type team struct {
 	agent   *core.Agent
 	totals  *totals
-	filters []func(*tool.Call) bool // that the agent's own calls must pass
-	unhold  func()                  // of its parent, while the agent works
-	aside   bool                    // it works for the user, so its parent does not wait
+	filters []func(*tool.Call) error // that the agent's own calls must pass
+	unhold  func()                   // of its parent, while the agent works
+	aside   bool                     // it works for the user, so its parent does not wait
 
 	// mu is taken under the agent's lock, so no agent may be called while it is held.
 	mu      sync.Mutex
@@ -110,13 +110,15 @@ func (t *team) background() (tasks core.Tasks) {
 }
 
 func (t *team) restrict(_ context.Context, call *tool.Call) error {
-	for _, allows := range t.filters {
-		if !allows(call) {
-			return fmt.Errorf("this subagent may not use %s, or not for this", call.Name)
+	for _, check := range t.filters {
+		if err := check(call); err != nil {
+			return err
 		}
 	}
 	return nil
 }
+
+func errBarred(name string) error { return fmt.Errorf("this subagent may not use %s", name) }
 
 func teamOf(a *core.Agent) *team {
 	t, _ := core.Find[*team](a)
