@@ -126,7 +126,8 @@ var chinese = map[string]string{ //nolint:gosec // These are labels, not credent
 	"Working · {esc} stops":                                                       "工作中 · {esc} 停止",
 	"Working":                                                                     "工作中",
 	"Write an answer":                                                             "自己填写",
-	"Yes, and accept the rest: switch to workspace-write":                         "允许，并接受其余改动：切换到 workspace-write",
+
+	"Yes, and accept the rest: switch to workspace-write":             "允许，并接受其余改动：切换到 workspace-write",
 	"Yes, and always in this project for commands that start with %s": "允许，此项目中以 %s 开头的命令始终允许",
 	"Yes, and always in this project: %s":                             "允许，此项目中始终允许：%s",
 	"No, and never this host in this project":                         "拒绝，此项目中始终拒绝此主机",
