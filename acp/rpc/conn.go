@@ -181,7 +181,7 @@ func (c *Conn) Cancel(id jsontext.Value) {
 // while the client is behind. What send adds needs no other goroutine to reach the client.
 // A write cannot be interrupted, so nothing may wait for Relay to return.
 func (c *Conn) Relay(send func()) {
-	c.out.relay(send)
+	c.out.pass(send)
 	c.out.awaitRoom(context.Background())
 }
 

@@ -7,8 +7,13 @@ import (
 	"time"
 )
 
-// maxBacklog is how much may wait for a client before it counts as behind.
-const maxBacklog = 256 << 10
+const (
+	// maxBacklog is how much may wait for a client before it counts as behind.
+	maxBacklog = 256 << 10
+	// maxRelayed is the most that a relay gathers to write itself. Past that it is
+	// quicker for another goroutine to write while the relay goes on encoding.
+	maxRelayed = 8 << 10
+)
 
 // An outbox writes frames in order, as many at once as have gathered. Adding one never blocks,
 // so a client that has stopped reading holds up only those who choose to wait for it.
@@ -20,17 +25,20 @@ type outbox struct {
 	progress sync.Cond // signalled when the backlog is taken
 	backlog  []byte
 	idle     chan struct{} // nil unless somebody is the writer; closed when that is over
+	relay    int           // the number of the relay that is the writer and has yet to write, or 0
+	relays   int           // how many there have been
 	failed   bool
 }
 
 func (o *outbox) Write(frame []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if !o.failed {
-		o.backlog = append(o.backlog, frame...)
-		if o.claim() {
-			go o.deliver()
-		}
+	if o.failed {
+		return len(frame), nil
+	}
+	o.backlog = append(o.backlog, frame...)
+	if o.claim() || len(o.backlog) > maxRelayed && o.relieveRelay() {
+		go o.deliver()
 	}
 	return len(frame), nil
 }
@@ -41,6 +49,15 @@ func (o *outbox) claim() bool {
 		return false
 	}
 	o.idle = make(chan struct{})
+	return true
+}
+
+// relieveRelay makes the caller the writer, if a relay is and has yet to write. It needs o.mu.
+func (o *outbox) relieveRelay() bool {
+	if o.relay == 0 {
+		return false
+	}
+	o.relay = 0
 	return true
 }
 
@@ -75,12 +92,21 @@ func (o *outbox) writeBacklog() (more bool) {
 	return false
 }
 
-// relay calls send, and writes what that adds on the caller's goroutine if no other is writing.
-func (o *outbox) relay(send func()) {
+// pass calls send, and writes what that adds on the caller's goroutine if no other is writing.
+func (o *outbox) pass(send func()) {
 	o.mu.Lock()
-	isWriter := o.claim()
+	o.relays++
+	number := o.relays
+	if o.claim() {
+		o.relay = number
+	}
 	o.mu.Unlock()
+
 	send()
+
+	o.mu.Lock()
+	isWriter := o.relay == number && o.relieveRelay()
+	o.mu.Unlock()
 	if isWriter && o.writeBacklog() {
 		go o.deliver() // The rest is others', and the caller has its own to get on with.
 	}
