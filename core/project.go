@@ -38,18 +38,8 @@ func (a *Agent) IsUserHome(dir string) bool {
 	return os.SameFile(home, other)
 }
 
-// ProjectBounds returns the directory that the project's files may not lead out of. That is its root,
-// unless that holds the user's home, as a repository of dotfiles does: then it is the agent's directory.
-func (a *Agent) ProjectBounds() string {
-	root := fspath.ProjectRoot(a.Dir())
-	if root == a.Dir() {
-		return root
-	}
-	if home, err := fspath.Resolve(a.UserHome()); err == nil && fspath.Within(home, root) {
-		return a.Dir()
-	}
-	return root
-}
+// ProjectBounds returns the directory that the project's files may not lead out of.
+func (a *Agent) ProjectBounds() string { return fspath.ProjectBounds(a.Dir(), a.UserHome()) }
 
 // ErrOutsideProject is why a file that a repository offers is not read.
 var ErrOutsideProject = errors.New("it leads out of the project")

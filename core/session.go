@@ -63,7 +63,6 @@ type Snapshot struct {
 	Title string
 	// Ephemeral is set if the session is never stored.
 	Ephemeral  bool
-	Working    bool
 	Settings   Settings
 	Spending   view.Spending
 	Waiting    view.Waiting
@@ -77,7 +76,6 @@ func (s *Session) Snapshot() Snapshot {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	now.Title = a.state.Title
-	now.Working = a.phase != idle
 	now.Settings = a.settings()
 	now.Spending = s.hub.spending()
 	now.Waiting = s.hub.waiting()

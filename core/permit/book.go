@@ -54,11 +54,7 @@ func NewBook(config Config, place rule.Place) *Book {
 		if config.Store == "" {
 			return store{}
 		}
-		project := fspath.ProjectRoot(place.Dir)
-		if home, err := fspath.Resolve(place.Home); err == nil && fspath.Within(home, project) {
-			project = place.Dir // A repository of dotfiles does not make one project of everything in the home.
-		}
-		return storeIn(config.Store, project)
+		return storeIn(config.Store, fspath.ProjectBounds(place.Dir, place.Home))
 	})}
 }
 

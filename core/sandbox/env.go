@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 // Env returns the variables that send a command's tools to folders that they can write.
@@ -51,10 +52,10 @@ func tempEnv(dir string) []string {
 // readOnlyEnv moves out of the workspace what tests and Git would write there in passing.
 func readOnlyEnv(dirs cacheDirs) []string {
 	// Git LFS stores a copy of each file that git status or git diff has it look at.
-	lfs := quoteWord("lfs.storage=" + filepath.Join(dirs.temp, "lfs"))
+	lfs := text.ShellWord("lfs.storage=" + filepath.Join(dirs.temp, "lfs"))
 	return append(tempEnv(dirs.temp),
 		"GIT_CONFIG_PARAMETERS="+lfs,
-		extended("PYTEST_ADDOPTS", "-o "+quoteWord("cache_dir="+filepath.Join(dirs.standIn, "pytest"))),
+		extended("PYTEST_ADDOPTS", "-o "+text.ShellWord("cache_dir="+filepath.Join(dirs.standIn, "pytest"))),
 		"COVERAGE_FILE="+filepath.Join(dirs.temp, "coverage"),
 		"MYPY_CACHE_DIR="+filepath.Join(dirs.standIn, "mypy"),
 		"RUFF_CACHE_DIR="+filepath.Join(dirs.standIn, "ruff"),
@@ -91,6 +92,3 @@ func (s *Scope) tempFrozen() bool {
 func extended(name, options string) string {
 	return name + "=" + strings.TrimSpace(os.Getenv(name)+" "+options)
 }
-
-// quoteWord makes text one word for a POSIX shell.
-func quoteWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

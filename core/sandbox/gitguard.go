@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 //go:embed gitguard.sh
@@ -37,6 +38,6 @@ func (s *Scope) gitGuard(on *rung) string {
 	if err != nil || fspath.Within(git, s.config.Cache) { // That would be this script, in a session inside another.
 		return ""
 	}
-	fill := strings.NewReplacer("@GIT@", quoteWord(git), "@PROTECTED@", quoteWord(strings.Join(protected, "\n")))
+	fill := strings.NewReplacer("@GIT@", text.ShellWord(git), "@PROTECTED@", text.ShellWord(strings.Join(protected, "\n")))
 	return fill.Replace(gitGuardScript)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/deepseek/deepseek/core/base/atomicfile"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/sandbox/shim"
 )
 
@@ -36,9 +37,9 @@ func (s *Scope) shimScripts(tools []placedTool) map[string]string {
 			continue
 		}
 		for i, arg := range args {
-			args[i] = quoteWord(arg)
+			args[i] = text.ShellWord(arg)
 		}
-		script := fmt.Sprintf(shimScript, quoteWord(self), strings.Join(args, " "), quoteWord(plan.Program))
+		script := fmt.Sprintf(shimScript, text.ShellWord(self), strings.Join(args, " "), text.ShellWord(plan.Program))
 		// The folder is named for the script, as other modes and sessions have other plans.
 		scripts[fmt.Sprintf("shims/%.4x/%s", sha256.Sum256([]byte(script)), tool.shim)] = script
 	}

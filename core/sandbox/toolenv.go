@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 // The variables of those [toolchains] that need more than one naming a store.
@@ -59,7 +61,7 @@ func gradleEnv(s *Scope, standIn string) []string {
 // gradleDaemonEnv gives Gradle its own list of daemons. The user's is hidden, as those run unconfined.
 func gradleDaemonEnv(s *Scope, _ placedTool) []string {
 	list := filepath.Join(s.cacheDirs().standIn, gradleHome, "daemon")
-	return []string{extended("GRADLE_OPTS", quoteWord("-Dorg.gradle.daemon.registry.base="+list))}
+	return []string{extended("GRADLE_OPTS", text.ShellWord("-Dorg.gradle.daemon.registry.base="+list))}
 }
 
 // chromiumEnv gives Chromium a profile, as the user's is hidden.

@@ -6,6 +6,7 @@
 package view
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/deepseek/deepseek/core/event"
@@ -99,30 +100,33 @@ func Signal(data event.Data) Update {
 // Absorb makes u stand for the next update too, if both are pieces of one streamed text.
 // It reports whether it did.
 func (u *Update) Absorb(next Update) bool {
-	const longest = 4 << 10 // Joining copies the text, so a piece is not grown without end.
 	first, _ := u.Data.(event.AssistantChunk)
 	second, _ := next.Data.(event.AssistantChunk)
 	if u.From != next.From {
 		return false
 	}
-	switch piece := first.Chunk.(type) {
-	case event.TextDelta:
-		more, ok := second.Chunk.(event.TextDelta)
-		if !ok || more.Index != piece.Index || len(piece.Text) > longest {
-			return false
-		}
-		piece.Text += more.Text
-		first.Chunk = piece
-	case event.ReasoningDelta:
-		more, ok := second.Chunk.(event.ReasoningDelta)
-		if !ok || more.Index != piece.Index || len(piece.Text) > longest {
-			return false
-		}
-		piece.Text += more.Text
-		first.Chunk = piece
-	default:
+	first.Chunk = cmp.Or(
+		joined[event.TextDelta](first.Chunk, second.Chunk),
+		joined[event.ReasoningDelta](first.Chunk, second.Chunk))
+	if first.Chunk == nil {
 		return false
 	}
 	u.Data = first
 	return true
+}
+
+// joined returns two deltas of type T as one, or nil if they are not two pieces of one block.
+func joined[T interface {
+	event.Chunk
+	event.TextDelta | event.ReasoningDelta
+}](first, second event.Chunk) event.Chunk {
+	const longest = 4 << 10 // Joining copies the text, so a piece is not grown without end.
+	a, isFirst := first.(T)
+	b, isSecond := second.(T)
+	piece, more := event.TextDelta(a), event.TextDelta(b)
+	if !isFirst || !isSecond || more.Index != piece.Index || len(piece.Text) > longest {
+		return nil
+	}
+	piece.Text += more.Text
+	return T(piece)
 }

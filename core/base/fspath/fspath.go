@@ -92,6 +92,19 @@ func Resolve(path string) (string, error) {
 	return "", errors.New("too many links")
 }
 
+// ProjectBounds is [ProjectRoot], unless that holds the user's home, as a repository of dotfiles does.
+// Then it is dir, so that everything in the home does not become one project.
+func ProjectBounds(dir, home string) string {
+	root := ProjectRoot(dir)
+	if root == dir {
+		return dir
+	}
+	if home, err := Resolve(home); err == nil && Within(home, root) {
+		return dir
+	}
+	return root
+}
+
 // ProjectRoot returns the nearest directory from dir up that has a .git, or else dir.
 func ProjectRoot(dir string) string {
 	for at := dir; ; at = filepath.Dir(at) {

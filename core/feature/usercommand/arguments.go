@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 var (
@@ -108,12 +110,12 @@ func (a arguments) bind(shell, script string) (string, error) {
 
 	var prelude strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		prelude.WriteString("export " + name + "=" + quote(variables[name]) + "\n")
+		prelude.WriteString("export " + name + "=" + text.ShellWord(variables[name]) + "\n")
 	}
 	if usesWords && len(a.words) > 0 {
 		prelude.WriteString("set --")
 		for _, word := range a.words {
-			prelude.WriteString(" " + quote(word))
+			prelude.WriteString(" " + text.ShellWord(word))
 		}
 		prelude.WriteString("\n")
 	}
@@ -125,5 +127,3 @@ func (a arguments) bind(shell, script string) (string, error) {
 
 // variable matches a shell's use of one, as in $NAME or ${1:-HEAD}.
 var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{?(\w+)`) })
-
-func quote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
