@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -35,10 +36,12 @@ const (
 type activity struct {
 	phase    phase
 	stopTurn context.CancelCauseFunc // of the latest turn; nil before the first
+	// ending lasts from a turn's logged end until its features have finished with it.
+	ending bool
 	// holds counts the work elsewhere that will end by telling the agent something.
 	// An agent is quiet when it is idle and has no holds.
 	holds int
-	quiet sync.Cond // signalled when it becomes so
+	quiet sync.Cond // signalled when it becomes so, and when it stops ending a turn
 	// halted lasts from a stop of everything until the agent is quiet, or the user speaks.
 	// Meanwhile nothing else wakes it, and no subagent may begin a turn.
 	halted bool
@@ -201,12 +204,22 @@ func (a *Agent) reportWork(atWork bool) (halted bool) {
 // ErrBusy is returned for what cannot be done during a turn.
 var ErrBusy = errors.New("the agent is working; wait for the turn to end, or stop it")
 
+// requireIdle returns [ErrBusy] if the agent is at work. It waits for a turn that is only ending,
+// since whoever has seen the end may act on it at once. It needs a.mu.
+func (a *Agent) requireIdle(ctx context.Context) error {
+	await(ctx, &a.quiet, func() bool { return !a.ending })
+	if a.phase != idle {
+		return cmp.Or(ctx.Err(), ErrBusy)
+	}
+	return nil
+}
+
 // Exclusively runs f between turns, as if it were one: input waits, and a stop ends f's context.
 func (a *Agent) Exclusively(ctx context.Context, f func(context.Context) error) error {
 	a.mu.Lock()
-	if a.phase != idle {
+	if err := a.requireIdle(ctx); err != nil {
 		a.mu.Unlock()
-		return ErrBusy
+		return err
 	}
 	turn, stop := context.WithCancelCause(a.ctx)
 	a.stopTurn = stop

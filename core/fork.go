@@ -13,10 +13,13 @@ var ErrNotStored = errors.New("nothing of this session has been saved")
 // Fork stores a copy of the session, and returns the copy's id. During a turn it returns [ErrBusy].
 func (s *Session) Fork() (string, error) {
 	a := s.agent
-	turns := a.State().At.Turn
+	a.mu.Lock()
+	err := a.requireIdle(a.ctx)
+	turns := a.state.At.Turn
+	a.mu.Unlock()
 	switch {
-	case a.Busy():
-		return "", ErrBusy
+	case err != nil:
+		return "", err
 	case turns == 0 && a.options.Resume == "":
 		return "", ErrNotStored
 	}

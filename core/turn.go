@@ -27,6 +27,7 @@ func (a *Agent) work() {
 		a.mu.Lock()
 		a.record(event.TurnEnd{Turn: turn, Reason: reason})
 		a.stopTurn(nil)
+		a.ending = true
 		a.mu.Unlock()
 		_ = a.sync() // Wait reports it.
 		for _, parts := range a.parts {
@@ -41,6 +42,8 @@ func (a *Agent) work() {
 func (a *Agent) beginTurn() (ctx context.Context, turn int, ok bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.ending = false
+	a.quiet.Broadcast()
 	if a.phase != due || a.ctx.Err() != nil || a.logErr != nil || a.waiting() == 0 {
 		a.reportWork(false)
 		a.enter(idle)
