@@ -29,6 +29,8 @@ type search struct {
 	moves   []move
 	renamed []move          // directories that were kept
 	inPlace map[string]bool // where the snapshot saw them
+
+	unlisted sync.Map // the paths of directories whose contents the snapshot does not know
 }
 
 // findMoves returns the moves that would put back what the target did not keep, and the paths of
@@ -88,6 +90,10 @@ func (s *search) visit(found walk.Entry) bool {
 	if err != nil {
 		return false
 	}
+	_, inUnlisted := s.unlisted.Load(filepath.Dir(found.Path))
+	if _, _, names := inode(info); inUnlisted && names > 1 && !info.IsDir() {
+		return false // This name may always have been here, as a package cache's is.
+	}
 	unkept := s.target.entries[found.Path].skipped()
 	for _, e := range s.byNumber[newStamp(info).number()] {
 		same := e.stamp == identityOf(found.Path, info)
@@ -98,6 +104,9 @@ func (s *search) visit(found walk.Entry) bool {
 			unkept = e.skipped()
 			s.note(e, found.Path)
 		}
+	}
+	if info.IsDir() && (unkept || inUnlisted) {
+		s.unlisted.Store(found.Path, true)
 	}
 	// A directory that is not kept may be huge, and is searched only if something was put in it.
 	return !found.VersionControl() && (!unkept || !info.ModTime().Before(s.target.began()))

@@ -298,14 +298,16 @@ func BenchmarkSnapshot(tb *testing.B) {
 func TestAnotherHardLinkIsNotMovedBack(t *testing.T) {
 	b := newBench(t)
 	b.create(".gitignore", "cache/\n*.bin\n")
-	for _, name := range []string{"deleted", "renamed"} {
+	for _, name := range []string{"deleted", "renamed", "gone"} {
 		b.create("cache/"+name, name)
 		b.check(os.Link(b.dir+"/cache/"+name, b.dir+"/"+name+".bin"))
 	}
 	want := b.tree(b.dir)
 	target := b.snap("target")
 	b.check(os.Remove(b.dir+"/deleted.bin"), os.Rename(b.dir+"/renamed.bin", b.dir+"/new.bin"))
+	b.check(os.Rename(b.dir+"/gone.bin", t.TempDir()+"/gone.bin"))
 	delete(want, "deleted.bin")
+	delete(want, "gone.bin")
 	b.create("cache/new", "")
 	b.check(os.Remove(b.dir + "/cache/new"))
 	b.restore(target)
