@@ -39,6 +39,9 @@ func inFile(name, content string) findings {
 			}
 		}
 	}
+	if name == "auth.json" {
+		return inAuthFile(loose, content)
+	}
 	if loose == nil && !namesSecret(content) { // Most start-up files need no parsing.
 		return nil
 	}
@@ -52,6 +55,19 @@ func inFile(name, content string) findings {
 	for i, v := range found {
 		if public[v.text] && !isRandom(v.text) && !isToken(v.text) { // The password is also the database's name.
 			found[i].weak = true
+		}
+	}
+	return found
+}
+
+// inAuthFile completes what a search found in an auth.json. Composer's keeps tokens under their
+// hosts' names, while a translation of the same name has words and sentences for "password".
+func inAuthFile(found findings, content string) findings {
+	isComposers := strings.Contains(content, `"http-basic"`)
+	found = slices.DeleteFunc(found, func(v value) bool { return !isComposers && !isRandom(v.text) })
+	for word := range names(content) {
+		if isOpaque(word) && !strings.Contains(word, ".") {
+			found.add("token", "", word, maybe)
 		}
 	}
 	return found
@@ -140,6 +156,7 @@ func (f *findings) search(owner, text string, spaced bool) {
 	f.privateKeys(cmp.Or(owner, "private key"), text)
 	for line := range strings.SplitSeq(text, "\n") {
 		f.logins(within("password"), line)
+		f.shortOptions(within("password"), line)
 		sets := hasAnyPrefix(strings.TrimLeft(line, " \t#"), "set ", "setenv ") // As fish and csh do.
 		for word, rest := range names(line) {
 			if isToken(word) {
@@ -241,6 +258,27 @@ func (f *findings) logins(label, line string) {
 		if len(user) >= 20 && isRandom(user) && strengthOf(password) != strong { // A token may stand for both.
 			f.add(label, "", user, sensitive)
 		}
+	}
+}
+
+// passwordOptions are the programs that take a password after an option of one letter, and that option.
+var passwordOptions = [][2]string{
+	{"mysql", " -p"}, {"mariadb", " -p"}, {"sshpass", " -p "}, {"redis-cli", " -a "}, {"curl", " -u "},
+}
+
+func (f *findings) shortOptions(label, line string) {
+	for _, known := range passwordOptions {
+		program, option := known[0], known[1]
+		_, arguments, _ := strings.Cut(line, program)
+		_, after, _ := strings.Cut(arguments, option)
+		if after == "" || after[0] == ' ' { // "mysql -p name" asks for the password.
+			continue
+		}
+		password := firstValue(after)
+		if program == "curl" {
+			_, password, _ = strings.Cut(password, ":")
+		}
+		f.add(label, "", password, sensitive)
 	}
 }
 

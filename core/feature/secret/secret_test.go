@@ -84,6 +84,12 @@ func TestValuesGoAndNamesStay(t *testing.T) {
 		{"config", "\turl = https://me:" + made + "@git.test/a", "\turl = https://me:<password in url>@git.test/a"},
 		{".bashrc", "[ -t 0 ] && export A=1 HF_TOKEN=" + made + "; ls", "[ -t 0 ] && export A=1 HF_TOKEN=<HF_TOKEN>; ls"},
 		{".bashrc", `alias a='curl -H "Authorization: Bearer ` + made + `"'`, `alias a='curl -H "Authorization: Bearer <Authorization>"'`},
+		{".bashrc", "alias db='mysql -h db -u me -pHunter2x! shop'", "alias db='mysql -h db -u me -p<password> shop'"},
+		{".bashrc", "mysql -p shop_europe_2", "mysql -p shop_europe_2"},
+		{".bashrc", "sshpass -p 'Hunter 2x!' ssh a; curl -u me:" + made, "sshpass -p '<password>' ssh a; curl -u me:<password #2>"},
+		{"auth.json", `{"http-basic":{"a.test":{"password":"tiger"}}}`, `{"http-basic":{"a.test":{"password":"<password>"}}}`},
+		{"auth.json", `{"bearer":{"a.test":"` + made + `"}}`, `{"bearer":{"a.test":"<token>"}}`},
+		{"auth.json", `{"password":"Kennwort","token":"Das ist abgelaufen!"}`, `{"password":"Kennwort","token":"Das ist abgelaufen!"}`},
 		{".envrc", "export A_TOKEN=${A_TOKEN:-" + made + "}", "export A_TOKEN=${A_TOKEN:-<A_TOKEN>}"},
 		{"config.fish", "set -gx A_TOKEN " + made, "set -gx A_TOKEN <A_TOKEN>"},
 		{"profile.ps1", `$env:A_TOKEN = "` + made + `"`, `$env:A_TOKEN = "<A_TOKEN>"`},
@@ -233,5 +239,12 @@ func BenchmarkHide(b *testing.B) {
 				s.hide(output, false, "")
 			}
 		})
+	}
+}
+
+func TestAValueIsHiddenAsTheShellQuotesIt(t *testing.T) {
+	s := setOf(".env", "DB_PASSWORD='a!b (c)&d;9'")
+	if got := brief(s.hide(`a\!b\ \(c\)\&d\;9`, false, "")); got != "<escaped DB_PASSWORD #3>" {
+		t.Errorf("got %q", got)
 	}
 }

@@ -55,7 +55,20 @@ func escapes(text string) []string {
 		replaced(quoted, "/", `\/`),                                   // PHP's
 		replaced(quoted, "$", `\$`, "`", "\\`"),                       // Bash's export -p
 		replaced(text, `\\`, `\`, `\"`, `"`, `\$`, `$`),               // the value was escaped in its file
+		backslashed(text),
 	}
+}
+
+// backslashed returns a value as printf %q does.
+func backslashed(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if strings.ContainsRune(" !\"$&'()*,;<>?[\\]^`{|}", r) {
+			out.WriteByte('\\')
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
 }
 
 // keep gives a new value a label of its own, so that a placeholder stands for only one.

@@ -27,12 +27,14 @@ func isSource(name string) bool {
 	case ".flaskenv", ".secrets", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pypirc", "pip.conf", ".netrc", "_netrc",
 		"env.local", "env.development", "env.staging", "env.production",
 		".pgpass", ".my.cnf", ".git-credentials", ".sentryclirc", ".mcp.json", "local.settings.json",
-		"secrets.toml", "secrets.json", "secrets.yaml", "secrets.yml", "credentials.json",
+		"secrets.toml", "secrets.json", "secrets.yaml", "secrets.yml", "credentials.json", "auth.json",
 		"gradle.properties", "local.properties", "keystore.properties", "key.properties":
 		return true
 	}
 	hasExtension := hasAnySuffix(name, ".env", ".tfvars", ".tfvars.json", ".key", ".pem")
-	if !hasExtension && !hasAnyPrefix(name, ".env", ".dev.vars") {
+	// A start-up file's copies and additions, as .zshrc.local, hold what it does.
+	hasStem := hasAnyPrefix(name, ".env", ".dev.vars", ".bashrc", ".bash_profile", ".zshrc", ".zshenv", ".zprofile")
+	if !hasExtension && !hasStem {
 		return false
 	}
 	return !slices.ContainsFunc(wordsOf(name), func(word string) bool {
