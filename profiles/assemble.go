@@ -6,15 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deepseek/deepseek/profiles/mcpconfig"
 	"github.com/deepseek/deepseek/profiles/rows"
 )
 
 func (p *Profile) plan(dir string) rows.Plan {
 	return rows.Plan{
 		Rows: p.rows, Home: p.home, Dir: dir, Warn: p.Warn,
-		Files:    slices.Concat(p.files, []string{p.home.Path(mcpFileName), p.manifest}),
-		Packages: p.packages,
-		Settings: []string{patchName, mcpFileName, "profiles"},
+		Files:         slices.Concat(p.files, []string{p.home.Path(mcpconfig.FileName), p.manifest}),
+		Packages:      p.packages,
+		ListedServers: p.listedServers,
+		Settings:      []string{patchName, mcpconfig.FileName, "profiles"},
 	}
 }
 

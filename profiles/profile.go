@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/feature/mcp"
 	"github.com/deepseek/deepseek/profiles/config"
 	"github.com/deepseek/deepseek/profiles/home"
 	"github.com/deepseek/deepseek/profiles/rows"
@@ -70,6 +71,8 @@ type Profile struct {
 	files    []string // the patches that were read
 	packages []string // the directories of the bundles that are not built in
 	inserted int      // rows, ever
+
+	listedServers []mcp.Server // see [rows.Plan]
 }
 
 // Load composes a profile, and creates the files of a shipped one on first use.

@@ -36,6 +36,9 @@ type Plan struct {
 	Files    []string // that the rows were composed from; tools may not change them
 	Packages []string // the directories of the bundles that are not built in
 	Settings []string // the names of those in the home that configure later runs
+
+	// ListedServers is what there is to say of each entry of mcp.json, whether or not it has become a row.
+	ListedServers []mcp.Server
 }
 
 // An Assembly is what a profile's rows describe: an engine, and the settings of its front-end.

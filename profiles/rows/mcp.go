@@ -11,12 +11,28 @@ import (
 	"github.com/deepseek/deepseek/core/feature/mcp"
 	"github.com/deepseek/deepseek/core/sandbox/shell"
 	"github.com/deepseek/deepseek/profiles/home"
+	"github.com/deepseek/deepseek/profiles/mcpconfig"
 )
 
 // mcpServers is the one feature that serves every server's row. With none, it starts nothing.
 func mcpServers(b *builder, configure reader) error {
-	b.connect(b.mcp)
+	b.connect(b.withListed())
 	return configure(keys{})
+}
+
+// withListed returns the rows' servers, and the entries of mcp.json that are left out.
+func (b *builder) withListed() []mcp.Server {
+	servers := slices.Clone(b.mcp)
+	for _, listed := range b.ListedServers {
+		at := slices.IndexFunc(servers, func(s mcp.Server) bool { return s.Name == listed.Name })
+		if at >= 0 {
+			servers[at].Remarks = append(servers[at].Remarks, listed.Remarks...)
+			continue
+		}
+		listed.LeftOut = cmp.Or(listed.LeftOut, "it is turned off")
+		servers = append(servers, listed)
+	}
+	return servers
 }
 
 func (b *builder) connect(servers []mcp.Server) {
@@ -48,7 +64,7 @@ func mcpServer(b *builder, configure reader) error {
 	var s mcp.Server
 	err := errors.Join(b.decoder().Decode(written.Member("serverName"), &s.Name),
 		b.decoder().Decode(written.Member("failOnStartupError"), &s.Required))
-	if err = cmp.Or(err, CheckServerName(s.Name)); err == nil && slices.ContainsFunc(b.mcp, func(other mcp.Server) bool { return other.Name == s.Name }) {
+	if err = cmp.Or(err, mcpconfig.CheckName(s.Name)); err == nil && slices.ContainsFunc(b.mcp, func(other mcp.Server) bool { return other.Name == s.Name }) {
 		err = fmt.Errorf("an earlier one has the serverName %q; rename one", s.Name)
 	}
 	if err != nil {
@@ -62,6 +78,7 @@ func mcpServer(b *builder, configure reader) error {
 		return nil
 	}
 
+	s.Source = written.File
 	s.Broken = b.readServer(&s, written, configure)
 	b.mcp = append(b.mcp, s)
 	return nil
@@ -70,11 +87,17 @@ func mcpServer(b *builder, configure reader) error {
 func (b *builder) readServer(s *mcp.Server, written value, configure reader) error {
 	var transport string
 	var env, headers value
+	var expands bool
 	reconnect := true
 	err := configure(keys{
 		"serverName": &s.Name, "transport": &transport, "failOnStartupError": &s.Required,
 		"command": &s.Command, "args": &s.Args, "env": &env, "cwd": &s.Dir, "url": &s.URL, "headers": &headers,
 		"toolCallTimeoutMs": &s.CallTimeout, "startupTimeoutMs": &s.StartupTimeout,
+		"enabledTools": &s.EnabledTools, "disabledTools": &s.DisabledTools, "expandVariables": &expands,
+		"oauth": keys{
+			"clientId": &s.OAuth.ClientID, "clientSecret": &s.OAuth.ClientSecret,
+			"redirectUrl": &s.OAuth.RedirectURL, "scopes": &s.OAuth.Scopes,
+		}.Ignoring("statePath"),
 		"reconnect": keys{"enabled": &reconnect}.Ignoring("initialDelayMs", "maxDelayMs", "maxAttempts"),
 	})
 	if err != nil {
@@ -83,13 +106,20 @@ func (b *builder) readServer(s *mcp.Server, written value, configure reader) err
 	s.Command = fspath.ExpandHome(s.Command, b.Home.User)
 	s.Dir = fspath.ExpandHome(s.Dir, b.Home.User)
 	s.NoReconnect = !reconnect
-	if err := CheckTransport(transport, s.Command, s.URL); err != nil {
+	s.SSE = transport == mcpconfig.SSE
+	if s.Env, err = b.readVariables(env); err != nil {
+		return err
+	}
+	if s.Headers, err = b.readVariables(headers); err != nil {
+		return err
+	}
+	if expands {
+		err = mcpconfig.Expand(s, mcp.WorkspaceMark, b.Home.LookupEnv)
+	}
+	if err = cmp.Or(err, mcpconfig.CheckTransport(transport, s.Command, s.URL)); err != nil {
 		return written.Errorf("%w", err)
 	}
-	if s.Env, err = b.readVariables(env); err == nil {
-		s.Headers, err = b.readVariables(headers)
-	}
-	return err
+	return nil
 }
 
 // CheckServer warns of what would otherwise show only once a session connects to the row's MCP server.
@@ -106,6 +136,13 @@ func (p Plan) CheckServer(r *Row, warn func(string)) {
 // noteServerSecrets keeps from commands the variables that servers' credentials
 // come from, whether or not the servers are in use.
 func (b *builder) noteServerSecrets() {
+	for _, listed := range b.ListedServers {
+		for _, name := range listed.SecretVariables {
+			if !commonVariable(name) {
+				b.credentials.Note(name)
+			}
+		}
+	}
 	d, secret := b.decoder(), false
 	d.Globals.Env = func(name string) (string, bool) {
 		if secret && !commonVariable(name) {
@@ -159,37 +196,4 @@ func (b *builder) readVariables(mapping value) (values map[string]string, err er
 		}
 	}
 	return values, err
-}
-
-// CheckServerName returns an error if an MCP server cannot have the name.
-func CheckServerName(name string) error {
-	const longest = 32
-	if name == "" || len(name) > longest || strings.Trim(name, WordCharacters+"-") != "" {
-		return fmt.Errorf("%q cannot be the name of a server; use 1 to %d letters, digits, - or _", name, longest)
-	}
-	return nil
-}
-
-// WordCharacters make up the names of variables and, with a hyphen, of servers.
-const WordCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
-
-// The ways to reach an MCP server.
-const (
-	MCPStdio = "stdio"
-	MCPHTTP  = "streamable-http"
-)
-
-// CheckTransport returns an error unless an MCP server has what its transport needs.
-func CheckTransport(transport, command, url string) (err error) {
-	switch {
-	case transport == MCPStdio && (command == "" || url != ""):
-		err = errors.New("a stdio server needs a command, and no url")
-	case transport == MCPHTTP && (url == "" || command != ""):
-		err = errors.New("a streamable-http server needs a url, and no command")
-	case transport == MCPHTTP:
-		_, err = mcp.ParseURL(url)
-	case transport != MCPStdio:
-		err = fmt.Errorf("the transport must be %s or %s, not %q", MCPStdio, MCPHTTP, transport)
-	}
-	return err
 }

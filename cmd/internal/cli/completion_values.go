@@ -38,11 +38,13 @@ func (list lister) complete(cmd *cobra.Command, given []string, prefix string) (
 
 func listProfiles(*cobra.Command, string) []string { return profiles.Names() }
 
-func listServers(*cobra.Command, string) []string {
-	if f, err := profiles.OpenMCPFile(); err == nil {
-		return f.Names()
+func listServers(*cobra.Command, string) (names []string) {
+	if f, err := openMCPFile(); err == nil {
+		for _, listed := range f.Servers {
+			names = append(names, listed.Name)
+		}
 	}
-	return nil
+	return names
 }
 
 func (c *completer) bundles(*cobra.Command, string) (names []string) {

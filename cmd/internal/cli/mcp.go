@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/deepseek/deepseek/profiles"
-	"github.com/deepseek/deepseek/profiles/rows"
+	"github.com/deepseek/deepseek/profiles/home"
+	"github.com/deepseek/deepseek/profiles/mcpconfig"
 )
 
 // mcpCommand manages mcp.json. It needs no profile, and starts no server.
@@ -23,11 +23,20 @@ func (l *launcher) mcpCommand() *cobra.Command {
 	}
 	cmd.AddCommand(
 		taking(someFiles, mcpAddCommand(l.program)), mcpListCommand(l.program), mcpGetCommand(),
-		mcpChange("remove", "Forget a server", "Removed", (*profiles.MCPFile).Remove),
-		mcpChange("enable", "Turn a server on", "Enabled", func(f *profiles.MCPFile, name string) error { return f.Enable(name, true) }),
-		mcpChange("disable", "Turn a server off, and keep its entry", "Disabled", func(f *profiles.MCPFile, name string) error { return f.Enable(name, false) }),
+		mcpChange("remove", "Forget a server", "Removed", (*mcpconfig.File).Remove),
+		mcpChange("enable", "Turn a server on", "Enabled", func(f *mcpconfig.File, name string) error { return f.Enable(name, true) }),
+		mcpChange("disable", "Turn a server off, and keep its entry", "Disabled", func(f *mcpconfig.File, name string) error { return f.Enable(name, false) }),
 	)
 	return cmd
+}
+
+func openMCPFile() (*mcpconfig.File, error) {
+	own, err := home.Find()
+	if err != nil {
+		return nil, err
+	}
+	f, err := mcpconfig.Open(own)
+	return f, errors.Join(own.CheckDotenv(), err)
 }
 
 func oneServer(cmd *cobra.Command, args []string) error {
@@ -35,11 +44,11 @@ func oneServer(cmd *cobra.Command, args []string) error {
 }
 
 // mcpChange returns a command that changes the server named by its first argument.
-func mcpChange(verb, short, done string, change func(f *profiles.MCPFile, name string) error) *cobra.Command {
+func mcpChange(verb, short, done string, change func(f *mcpconfig.File, name string) error) *cobra.Command {
 	return taking(oneMCPServer, &cobra.Command{
 		Use: verb + " <name>", Short: short, Args: oneServer, DisableFlagsInUseLine: true,
 		RunE: func(_ *cobra.Command, args []string) error {
-			f, err := profiles.OpenMCPFile()
+			f, err := openMCPFile()
 			if err == nil {
 				err = change(f, args[0])
 			}
@@ -52,9 +61,9 @@ func mcpChange(verb, short, done string, change func(f *profiles.MCPFile, name s
 }
 
 func mcpAddCommand(program string) *cobra.Command {
-	var e profiles.MCPEntry
+	var e mcpconfig.Entry
 	var env, headers []string
-	cmd := mcpChange("add", "Add a server", "Added", func(f *profiles.MCPFile, name string) error { return f.Add(name, e) })
+	cmd := mcpChange("add", "Add a server", "Added", func(f *mcpconfig.File, name string) error { return f.Add(name, e) })
 	cmd.Use = "add [flags] <name> (--url <url> | -- <command> [args...])"
 	cmd.Example = fmt.Sprintf(`  %[1]s mcp add tracker --env TRACKER_TOKEN -- tracker-mcp --stdio
   %[1]s mcp add docs --url https://example.com/mcp --header Authorization=DOCS_AUTH`, program)
@@ -80,20 +89,20 @@ func mcpAddCommand(program string) *cobra.Command {
 
 // completeEntry adds what flags cannot set directly. Paths become absolute, so
 // that they mean the same in every project.
-func completeEntry(e *profiles.MCPEntry, command, env, headers []string) (err error) {
+func completeEntry(e *mcpconfig.Entry, command, env, headers []string) (err error) {
 	switch {
 	case (e.URL == "") == (len(command) == 0):
 		return errors.New("give either --url or, after --, a command")
 	case e.URL != "" && (len(env) > 0 || e.Cwd != ""):
 		return errors.New("--env and --cwd are for a command; with --url, use --header")
 	case e.URL != "":
-		e.Transport = rows.MCPHTTP
+		e.Transport = mcpconfig.HTTP
 		e.Headers, err = variables(headers, "--header takes Name=VARIABLE")
 		return err
 	case len(headers) > 0:
 		return errors.New("--header is for --url; with a command, use --env")
 	}
-	e.Transport, e.Command, e.Args = rows.MCPStdio, command[0], command[1:]
+	e.Transport, e.Command, e.Args = mcpconfig.Stdio, command[0], command[1:]
 	if e.Cwd != "" {
 		e.Cwd, err = filepath.Abs(e.Cwd)
 	}

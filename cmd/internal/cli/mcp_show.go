@@ -15,23 +15,49 @@ import (
 
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/feature/mcp"
-	"github.com/deepseek/deepseek/profiles"
+	"github.com/deepseek/deepseek/profiles/mcpconfig"
 )
 
 // A shownServer is an entry of mcp.json without what may be secret.
 type shownServer struct {
 	Name string `json:"name"`
-	profiles.MCPEntry
-	Error string `json:"error,omitzero"`
+	mcpconfig.Entry
+	Remarks []string `json:"remarks,omitzero"`
+	Error   string   `json:"error,omitzero"`
 }
 
-func showServer(f *profiles.MCPFile, name string) shownServer {
-	e, err := f.Entry(name)
-	if err != nil {
-		return shownServer{Name: name, Error: err.Error()}
+func showServer(listed mcpconfig.Listed) shownServer {
+	if listed.Err != nil {
+		return shownServer{Name: listed.Name, Error: listed.Err.Error()}
 	}
-	e.Enabled, e.URL, e.Args = new(!e.Disabled()), mcp.PublicURL(e.URL), publicArgs(e.Args)
-	return shownServer{Name: name, MCPEntry: e}
+	e := listed.Entry
+	e.Enabled = new(!e.Disabled())
+	e.Args = publicArgs(e.Args)
+	e.OAuth.ClientSecret = publicValue(e.OAuth.ClientSecret)
+	if !strings.HasPrefix(e.URL, "${") {
+		e.URL = mcp.PublicURL(e.URL)
+	}
+	if e.Pasted {
+		e.Env = publicValues(e.Env)
+		e.Headers = publicValues(e.Headers)
+	}
+	return shownServer{Name: listed.Name, Entry: e, Remarks: listed.Remarks}
+}
+
+// publicValue hides a value, unless it only refers to a variable.
+func publicValue(value string) string {
+	if regexp.MustCompile(`^(\w+ )?\$\{[\w:]+-?\}$|^$`).MatchString(value) {
+		return value
+	}
+	return mcp.Hidden
+}
+
+func publicValues(values map[string]string) map[string]string {
+	shown := map[string]string{}
+	for name, value := range values {
+		shown[name] = publicValue(value)
+	}
+	return shown
 }
 
 // publicArgs hides the values of options that are named like secrets, and the secrets of URLs.
@@ -83,25 +109,36 @@ func (s shownServer) details() [][]string {
 	add("command", summary[2], s.Command != "")
 	add("url", s.URL, s.URL != "")
 	add("cwd", s.Cwd, s.Cwd != "")
+	sigil := "$" // before the name of a variable
+	if s.Pasted {
+		sigil = ""
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-		add("env", name+"=$"+s.Env[name], true)
+		add("env", name+"="+sigil+s.Env[name], true)
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Headers)) {
-		add("header", name+": $"+s.Headers[name], true)
+		add("header", name+": "+sigil+s.Headers[name], true)
 	}
 	add("call timeout", fmt.Sprint(s.TimeoutMs, " ms"), s.TimeoutMs != 0)
 	add("startup timeout", fmt.Sprint(s.StartupTimeoutMs, " ms"), s.StartupTimeoutMs != 0)
 	add("required", "yes", s.FailOnStartupError)
+	if s.EnabledTools != nil {
+		add("only tools", strings.Join(*s.EnabledTools, ", "), true)
+	}
+	add("not tools", strings.Join(s.DisabledTools, ", "), s.DisabledTools != nil)
+	for _, remark := range s.Remarks {
+		add("note", remark, true)
+	}
 	return rows
 }
 
 func mcpListCommand(program string) *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the servers", Args: cobra.NoArgs}
-	return mcpReport(cmd, func(f *profiles.MCPFile, _ []string) (any, [][]string, error) {
+	return mcpReport(cmd, func(f *mcpconfig.File, _ []string) (any, [][]string, error) {
 		var servers []shownServer
 		var rows [][]string
-		for _, name := range f.Names() {
-			s := showServer(f, name)
+		for _, listed := range f.Servers {
+			s := showServer(listed)
 			servers, rows = append(servers, s), append(rows, s.summary())
 		}
 		if len(rows) == 0 {
@@ -113,17 +150,18 @@ func mcpListCommand(program string) *cobra.Command {
 
 func mcpGetCommand() *cobra.Command {
 	cmd := taking(oneMCPServer, &cobra.Command{Use: "get <name>", Short: "Show one server", Args: oneServer})
-	return mcpReport(cmd, func(f *profiles.MCPFile, args []string) (any, [][]string, error) {
-		s := showServer(f, args[0])
-		return s, s.details(), f.Has(s.Name)
+	return mcpReport(cmd, func(f *mcpconfig.File, args []string) (any, [][]string, error) {
+		listed, err := f.Find(args[0])
+		s := showServer(listed)
+		return s, s.details(), err
 	})
 }
 
 // mcpReport makes cmd print a report on mcp.json: its data as JSON, or its rows as a table.
-func mcpReport(cmd *cobra.Command, report func(f *profiles.MCPFile, args []string) (data any, rows [][]string, err error)) *cobra.Command {
+func mcpReport(cmd *cobra.Command, report func(f *mcpconfig.File, args []string) (data any, rows [][]string, err error)) *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		f, err := profiles.OpenMCPFile()
+		f, err := openMCPFile()
 		if err != nil {
 			return err
 		}

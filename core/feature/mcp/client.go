@@ -98,7 +98,7 @@ func (s *Server) redact(report string) string {
 	for _, value := range slices.AppendSeq(slices.Collect(maps.Values(s.Env)), maps.Values(s.Headers)) {
 		report = text.Hide(report, Hidden, strings.TrimPrefix(value, "Bearer "))
 	}
-	return report
+	return text.Hide(report, Hidden, s.Secrets...)
 }
 
 func closed(signal <-chan struct{}) bool {

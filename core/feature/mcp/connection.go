@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -74,6 +75,11 @@ func (c *client) connect() *connection {
 func (c *client) serve(ctx context.Context, conn *connection, version string) error {
 	linked, sever := context.WithCancel(context.WithoutCancel(ctx))
 	defer sever()
+	if c.Check != nil {
+		if err := c.Check(); err != nil {
+			return err
+		}
+	}
 	open := c.spawn
 	if c.URL != "" {
 		open = c.dial
@@ -114,6 +120,7 @@ func (conn *connection) handshake(ctx context.Context, transport sdk.Transport, 
 		return nil
 	}
 	conn.tools, err = listTools(ctx, conn.session)
+	conn.tools = slices.DeleteFunc(conn.tools, conn.server.withholds)
 	return err
 }
 

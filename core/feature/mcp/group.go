@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,6 +18,7 @@ import (
 
 // A group is the servers of one session and its subagents.
 type group struct {
+	pool    *pool
 	members []*member // by name
 	own     []*client // those that end with the session
 	notify  func(string)
@@ -48,8 +50,25 @@ func (g *group) list(ctx context.Context, patience time.Duration, revive bool) [
 // toolsFor returns the late tools of an agent. A subagent's are its top agent's.
 func (g *group) toolsFor(a *core.Agent) func(context.Context) ([]tool.Tool, error) {
 	return func(ctx context.Context) ([]tool.Tool, error) {
+		g.adopt(a)
 		listings, err := g.await(ctx, 0)
 		return roster(a, listings), err
+	}
+}
+
+// adopt starts the servers of an agent's sources.
+func (g *group) adopt(a *core.Agent) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for source := range core.All[Source](a) {
+		for _, server := range source.MCPServers() {
+			taken := slices.ContainsFunc(g.members, func(m *member) bool { return m.Name == server.Name })
+			if !g.settled && !taken && server.LeftOut == "" {
+				c := newClient(g.pool.workspace, server, g.pool.secrets)
+				g.own = append(g.own, c)
+				g.members = append(g.members, &member{client: c})
+			}
+		}
 	}
 }
 

@@ -58,9 +58,11 @@ func (c *client) dial(ctx context.Context, _ io.Writer) (link, error) {
 		},
 	}
 	tapped := &tap{}
-	tapped.Transport = &sdk.StreamableClientTransport{
-		Endpoint: c.URL, HTTPClient: &http.Client{Transport: &originTransport{sockets, origin, c.Headers, &tapped.version}},
-		DisableStandaloneSSE: true, // It brings only news that a session ignores.
+	web := &http.Client{Transport: &originTransport{sockets, origin, c.Headers, &tapped.version}}
+	// The standalone stream brings only news that a session ignores.
+	tapped.Transport = &sdk.StreamableClientTransport{Endpoint: c.URL, HTTPClient: web, DisableStandaloneSSE: true}
+	if c.SSE {
+		tapped.Transport = &sdk.SSEClientTransport{Endpoint: c.URL, HTTPClient: web}
 	}
 	return link{tapped, func() error { return nil }}, nil
 }

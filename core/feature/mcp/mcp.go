@@ -16,6 +16,15 @@ const (
 	DefaultCallTimeout    = time.Minute
 )
 
+// WorkspaceMark stands for the session's directory in a server's command, arguments, variables and directory.
+const WorkspaceMark = "${workspaceFolder}"
+
+// A Source is the handle of a feature that has servers for its agent's directory. It is asked when the session first
+// needs its tools. A server of the user's own takes the place of one with its name.
+type Source interface {
+	MCPServers() []Server
+}
+
 // A Config is a set of servers.
 type Config struct {
 	Servers []Server
@@ -23,9 +32,11 @@ type Config struct {
 	Secrets func() []string
 }
 
-// A Server is a program to start or, if it has a URL, an endpoint of streamable HTTP.
+// A Server is a program to start or, if it has a URL, an endpoint.
 type Server struct {
-	Name string
+	Name    string
+	Source  string   // the file that names it
+	Remarks []string // on what has no effect in its entry
 
 	Command string
 	Args    []string
@@ -34,6 +45,14 @@ type Server struct {
 
 	URL     string
 	Headers map[string]string
+	SSE     bool // it speaks the transport that came before streamable HTTP
+	OAuth   OAuth
+
+	// Secrets are values, besides those of Env and Headers, that no report of it may show.
+	// SecretVariables are the variables that they come from.
+	Secrets, SecretVariables []string
+	// EnabledTools, unless nil, are the only ones to offer. DisabledTools are not offered. Both may use *.
+	EnabledTools, DisabledTools []string
 
 	// StartupTimeout is how long the first request waits for it. Servers are waited for together.
 	StartupTimeout time.Duration
@@ -44,6 +63,17 @@ type Server struct {
 	NoReconnect bool
 	// Broken is a mistake in its configuration. It is reported as down, and never started.
 	Broken error
+	// LeftOut is why it is not in use. It is only listed.
+	LeftOut string
+	// Check, if set, is called before each start, and may refuse it.
+	Check func() error
+}
+
+// OAuth is how to log in to a server. One that lets clients register themselves needs none of it.
+type OAuth struct {
+	ClientID, ClientSecret string
+	RedirectURL            string
+	Scopes                 []string
 }
 
 // Feature connects a session to the profile's servers, and to any that it was opened with.

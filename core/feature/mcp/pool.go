@@ -38,14 +38,14 @@ func (p *pool) join(own []core.Server, notify func(string)) *group {
 	for _, given := range own { // Of two with one name, the later counts.
 		servers[given.Name] = serverOf(given)
 	}
-	g := &group{notify: notify}
+	g := &group{pool: p, notify: notify}
 	clients := map[string]*client{}
 	for name, server := range servers {
 		clients[name] = newClient(p.workspace, server, p.secrets)
 		g.own = append(g.own, clients[name])
 	}
 	for _, server := range p.servers {
-		if clients[server.Name] == nil {
+		if clients[server.Name] == nil && server.LeftOut == "" {
 			clients[server.Name] = p.client(server)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -78,6 +79,15 @@ func (s *Server) names(remote string) (plain, hashed string) {
 		return hashed, hashed
 	}
 	return plain, hashed
+}
+
+// withholds reports whether the server's entry keeps a tool from the model.
+func (s *Server) withholds(remote *sdk.Tool) bool {
+	names := func(pattern string) bool {
+		matched, _ := path.Match(pattern, remote.Name) // A bad pattern is only a name.
+		return matched || pattern == remote.Name || pattern == "*"
+	}
+	return s.EnabledTools != nil && !slices.ContainsFunc(s.EnabledTools, names) || slices.ContainsFunc(s.DisabledTools, names)
 }
 
 func readOnly(remote *sdk.Tool) bool {

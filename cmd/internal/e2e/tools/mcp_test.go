@@ -48,14 +48,14 @@ func TestMCPBrokenServersAreNamedAndTheRestLoad(t *testing.T) {
 		"literal": {"transport": "stdio", "command": "sh", "env": {"A": "ghp_s3cret"}},
 		"off": {"transport": "stdio", "command": "no-such-program", "enabled": false}}}`, command))
 	w.Patch(w.MCPRow("") + w.MCPRow("") + `- insert:
-  - {name: '@deepseek-ai/dsh-mcp-client', config: {serverName: odd, transport: sse}}
+  - {name: '@deepseek-ai/dsh-mcp-client', config: {serverName: odd, transport: ws}}
   - {name: '@deepseek-ai/dsh-mcp-client', config: {serverName: bearer, transport: stdio, command: sh, env: {A: !!js '` + "`Bearer ${process.env.NOR_THIS}`" + `'}}}
 `)
 	w.API.Script(use(e2e.MCPCall("echo")), say("Done."))
 	r := w.OK("exec", "--json", "Do it")
 	w.Equal(r.Results(), []string{"{}"})
 	w.Has(r.Stderr, `"slow": it was not ready after 300ms`, `"gone": the command "no-such-program" is not on the PATH`, "mcp.json:4: the variable NOT_SET is not set",
-		`"typo": line 5: "/comand" is not a known key`, `"literal": "A" takes the name of`, `has the serverName "t"`, `not "sse"`, "NOR_THIS is not set")
+		`"typo": line 5: "/comand" is not a known key`, `"literal": "A" takes the name of`, `has the serverName "t"`, `not "ws"`, "NOR_THIS is not set")
 	w.Lacks(r.Stderr, `"off"`, "s3cret")
 	w.Equal(alive(), false)
 
