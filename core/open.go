@@ -51,9 +51,7 @@ func (a *Agent) open(from origin) error {
 // load gives the agent its log and its state, and returns the events that are in the log.
 func (a *Agent) load(from origin) (past []event.Event, err error) {
 	err = a.attachLog(from, func(ev event.Event) {
-		if ev.Seq != event.Unlogged {
-			a.state.Apply(ev)
-		}
+		a.state.Apply(ev)
 		if _, skipped := ev.Data.(event.Opaque); !skipped {
 			past = append(past, ev)
 		}
@@ -196,7 +194,7 @@ func (a *Agent) catchUp(past []event.Event, from origin) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for _, ev := range past {
-		stored := ev.Seq != event.Unlogged // The others are the log's notices, such as that it was damaged.
+		stored := !ev.IsSignal() // The others are the log's notices, such as that it was damaged.
 		a.show(view.Update{Event: ev, Past: stored, Stored: stored})
 	}
 	a.opening = true

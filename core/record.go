@@ -80,10 +80,16 @@ func (a *Agent) recordEvents(events ...event.Event) {
 
 func (a *Agent) store(events []event.Event) {
 	now := time.Now().UnixMilli()
+	next := a.state.NextSeq
 	for i := range events {
 		a.censor(&events[i])
-		events[i].Seq = a.state.NextSeq + i
 		events[i].Time = now
+		if _, isFact := events[i].Data.(event.Fact); isFact {
+			events[i].Seq = event.Unlogged
+			continue
+		}
+		events[i].Seq = next
+		next++
 	}
 	a.logFailed(a.log.Append(events...))
 }

@@ -13,7 +13,7 @@ import (
 
 // An Event is one thing that happened in a session.
 type Event struct {
-	Seq  int   // position in the log, from 0; Unlogged for a live signal
+	Seq  int   // position in the log, from 0; Unlogged for a live signal or a [Fact]
 	Time int64 // epoch milliseconds
 	Data Data
 
@@ -25,7 +25,7 @@ type Event struct {
 }
 
 // Unlogged is the Seq of a signal, such as [Status], [Output] or [Notice], which
-// front-ends see but the log does not keep.
+// front-ends see but the log does not keep; and of a [Fact].
 const Unlogged = -1
 
 // Data is an event's payload: one of the types in this package.
@@ -170,10 +170,6 @@ type (
 	PermissionPreset struct {
 		Preset string `json:"preset"`
 	}
-	// WritableRoots sets the directories writable besides the session's own.
-	WritableRoots struct {
-		Roots []string `json:"roots"`
-	}
 	// ApprovalPolicy sets whether a person may be asked for more access.
 	ApprovalPolicy struct {
 		Policy string `json:"policy"`
@@ -244,7 +240,6 @@ func (Title) Type() string            { return "session/title" }
 func (TodoWrite) Type() string        { return "todo/write" }
 func (SandboxMode) Type() string      { return "sandbox/mode" }
 func (PermissionPreset) Type() string { return "permission/preset" }
-func (WritableRoots) Type() string    { return "sandbox/writable-roots" }
 func (ApprovalPolicy) Type() string   { return "approval/policy" }
 func (ApprovalAsked) Type() string    { return "approval/asked" }
 func (ApprovalDecided) Type() string  { return "approval/decided" }

@@ -35,7 +35,7 @@ type (
 	CompactionEnd struct {
 		Compaction
 		Error string `json:"error,omitzero"`
-		// What a failure used.
+		// Earlier releases logged here what a failure used. Harness refuses that, so it is now [Spent].
 		Model string `json:"model,omitzero"`
 		Usage Usage  `json:"usage,omitzero"`
 	}
@@ -59,7 +59,7 @@ type (
 	EndSeed struct{}
 	// SubagentDescriptor opens a subagent's own events.
 	SubagentDescriptor struct {
-		Version  int    `json:"version"`
+		Version  int    `json:"version"`  // DescriptorVersion
 		Mode     string `json:"mode"`     // "one-shot" or "continuable"
 		Provider string `json:"provider"` // "spawn" or "fork"
 		Label    string `json:"label"`
@@ -97,6 +97,9 @@ func (JobEnded) Type() string           { return "live/job-ended" }
 func (HookInvoked) Type() string        { return "hook/invoked" }
 func (HookResult) Type() string         { return "hook/result" }
 
+// DescriptorVersion is the only version of a [SubagentDescriptor] that Harness accepts.
+const DescriptorVersion = 3
+
 // A Subagent is one that a call left running in the background.
 type Subagent struct {
 	ID    string `json:"id"`
@@ -109,13 +112,6 @@ type Subagent struct {
 type Compaction struct {
 	ID   string `json:"compactionId"`
 	Turn *int   `json:"turn"`
-}
-
-// A Shadow is history that the model no longer sees. The log keeps it.
-type Shadow struct {
-	Range  Span  `json:"shadowedRange"`
-	Seqs   []int `json:"shadowedSeqs"`
-	Tokens int   `json:"shadowedTokenCount"`
 }
 
 // A Goal is an objective that an agent keeps working at, round after round.

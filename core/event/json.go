@@ -65,13 +65,10 @@ func (e Event) MarshalJSONTo(enc *jsontext.Encoder) error {
 		Seq       int    `json:"seq"`
 		Time      int64  `json:"time"`
 		Data      Data   `json:"data"`
-		Ignorable bool   `json:"ignorable,omitzero"`
 		Sources   []int  `json:"sourceEventSeqs,omitempty"`
 		SurfaceOp any    `json:"surfaceOp,omitzero"`
 	}{Type: e.Data.Type(), Seq: e.Seq, Time: e.Time, Data: e.Data, Sources: e.Sources}
 
-	// Some releases of Harness lack this type, and refuse a log that needs it.
-	_, envelope.Ignorable = e.Data.(WritableRoots)
 	if e.Replaces != nil {
 		envelope.SurfaceOp = replace{"replace", *e.Replaces}
 	} else if e.Message() != nil {
@@ -116,10 +113,11 @@ var decoders = sync.OnceValue(func() decoderTable {
 		decodes[TurnStart], decodes[TurnEnd], decodes[StepStart], decodes[StepEnd], decodes[InboxSpliced],
 		decodes[UserMessage], decodes[AssistantMessage], decodes[ToolStarted], decodes[ToolFinished],
 		decodes[RequestHeader], decodes[RequestContext], decodes[Retry], decodes[RetryStarted],
-		decodes[Title], decodes[TodoWrite], decodes[SandboxMode], decodes[PermissionPreset], decodes[WritableRoots],
+		decodes[Title], decodes[TodoWrite], decodes[SandboxMode], decodes[PermissionPreset],
 		decodes[ApprovalPolicy], decodes[ApprovalAsked], decodes[ApprovalDecided],
 		decodes[PlanMode], decodes[GoalChange], decodes[CommandRun], decodes[CommandDone],
 		decodes[CompactionSummary], decodes[CompactionEnd], decodes[EndSeed],
+		decodes[WritableRoots], decodes[WorkingDirectory], decodes[Spent], decodes[ContextSize],
 		tries[CompactionStart], tries[CompactionPrune], tries[SubagentDescriptor],
 		tries[HookInvoked], tries[HookResult],
 	} {

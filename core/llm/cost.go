@@ -53,6 +53,8 @@ func (m *Meter) Add(ev event.Event) {
 		m.Context = cmp.Or(d.Usage.Prompt()+d.Usage.Output, m.Context)
 	case event.CompactionSummary:
 		m.Context = max(m.Context-d.Tokens+Tokens(d.Summary), 1)
+	case event.ContextSize:
+		m.Context = d.Tokens
 	}
 	m.Bill(ev)
 }
@@ -76,6 +78,8 @@ func (m *Meter) Bill(ev event.Event) {
 		if d.Usage.Prompt() > 0 {
 			count(d.Model, d.Usage)
 		}
+	case event.Spent:
+		count(d.Model, d.Usage)
 	case event.EndSeed: // Another session paid for those.
 		*m = Meter{Prices: m.Prices, Context: m.Context}
 	case event.CompactionSummary:

@@ -49,10 +49,20 @@ func storedAt(path string) (*Stored, error) {
 // Header returns the log's header, or the zero one if that is lost.
 func (s *Stored) Header() Header { return headerOf(s.Path) }
 
-// Events passes each event that can be recovered to visit for as long as it
+// Events passes each event and fact that can be recovered to visit for as long as it
 // returns true, and returns the header.
 func (s *Stored) Events(visit func(event.Event) bool) (Header, error) {
-	found, err := s.examine(visit)
+	facts, unreadable := readFacts(s.Path)
+	more := true
+	w := weaver{facts: facts, visit: func(ev event.Event) { more = more && visit(ev) }}
+	found, err := s.examine(func(ev event.Event) bool {
+		w.add(ev)
+		return more
+	})
+	w.finish()
+	if s.Damage == "" && unreadable != nil {
+		s.Damage = unreadable.Error()
+	}
 	return found.header, err
 }
 

@@ -38,8 +38,12 @@ type Log struct {
 	pending bytes.Buffer
 	rows    packer
 	summary summary
+	end     position    // after the last event
 	timer   *time.Timer // runs while anything is not durable
 	err     error
+
+	facts      []fact
+	savedFacts int // how many of them are on disk
 }
 
 func (s *Store) newLog(path string, header Header) *Log {
@@ -68,8 +72,12 @@ func (l *Log) Append(events ...event.Event) error {
 	defer l.mu.Unlock()
 	urgent := false
 	for _, ev := range events {
-		l.fail(l.rows.add(ev))
-		l.summary.add(ev)
+		if _, isFact := ev.Data.(event.Fact); isFact {
+			l.facts = append(l.facts, newFact(ev, l.end))
+		} else {
+			l.fail(l.rows.add(ev))
+			l.note(ev)
+		}
 		_, isChunk := ev.Data.(event.AssistantChunk)
 		urgent = urgent || !isChunk
 	}
@@ -80,6 +88,14 @@ func (l *Log) Append(events ...event.Event) error {
 		l.timer = time.AfterFunc(syncInterval, func() { _ = l.Sync() }) // The next Append reports a failure.
 	}
 	return l.err
+}
+
+// note keeps track of what the log holds.
+func (l *Log) note(ev event.Event) {
+	l.summary.add(ev)
+	if ev.Seq != event.Unlogged {
+		l.end.pass(ev)
+	}
 }
 
 // Sync makes everything appended so far durable.
@@ -143,12 +159,20 @@ func (l *Log) flush() {
 	case l.err != nil:
 	case l.file == nil:
 		l.fail(l.create())
-	case l.pending.Len() > 0:
-		l.fail(l.write(l.pending.Bytes()))
+	default:
+		l.fail(l.store())
 	}
 	if l.pending.Reset(); l.pending.Cap() > maxPending {
 		l.pending = bytes.Buffer{}
 	}
+}
+
+// store writes what is pending. Facts go first, so that no event is stored without those that it depends on.
+func (l *Log) store() error {
+	if err := l.saveFacts(); err != nil || l.pending.Len() == 0 {
+		return err
+	}
+	return l.write(l.pending.Bytes())
 }
 
 func (l *Log) write(lines []byte) error {
@@ -176,7 +200,7 @@ func (l *Log) create() error {
 	l.newDirs = []string{dir, project, filepath.Dir(project)}
 	err := l.write(l.Header.line())
 	if err == nil {
-		err = l.write(l.pending.Bytes())
+		err = l.store()
 	}
 	if err != nil {
 		_, _ = l.file.Close(), os.Remove(l.Path) // An empty session would pass for the latest.

@@ -41,14 +41,21 @@ func (l *Log) load(visit func(event.Event)) error {
 	} else if l.fail(err); err != nil {
 		return l.err
 	}
+	facts, err := readFacts(l.Path)
+	if err != nil {
+		return err
+	}
+	l.facts, l.savedFacts = facts, len(facts)
+	w := weaver{facts: facts, visit: visit}
 	found, err := examine(l.Path, func(ev event.Event) bool {
-		l.summary.add(ev)
-		visit(ev)
+		l.note(ev)
+		w.add(ev)
 		return true
 	})
 	if err != nil {
 		return err
 	}
+	w.finish()
 	l.Header, l.size = found.header, int64(found.intact)
 	notice, err := l.repair(found)
 	if notice != "" {

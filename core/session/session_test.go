@@ -45,7 +45,7 @@ func oneTurn() [][]event.Data {
 	result.ID = "m3"
 	delta := event.AssistantChunk{At: at, Chunk: event.TextDelta{Text: "a"}}
 	return [][]event.Data{
-		{event.WritableRoots{}, event.InboxSpliced{Target: event.NextTurn, Inserted: []*event.Message{prompt}}},
+		{event.PlanMode{}, event.InboxSpliced{Target: event.NextTurn, Inserted: []*event.Message{prompt}}},
 		{event.TurnStart{Turn: 1}, event.InboxSpliced{Target: event.NextTurn, Removed: 1}, event.StepStart{At: at}, event.UserMessage{Message: prompt}},
 		{delta, delta, delta, event.AssistantChunk{At: at, Chunk: event.CallDelta{Index: 1, ID: "c"}}, event.AssistantMessage{At: at, Message: reply}},
 		{event.ToolStarted{At: at, CallID: "c", Name: "f"}},
@@ -94,7 +94,7 @@ func open(store *Store) (log *Log, state *State, notices int, err error) {
 
 func TestFormatOnDisk(t *testing.T) {
 	const want = `{"type":"session","version":0,"id":"s","createdAt":0,"cwd":"/p","delegationDepth":0}
-{"type":"sandbox/writable-roots","seq":0,"time":0,"data":{"roots":[]},"ignorable":true}
+{"type":"plan/mode","seq":0,"time":0,"data":{"active":false}}
 {"type":"agent/inbox/spliced","seq":1,"time":1,"data":{"target":"next-turn","start":0,"inserted":[{"id":"m1","role":"user","content":[{"type":"text","text":"界"}],"source":{"kind":"user"}}]}}
 {"type":"turn/start","seq":2,"time":2,"data":{"turn":1}}
 {"type":"agent/inbox/spliced","seq":3,"time":3,"data":{"target":"next-turn","start":0,"removedCount":1,"inserted":[]}}

@@ -23,29 +23,34 @@ type State struct {
 	Preset   string
 	Approval string
 	Roots    []string
+	Dir      string // to which the session has moved, if it has
 
 	InTurn bool
 	// LastFailure is the code with which the last turn failed, unless a reply has come since.
 	LastFailure string
 
 	inStep     bool
-	taken      []*event.Message // out of the inbox, but not yet in the history
+	compaction *event.Compaction // that has not ended
+	taken      []*event.Message  // out of the inbox, but not yet in the history
 	unanswered []openCall
 }
 
 type openCall struct {
-	id       string
+	event.ToolCall
 	startSeq int // 0 until the call starts
 }
 
-// Apply folds one logged event into the state.
+// Apply folds one event into the state.
 func (s *State) Apply(ev event.Event) {
-	s.NextSeq = ev.Seq + 1
+	if ev.Seq != event.Unlogged {
+		s.NextSeq = ev.Seq + 1
+	}
 	switch d := ev.Data.(type) {
 	case event.AssistantChunk:
 		return
 	case event.TurnStart:
 		s.At, s.InTurn = event.At{Turn: d.Turn}, true
+		s.compaction = nil // Earlier releases left one open after a crash.
 	case event.TurnEnd:
 		s.InTurn, s.inStep, s.taken = false, false, nil
 		if d.Reason.Error != nil {
@@ -71,6 +76,12 @@ func (s *State) Apply(ev event.Event) {
 		s.Approval = d.Policy
 	case event.WritableRoots:
 		s.Roots = d.Roots
+	case event.WorkingDirectory:
+		s.Dir = d.Dir
+	case event.CompactionStart:
+		s.compaction = &d.Compaction
+	case event.CompactionEnd, event.EndSeed:
+		s.compaction = nil
 	}
 	if ev.Replaces == nil {
 		s.trackCalls(ev)
@@ -118,40 +129,43 @@ func (s *State) trackCalls(ev event.Event) {
 	switch d := ev.Data.(type) {
 	case event.AssistantMessage:
 		for _, call := range event.All[event.ToolCall](d.Message.Content) {
-			s.unanswered = append(s.unanswered, openCall{id: call.ID})
+			s.unanswered = append(s.unanswered, openCall{ToolCall: call})
 		}
 	case event.ToolStarted:
-		if i := slices.Index(s.unanswered, openCall{id: d.CallID}); i >= 0 {
+		waiting := func(c openCall) bool { return c.ID == d.CallID && c.startSeq == 0 }
+		if i := slices.IndexFunc(s.unanswered, waiting); i >= 0 {
 			s.unanswered[i].startSeq = ev.Seq
 		}
 	case event.ToolFinished:
-		if i := slices.IndexFunc(s.unanswered, func(c openCall) bool { return c.id == d.Message.Source.CallID }); i >= 0 {
+		if i := slices.IndexFunc(s.unanswered, func(c openCall) bool { return c.ID == d.Message.Source.CallID }); i >= 0 {
 			s.unanswered = slices.Delete(s.unanswered, i, i+1)
 		}
 	}
 }
 
-// Closers returns the events that finish a turn cut off by a crash: an error
-// for each unanswered call, then the end of the step and of the turn. Input
+// Closers returns the events that finish what a crash cut off: the end of a compaction,
+// an error for each unanswered call, then the end of the step and of the turn. Input
 // that the turn took but never read goes back to the inbox.
-func (s *State) Closers() []event.Event {
-	if !s.InTurn {
-		return nil
+func (s *State) Closers() (closers []event.Event) {
+	if s.compaction != nil {
+		closers = append(closers, event.Event{Data: event.CompactionEnd{Compaction: *s.compaction, Error: "interrupted"}})
 	}
-	var closers []event.Event
+	if !s.InTurn {
+		return closers
+	}
 	if len(s.taken) > 0 {
 		closers = append(closers, event.Event{Data: event.InboxSpliced{Target: event.NextTurn, Inserted: slices.Clone(s.taken)}})
 	}
 	if s.inStep {
 		for _, call := range s.unanswered {
-			closers = append(closers, call.closer(s.At))
+			closers = append(closers, call.closers(s.At)...)
 		}
 		closers = append(closers, event.Event{Data: event.StepEnd{At: s.At}})
 	}
 	return append(closers, event.Event{Data: event.TurnEnd{Turn: s.At.Turn, Reason: event.Reason{Kind: event.Interrupted}}})
 }
 
-func (c openCall) closer(at event.At) event.Event {
+func (c openCall) closers(at event.At) (closers []event.Event) {
 	var closer event.Event
 	problem := event.ToolError{Name: "ToolNotStartedError", Code: "TOOL_NOT_STARTED"}
 	advice := "Error: the session was interrupted before this call started. Repeat it if it is still needed."
@@ -159,8 +173,11 @@ func (c openCall) closer(at event.At) event.Event {
 		closer.Sources = []int{c.startSeq}
 		problem = event.ToolError{Name: "ToolOutcomeUnknownError", Code: "TOOL_OUTCOME_UNKNOWN"}
 		advice = "Error: the session was interrupted while this call ran. Check what it did before you repeat it."
+	} else { // Harness refuses a result whose call is not logged.
+		started := event.ToolStarted{At: at, CallID: c.ID, Name: c.Name, Arguments: c.Arguments}
+		closers = append(closers, event.Event{Data: started})
 	}
-	result := event.ToolResult{CallID: c.id, Content: event.Blocks{event.Text{Text: advice}}, IsError: true}
+	result := event.ToolResult{CallID: c.ID, Content: event.Blocks{event.Text{Text: advice}}, IsError: true}
 	closer.Data = event.ToolFinished{At: at, Message: event.NewResult(result), Error: &problem}
-	return closer
+	return append(closers, closer)
 }

@@ -39,7 +39,7 @@ type summary struct {
 
 func (s *summary) add(ev event.Event) {
 	const kept = 500
-	s.Events = ev.Seq + 1
+	s.Events = max(s.Events, ev.Seq+1)
 	switch d := ev.Data.(type) {
 	case event.Title:
 		s.Title = d.Title

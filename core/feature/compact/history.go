@@ -70,8 +70,8 @@ func (h *history) pruning(clip Clip, among []event.Event) (events []event.Event,
 		}
 		pruned := core.Revise(ev, clip.blocks)
 		if before, after := h.tokens(ev.Message()), h.tokens(pruned.Message()); after < before {
-			shadow := event.Shadow{Range: *pruned.Replaces, Seqs: pruned.Sources, Tokens: before}
-			events, saved = append(events, event.Event{Data: event.CompactionPrune{Shadow: shadow}}, pruned), saved+before-after
+			events = append(events, event.Event{Data: event.CompactionPrune{Shadow: event.ShadowOf(ev)}}, pruned)
+			saved += before - after
 		}
 	}
 	return events, saved

@@ -36,10 +36,7 @@ func (c *compactor) summarise(ctx context.Context, h *history, cut int, focus st
 		id.Turn = &state.At.Turn
 	}
 	c.agent.Record(event.CompactionStart{Compaction: id})
-	shadow := event.Shadow{Range: event.Span{Start: h.events[0].Seq, End: h.events[cut-1].Seq}, Tokens: h.tokens(h.draft.History[:cut]...)}
-	for _, ev := range h.events[:cut] {
-		shadow.Seqs = append(shadow.Seqs, ev.Seq)
-	}
+	shadow := event.ShadowOf(h.events[:cut]...)
 	summary, usage, err := c.ask(ctx, h, cut, focus)
 	parts := slices.Concat(
 		[]string{"<compacted-summary>\n" + summary + "\n</compacted-summary>"},
@@ -47,12 +44,16 @@ func (c *compactor) summarise(ctx context.Context, h *history, cut int, focus st
 		[]string{"The summary is your own, of the conversation so far. Carry on from it."})
 	source := event.Source{Kind: event.FromPlugin, Plugin: plugin, CompactionID: id.ID}
 	message := event.NewMessage(source, event.Text{Text: strings.Join(parts, "\n\n")})
-	if err == nil && h.tokens(message) >= shadow.Tokens {
+	freed := h.tokens(h.draft.History[:cut]...) - h.tokens(message)
+	if err == nil && freed <= 0 {
 		err = errors.New("its summary was no shorter")
 	}
 	choice, _ := c.agent.Model()
 	if err != nil {
-		c.agent.Record(event.CompactionEnd{Compaction: id, Error: err.Error(), Model: choice.Model, Usage: usage})
+		if usage.Prompt() > 0 {
+			c.agent.Record(event.Spent{Model: choice.Model, Usage: usage})
+		}
+		c.agent.Record(event.CompactionEnd{Compaction: id, Error: err.Error()})
 		return err
 	}
 	c.agent.RecordEvents(
@@ -60,7 +61,8 @@ func (c *compactor) summarise(ctx context.Context, h *history, cut int, focus st
 			ID: id.ID, Summary: event.Blocks{event.Text{Text: summary}}, Shadow: shadow, Provider: choice.Provider, Model: choice.Model, Usage: usage,
 		}},
 		event.Event{Data: event.UserMessage{Message: message}, Replaces: &shadow.Range, Sources: shadow.Seqs},
-		event.Event{Data: event.CompactionEnd{Compaction: id}})
+		event.Event{Data: event.CompactionEnd{Compaction: id}},
+		event.Event{Data: event.ContextSize{Tokens: max(h.used-freed, 1)}})
 	for watcher := range core.All[Watcher](c.agent) {
 		watcher.AfterSummary(ctx, manual, summary)
 	}

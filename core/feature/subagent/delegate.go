@@ -86,7 +86,8 @@ func (d *delegator) run(ctx context.Context, call *tool.Call, p params) (tool.Re
 	if err != nil {
 		return tool.Result{}, err
 	}
-	descriptor := event.SubagentDescriptor{Version: 2, Mode: "one-shot", Provider: "spawn", Label: label}
+	descriptor := event.SubagentDescriptor{Version: event.DescriptorVersion, Mode: "one-shot", Provider: "spawn"}
+	descriptor.Label = cmp.Or(label, d.Name) // Harness refuses an empty one.
 	if background {
 		descriptor.Mode = "continuable"
 	}
