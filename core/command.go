@@ -18,6 +18,7 @@ type Command struct {
 	Aliases     []string
 	Usage       string // its arguments, for a menu
 	Description string
+	Complete    Completer // nil if its arguments cannot be listed
 
 	// Run acts at once.
 	Run func(context.Context, CommandInput) (CommandResult, error)

@@ -80,6 +80,9 @@ func (e *Engine) Choices(now Choice) (choices []Choice) {
 	return choices
 }
 
+// Choices lists the models that the session can change to.
+func (s *Session) Choices() []Choice { return s.agent.engine.Choices(s.Snapshot().Settings.Model) }
+
 // CheckModel returns the error that a new session would meet for asking for a model.
 func (e *Engine) CheckModel(asked Choice) error {
 	choice, err := e.choose(asked, event.Header{})

@@ -153,7 +153,7 @@ func (c *chat) say(style theme.Style, words string) {
 // fail shows an error, if there is one.
 func (c *chat) fail(err error) tea.Cmd {
 	if err != nil {
-		c.say(theme.Bad, "! "+err.Error())
+		c.say(theme.Bad, "! "+locale.Error(err))
 	}
 	return nil
 }

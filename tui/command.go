@@ -26,13 +26,14 @@ func (c *chat) commands() []command {
 		{"new clear", "", locale.Say("Start a new session"), c.newSession},
 		{"resume", "[id]", locale.Say("Continue another session"), c.resume},
 		{"model", "[model] [effort] [save]", locale.Say("Choose the model, and how hard it thinks"), c.changeModel},
+		{"undo", "", locale.Say("Take back the last turn"), c.undo},
 		{"diff", "", locale.Say("Show what has changed since the last commit"), c.diff},
 		{"copy", "", locale.Say("Copy the last reply, or its code"), c.copyReply},
-		{"status usage pwd cwd", "", locale.Say("Show the session, its cost and your balance"), c.status},
+		{"status usage cost pwd cwd", "", locale.Say("Show the session, its cost and your balance"), c.status},
 		{"export", "[file]", locale.Say("Save the conversation as Markdown"), c.export},
 		{"fork", "", locale.Say("Continue in a copy of this session"), c.fork},
 		{"delete", "", locale.Say("Delete this session"), c.deleteSession},
-		{"credentials", "", locale.Say("Replace the saved API key"), c.credentials},
+		{credentialsNames, "", locale.Say("Replace the saved API key"), c.credentials},
 		{"settings theme notifications details keymap statusline debug-config", "", locale.Say("Change how the chat behaves"), c.settings},
 		{"vim", "", locale.Say("Turn Vim's keys on or off"), c.toggleVim},
 		{"language", "[en | zh | auto]", locale.Say("Choose the chat's language"), c.chooseLanguage},
@@ -54,20 +55,58 @@ func (c *chat) ownCommand(name string) (command, bool) {
 func (c *chat) menu() (items []composer.Item) {
 	for _, one := range c.commands() {
 		names := strings.Fields(one.names)
-		items = append(items, composer.Item{Name: names[0], Aliases: names[1:], Usage: one.usage, Description: one.description})
+		items = append(items, composer.Item{
+			Name: names[0], Aliases: names[1:], Usage: one.usage, Description: one.description,
+			Complete: translated(c.completer(names[0])),
+		})
 	}
 	for _, one := range c.session.Commands() {
 		if _, taken := c.ownCommand(one.Name); taken {
 			one.Name = one.Fallback
 		}
 		if one.Name != "" {
-			items = append(items, composer.Item{Name: one.Name, Aliases: one.Aliases, Usage: one.Usage, Description: locale.Text(one.Description)})
+			items = append(items, composer.Item{
+				Name: one.Name, Aliases: one.Aliases, Usage: one.Usage, Description: locale.Text(one.Description),
+				Complete: translated(one.Complete),
+			})
 		}
 	}
 	first := strings.Fields("new resume model plan rewind diff review compact permissions copy status init")
 	rank := func(item composer.Item) uint { return uint(slices.Index(first, item.Name)) } //nolint:gosec // -1 wraps, and so sorts last.
 	slices.SortStableFunc(items, func(a, b composer.Item) int { return cmp.Compare(rank(a), rank(b)) })
 	return items
+}
+
+// completer returns what completes the arguments of one of the chat's own commands.
+// By default that is whatever completes the session's command of the same name.
+func (c *chat) completer(name string) core.Completer {
+	return func(given []string) (words []core.Completion) {
+		if theirs, _ := c.session.Command(core.Typed("/" + name)); theirs.Complete != nil {
+			words = theirs.Complete(given)
+		}
+		switch {
+		case name == "model" && slices.Contains(given, "save"):
+			return nil
+		case name == "model":
+			return append(words, core.Completion{Word: "save", Description: "Keep it for later runs"})
+		case name == "language":
+			return core.FirstWord(languages()...)(given)
+		}
+		return words
+	}
+}
+
+// translated returns a completer, which may be nil, as the composer takes it.
+func translated(complete core.Completer) func([]string) []composer.Argument {
+	if complete == nil {
+		return nil
+	}
+	return func(given []string) (words []composer.Argument) {
+		for _, one := range complete(given) {
+			words = append(words, composer.Argument{Word: one.Word, Description: locale.Text(one.Description)})
+		}
+		return words
+	}
 }
 
 func (c *chat) exit(string) tea.Cmd {

@@ -31,7 +31,7 @@ func (c *chat) changeModel(args string) tea.Cmd {
 func (c *chat) chooseModel() tea.Cmd {
 	now := c.settingsNow().Model
 	c.picker = picker.New(locale.Say("Choose the model"))
-	choices := c.engine.Choices(now)
+	choices := c.session.Choices()
 	for _, choice := range choices {
 		item := picker.Item{Label: choice.Model, Detail: choice.Provider, Choose: func() tea.Cmd { return c.chooseEffort(choice) }}
 		if price := c.engine.Prices[choice.Model]; price != nil {
@@ -60,11 +60,11 @@ func (c *chat) chooseEffort(choice core.Choice) tea.Cmd {
 }
 
 func (c *chat) setModel(choice core.Choice, save bool) tea.Cmd {
-	was := c.settingsNow().Model
+	choices := c.session.Choices()
 	if err := c.session.Set(core.Change{Model: choice}); err != nil {
 		return c.fail(err)
 	}
-	listed := slices.ContainsFunc(c.engine.Choices(was), func(one core.Choice) bool { return one.Model == choice.Model })
+	listed := slices.ContainsFunc(choices, func(one core.Choice) bool { return one.Model == choice.Model })
 	if choice.Model != "" && !listed && c.engine.Prices[choice.Model] == nil {
 		c.say(theme.Warning, locale.Say("! %s is not a model that /model lists; its name is sent as it is", choice.Model))
 	}

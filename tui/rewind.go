@@ -32,11 +32,24 @@ func (c *chat) rewind() tea.Cmd {
 	for _, point := range slices.Backward(points) {
 		c.picker.Add(picker.Item{
 			Label: fmt.Sprint(point.Turn, " ", cmp.Or(point.Prompt, locale.Say("(no prompt)"))), Detail: age(point.Time),
-			Choose: c.rewinding(core.Rewind{Turn: point.Turn}, func() { c.confirmRewind(point) }),
+			Choose: c.previewRewind(point),
 		})
 	}
 	c.picker.Select(min(undoable, 1)) // The newest turn.
 	return nil
+}
+
+// undo is rewind with the last turn chosen.
+func (c *chat) undo(string) tea.Cmd {
+	points, _, _ := c.session.Points()
+	if len(points) == 0 {
+		return c.rewind() // It says why there are none, or offers to undo a rewind.
+	}
+	return c.previewRewind(points[len(points)-1])()
+}
+
+func (c *chat) previewRewind(point core.Point) func() tea.Cmd {
+	return c.rewinding(core.Rewind{Turn: point.Turn}, func() { c.confirmRewind(point) })
 }
 
 // rewinding returns what an item does that rewinds, or previews a rewind.

@@ -27,9 +27,11 @@ func (c *chat) submit(queue event.Queue) tea.Cmd {
 	return c.enter(draft, queue)
 }
 
+const credentialsNames = "credentials login"
+
 func asksForKey(draft string) bool {
 	name, _ := core.SplitCommand(draft)
-	return name == "credentials"
+	return slices.Contains(strings.Fields(credentialsNames), name)
 }
 
 // private reports whether a draft may hold an API key, and so must not be stored.

@@ -3,11 +3,11 @@ package tui
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/picker"
 	"github.com/deepseek/deepseek/tui/theme"
@@ -49,12 +49,21 @@ func (c *chat) toggle(key string, on *bool) tea.Cmd {
 	return c.fail(c.opts.Preferences.Save(key, *on))
 }
 
+func languages() []core.Completion {
+	const english, chinese = "English", "简体中文" // Each is named in itself.
+	return []core.Completion{
+		{Word: "auto", Description: locale.Say("As your system has it")},
+		{Word: locale.English, Description: english},
+		{Word: locale.Chinese, Description: chinese},
+	}
+}
+
 func (c *chat) chooseLanguage(language string) tea.Cmd {
-	names := map[string]string{"auto": locale.Say("As your system has it"), locale.English: "English", locale.Chinese: "简体中文"}
-	if names[language] == "" {
+	if !slices.ContainsFunc(languages(), func(known core.Completion) bool { return known.Word == language }) {
 		c.picker = picker.New(locale.Say("Choose the chat's language"))
-		for _, code := range slices.Sorted(maps.Keys(names)) {
-			c.picker.Add(picker.Item{Label: names[code], Detail: code, Words: code, Choose: func() tea.Cmd { return c.chooseLanguage(code) }})
+		for _, known := range languages() {
+			choose := func() tea.Cmd { return c.chooseLanguage(known.Word) }
+			c.picker.Add(picker.Item{Label: known.Description, Detail: known.Word, Words: known.Word, Choose: choose})
 		}
 		return nil
 	}

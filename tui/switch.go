@@ -83,7 +83,7 @@ func (t *terminal) fallBack(from destination, err error) tea.Cmd {
 		return nil
 	}
 	if err != nil {
-		t.printer.add(theme.Bad.Render("! " + err.Error()))
+		t.printer.add(theme.Bad.Render("! " + locale.Error(err)))
 	}
 	return t.begin(*from.back)
 }

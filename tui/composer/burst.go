@@ -108,7 +108,7 @@ func (c *Composer) release(msg paused) tea.Cmd {
 	}
 	key := *msg.key
 	c.burst = burst{}
-	if key.Code != tea.KeyTab && c.menu.kind == fileMenu {
+	if key.Code != tea.KeyTab && c.menu.kind != commandMenu {
 		c.dismiss() // Nobody has had time to choose from it.
 	}
 	return send(key) // It may be the chat's.

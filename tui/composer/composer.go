@@ -25,6 +25,8 @@ type Options struct {
 type Item struct {
 	Name, Usage, Description string   // Name has no slash
 	Aliases                  []string // they match, but are not shown
+	// Complete, if set, lists the words that may follow those given so far.
+	Complete func(given []string) []Argument
 }
 
 // A Draft is what was written.

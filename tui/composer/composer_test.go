@@ -270,3 +270,36 @@ func TestImages(t *testing.T) {
 	saved, _ := os.ReadFile(u.Take().Images[0])
 	equal(t, string(saved), "\x89PNG")
 }
+
+func TestArgumentsComplete(t *testing.T) {
+	complete := func(given []string) []composer.Argument {
+		return map[string][]composer.Argument{
+			"":   {{Word: "12"}, {Word: "1"}, {Word: "undo"}},
+			"12": {{Word: "files"}, {Word: "both"}},
+		}[strings.Join(given, " ")]
+	}
+	options := composer.Options{Commands: func() []composer.Item {
+		return []composer.Item{{Name: "rewind", Aliases: []string{"restore"}, Complete: complete}, {Name: "side"}}
+	}}
+	for script, want := range map[string]string{
+		"/rewind <enter>":                    "/rewind ",
+		"/rewind u<tab><enter>":              "/rewind undo ",
+		"/restore u<enter><enter>":           "/restore undo ",
+		"/rewind 1<enter>":                   "/rewind 1",
+		"/rewind <tab><down><enter><enter>":  "/rewind 12 both ",
+		"/rewind u<esc><enter>":              "/rewind u",
+		"/rewind up to the first one<enter>": "/rewind up to the first one",
+		"/side u<enter>":                     "/side u",
+	} {
+		run(t, script, options, func(t *testing.T, u *user) {
+			if u.types(script); len(u.sent) != 1 || u.sent[0] != want {
+				t.Errorf("it sent %q, and not %q", u.sent, want)
+			}
+		})
+	}
+	run(t, "a line and its Enter together", options, func(t *testing.T, u *user) {
+		if u.bursts("/rewind u<enter>"); len(u.sent) != 1 || u.sent[0] != "/rewind u" {
+			t.Errorf("it sent %q", u.sent)
+		}
+	})
+}

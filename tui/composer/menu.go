@@ -14,6 +14,7 @@ type menuKind int
 const (
 	noMenu menuKind = iota
 	commandMenu
+	argumentMenu
 	fileMenu
 )
 
@@ -21,8 +22,10 @@ const (
 type menu struct {
 	kind     menuKind
 	word     string // with its / or @
+	draft    string // that it was made for
 	choices  []choice
 	selected int
+	moved    bool   // the user has moved the selection
 	closedOn string // the draft for which it stays closed
 }
 
@@ -43,14 +46,17 @@ func (c *Composer) dismiss() {
 func (c *Composer) refresh() tea.Cmd {
 	kind, word := c.completing()
 	was := c.menu
-	if kind == was.kind && word == was.word {
+	if kind == was.kind && word == was.word && c.editor.Value() == was.draft {
 		return nil
 	}
-	c.menu = menu{kind: kind, word: word}
+	c.menu = menu{kind: kind, word: word, draft: c.editor.Value()}
 	if kind != fileMenu {
 		c.files.stop()
-		if kind == commandMenu {
+		switch kind {
+		case commandMenu:
 			c.menu.choices = matchCommands(c.options.Commands(), word[1:])
+		case argumentMenu:
+			c.menu.choices = c.matchArguments(word)
 		}
 		return nil
 	}
@@ -74,6 +80,8 @@ func (c *Composer) completing() (menuKind, string) {
 		return commandMenu, word
 	case c.options.Dir != "" && strings.HasPrefix(word, "@"):
 		return fileMenu, word
+	case c.takesArguments():
+		return argumentMenu, word
 	}
 	return noMenu, ""
 }
@@ -87,7 +95,7 @@ func (c *Composer) menuClaims(name string) bool {
 		return name == "tab" && c.files.waiting()
 	}
 	return slices.Contains([]string{"up", "down", "ctrl+p", "ctrl+n", "tab", "esc"}, name) ||
-		name == "enter" && !m.choices[m.selected].exact
+		name == "enter" && !m.choices[m.selected].exact && !m.unbidden()
 }
 
 func (c *Composer) menuKey(name string) tea.Cmd {
@@ -95,9 +103,9 @@ func (c *Composer) menuKey(name string) tea.Cmd {
 	case name == "esc":
 		c.dismiss()
 	case name == "up" || name == "ctrl+p":
-		m.selected = (m.selected + len(m.choices) - 1) % len(m.choices)
+		m.move(-1)
 	case name == "down" || name == "ctrl+n":
-		m.selected = (m.selected + 1) % len(m.choices)
+		m.move(1)
 	case c.files.matching != nil || len(m.choices) == 0:
 		c.files.accept = true // What is showing is for an earlier word.
 	case name == "enter" && m.choices[m.selected].runs:
@@ -108,6 +116,11 @@ func (c *Composer) menuKey(name string) tea.Cmd {
 		c.complete(m.choices[m.selected].completion)
 	}
 	return nil
+}
+
+func (m *menu) move(by int) {
+	m.selected = (m.selected + by + len(m.choices)) % len(m.choices)
+	m.moved = true
 }
 
 func (c *Composer) complete(completion string) {

@@ -1,5 +1,5 @@
-// Package locale puts the chat's own words into the user's language. English
-// is the source, and its formats are the keys of the other tables.
+// Package locale puts the chat's words, and the engine's, into the user's language.
+// The tables are in package phrase.
 package locale
 
 import (
@@ -8,12 +8,14 @@ import (
 	"os"
 	"strings"
 	"sync/atomic"
+
+	"github.com/deepseek/deepseek/core/base/phrase"
 )
 
 // The languages, as they are named in settings.
 const (
-	English = "en"
-	Chinese = "zh"
+	English = string(phrase.English)
+	Chinese = string(phrase.Chinese)
 )
 
 var (
@@ -29,26 +31,39 @@ func Use(language string) {
 	inChinese.Store(strings.HasPrefix(language, Chinese))
 }
 
-// Text translates what has no arguments, or returns it as it is.
-func Text(english string) string {
+func language() phrase.Language {
 	if inChinese.Load() {
-		return cmp.Or(chinese[english], english)
+		return phrase.Chinese
 	}
-	return english
+	return phrase.English
 }
+
+// Text translates what has no arguments, or returns it as it is.
+func Text(english string) string { return language().Text(english) }
+
+// Phrase translates what the engine has said. Where that came with no phrase, it returns the English.
+func Phrase(said *phrase.Phrase, english string) string {
+	if said == nil {
+		return english
+	}
+	return said.In(language())
+}
+
+// Error translates an error.
+func Error(err error) string { return phrase.Of(err).In(language()) }
 
 // UseKeys gives the name to show in place of each usual key.
 func UseKeys(names map[string]string) { keyNames.Store(&names) }
 
-// Say translates a format, and applies it. It may name one key that can be rebound, as {ctrl+o}.
+// Say translates a format, and applies it. It may name keys that can be rebound, as {ctrl+o}.
 func Say(format string, args ...any) string {
-	format = Text(format)
-	if before, rest, ok := strings.Cut(format, "{"); ok {
-		key, after, _ := strings.Cut(rest, "}")
+	pieces := strings.Split(Text(format), "{")
+	for i, piece := range pieces[1:] {
+		key, after, _ := strings.Cut(piece, "}")
 		if names := keyNames.Load(); names != nil {
 			key = cmp.Or((*names)[key], key)
 		}
-		format = before + strings.ReplaceAll(key, "%", "%%") + after
+		pieces[i+1] = strings.ReplaceAll(key, "%", "%%") + after
 	}
-	return fmt.Sprintf(format, args...)
+	return fmt.Sprintf(strings.Join(pieces, ""), args...)
 }

@@ -17,9 +17,24 @@ const usage = "[<turn> [files|conversation|both|preview] | undo [<n>] [preview] 
 
 func (c *Checkpoints) commands() []core.Command {
 	return []core.Command{{
-		Name: "rewind", Aliases: []string{"restore"}, Usage: "[turn | undo]", Run: c.rewind,
+		Name: "rewind", Aliases: []string{"restore"}, Usage: "[turn | undo]", Run: c.rewind, Complete: c.complete,
 		Description: "Take the files, the conversation or both back to before a turn",
 	}}
+}
+
+func (c *Checkpoints) complete(given []string) (words []core.Completion) {
+	switch {
+	case len(given) > 1:
+		return nil
+	case len(given) == 1 && (given[0] == "undo" || given[0] == "finish"):
+		return []core.Completion{{Word: "preview"}}
+	case len(given) == 1:
+		return []core.Completion{{Word: "preview"}, {Word: "both"}, {Word: "files"}, {Word: "conversation"}}
+	}
+	for _, point := range slices.Backward(c.Points()) {
+		words = append(words, core.Completion{Word: strconv.Itoa(point.Turn), Description: text.Brief(point.Prompt, 80)})
+	}
+	return append(words, core.Completion{Word: "undo", Description: "Undo the last rewind"})
 }
 
 func (c *Checkpoints) rewind(ctx context.Context, in core.CommandInput) (core.CommandResult, error) {

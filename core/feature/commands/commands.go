@@ -28,6 +28,7 @@ func Feature(a *core.Agent) core.Parts {
 			Name: "permissions", Aliases: []string{"permission", "权限"},
 			Usage:       "[mode | allow | ask | deny | host | remove | network | revoke]",
 			Description: "Show or change what the agent may do",
+			Complete:    completePermissions(a.Session()),
 			Run: func(ctx context.Context, in core.CommandInput) (core.CommandResult, error) {
 				return permissions(ctx, a, in.Args)
 			},

@@ -28,6 +28,32 @@ func permissions(ctx context.Context, a *core.Agent, args string) (core.CommandR
 	return core.Say(strings.Join(slices.Concat(describeMode(a), describeRules(a, page), describeHosts(a, page)), "\n"))
 }
 
+func completePermissions(session *core.Session) core.Completer {
+	return func(given []string) (words []core.Completion) {
+		if len(given) > 0 {
+			return nil
+		}
+		for _, mode := range session.Modes() {
+			if isPermissionMode(mode.Name) {
+				words = append(words, core.Completion{Word: mode.Name, Description: mode.Description})
+			}
+		}
+		return append(words, []core.Completion{
+			{Word: "allow", Description: "Save a rule that allows"},
+			{Word: "ask", Description: "Save a rule that asks first"},
+			{Word: "deny", Description: "Save a rule that refuses"},
+			{Word: "host", Description: "Let commands reach a host"},
+			{Word: "remove", Description: "Remove a saved rule or host"},
+			{Word: "network", Description: "Let commands reach any host"},
+			{Word: "revoke", Description: "End what was allowed until you quit"},
+		}...)
+	}
+}
+
+func isPermissionMode(name string) bool {
+	return slices.Contains([]string{core.ModeRead, core.ModeAskEdits, core.ModeWrite, core.ModeFullAccess}, name)
+}
+
 func changePermissions(ctx context.Context, a *core.Agent, args string) error {
 	verb, subject := core.CutWord(args)
 	switch {
@@ -37,7 +63,7 @@ func changePermissions(ctx context.Context, a *core.Agent, args string) error {
 	case args == "revoke":
 		a.Remembered().Forget()
 		a.ChangePermissions(func(p *core.Permissions) { p.Network = false })
-	case slices.Contains([]string{core.ModeRead, core.ModeAskEdits, core.ModeWrite, core.ModeFullAccess}, args):
+	case isPermissionMode(args):
 		a.SetMode(args)
 	case subject == "":
 		return errPermissionsUsage

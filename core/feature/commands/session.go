@@ -9,6 +9,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/llm"
 )
 
 // sessionCommands put into words what a front-end can also get from its [core.Session] as data.
@@ -19,7 +20,10 @@ type sessionCommands struct {
 
 func (s sessionCommands) list() []core.Command {
 	return []core.Command{
-		{Name: "model", Usage: "[model] [effort]", Description: "Choose the model, and how hard it thinks", Run: s.model},
+		{
+			Name: "model", Usage: "[model] [effort]", Description: "Choose the model, and how hard it thinks",
+			Run: s.model, Complete: s.completeModel,
+		},
 		bare("status", "Show the session, its cost and your balance", s.status),
 		bare("diff", "Show what has changed since the last commit", s.diff),
 		bare("fork", "Continue in a copy of this session", s.fork),
@@ -54,6 +58,24 @@ func (s sessionCommands) model(_ context.Context, in core.CommandInput) (core.Co
 		return core.CommandResult{}, err
 	}
 	return core.Say("From the next request: " + s.Snapshot().Settings.Model.String())
+}
+
+func (s sessionCommands) completeModel(given []string) (words []core.Completion) {
+	chosen, err := core.ParseChoice(given)
+	if err != nil {
+		return nil
+	}
+	if chosen.Model == "" {
+		for _, choice := range s.Choices() {
+			words = append(words, core.Completion{Word: choice.Model, Description: choice.Provider})
+		}
+	}
+	if chosen.Effort == "" {
+		for _, effort := range llm.Efforts() {
+			words = append(words, core.Completion{Word: string(effort)})
+		}
+	}
+	return words
 }
 
 func (s sessionCommands) status(ctx context.Context) (core.CommandResult, error) {

@@ -60,6 +60,7 @@ func Feature(config Config) core.Feature {
 			parts.Commands = core.Listed(core.Command{
 				Name: "goal", Aliases: []string{"目标"}, Usage: "[objective | edit objective | pause | resume | clear]",
 				Description: "Keep working until an objective is met", Run: k.command,
+				Complete: core.FirstWord([]core.Completion{{Word: "edit"}, {Word: "pause"}, {Word: "resume"}, {Word: "clear"}}...),
 			})
 		}
 		return parts

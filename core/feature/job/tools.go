@@ -53,7 +53,19 @@ func (t *Table) commands() func() []core.Command {
 	recent := func() string { return t.list(5) }
 	return core.Listed(
 		core.Command{Name: "ps", Description: "List the background jobs", Run: core.Saying(recent)},
-		core.Command{Name: "stop", Aliases: []string{"clean"}, Usage: "[job]", Description: "Stop a job, or all jobs and subagents", Run: t.stopCommand})
+		core.Command{
+			Name: "stop", Aliases: []string{"clean"}, Usage: "[job]", Description: "Stop a job, or all jobs and subagents",
+			Run: t.stopCommand, Complete: t.completeStop,
+		})
+}
+
+func (t *Table) completeStop(given []string) (words []core.Completion) {
+	for _, j := range t.all() {
+		if j.live() && len(given) == 0 {
+			words = append(words, core.Completion{Word: j.id, Description: j.label})
+		}
+	}
+	return words
 }
 
 func (t *Table) stopCommand(_ context.Context, in core.CommandInput) (core.CommandResult, error) {

@@ -34,7 +34,9 @@ func Feature(guidance string) core.Feature {
 			Handle: m, Fold: m.fold, Limit: m.limit, Request: m.begin,
 			Tools: []tool.Tool{tool.New("exit_plan_mode", m.exit)},
 			Commands: core.Listed(core.Command{
-				Name: "plan", Aliases: []string{"计划"}, Usage: "[off | task]", Description: "Plan first, and change nothing until you approve", Run: m.command,
+				Name: "plan", Aliases: []string{"计划"}, Usage: "[off | task]",
+				Description: "Plan first, and change nothing until you approve", Run: m.command,
+				Complete: core.FirstWord(core.Completion{Word: "off", Description: "Leave plan mode"}),
 			}),
 			Notes: func() []core.Note {
 				switch {

@@ -1,4 +1,4 @@
-package locale
+package phrase
 
 // chinese is Simplified Chinese.
 var chinese = map[string]string{ //nolint:gosec // These are labels, not credentials.
@@ -200,6 +200,23 @@ var chinese = map[string]string{ //nolint:gosec // These are labels, not credent
 	"! Give a command after the !, as in !git status":                  "! 请在 ! 后面输入命令，例如 !git status",
 	"! %s is not a model that /model lists; its name is sent as it is": "! %s 不在 /model 的列表里；名称将原样发送",
 	"{enter} runs this in your shell, outside the sandbox":             "按 {enter} 在你的 shell 中执行，不受沙箱限制",
+
+	// The arguments of commands.
+	"Changes files in the workspace, and asks for anything more": "可改动工作区内的文件，其余操作先询问",
+	"Asks before it changes anything":                            "任何改动都先询问",
+	"Shows each edit, and waits for your approval":               "逐项展示编辑，等你批准",
+	"No sandbox, and no questions":                               "没有沙箱，也不询问",
+	"Save a rule that allows":                                    "保存一条允许规则",
+	"Save a rule that asks first":                                "保存一条先询问的规则",
+	"Save a rule that refuses":                                   "保存一条拒绝规则",
+	"Let commands reach a host":                                  "允许命令访问某个主机",
+	"Remove a saved rule or host":                                "移除已保存的规则或主机",
+	"Let commands reach any host":                                "允许命令访问任何主机",
+	"End what was allowed until you quit":                        "收回本次运行中给出的授权",
+	"Undo the last rewind":                                       "撤销上一次回退",
+	"Leave plan mode":                                            "退出规划模式",
+	"Keep it for later runs":                                     "以后也沿用",
+	"Take back the last turn":                                    "撤销上一轮",
 
 	// From the engine: commands, the plan's question and the verbs of tools.
 	"Ask something without adding it to the conversation":            "顺便问一句，不计入对话",
