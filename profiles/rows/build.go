@@ -46,6 +46,7 @@ type Assembly struct {
 	Engine      *core.Engine
 	Preferences *preferences.Terminal
 	Bridge      Bridge
+	Presets     map[string]*core.Permissions // by name
 }
 
 // A builder is an assembly under construction, and what rows leave for later ones.

@@ -65,6 +65,7 @@ func permissionPresets(b *builder, configure reader) error {
 		presets[string(mode)] = new(core.Preset(mode))
 	}
 	presets[core.ModeAskEdits] = &core.Permissions{Mode: sandbox.ReadOnly, AskEdits: true, Approval: core.Ask}
+	b.Presets = presets
 	var chosen value
 	section := keys{
 		"defaultPreset": &chosen, "network": &b.Engine.Permissions.Network,

@@ -115,6 +115,15 @@ func (c *commandLine) withoutFirst() []string {
 	return slices.Delete(slices.Clone(c.rest), c.words[0], c.words[0]+1)
 }
 
+// dropFirst takes the first word out of the line.
+func (c *commandLine) dropFirst() {
+	c.rest = c.withoutFirst()
+	c.words = c.words[1:]
+	for i := range c.words {
+		c.words[i]--
+	}
+}
+
 // splitAtDashes splits before "--", after which nothing is a flag.
 func splitAtDashes(args []string) (flags, literal []string) {
 	if at := slices.Index(args, "--"); at >= 0 {

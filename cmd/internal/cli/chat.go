@@ -32,7 +32,10 @@ Profiles that serve other programs, on standard input and output:
   --profile acp-editor    editors, by the Agent Client Protocol
   --profile acp           programs, by the same protocol
   --profile sdk           DeepSeek Harness's Python and TypeScript clients
-  --profile sdk-minimal   those clients, with two tools and no sandbox`
+  --profile sdk-minimal   those clients, with two tools and no sandbox
+
+A profile's name, as the first argument, is short for --profile: dsh sdk, or
+dsh headless "task". Put -- before a task that begins with such a name.`
 
 func (l *launcher) chatCommand() *cobra.Command {
 	var session sessionFlags

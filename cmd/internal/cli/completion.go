@@ -57,6 +57,8 @@ func (c *completer) answer(ctx context.Context, request completionRequest, line 
 	if _, lacksValue := errors.AsType[*pflag.ValueRequiredError](own.Parse(line.own)); lacksValue {
 		awaiting = line.own[len(line.own)-1:]
 	}
+	c.takeProfile(&line, false)
+	mayChoose := c.profileName == "" && len(line.rest) == 0 // a profile, by the next word
 	name, args, cmd, _ := c.route(line)
 	if c.profileName = name; cmd == nil {
 		cmd = c.frontEnd(line.first(), apps)
@@ -64,7 +66,7 @@ func (c *completer) answer(ctx context.Context, request completionRequest, line 
 	cmd.PersistentFlags().AddFlagSet(own)
 	c.attach(cmd)
 	if len(line.words) == 0 {
-		cmd.ValidArgsFunction = c.firstWord
+		cmd.ValidArgsFunction = c.firstWord(mayChoose)
 	}
 
 	var out strings.Builder
@@ -113,7 +115,10 @@ func (c *completer) attach(cmd *cobra.Command) {
 // flagValues goes by a flag's name, its choices, or the name of its value.
 func (c *completer) flagValues(flag *pflag.Flag) cobra.CompletionFunc {
 	placeholder, _ := pflag.UnquoteUsage(flag)
-	named := map[string]lister{"profile": listProfiles, "resume": c.sessions, "model": c.models, "provider": c.providers}[flag.Name]
+	named := map[string]lister{
+		"profile": listProfiles, "resume": c.sessions, "session-id": c.sessions,
+		"model": c.models, "provider": c.providers, "permission-mode": c.presets,
+	}[flag.Name]
 	fixed, hasChoices := flag.Value.(choiceFlag)
 	switch {
 	case named != nil:
@@ -181,15 +186,22 @@ func awaitsSession(cmd *cobra.Command) bool {
 	return resume == unnamedSession
 }
 
-func (c *completer) firstWord(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
-	if awaitsSession(cmd) {
-		return lister(c.sessions).complete(cmd, args, word)
-	}
-	return lister(func(*cobra.Command, string) []string {
-		commands := []string{"exec\tCarry out one task, for scripts"}
-		for name, command := range c.utilities {
-			commands = append(commands, name+"\t"+command().Short)
+// firstWord offers the commands, and the profiles if one may still be chosen.
+func (c *completer) firstWord(withProfiles bool) cobra.CompletionFunc {
+	return lister(func(cmd *cobra.Command, word string) []string {
+		if awaitsSession(cmd) {
+			return c.sessions(cmd, word)
 		}
-		return slices.Sorted(slices.Values(commands))
-	}).complete(cmd, args, word)
+		offers := []string{"exec\tCarry out one task, for scripts"}
+		for name, command := range c.utilities {
+			offers = append(offers, name+"\t"+command().Short)
+		}
+		slices.Sort(offers)
+		if withProfiles {
+			for _, name := range profiles.Names() {
+				offers = append(offers, name+"\tRun this profile")
+			}
+		}
+		return offers
+	}).complete
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/deepseek/deepseek/core/session"
 	"github.com/deepseek/deepseek/profiles"
 	"github.com/deepseek/deepseek/profiles/plugin"
+	"github.com/deepseek/deepseek/profiles/rows"
 )
 
 // A lister returns the values that a word may take, each with any description after a tab.
@@ -56,16 +57,26 @@ func (c *completer) bundles(*cobra.Command, string) (names []string) {
 	return names
 }
 
-// engine returns what the command line would build, or else an empty one.
-func (c *completer) engine(cmd *cobra.Command) (engine *core.Engine, dir string) {
+// assemble returns what the command line would build. Its engine is empty if that fails.
+func (c *completer) assemble(cmd *cobra.Command) (built rows.Assembly, dir string) {
 	dir, _ = cmd.Flags().GetString("cd")
 	dir, _ = filepath.Abs(dir)
 	dir, _ = core.Directory(dir)
 	if profile := c.compose(); profile != nil {
-		built, _ := profile.Assemble(dir)
-		engine = built.Engine
+		built, _ = profile.Assemble(dir)
 	}
-	return cmp.Or(engine, &core.Engine{}), dir
+	built.Engine = cmp.Or(built.Engine, &core.Engine{})
+	return built, dir
+}
+
+func (c *completer) engine(cmd *cobra.Command) (engine *core.Engine, dir string) {
+	built, dir := c.assemble(cmd)
+	return built.Engine, dir
+}
+
+func (c *completer) presets(cmd *cobra.Command, _ string) []string {
+	built, _ := c.assemble(cmd)
+	return slices.Sorted(maps.Keys(built.Presets))
 }
 
 func (c *completer) providers(cmd *cobra.Command, _ string) []string {

@@ -15,6 +15,7 @@ import (
 type execFlags struct {
 	session   sessionFlags
 	options   exec.Options
+	harness   harnessFlags
 	last, all bool
 }
 
@@ -56,6 +57,7 @@ completed with no goal blocked, 130 after Ctrl+C, and otherwise 1.`,
 	flags.BoolVar(&f.last, "last", false, "with resume: the newest session started in this directory")
 	flags.BoolVar(&f.all, "all", false, "with --last: in any directory")
 	f.session.register(flags)
+	f.harness.register(flags, &f.session)
 	return cmd
 }
 
@@ -76,8 +78,14 @@ func (f *execFlags) run(cmd *cobra.Command, l *launcher, args []string, resuming
 	case resuming && !f.last && (len(args) == 0 || args[0] == ""):
 		return usageError(cmd.CommandPath(), errors.New("resume needs a session's id, or --last"))
 	}
-	built, err := f.session.open(l.profile, resuming)
+	if err := f.harness.check(cmd, resuming); err != nil {
+		return usageError(cmd.CommandPath(), err)
+	}
+	built, err := f.session.open(l.profile, resuming || f.harness.sessionID != "")
 	if err != nil {
+		return err
+	}
+	if err := f.harness.apply(built, &f.session.options); err != nil {
 		return err
 	}
 	f.options.Session, f.options.Task = f.session.options, args

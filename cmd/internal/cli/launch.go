@@ -67,6 +67,9 @@ func launch(ctx context.Context, stop func(), program string, args []string) err
 		return err
 	}
 
+	if warning := l.takeProfile(&line, atTerminal()); warning != "" {
+		l.warn(warning)
+	}
 	if l.utilities()[line.first()] == nil { // Their flags are not known here.
 		line.shieldTask()
 	}
@@ -108,7 +111,7 @@ func (l *launcher) route(line commandLine) (profile string, args []string, cmd *
 	}
 	first, alone := line.first(), len(line.rest) == 1
 	switch {
-	case l.profileName == "web" || first == "web" && alone && l.profileName == "":
+	case l.profileName == webProfile:
 		return "", nil, nil, fmt.Errorf("there is no browser app; run %s for the terminal chat", l.program)
 	case first == "exec":
 		l.usage, l.frontEndOf = l.usage+" exec", profiles.Headless

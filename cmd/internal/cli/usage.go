@@ -6,21 +6,14 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-
-	"github.com/deepseek/deepseek/profiles"
 )
 
 // refuseSlip keeps a word that was meant as a command from being paid for as a task.
 func (l *launcher) refuseSlip(word string) error {
-	meant := "--" + word
-	switch {
-	case slices.Contains([]string{"resume", "continue", "version"}, word):
-	case slices.Contains(profiles.Names(), word):
-		meant = "--profile " + word
-	default:
+	if !slices.Contains([]string{"resume", "continue", "version"}, word) {
 		return nil
 	}
-	return fmt.Errorf("%[2]q is not a command; run %[1]s %[3]s, or if it is the task, %[1]s -- %[2]s", l.program, word, meant)
+	return fmt.Errorf("%[2]q is not a command; run %[1]s --%[2]s, or if it is the task, %[1]s -- %[2]s", l.program, word)
 }
 
 // explainArgs makes a usage error of any refusal of a command's arguments.

@@ -23,7 +23,6 @@ func TestUsageLeadsToEveryFrontEnd(t *testing.T) {
 func TestUsageMistakesNameTheNextStep(t *testing.T) {
 	w := e2e.NewWorld(t)
 	for args, want := range map[string]string{
-		"acp":               "run deepseek --profile acp, or if it is the task, deepseek -- acp",
 		"resume":            "run deepseek --resume,",
 		"version":           "run deepseek --version,",
 		"sessions lst":      "; see deepseek sessions --help",
@@ -33,6 +32,8 @@ func TestUsageMistakesNameTheNextStep(t *testing.T) {
 		"mcp get":           "give the name of one server; see deepseek mcp get --help\n",
 		"doctor now":        "; see deepseek doctor --help",
 		"--profile sdk now": "; see deepseek --profile sdk --help",
+		"sdk is broken":     "; see deepseek --profile sdk --help",
+		"web --port 3000":   "there is no browser app",
 		// These are tasks, and get as far as the chat.
 		"-- resume":      "the chat needs a terminal",
 		"-c continue":    "no session has been started",
