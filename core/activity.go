@@ -3,11 +3,11 @@ package core
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"sync"
 
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/event"
 )
 
@@ -202,7 +202,7 @@ func (a *Agent) reportWork(atWork bool) (halted bool) {
 }
 
 // ErrBusy is returned for what cannot be done during a turn.
-var ErrBusy = errors.New("the agent is working; wait for the turn to end, or stop it")
+var ErrBusy = phrase.Errorf("the agent is working; wait for the turn to end, or stop it")
 
 // requireIdle returns [ErrBusy] if the agent is at work. It waits for a turn that is only ending,
 // since whoever has seen the end may act on it at once. It needs a.mu.

@@ -2,12 +2,14 @@ package core
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/google/uuid"
 
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/event"
 )
 
@@ -44,6 +46,8 @@ type CommandInput struct {
 type CommandResult struct {
 	ID   string // of the events that record it
 	Text string
+	// Phrase, if set, is Text in a form that can be translated.
+	Phrase *phrase.Phrase
 	// Unlogged keeps Text out of the log, as it may hold secrets. Subscribers see it all the same.
 	Unlogged bool
 	// Prompt is the end of the arguments, if the model is to have it as the user's words, with what is attached.
@@ -56,6 +60,16 @@ type CommandResult struct {
 
 // Say returns the result of a command that has only something to say.
 func Say(text string) (CommandResult, error) { return CommandResult{Text: text}, nil }
+
+// Sayf is [Say] for words of the program's own, which front-ends translate.
+func Sayf(format string, args ...any) (CommandResult, error) {
+	return Phrased(phrase.New(format, args...)), nil
+}
+
+// Phrased returns a result that says a phrase.
+func Phrased(said *phrase.Phrase) CommandResult {
+	return CommandResult{Text: said.Error(), Phrase: said}
+}
 
 // Saying returns the Run of a command that only reports something.
 func Saying(report func() string) func(context.Context, CommandInput) (CommandResult, error) {
@@ -169,7 +183,7 @@ func (a *Agent) runCommand(ctx context.Context, command Command, in Input) (Comm
 			content := append(event.Blocks{event.Text{Text: result.Prompt}}, given.Attached...)
 			err = a.submit(event.NextStep, event.NewPrompt(typed, content...))
 		case !result.StartsWork && len(given.Attached) > 0:
-			a.Notify("/" + command.Name + " gave the model no task, so what came with it was left out")
+			a.Signal(event.Noticef("/%s gave the model no task, so what came with it was left out", command.Name))
 		}
 		return result, err
 	})
@@ -180,10 +194,12 @@ func (a *Agent) logCommand(name, args string, run func() (CommandResult, error))
 	id := uuid.NewString()
 	a.Record(event.CommandRun{ID: id, Name: name, Args: args, Source: event.Source{Kind: event.FromUser}})
 	result, err := run()
-	done := event.CommandDone{ID: id, Kind: "success", Text: result.Text}
+	if errors.Is(err, context.Canceled) {
+		err = phrase.New("/%s was stopped", name).Because(err)
+	}
+	done := event.CommandDone{ID: id, Kind: "success", Text: result.Text, Phrase: result.Phrase}
 	if err != nil {
-		done.Kind = "error"
-		done.Text = err.Error()
+		done = event.CommandDone{ID: id, Kind: "error", Text: err.Error(), Phrase: phrase.Of(err)}
 	}
 	logged := done
 	if result.Unlogged {

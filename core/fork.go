@@ -2,6 +2,7 @@ package core
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/view"
@@ -81,5 +82,24 @@ func (a *Agent) openLog(opts Options, from origin, notify func(string)) (*Agent,
 	if err := other.catchUp(past, from); err != nil {
 		return nil, errors.Join(err, other.Close())
 	}
+	if from.source != nil {
+		other.answerCommands(past)
+	}
 	return other, nil
+}
+
+// answerCommands ends, in a copy, the commands that were under way when it was made. One is often /fork itself.
+func (a *Agent) answerCommands(past []event.Event) {
+	var open []string
+	for _, ev := range past {
+		switch data := ev.Data.(type) {
+		case event.CommandRun:
+			open = append(open, data.ID)
+		case event.CommandDone:
+			open = slices.DeleteFunc(open, func(id string) bool { return id == data.ID })
+		}
+	}
+	for _, id := range open {
+		a.Record(event.CommandDone{ID: id, Kind: "success", Text: "This is the copy."})
+	}
 }

@@ -171,10 +171,10 @@ func (a *Agent) enterWorkspace() error {
 	stored, launched := a.log.Header.Cwd, a.options.Dir
 	dir, err := Directory(stored)
 	if err != nil {
-		a.Notify(fmt.Sprintf("the session's directory %s is gone, so it continues in %s", stored, launched))
+		a.Signal(event.Noticef("the session's directory %s is gone, so it continues in %s", stored, launched))
 		dir = launched
 	} else if here, _ := Directory(launched); here != "" && here != dir {
-		a.Notify("the session continues in its own directory, " + dir)
+		a.Signal(event.Noticef("the session continues in its own directory, %s", dir))
 	}
 
 	a.workspace, err = a.engine.Workspace(dir)
@@ -213,7 +213,7 @@ func (a *Agent) catchUp(past []event.Event, from origin) error {
 	for _, waiting := range inbox {
 		if waiting.Source.Kind == event.FromUser {
 			prompt := text.Brief(waiting.Content.Display(), 200)
-			a.signal(event.Notice{Text: "an earlier prompt never ran, and will come first: " + prompt})
+			a.signal(event.Noticef("an earlier prompt never ran, and will come first: %s", prompt))
 		}
 	}
 	return a.logErr

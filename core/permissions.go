@@ -67,7 +67,8 @@ func (a *Agent) settlePermissions(dir string, inherited []string) (err error) {
 	defaults.Mode = atMost(defaults.Mode, a.options.Ceiling)
 	stored := atMost(atMost(sandbox.Mode(a.state.Mode), a.engine.Ceiling), a.options.Ceiling)
 	if asked.Mode == "" && stored == sandbox.FullAccess && defaults.Mode != stored {
-		a.Notify("this session has no sandbox, as when it was last used; /permissions, or --sandbox, changes that")
+		a.Signal(event.Noticef(
+			"this session has no sandbox, as when it was last used; /permissions, or --sandbox, changes that"))
 	}
 	a.permissions = Permissions{
 		Mode:     cmp.Or(asked.Mode, stored, defaults.Mode),

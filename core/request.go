@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 )
@@ -106,21 +107,21 @@ func (a *Agent) headerChanges(r *StepRequest) []event.Data {
 
 	last := a.state.Header
 	reason := "change"
-	var changed string
+	var changed *phrase.Phrase
 	switch {
 	case last.Config.Model == "":
 		reason = "initial"
 	case header.Config.Provider != last.Config.Provider || header.Config.Model != last.Config.Model:
-		changed = "the model has"
+		changed = phrase.New("the model has changed")
 	case !slices.EqualFunc(header.Tools, last.Tools, event.ToolSpec.Equal):
-		changed = "the tools have"
+		changed = phrase.New("the tools have changed")
 	case header.System != last.System:
-		changed = "the system prompt has"
+		changed = phrase.New("the system prompt has changed")
 	case header.Config == last.Config:
 		return nil
 	}
-	if changed != "" && a.parent == nil {
-		a.signal(event.Notice{Text: changed + " changed, so this request cannot use the session's cache"})
+	if changed != nil && a.parent == nil {
+		a.signal(event.Noticef("%v, so this request cannot use the session's cache", changed))
 	}
 	return []event.Data{
 		event.RequestHeader{Header: header, Reason: reason},

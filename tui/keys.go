@@ -49,6 +49,10 @@ func (c *chat) key(key tea.KeyPressMsg) tea.Cmd {
 
 // draftKey handles a key while the composer has the caret.
 func (c *chat) draftKey(key tea.KeyPressMsg) tea.Cmd {
+	if key.Keystroke() == "esc" && c.composer.Folded() == keysDraft {
+		c.composer.Clear()
+		return nil
+	}
 	claimed := c.composer.Claims(key)
 	if !claimed {
 		key = c.bindings.translate(key)

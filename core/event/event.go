@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/deepseek/deepseek/core/base/phrase"
 )
 
 // An Event is one thing that happened in a session.
@@ -195,8 +197,17 @@ type (
 	// Output signals the latest lines of a running call, replacing earlier ones.
 	Output struct{ CallID, Tail string }
 	// Notice signals something that the user should know and the model need not.
-	Notice struct{ Text string }
+	Notice struct {
+		Text   string
+		Phrase *phrase.Phrase `json:"-"` // if set, Text in a form that can be translated
+	}
 )
+
+// Noticef returns a notice in the program's own words, which front-ends translate.
+func Noticef(format string, args ...any) Notice { return NoticeOf(phrase.New(format, args...)) }
+
+// NoticeOf returns a notice that says a phrase.
+func NoticeOf(said *phrase.Phrase) Notice { return Notice{Text: said.Error(), Phrase: said} }
 
 // An Invocation is a tool's name, and the arguments for it.
 type Invocation struct {

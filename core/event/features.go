@@ -1,5 +1,9 @@
 package event
 
+import (
+	"github.com/deepseek/deepseek/core/base/phrase"
+)
+
 // The events of optional capabilities.
 type (
 	// PlanMode turns plan mode on or off.
@@ -18,6 +22,8 @@ type (
 		ID   string `json:"commandId"`
 		Kind string `json:"kind"` // "success" or "error"
 		Text string `json:"text,omitzero"`
+		// Phrase, if set, is Text in a form that can be translated. The log does not keep it.
+		Phrase *phrase.Phrase `json:"-"`
 	}
 
 	// CompactionStart opens the summarising of old history.

@@ -156,11 +156,17 @@ func All[T Block](blocks Blocks) []T {
 // Text joins the text blocks.
 func (b Blocks) Text() string { return join[Text](b) }
 
-// Display returns the text for a person, with the name of each image.
+// Display returns the text for a person, with a label for each image that the text does not place.
 func (b Blocks) Display() string {
 	shown := []string{b.Text()}
+	placed := shown[0]
 	for _, image := range All[Image](b) {
-		shown = append(shown, "[image "+image.Attachment.Name+"]")
+		label := "[image " + image.Attachment.Name + "]"
+		if before, after, found := strings.Cut(placed, label); found {
+			placed = before + after
+		} else {
+			shown = append(shown, label)
+		}
 	}
 	return strings.TrimSpace(strings.Join(shown, " "))
 }

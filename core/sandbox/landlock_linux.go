@@ -21,7 +21,8 @@ const (
 	abiUnixSockets = 9
 )
 
-const allowNamespaces = "Allow this program to make user namespaces; see docs/security.md"
+const allowNamespaces = "Allow this program to make user namespaces: on Ubuntu, give it an AppArmor profile " +
+	"that says userns; elsewhere, set the sysctl user.max_user_namespaces above 0"
 
 func newerKernel(abi int) string {
 	return fmt.Sprintf("Use a kernel with Landlock ABI %d or later", abi)

@@ -107,7 +107,8 @@ func (u *Update) Absorb(next Update) bool {
 	}
 	first.Chunk = cmp.Or(
 		joined[event.TextDelta](first.Chunk, second.Chunk),
-		joined[event.ReasoningDelta](first.Chunk, second.Chunk))
+		joined[event.ReasoningDelta](first.Chunk, second.Chunk),
+		joinedArguments(first.Chunk, second.Chunk))
 	if first.Chunk == nil {
 		return false
 	}
@@ -115,18 +116,33 @@ func (u *Update) Absorb(next Update) bool {
 	return true
 }
 
+// longestPiece bounds what is joined, as joining copies the text.
+const longestPiece = 4 << 10
+
 // joined returns two deltas of type T as one, or nil if they are not two pieces of one block.
 func joined[T interface {
 	event.Chunk
 	event.TextDelta | event.ReasoningDelta
 }](first, second event.Chunk) event.Chunk {
-	const longest = 4 << 10 // Joining copies the text, so a piece is not grown without end.
 	a, isFirst := first.(T)
 	b, isSecond := second.(T)
 	piece, more := event.TextDelta(a), event.TextDelta(b)
-	if !isFirst || !isSecond || more.Index != piece.Index || len(piece.Text) > longest {
+	if !isFirst || !isSecond || more.Index != piece.Index || len(piece.Text) > longestPiece {
 		return nil
 	}
 	piece.Text += more.Text
 	return T(piece)
+}
+
+// joinedArguments is [joined] for the pieces of a call, any of which may be the first to name it.
+func joinedArguments(first, second event.Chunk) event.Chunk {
+	piece, isFirst := first.(event.CallDelta)
+	more, isSecond := second.(event.CallDelta)
+	if !isFirst || !isSecond || more.Index != piece.Index || len(piece.Arguments) > longestPiece {
+		return nil
+	}
+	piece.ID = cmp.Or(more.ID, piece.ID)
+	piece.Name = cmp.Or(more.Name, piece.Name)
+	piece.Arguments += more.Arguments
+	return piece
 }

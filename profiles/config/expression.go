@@ -40,7 +40,8 @@ func (d Decoder) Run(v Value) (any, error) {
 	globals.File = v.File
 	result, err := jsexpr.Eval(v.Value, globals)
 	if err != nil {
-		return nil, v.Errorf("in !!js, %w; write a plain value, or a form listed in docs/configuration.md", err)
+		return nil, v.Errorf("in !!js, %w; write a plain value, or keep to literals, process.env.X, process.cwd(), "+
+			"dshHomePath(…), Number, String, JSON.parse and the operators ! + === !== && || ?? ?:", err)
 	}
 	return result, nil
 }

@@ -94,13 +94,18 @@ func (c *Composer) Folded() string { return c.editor.Value() }
 func (c *Composer) Take() Draft {
 	value := c.editor.Value()
 	c.remember(value)
+	c.Clear()
+	return c.draft(value)
+}
+
+// Clear drops the draft.
+func (c *Composer) Clear() {
 	c.editor.Reset("")
 	c.search, c.burst = nil, burst{}
 	c.dismiss()
 	if c.vim != nil {
 		*c.vim = editor.Vim{}
 	}
-	return c.draft(value)
 }
 
 func (c *Composer) draft(value string) Draft {

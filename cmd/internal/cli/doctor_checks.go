@@ -77,7 +77,7 @@ func (d *doctor) checkHome() finding {
 }
 
 func (d *doctor) checkConfig(ctx context.Context) (findings []finding) {
-	const fix = "Correct or remove what it names; see docs/configuration.md"
+	const fix = "Correct or remove what it names"
 	warn := func(message string) { findings = append(findings, failed("config", errors.New(message), fix)) }
 	dir, err := os.Getwd()
 	if err == nil {

@@ -62,7 +62,9 @@ func (d *doctor) checkSandbox(ctx context.Context, scope *sandbox.Scope) finding
 	}
 	enforced, err := scope.Enforcement()
 	if err != nil {
-		return failed("sandbox", fmt.Errorf("%w\nEvery command will ask to run unconfined", err), "See what each system needs in docs/security.md")
+		const needs = "Linux needs user namespaces, bubblewrap or a kernel of 6.2 or later; " +
+			"macOS needs sandbox-exec; on Windows, use WSL 2"
+		return failed("sandbox", fmt.Errorf("%w\nEvery command will ask to run unconfined", err), needs)
 	}
 	f := passed("sandbox", fmt.Sprintf("%s, by %s", scope.Mode, enforced.Rung))
 	for _, why := range enforced.Skipped {

@@ -24,7 +24,7 @@ func (d *doctor) checkPrompts() []finding {
 	f := passed("prompts", strings.Join(lines, "\n"))
 	if slices.ContainsFunc(files, func(file core.PromptFile) bool { return file.Faulty }) {
 		f.Status = statusWarn
-		f.Fix = "Correct or remove the files that are left out; see docs/prompts.md"
+		f.Fix = "Correct or remove the files that are left out"
 	}
 	return []finding{f}
 }

@@ -34,13 +34,14 @@ func (l Language) Text(english string) string {
 type Phrase struct {
 	format string
 	args   []any
+	cause  error
 }
 
 // New returns a phrase. Its format must be a literal, which a test then looks for in each table.
-func New(format string, args ...any) *Phrase { return &Phrase{format, args} }
+func New(format string, args ...any) *Phrase { return &Phrase{format: format, args: args} }
 
 // Errorf is [New] for an error.
-func Errorf(format string, args ...any) error { return &Phrase{format, args} }
+func Errorf(format string, args ...any) error { return New(format, args...) }
 
 // Lines returns a phrase that has each of these on a line of its own.
 func Lines[T any](lines ...T) *Phrase {
@@ -53,6 +54,9 @@ func Lines[T any](lines ...T) *Phrase {
 
 // Of returns an error as a phrase. One that was not made as such reads the same in every language.
 func Of(err error) *Phrase { return Lines(err) }
+
+// Because returns the phrase as an error that wraps its cause, without saying it.
+func (p *Phrase) Because(cause error) error { return &Phrase{p.format, p.args, cause} }
 
 // In returns the phrase in a language.
 func (p *Phrase) In(language Language) string {
@@ -69,7 +73,7 @@ func (p *Phrase) In(language Language) string {
 func (p *Phrase) Error() string { return p.In(English) }
 
 func (p *Phrase) Unwrap() (wrapped []error) {
-	for _, arg := range p.args {
+	for _, arg := range append([]any{p.cause}, p.args...) {
 		if err, ok := arg.(error); ok {
 			wrapped = append(wrapped, err)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/base/text"
 )
 
@@ -44,7 +45,7 @@ func (c *Checkpoints) rewind(ctx context.Context, in core.CommandInput) (core.Co
 	}
 	target, what, ok := parse(strings.Fields(args))
 	if !ok {
-		return core.CommandResult{}, fmt.Errorf("cannot make sense of %q; use /rewind %s", args, usage)
+		return core.CommandResult{}, phrase.Errorf("cannot make sense of %q; use /rewind %s", args, usage)
 	}
 	return c.goBack(ctx, target, what)
 }
@@ -67,31 +68,33 @@ func (c *Checkpoints) Rewind(ctx context.Context, to core.Rewind) (core.CommandR
 
 // goBack restores, or with nothing to restore previews, and puts the result into words.
 func (c *Checkpoints) goBack(ctx context.Context, target Target, what What) (core.CommandResult, error) {
-	moment := fmt.Sprint("before turn ", target.Turn)
+	moment := phrase.New("before turn %d", target.Turn)
 	if target.Undo > 0 {
-		moment = "before the rewind"
+		moment = phrase.New("before the rewind")
 	} else if target.Finish {
-		moment = "where the rewind was heading"
+		moment = phrase.New("where the rewind was heading")
 	}
 	if what == 0 {
 		result, err := c.Preview(ctx, target)
-		return core.CommandResult{Text: "Going back to " + moment + " would change " + c.summarise(result)}, err
+		return core.Phrased(phrase.New("Going back to %v would change %v", moment, c.summarise(result))), err
 	}
 	result, err := c.Restore(ctx, target, what)
 	if err != nil {
 		return core.CommandResult{}, err
 	}
-	var said []string
+	var said []*phrase.Phrase
 	if what&Files != 0 {
-		said = append(said, "Went back to "+moment+", changing "+c.summarise(result))
+		said = append(said, phrase.New("Went back to %v, changing %v", moment, c.summarise(result)))
 	}
 	if result.Switch != "" {
-		said = append(said, "The conversation continues from "+moment+", in "+result.Switch+".")
+		said = append(said, phrase.New("The conversation continues from %v, in %s.", moment, result.Switch))
 	}
 	if result.Switch != "" || slices.ContainsFunc(result.Changes, Change.made) {
-		said = append(said, "/rewind undo takes this back.")
+		said = append(said, phrase.New("/rewind undo takes this back."))
 	}
-	return core.CommandResult{Text: strings.Join(said, "\n"), Switch: result.Switch}, nil
+	outcome := core.Phrased(phrase.Lines(said...))
+	outcome.Switch = result.Switch
+	return outcome, nil
 }
 
 // parse reads one or more words. A preview restores nothing.
@@ -139,15 +142,18 @@ func (c *Checkpoints) list() string {
 func (change Change) made() bool { return change.Action != Leave }
 
 // summarise ends a sentence with how many files change, and goes on to list them.
-func (c *Checkpoints) summarise(result Result) string {
+func (c *Checkpoints) summarise(result Result) *phrase.Phrase {
 	n := 0
 	for _, change := range result.Changes {
 		if change.made() {
 			n++
 		}
 	}
-	sentences := append([]string{text.Count(n, "file", "files") + "."}, result.Warnings...)
-	return strings.Join(sentences, "\n") + c.describe(result.Changes)
+	details := strings.Join(append([]string{""}, result.Warnings...), "\n") + c.describe(result.Changes)
+	if n == 1 {
+		return phrase.New("1 file.%s", details)
+	}
+	return phrase.New("%d files.%s", n, details)
 }
 
 // describe gives changes a line each, starting with those that might surprise, and ending with what is left.

@@ -4,10 +4,10 @@ package commands
 
 import (
 	"context"
-	"errors"
 
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
 )
@@ -39,16 +39,17 @@ func Feature(a *core.Agent) core.Parts {
 }
 
 func noHooks(context.Context, core.CommandInput) (core.CommandResult, error) {
-	return core.Say("No hooks are set up. A row in $DSH_HOME/cordis.patch.yml turns them on; " +
-		"docs/hooks.md has one to copy.")
+	const row = `- insert: [{id: hooks, name: '@deepseek-ai/dsh-hooks-claude-code', config: {configPath: ~/hooks.json}}]`
+	return core.Sayf("No hooks are set up. Write them in a file in Claude Code's format, "+
+		"and name it in $DSH_HOME/cordis.patch.yml:\n%s", row)
 }
 
 func rename(a *core.Agent, words string) (core.CommandResult, error) {
 	if words == "" {
-		return core.CommandResult{}, errors.New("give the title after /rename")
+		return core.CommandResult{}, phrase.Errorf("give the title after /rename")
 	}
 	title := event.Title{Title: text.Brief(words, 200)}
 	title.Source.Kind = event.FromUser
 	a.Record(title)
-	return core.Say("The session is now called: " + title.Title)
+	return core.Sayf("The session is now called: %s", title.Title)
 }

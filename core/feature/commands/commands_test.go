@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/coretest"
+	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/feature/commands"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
@@ -82,7 +84,30 @@ func TestForkGoesOnByItself(t *testing.T) {
 	r.Check(err)
 	r.Chat("In the original")
 
-	r.Open(core.Options{Resume: receipt.Command.Switch})
+	r.Open(core.Options{Resume: receipt.Command.Switch, Subscriber: core.Subscriber{Replay: true}})
+	answers := coretest.Seen[event.CommandDone](r)
+	r.Equal(len(answers), 1)
+	r.Equal(answers[0].ID, receipt.Command.ID)
 	r.Chat("In the copy")
 	r.Equal(r.API.Last().Texts("user"), []string{"Before the fork", "In the copy"})
+}
+
+func TestWhatACommandSaysCanBeTranslated(t *testing.T) {
+	r := coretest.New(t, commands.Feature)
+	r.Fails("/rename")
+	r.OK("/rename Parser")
+	var said []string
+	for _, done := range coretest.Seen[event.CommandDone](r) {
+		r.Equal(done.Phrase.In(phrase.English), done.Text)
+		said = append(said, done.Phrase.In(phrase.Chinese))
+	}
+	r.Equal(said, []string{"请在 /rename 后面给出标题", "会话已改名为：Parser"})
+}
+
+func TestModelCompletesWhatItHasNotBeenGiven(t *testing.T) {
+	r := coretest.New(t, commands.Feature)
+	model, _ := r.Session().Command(core.Typed("/model"))
+	r.Equal(model.Complete([]string{"max"})[0].Word, "deepseek-flash")
+	r.Equal(model.Complete([]string{"deepseek-flash"})[0].Word, "off")
+	r.Equal(len(model.Complete([]string{"deepseek-flash", "max"})), 0)
 }

@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/sandbox/proxy"
 )
 
-var errPermissionsUsage = errors.New("after /permissions, give a mode: read-only, ask-edits, workspace-write or " +
+var errPermissionsUsage = phrase.Errorf("after /permissions, give a mode: read-only, ask-edits, workspace-write or " +
 	"danger-full-access; or network; revoke; allow, ask or deny and a rule; host and its name; or remove and either")
 
 func permissions(ctx context.Context, a *core.Agent, args string) (core.CommandResult, error) {
@@ -25,7 +26,11 @@ func permissions(ctx context.Context, a *core.Agent, args string) (core.CommandR
 	if err != nil {
 		return core.CommandResult{}, err
 	}
-	return core.Say(strings.Join(slices.Concat(describeMode(a), describeRules(a, page), describeHosts(a, page)), "\n"))
+	lines := describeMode(a)
+	for _, written := range slices.Concat(describeRules(a, page), describeHosts(a, page)) {
+		lines = append(lines, phrase.Lines(written))
+	}
+	return core.Phrased(phrase.Lines(lines...)), nil
 }
 
 func completePermissions(session *core.Session) core.Completer {
@@ -103,23 +108,23 @@ func remove(ctx context.Context, a *core.Agent, written string) error {
 	return fmt.Errorf("%w; /permissions lists them, and /permissions revoke ends what lasts until you quit", err)
 }
 
-func describeMode(a *core.Agent) []string {
+func describeMode(a *core.Agent) []*phrase.Phrase {
 	now, policy := a.Permissions()
-	mode, network := string(now.Mode), "granted hosts"
+	mode, network := string(now.Mode), phrase.New("granted hosts")
 	if now.AskEdits && now.NoWriting == nil {
 		mode = core.ModeAskEdits
 	}
 	if policy.Online() {
-		network = "allowed"
+		network = phrase.New("allowed")
 	} else if _, asks := a.HostAccess(); asks {
-		network = "asks for each new host"
+		network = phrase.New("asks for each new host")
 	}
-	lines := []string{fmt.Sprintf("Sandbox: %s · network: %s · approvals: %s", mode, network, now.Approval)}
+	lines := []*phrase.Phrase{phrase.New("Sandbox: %s · network: %s · approvals: %s", mode, network, now.Approval)}
 	if now.Mode == sandbox.WorkspaceWrite {
-		lines = append(lines, "Writable: "+strings.Join(policy.Roots, ", "))
+		lines = append(lines, phrase.New("Writable: %s", strings.Join(policy.Roots, ", ")))
 	}
 	for _, grant := range a.Remembered().List() {
-		lines = append(lines, "Allowed until you quit: "+grant)
+		lines = append(lines, phrase.New("Allowed until you quit: %s", grant))
 	}
 	return lines
 }

@@ -7,10 +7,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 )
@@ -106,10 +106,10 @@ func (c *compactor) relieve(ctx context.Context, overflowed bool) bool {
 	after, err := c.shrink(ctx, h)
 	switch {
 	case slices.ContainsFunc(c.agent.State().Surface, func(ev event.Event) bool { return ev.Seq >= lastSeq }):
-		c.agent.Notify(report(before, after))
+		c.agent.Signal(event.NoticeOf(report(before, after)))
 		return true
 	case err != nil && ctx.Err() == nil:
-		c.agent.Notify("the conversation could not be compacted, and is unchanged: " + err.Error())
+		c.agent.Signal(event.Noticef("the conversation could not be compacted, and is unchanged: %v", err))
 	}
 	return false
 }
@@ -157,21 +157,22 @@ func (c *compactor) command(ctx context.Context, in core.CommandInput) (outcome 
 			return err
 		}
 		if len(before.events) == 0 {
-			outcome.Text = "There is nothing to compact yet."
+			outcome = core.Phrased(phrase.New("There is nothing to compact yet."))
 			return nil
 		}
 		if err := c.summarise(ctx, before, len(before.events), in.Args); err != nil {
-			return fmt.Errorf("the conversation is unchanged: %w", err)
+			return phrase.Errorf("the conversation is unchanged: %v", err)
 		}
 		after, err := c.survey(ctx)
 		if err == nil {
-			outcome.Text = report(before.used, after.used)
+			outcome = core.Phrased(report(before.used, after.used))
 		}
 		return err
 	})
 	return outcome, err
 }
 
-func report(before, after int) string {
-	return fmt.Sprintf("compacted the conversation from about %d tokens to %d, so the next request cannot use the session's cache", before, after)
+func report(before, after int) *phrase.Phrase {
+	return phrase.New("compacted the conversation from about %d tokens to %d, "+
+		"so the next request cannot use the session's cache", before, after)
 }

@@ -2,10 +2,9 @@ package goal
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/event"
 )
 
@@ -14,7 +13,7 @@ func (k *keeper) command(_ context.Context, in core.CommandInput) (core.CommandR
 	c := change{operation: "create", objective: args}
 	if word, objective := core.CutWord(args); word == "edit" {
 		if objective == "" {
-			return core.CommandResult{}, errors.New("give the new objective after /goal edit")
+			return core.CommandResult{}, phrase.Errorf("give the new objective after /goal edit")
 		}
 		c = change{operation: "edit", objective: objective}
 	} else if args == "pause" || args == "resume" || args == "clear" {
@@ -33,7 +32,7 @@ func (k *keeper) command(_ context.Context, in core.CommandInput) (core.CommandR
 		k.startRound()
 	}
 	if s.goal == nil {
-		return core.Say("There is no goal. Set one with /goal and an objective.")
+		return core.Sayf("There is no goal. Set one with /goal and an objective.")
 	}
 	status := s.goal.Phase
 	if s.goal.Blocked != nil {
@@ -41,6 +40,8 @@ func (k *keeper) command(_ context.Context, in core.CommandInput) (core.CommandR
 	} else if status == active && !s.armed {
 		status = "waiting for /goal resume"
 	}
-	said := fmt.Sprintf("Goal: %s\nIt is %s, after %d of %d rounds.", s.goal.Objective, status, s.rounds, s.goal.MaxRounds)
-	return core.CommandResult{Text: said, StartsWork: works}, nil
+	result := core.Phrased(phrase.New(
+		"Goal: %s\nIt is %s, after %d of %d rounds.", s.goal.Objective, status, s.rounds, s.goal.MaxRounds))
+	result.StartsWork = works
+	return result, nil
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/tool/bash"
 )
@@ -44,19 +45,28 @@ func (t *Table) tools() []tool.Tool {
 		tool.New("job_list", func(context.Context, *tool.Call, listParams) (tool.Result, error) { return tool.Text(t.list(0)), nil }),
 		tool.New("job_kill", func(_ context.Context, _ *tool.Call, p killParams) (tool.Result, error) {
 			said, err := t.kill(p.ID, true)
-			return tool.Text(said), err
+			if err != nil {
+				return tool.Result{}, err
+			}
+			return tool.Text(said.In(phrase.English)), nil
 		}),
 	}
 }
 
 func (t *Table) commands() func() []core.Command {
-	recent := func() string { return t.list(5) }
 	return core.Listed(
-		core.Command{Name: "ps", Description: "List the background jobs", Run: core.Saying(recent)},
+		core.Command{Name: "ps", Description: "List the background jobs", Run: t.listCommand},
 		core.Command{
 			Name: "stop", Aliases: []string{"clean"}, Usage: "[job]", Description: "Stop a job, or all jobs and subagents",
 			Run: t.stopCommand, Complete: t.completeStop,
 		})
+}
+
+func (t *Table) listCommand(context.Context, core.CommandInput) (core.CommandResult, error) {
+	if len(t.all()) == 0 {
+		return core.Sayf("(no background jobs)")
+	}
+	return core.Say(t.list(5))
 }
 
 func (t *Table) completeStop(given []string) (words []core.Completion) {
@@ -71,16 +81,19 @@ func (t *Table) completeStop(given []string) (words []core.Completion) {
 func (t *Table) stopCommand(_ context.Context, in core.CommandInput) (core.CommandResult, error) {
 	if in.Args != "" {
 		said, err := t.kill(in.Args, false)
-		return core.CommandResult{Text: said}, err
+		if err != nil {
+			return core.CommandResult{}, err
+		}
+		return core.Phrased(said), nil
 	}
 	tasks := t.agent.Background()
 	for _, task := range tasks {
 		task.Stop()
 	}
 	if len(tasks) == 0 {
-		return core.Say("Nothing is running in the background.")
+		return core.Sayf("Nothing is running in the background.")
 	}
-	return core.Say(fmt.Sprintf("Stopped %s.", tasks))
+	return core.Sayf("Stopped %s.", tasks)
 }
 
 func (t *Table) background() (tasks core.Tasks) {
@@ -102,7 +115,7 @@ func (t *Table) find(id string) (*job, error) {
 		ids = append(ids, j.id)
 	}
 	known := cmp.Or(strings.Join(ids, ", "), "none")
-	return nil, fmt.Errorf("unknown job %s; jobs end with the run that started them, and this one has %s", id, known)
+	return nil, phrase.Errorf("unknown job %s; jobs end with the run that started them, and this one has %s", id, known)
 }
 
 func (t *Table) output(ctx context.Context, _ *tool.Call, p outputParams) (tool.Result, error) {
@@ -160,10 +173,10 @@ func (t *Table) list(lines int) string {
 	return cmp.Or(strings.Join(rows, "\n"), "(no background jobs)")
 }
 
-func (t *Table) kill(id string, byModel bool) (string, error) {
+func (t *Table) kill(id string, byModel bool) (*phrase.Phrase, error) {
 	j, err := t.find(id)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	j.mu.Lock()
 	if j.status == "running" {
@@ -171,8 +184,8 @@ func (t *Table) kill(id string, byModel bool) (string, error) {
 	}
 	j.mu.Unlock()
 	if status, marker := j.state(); status != "stopping" {
-		return fmt.Sprintf("job %s had already finished %s", id, marker), nil
+		return phrase.New("job %s had already finished %s", id, marker), nil
 	}
 	j.Stop()
-	return "requested cancellation of job " + id, nil
+	return phrase.New("requested cancellation of job %s", id), nil
 }

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/sandbox"
@@ -100,14 +101,17 @@ func (m *Mode) begin(next core.Requester) core.Requester {
 func (m *Mode) command(_ context.Context, in core.CommandInput) (core.CommandResult, error) {
 	word, rest := core.CutWord(in.Args)
 	task, off := in.Args, word == "off"
-	said := "Plan mode is on: nothing changes until you approve a plan, or use /plan off."
+	said := phrase.New("Plan mode is on: nothing changes until you approve a plan, or use /plan off.")
 	m.Set(!off)
 	if off {
-		said, task = "Plan mode is off.", rest
+		said = phrase.New("Plan mode is off.")
+		task = rest
 	} else if running := m.agent.Background(); len(running) > 0 {
-		said += fmt.Sprintf(" Commands that have already started can still write, and /stop ends them: %s.", running)
+		said = phrase.New("%v Commands that have already started can still write, and /stop ends them: %s.", said, running)
 	}
-	return core.CommandResult{Text: said, Prompt: task}, nil
+	result := core.Phrased(said)
+	result.Prompt = task
+	return result, nil
 }
 
 type params struct {

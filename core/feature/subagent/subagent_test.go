@@ -136,3 +136,17 @@ func TestDeniedToolsAreKnownInAnyCase(t *testing.T) {
 	r.Has(r.API.Await(3).Texts("tool")[0], "this subagent may not use write")
 	r.Equal(r.Exists("made"), false)
 }
+
+func TestAStoppedSideQuestionSaysSo(t *testing.T) {
+	r := newRig(t)
+	r.API.Script(llmtest.Reply{Text: "Let me see", Hold: llmtest.Forever()})
+	session := r.Session()
+	ended := make(chan error)
+	go func() {
+		_, err := session.Send(t.Context(), core.Typed("/side why?"))
+		ended <- err
+	}()
+	r.API.Await(1)
+	session.Interrupt(core.AndInbox)
+	r.Equal((<-ended).Error(), "/side was stopped")
+}
