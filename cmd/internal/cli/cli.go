@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
@@ -25,6 +26,9 @@ const (
 	exitInterrupted = 130
 	// shutdownTime is what a front-end gets to finish in after a signal.
 	shutdownTime = 5 * time.Second
+	// echoTime is how soon after a signal another is taken for the same one. A launcher such as
+	// npm's passes on what the terminal has already sent to the whole group.
+	echoTime = 250 * time.Millisecond
 )
 
 // The causes with which a signal ends the program's context.
@@ -34,8 +38,12 @@ var (
 )
 
 // Main runs the program under the given name, and returns its exit status.
+// Started as dsh, through a link or a launcher, it takes that name.
 func Main(program string) int {
 	sandbox.ServeIfHelper()
+	if filepath.Base(os.Args[0]) == "dsh" {
+		program = "dsh"
+	}
 	ctx, stop := watchSignals()
 	err := launch(ctx, stop, program, os.Args[1:])
 	if err != nil && !errors.Is(err, exec.ErrReported) {
@@ -88,9 +96,13 @@ func watchSignals() (ctx context.Context, stop func()) {
 			case <-ctx.Done():
 			}
 		}
+		time.Sleep(echoTime)
+		for len(signals) > 0 {
+			<-signals
+		}
 		select {
 		case <-signals:
-		case <-time.After(shutdownTime):
+		case <-time.After(shutdownTime - echoTime):
 		}
 		os.Exit(exitStatus(ctx, ctx.Err()))
 	}()

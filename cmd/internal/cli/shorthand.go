@@ -51,5 +51,6 @@ func (l *launcher) takeProfile(line *commandLine, couldChat bool) (warning strin
 
 // isOneWord tells a word from a whole task, which in Chinese has no spaces either.
 func isOneWord(arg string) bool {
-	return arg != "-" && !strings.ContainsFunc(arg, func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII })
+	ofATask := func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII }
+	return arg != "-" && !strings.ContainsFunc(arg, ofATask)
 }
