@@ -1,9 +1,8 @@
-// Command release builds the archives of a release, and their checksums. Run it
-// from the top of a clone.
+// Command release builds the archives, wheels and npm packages of a release, and
+// their checksums. It needs only Go. Run it from the top of a clone.
 package main
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"flag"
 	"fmt"
@@ -16,18 +15,22 @@ import (
 	"time"
 )
 
-const (
-	everyTarget = "linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64,windows/arm64"
-	// stamp is the variable that --version prints.
-	stamp = "github.com/deepseek/deepseek/core/base/version.release"
-)
+// A release is what the flags ask for.
+type release struct {
+	version string
+	out     string
+	targets string // joined by commas
+	standIn string // a version of Harness's Python client, or empty
+}
 
 func main() {
-	version := flag.String("version", git("describe", "--tags", "--always", "--dirty"), "the version to stamp")
-	out := flag.String("out", "dist", "the `directory` to write to")
-	targets := flag.String("targets", everyTarget, "the systems to build for")
+	var r release
+	flag.StringVar(&r.version, "version", git("describe", "--tags", "--always", "--dirty"), "the version to stamp")
+	flag.StringVar(&r.out, "out", "dist", "the `directory` to write to")
+	flag.StringVar(&r.targets, "targets", everyTarget(), "the systems to build for")
+	flag.StringVar(&r.standIn, "stand-in", "", "also stand in for the runtime of this `version` of the Python client")
 	flag.Parse()
-	if err := release(*version, *out, strings.Split(*targets, ",")); err != nil {
+	if err := r.make(); err != nil {
 		fmt.Fprintln(os.Stderr, "release:", err)
 		os.Exit(1)
 	}
@@ -39,9 +42,20 @@ func git(args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
-func release(version, out string, targets []string) error {
-	if flag.NArg() > 0 || !regexp.MustCompile(`^\w[\w.+-]*$`).MatchString(version) {
-		return fmt.Errorf("give the version as in -version v1.2.3, not as %q", append(flag.Args(), version)[0])
+func (r release) check() error {
+	if flag.NArg() > 0 || !regexp.MustCompile(`^[[:alnum:]][\w.+-]*$`).MatchString(r.version) {
+		return fmt.Errorf("give the version as in -version v1.2.3, not as %q", append(flag.Args(), r.version)[0])
+	}
+	pipVersion := regexp.MustCompile(`^\d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?$`)
+	if r.standIn != "" && !pipVersion.MatchString(r.standIn) {
+		return fmt.Errorf("give the client's version as pip shows it, as in -stand-in 0.2.1rc2, not as %q", r.standIn)
+	}
+	return nil
+}
+
+func (r release) make() error {
+	if err := r.check(); err != nil {
+		return err
 	}
 	manual, err := readManual(os.DirFS("."))
 	if err != nil {
@@ -52,46 +66,62 @@ func release(version, out string, targets []string) error {
 	if err != nil {
 		date = time.Now()
 	}
-	if err := os.MkdirAll(out, 0o755); err != nil {
+	if err := os.MkdirAll(r.out, 0o755); err != nil {
 		return err
 	}
-	var sums bytes.Buffer
-	for _, target := range targets {
-		system, arch, _ := strings.Cut(target, "/")
-		programs, err := build(version, system, arch)
-		if err != nil {
-			return fmt.Errorf("cannot build for %s: %w", target, err)
-		}
-		a := archive{strings.Join([]string{"deepseek", version, system, arch}, "_"), date.UTC(), append(programs, manual...)}
-		name, content, err := a.pack(system)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(out, name), content, 0o644)
-		}
+
+	out := output{dir: r.out, date: date.UTC()}
+	for target := range strings.SplitSeq(r.targets, ",") {
+		p := platformOf(target)
+		built, err := p.build(r.version)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(&sums, "%x  %s\n", sha256.Sum256(content), name)
-		fmt.Println(filepath.Join(out, name))
+		if err := out.write(r.archives(p, built, manual)...); err != nil {
+			return err
+		}
 	}
-	return os.WriteFile(filepath.Join(out, "SHA256SUMS"), sums.Bytes(), 0o644)
+	if err := out.write(npmLauncher(versionOf(r.version))); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(r.out, "SHA256SUMS"), out.sums, 0o644)
 }
 
-func build(version, system, arch string) ([]file, error) {
-	dir, err := os.MkdirTemp("", "deepseek-release-")
-	if err != nil {
-		return nil, err
+// archives returns all that the release has for one platform.
+func (r release) archives(p platform, built programs, manual []file) []archive {
+	v := versionOf(r.version)
+	archives := []archive{p.archive(r.version, append([]file{built.deepseek, built.dsh}, manual...))}
+	if p.wheelTags == "" {
+		return archives
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // It is temporary.
-	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags", "-s -w -X "+stamp+"="+version, "-o", dir, "./cmd/deepseek", "./cmd/dsh")
-	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch), os.Stderr
-	if err := cmd.Run(); err != nil {
-		return nil, err
+	archives = append(archives, ownWheel(v, p, built), npmProgram(v, p, built))
+	if r.standIn != "" {
+		archives = append(archives, standInWheel(r.standIn, v, p, built))
 	}
-	programs, err := readFiles(os.DirFS(dir), ".")
-	for i := range programs {
-		programs[i].mode = 0o755
+	return archives
+}
+
+// An output is the directory of a release.
+type output struct {
+	dir  string
+	date time.Time
+	sums []byte // of what has been written, as sha256sum prints them
+}
+
+func (o *output) write(archives ...archive) error {
+	for _, a := range archives {
+		content, err := a.pack(o.date)
+		if err != nil {
+			return err
+		}
+		path := filepath.Join(o.dir, a.name)
+		if err := os.WriteFile(path, content, 0o644); err != nil {
+			return err
+		}
+		o.sums = fmt.Appendf(o.sums, "%x  %s\n", sha256.Sum256(content), a.name)
+		fmt.Println(path)
 	}
-	return programs, err
+	return nil
 }
 
 // readManual returns the pages that an archive holds, and what they link to.

@@ -1,0 +1,4 @@
+"use strict";
+
+/** The launcher's absolute path, for the dshBin of Harness's TypeScript client. */
+exports.dshBin = require.resolve("./dsh.js");
