@@ -116,6 +116,9 @@ func (a *Agent) Close() error {
 	a.Dispose(ErrClosed)
 	_ = a.Wait(context.Background()) // Closing the log reports the same.
 	a.ahead.Wait()
+	if a.parent != nil {
+		a.session.hub.discharge(a)
+	}
 	for _, parts := range slices.Backward(a.parts) {
 		if parts.Close != nil {
 			parts.Close()

@@ -4,12 +4,13 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/view"
 )
 
 // ErrNotStored is returned for what needs a stored session, by one that is ephemeral or has had no input.
-var ErrNotStored = errors.New("nothing of this session has been saved")
+var ErrNotStored = phrase.Errorf("nothing of this session has been saved")
 
 // Fork stores a copy of the session, and returns the copy's id. During a turn it returns [ErrBusy].
 func (s *Session) Fork() (string, error) {

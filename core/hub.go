@@ -19,6 +19,7 @@ type hub struct {
 	subscriptions []*Subscription
 	requests      []*request // that wait for an answer, oldest first
 	ended         *view.Turn // the session's latest
+	subagents     []Subagent // oldest first
 	closed        bool
 }
 
@@ -38,6 +39,9 @@ func (h *hub) publish(u view.Update) {
 
 // emit is called by the fold, and so under h.mu.
 func (h *hub) emit(u view.Update) {
+	if u.Past {
+		h.recall(u)
+	}
 	switch data := u.Data.(type) {
 	case event.TurnEnd:
 		if u.From == nil {
@@ -66,7 +70,7 @@ func (h *hub) join(subscriber Subscriber, working bool) *Subscription {
 	sub := h.subscribe(subscriber)
 	sub.midReply = working
 	if working {
-		sub.add(view.Signal(event.Status{Running: true}))
+		sub.queue = append(sub.queue, view.Signal(event.Status{Running: true}))
 	}
 	for _, r := range h.requests {
 		sub.add(r.announcement)

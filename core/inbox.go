@@ -15,7 +15,8 @@ func (a *Agent) submit(queue event.Queue, prompt *event.Message) error {
 	if err := a.sync(); err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(strings.Fields(prompt.Typed), isCommandWord) {
+	mentions := a.options.Mentions && strings.Contains(prompt.Typed, "@")
+	if !mentions && !slices.ContainsFunc(strings.Fields(prompt.Typed), isCommandWord) {
 		return nil
 	}
 	if err := a.log.KeepTyped(prompt); err != nil { // It is queued all the same.

@@ -32,6 +32,9 @@ type Options struct {
 	Subscriber Subscriber
 	// Attendance says which requests somebody will answer. The others are refused at once.
 	Attendance Attendance
+	// Mentions attaches the files that a prompt names with an @. It is for a front-end whose
+	// prompts a person writes: a script's may be anyone's text.
+	Mentions bool
 	// Buffers stand in for the disk in the file tools, for subagents too.
 	Buffers tool.Buffers
 

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
@@ -42,7 +43,7 @@ func (a *Agent) IsUserHome(dir string) bool {
 func (a *Agent) ProjectBounds() string { return fspath.ProjectBounds(a.Dir(), a.UserHome()) }
 
 // ErrOutsideProject is why a file that a repository offers is not read.
-var ErrOutsideProject = errors.New("it leads out of the project")
+var ErrOutsideProject = phrase.Errorf("it leads out of the project")
 
 // ReadProjectFile is [Agent.ReadNamedFile] for a file that a repository offers.
 // Neither its path nor a link may lead out of the project.
@@ -57,33 +58,54 @@ func (a *Agent) ReadNamedFile(path string, limit int) (string, error) {
 }
 
 func (a *Agent) readUnasked(path string, limit int, inProject bool) (string, error) {
+	file, err := a.openUnasked(path, inProject)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return text.Read(file, limit)
+}
+
+func (a *Agent) openUnasked(path string, inProject bool) (*os.File, error) {
 	if _, err := os.Lstat(path); err != nil {
-		return "", os.ErrNotExist
+		return nil, os.ErrNotExist
 	}
 	resolved, err := fspath.Resolve(path)
 	if err != nil {
-		return "", text.Cause(err)
+		return nil, text.Cause(err)
 	}
 	bounds := a.ProjectBounds()
 	if !fspath.Within(path, bounds) { // Such as an AGENTS.md in the home.
 		bounds = fspath.ProjectRoot(a.Dir())
 	}
 	if inProject && !fspath.Within(resolved, bounds) {
-		return "", ErrOutsideProject
+		return nil, ErrOutsideProject
 	}
 	page, err := a.book.Read()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if page.Rules.Asks(path) || page.Rules.Asks(resolved) {
-		return "", errors.New("a rule of yours asks before it is read")
+		return nil, phrase.Errorf("a rule of yours asks before it is read")
 	}
 	file, _, err := a.Scope(sandbox.Policy{Mode: sandbox.ReadOnly, Roots: []string{a.Dir()}}).Open(resolved)
 	if err != nil {
-		return "", text.Cause(err)
+		return nil, text.Cause(err)
 	}
-	defer file.Close()
-	return text.Read(file, limit)
+	return file, nil
+}
+
+// ReadAsModel returns what the read tool shows of a file that [Agent.ReadNamedFile] would read or, with
+// inProject, that [Agent.ReadProjectFile] would. Hooks judge the call, and the file then counts as read.
+// The lines begin at first and number count; zero is the tool's default.
+func (a *Agent) ReadAsModel(ctx context.Context, path string, inProject bool, first, count int) (event.Blocks, error) {
+	file, err := a.openUnasked(path, inProject)
+	if err != nil {
+		return nil, err
+	}
+	_ = file.Close() // The tool opens it again.
+	result, err := a.callUnasked(ctx, "read", map[string]any{"file_path": path, "offset": first, "limit": count})
+	return result.Content, err
 }
 
 // RunProjectScript runs a script that a prompt file holds, which write gives for the shell with that name.
@@ -98,13 +120,19 @@ func (a *Agent) RunProjectScript(ctx context.Context, write func(shell string) (
 	if err != nil {
 		return tool.Result{}, err
 	}
+	return a.callUnasked(ctx, shell.Tool(), map[string]any{"command": script, "description": "Fill in a prompt"})
+}
+
+// callUnasked makes a call that is neither logged nor shown, read-only and offline, with nobody to ask.
+func (a *Agent) callUnasked(ctx context.Context, name string, arguments map[string]any) (tool.Result, error) {
 	_, own := a.Permissions()
-	arguments := llm.AppendJSON(nil, map[string]string{"command": script, "description": "Fill in a prompt"})
+	_, model := a.Model()
 	call := &tool.Call{
-		ToolCall: event.ToolCall{ID: uuid.NewString(), Name: shell.Tool(), Arguments: string(arguments)},
-		Dir:      a.Dir(),
-		Scope:    a.Scope(sandbox.Policy{Mode: sandbox.ReadOnly, Roots: append(own.Roots, a.Dir())}),
-		Host:     nobody{},
+		ToolCall:   event.ToolCall{ID: uuid.NewString(), Name: name, Arguments: string(llm.AppendJSON(nil, arguments))},
+		SeesImages: model.Images,
+		Dir:        a.Dir(),
+		Scope:      a.Scope(sandbox.Policy{Mode: sandbox.ReadOnly, Roots: append(own.Roots, a.Dir())}),
+		Host:       nobody{},
 	}
 	a.review(ctx, call)
 	if call.Refusal == nil {
@@ -115,8 +143,10 @@ func (a *Agent) RunProjectScript(ctx context.Context, write func(shell string) (
 
 // authoriseAsIs is [Agent.authorise] for a call that may have only the scope that it has.
 func (a *Agent) authoriseAsIs(ctx context.Context, call *tool.Call) error {
-	if err := call.Scope.Available(); err != nil {
-		return err
+	if call.View.Kind != tool.KindRead { // That needs no confined process.
+		if err := call.Scope.Available(); err != nil {
+			return err
+		}
 	}
 	intent, err := a.prepare(ctx, call)
 	if err != nil {

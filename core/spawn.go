@@ -63,6 +63,7 @@ func (a *Agent) Spawn(child Child) (*Agent, error) {
 	if err := spawned.open(from); err != nil {
 		return nil, err
 	}
+	a.session.hub.enlist(spawned, child.Label)
 	return spawned, nil
 }
 

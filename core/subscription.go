@@ -24,6 +24,8 @@ type Subscriber struct {
 	Paced bool
 	// SkipDeltas leaves out the pieces of a reply's text and calls, for one that shows a reply only whole.
 	SkipDeltas bool
+
+	only string // if set, the id of the subagent that it watches in place of the session
 }
 
 // A Subscription is one front-end's queue of a session's updates, in order. It is safe for concurrent use.
@@ -41,28 +43,52 @@ type Subscription struct {
 // Subscribe adds a subscriber to a session that is already open. After any replay, it is told
 // where the session stands: whether it is working, and which requests wait for an answer.
 func (s *Session) Subscribe(subscriber Subscriber) (*Subscription, error) {
-	a := s.agent
+	return s.agent.subscribe(subscriber)
+}
+
+func (a *Agent) subscribe(subscriber Subscriber) (*Subscription, error) {
 	a.mu.Lock()
 	firstLive := a.state.NextSeq
-	sub := s.hub.join(subscriber, a.phase != idle)
+	sub := a.session.hub.join(subscriber, a.phase != idle)
 	a.mu.Unlock()
 	if !subscriber.Replay {
 		return sub, nil
 	}
+	return sub.replay(a, func(visit func(event.Event)) error {
+		return a.log.Events(func(ev event.Event) {
+			if ev.Seq < firstLive {
+				visit(ev)
+			}
+		})
+	})
+}
 
+// replay puts the events that read gives ahead of those that wait, with their calls as an agent describes them.
+// If it cannot, it closes the subscription.
+func (s *Subscription) replay(a *Agent, read func(visit func(event.Event)) error) (*Subscription, error) {
+	var from *view.Subagent
+	if s.subscriber.only != "" { // Its calls must have the keys that they have live.
+		from = &view.Subagent{ID: s.subscriber.only, Describe: a.Describe}
+	}
 	var past []view.Update
-	fold := view.NewFold(a.Describe, a.engine.Prices, func(u view.Update) { past = append(past, u) })
-	err := a.log.Events(func(ev event.Event) {
-		if _, skipped := ev.Data.(event.Opaque); !skipped && ev.Seq < firstLive {
-			fold.Add(view.Update{Event: ev, Past: true, Stored: true})
+	fold := view.NewFold(a.Describe, a.engine.Prices, func(u view.Update) {
+		u.From = nil
+		past = append(past, u)
+		if _, inherited := u.Data.(event.EndSeed); inherited && from != nil {
+			past = nil
+		}
+	})
+	err := read(func(ev event.Event) {
+		if _, skipped := ev.Data.(event.Opaque); !skipped {
+			fold.Add(view.Update{Event: ev, Past: true, Stored: true, From: from})
 		}
 	})
 	if err != nil {
-		sub.Close()
+		s.Close()
 		return nil, err
 	}
-	sub.prepend(past)
-	return sub, nil
+	s.prepend(past)
+	return s, nil
 }
 
 // prepend puts updates ahead of those that wait.
@@ -146,6 +172,13 @@ func (s *Subscription) end() {
 func (s *Subscription) behind() bool { return len(s.queue) >= maxBehind }
 
 func (s *Subscription) add(u view.Update) {
+	switch only := s.subscriber.only; {
+	case only == "":
+	case u.From != nil && u.From.ID == only:
+		u.From = nil
+	case u.From == nil || u.From.Parent != only:
+		return
+	}
 	if u.Stored && !s.subscriber.Replay {
 		return
 	}

@@ -18,7 +18,7 @@ import (
 // shell runs the user's own command. It is shown as the agent's are.
 func (c *chat) shell(script string) tea.Cmd {
 	return c.activity.operate(c.ctx, func(ctx context.Context) then {
-		err := c.session.Shell(ctx, script)
+		err := c.session.Shell(ctx, script, nil)
 		if errors.Is(err, core.ErrNoShell) {
 			err = errors.New(locale.Say("This profile has no shell"))
 		}

@@ -49,6 +49,9 @@ const (
 	FromGoal   = "goal"
 )
 
+// AttachedFile and a file's name are the Plugin of a message that holds a file which the user mentioned.
+const AttachedFile = "file "
+
 // NewMessage returns a message with a fresh id and the role that suits its source.
 func NewMessage(source Source, content ...Block) *Message {
 	role := RoleUser

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/feature/attach"
 	"github.com/deepseek/deepseek/core/feature/job"
 	"github.com/deepseek/deepseek/core/feature/syntax"
 	"github.com/deepseek/deepseek/core/feature/usershell"
@@ -84,6 +85,7 @@ func fileTools(b *builder, configure reader) error {
 		f := files.New(c, a.Attachments())
 		return core.Parts{Handle: f, Tools: f.Tools()}
 	})
+	b.add(attach.Feature)
 	checkSyntax := true
 	err := configure(keys{
 		"readLimit": &c.Lines, "readMaxLineLength": &c.LineLength, "readMaxBytes": &c.Bytes, "readStreamMinSize": config.Unused,

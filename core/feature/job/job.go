@@ -14,6 +14,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/crash"
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox/shell"
@@ -127,7 +128,7 @@ func (t *Table) add(command *bash.Job, prepare func(*job)) (*job, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if live := slices.DeleteFunc(slices.Clone(t.jobs), func(j *job) bool { return !j.live() }); len(live) >= t.Live {
-		return nil, fmt.Errorf("%d jobs are running, which is the limit; wait for one, or stop one with job_kill", len(live))
+		return nil, phrase.Errorf("%d jobs are running, which is the limit; wait for one, or stop one with job_kill", len(live))
 	}
 	j := &job{
 		Job: command, id: fmt.Sprintf("%s-%d", command.Kind, len(t.jobs)+1), label: text.Brief(command.Script, 200),

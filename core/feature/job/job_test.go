@@ -114,3 +114,32 @@ func TestTheUserCanListAndStopJobs(t *testing.T) {
 	r.Chat("And now?")
 	r.Has(r.Told(), "has ended [status: killed]")
 }
+
+func TestTheUserSendsACommandToTheBackground(t *testing.T) {
+	r := newRig(t, nil)
+	r.Check(r.Session().Detach()) // Nothing is running.
+	r.API.Script(use(bash("echo early; touch begun; "+once("go", "echo late >&2; exit 3"))), say("Meanwhile."), say("Seen."))
+	r.Start("Run it")
+	r.Eventually("the command", func() bool { return r.Exists("begun") })
+	r.Check(r.Session().Detach())
+	r.Wait()
+	r.Has(r.Results()[0], "the user chose not to wait", "background job bash-1")
+	r.Equal(len(r.Session().Snapshot().Background), 1)
+
+	r.Write("go", "")
+	last := r.API.Await(3)
+	told := strings.Join(append(last.Texts("tool"), last.Texts("user")...), "\n")
+	r.Equal(strings.Count(told, "early\n"), 1)
+	r.Has(told, "exit code: 3", "late")
+}
+
+func TestACommandStaysInTheForegroundIfThereIsNoRoom(t *testing.T) {
+	r := newRig(t, func(c *job.Config) { c.Live = 0 })
+	r.API.Script(use(bash("touch begun; "+once("go", "echo whole"))), say("Done."))
+	r.Start("Run it")
+	r.Eventually("the command", func() bool { return r.Exists("begun") })
+	r.Has(r.Session().Detach().Error(), "the limit")
+	r.Write("go", "")
+	r.Wait()
+	r.Equal(r.Results(), []string{"whole\n"})
+}

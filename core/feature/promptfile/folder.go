@@ -54,6 +54,10 @@ type File struct {
 	Err error
 }
 
+// BesideKeys reports whether it is Markdown in one of the user's own folders.
+// Tools cannot read there, as the API keys are close by, but [File.Read] can.
+func (f File) BesideKeys() bool { return f.Folder.Own && f.Folder.holds(f.Path) && isMarkdown(f.Path) }
+
 // Read returns the file's text.
 func (f File) Read(a *core.Agent, limit int) (string, error) {
 	switch {
@@ -61,7 +65,7 @@ func (f File) Read(a *core.Agent, limit int) (string, error) {
 		return "", f.Err
 	case !f.Folder.Own:
 		return a.ReadProjectFile(f.Path, limit)
-	case f.Folder.holds(f.Path) && isMarkdown(f.Path): // Tools cannot read there, as the API keys are close by.
+	case f.BesideKeys():
 		return text.ReadRegular(f.Path, limit)
 	}
 	return a.ReadNamedFile(f.Path, limit)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -11,9 +12,10 @@ import (
 	"github.com/deepseek/deepseek/core/base/fspath"
 )
 
-// mention matches a code span, so as to pass over it, or a path after an @.
+// mention matches a code span, so as to pass over it, or a path after an @, which may begin in quotes.
 var mention = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("``.*?``|`[^`]*`|(?:^|[\\s(*\\[：，（])@((?:\\\\ |[^\\s`，。；、）])+)")
+	const quoted = `("(?:\\.|[^"\\])+")?`
+	return regexp.MustCompile("``.*?``|`[^`]*`|(?:^|[\\s(*\\[：，。；、（])@" + quoted + "((?:\\\\ |[^\\s`，。；、）])*)")
 })
 
 // Mentions returns what follows each @ that starts a word, outside code.
@@ -31,8 +33,9 @@ func Mentions(markdown string) (paths []string) {
 			fence = marks
 		case strings.Contains(line, "@"):
 			for _, match := range mention().FindAllStringSubmatch(line, -1) {
-				if match[1] != "" {
-					paths = append(paths, strings.ReplaceAll(match[1], `\ `, " "))
+				unquoted, _ := strconv.Unquote(match[1]) // It is empty if there are no quotes.
+				if path := unquoted + strings.ReplaceAll(match[2], `\ `, " "); path != "" {
+					paths = append(paths, path)
 				}
 			}
 		}

@@ -3,7 +3,6 @@ package subagent
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
@@ -65,7 +65,7 @@ func List(a *core.Agent) core.Parts {
 		})},
 		Commands: core.Listed(core.Command{
 			Name: "agent", Aliases: []string{"agents", "subagents"}, Description: "List the subagents",
-			Run: core.Saying(func() string { return t.list(true) }),
+			Run: t.listCommand,
 		}, core.Command{
 			Name: "side", Usage: "<question>", Description: "Ask something without adding it to the conversation",
 			Run: t.side,
@@ -73,10 +73,22 @@ func List(a *core.Agent) core.Parts {
 	}
 }
 
+// listCommand shows the user every subagent, where the model is shown those that it can address.
+func (t *team) listCommand(context.Context, core.CommandInput) (core.CommandResult, error) {
+	var rows []string
+	for _, sub := range t.agent.Session().Subagents() {
+		rows = append(rows, fmt.Sprintf("%s [%s] parent=%s depth=%d — %s", sub.ID, sub.State, sub.Parent, sub.Depth, sub.Label))
+	}
+	if rows == nil {
+		return core.Sayf("(no subagents)")
+	}
+	return core.Say(strings.Join(rows, "\n"))
+}
+
 // side puts a question to a fork that can only read, and that the agent never hears of.
 func (t *team) side(ctx context.Context, in core.CommandInput) (core.CommandResult, error) {
 	if in.Args == "" {
-		return core.CommandResult{}, errors.New("give the question after /side")
+		return core.CommandResult{}, phrase.Errorf("give the question after /side")
 	}
 	child, err := t.agent.Spawn(core.Child{Label: "/side", Inherit: true, Features: []core.Feature{func(a *core.Agent) core.Parts {
 		teamOf(a).aside = true

@@ -166,6 +166,9 @@ func (t *team) fold(ev event.Event) {
 func (t *team) outcome() (string, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.ending.Abort == core.ByUser() {
+		return t.said.Text, errors.New("the user stopped the subagent; do not start it again unless they ask")
+	}
 	return t.said.Text, t.ending.Err()
 }
 

@@ -11,15 +11,15 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/feature/attach"
 	"github.com/deepseek/deepseek/core/feature/promptfile"
 )
 
-// Limits on what one file brings in.
-const (
-	maxScripts  = 32
-	maxAttached = 256 << 10
-)
+// maxScripts bounds what one file runs.
+const maxScripts = 32
 
 // embedded matches a script: a block fenced by ```!, or !`…` at the start of a word.
 var embedded = sync.OnceValue(func() *regexp.Regexp {
@@ -55,7 +55,7 @@ func Render(ctx context.Context, a *core.Agent, file promptfile.File, typed stri
 		end = at[1]
 	}
 	prompt.WriteString(args.fill(body[end:]))
-	prompt.WriteString(attachments(a, file, body, args))
+	prompt.WriteString(attachments(ctx, a, file, body, args))
 	return prompt.String(), ctx.Err()
 }
 
@@ -75,27 +75,24 @@ func run(ctx context.Context, a *core.Agent, file promptfile.File, script string
 }
 
 // attachments returns the files that the body mentions.
-func attachments(a *core.Agent, file promptfile.File, body string, args arguments) string {
+func attachments(ctx context.Context, a *core.Agent, file promptfile.File, body string, args arguments) string {
+	mentions := promptfile.Mentions(body)
+	for i, written := range mentions {
+		mentions[i] = strings.TrimPrefix(args.fill(written), "@")
+	}
 	var attached strings.Builder
-	seen := map[string]bool{}
 	dirs := []string{a.Dir(), fspath.ProjectRoot(a.Dir()), filepath.Dir(file.Path)}
-	for _, written := range promptfile.Mentions(body) {
-		mentioned, found := file.Mentioned(a, strings.TrimPrefix(args.fill(written), "@"), dirs...)
-		if !found || seen[mentioned.Path] {
-			continue
-		}
-		seen[mentioned.Path] = true
-		name := fspath.Relative(a.Dir(), mentioned.Path)
-		content, err := mentioned.Read(a, maxAttached)
-		if err == nil && attached.Len()+len(content) > maxAttached {
-			err = fmt.Errorf("the files would come to more than %s", text.Size(maxAttached))
+	for _, mentioned := range attach.Files(ctx, a, file, mentions, dirs...) {
+		err := mentioned.Err
+		if len(event.All[event.Image](mentioned.Content)) > 0 {
+			err = phrase.Errorf("a command can attach only text")
 		}
 		if err != nil {
-			a.Notify(fmt.Sprintf("%s, which %s mentions, is left out: %v", name, file.Path, err))
-			fmt.Fprintf(&attached, "\n\n[%s is left out: %v]", name, err)
+			a.Signal(event.Noticef("%s, which %s mentions, is left out: %v", mentioned.Name, file.Path, err))
+			fmt.Fprintf(&attached, "\n\n[%s is left out: %v]", mentioned.Name, err)
 			continue
 		}
-		fmt.Fprintf(&attached, "\n\nThe file %s:\n%s", name, text.Fenced(content))
+		fmt.Fprintf(&attached, "\n\nThe file %s:\n%s", mentioned.Name, mentioned.Content.Text())
 	}
 	return attached.String()
 }

@@ -4,6 +4,7 @@ package usershell
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
@@ -22,10 +23,20 @@ type Shell struct {
 // Tool returns the name of the shell's tool.
 func (u Shell) Tool() string { return u.Bash.Name }
 
+// OpenConsole returns a terminal for [Shell.Run].
+func (u Shell) OpenConsole(screen io.Writer) (*core.Console, error) {
+	return u.Bash.OpenConsole(screen)
+}
+
+// Detach makes a job of any command that is running in the foreground, the model's included.
+func (u Shell) Detach() error { return u.Bash.Detach() }
+
 // Run runs a command outside the sandbox. The model reads its output with the next prompt.
-func (u Shell) Run(ctx context.Context, script string, show func(tail string)) (tool.Result, error) {
+func (u Shell) Run(
+	ctx context.Context, script string, console *core.Console, show func(tail string),
+) (tool.Result, error) {
 	unconfined := u.Agent.Scope(sandbox.Policy{Mode: sandbox.FullAccess})
-	result, err := u.Bash.Run(ctx, unconfined, u.Agent.Dir(), script, show)
+	result, err := u.Bash.Run(ctx, unconfined, u.Agent.Dir(), script, console, show)
 	if err != nil {
 		return result, err
 	}

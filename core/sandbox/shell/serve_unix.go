@@ -112,6 +112,7 @@ func (s *server) accept(socket *net.UnixConn) bool {
 
 func (s *server) start(o order, control *net.UnixConn, streams []uintptr) error {
 	attributes := &syscall.ProcAttr{Dir: string(o.Dir), Env: split(o.Env), Files: streams, Sys: &syscall.SysProcAttr{Setsid: true}}
+	attributes.Sys.Setctty = o.Console
 	if o.Terminal {
 		slave, err := openTerminal(streams[1])
 		if err != nil {

@@ -33,6 +33,8 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	// With a Terminal, Stdout gets all that is printed, and Stdin and Stderr are not used.
 	Terminal *Terminal
+	// So it is with a Console, which is also the command's input.
+	Console *Console
 
 	renews *Terminal
 }
@@ -46,19 +48,26 @@ type Exit struct {
 	Survivors bool
 }
 
-// Environment returns what a command inherits of env, with the variables in
-// set on top. It drops whatever looks like a credential, the names in secret,
-// and this program's own settings; and it tells tools that nobody is watching.
+// Environment is [Inherited], and tells tools that nobody is watching.
 func Environment(env, secret []string, set ...string) []string {
-	set = slices.Concat([]string{
+	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return strings.HasSuffix(name, "PAGER")
+	})
+	return Inherited(env, secret, slices.Concat([]string{
 		"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0",
 		"EDITOR=true", "VISUAL=true", "DSH_SHELL=1",
-	}, set)
+	}, set)...)
+}
+
+// Inherited returns what a command inherits of env, with the variables in set on top.
+// It drops whatever looks like a credential, the names in secret, and this program's own settings.
+func Inherited(env, secret []string, set ...string) []string {
 	kept := slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		overridden := slices.ContainsFunc(set, func(other string) bool { return strings.HasPrefix(other, name+"=") })
 		named := slices.ContainsFunc(secret, func(other string) bool { return strings.EqualFold(other, name) }) // as Windows would
-		return overridden || named || strings.HasSuffix(name, "PAGER") || Private(name)
+		return overridden || named || Private(name)
 	})
 	if slices.ContainsFunc(kept, carriesGitCredential) {
 		kept = slices.DeleteFunc(kept, func(entry string) bool { return strings.HasPrefix(entry, "GIT_CONFIG_") })

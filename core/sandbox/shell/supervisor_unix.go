@@ -148,6 +148,7 @@ func closeAll(files []*os.File) {
 // A connection is the owner's ends of one command's descriptors.
 type connection struct {
 	control, channel *net.UnixConn
+	console          *Console
 	outputs          []*output
 	sent             []*os.File // the supervisor's ends of the sockets
 }
@@ -159,6 +160,12 @@ func (c *connection) open(supervisor *net.UnixConn, cmd Command) (err error) {
 		return err
 	}
 	c.sent = append(c.sent, theirs)
+	if cmd.Console != nil {
+		c.console = cmd.Console
+		c.outputs = []*output{collect(c.console.master, c.console.record(cmd.Stdout))}
+		terminal := int(c.console.slave.Fd())
+		return hand(supervisor, int(theirs.Fd()), terminal, terminal, terminal)
+	}
 	input, err := feed(cmd.Stdin)
 	if err != nil {
 		return err
@@ -184,12 +191,19 @@ func (c *connection) open(supervisor *net.UnixConn, cmd Command) (err error) {
 		defer end.Close()
 		descriptors, c.outputs = append(descriptors, int(end.Fd())), append(c.outputs, collect(pipe, w))
 	}
-	_, _, err = supervisor.WriteMsgUnix([]byte{0}, syscall.UnixRights(descriptors...), nil)
+	return hand(supervisor, descriptors...)
+}
+
+func hand(supervisor *net.UnixConn, descriptors ...int) error {
+	_, _, err := supervisor.WriteMsgUnix([]byte{0}, syscall.UnixRights(descriptors...), nil)
 	return err
 }
 
 func (c *connection) close() {
 	c.each((*net.UnixConn).Close)
+	if c.console != nil {
+		c.console.end()
+	}
 	drain(c.outputs)
 }
 

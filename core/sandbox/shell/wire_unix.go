@@ -28,6 +28,7 @@ type (
 		Path, Dir, Args, Env []byte // bytes, as none need be UTF-8; lists are joined by NUL
 		GraceMs              int64
 		Terminal, Linger     bool
+		Console              bool // its three streams are a terminal, which is to control it
 		Setup                jsontext.Value
 	}
 	report struct {
@@ -42,7 +43,11 @@ func sendOrder(w io.Writer, cmd Command, grace time.Duration, setup any) error {
 		return err
 	}
 	join := func(list []string) []byte { return []byte(strings.Join(list, "\x00")) }
-	return send(w, order{[]byte(cmd.Path), []byte(cmd.Dir), join(cmd.Args), join(cmd.Env), grace.Milliseconds(), cmd.Terminal != nil, cmd.Linger, encoded})
+	return send(w, order{
+		Path: []byte(cmd.Path), Dir: []byte(cmd.Dir), Args: join(cmd.Args), Env: join(cmd.Env),
+		GraceMs: grace.Milliseconds(), Terminal: cmd.Terminal != nil, Linger: cmd.Linger, Console: cmd.Console != nil,
+		Setup: encoded,
+	})
 }
 
 func split(list []byte) []string {

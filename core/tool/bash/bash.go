@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"slices"
@@ -69,12 +70,13 @@ func (s Surroundings) Environment(d dialect.Dialect, scope *sandbox.Scope, dir s
 type Shell struct {
 	Config
 	Surroundings
-	path func() (string, error)
+	path    func() (string, error)
+	waiters sync.Map // its keys are each a *waiter
 }
 
 // New returns a shell.
 func New(config Config, around Surroundings) *Shell {
-	return &Shell{config, around, sync.OnceValues(config.Find)}
+	return &Shell{Config: config, Surroundings: around, path: sync.OnceValues(config.Find)}
 }
 
 // Tool returns the tool, which is named after the dialect.
@@ -85,14 +87,28 @@ func (b *Shell) Tool() tool.Tool {
 	return tool.NewPrepared(b.Name, b.prepare, b.run)
 }
 
-// Run runs a command that is not the model's, with no timeout. While it runs,
-// show is given the end of its output.
-func (b *Shell) Run(ctx context.Context, scope *sandbox.Scope, dir, command string, show func(tail string)) (tool.Result, error) {
+// OpenConsole returns a terminal for [Shell.Run], unless the shell needs its input for the command itself.
+func (b *Shell) OpenConsole(screen io.Writer) (*shell.Console, error) {
+	if _, stdin := b.Once(""); stdin != nil {
+		return nil, errors.ErrUnsupported
+	}
+	return shell.OpenConsole(screen)
+}
+
+// Run runs a command that is not the model's, with no timeout, at a console if it is given one.
+// While it runs, show is given the end of its output.
+func (b *Shell) Run(
+	ctx context.Context, scope *sandbox.Scope, dir, command string, console *shell.Console, show func(tail string),
+) (tool.Result, error) {
 	cmd, err := b.command(dir, params{Command: command, Description: command})
 	if err != nil {
 		return tool.Result{}, err
 	}
 	cmd.Env = b.Environment(b.Dialect, scope, dir)
+	if console != nil {
+		cmd.Console = console
+		cmd.Env = shell.Inherited(os.Environ(), b.Secret, slices.Concat(b.Set, []string{"DSH_SHELL=1", "PWD=" + dir})...)
+	}
 	attempt := Attempt{Scope: scope, Client: scope.Client(nil), Script: command, Dir: dir}
 	job := b.job(attempt, cmd, nil, func(permit.Grant) bool { return false })
 	return b.await(ctx, job, math.MaxInt64, newLive(show))
@@ -154,21 +170,33 @@ func (b *Shell) await(ctx context.Context, job *Job, timeout time.Duration, live
 	if err := ctx.Err(); err != nil {
 		return tool.Result{}, err
 	}
+	waiter, leave := b.wait()
+	defer leave()
 	job.begin(live)
 	defer live.Stop()
 	limit, cancel := job.Client.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	var timedOut time.Duration
-	select {
-	case <-job.done:
-	case <-ctx.Done():
-	case <-limit.Done():
-		if b.Jobs != nil && ctx.Err() == nil {
-			if id, output, err := b.Jobs.Adopt(job); err == nil {
-				return stillRunning(id, output, timeout), nil
+	for timedOut == 0 && ctx.Err() == nil && !job.over() {
+		select {
+		case <-job.done:
+		case <-ctx.Done():
+		case answer := <-waiter.detach:
+			result, err := b.adopt(job, "the user chose not to wait, so it is still running")
+			answer <- err
+			if err == nil {
+				return result, nil
 			}
+		case <-limit.Done():
+			timedOut = max(timeout, 1)
 		}
-		timedOut = timeout
+	}
+	if timedOut > 0 && ctx.Err() == nil {
+		why := fmt.Sprintf("still running after %dms", timeout.Milliseconds())
+		if result, err := b.adopt(job, why); err == nil {
+			result.Meta.Problem = why + jobMark + result.Meta.Job
+			return result, nil
+		}
 	}
 	job.Stop()
 	exit, err := job.Wait()

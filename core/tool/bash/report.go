@@ -31,15 +31,6 @@ func ended(output Output, exit shell.Exit, timedOut time.Duration) tool.Result {
 	return result
 }
 
-// stillRunning returns the result of a command that has become a job.
-func stillRunning(id string, output Output, timeout time.Duration) tool.Result {
-	problem := fmt.Sprintf("still running after %dms, now as background job %s", timeout.Milliseconds(), id)
-	const next = "You are told when it ends. Use job_output with wait for the rest, or job_kill; do not run it again"
-	result := Result(output.Or("(no output yet)"), "["+problem+". "+next+"]")
-	result.Meta.Problem = problem
-	return result
-}
-
 // Result joins lines whose output has been kept to its limit.
 func Result(lines ...string) tool.Result {
 	result := tool.Text(Lines(lines...))
