@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -33,6 +34,7 @@ func actions() []action {
 		{"mode", tea.Key{Code: tea.KeyTab, Mod: tea.ModShift}, locale.Say("write, plan, read or ask")},
 		{"model", tea.Key{Code: 'm', Mod: tea.ModAlt}, locale.Say("choose the model")},
 		{"transcript", ctrl('o'), locale.Say("see everything")},
+		{"background", ctrl('b'), locale.Say("background the command")},
 		{"editor", ctrl('g'), locale.Say("use your editor")},
 		{"image", ctrl('v'), locale.Say("paste an image")},
 		{"redraw", ctrl('l'), locale.Say("redraw")},
@@ -86,6 +88,9 @@ func freed(key tea.Key) tea.Key {
 	if key.Code == tea.KeyEnter {
 		return tea.Key{Code: tea.KeyEnter, Mod: tea.ModShift}
 	}
+	if key.Keystroke() == "ctrl+b" { // In a draft it always did this.
+		return tea.Key{Code: tea.KeyLeft}
+	}
 	return tea.Key{}
 }
 
@@ -136,11 +141,19 @@ func (b bindings) keyFor(usual tea.Key) string {
 	return ""
 }
 
+// asTyped returns what to press for a key to arrive. Ctrl+B is tmux's prefix, which it passes on when pressed twice.
+func asTyped(key string) string {
+	if key == "ctrl+b" && os.Getenv("TMUX") != "" {
+		return "ctrl+b ctrl+b"
+	}
+	return key
+}
+
 // moved gives the name to show for each action's usual key.
 func (b bindings) moved() map[string]string {
 	names := map[string]string{}
 	for _, a := range actions() {
-		names[a.key.Keystroke()] = cmp.Or(b.keyFor(a.key), "—")
+		names[a.key.Keystroke()] = cmp.Or(asTyped(b.keyFor(a.key)), "—")
 	}
 	return names
 }
@@ -149,10 +162,10 @@ func (b bindings) moved() map[string]string {
 func (b bindings) help() (pairs [][2]string) {
 	for _, a := range actions() {
 		if key := b.keyFor(a.key); key != "" {
-			pairs = append(pairs, [2]string{key, a.help})
+			pairs = append(pairs, [2]string{asTyped(key), a.help})
 		}
 	}
 	return append(pairs,
-		[2]string{"↑ ↓", locale.Say("take back, or recall")}, [2]string{"@", locale.Say("name a file")},
+		[2]string{"↑ ↓", locale.Say("take back, or recall")}, [2]string{"@", locale.Say("attach a file")},
 		[2]string{"/", locale.Say("commands")}, [2]string{"!", locale.Say("run a shell command")})
 }

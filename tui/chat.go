@@ -44,6 +44,7 @@ type chat struct {
 	used          bool                      // the session has something in it
 	sent          map[string]composer.Draft // by message id, in case they come back
 
+	loan  *loan        // a command that waits for the terminal
 	armed string       // the last key, if pressing it again does more
 	next  *destination // set when this session is to be left for another
 }

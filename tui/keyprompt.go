@@ -23,18 +23,24 @@ type verdict struct {
 type keyPrompt struct {
 	try      func(key string) verdict
 	endpoint *llm.Endpoint
-	next     destination
+	next     destination // where to go afterwards, if there is no chat yet
 
 	field          editor.Editor
-	width          int
 	verdict        verdict
 	checking, done bool
 }
 
+// isForPrompt reports whether a message is the prompt's, and not for a chat that goes on behind it.
+func isForPrompt(msg tea.Msg) bool {
+	switch msg.(type) {
+	case tea.KeyPressMsg, tea.PasteMsg, verdict:
+		return true
+	}
+	return false
+}
+
 func (p *keyPrompt) update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
-	case tea.WindowSizeMsg:
-		p.width = msg.Width
 	case tea.PasteMsg:
 		p.field.Insert(strings.TrimSpace(strings.TrimPrefix(msg.Content, text.BOM)))
 	case verdict:
@@ -61,7 +67,7 @@ func (p *keyPrompt) update(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-func (p *keyPrompt) view() tea.View {
+func (p *keyPrompt) view(width int) tea.View {
 	hint := theme.Faint.Render(locale.Say("enter saves · esc leaves"))
 	switch {
 	case p.checking:
@@ -71,8 +77,8 @@ func (p *keyPrompt) view() tea.View {
 	case p.verdict.err != nil:
 		hint = theme.Warning.Render(locale.Say("The key could not be checked: %v\nenter saves it anyway · esc leaves", p.verdict.err))
 	}
-	masked := max(min(len(p.field.Value()), p.width-3), 0)
-	view := tea.NewView(theme.Accent.Render("> ") + strings.Repeat("*", masked) + "\n" + strings.Join(theme.Wrap(hint, p.width), "\n"))
+	masked := max(min(len(p.field.Value()), width-3), 0)
+	view := tea.NewView(theme.Accent.Render("> ") + strings.Repeat("*", masked) + "\n" + strings.Join(theme.Wrap(hint, width), "\n"))
 	view.Cursor = tea.NewCursor(2+masked, 0)
 	return view
 }

@@ -25,6 +25,8 @@ func (c *chat) key(key tea.KeyPressMsg) tea.Cmd {
 		}
 	case name == "ctrl+o":
 		c.pager = pager.New(c.transcript.Full, c.width, c.height)
+	case name == "ctrl+g" && c.proposing():
+		return c.editPlan()
 	case c.dialogs.Answering() && name != "ctrl+c": // That stops the turn, or the model could ask for ever.
 		cmd, drafted := c.dialogs.Key(key)
 		for _, key := range drafted {
@@ -53,7 +55,7 @@ func (c *chat) draftKey(key tea.KeyPressMsg) tea.Cmd {
 		c.composer.Clear()
 		return nil
 	}
-	claimed := c.composer.Claims(key)
+	claimed, pressed := c.composer.Claims(key), key.Keystroke()
 	if !claimed {
 		key = c.bindings.translate(key)
 	}
@@ -70,6 +72,8 @@ func (c *chat) draftKey(key tea.KeyPressMsg) tea.Cmd {
 		c.dialogs.Focus()
 	case name == "tab" && c.activity.busy():
 		return c.submit(event.NextTurn)
+	case name == "ctrl+b" && (empty || pressed != name): // In a draft, Ctrl+B itself moves the caret.
+		return c.fail(c.session.Detach())
 	case name == "shift+tab":
 		c.cycleMode()
 	case name == "alt+m":

@@ -8,23 +8,11 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/pager"
 	"github.com/deepseek/deepseek/tui/theme"
 )
-
-// shell runs the user's own command. It is shown as the agent's are.
-func (c *chat) shell(script string) tea.Cmd {
-	return c.activity.operate(c.ctx, func(ctx context.Context) then {
-		err := c.session.Shell(ctx, script, nil)
-		if errors.Is(err, core.ErrNoShell) {
-			err = errors.New(locale.Say("This profile has no shell"))
-		}
-		return func() tea.Cmd { return c.fail(err) }
-	})
-}
 
 func (c *chat) status(string) tea.Cmd {
 	return c.activity.operate(c.ctx, func(ctx context.Context) then {

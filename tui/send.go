@@ -55,6 +55,8 @@ func (c *chat) enter(draft composer.Draft, queue event.Queue) tea.Cmd {
 		return refuse(locale.Say("! Only a prompt can be queued; {enter} runs this now"))
 	case command.Name == "rewind" && args == "":
 		return c.rewind()
+	case command.Name == "stop" && args == "" && len(c.kept) > 0:
+		return c.stopKept(draft)
 	case isOwn && own.usage == "" && args != "":
 		return refuse(locale.Say("! /%s takes nothing after it", name))
 	case isOwn:

@@ -55,17 +55,29 @@ func (t *terminal) toLaunched(id string) destination {
 
 // occupied returns why the session cannot be left or copied now, if it cannot.
 func (c *chat) occupied() error {
-	if c.activity.working() {
+	if c.activity.working() || c.loan != nil {
 		return errors.New(locale.Say("The agent is working; wait, or stop it with {esc}"))
-	}
-	if tasks := c.session.Snapshot().Background; len(tasks) > 0 {
-		return errors.New(locale.Say("Still running: %s; wait, or use /stop", tasks))
 	}
 	return nil
 }
 
 func (c *chat) switchTo(next destination) tea.Cmd {
-	err := c.occupied()
+	if err := c.occupied(); err != nil {
+		return c.fail(err)
+	}
+	if tasks := c.session.Snapshot().Background; len(tasks) > 0 {
+		c.askAboutTasks(tasks, next)
+		return nil
+	}
+	return c.leaveFor(next)
+}
+
+// leaveFor is [chat.switchTo] once nothing remains to be asked.
+func (c *chat) leaveFor(next destination) tea.Cmd {
+	err := c.occupied() // The end of a job may have begun a turn meanwhile.
+	if err == nil && next.fork {
+		next.Resume, err = c.session.Fork()
+	}
 	if err == nil {
 		c.next = &next
 	}
@@ -80,14 +92,9 @@ func (c *chat) fork(string) tea.Cmd {
 	if !c.stored() {
 		return c.fail(errNotStored())
 	}
-	if err := c.occupied(); err != nil {
-		return c.fail(err)
-	}
-	id, err := c.session.Fork()
-	if err != nil {
-		return c.fail(err)
-	}
-	return c.switchTo(c.toContinuation(id))
+	next := c.toContinuation("")
+	next.fork = true
+	return c.switchTo(next)
 }
 
 func (c *chat) deleteSession(string) tea.Cmd {

@@ -17,7 +17,7 @@ func (t *terminal) endpoint(session *core.Session) *llm.Endpoint {
 	return t.engine.Routes[session.Snapshot().Settings.Model.Provider].Endpoint
 }
 
-// signIn asks for a key until the server takes one, and then goes on to a session.
+// signIn asks for a key until the server takes one. It then goes back to the chat, or else on to a session.
 func (t *terminal) signIn(endpoint *llm.Endpoint, next destination) tea.Cmd {
 	t.printer.add(theme.Strong.Render(locale.Say("Paste your API key for %s", endpoint.Origin())))
 	if endpoint.Origin() == "https://api.deepseek.com" {
@@ -29,7 +29,6 @@ func (t *terminal) signIn(endpoint *llm.Endpoint, next destination) tea.Cmd {
 		_, refused, err := endpoint.Try(ctx, key)
 		return verdict{key, refused, err}
 	}}
-	t.prompt.width = t.window.size.Width
 	return nil
 }
 
@@ -45,30 +44,37 @@ func (t *terminal) signInAlone() tea.Cmd {
 func (t *terminal) signedIn() tea.Cmd {
 	p := t.prompt
 	t.prompt = nil
-	if p.verdict.key == "" {
-		if t.opts.SignIn {
-			return t.fallBack(p.next, errors.New("no key was given"))
-		}
-		return t.fallBack(p.next, nil)
+	var err error
+	if p.verdict.key != "" {
+		err = t.saveKey(p.endpoint, p.verdict.key)
+	} else if t.opts.SignIn {
+		err = errors.New("no key was given")
 	}
-	path, err := p.endpoint.SaveKey(p.verdict.key)
-	if err != nil {
+	switch {
+	case t.chat != nil:
+		t.chat.dialogs.Blur() // A key pressed twice must not answer one that came meanwhile.
+		return tea.Batch(t.chat.fail(err), t.chat.schedule())
+	case err != nil || p.verdict.key == "" || t.opts.SignIn:
 		return t.fallBack(p.next, err)
-	}
-	t.printer.add(theme.Good.Render("✓ ")+theme.Plain.Render(locale.Say("Saved in %s, which only you can read", theme.Path(path))), "")
-	if t.opts.SignIn {
-		return t.fallBack(p.next, nil)
 	}
 	return t.begin(p.next)
 }
 
-// credentials reopens the session afterwards, so that its sandbox hides the new key.
+func (t *terminal) saveKey(endpoint *llm.Endpoint, key string) error {
+	path, err := endpoint.SaveKey(key)
+	if err == nil {
+		saved := locale.Say("Saved in %s, which only you can read", theme.Path(path))
+		t.printer.add(theme.Good.Render("✓ ")+theme.Plain.Render(saved), "")
+	}
+	return err
+}
+
+// credentials leaves the session open. Its next request has the new key, and its sandbox hides it.
 func (c *chat) credentials(string) tea.Cmd {
 	endpoint := c.endpoint(c.session)
 	if endpoint.SaveKey == nil {
 		return c.fail(errors.New(locale.Say("This provider takes no saved key")))
 	}
-	next := c.toSame()
-	next.signIn = endpoint
-	return c.switchTo(next)
+	c.printer.add("")
+	return c.signIn(endpoint, destination{})
 }

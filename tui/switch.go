@@ -7,7 +7,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/tui/composer"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
@@ -21,9 +20,10 @@ type destination struct {
 	task         string // to send at once
 	pick         bool   // it begins with the list of sessions
 
-	discard bool          // the last session is to be deleted first
-	signIn  *llm.Endpoint // its key is to be replaced first
-	back    *destination  // opened instead, if this one cannot be
+	fork     bool         // it is a copy of the last session, yet to be made
+	discard  bool         // the last session is to be deleted first
+	keepLast bool         // the last session stays open, for its jobs
+	back     *destination // opened instead, if this one cannot be
 }
 
 // switchSession closes the session, and opens the one that it named.
@@ -37,11 +37,8 @@ func (t *terminal) switchSession() tea.Cmd {
 	if err == nil && next.discard {
 		err = t.engine.Delete(t.ctx, last.session.ID())
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return t.fallBack(next, err)
-	case next.signIn != nil:
-		return t.signIn(next.signIn, next)
 	}
 	return t.begin(next)
 }
@@ -65,6 +62,9 @@ func (t *terminal) begin(to destination) tea.Cmd {
 }
 
 func (t *terminal) open(to destination) (*core.Session, *core.Subscription, error) {
+	if session, updates, err := t.rejoin(to); session != nil || err != nil {
+		return session, updates, err
+	}
 	opts := t.opts.Session
 	opts.Resume = to.Resume
 	opts.Model = cmp.Or(to.Model, opts.Model)
@@ -96,9 +96,13 @@ func (c *chat) dropQueue() {
 	}
 }
 
-// close ends the session, and returns the draft, which is also in the history.
+// close ends the session, unless it is to be kept, and returns the draft, which is also in the history.
 func (c *chat) close() (composer.Draft, error) {
 	draft := c.composer.Take()
+	if c.next != nil && c.next.keepLast {
+		c.keep()
+		return draft, nil
+	}
 	err := c.session.Close()
 	c.catchUp()
 	return draft, err

@@ -43,9 +43,9 @@ type terminal struct {
 	printer  printer
 	window   window
 
-	// At most one of these is in front.
 	chat   *chat
-	prompt *keyPrompt
+	prompt *keyPrompt // if set, it is in front of the chat, or there is none yet
+	kept   []keptSession
 
 	ended bool
 	err   error
@@ -79,7 +79,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 		err = errors.Join(err, closing)
 		fmt.Fprint(os.Stdout, t.printer.paint(strings.Join(append(t.chat.farewell(), ""), "\n")))
 	}
-	return errors.Join(t.err, err)
+	return errors.Join(t.err, err, closeSessions(t.kept))
 }
 
 // Lent reports whether the user's editor has the terminal, and so is the one
@@ -126,7 +126,7 @@ func (t *terminal) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 func (t *terminal) route(msg tea.Msg) (cmd tea.Cmd) {
 	switch {
 	case t.ended:
-	case t.prompt != nil:
+	case t.prompt != nil && (t.chat == nil || isForPrompt(msg)):
 		cmd = t.prompt.update(msg)
 		if t.prompt.done {
 			return t.signedIn()
@@ -152,6 +152,9 @@ func (t *terminal) flush(cmd tea.Cmd) tea.Cmd {
 	if t.ended && !t.printer.busy {
 		return tea.Quit
 	}
+	if t.chat != nil && !t.printer.busy {
+		return tea.Batch(cmd, t.chat.lend())
+	}
 	return cmd
 }
 
@@ -159,7 +162,7 @@ func (t *terminal) View() (view tea.View) {
 	switch {
 	case t.ended:
 	case t.prompt != nil:
-		view = t.prompt.view()
+		view = t.prompt.view(t.window.size.Width)
 	default:
 		view = t.chat.view()
 	}

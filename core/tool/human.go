@@ -59,4 +59,6 @@ type Answer struct {
 	ID       string   `json:"id"`
 	Selected []string `json:"selected"`
 	Custom   string   `json:"custom,omitzero"`
+	// Plan is the question's plan as the person has edited it, if they have.
+	Plan string `json:"-"`
 }

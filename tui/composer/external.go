@@ -38,39 +38,45 @@ func lend() (takeBack func()) {
 	}
 }
 
-// editOutside hands the terminal to the user's editor. The draft changes only if
-// all goes well; otherwise what was saved goes into the history.
+// editOutside edits the draft. It changes only if all goes well; otherwise what was saved goes into the history.
 func (c *Composer) editOutside() tea.Cmd {
-	const maxGrowth = 64 << 20
 	draft := c.draft(c.editor.Value())
-	failed := func(err error) tea.Msg {
+	c.remember(c.editor.Value()) // A signal may end the program before the editor returns.
+	return Edit("deepseek-prompt-*.md", draft.Text, func(saved string, err error) tea.Msg {
+		if err == nil {
+			return edited{saved, draft.Images}
+		}
+		if saved != "" {
+			c.remember(c.restore(Draft{saved, draft.Images}))
+		}
 		const cannotRun, notFound = 126, 127
 		if exit, ran := errors.AsType[*exec.ExitError](err); ran && exit.ExitCode() != cannotRun && exit.ExitCode() != notFound {
 			return Notice(locale.Say("The editor gave up (%v), so the draft is unchanged", err))
 		}
 		return Notice(locale.Say("The editor failed (%v), so the draft is unchanged; check $VISUAL or $EDITOR", err))
-	}
-	path, err := writeTemp("deepseek-prompt-*.md", []byte(draft.Text))
+	})
+}
+
+// Edit hands the terminal to the user's editor, with content in a file whose name fits the pattern.
+// done is given what was saved, even if the editor then failed. It never runs beside an update.
+func Edit(pattern, content string, done func(saved string, err error) tea.Msg) tea.Cmd {
+	const maxGrowth = 64 << 20
+	path, err := writeTemp(pattern, []byte(content))
 	if err != nil {
-		return send(failed(err))
+		return send(done("", err))
 	}
-	c.remember(c.editor.Value()) // A signal may end the program before the editor returns.
 	takeBack := lend()
 	cmd := editorCommand(path)
 	cmd.Stdin = os.Stdin // Left unset, it would be a pipe from the chat's own reader.
 	return tea.ExecProcess(cmd, func(err error) tea.Msg {
 		time.AfterFunc(time.Second, takeBack) // The interrupt that ended it may reach us later.
 		defer func() { _ = os.Remove(path) }()
-		content, readErr := text.ReadFile(path, len(draft.Text)+maxGrowth)
-		content = clean(content)
-		if !strings.HasSuffix(draft.Text, "\n") {
-			content = strings.TrimSuffix(content, "\n") // Editors add one.
+		saved, readErr := text.ReadFile(path, len(content)+maxGrowth)
+		saved = clean(saved)
+		if !strings.HasSuffix(content, "\n") {
+			saved = strings.TrimSuffix(saved, "\n") // Editors add one.
 		}
-		if err = cmp.Or(err, readErr); err != nil {
-			c.remember(c.restore(Draft{content, draft.Images})) // Bubble Tea calls this between updates.
-			return failed(err)
-		}
-		return edited{content, draft.Images}
+		return done(saved, cmp.Or(err, readErr))
 	})
 }
 

@@ -15,8 +15,9 @@ import (
 // A dialog is a series of pages, each with one choice to make.
 type dialog struct {
 	// What is being decided goes in the transcript, where all of it can be read however long it is.
-	plan    string // Markdown
-	subject []string
+	plan     string // Markdown
+	revision string // the plan, if the user has edited it
+	subject  []string
 
 	pages    []*page
 	at       int

@@ -26,7 +26,7 @@ func (d *dialog) reply(choices []choice) (reply view.Reply) {
 		reply.Err = tool.ErrDeclined
 	default:
 		for i, question := range d.request.Questions {
-			answer := tool.Answer{ID: question.ID, Custom: choices[i].words}
+			answer := tool.Answer{ID: question.ID, Custom: choices[i].words, Plan: d.revision}
 			for _, option := range choices[i].picked {
 				answer.Selected = append(answer.Selected, question.Options[option].Label)
 			}

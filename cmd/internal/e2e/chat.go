@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/deepseek/deepseek/core/llm/llmtest"
@@ -34,6 +35,21 @@ func (t *Terminal) Run(line string, shown ...string) {
 	t.Helper()
 	t.Press(line + Enter)
 	t.Shows(shown...)
+}
+
+// Shell runs a command of the user's own, and waits until the chat has the terminal again.
+// Any keys are pressed once the command has shown the words before them.
+func (t *Terminal) Shell(command string, shownAndKeys ...string) {
+	t.Helper()
+	const taken = "\x1b[?2004h" // It turns bracketed paste on whenever it takes the terminal.
+	t.Sent(taken)
+	before := strings.Count(t.Raw(), taken)
+	t.Run("!" + command)
+	for step := range slices.Chunk(shownAndKeys, 2) {
+		t.Shows(step[0])
+		t.Press(step[1])
+	}
+	t.Eventually("the command to end", func() bool { return strings.Count(t.Raw(), taken) > before })
 }
 
 // Asks sends a prompt, and waits for its turn to end. The model gives the replies before, and then

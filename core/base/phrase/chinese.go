@@ -94,7 +94,6 @@ var chinese = map[string]string{ //nolint:gosec // These are labels, not credent
 	"Show the session, its cost and your balance":       "显示会话、费用和余额",
 	"Show what has changed since the last commit":       "显示自上次提交以来的改动",
 	"Start a new session":                               "开始新会话",
-	"Still running: %s; wait, or use /stop":             "仍在运行：%s；请等待，或用 /stop 停止",
 	"Stopped after %s":                                  "已停止，用时 %s",
 	"Stopped":                                           "已停止",
 	"That key was refused; copy it again, whole":        "密钥被拒绝；请重新完整复制",
@@ -108,7 +107,6 @@ var chinese = map[string]string{ //nolint:gosec // These are labels, not credent
 	"The whole reply":                                                             "整条回复",
 	"There is no reply to copy yet":                                               "还没有可复制的回复",
 	"This paste is too long to unfold here; {ctrl+g} opens it in your editor":     "粘贴内容太长，无法在此展开；按 {ctrl+g} 在编辑器中打开",
-	"This profile has no shell":                                                   "当前配置没有 shell",
 	"This profile keeps no checkpoints":                                           "当前配置不保存检查点",
 	"This profile keeps no sessions":                                              "当前配置不保存会话",
 	"This provider takes no saved key":                                            "该服务商不使用已保存的密钥",
@@ -160,7 +158,6 @@ var chinese = map[string]string{ //nolint:gosec // These are labels, not credent
 	"just now":                 "刚刚",
 
 	"match %d of %d · n next · N previous · q closes": "第 %d 处，共 %d 处 · n 下一处 · N 上一处 · q 关闭",
-	"name a file":                      "引用文件",
 	"new line":                         "换行",
 	"next step: %s":                    "下一步：%s",
 	"next turn: %s":                    "下一轮：%s",
@@ -280,6 +277,17 @@ var chinese = map[string]string{ //nolint:gosec // These are labels, not credent
 	"job %s had already finished %s":             "任务 %s 早已结束 %s",
 	"requested cancellation of job %s":           "已请求取消任务 %s",
 	"unknown job %s; jobs end with the run that started them, and this one has %s": "没有任务 %s；任务随启动它的那次运行结束，本次运行有：%s",
+
+	// Jobs, subagents and plans, as the user steers them.
+	"Still running: %s":                                         "仍在运行：%s",
+	"Keep the jobs running, and go on":                          "让任务继续运行，然后继续",
+	"They last until /stop, or until you quit. Subagents stop.": "它们会一直运行到 /stop 或你退出为止。子代理会停止。",
+	"Stay here":                  "留在这里",
+	"Stop everything, and go on": "全部停止，然后继续",
+	"Stopped what earlier sessions left running: %s":                               "已停止之前的会话留下的任务：%s",
+	"! The editor failed (%v), so the plan is unchanged; check $VISUAL or $EDITOR": "! 编辑器出错（%v），计划未改动；请检查 $VISUAL 或 $EDITOR",
+	"background the command": "把命令转入后台",
+	"attach a file":          "附加文件",
 
 	// From the engine: commands, the plan's question and the verbs of tools.
 	"Ask something without adding it to the conversation":            "顺便问一句，不计入对话",

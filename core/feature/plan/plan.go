@@ -138,11 +138,24 @@ func (m *Mode) exit(ctx context.Context, call *tool.Call, p params) (tool.Result
 		return tool.Result{}, ctx.Err()
 	case errors.Is(err, tool.ErrNobody):
 		return tool.Result{}, errors.New("nobody is there to approve it; give the plan as your final reply")
-	case err == nil && slices.Contains(answers[0].Selected, tool.ApprovePlan):
-		m.approved.Store(true)
-		return tool.Text("Plan approved. From your next step you can make the changes."), nil
-	case err == nil && answers[0].Custom != "":
-		return tool.Result{}, fmt.Errorf("the user wants to keep planning, and says: %s", answers[0].Custom)
+	case err != nil:
+		return m.conclude(tool.Answer{})
 	}
-	return tool.Result{}, errors.New("the user wants to keep planning; ask what should change")
+	return m.conclude(answers[0])
+}
+
+// conclude acts on the user's answer to a plan, and tells the model of it.
+func (m *Mode) conclude(answer tool.Answer) (tool.Result, error) {
+	var revision string
+	if answer.Plan != "" {
+		revision = "\nThe user edited the plan. Their version replaces yours:\n\n" + answer.Plan
+	}
+	switch {
+	case slices.Contains(answer.Selected, tool.ApprovePlan):
+		m.approved.Store(true)
+		return tool.Text("Plan approved. From your next step you can make the changes." + revision), nil
+	case answer.Custom != "":
+		return tool.Result{}, fmt.Errorf("the user wants to keep planning, and says: %s%s", answer.Custom, revision)
+	}
+	return tool.Result{}, errors.New("the user wants to keep planning; ask what should change" + revision)
 }

@@ -120,7 +120,7 @@ func TestTypingNeverGrantsAccess(t *testing.T) {
 func TestLeavingDoesNotWaitForATurnToStop(t *testing.T) {
 	const stubborn = "trap '' TERM; echo stub''born; sleep 600"
 	for name, keys := range map[string][2]string{
-		"turn": {"Go", e2e.CtrlC + e2e.CtrlC + e2e.CtrlC}, "after esc": {"Go", e2e.Esc + e2e.CtrlC + e2e.CtrlC}, "ctrl+d": {"Go", e2e.CtrlC + e2e.CtrlD}, "own command": {"!" + stubborn, e2e.CtrlC + e2e.CtrlC + e2e.CtrlC},
+		"turn": {"Go", e2e.CtrlC + e2e.CtrlC + e2e.CtrlC}, "after esc": {"Go", e2e.Esc + e2e.CtrlC + e2e.CtrlC}, "ctrl+d": {"Go", e2e.CtrlC + e2e.CtrlD}, "own command": {"!" + stubborn + "; : &", e2e.CtrlC + e2e.CtrlC + e2e.CtrlC},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := e2e.NewWorld(t)

@@ -69,7 +69,7 @@ func TestKeysDuringASessionSwitch(t *testing.T) {
 func TestNewWaitsForAShellCommand(t *testing.T) {
 	w := e2e.NewWorld(t)
 	chat := w.Chat()
-	chat.Run("!until test -e go; do sleep 0.01; done; echo finis''hed", "esc stops")
+	chat.Run("!until test -e go; do sleep 0.01; done; echo finis''hed; : &", "esc stops")
 	chat.Run("/new", "The agent is working")
 	w.Write("go", "")
 	chat.Shows("finished")

@@ -118,8 +118,8 @@ func TestOnlyWhatTheUserTypesIsSentAsItIs(t *testing.T) {
 	w.Has(w.Told(), "Is "+madeUp(1)+" right?", "B_TOKEN="+hiddenAs("B_TOKEN"))
 
 	chat := w.Chat()
-	chat.Run("!cat ../other/.env", madeUp(3))
-	chat.Idles()
+	chat.Shell("cat ../other/.env")
+	chat.Shows(madeUp(3))
 	chat.Asks("Well?", "Two.")
 	w.Has(w.Told(), "C_TOKEN="+hiddenAs("C_TOKEN"))
 }
