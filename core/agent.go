@@ -26,6 +26,7 @@ type Agent struct {
 	options     Options
 	session     *Session // that it works for, at any depth
 	parent      *Agent
+	isolated    bool // it is a subagent with a worktree of its own
 	workspace   *Workspace
 	log         *session.Log
 	observe     func(view.Update)

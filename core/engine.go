@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -120,19 +119,6 @@ func (e *Engine) Stored(id string) (session.Header, error) {
 		return header, fmt.Errorf("cannot use the session %q: %w", text.Brief(id, 200), err)
 	}
 	return header, nil
-}
-
-// Latest returns the id of the newest top-level session begun in dir, or
-// anywhere if dir is empty.
-func (e *Engine) Latest(dir string) (string, error) {
-	if e.Store == nil {
-		return "", errNoSessions
-	}
-	id, err := e.Store.Last(dir)
-	if errors.Is(err, session.ErrNotFound) {
-		return "", fmt.Errorf("no session has been started in %s", cmp.Or(dir, "any directory"))
-	}
-	return id, err
 }
 
 // Directory returns an absolute path with its links resolved, or an error if

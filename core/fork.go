@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -56,7 +57,7 @@ func (a *Agent) Copy(id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	dir, gone := Directory(other.log.Header.Cwd)
+	dir, gone := Directory(cmp.Or(other.state.Dir, other.log.Header.Cwd))
 	if gone != nil {
 		dir = a.Dir()
 	}

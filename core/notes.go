@@ -57,5 +57,5 @@ func (a *Agent) notes() (notes []Note) {
 			notes = append(notes, parts.Notes()...)
 		}
 	}
-	return notes
+	return append(notes, a.dirNote())
 }

@@ -79,6 +79,7 @@ func (a *Agent) attachLog(from origin, visit func(event.Event)) (err error) {
 	header := session.NewHeader(dir)
 	header.ID = cmp.Or(a.options.ID, header.ID)
 	if a.parent != nil {
+		header.Cwd = a.parent.log.Header.Cwd // Its log lies beside its parent's, wherever it works.
 		header.Origin = "subagent"
 		header.Parent = a.parent.ID()
 		header.Depth = a.parent.Depth() + 1
@@ -164,29 +165,6 @@ func (a *Agent) earlierSpill() (paths []string) {
 		id = header.Parent
 	}
 	return paths
-}
-
-// enterWorkspace joins that of the log's own directory or, if it is gone, that of the options.
-func (a *Agent) enterWorkspace() error {
-	stored, launched := a.log.Header.Cwd, a.options.Dir
-	dir, err := Directory(stored)
-	if err != nil {
-		a.Signal(event.Noticef("the session's directory %s is gone, so it continues in %s", stored, launched))
-		dir = launched
-	} else if here, _ := Directory(launched); here != "" && here != dir {
-		a.Signal(event.Noticef("the session continues in its own directory, %s", dir))
-	}
-
-	a.workspace, err = a.engine.Workspace(dir)
-	switch {
-	case err != nil:
-		return err
-	case a.parent != nil:
-		return a.checkWorkspace()
-	case a.workspace.notice != "":
-		a.Notify(a.workspace.notice)
-	}
-	return nil
 }
 
 // catchUp shows the past to the features and subscribers, and finishes what it left open.

@@ -65,12 +65,12 @@ func TestASubagentsDirectoryWidensNothing(t *testing.T) {
 	inner := filepath.Join(s.Dir(), "inner")
 	r.Check(os.Mkdir(inner, 0o700))
 
-	child, err := top.Spawn(core.Child{Dir: "inner"})
+	child, err := top.Spawn(t.Context(), core.Child{Dir: "inner"})
 	r.Check(err)
 	_, policy := child.Permissions()
-	r.Equal([]string{child.Dir(), policy.Roots[0]}, []string{inner, inner})
+	r.Equal([]string{child.Dir(), policy.Roots[0]}, []string{inner, s.Dir()})
 	r.Check(child.Close())
-	if _, err := top.Spawn(core.Child{Dir: t.TempDir()}); err == nil {
+	if _, err := top.Spawn(t.Context(), core.Child{Dir: t.TempDir()}); err == nil {
 		t.Error("a subagent was given a directory that its parent cannot write")
 	}
 }

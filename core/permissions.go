@@ -8,7 +8,6 @@ import (
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/permit"
-	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
 
@@ -100,11 +99,16 @@ func (a *Agent) settlePermissions(dir string, inherited []string) (err error) {
 
 // openBook gives the agent the rules that last. Even its first request needs them, to leave out what they deny.
 func (a *Agent) openBook() error {
+	place := a.engine.place(a.Dir())
 	if a.parent != nil {
 		a.book = a.parent.book
-		return nil
+		if !a.isolated {
+			return nil
+		}
+		a.book.Cover(place.Copies...)
+	} else {
+		a.book = permit.NewBook(a.engine.Rules, place)
 	}
-	a.book = permit.NewBook(a.engine.Rules, rule.Place{Dir: a.Dir(), Home: a.engine.Sandbox.UserHome})
 	_, err := a.book.Read()
 	return err
 }
@@ -189,7 +193,7 @@ func (a *Agent) effective() Permissions {
 }
 
 func (a *Agent) policy(p Permissions) sandbox.Policy {
-	roots := slices.Concat([]string{a.workspace.writable}, p.Roots)
+	roots := slices.Concat([]string{a.writable()}, p.Roots)
 	return sandbox.Policy{Mode: p.Mode, Network: p.Network, Roots: roots}
 }
 

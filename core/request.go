@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -31,10 +30,11 @@ func (a *Agent) NextRequest(ctx context.Context) (*StepRequest, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	model := a.model()
+	system, _ := a.systemPrompt(model.ID)
 	request := llm.Request{
 		Model:   model,
 		Effort:  a.choice.Effort,
-		System:  strings.NewReplacer("{{model}}", model.ID, "{{cwd}}", a.Dir()).Replace(a.prompt),
+		System:  system,
 		Tools:   a.roster.Load().specs,
 		History: a.state.History,
 	}

@@ -55,6 +55,9 @@ func (s *Session) ID() string { return s.agent.ID() }
 // Dir returns the directory that it works in.
 func (s *Session) Dir() string { return s.agent.Dir() }
 
+// Workspace returns the workspace of that directory.
+func (s *Session) Workspace() *Workspace { return s.agent.workspace }
+
 // Header returns the first line of its log.
 func (s *Session) Header() session.Header { return s.agent.log.Header }
 

@@ -1,10 +1,8 @@
 package core
 
 import (
-	"fmt"
-	"slices"
+	"context"
 
-	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/view"
 )
 
@@ -16,8 +14,11 @@ type Child struct {
 	// the parent's completed turns if Inherit is set.
 	Resume  string
 	Inherit bool
-	// Dir, if set, is where it works. It must lie in one of the parent's writable directories.
-	Dir      string
+	// Dir, if set, is where it works. It must lie in the parent's directories, and widens nothing.
+	Dir string
+	// Worktree, if set, names one to make of Dir's repository. The subagent works there, and can write
+	// that instead of the parent's directory. One that is resumed is given the Dir that it had there.
+	Worktree string
 	Model    Choice    // what differs from the parent's
 	Features []Feature // besides the engine's
 }
@@ -25,10 +26,16 @@ type Child struct {
 // Spawn opens a subagent, which the caller must close before this agent's features are.
 // It can never do more than this agent can at the time, and has nobody to ask.
 // The session's subscribers see its events.
-func (a *Agent) Spawn(child Child) (*Agent, error) {
+func (a *Agent) Spawn(ctx context.Context, child Child) (*Agent, error) {
+	dir, release, err := a.childDir(ctx, child)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+
 	a.mu.Lock()
 	opts := Options{
-		Dir:         fspath.Abs(a.Dir(), child.Dir),
+		Dir:         dir,
 		Resume:      child.Resume,
 		Ephemeral:   a.log.Path == "",
 		Model:       a.engine.change(a.choice, child.Model),
@@ -48,6 +55,7 @@ func (a *Agent) Spawn(child Child) (*Agent, error) {
 
 	spawned := a.engine.newAgent(a.ctx, opts)
 	spawned.parent = a
+	spawned.isolated = child.Worktree != ""
 	spawned.session = a.session
 	subagent := &view.Subagent{Label: child.Label, Parent: a.ID(), CallID: child.CallID, Describe: spawned.Describe}
 	spawned.observe = func(u view.Update) {
@@ -65,14 +73,4 @@ func (a *Agent) Spawn(child Child) (*Agent, error) {
 	}
 	a.session.hub.enlist(spawned, child.Label)
 	return spawned, nil
-}
-
-// checkWorkspace refuses a subagent a workspace in which it could write what its parent cannot.
-func (a *Agent) checkWorkspace() error {
-	_, policy := a.parent.Permissions()
-	holds := func(root string) bool { return fspath.Within(a.workspace.writable, root) }
-	if !slices.ContainsFunc(policy.Roots, holds) {
-		return fmt.Errorf("%s is outside the session's directories; choose one inside them", a.Dir())
-	}
-	return nil
 }

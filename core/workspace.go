@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/git/worktree"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
 
@@ -16,8 +17,10 @@ import (
 type Workspace struct {
 	engine   *Engine
 	dir      string
-	writable string // dir, or the part of it that may be written to
-	notice   string // for each session, if the configuration does not fit the directory
+	writable string         // dir, or the part of it that may be written to
+	notices  []string       // for each session, such as that the configuration does not fit the directory
+	tree     *worktree.Tree // that dir is in, or nil
+	release  func()         // of the tree
 	sandbox  *sandbox.Sandbox
 	users    int // guarded by the engine's mu
 
@@ -34,7 +37,9 @@ type Starter func(ctx context.Context, w *Workspace, patience time.Duration, war
 
 // Workspace returns the workspace of a directory, which the caller must close.
 // Each session holds its own, so this is only for keeping one between sessions.
-func (e *Engine) Workspace(dir string) (*Workspace, error) {
+func (e *Engine) Workspace(dir string) (*Workspace, error) { return e.workspace(dir) }
+
+func (e *Engine) workspace(dir string, notices ...string) (*Workspace, error) {
 	dir, err := Directory(dir)
 	if err != nil {
 		return nil, err
@@ -44,8 +49,14 @@ func (e *Engine) Workspace(dir string) (*Workspace, error) {
 	w := e.workspaces[dir]
 	if w == nil {
 		w = &Workspace{engine: e, dir: dir, sandbox: sandbox.New(e.Sandbox), shared: map[reflect.Type]shared{}}
+		w.notices = notices
 		if err := w.findWritable(e.WritableRoot); err != nil {
 			return nil, err
+		}
+		if w.tree = e.Sandbox.Worktrees.At(dir); w.tree != nil {
+			if w.release, err = w.tree.Use(); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if e.workspaces == nil {
@@ -70,7 +81,7 @@ func (w *Workspace) findWritable(configured string) error {
 		return nil
 	}
 	const outside = "sandbox-policy's workspaceRoot %s is outside %s, so it has no effect; use -C or --add-dir"
-	w.notice = fmt.Sprintf(outside, configured, w.dir)
+	w.notices = append(w.notices, fmt.Sprintf(outside, configured, w.dir))
 	return nil
 }
 
@@ -121,4 +132,7 @@ func (w *Workspace) Close() {
 		value.Close()
 	}
 	w.sandbox.Close()
+	if w.tree != nil {
+		w.release()
+	}
 }

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/git/worktree"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/llm/chat"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
@@ -72,7 +73,7 @@ func New(tb testing.TB, features ...core.Feature) *Rig {
 		Attachments: &attachment.Store{Limits: attachment.DefaultLimits()},
 		SpillDir:    filepath.Join(r.DSHHome, "spill"),
 		Sandbox: sandbox.Config{
-			UserHome: r.Home, Home: r.DSHHome,
+			UserHome: r.Home, Home: r.DSHHome, Worktrees: worktree.Store(filepath.Join(r.Home, "worktrees")),
 			Keys: func() []string { return []string{llmtest.Key} },
 		},
 		Features:    features,

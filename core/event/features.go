@@ -112,6 +112,10 @@ type Subagent struct {
 	Label string `json:"label"`
 	Tool  string `json:"tool"`
 	Type  string `json:"type,omitzero"` // the named agent that it is
+	Name  string `json:"name,omitzero"` // that the model may use for its id
+	// Dir is where it works, if not where its parent does. Worktree names the one that it was given.
+	Dir      string `json:"cwd,omitzero"`
+	Worktree string `json:"worktree,omitzero"`
 }
 
 // A Compaction identifies one. Turn is nil if it happens between turns.

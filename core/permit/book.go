@@ -54,12 +54,24 @@ func NewBook(config Config, place rule.Place) *Book {
 		if config.Store == "" {
 			return store{}
 		}
-		return storeIn(config.Store, fspath.ProjectBounds(place.Dir, place.Home))
+		return storeIn(config.Store, fspath.ProjectBounds(place.Original(), place.Home))
 	})}
 }
 
 // Place returns where its sessions work.
-func (b *Book) Place() rule.Place { return b.place }
+func (b *Book) Place() rule.Place {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.place
+}
+
+// Cover has the rules hold in further worktrees, from the next [Book.Read] on.
+func (b *Book) Cover(copies ...rule.Copy) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.place.Copies = slices.Concat(b.place.Copies, copies)
+	b.valid = false
+}
 
 // File returns the path of the project's store, or nothing if there is none to save to.
 func (b *Book) File() string { return b.store().path }

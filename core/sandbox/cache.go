@@ -27,6 +27,7 @@ type cacheDirs struct {
 	project string // empty in a brief sandbox
 	temp    string // empty in WorkspaceWrite, which has /tmp
 	standIn string
+	bin     string // holds the guard for Git, by its path from project
 }
 
 func (c *Config) cacheDirs(policy Policy) (dirs cacheDirs) {
@@ -41,7 +42,14 @@ func (c *Config) cacheDirs(policy Policy) (dirs cacheDirs) {
 		dirs.standIn = dirs.temp
 		return dirs
 	}
-	hash := sha256.Sum256([]byte(cmp.Or(policy.Roots...)))
+	project := cmp.Or(policy.Roots...)
+	dirs.bin = "bin"
+	// A repository's worktrees keep each other warm. Its checkout runs nothing that they wrote.
+	if tree := c.Worktrees.At(project); tree != nil {
+		dirs.bin = filepath.Join("bin", flatName(project))
+		project = filepath.Dir(tree.Top)
+	}
+	hash := sha256.Sum256([]byte(project))
 	dirs.project = filepath.Join(cache, "projects", fmt.Sprintf("v2-%.8x", hash))
 	dirs.standIn = filepath.Join(dirs.project, string(policy.known()))
 	return dirs
@@ -84,7 +92,7 @@ func (s *Scope) prepareCache(on *rung) {
 	}
 	defer project.Close()
 	if guard := s.gitGuard(on); guard != "" {
-		_ = writeScript(dirs.project, "bin/git", guard)
+		_ = writeScript(dirs.project, filepath.Join(dirs.bin, "git"), guard)
 	}
 	for path, copied := range s.censoredCopies(on) {
 		_ = atomicfile.Replace(project, filepath.Base(copied), []byte(censor(smallFile(path))), 0o600)

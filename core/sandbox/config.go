@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/git/worktree"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/sandbox/proxy"
 )
@@ -29,7 +30,9 @@ type Config struct {
 	// Cache is where build tools keep, for confined commands, what they would
 	// keep in the user's home.
 	Cache string
-	// Brief is set for a read-only sandbox that must start fast and builds nothing. Its caches end with it.
+	// Worktrees holds those that this program makes.
+	Worktrees worktree.Store
+	// Brief is set for a sandbox that must start fast and builds nothing. Its caches end with it.
 	Brief bool
 	// Hidden are further files that tools may not read.
 	Hidden []string
@@ -103,8 +106,15 @@ func (c *Config) writing(policy Policy, git gitPaths, recording bool) rules {
 			data = append(data, filepath.Join(part.data, "lfs")) // Git LFS writes there even for git status.
 		}
 	}
+	var narrowing rules
+	for _, guest := range git.guests {
+		if slices.Contains(data, guest.gitDir) {
+			narrowing = append(narrowing, guest.rules()...)
+		}
+	}
 	return slices.Concat(
 		c.areas(policy),
+		narrowing,
 		resolved(writable, data...),
 		resolved(guarded, slices.Concat(c.Protected, git.hooks, git.config)...),
 		c.startup(policy),
@@ -132,7 +142,7 @@ func (c *Config) startup(policy Policy) rules {
 // hiding returns the rules on what may not be read.
 func (c *Config) hiding(policy Policy) rules {
 	suspects := c.inUserHome(shellFiles, buildSettings)
-	for _, root := range policy.Roots {
+	for _, root := range c.withOriginals(policy.Roots) {
 		for dir, top := root, fspath.ProjectRoot(root); ; dir = filepath.Dir(dir) {
 			for name := range strings.FieldsSeq(dotenvFiles) {
 				suspects = append(suspects, filepath.Join(dir, name))

@@ -29,7 +29,7 @@ func (s *Scope) Env() []string {
 	env := s.settingsEnv(r)
 	ahead := s.installShims()
 	if s.gitGuard(r) != "" {
-		ahead = append(ahead, filepath.Join(dirs.project, "bin"))
+		ahead = append(ahead, filepath.Join(dirs.project, dirs.bin))
 	}
 	if ahead != nil {
 		env = append(env, "PATH="+strings.Join(ahead, ":")+":"+os.Getenv("PATH"))

@@ -16,8 +16,9 @@ import (
 
 // gitPaths are what a policy must know of the repositories that it can write.
 type gitPaths struct {
-	data  []string // what "git commit" writes, which may lie outside the roots
-	parts []partialTree
+	data   []string // what "git commit" writes, which may lie outside the roots
+	parts  []partialTree
+	guests []guest
 	// The directories and files that name programs for Git to run later, unconfined.
 	hooks, config []string
 	awaited       []string // those in config that Git would obey if they appeared
@@ -34,6 +35,7 @@ func (c *Config) gitPaths(policy Policy) (g gitPaths) {
 	areas := c.areas(policy)
 	home, _ := fspath.Resolve(c.Home)
 	for _, root := range policy.Roots {
+		g.addGuest(c, policy, root)
 		top := fspath.ProjectRoot(root)
 		switch data := g.addRepository(c, top); {
 		case data == "":
@@ -153,6 +155,9 @@ func (s *Scope) reserve(on *rung) (made bool) {
 				made = true
 			}
 		}
+	}
+	for _, guest := range s.git().guests {
+		made = guest.reserve() || made
 	}
 	if on.mounts {
 		ensure(s.git().hooks, func(path string) error { return os.MkdirAll(path, 0o777) })

@@ -114,7 +114,9 @@ func landlockGaps(s *Scope) (gaps []Gap) {
 	_, unchangeable, _ := s.config.denials().Find()
 	add(writes && len(unchangeable) > 0, "rules",
 		"Commands can change the files that your Edit rules deny, where the command does not name them", allowNamespaces)
-	if frozen := s.look().frozen(); len(frozen) > 0 {
+	add(len(s.git().guests) > 0, "worktree",
+		"In a worktree, Git can commit but cannot delete a ref, as a rebase, cherry-pick or stash must", allowNamespaces)
+	if frozen := slices.DeleteFunc(s.look().frozen(), s.git().holds); len(frozen) > 0 {
 		gaps = append(gaps, s.frozenGap(frozen))
 	}
 	add(writes, "metadata", "Commands can change the modes and times of your files anywhere, and write in /dev/shm", allowNamespaces)

@@ -3,11 +3,13 @@ package rows
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/git/worktree"
 	"github.com/deepseek/deepseek/core/base/preferences"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/feature/batch"
@@ -166,6 +168,10 @@ func newBuilder(p Plan) *builder {
 	// The home is hidden as a whole, but these may be links that lead out of it.
 	for _, name := range []string{home.CredentialsName, home.DotenvName, historyName, permissionsName, "mcp-auth"} {
 		b.Engine.Sandbox.Hidden = append(b.Engine.Sandbox.Hidden, p.Home.Path(name))
+	}
+	if p.Home.User != "" { // They are the user's work, so they lie outside the program's home, which tools cannot read.
+		worktrees, _ := fspath.Resolve(filepath.Join(p.Home.User, ".dsh-worktrees")) // Failing that, there are none.
+		b.Engine.Sandbox.Worktrees = worktree.Store(worktrees)
 	}
 	b.Engine.Sandbox.Keys = b.credentials.Own()
 	b.Engine.Sandbox.Protected = slices.Clip(p.Files)

@@ -58,7 +58,7 @@ func TestApprovedCallsAndSubagentsAreCovered(t *testing.T) {
 
 	agent.ChangePermissions(func(p *core.Permissions) { p.Mode = sandbox.WorkspaceWrite })
 	prompt(agent, llmtest.Tool("read", llmtest.Args{"file_path": "a"}))
-	child, err := agent.Spawn(core.Child{})
+	child, err := agent.Spawn(t.Context(), core.Child{})
 	b.check(err)
 	prompt(child, llmtest.Tool("write", llmtest.Args{"file_path": "b", "content": ""}))
 	b.check(child.Close())

@@ -69,7 +69,7 @@ func (r *runner) run(ctx context.Context, h *handler, input []byte) reply {
 // execute runs outside the sandbox: a hook is the user's own, and may not be the agent's to defeat.
 func (r *runner) execute(ctx context.Context, h *handler, cmd shell.Command) (_ shell.Exit, err error) {
 	project := cmp.Or(r.ProjectDir, r.agent.Top().Dir())
-	cmd.Dir = r.agent.Dir()
+	cmd.Dir = r.agent.Top().Dir() // A subagent's is the model's choice.
 	cmd.Grace = grace
 	cmd.Env = shell.Environment(os.Environ(), r.Secret(), slices.Concat(r.File.env, []string{
 		projectVariable + "=" + project, pluginVariable + "=" + r.PluginRoot, "DSH_SESSION_ID=" + r.agent.ID(),

@@ -82,7 +82,7 @@ func Feature(config Config) core.Feature {
 		if g, found := core.Find[*group](a.Parent()); found {
 			return core.Parts{Handle: g, LateTools: g.toolsFor(a)}
 		}
-		g := config.pool(a.Workspace()).join(a.Options().Servers, a.Notify)
+		g := config.pool(a.Top().Workspace()).join(a.Options().Servers, a.Notify)
 		return core.Parts{Handle: g, LateTools: g.toolsFor(a), Commands: g.commands(a), Close: g.close}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/deepseek/deepseek/assets"
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/git/worktree"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
 
@@ -38,12 +39,18 @@ func Feature(config Config) core.Feature {
 	}
 }
 
+const inWorktree = "Worktree: this is a Git worktree of your own, on the branch %s. Leave the checkout at %s alone. " +
+	"Ignored files, such as dependencies, are not here until you make them. Any new branch must begin with %s/."
+
 func surroundings(a *core.Agent) string {
 	permissions, policy := a.Permissions()
 	lines := []string{
 		"Date: " + time.Now().Format("Monday 2006-01-02"),
 		fmt.Sprintf("Platform: %s/%s", runtime.GOOS, runtime.GOARCH),
 		"Directory: " + a.Dir(),
+	}
+	if tree := a.Workspace().Worktree(); tree != nil {
+		lines = append(lines, fmt.Sprintf(inWorktree, tree.Branch(), tree.Checkout, worktree.BranchFolder))
 	}
 	attendance := a.Options().Attendance
 	if attendance.Questions {

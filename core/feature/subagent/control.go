@@ -50,10 +50,13 @@ func (listParams) Refine(s *jsonschema.Schema) {
 
 func (reportParams) View(string) tool.View { return tool.View{Kind: tool.KindOther, Verb: "Report"} }
 
-// Control offers send_message and interrupt_agent.
+// Control offers send_message, interrupt_agent and wait_agent.
 func Control(a *core.Agent) core.Parts {
 	t := teamOf(a)
-	return core.Parts{Tools: []tool.Tool{tool.New("send_message", t.send), tool.New("interrupt_agent", t.interrupt)}}
+	return core.Parts{Tools: []tool.Tool{
+		tool.New("send_message", t.send), tool.New("interrupt_agent", t.interrupt),
+		tool.New("wait_agent", t.wait),
+	}}
 }
 
 // List offers list_agents, /agent and /side.
@@ -90,7 +93,7 @@ func (t *team) side(ctx context.Context, in core.CommandInput) (core.CommandResu
 	if in.Args == "" {
 		return core.CommandResult{}, phrase.Errorf("give the question after /side")
 	}
-	child, err := t.agent.Spawn(core.Child{Label: "/side", Inherit: true, Features: []core.Feature{func(a *core.Agent) core.Parts {
+	child, err := t.agent.Spawn(ctx, core.Child{Label: "/side", Inherit: true, Features: []core.Feature{func(a *core.Agent) core.Parts {
 		teamOf(a).aside = true
 		return core.Parts{Limit: func(p *core.Permissions) { p.Mode, p.AskEdits = sandbox.ReadOnly, false }}
 	}}})
@@ -125,18 +128,19 @@ func (t *team) below(deep bool) iter.Seq2[*team, *member] {
 }
 
 func (t *team) find(id string, deep bool) (*member, error) {
+	name := id[strings.LastIndexByte(id, '/')+1:] // Harness writes one as lead/name.
 	for _, m := range t.below(deep) {
-		if m.id == id {
+		if m.ID == id || name != "" && strings.EqualFold(m.Name, name) {
 			return m, nil
 		}
 	}
 	return nil, fmt.Errorf("%s is not one of your background subagents; list_agents shows them", id)
 }
 
-func (t *team) send(_ context.Context, _ *tool.Call, p sendParams) (tool.Result, error) {
+func (t *team) send(ctx context.Context, _ *tool.Call, p sendParams) (tool.Result, error) {
 	m, err := t.find(p.ID, false)
 	if err = cmp.Or(err, tool.Required("message", p.Message)); err == nil && m.open() == nil {
-		err = t.revive(m)
+		err = t.revive(ctx, m)
 	}
 	if err == nil {
 		err = t.totals.assign(m.open(), p.Message)
@@ -144,27 +148,28 @@ func (t *team) send(_ context.Context, _ *tool.Call, p sendParams) (tool.Result,
 	if err != nil {
 		return tool.Result{}, err
 	}
-	result := tool.Text("message queued as the next turn for subagent " + m.id)
-	result.Meta.Subagent = m.meta()
+	result := tool.Text("message queued as the next turn for subagent " + m.ID)
+	result.Meta.Subagent = m.Subagent
 	return result, nil
 }
 
 // revive resumes a subagent of an earlier run, as the tool that started it would set it up.
-func (t *team) revive(m *member) error {
+func (t *team) revive(ctx context.Context, m *member) error {
 	for d := range core.All[*delegator](t.agent) {
-		if d.Name == m.tool {
-			child, err := d.child(m.label, m.role, true)
+		if d.Name == m.Tool {
+			child, err := d.child(m.Label, m.Type, true, m.Worktree != "")
 			if err != nil {
 				return err
 			}
-			child.Resume, child.Inherit = m.id, false
+			child.Resume, child.Inherit = m.ID, false
+			child.Dir, child.Worktree = m.Dir, m.Worktree
 			m.mu.Lock()
 			defer m.mu.Unlock()
-			m.agent, err = t.agent.Spawn(child)
+			m.agent, err = t.agent.Spawn(ctx, child)
 			return err
 		}
 	}
-	return fmt.Errorf("the tool %s, which started that subagent, is no longer there", m.tool)
+	return fmt.Errorf("the tool %s, which started that subagent, is no longer there", m.Tool)
 }
 
 func (t *team) interrupt(_ context.Context, _ *tool.Call, p interruptParams) (tool.Result, error) {
@@ -187,10 +192,13 @@ func (t *team) list(deep bool) string {
 		} else if child != nil {
 			status = "idle"
 		}
-		if deep {
-			place = fmt.Sprintf(" parent=%s depth=%d", owner.agent.ID(), owner.agent.Depth()-t.agent.Depth()+1)
+		if m.Name != "" {
+			place = " name=" + m.Name
 		}
-		rows = append(rows, fmt.Sprintf("%s [%s]%s — %s", m.id, status, place, m.label))
+		if deep {
+			place += fmt.Sprintf(" parent=%s depth=%d", owner.agent.ID(), owner.agent.Depth()-t.agent.Depth()+1)
+		}
+		rows = append(rows, fmt.Sprintf("%s [%s]%s — %s", m.ID, status, place, m.Label))
 	}
 	return cmp.Or(strings.Join(rows, "\n"), "(no subagents)")
 }

@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/git/worktree"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/feature/undone"
@@ -62,8 +65,13 @@ type params struct {
 	Description string `json:"description" jsonschema:"A label of a few words"`
 	Prompt      string `json:"prompt"`
 	Type        string `json:"subagent_type,omitzero" jsonschema:"A named agent, if any are listed"`
+	Name        string `json:"name,omitzero" jsonschema:"To use in place of its id"`
+	Dir         string `json:"cwd,omitzero"`
+	Isolation   string `json:"isolation,omitzero" jsonschema:"Its own Git worktree and branch, from HEAD"`
 	Background  *bool  `json:"run_in_background,omitzero" jsonschema:"Default true; false waits for the answer"`
 }
+
+func (params) Refine(s *jsonschema.Schema) { s.Properties["isolation"].Enum = []any{"worktree"} }
 
 func (p params) View(string) tool.View {
 	return tool.View{Kind: tool.KindDelegate, Verb: "Delegate", Subject: p.Description}
@@ -77,12 +85,18 @@ func (d *delegator) run(ctx context.Context, call *tool.Call, p params) (tool.Re
 		return tool.Result{}, fmt.Errorf("subagents can be nested only %d deep; do this yourself", d.MaxDepth)
 	}
 	label, background := text.Brief(p.Description, 80), d.Background && *cmp.Or(p.Background, new(true))
-	wanted, err := d.child(label, p.Type, background)
+	wanted, err := d.child(label, p.Type, background, p.Isolation != "")
 	if err != nil {
 		return tool.Result{}, err
 	}
 	wanted.CallID = call.ID
-	child, err := d.agent.Spawn(wanted)
+	wanted.Dir = p.Dir
+	release, err := d.reserve(p.Name)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	defer release()
+	child, err := d.agent.Spawn(ctx, wanted)
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -99,29 +113,38 @@ func (d *delegator) run(ctx context.Context, call *tool.Call, p params) (tool.Re
 		return d.await(ctx, child, p.Prompt)
 	}
 
-	m := &member{id: child.ID(), label: label, tool: d.Name, role: p.Type, agent: child}
+	m := &member{agent: child}
+	m.Subagent = event.Subagent{
+		ID: child.ID(), Label: label, Tool: d.Name, Type: p.Type, Name: p.Name, Worktree: wanted.Worktree,
+	}
+	if child.Dir() != d.agent.Dir() {
+		m.Dir = child.Dir()
+	}
 	if err := d.totals.assign(child, p.Prompt); err != nil {
+		defer d.leave(child)
 		return tool.Result{}, errors.Join(err, child.Close())
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.members = append(d.members, m)
-	result := tool.Text("started subagent " + m.id)
-	result.Meta.Subagent = m.meta()
+	result := tool.Text("started subagent " + m.ID)
+	result.Meta.Subagent = m.Subagent
 	return result, nil
 }
 
 // child describes a subagent. A fork gets no tool of its own, since with the
 // same tools as its parent it finds all that it inherits in the cache.
-func (d *delegator) child(label, roleName string, background bool) (core.Child, error) {
+func (d *delegator) child(label, roleName string, background, isolated bool) (core.Child, error) {
 	role, err := findRole(d.agent, roleName)
 	if err != nil {
 		return core.Child{}, err
 	}
+	isolated = isolated || role.isolated
 	// What binds an agent binds those below it.
 	filters := append(slices.Clip(d.filters), d.check, role.tools.check)
 	features := []core.Feature{func(a *core.Agent) core.Parts {
 		teamOf(a).filters = filters
+		teamOf(a).isolated = isolated
 		parts := core.Parts{Prompt: d.Persona}
 		if background {
 			parts.AfterTurn = func(reason event.Reason) { d.relay(a, label, reason) }
@@ -139,7 +162,11 @@ func (d *delegator) child(label, roleName string, background bool) (core.Child, 
 		model.Provider, model.Model = role.model.Provider, role.model.Model
 	}
 	model.Effort = cmp.Or(role.model.Effort, model.Effort)
-	return core.Child{Label: label, Inherit: d.Fork, Model: model, Features: features}, nil
+	child := core.Child{Label: label, Inherit: d.Fork, Model: model, Features: features}
+	if isolated {
+		child.Worktree = worktree.UniqueName(label)
+	}
+	return child, nil
 }
 
 // check refuses a call of a tool that the row keeps from its subagents.
@@ -168,6 +195,7 @@ func (t *team) await(ctx context.Context, child *core.Agent, prompt string, encl
 	}
 	err = cmp.Or(ctx.Err(), err, child.Close())
 	said, failure := teamOf(child).outcome()
+	said = withWork(said, t.leave(child))
 	if err == nil && failure != nil {
 		err = fmt.Errorf("the subagent did not finish (%w). Its last words:\n%s", failure, cmp.Or(said, "(nothing)"))
 	}

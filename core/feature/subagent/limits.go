@@ -122,7 +122,7 @@ func (l toolLimits) allowTool(name string) bool {
 		return l.allowTool("read") && l.allowTool("apply_patch")
 	case "job_output", "job_kill", "job_list":
 		return !l.listed || slices.ContainsFunc(l.allowed, isAboutCommands)
-	case "send_message", "interrupt_agent", "list_agents":
+	case "send_message", "interrupt_agent", "wait_agent", "list_agents":
 		return l.allowTool("subagent")
 	case "report":
 		return true

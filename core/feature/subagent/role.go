@@ -3,7 +3,6 @@ package subagent
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -26,6 +25,7 @@ type role struct {
 	tools    toolLimits
 	model    core.Choice
 	readOnly bool
+	isolated bool  // in a worktree of its own
 	maxSteps int64 // in a turn; 0 for no limit
 }
 
@@ -75,13 +75,11 @@ func (r *roles) load(entry *promptfile.Entry[role], document *promptfile.Documen
 		return promptfile.ErrOtherFile
 	}
 	document.Restricts("tools", "disallowedTools", "permissionMode", "maxTurns", "isolation")
-	if document.Text("isolation") == "worktree" {
-		return errors.New("it would work on your own files, and not in a worktree; remove isolation to allow that")
-	}
 	entry.Remarks = document.Ignored("skills", "mcpServers", "hooks", "memory", "background")
 
 	role := &entry.Value
 	role.prompt = document.Body
+	role.isolated = strings.EqualFold(document.Text("isolation"), "worktree")
 	switch mode := strings.ToLower(document.Text("permissionMode")); mode {
 	case "plan":
 		role.readOnly = true

@@ -28,17 +28,21 @@ const (
 
 // A team is one agent's subagents, and how its own last turn went.
 type team struct {
-	agent   *core.Agent
-	totals  *totals
-	filters []func(*tool.Call) error // that the agent's own calls must pass
-	unhold  func()                   // of its parent, while the agent works
-	aside   bool                     // it works for the user, so its parent does not wait
+	agent    *core.Agent
+	totals   *totals
+	filters  []func(*tool.Call) error // that the agent's own calls must pass
+	unhold   func()                   // of its parent, while the agent works
+	isolated bool                     // it has a worktree of its own
+	aside    bool                     // it works for the user, so its parent does not wait
 
 	// mu is taken under the agent's lock, so no agent may be called while it is held.
 	mu      sync.Mutex
 	members []*member
 	said    undone.Answer
 	ending  event.Reason
+	naming  []string         // the names of those that are being started
+	unread  []*event.Message // what waits in the agent's inbox for its next step
+	changed chan struct{}    // closed, and replaced, when that changes or a subagent goes idle
 }
 
 type totals struct {
@@ -48,8 +52,7 @@ type totals struct {
 
 // A member is a subagent that runs in the background.
 type member struct {
-	id, label, tool string
-	role            string // the named agent that it is, if any
+	event.Subagent // as the log keeps it
 
 	owing bool // an answer; guarded by the team's mu
 
@@ -59,7 +62,7 @@ type member struct {
 
 // Feature keeps track of an agent's subagents. The other features here need it.
 func Feature(a *core.Agent) core.Parts {
-	t := &team{agent: a, totals: &totals{}}
+	t := &team{agent: a, totals: &totals{}, changed: make(chan struct{})}
 	parts := core.Parts{Handle: t, Fold: t.fold, Notes: t.notes, Background: t.background, Close: t.close}
 	if above, ok := core.Find[*team](a.Parent()); ok {
 		t.totals, parts.Review = above.totals, t.restrict
@@ -69,12 +72,16 @@ func Feature(a *core.Agent) core.Parts {
 
 func (t *team) notes() (notes []core.Note) {
 	if t.agent.Parent() != nil {
-		notes = append(notes, core.Note{Name: "subagent", Text: core.Reminder(assets.Prompt("subagent"))})
+		said := assets.Prompt("subagent")
+		if t.isolated {
+			said += " Commit your changes before you reply, as the other agent takes them from your branch."
+		}
+		notes = append(notes, core.Note{Name: "subagent", Text: core.Reminder(said)})
 	}
 	var stopped []string
 	for _, m := range t.all() {
 		if m.open() == nil && t.owes(m) {
-			stopped = append(stopped, m.id)
+			stopped = append(stopped, m.ID)
 		}
 	}
 	if len(stopped) > 0 {
@@ -96,10 +103,10 @@ func (t *team) background() (tasks core.Tasks) {
 		if child == nil {
 			continue
 		}
-		name := fmt.Sprintf("subagent %q", m.label)
+		name := fmt.Sprintf("subagent %q", m.Label)
 		if child.Busy() {
 			stop := func() { child.Stop(core.AndInbox, core.ByUser()) }
-			tasks = append(tasks, core.Task{Name: name, ID: m.id, Stop: stop})
+			tasks = append(tasks, core.Task{Name: name, ID: m.ID, Stop: stop})
 		}
 		for _, task := range child.Background() {
 			task.Name += " of " + name // Each agent numbers its own jobs.
@@ -132,6 +139,7 @@ func (t *team) fold(ev event.Event) {
 			t.unhold = t.agent.Parent().Hold()
 		} else {
 			t.totals.working.Add(-1)
+			teamOf(t.agent.Parent()).noteChange()
 			t.unhold()
 		}
 	}
@@ -144,18 +152,21 @@ func (t *team) fold(ev event.Event) {
 			t.totals.started.Store(0)
 		}
 		for _, m := range t.members {
-			m.owing = m.owing && d.Source.Plugin != answerFrom+m.id
+			m.owing = m.owing && d.Source.Plugin != answerFrom+m.ID
+		}
+	case event.InboxSpliced:
+		if d.Target == event.NextStep {
+			t.unread, _ = d.Apply(t.unread)
+			t.wakeWaiters()
 		}
 	case event.TurnEnd:
 		t.ending = d.Reason
 	case event.ToolFinished:
 		assigned := d.Meta.Subagent
-		if i := slices.IndexFunc(t.members, func(m *member) bool { return m.id == assigned.ID }); i >= 0 {
+		if i := slices.IndexFunc(t.members, func(m *member) bool { return m.ID == assigned.ID }); i >= 0 {
 			t.members[i].owing = true
 		} else if assigned.ID != "" {
-			t.members = append(t.members, &member{
-				id: assigned.ID, label: assigned.Label, tool: assigned.Tool, role: assigned.Type, owing: true,
-			})
+			t.members = append(t.members, &member{Subagent: assigned, owing: true})
 		}
 	case event.EndSeed: // Those were another session's.
 		t.members = nil
@@ -178,11 +189,6 @@ func (t *team) all() []*member {
 	return slices.Clone(t.members)
 }
 
-// meta returns what the log keeps of a member.
-func (m *member) meta() event.Subagent {
-	return event.Subagent{ID: m.id, Label: m.label, Tool: m.tool, Type: m.role}
-}
-
 func (m *member) open() *core.Agent {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -193,8 +199,9 @@ func (t *team) close() {
 	for _, m := range t.all() {
 		if child := m.open(); child != nil {
 			if err := child.Close(); err != nil {
-				t.agent.Notify(fmt.Sprintf("subagent %s: %v", m.id, err))
+				t.agent.Notify(fmt.Sprintf("subagent %s: %v", m.ID, err))
 			}
+			t.leave(child)
 		}
 	}
 }
@@ -219,6 +226,7 @@ const answerFrom = "subagent "
 // user stopped it, that starts no more work.
 func (t *team) relay(child *core.Agent, label string, reason event.Reason) {
 	said, err := teamOf(child).outcome()
+	said = withWork(said, teamOf(child).tidy())
 	source, heading := answerFrom+child.ID(), "has finished, and says:"
 	switch {
 	case reason.Kind == event.Aborted:

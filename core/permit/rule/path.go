@@ -116,9 +116,9 @@ func (p pathPattern) areas(r *Rule, place Place) (areas []area) {
 			resolved, err = fspath.Resolve(start)
 			resolved = filepath.Join(resolved, p.literal)
 		}
-		dirs = append(dirs, dir)
+		dirs = append(dirs, place.twins(dir, p.glob)...)
 		if err == nil {
-			dirs = append(dirs, resolved)
+			dirs = append(dirs, place.twins(resolved, p.glob)...)
 		}
 	}
 	slices.Sort(dirs)

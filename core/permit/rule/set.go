@@ -11,12 +11,6 @@ import (
 	"github.com/deepseek/deepseek/core/base/fspath"
 )
 
-// A Place is where a session works.
-type Place struct {
-	Dir  string // the session's directory, with links resolved
-	Home string // the user's
-}
-
 // A Set is the rules of one session. It never changes, so it is safe for concurrent use.
 type Set struct {
 	place Place

@@ -1,4 +1,4 @@
-// Package gitcmd runs the Git commands that only read, within a sandbox scope.
+// Package gitcmd runs the Git commands that the program itself needs, within a sandbox scope.
 package gitcmd
 
 import (
@@ -17,12 +17,12 @@ import (
 	"github.com/deepseek/deepseek/core/tool"
 )
 
-// grace is short, as a command that only reads has nothing to clean up.
+// grace is short, as these commands leave nothing that must be cleaned up.
 const grace = 20 * time.Millisecond
 
 var errRefused = errors.New("git")
 
-// run runs a Git command that only reads. It needs no shell, and takes no lock.
+// run runs a Git command. It needs no shell, and takes no lock that it can do without.
 func run(ctx context.Context, scope *sandbox.Scope, dir string, stdout io.Writer, args ...string) error {
 	path, err := exec.LookPath("git")
 	if err != nil {

@@ -1,0 +1,195 @@
+package gitcmd
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/git"
+	"github.com/deepseek/deepseek/core/base/git/worktree"
+	"github.com/deepseek/deepseek/core/sandbox"
+)
+
+// A Runner runs Git for the upkeep of worktrees. It gives the scope that can write the roots, or else only read them.
+//
+// No hook runs. Filters do, as Git LFS needs, but the scope confines them: an agent may have chosen them.
+type Runner func(mode sandbox.Mode, roots ...string) *sandbox.Scope
+
+// reading returns what a command prints that changes nothing.
+func (r Runner) reading(ctx context.Context, dir string, args ...string) (string, error) {
+	var out strings.Builder
+	err := run(ctx, r(sandbox.ReadOnly, dir), dir, &out, args...)
+	return strings.TrimSuffix(out.String(), "\n"), err
+}
+
+// writing runs a command that may change a worktree and its repository's data.
+func (r Runner) writing(ctx context.Context, t *worktree.Tree, dir string, args ...string) error {
+	args = append([]string{"-c", "core.hooksPath=" + os.DevNull}, args...)
+	return run(ctx, r(sandbox.WorkspaceWrite, t.Top, t.GitDir), dir, nil, args...)
+}
+
+// GitDir returns the Git directory of the repository that dir is in, with its links resolved.
+func (r Runner) GitDir(ctx context.Context, dir string) (string, error) {
+	gitDir, err := r.reading(ctx, dir, "rev-parse", "--git-common-dir")
+	if err != nil {
+		return "", err
+	}
+	return fspath.Resolve(fspath.Abs(dir, gitDir))
+}
+
+// Commit returns the id that a revision has in dir, or "" if it has none.
+func (r Runner) Commit(ctx context.Context, dir, revision string) (string, error) {
+	return r.reading(ctx, dir, "rev-parse", "--quiet", "--verify", revision+"^{commit}")
+}
+
+// Dirty reports whether the working tree at dir has changes that are not committed.
+func (r Runner) Dirty(ctx context.Context, dir string) bool {
+	status, _ := ReadStatus(ctx, r(sandbox.ReadOnly, dir), dir) // A bare repository has none.
+	return len(status.Files) > 0
+}
+
+// CheckOut fills a worktree's empty folder: as Git last knew it, or else from its branch, or else from its base.
+func (r Runner) CheckOut(ctx context.Context, t *worktree.Tree) error {
+	tip, err := r.Commit(ctx, t.GitDir, "refs/heads/"+t.Branch())
+	if err != nil {
+		return err
+	}
+	isNew := tip == "" && t.Private() == ""
+	if err = r.checkOut(ctx, t, tip != ""); err != nil && isNew {
+		_ = r.remove(context.WithoutCancel(ctx), t) // It may not have got as far as a branch.
+	}
+	return err
+}
+
+func (r Runner) checkOut(ctx context.Context, t *worktree.Tree, hasBranch bool) error {
+	if private := t.Private(); private != "" { // Only its files were deleted.
+		pointer := "gitdir: " + filepath.ToSlash(private) + "\n"
+		if err := os.WriteFile(filepath.Join(t.Top, ".git"), []byte(pointer), 0o600); err != nil {
+			return err
+		}
+	} else if err := r.register(ctx, t, hasBranch); err != nil {
+		return err
+	}
+	if git.Tracks(t.Top) { // What was staged comes back too.
+		return r.writing(ctx, t, t.Top, "checkout-index", "--all", "--index")
+	}
+	return r.writing(ctx, t, t.Top, "read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD")
+}
+
+// register tells Git of a worktree, and makes its branch unless that is there.
+func (r Runner) register(ctx context.Context, t *worktree.Tree, hasBranch bool) error {
+	dir := t.Checkout // Git takes a sparse checkout's patterns from there.
+	if _, err := os.Stat(dir); err != nil {
+		dir = t.GitDir
+	}
+	args := []string{"--no-track", "-b", t.Branch(), t.Top, t.Base}
+	if hasBranch {
+		args = []string{t.Top, t.Branch()}
+	}
+	return r.writing(ctx, t, dir, append([]string{"worktree", "add", "--quiet", "--no-checkout"}, args...)...)
+}
+
+// Remove deletes a worktree and its branch, whatever they hold. If it is made again, it begins where it ended.
+func (r Runner) Remove(ctx context.Context, t worktree.Tree) error {
+	last, err := r.Commit(ctx, t.Top, "HEAD")
+	if err != nil {
+		return err
+	}
+	t.Base = cmp.Or(last, t.Base)
+	if err := t.Save(); err != nil {
+		return err
+	}
+	return r.remove(ctx, &t)
+}
+
+func (r Runner) remove(ctx context.Context, t *worktree.Tree) error {
+	if err := t.Remove(); err != nil {
+		return err
+	}
+	// Unlike update-ref, this spares a branch that the user has checked out.
+	return r.writing(ctx, t, t.GitDir, "branch", "--quiet", "-D", t.Branch())
+}
+
+// Inspect returns what a worktree holds. What cannot be found out is a hindrance.
+func (r Runner) Inspect(ctx context.Context, t *worktree.Tree) *worktree.Work {
+	work := &worktree.Work{Top: t.Top, Branch: git.Branch(t.Top)}
+	work.Hindrance = errors.Join(r.countCommits(ctx, t, work), r.countFiles(ctx, work), r.countUnseen(ctx, work))
+	if operation := git.Operation(t.Top); operation != "" {
+		work.Hindrance = fmt.Errorf("a %s is unfinished", operation)
+	}
+	if _, err := os.Lstat(filepath.Join(cmp.Or(t.Private(), t.Top), "locked")); err == nil {
+		work.Hindrance = errors.New("git worktree lock keeps it")
+	}
+	return work
+}
+
+func (r Runner) countCommits(ctx context.Context, t *worktree.Tree, work *worktree.Work) error {
+	count, err := r.reading(ctx, t.Top, "rev-list", "--count", "--ignore-missing", "HEAD", "refs/heads/"+t.Branch(),
+		"--not", t.Base, "--exclude="+worktree.BranchFolder+"/*", "--branches", "--")
+	if err != nil {
+		return err
+	}
+	work.Commits, err = strconv.Atoi(count)
+	return err
+}
+
+func (r Runner) countFiles(ctx context.Context, work *worktree.Work) error {
+	listing, err := r.reading(ctx, work.Top, "status", "--porcelain", "-z", "--no-renames",
+		"--untracked-files=normal", "--ignored=matching", "--ignore-submodules=none")
+	for record := range records(listing) {
+		name, ignored := strings.CutPrefix(record, "!! ")
+		if !ignored {
+			work.Uncommitted++
+		} else if !isCache(work.Top, name) {
+			work.Ignored++
+		}
+	}
+	return err
+}
+
+// countUnseen counts what git status passes over: files that it was told to, and those in a submodule's folder.
+func (r Runner) countUnseen(ctx context.Context, work *worktree.Work) error {
+	listing, err := r.reading(ctx, work.Top, "ls-files", "-z", "-v", "--stage")
+	for record := range records(listing) {
+		about, name, _ := strings.Cut(record, "\t")
+		file := filepath.Join(work.Top, name)
+		if strings.Contains(about, " 160000 ") {
+			if entries, _ := os.ReadDir(file); len(entries) > 0 {
+				work.Uncommitted++
+			}
+		} else if !strings.HasPrefix(about, "H ") {
+			if _, absent := os.Lstat(file); absent == nil { // A sparse checkout leaves such files out.
+				work.Uncommitted++
+			}
+		}
+	}
+	return err
+}
+
+// isCache reports whether an ignored path holds only what a tool would make again.
+func isCache(top, name string) bool {
+	if slices.Contains([]string{"__pycache__", "node_modules", ".DS_Store"}, path.Base(name)) {
+		return true
+	}
+	// A cache that ignores itself is listed entry by entry, so its tag may lie beside the path.
+	for _, dir := range []string{name, path.Dir(strings.TrimSuffix(name, "/"))} {
+		if _, err := os.Lstat(filepath.Join(top, dir, "CACHEDIR.TAG")); err == nil && dir != "." {
+			return true
+		}
+	}
+	return path.Ext(name) == ".pyc"
+}
+
+// records yields those of a listing made with -z.
+func records(listing string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(listing, func(r rune) bool { return r == 0 })
+}
