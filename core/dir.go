@@ -39,12 +39,12 @@ func (a *Agent) enterWorkspace() error {
 	}
 
 	if isGone(wanted) {
-		a.Notify(fmt.Sprintf("the session's directory %s is gone, so it continues in %s", wanted, a.Dir()))
+		a.Signal(event.Noticef("the session's directory %s is gone, so it continues in %s", wanted, a.Dir()))
 	} else if here, _ := Directory(launched); here != "" && here != a.Dir() {
-		a.Notify("the session continues in its own directory, " + a.Dir())
+		a.Signal(event.Noticef("the session continues in its own directory, %s", a.Dir()))
 	}
-	for _, notice := range a.workspace.notices {
-		a.Notify(notice)
+	for _, notice := range a.workspace.takeNotices() {
+		a.Signal(notice)
 	}
 	return nil
 }
@@ -131,33 +131,36 @@ func (a *Agent) dirNote() Note {
 	return Note{Name: "working-directory", Text: Reminder(said), Retraction: !elsewhere}
 }
 
-// Move has the session work in another directory, which may be relative, and returns that. A session's tools,
-// rules and sandbox are made for its directory, so this closes it; the caller opens it again with the options
-// that are returned. It fails, and changes nothing, while anything is running.
-func (s *Session) Move(ctx context.Context, path string) (Options, error) {
+// Move has the session work in another directory, which must be resolved. A session's tools, rules and
+// sandbox are made for its directory, so this ends its work: the caller closes it, and opens it again with
+// the options that are returned. Move fails, and changes nothing, while anything is running.
+func (s *Session) Move(dir string) (Options, error) {
 	a := s.agent
-	dir, err := Directory(fspath.Abs(a.Dir(), path))
-	if err != nil {
-		return Options{}, err
-	}
 	now := s.Snapshot()
 	opts := Options{Dir: dir, Resume: a.ID(), Model: now.Settings.Model, Permissions: now.Settings.Permissions}
-	err = a.Exclusively(ctx, func(context.Context) error {
-		switch running := a.Background(); {
-		case len(running) > 0:
-			return fmt.Errorf("the session cannot move while these are running: %s; stop them first", running)
-		case now.Ephemeral && a.State().At.Turn > 0:
-			return errors.New("a session that is not stored cannot move once it has begun; start another")
-		case now.Ephemeral:
-			opts.ID, opts.Resume = a.ID(), ""
-		}
-		a.log.Keep()
-		a.Record(event.WorkingDirectory{Dir: dir})
-		a.Dispose(ErrClosed)
-		return nil
-	})
-	if err != nil {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch err := a.requireIdle(a.ctx); {
+	case err != nil:
 		return Options{}, err
+	case len(now.Background) > 0:
+		return Options{}, fmt.Errorf("the session cannot move while these run: %s; stop them first", now.Background)
+	case now.Ephemeral && a.state.At.Turn > 0:
+		return Options{}, errors.New("a session that is not stored cannot move once it has begun; start another")
+	case now.Ephemeral:
+		opts.ID, opts.Resume = a.ID(), ""
 	}
-	return opts, s.Close()
+	a.log.Keep()
+	a.record(event.WorkingDirectory{Dir: dir})
+	a.Dispose(ErrClosed)
+	return opts, a.logErr
+}
+
+// addedDir returns the directory that the user names from a session's own. A path that
+// leads out of a worktree is meant from the checkout, which is where the user stands.
+func (e *Engine) addedDir(from, path string) (string, error) {
+	if tree := e.Sandbox.Worktrees.At(from); tree != nil && !fspath.Within(fspath.Abs(from, path), tree.Top) {
+		from = tree.Original(from)
+	}
+	return Directory(fspath.Abs(from, path))
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/sandbox"
@@ -86,7 +85,7 @@ func (a *Agent) settlePermissions(dir string, inherited []string) (err error) {
 	}
 	for _, root := range asked.Roots {
 		if !slices.Contains(a.state.Roots, root) && !slices.Contains(inherited, root) {
-			if root, err = Directory(fspath.Abs(dir, root)); err != nil {
+			if root, err = a.engine.addedDir(dir, root); err != nil {
 				return err
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/git/worktree"
+	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
 
@@ -18,7 +19,7 @@ type Workspace struct {
 	engine   *Engine
 	dir      string
 	writable string         // dir, or the part of it that may be written to
-	notices  []string       // for each session, such as that the configuration does not fit the directory
+	notice   string         // for each session, if the configuration does not fit the directory
 	tree     *worktree.Tree // that dir is in, or nil
 	release  func()         // of the tree
 	sandbox  *sandbox.Sandbox
@@ -26,6 +27,7 @@ type Workspace struct {
 
 	mu     sync.Mutex
 	shared map[reflect.Type]shared
+	news   []event.Notice // for its first session
 }
 
 // shared is something that a feature keeps for all the agents of a workspace.
@@ -37,9 +39,7 @@ type Starter func(ctx context.Context, w *Workspace, patience time.Duration, war
 
 // Workspace returns the workspace of a directory, which the caller must close.
 // Each session holds its own, so this is only for keeping one between sessions.
-func (e *Engine) Workspace(dir string) (*Workspace, error) { return e.workspace(dir) }
-
-func (e *Engine) workspace(dir string, notices ...string) (*Workspace, error) {
+func (e *Engine) Workspace(dir string) (*Workspace, error) {
 	dir, err := Directory(dir)
 	if err != nil {
 		return nil, err
@@ -49,7 +49,6 @@ func (e *Engine) workspace(dir string, notices ...string) (*Workspace, error) {
 	w := e.workspaces[dir]
 	if w == nil {
 		w = &Workspace{engine: e, dir: dir, sandbox: sandbox.New(e.Sandbox), shared: map[reflect.Type]shared{}}
-		w.notices = notices
 		if err := w.findWritable(e.WritableRoot); err != nil {
 			return nil, err
 		}
@@ -81,8 +80,20 @@ func (w *Workspace) findWritable(configured string) error {
 		return nil
 	}
 	const outside = "sandbox-policy's workspaceRoot %s is outside %s, so it has no effect; use -C or --add-dir"
-	w.notices = append(w.notices, fmt.Sprintf(outside, configured, w.dir))
+	w.notice = fmt.Sprintf(outside, configured, w.dir)
 	return nil
+}
+
+// takeNotices returns what a session is told as it enters.
+func (w *Workspace) takeNotices() []event.Notice {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	notices := w.news
+	w.news = nil
+	if w.notice != "" {
+		notices = append(notices, event.Notice{Text: w.notice})
+	}
+	return notices
 }
 
 // Dir returns the directory, with its links resolved.

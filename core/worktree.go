@@ -9,6 +9,7 @@ import (
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/git/worktree"
 	"github.com/deepseek/deepseek/core/base/phrase"
+	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/core/sandbox"
@@ -40,20 +41,26 @@ func (e *Engine) OpenWorktree(ctx context.Context, dir, words string) (*Workspac
 	if !free {
 		return nil, phrase.Errorf("another session is using the worktree %s; give another name", name)
 	}
-	var notices []string
-	if tree.Exists() && e.Sandbox.Worktrees.At(tree.Top) != nil {
-		notices = []string{"the worktree " + name + " was there already, and is taken as it is"}
-	} else if err := makeWorktree(ctx, git, tree); err != nil {
-		return nil, err
-	} else {
-		notices = leftBehind(ctx, git, dir, tree)
+	news := []event.Notice{event.Noticef("the worktree %s was there already, and is taken as it is", name)}
+	if !tree.Exists() || e.Sandbox.Worktrees.At(tree.Top) == nil {
+		if err := makeWorktree(ctx, git, tree); err != nil {
+			return nil, err
+		}
+		news = leftBehind(ctx, git, dir, tree)
 	}
 
 	below := fspath.Relative(fspath.ProjectRoot(dir), dir)
 	if fspath.Within(dir, tree.GitDir) {
 		below = "."
 	}
-	return e.workspace(tree.Enter(below), notices...)
+	w, err := e.Workspace(tree.Enter(below))
+	if err != nil {
+		return nil, err
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.news = news
+	return w, nil
 }
 
 // planWorktree returns the worktree that would be made from dir, or why none can be.
@@ -104,14 +111,14 @@ func makeWorktree(ctx context.Context, git gitcmd.Runner, tree *worktree.Tree) e
 }
 
 // leftBehind says what a new worktree lacks of the one that it was made from.
-func leftBehind(ctx context.Context, git gitcmd.Runner, from string, tree *worktree.Tree) (notices []string) {
+func leftBehind(ctx context.Context, git gitcmd.Runner, from string, tree *worktree.Tree) (news []event.Notice) {
 	if git.Dirty(ctx, from) {
-		notices = append(notices, "the worktree begins at the last commit, without your uncommitted changes")
+		news = append(news, event.Noticef("the worktree begins at the last commit, without your uncommitted changes"))
 	}
 	if _, err := os.Lstat(filepath.Join(tree.Top, ".gitmodules")); err == nil {
-		notices = append(notices, "the worktree's submodules are empty until git submodule update --init is run there")
+		news = append(news, event.Noticef("the worktree's submodules are empty until git submodule update --init"))
 	}
-	return notices
+	return news
 }
 
 // restoreWorktree makes the worktree that dir lies in again, if it is one of ours and is gone. The session
@@ -132,7 +139,7 @@ func (a *Agent) restoreWorktree(dir string) (release func(), err error) {
 		if err := makeWorktree(a.ctx, git, tree); err != nil {
 			return nil, err
 		}
-		a.Notify("the worktree " + tree.Top + " was gone, and has been made again from what Git has of it")
+		a.Signal(event.Noticef("the worktree %s was gone, and has been made again from what Git has of it", tree.Name))
 	}
 	tree.Enter(fspath.Relative(tree.Top, dir))
 	return tree.Use()
@@ -189,14 +196,4 @@ func (w *Workspace) Tidy(ctx context.Context) *worktree.Work {
 		work.Removed = !tree.Exists()
 	}
 	return work
-}
-
-// Worktrees names those of ours that the session's repository has now.
-func (s *Session) Worktrees() (names []string) {
-	for _, tree := range s.agent.engine.Sandbox.Worktrees.Around(s.Dir()) {
-		if tree.Exists() {
-			names = append(names, tree.Name)
-		}
-	}
-	return names
 }

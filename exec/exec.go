@@ -19,6 +19,7 @@ import (
 // Options describe one run.
 type Options struct {
 	Session     core.Options
+	Worktree    *string  // the name of one to work in; empty picks one
 	Task        []string // words; "-" stands for standard input
 	Images      []string
 	Schema      string // file
@@ -61,10 +62,11 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) error {
 	defer abandon(nil)
 	opts.Session.Subscriber = core.Subscriber{Paced: true, SkipDeltas: true}
 	opts.Session.Batch = &core.Batch{Schema: in.schema, MaxSteps: opts.Budget.Steps, MaxCost: opts.Budget.Cost}
-	session, updates, err := engine.Open(ctx, opts.Session)
+	session, updates, err := opts.open(ctx, engine)
 	if err != nil {
 		return err
 	}
+	defer opts.leave(ctx, session.Workspace())
 	r := newRun(opts, session, abandon)
 	var showing sync.WaitGroup
 	showing.Go(func() {

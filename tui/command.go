@@ -25,6 +25,7 @@ func (c *chat) commands() []command {
 	return []command{
 		{"new clear", "", locale.Say("Start a new session"), c.newSession},
 		{"resume", "[id]", locale.Say("Continue another session"), c.resume},
+		{"worktree", "[name]", locale.Say("Start a session in a Git worktree of its own"), c.worktree},
 		{"model", "[model] [effort] [save]", locale.Say("Choose the model, and how hard it thinks"), c.changeModel},
 		{"undo", "", locale.Say("Take back the last turn"), c.undo},
 		{"diff", "", locale.Say("Show what has changed since the last commit"), c.diff},
@@ -89,6 +90,8 @@ func (c *chat) completer(name string) core.Completer {
 			return nil
 		case name == "model":
 			return append(words, core.Completion{Word: "save", Description: "Keep it for later runs"})
+		case name == "worktree":
+			return core.FirstWord(c.worktreeNames()...)(given)
 		case name == "language":
 			return core.FirstWord(languages()...)(given)
 		}

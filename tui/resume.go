@@ -29,8 +29,8 @@ func (c *chat) pickSession(way func(id string) destination) tea.Cmd {
 	list := picker.New(locale.Say("Sessions started in %s", theme.Path(c.session.Dir())))
 	c.picker, list.Loading = list, true
 	return later(func() then {
-		headers, err := c.engine.Store.List(c.session.Dir())
-		headers = slices.DeleteFunc(headers, func(h session.Header) bool { return !h.TopLevel() || h.ID == c.session.ID() })
+		headers, err := c.engine.List(c.session.Dir())
+		headers = slices.DeleteFunc(headers, func(h session.Header) bool { return h.ID == c.session.ID() })
 		return func() tea.Cmd { return tea.Batch(c.fail(err), c.loadSessions(list, headers, way)) }
 	})
 }

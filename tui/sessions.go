@@ -15,10 +15,14 @@ func (c *chat) stored() bool { return c.used && !c.session.Snapshot().Ephemeral 
 // toContinuation returns the way into a session that continues this one's work, with the same settings.
 func (c *chat) toContinuation(id string) destination {
 	now := c.settingsNow()
-	return destination{
+	to := destination{
 		Options:     core.Options{Resume: id, Model: now.Model, Permissions: now.Permissions},
 		featureMode: now.FeatureMode,
 	}
+	if c.session.Workspace().Worktree() != nil {
+		to.Dir = c.session.Dir()
+	}
+	return to
 }
 
 // toSame returns the way back into this session.

@@ -14,7 +14,7 @@ import (
 
 // A destination is a session to open, and what it starts with.
 type destination struct {
-	core.Options // what differs from the command line's: Resume, Model, Permissions and Ceiling
+	core.Options // what differs from the command line's: Dir, Resume, Model, Permissions and Ceiling
 	featureMode  string
 	draft        composer.Draft
 	task         string // to send at once
@@ -51,6 +51,7 @@ func (t *terminal) begin(to destination) tea.Cmd {
 		return t.fallBack(to, err)
 	}
 	if err = session.Ready(); err == nil {
+		t.enterWorktree(session)
 		t.chat = newChat(t, session, updates)
 		return t.chat.start(to)
 	}
@@ -66,6 +67,7 @@ func (t *terminal) open(to destination) (*core.Session, *core.Subscription, erro
 		return session, updates, err
 	}
 	opts := t.opts.Session
+	opts.Dir = cmp.Or(to.Dir, opts.Dir)
 	opts.Resume = to.Resume
 	opts.Model = cmp.Or(to.Model, opts.Model)
 	opts.Permissions = to.Permissions

@@ -25,9 +25,10 @@ import (
 // Options describe one chat.
 type Options struct {
 	Session          core.Options
-	Task             string // sent at once, if there is one
-	Pick             bool   // start by choosing a session to resume
-	SignIn           bool   // only ask for the default provider's key
+	Task             string  // sent at once, if there is one
+	Worktree         *string // the name of one to work in; empty picks one
+	Pick             bool    // start by choosing a session to resume
+	SignIn           bool    // only ask for the default provider's key
 	Preferences      *preferences.Terminal
 	Program, Version string
 }
@@ -42,6 +43,8 @@ type terminal struct {
 	bindings bindings
 	printer  printer
 	window   window
+	// worktrees are held from one session to the next, and tidied as they are left.
+	worktrees []*core.Workspace
 
 	chat   *chat
 	prompt *keyPrompt // if set, it is in front of the chat, or there is none yet
@@ -62,6 +65,19 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 		return err
 	}
 	locale.UseKeys(t.bindings.moved())
+
+	if opts.Worktree != nil {
+		made, err := engine.OpenWorktree(ctx, opts.Session.Dir, *opts.Worktree)
+		if err != nil {
+			return err
+		}
+		t.worktrees = append(t.worktrees, made)
+	}
+	defer func() {
+		for _, line := range t.leaveWorktrees(t.worktrees, "") {
+			fmt.Fprintln(os.Stdout, t.printer.paint(line))
+		}
+	}()
 
 	const keyRate = 120 // A key after another waits for a tick. The feed keeps its own pace.
 	program := tea.NewProgram(t,
@@ -100,6 +116,9 @@ func (t *terminal) Init() tea.Cmd {
 		return t.flush(t.signInAlone())
 	}
 	first := t.toLaunched(t.opts.Session.Resume)
+	if t.opts.Worktree != nil {
+		first.Dir = t.worktrees[0].Dir()
+	}
 	first.task = t.opts.Task
 	first.pick = t.opts.Pick
 	return t.flush(t.begin(first))

@@ -55,6 +55,9 @@ func Serve(ctx context.Context, engine *core.Engine, conn *rpc.Conn, opts Option
 		"session/wait":   rpc.Handle(s.wait),
 		"session/cancel": rpc.Handle(s.cancel),
 		"session/close":  rpc.Handle(s.close),
+
+		"session/working-directory/get": rpc.Handle(s.directory),
+		"session/working-directory/set": rpc.Handle(s.setDirectory),
 	}, s.drain)
 }
 

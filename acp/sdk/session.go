@@ -1,6 +1,7 @@
 package sdk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -49,8 +50,8 @@ func (s *server) reopen(c *client, id string, permissions core.Permissions) (*se
 }
 
 func (s *server) open(c *client, opts core.Options) (*session, error) {
-	opts.Dir = c.workspace.Dir()
-	opts.Model = c.model
+	opts.Dir = cmp.Or(opts.Dir, c.workspace.Dir())
+	opts.Model = cmp.Or(opts.Model, c.model)
 	opts.Attendance = c.attendance
 	opts.Subscriber = core.Subscriber{Paced: true}
 	live, updates, err := s.engine.Open(s.lifetime, opts)

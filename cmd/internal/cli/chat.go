@@ -65,7 +65,7 @@ func (l *launcher) chatCommand() *cobra.Command {
 			session.options.Resume = resume
 			return tui.Run(cmd.Context(), built.Engine, tui.Options{
 				Session: session.options, Task: strings.Join(args, " "), Pick: pick && !latest, Preferences: built.Preferences,
-				Program: l.program, Version: version.String(),
+				Worktree: session.worktree, Program: l.program, Version: version.String(),
 			})
 		},
 	}
@@ -77,7 +77,7 @@ func (l *launcher) chatCommand() *cobra.Command {
 		flags.Lookup("resume").NoOptDefVal = "" // It would be shown as something to type.
 		help(cmd, args)
 	})
-	flags.BoolVarP(&latest, "continue", "c", false, "continue the newest session started in this directory")
+	flags.BoolVarP(&latest, "continue", "c", false, "continue the newest session started here, or in a --worktree")
 	session.register(flags)
 	cmd.MarkFlagsMutuallyExclusive("continue", "resume")
 	return taking(someFiles, cmd)

@@ -117,7 +117,7 @@ func (c *completer) flagValues(flag *pflag.Flag) cobra.CompletionFunc {
 	placeholder, _ := pflag.UnquoteUsage(flag)
 	named := map[string]lister{
 		"profile": listProfiles, "resume": c.sessions, "session-id": c.sessions,
-		"model": c.models, "provider": c.providers, "permission-mode": c.presets,
+		"model": c.models, "provider": c.providers, "permission-mode": c.presets, "worktree": c.worktrees,
 	}[flag.Name]
 	fixed, hasChoices := flag.Value.(choiceFlag)
 	switch {

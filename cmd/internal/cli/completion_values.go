@@ -79,6 +79,11 @@ func (c *completer) presets(cmd *cobra.Command, _ string) []string {
 	return slices.Sorted(maps.Keys(built.Presets))
 }
 
+func (c *completer) worktrees(cmd *cobra.Command, _ string) []string {
+	engine, dir := c.engine(cmd)
+	return engine.Sandbox.Worktrees.Names(dir)
+}
+
 func (c *completer) providers(cmd *cobra.Command, _ string) []string {
 	engine, _ := c.engine(cmd)
 	return slices.Sorted(maps.Keys(engine.Routes))
@@ -109,8 +114,8 @@ func (c *completer) sessions(cmd *cobra.Command, prefix string) (lines []string)
 		return nil
 	}
 	matching := func(dir string) []session.Header {
-		headers, _ := engine.Store.List(dir)
-		return slices.DeleteFunc(headers, func(h session.Header) bool { return !h.TopLevel() || !strings.HasPrefix(h.ID, prefix) })
+		headers, _ := engine.List(dir)
+		return slices.DeleteFunc(headers, func(h session.Header) bool { return !strings.HasPrefix(h.ID, prefix) })
 	}
 	headers := matching(dir)
 	if len(headers) == 0 && prefix != "" {

@@ -54,7 +54,7 @@ completed with no goal blocked, 130 after Ctrl+C, and otherwise 1.`,
 	flags.IntVar(&f.options.Budget.Steps, "max-steps", 0, "fail after this `number` of requests, subagents' included")
 	flags.Float64Var(&f.options.Budget.Cost, "max-cost", 0, "fail once the estimated cost reaches this many `dollars`")
 	flags.DurationVar(&f.options.Budget.Time, "timeout", 0, "fail after this `duration`, such as 90s or 10m")
-	flags.BoolVar(&f.last, "last", false, "with resume: the newest session started in this directory")
+	flags.BoolVar(&f.last, "last", false, "with resume: the newest session started here, or in a --worktree")
 	flags.BoolVar(&f.all, "all", false, "with --last: in any directory")
 	f.session.register(flags)
 	f.harness.register(flags, &f.session)
@@ -89,6 +89,7 @@ func (f *execFlags) run(cmd *cobra.Command, l *launcher, args []string, resuming
 		return err
 	}
 	f.options.Session, f.options.Task = f.session.options, args
+	f.options.Worktree = f.session.worktree
 	if f.last {
 		f.options.Session.Resume, err = f.latest(built.Engine)
 	} else if resuming {

@@ -21,6 +21,7 @@ import (
 type sessionFlags struct {
 	options        core.Options
 	hosts          []proxy.Host
+	worktree       *string // nil unless one is wanted
 	fullAuto, yolo bool
 }
 
@@ -31,6 +32,8 @@ func (s *sessionFlags) register(flags *pflag.FlagSet) {
 	choose(flags, &o.Model.Effort, "effort", "", "how hard to think, as a `level`", names(llm.Efforts()...))
 	flags.StringVarP(&o.Dir, "cd", "C", "", "work in this `directory`")
 	flags.StringArrayVar(&o.Permissions.Roots, "add-dir", nil, "another writable `directory`, from the session's (repeatable)")
+	flags.Var(worktreeFlag{s}, "worktree", "work in a Git worktree of its own, and leave the checkout alone")
+	flags.Lookup("worktree").NoOptDefVal = unnamedWorktree
 	choose(flags, &o.Permissions.Mode, "sandbox", "s", "the sandbox `mode`",
 		names(sandbox.ReadOnly, sandbox.WorkspaceWrite, sandbox.FullAccess))
 	choose(flags, &o.Permissions.Approval, "ask-for-approval", "a", "the `policy` when a call wants more access",
@@ -60,6 +63,8 @@ func (s *sessionFlags) open(profile *profiles.Profile, resuming bool) (built row
 		return built, errors.New("--full-auto and --yolo set both --sandbox and --ask-for-approval; give the shortcut or those flags, not both")
 	case s.options.Ephemeral && resuming:
 		return built, errors.New("--ephemeral is for a new session, and cannot be combined with resuming; leave it out")
+	case s.worktree != nil && resuming:
+		return built, errors.New("--worktree is for a new session, and a resumed one has its own; leave it out")
 	case s.fullAuto:
 		permissions.Mode, permissions.Approval = sandbox.WorkspaceWrite, core.Never
 	case s.yolo:
@@ -77,6 +82,25 @@ func (s *sessionFlags) open(profile *profiles.Profile, resuming bool) (built row
 	}
 	return built, err
 }
+
+// unnamedWorktree is the value of a --worktree that gives no name. Help shows it as the one to give.
+const unnamedWorktree = "NAME"
+
+type worktreeFlag struct{ *sessionFlags }
+
+func (f worktreeFlag) Set(name string) error {
+	switch name {
+	case "":
+		return errors.New("give a name, or leave out the =")
+	case unnamedWorktree:
+		name = ""
+	}
+	f.worktree = &name
+	return nil
+}
+
+func (worktreeFlag) String() string { return "" }
+func (worktreeFlag) Type() string   { return "" }
 
 // A choiceFlag is a flag whose value checks itself, and has no default to show.
 type choiceFlag struct {

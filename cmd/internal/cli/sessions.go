@@ -58,7 +58,7 @@ func (l *launcher) sessionsCommand() *cobra.Command {
 		cmd.AddCommand(sub)
 		return sub
 	}
-	list := add("list", "List the sessions started in this directory, newest first", cobra.NoArgs, s.list)
+	list := add("list", "List the sessions started here or in a worktree, newest first", cobra.NoArgs, s.list)
 	list.Flags().BoolVar(&s.all, "all", false, "in any directory")
 	list.Flags().IntVarP(&s.limit, "limit", "n", 50, "at most this many; 0 for all")
 	one := needs("the id of one session, as list shows it", cobra.ExactArgs(1))
@@ -99,8 +99,7 @@ func (s *sessions) list(context.Context, []string) error {
 	if s.all {
 		s.dir = ""
 	}
-	headers, err := s.engine.Store.List(s.dir)
-	headers = slices.DeleteFunc(headers, func(h session.Header) bool { return !h.TopLevel() })
+	headers, err := s.engine.List(s.dir)
 	switch {
 	case len(headers) == 0:
 		fmt.Fprintln(os.Stderr, "note: there are no sessions here; --all looks in every directory")
@@ -108,6 +107,7 @@ func (s *sessions) list(context.Context, []string) error {
 		fmt.Fprintf(os.Stderr, "note: these are the newest %d of %d; --limit 0 lists all\n", s.limit, len(headers))
 		headers = headers[:s.limit]
 	}
+	scattered := slices.ContainsFunc(headers, func(h session.Header) bool { return h.Cwd != s.dir })
 	table := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
 	for _, header := range headers {
 		info := infoOf(header)
@@ -120,7 +120,7 @@ func (s *sessions) list(context.Context, []string) error {
 		switch {
 		case s.json:
 			err = errors.Join(err, event.NewEncoder(s.out).Encode(info))
-		case s.all:
+		case scattered:
 			row(table, info.ID, info.Created.Format(time.DateTime), info.Dir, info.Title)
 		default:
 			row(table, info.ID, info.Created.Format(time.DateTime), info.Title)

@@ -33,6 +33,7 @@ func Feature(a *core.Agent) core.Parts {
 				return permissions(ctx, a, in.Args)
 			},
 		},
+		addDirCommand(a),
 		core.Command{Name: "hooks", Description: "List the hooks", Run: noHooks},
 	)
 	return core.Parts{Commands: core.Listed(listed...)}

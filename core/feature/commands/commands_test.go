@@ -111,3 +111,20 @@ func TestModelCompletesWhatItHasNotBeenGiven(t *testing.T) {
 	r.Equal(model.Complete([]string{"deepseek-flash"})[0].Word, "off")
 	r.Equal(len(model.Complete([]string{"deepseek-flash", "max"})), 0)
 }
+
+func TestAddDirLastsUntilItIsRemoved(t *testing.T) {
+	r := coretest.New(t, commands.Feature)
+	r.Write(r.Home+"/my lib/a", "")
+	roots := func() []string { return r.Session().Snapshot().Settings.Permissions.Roots }
+	r.Has(r.Fails("/add-dir nowhere"), "name a directory that exists")
+	for _, typed := range []string{`~/my lib`, `"../home/my lib"`, `~/my\ lib/`} {
+		r.Has(r.OK("/add-dir "+typed), r.Home+"/my lib")
+	}
+	r.Chat("Go on")
+	r.Resume()
+	r.Equal(roots(), []string{r.Home + "/my lib"})
+	r.Has(r.Fails("/add-dir remove ~"), "was not added")
+	r.OK("/add-dir remove ~/my lib")
+	r.Resume()
+	r.Equal(len(roots()), 0)
+}

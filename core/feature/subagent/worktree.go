@@ -2,11 +2,11 @@ package subagent
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/git/worktree"
+	"github.com/deepseek/deepseek/core/event"
 )
 
 // tidy returns what the agent's own worktree holds, if it has one. Once the agent is closed, an empty one is removed.
@@ -21,7 +21,7 @@ func (t *team) tidy() *worktree.Work {
 func (t *team) leave(child *core.Agent) *worktree.Work {
 	work := teamOf(child).tidy()
 	if work != nil && !work.Empty() {
-		t.agent.Top().Notify(work.Describe(fmt.Sprintf, filepath.Clean))
+		t.agent.Top().Signal(event.NoticeOf(work.Describe(filepath.Clean)))
 	}
 	return work
 }
@@ -34,5 +34,5 @@ func withWork(said string, work *worktree.Work) string {
 	case work.Empty():
 		return said + "\n\n[It changed nothing in its worktree.]"
 	}
-	return said + "\n\n[" + work.Describe(fmt.Sprintf, filepath.Clean) + ". None of it is in your files.]"
+	return said + "\n\n[" + work.Describe(filepath.Clean).Error() + ". None of it is in your files.]"
 }

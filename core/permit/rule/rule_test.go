@@ -13,7 +13,7 @@ var somewhere = Place{Dir: "/work/shop", Home: "/home/me"}
 func setOf(t testing.TB, place Place, lines ...string) *Set {
 	t.Helper()
 	project := place.Dir
-	if place == somewhere {
+	if place.Dir == somewhere.Dir {
 		project = "/work"
 	}
 	var rules []*Rule

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"os"
 	"path"
@@ -16,6 +15,7 @@ import (
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/git"
 	"github.com/deepseek/deepseek/core/base/git/worktree"
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
 
@@ -124,10 +124,10 @@ func (r Runner) Inspect(ctx context.Context, t *worktree.Tree) *worktree.Work {
 	work := &worktree.Work{Top: t.Top, Branch: git.Branch(t.Top)}
 	work.Hindrance = errors.Join(r.countCommits(ctx, t, work), r.countFiles(ctx, work), r.countUnseen(ctx, work))
 	if operation := git.Operation(t.Top); operation != "" {
-		work.Hindrance = fmt.Errorf("a %s is unfinished", operation)
+		work.Hindrance = phrase.Errorf("a %s is unfinished", operation)
 	}
 	if _, err := os.Lstat(filepath.Join(cmp.Or(t.Private(), t.Top), "locked")); err == nil {
-		work.Hindrance = errors.New("git worktree lock keeps it")
+		work.Hindrance = phrase.Errorf("it is locked")
 	}
 	return work
 }

@@ -60,7 +60,7 @@ func TestSDKRefusesBadRequestsAndGoesOn(t *testing.T) {
 	} {
 		p.Refuses("session/prompt", bad, -32602, saying)
 	}
-	p.Refuses("session/working-directory/get", args{"sessionId": "s"}, -32601, "no method")
+	p.Refuses("session/teleport", args{"sessionId": "s"}, -32601, "no method")
 	p.Refuses("session/wait", args{"sessionId": "unknown"}, -32002, "no session")
 	w.Equal(len(w.Logs()), 0)
 

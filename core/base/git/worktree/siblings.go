@@ -9,8 +9,15 @@ import (
 	"github.com/deepseek/deepseek/core/base/git/gitdir"
 )
 
-// Around returns the worktrees of the repository that dir is in, those that have been removed included.
-func (s Store) Around(dir string) []*Tree { return s.Of(gitDirOf(fspath.ProjectRoot(dir))) }
+// Names returns those of the worktrees that dir's repository has now.
+func (s Store) Names(dir string) (names []string) {
+	for _, t := range s.of(gitDirOf(fspath.ProjectRoot(dir))) {
+		if t.Exists() {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}
 
 // Siblings returns dir, and the same place in each other working tree of its repository, whoever made that.
 func (s Store) Siblings(dir string) []string {
@@ -19,7 +26,7 @@ func (s Store) Siblings(dir string) []string {
 	if filepath.Base(gitDir) == ".git" {
 		tops = append(tops, filepath.Dir(gitDir))
 	}
-	for _, t := range s.Of(gitDir) {
+	for _, t := range s.of(gitDir) {
 		tops = append(tops, t.Top, t.Checkout)
 	}
 	return places(dir, tops)
@@ -29,7 +36,7 @@ func (s Store) Siblings(dir string) []string {
 func (s Store) Offshoots(dir string) []string {
 	top := fspath.ProjectRoot(dir)
 	var tops []string
-	for _, t := range s.Around(dir) {
+	for _, t := range s.of(gitDirOf(top)) {
 		if t.Checkout == top {
 			tops = append(tops, t.Top)
 		}

@@ -1,6 +1,6 @@
 package worktree
 
-import "strings"
+import "github.com/deepseek/deepseek/core/base/phrase"
 
 // Work is what a worktree holds, and what became of it as a session left.
 type Work struct {
@@ -18,29 +18,29 @@ type Work struct {
 // Empty reports whether nothing would be lost with the worktree.
 func (w *Work) Empty() bool { return w.Commits+w.Uncommitted+w.Ignored == 0 && w.Hindrance == nil }
 
-// Describe says where the work is. say translates a format and applies it, and path shortens a path.
-func (w *Work) Describe(say func(format string, args ...any) string, path func(string) string) string {
+// Describe says where the work is. path shortens a path.
+func (w *Work) Describe(path func(string) string) *phrase.Phrase {
 	place := path(w.Top)
 	switch {
 	case w.Removed:
-		return say("The worktree %s held no work, and was removed", place)
+		return phrase.New("The worktree %s held no work, and was removed", place)
 	case w.Empty():
-		return say("The worktree %s holds no work yet, and is still in use", place)
+		return phrase.New("The worktree %s holds no work yet, and is still in use", place)
 	case w.Branch != "":
 		place += " (" + w.Branch + ")"
 	}
-	var held []string
+	said := phrase.New("The work is in %s", place)
 	if w.Commits > 0 {
-		held = append(held, say("commits: %d", w.Commits))
+		said = phrase.New("%v · commits: %d", said, w.Commits)
 	}
 	if w.Uncommitted > 0 {
-		held = append(held, say("uncommitted files: %d", w.Uncommitted))
+		said = phrase.New("%v · uncommitted files: %d", said, w.Uncommitted)
 	}
 	if w.Ignored > 0 {
-		held = append(held, say("ignored files: %d", w.Ignored))
+		said = phrase.New("%v · ignored files: %d", said, w.Ignored)
 	}
 	if w.Hindrance != nil {
-		held = append(held, w.Hindrance.Error())
+		said = phrase.New("%v · kept, because %v", said, w.Hindrance)
 	}
-	return say("The work is in %s · %s", place, strings.Join(held, " · "))
+	return said
 }

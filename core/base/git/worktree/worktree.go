@@ -113,8 +113,8 @@ func (s Store) At(path string) *Tree {
 	return t
 }
 
-// Of returns a repository's worktrees, those that have been removed included.
-func (s Store) Of(gitDir string) (trees []*Tree) {
+// of returns a repository's worktrees, those that have been removed included.
+func (s Store) of(gitDir string) (trees []*Tree) {
 	if s == "" {
 		return nil
 	}
