@@ -44,6 +44,8 @@ type Options struct {
 	Batch *Batch
 	// Features are mounted after the engine's.
 	Features []Feature
+	// StartedBy is the id of the parent's call that started a subagent, if one did.
+	StartedBy string
 }
 
 // Attendance is the kinds of request that a person is there to answer.

@@ -42,6 +42,7 @@ func (a *Agent) Spawn(ctx context.Context, child Child) (*Agent, error) {
 		Permissions: a.permissions,
 		Buffers:     a.options.Buffers,
 		Features:    child.Features,
+		StartedBy:   child.CallID,
 	}
 	from := origin{before: a.state.At.Turn + 1, roots: a.permissions.Roots}
 	if a.state.InTurn {

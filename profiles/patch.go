@@ -118,7 +118,7 @@ func (p *Profile) missed(e entry) error {
 // needlessRows are the ids of Harness's rows that have no counterpart here. A
 // patch aimed at one is accepted and does nothing.
 const needlessRows = `timer hmr llm deepseek-llm-api-extensions plugin-package-inventory-deepseek session session-log-deepseek
-	session-title session-title-llm session-query-sqlite session-projection session-projection-cache session-telemetry-otel
+	session-title session-title-llm session-query-sqlite session-projection session-projection-cache
 	session-checkpoint-policy typert typert-loader typert-gateway agent storage storage-json storage-domain
 	shell-env skill-badge command-feedback token-meter workflow-worker-thread timeout-policy tools tool-workflow
 	tool-ralph code-runtime headless-startup`

@@ -88,7 +88,7 @@ func TestPatchGrammar(t *testing.T) {
 - {id: agent-default-model, config: {model: kept}}
 - {id: agent-default-model, name: '@deepseek-ai/dsh-other', config: {model: guarded}}
 - {config: {}}
-- {id: session-telemetry-otel, config: {anything: !!js whatever()}}
+- {id: session-title-llm, config: {anything: !!js whatever()}}
 - insert: [{id: extras, group: true, config: [{id: off, name: ./plugin.js}]}]
 - {id: off, disabled: true}
 - {id: agent-loop, disabled: true}

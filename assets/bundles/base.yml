@@ -28,6 +28,8 @@
       name: '@deepseek-ai/dsh-session-persistence-jsonl'
       config:
         root: !!js dshHomePath('sessions')
+    - id: session-telemetry-otel # does nothing until it is given an address
+      name: '@deepseek-ai/dsh-session-telemetry-otel'
     - id: attachment-local
       name: '@deepseek-ai/dsh-attachment-local'
     - id: spill-local

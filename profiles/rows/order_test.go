@@ -17,9 +17,11 @@ func TestOrderOfKinds(t *testing.T) {
 		"the job tools take the jobs' limits":                      {"jobs-local", "tool-jobs"},
 		"the goal takes its tools' settings":                       {"tool-goal", "goal"},
 		"a persistent shell takes its terminal's settings":         {"terminal-bash", "tool-bash-persistent", "tool-pwsh-persistent"},
+		"telemetry takes the prices":                               {"prices", "session-telemetry-otel"},
 		"one feature connects all the servers":                     {"mcp-client", "mcp-servers"},
 
 		// Mounting: a feature finds the handles of earlier ones.
+		"telemetry finds the secrets":                    {"secrets", "session-telemetry-otel"},
 		"a shell finds the table of jobs":                {"tool-jobs", "tool-bash", "tool-pwsh"},
 		"the editor finds what the file tools have seen": {"tool-fs", "tool-str-replace-editor"},
 		"the subagent tools find the team":               {"subagent", "agent-files", "tool-subagent", "tool-subagent-control", "tool-subagent-control/list-agents"},
@@ -30,6 +32,7 @@ func TestOrderOfKinds(t *testing.T) {
 
 		// Wrapping a call: the earlier is further out.
 		"secrets are hidden before a long result is cut": {"spill-policy", "secrets"},
+		"a request's span holds no compaction":           {"compaction-basic", "session-telemetry-otel"},
 		"a snapshot is taken just before the tool runs":  {"hooks-codex", "tool-fs", "checkpoints"},
 
 		// Commands: of two with one name, the earlier counts.

@@ -93,6 +93,8 @@ func kinds() []Kind { //nolint:funlen // One table.
 		{Name: "skill-filesystem", Needs: []string{"skill"}, build: skillFolders},
 		{Name: "command-files", build: commandFiles},
 
+		{Name: "session-telemetry-otel", build: telemetryRow, Concern: Endpoints},
+
 		{Name: "headless", app: AppExec, build: accepts("task")},
 		{Name: "tui-app", section: terminalSection, build: terminalApp, app: AppTerminal},
 		{Name: "sdk-app", build: accepts("profile")},

@@ -39,9 +39,26 @@ func Feature(config Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
 		g, inherited := core.Find[*Guard](a.Parent())
 		if !inherited {
-			g = &Guard{config: config, dir: a.Dir(), set: newSet()}
+			g = newGuard(a, config)
 		}
 		return core.Parts{Handle: g, Censor: g.censor, Call: g.around(a), AfterTurn: g.afterTurn}
+	}
+}
+
+func newGuard(a *core.Agent, config Config) *Guard {
+	return &Guard{config: config, dir: a.Dir(), set: newSet()}
+}
+
+// Hider returns a function that hides a session's secrets in any text, even one that the user typed.
+// It works without [Feature], but then knows only the keys, the environment and the project's files.
+func Hider(a *core.Agent, config Config) func(string) string {
+	g, mounted := core.Find[*Guard](a)
+	if !mounted {
+		g = newGuard(a, config)
+	}
+	return func(text string) string {
+		g.learn(search{far: true})
+		return g.set.hide(text, false, "")
 	}
 }
 
