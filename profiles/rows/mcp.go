@@ -143,26 +143,31 @@ func (b *builder) noteServerSecrets() {
 			}
 		}
 	}
-	d, secret := b.decoder(), false
+	for r := range b.Rows.All() {
+		if r.Name == Prefix+"mcp-client" {
+			b.noteSecretsIn(r.Config.Member("headers"), everyName)
+			b.noteSecretsIn(r.Config.Member("env"), shell.Private)
+		}
+	}
+}
+
+// noteSecretsIn keeps from commands the variables that a mapping's secret members quote.
+func (b *builder) noteSecretsIn(mapping value, isSecret func(member string) bool) {
+	d := b.decoder()
+	secret := isSecret("") // for an expression that gives the whole mapping
 	d.Globals.Env = func(name string) (string, bool) {
 		if secret && !commonVariable(name) {
 			b.credentials.Note(name)
 		}
 		return b.Home.LookupEnv(name)
 	}
-	for r := range b.Rows.All() {
-		if r.Name != Prefix+"mcp-client" {
-			continue
-		}
-		for _, key := range []string{"headers", "env"} {
-			secret = key == "headers"
-			_ = d.Decode(r.Config.Member(key), named(func(name string) target { // Building the row reports a mistake.
-				secret = key == "headers" || shell.Private(name)
-				return new(string)
-			}))
-		}
-	}
+	_ = d.Decode(mapping, named(func(member string) target { // Building the row reports a mistake.
+		secret = isSecret(member)
+		return new(string)
+	}))
 }
+
+func everyName(string) bool { return true }
 
 // commonVariable reports whether commands need a variable that a header may also quote.
 func commonVariable(name string) bool {

@@ -45,7 +45,7 @@ func telemetryRow(b *builder, configure reader) error {
 	if c.Headers, err = b.readVariables(headers); err != nil {
 		return err
 	}
-	b.noteSecretsIn(headers)
+	b.noteSecretsIn(headers, everyName)
 	b.Engine.Sandbox.Endpoints = append(b.Engine.Sandbox.Endpoints, c.URL.String())
 	b.add(telemetry.Feature(c))
 	return nil
@@ -61,16 +61,4 @@ func tracesURL(written string) (*url.URL, error) {
 		address.Path = base + "/v1/traces"
 	}
 	return address, nil
-}
-
-// noteSecretsIn keeps the variables that some headers quote from commands, and their values from the model.
-func (b *builder) noteSecretsIn(headers value) {
-	d := b.decoder()
-	d.Globals.Env = func(name string) (string, bool) {
-		if !commonVariable(name) {
-			b.credentials.Note(name)
-		}
-		return b.Home.LookupEnv(name)
-	}
-	_ = d.Decode(headers, named(func(string) target { return new(string) })) // Reading them reports a mistake.
 }
