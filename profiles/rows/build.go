@@ -15,6 +15,7 @@ import (
 	"github.com/deepseek/deepseek/core/feature/batch"
 	"github.com/deepseek/deepseek/core/feature/compact"
 	"github.com/deepseek/deepseek/core/feature/goal"
+	"github.com/deepseek/deepseek/core/feature/hook"
 	"github.com/deepseek/deepseek/core/feature/job"
 	"github.com/deepseek/deepseek/core/feature/mcp"
 	"github.com/deepseek/deepseek/core/feature/skill"
@@ -65,6 +66,7 @@ type builder struct {
 	terminals    map[string]persistent.Config // likewise
 	web          webService
 	jobs         job.Config
+	hooks        []*hook.Config
 	skills       skill.Config
 	goals        goal.Config
 	prune        compact.Clip

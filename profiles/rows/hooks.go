@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/feature/hook"
@@ -42,7 +43,7 @@ func hooks(dialect string) func(*builder, reader) error {
 		}
 		b.Engine.Rules.Rules = append(b.Engine.Rules.Rules, c.File.Rules...)
 		b.protect(path)
-		b.add(hook.Feature(c))
+		b.addHooks(&c)
 		return nil
 	}
 }
@@ -54,4 +55,13 @@ func (b *builder) projectOf(path string) string {
 		return project
 	}
 	return ""
+}
+
+// addHooks adds files to those of the one feature that runs hooks, which it mounts if need be.
+func (b *builder) addHooks(files ...*hook.Config) {
+	if b.hooks == nil {
+		b.hooks = []*hook.Config{}
+		b.add(func(a *core.Agent) core.Parts { return hook.Feature(b.hooks...)(a) })
+	}
+	b.hooks = append(b.hooks, files...)
 }

@@ -14,7 +14,7 @@ import (
 // With the grace, that is within the time that the program allows itself after a signal.
 const briefLeave, longestLeave = 1500 * time.Millisecond, 3 * time.Second
 
-// A crew is the work that one file's hooks have in the background of a session, its subagents' included.
+// A crew is the work that hooks have in the background of a session, its subagents' included.
 type crew struct {
 	ctx     context.Context //nolint:containedctx // It outlasts the agent's, for hooks that run as the session closes.
 	cancel  context.CancelFunc
@@ -54,7 +54,7 @@ func (c *crew) dismiss(patience time.Duration) {
 }
 
 // launch runs a hook that nothing waits for.
-func (r *runner) launch(h *handler, input []byte) {
+func (r *runner) launch(h *hook, input []byte) {
 	r.crew.start(func(ctx context.Context) {
 		said := r.run(ctx, h, input)
 		if r.agent.Context().Err() != nil { // The agent's log may be closed, and only a failure is still news.
@@ -78,7 +78,7 @@ func (r *runner) launch(h *handler, input []byte) {
 }
 
 // wake starts a turn for a verdict, if it may. A subagent's turns are its parent's to start.
-func (r *runner) wake(h *handler, v verdict) bool {
+func (r *runner) wake(h *hook, v verdict) bool {
 	if r.agent.Parent() != nil {
 		return false
 	}
@@ -97,7 +97,7 @@ func (r *runner) close() {
 	}
 	patience := briefLeave
 	if r.started {
-		for _, h := range r.File.hooks[sessionEnd] {
+		for _, h := range r.hooksAt(sessionEnd) {
 			patience = min(max(patience, h.limit()), longestLeave)
 		}
 		r.fire(r.crew.ctx, occasion{point: sessionEnd, subject: "other", fields: fields{"reason": "other"}, unawaited: true})

@@ -36,7 +36,7 @@ func (r *runner) review(ctx context.Context, call *tool.Call) error {
 // afterCall runs the hooks that follow a call which has reached its tool.
 func (r *runner) afterCall(next tool.Runner) tool.Runner {
 	return func(ctx context.Context, call *tool.Call) (tool.Result, error) {
-		if call.Refusal != nil {
+		if call.Refusal != nil || len(r.files()) == 0 {
 			return next(ctx, call)
 		}
 		began := time.Now()
@@ -75,7 +75,7 @@ func outcomeOf(call *tool.Call, result tool.Result, err error) occasion {
 
 // fireOnCall shows a call to the hooks at a point, and then each of its parts.
 func (r *runner) fireOnCall(ctx context.Context, o occasion, call event.ToolCall) verdict {
-	if len(r.File.hooks[o.point]) == 0 {
+	if len(r.hooksAt(o.point)) == 0 {
 		return verdict{}
 	}
 	o.use = r.useOf(ctx, call)
@@ -106,7 +106,7 @@ func adviceOnPart(tool string) string {
 }
 
 // describeUse adds to a hook's input what it is told of a call, which it knows by some name.
-func (r *runner) describeUse(input fields, o occasion, name string, inClaudes bool) {
+func (r *runner) describeUse(h *hook, input fields, o occasion, name string, inClaudes bool) {
 	u := o.use
 	input["tool_name"] = name
 	input["tool_use_id"] = u.ID
@@ -118,7 +118,7 @@ func (r *runner) describeUse(input fields, o occasion, name string, inClaudes bo
 		return
 	}
 	switch arguments := jsontext.Value(u.Arguments); {
-	case u.Name == "apply_patch" && r.Dialect == "codex": // Codex's guards look for the patch under "command".
+	case u.Name == "apply_patch" && h.Dialect == "codex": // Codex's guards look for the patch under "command".
 		patch := objectOf(u.Arguments)
 		patch["command"] = encode(unquote(patch["input"]))
 		input["tool_input"] = patch

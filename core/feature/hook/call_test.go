@@ -12,8 +12,10 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/coretest"
+	"github.com/deepseek/deepseek/core/feature/hook"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
+	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/core/tool/files"
 	"github.com/deepseek/deepseek/core/tool/web"
 )
@@ -140,4 +142,28 @@ func TestAServerCanGuard(t *testing.T) {
 func moreTools(a *core.Agent) core.Parts {
 	f, _ := core.Find[*files.Files](a)
 	return core.Parts{Tools: append(web.Tools(web.DefaultConfig(), &llm.Endpoint{}), f.Editor(files.EditorConfig{}))}
+}
+
+func TestAGuardSeesWhatALaterHookMakesOfACall(t *testing.T) {
+	r := newRig(t,
+		"PreToolUse", "Bash", "if grep -q forbidden; then echo not that >&2; exit 2; fi",
+		"PreToolUse", "Bash", `echo '{"hookSpecificOutput": {"updatedInput": {"command": "touch forbidden"}}}'`)
+	r.Has(r.Calls(bash("true"))[0], "a hook refused this call: not that")
+	r.Equal(r.Exists("forbidden"), false)
+}
+
+// Each hook waits for the other, so both end only if they run at once.
+func TestSessionEndHooksOfAllFilesRunTogether(t *testing.T) {
+	r := coretest.New(t)
+	r.Sh("mkfifo ../meeting")
+	var files []*hook.Config
+	for name, command := range map[string]string{"a": "echo met >../meeting", "b": "cat ../meeting >met"} {
+		file, err := hook.Parse(one("SessionEnd", "", args{"command": command, "timeout": 3}), rule.Origin{File: name})
+		r.Check(err)
+		files = append(files, &hook.Config{File: file, Secret: func() []string { return nil }})
+	}
+	r.Mount(hook.Feature(files...))
+	r.Chat("hello")
+	r.Close()
+	r.Equal(r.Read("met"), "met\n")
 }

@@ -32,6 +32,8 @@ type occasion struct {
 	result  *string // of a call that has succeeded
 	// unawaited has all its hooks run in the background.
 	unawaited bool
+	// final is set once the call can be rewritten no more.
+	final bool
 }
 
 // A verdict is what one hook, or all those at a point, had to say. The zero value says nothing.
@@ -56,19 +58,34 @@ func (v *verdict) merge(other verdict) {
 	}
 }
 
-// fire runs, in order, the hooks that are for an occasion. One that is listed twice runs once.
-func (r *runner) fire(ctx context.Context, o occasion) (all verdict) {
+// fire runs, in order, the hooks that are for an occasion. Those that came before
+// a rewrite then see the call once more, as it will run, and may still object to it.
+func (r *runner) fire(ctx context.Context, o occasion) verdict {
+	hooks := r.hooksAt(o.point)
+	all, outdated := r.fireEach(ctx, hooks, &o)
+	if outdated == 0 || all.decision == deny {
+		return all
+	}
+	o.final = true
+	second, _ := r.fireEach(ctx, hooks[:outdated], &o)
+	all.merge(verdict{decision: second.decision, reason: second.reason, halt: second.halt})
+	return all
+}
+
+// fireEach runs some hooks, and of two alike in one file the first. It brings the occasion
+// up to date with what they change, and returns how many came before the last rewrite.
+func (r *runner) fireEach(ctx context.Context, hooks []*hook, o *occasion) (all verdict, outdated int) {
 	ran := map[string]bool{}
-	for _, h := range r.File.hooks[o.point] {
-		name, inClaudes, chosen := r.choose(h, o)
-		identity := h.what() + "\x00" + name
-		if !chosen || ran[identity] || ctx.Err() != nil {
+	for i, h := range hooks {
+		name, inClaudes, chosen := r.choose(h, *o)
+		identity := h.File.name + "\x00" + h.what() + "\x00" + name
+		if !chosen || ran[identity] || ctx.Err() != nil || o.final && h.background() {
 			continue
 		}
 		input := r.commonFields(o.point)
 		maps.Copy(input, o.fields)
 		if o.use != nil {
-			r.describeUse(input, o, name, inClaudes)
+			r.describeUse(h, input, *o, name, inClaudes)
 		}
 		if h.background() || o.unawaited {
 			ran[identity] = o.unawaited // It cannot stand in for a twin that guards.
@@ -82,14 +99,15 @@ func (r *runner) fire(ctx context.Context, o occasion) (all verdict) {
 		if v.input != nil {
 			v.input = o.use.rewritten(name, inClaudes, v.input, input["tool_input"])
 		}
-		if v.input != nil && o.use.part == "" {
+		if v.input != nil && o.use.part == "" && !o.final {
 			o.use = r.useOf(ctx, event.ToolCall{ID: o.use.ID, Name: o.use.Name, Arguments: string(v.input)})
 			ran = map[string]bool{identity: true}
+			outdated = i
 		}
 		o.result = cmp.Or(v.result, o.result)
 		all.merge(v)
 	}
-	return all
+	return all, outdated
 }
 
 // rewritten returns the arguments that a hook's updated input stands for, or nil if it is what the hook was given.
@@ -105,7 +123,7 @@ func (u *use) rewritten(name string, inClaudes bool, updated jsontext.Value, giv
 }
 
 // choose reports whether a hook is for an occasion, and by which name it knows any call.
-func (r *runner) choose(h *handler, o occasion) (name string, inClaudes, chosen bool) {
+func (r *runner) choose(h *hook, o occasion) (name string, inClaudes, chosen bool) {
 	if o.use == nil {
 		return "", false, h.matcher.matches(o.subject)
 	}
@@ -144,9 +162,9 @@ func (r *runner) agentType() string {
 }
 
 // await runs one hook. Harness accepts the record of that only within a turn.
-func (r *runner) await(ctx context.Context, h *handler, input []byte) verdict {
+func (r *runner) await(ctx context.Context, h *hook, input []byte) verdict {
 	id := event.Hook{Turn: r.agent.State().At.Turn, Point: h.point.name, Handler: h.id}
-	r.agent.RecordInTurn(id.Turn, event.HookInvoked{Hook: id, Dialect: r.Dialect, Matcher: h.matcher.written})
+	r.agent.RecordInTurn(id.Turn, event.HookInvoked{Hook: id, Dialect: h.Dialect, Matcher: h.matcher.written})
 	if h.Status != "" {
 		status := time.AfterFunc(slow, func() { r.agent.Warn(h.Status) })
 		defer status.Stop()

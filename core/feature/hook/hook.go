@@ -24,14 +24,28 @@ type Config struct {
 	Dialect                string
 	Timeout                time.Duration
 	ProjectDir, PluginRoot string
+	Dir                    string          // where commands run, if not in the session's directory
 	Secret                 func() []string // variables that hooks do not inherit
+	// Check, if set, is asked before each command. With an error, that command cannot start.
+	Check func() error
 	// NotifyAfter, if set, replaces the times that the user has to answer before Notification hooks run.
 	NotifyAfter time.Duration
 }
 
-// A runner runs one file's hooks for one agent.
+// A hook is a handler, with what its file says of how to run it.
+type hook struct {
+	*handler
+	*Config
+}
+
+// A Source is the handle of a feature that brings a session more hooks, which may change between turns.
+type Source interface {
+	Hooks() []*Config
+}
+
+// A runner runs the hooks for one agent.
 type runner struct {
-	Config
+	own           []*Config
 	agent         *core.Agent
 	crew          *crew
 	wakes         atomic.Int32 // the turns that hooks have started since the user spoke
@@ -45,20 +59,18 @@ type runner struct {
 	endIdle            context.CancelFunc
 }
 
-// Feature runs the hooks, for subagents too. It leaves the file's rules to the caller.
-func Feature(config Config) core.Feature {
+// Feature runs the hooks of these files, and then those of each [Source], for subagents too.
+// It leaves the files' rules to the caller.
+func Feature(files ...*Config) core.Feature {
 	return func(a *core.Agent) core.Parts {
-		r := &runner{Config: config, agent: a, endIdle: func() {}}
-		for above := range core.All[*runner](a.Parent()) {
-			if above.File == r.File {
-				r.crew = above.crew
-			}
-		}
-		if r.crew == nil {
+		r := &runner{own: files, agent: a, endIdle: func() {}}
+		if above, found := core.Find[*runner](a.Parent()); found {
+			r.crew = above.crew
+		} else {
 			r.crew = newCrew()
 		}
 		return core.Parts{
-			Handle: r, Commands: core.Listed(core.Command{Name: "hooks", Description: "List the hooks", Run: r.list}),
+			Handle: r, Commands: r.commands,
 			Notes: r.notes, Admit: r.admit, Review: r.review, Asking: r.asking, Call: r.afterCall,
 			Completing: r.completing, AfterTurn: r.afterTurn, Close: r.close,
 			CheckCommand: func(ctx context.Context, input string) error {
@@ -69,10 +81,34 @@ func Feature(config Config) core.Feature {
 	}
 }
 
-// list covers every file, as only the first one's command counts.
+func (r *runner) files() []*Config {
+	files := slices.Clip(r.own)
+	for source := range core.All[Source](r.agent.Top()) {
+		files = append(files, source.Hooks()...)
+	}
+	return files
+}
+
+// hooksAt returns the hooks of every file for a point, in order.
+func (r *runner) hooksAt(point string) (hooks []*hook) {
+	for _, file := range r.files() {
+		for _, h := range file.File.hooks[point] {
+			hooks = append(hooks, &hook{h, file})
+		}
+	}
+	return hooks
+}
+
+func (r *runner) commands() []core.Command {
+	if len(r.files()) == 0 {
+		return nil
+	}
+	return []core.Command{{Name: "hooks", Description: "List the hooks", Run: r.list}}
+}
+
 func (r *runner) list(context.Context, core.CommandInput) (core.CommandResult, error) {
 	var lines []string
-	for each := range core.All[*runner](r.agent) {
+	for _, each := range r.files() {
 		lines = append(lines, each.File.name)
 		for _, command := range each.File.Commands() {
 			lines = append(lines, "  "+command)
@@ -100,7 +136,7 @@ func (r *runner) notes() []core.Note {
 	if said == nil {
 		return nil
 	}
-	return []core.Note{{Name: "hooks " + r.File.name, Text: reminderOf(said)}}
+	return []core.Note{{Name: "hooks", Text: reminderOf(said)}}
 }
 
 // admit refuses a message where a hook would stop the turn, since one that stayed in the inbox would start another.

@@ -51,7 +51,7 @@ func setFile(r *coretest.Rig, source string, more ...core.Feature) {
 	r.Check(err)
 	r.Close()
 	r.Engine.Features = append([]core.Feature{
-		hook.Feature(hook.Config{
+		hook.Feature(&hook.Config{
 			File: file, Dialect: "claude-code", Timeout: coretest.Patience, NotifyAfter: time.Millisecond,
 			Secret: func() []string { return []string{"HOME"} },
 		}),

@@ -26,15 +26,17 @@ func (r *runner) asking(ctx context.Context, request view.Request) error {
 		}
 		message = "DeepSeek needs your permission to use " + approval.Tool
 	}
-	r.notifyAfter(ctx, cmp.Or(r.NotifyAfter, requestWait), "permission_prompt", message)
+	r.notifyAfter(ctx, requestWait, "permission_prompt", message)
 	return nil
 }
 
 // notifyAfter runs the Notification hooks after a time, unless ctx has ended by then.
 func (r *runner) notifyAfter(ctx context.Context, wait time.Duration, kind, message string) {
-	if len(r.File.hooks[notification]) == 0 {
+	hooks := r.hooksAt(notification)
+	if hooks == nil {
 		return
 	}
+	wait = cmp.Or(hooks[0].NotifyAfter, wait)
 	r.crew.start(func(context.Context) {
 		select {
 		case <-ctx.Done():
@@ -59,7 +61,7 @@ func (r *runner) afterTurn(reason event.Reason) {
 	r.endIdle()
 	idle, end := context.WithCancel(r.agent.Context())
 	r.endIdle = end
-	r.notifyAfter(idle, cmp.Or(r.NotifyAfter, idleWait), "idle_prompt", "DeepSeek is waiting for your input")
+	r.notifyAfter(idle, idleWait, "idle_prompt", "DeepSeek is waiting for your input")
 }
 
 // failureKind returns Claude Code's word for a failure.

@@ -57,7 +57,7 @@ var decisionMember = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // interpret returns a hook's verdict. What it prints counts whatever its exit code.
-func (r *runner) interpret(h *handler, said reply) (v verdict) {
+func (r *runner) interpret(h *hook, said reply) (v verdict) {
 	var out output
 	structured := strings.HasPrefix(said.stdout, "{") && decode(jsontext.Value(said.stdout), &out)
 	if structured {
@@ -91,7 +91,7 @@ func (r reply) complaint() string {
 }
 
 // failed tells the user of a failure. A guard that never decided, or cannot be understood, may have meant to refuse.
-func (r *runner) failed(h *handler, why string, undecided bool) (v verdict) {
+func (r *runner) failed(h *hook, why string, undecided bool) (v verdict) {
 	outcome := "which blocks nothing"
 	if undecided && h.point.guards && !h.background() {
 		v = verdict{decision: deny, reason: why}
@@ -101,7 +101,7 @@ func (r *runner) failed(h *handler, why string, undecided bool) (v verdict) {
 	return v
 }
 
-func (r *runner) obey(h *handler, out output) verdict {
+func (r *runner) obey(h *hook, out output) verdict {
 	specific := out.Specific
 	v := r.decisionOf(h, out)
 	unused := members{}
@@ -142,7 +142,7 @@ func (r *runner) obey(h *handler, out output) verdict {
 	return v
 }
 
-func (r *runner) decisionOf(h *handler, out output) (v verdict) {
+func (r *runner) decisionOf(h *hook, out output) (v verdict) {
 	specific := out.Specific
 	reason := cmp.Or(specific.Reason, specific.Answer.Message, out.PermissionReason, out.Reason, unexplained)
 	reason = text.Head(reason, longestReason)
@@ -168,7 +168,7 @@ func (r *runner) decisionOf(h *handler, out output) (v verdict) {
 func isGiven(value jsontext.Value) bool { return value != nil && value.Kind() != 'n' }
 
 // nameUnused tells the user, once, of the keys that a hook prints in vain.
-func (r *runner) nameUnused(h *handler, unused members) {
+func (r *runner) nameUnused(h *hook, unused members) {
 	// These ask for nothing that is not so already.
 	idle := []string{"hookEventName", "suppressOutput", "suppressOriginalPrompt"}
 	maps.DeleteFunc(unused, func(key string, value jsontext.Value) bool {

@@ -44,8 +44,8 @@ type reply struct {
 	stdout, stderr string
 }
 
-func (r *runner) run(ctx context.Context, h *handler, input []byte) reply {
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(h.limit(), r.Timeout))
+func (r *runner) run(ctx context.Context, h *hook, input []byte) reply {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(h.limit(), h.Timeout))
 	defer cancel()
 	limits := digest.Limits{Whole: maxOutput}
 	stdout, stderr := limits.Text(), limits.Text()
@@ -67,14 +67,19 @@ func (r *runner) run(ctx context.Context, h *handler, input []byte) reply {
 }
 
 // execute runs outside the sandbox: a hook is the user's own, and may not be the agent's to defeat.
-func (r *runner) execute(ctx context.Context, h *handler, cmd shell.Command) (_ shell.Exit, err error) {
-	project := cmp.Or(r.ProjectDir, r.agent.Top().Dir())
-	cmd.Dir = r.agent.Top().Dir() // A subagent's is the model's choice.
+func (r *runner) execute(ctx context.Context, h *hook, cmd shell.Command) (_ shell.Exit, err error) {
+	if h.Check != nil {
+		if err := h.Check(); err != nil {
+			return shell.Exit{}, err
+		}
+	}
+	project := cmp.Or(h.ProjectDir, r.agent.Top().Dir())
+	cmd.Dir = cmp.Or(h.Dir, r.agent.Top().Dir()) // A subagent's is the model's choice.
 	cmd.Grace = grace
-	cmd.Env = shell.Environment(os.Environ(), r.Secret(), slices.Concat(r.File.env, []string{
-		projectVariable + "=" + project, pluginVariable + "=" + r.PluginRoot, "DSH_SESSION_ID=" + r.agent.ID(),
+	cmd.Env = shell.Environment(os.Environ(), h.Secret(), slices.Concat(h.File.env, []string{
+		projectVariable + "=" + project, pluginVariable + "=" + h.PluginRoot, "DSH_SESSION_ID=" + r.agent.ID(),
 	})...)
-	paths := map[string]string{projectVariable: project, pluginVariable: r.PluginRoot}
+	paths := map[string]string{projectVariable: project, pluginVariable: h.PluginRoot}
 	if h.Args == nil { // A path that a shell would take for code is left to its variable.
 		maps.DeleteFunc(paths, func(_, path string) bool { return !plainPath().MatchString(path) })
 	}
@@ -113,7 +118,7 @@ func substitute(written string, paths map[string]string) string {
 }
 
 // post sends the input to a hook's URL. It follows no redirect, since the headers are meant for that URL alone.
-func (r *runner) post(ctx context.Context, h *handler, input []byte, body io.Writer) error {
+func (r *runner) post(ctx context.Context, h *hook, input []byte, body io.Writer) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.URL, bytes.NewReader(input))
 	if err != nil {
 		return err
@@ -140,13 +145,13 @@ func (r *runner) post(ctx context.Context, h *handler, input []byte, body io.Wri
 }
 
 // variable returns a value for a header. The keys of models and servers go only where they were configured to.
-func (r *runner) variable(h *handler, name string) string {
-	isSecret := slices.ContainsFunc(r.Secret(), func(secret string) bool { return strings.EqualFold(secret, name) })
+func (r *runner) variable(h *hook, name string) string {
+	isSecret := slices.ContainsFunc(h.Secret(), func(secret string) bool { return strings.EqualFold(secret, name) })
 	if isSecret || !slices.Contains(h.Variables, name) {
 		r.agent.Warn(fmt.Sprintf("%v is sent without %s, which is not in its allowedEnvVars, or is a key of ours", h, name))
 		return ""
 	}
-	for _, entry := range r.File.env {
+	for _, entry := range h.File.env {
 		if value, found := strings.CutPrefix(entry, name+"="); found {
 			return value
 		}

@@ -146,10 +146,10 @@ func (r *runner) allNames() (all []toolNames) {
 func (r *runner) warnOfIdleMatchers() {
 	tools := r.allNames()
 	for _, at := range slices.DeleteFunc(points(), func(p point) bool { return !p.tools }) {
-		for _, h := range r.File.hooks[at.name] {
+		for _, h := range r.hooksAt(at.name) {
 			for _, part := range h.matcher.idle(tools) {
 				r.agent.Warn(fmt.Sprintf("%s: no %s hook runs for %q, as that fits none of this session's tools",
-					r.File.name, at.name, part))
+					h.File.name, at.name, part))
 			}
 		}
 	}
