@@ -23,6 +23,10 @@ type human struct {
 // Ask puts a request to the client.
 func (s *session) Ask(ctx context.Context, u view.Update, request view.Request) (reply view.Reply) {
 	h := human{s, protocol.ToolCallId(request.ID)}
+	if request.Trust != nil {
+		reply.Decision, reply.Err = h.trust(ctx, *request.Trust)
+		return reply
+	}
 	if request.Approval != nil && (request.Approval.Holds() || u.Call == nil) {
 		reply.Decision, reply.Err = h.approveConnection(ctx, *request.Approval)
 		return reply

@@ -115,7 +115,7 @@ func (s *server) open(ctx context.Context, req *rpc.Request, where setup, opts c
 	opened := &session{server: s, can: s.client.Load(), folders: folders, replay: opts.Subscriber.Replay}
 	opts.Subscriber.Paced = true
 	opts.Subscriber.SkipDeltas = !s.Live
-	opts.Attendance = core.Attendance{Approvals: true, Questions: true}
+	opts.Attendance = core.Attendance{Approvals: true, Questions: true, Trust: s.Live}
 	if s.Buffers && opened.can.Fs.ReadTextFile { // Writing alone could overwrite unsaved work.
 		opts.Buffers = buffers{opened}
 	}

@@ -32,6 +32,8 @@ type Parts struct {
 	Commands  func() []Command
 	// Background returns what the feature has running, whether or not a turn is.
 	Background func() Tasks
+	// Mode, if it is read-only or ask-edits, is that of a new session for which the user has named none.
+	Mode string
 	// Handle is the feature's state, for others to [Find]. A session looks there for a [ModeSwitch],
 	// a [Rewinder], a [UserShell] and each [PromptSource].
 	Handle any

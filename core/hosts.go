@@ -42,7 +42,11 @@ func (a *Agent) HostAccess() (granted []proxy.Host, asks bool) {
 // Granted returns the hosts that the user has allowed for the session or the project.
 func (j hostJudge) Granted() []proxy.Host {
 	page, _ := j.agent.book.Read() // Forbids reports a store that cannot be read.
-	return slices.Concat(j.agent.remembered.Hosts(), page.Hosts)
+	granted := slices.Concat(j.agent.remembered.Hosts(), page.Hosts)
+	for _, trusted := range j.agent.book.RepositoryHosts() {
+		granted = append(granted, trusted.Host)
+	}
+	return granted
 }
 
 // Forbids returns the refusal of a host that a rule denies.

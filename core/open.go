@@ -115,7 +115,11 @@ func (a *Agent) setUp(from origin) error {
 	if err := errors.Join(a.settlePermissions(a.Dir(), from.roots), a.openBook()); err != nil {
 		return err
 	}
-	return a.mount(slices.Concat(a.engine.Features, a.options.Features))
+	if err := a.mount(slices.Concat(a.engine.Features, a.options.Features)); err != nil {
+		return err
+	}
+	a.startNarrow()
+	return nil
 }
 
 // equip gives the agent a sandbox and its stores. A subagent shares its parent's, so
@@ -132,6 +136,7 @@ func (a *Agent) equip() {
 	config := e.Sandbox
 	config.Notify = a.Notify
 	config.Denials = func() sandbox.Denials { return a.book.Denials() }
+	config.Guarded = func() []string { return a.book.Guarded() }
 	if stored {
 		config.Needed = append(slices.Clip(config.Needed), filepath.Dir(a.log.Path))
 	}

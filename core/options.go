@@ -49,7 +49,11 @@ type Options struct {
 }
 
 // Attendance is the kinds of request that a person is there to answer.
-type Attendance struct{ Approvals, Questions bool }
+type Attendance struct {
+	Approvals, Questions bool
+	// Trust is only for a front-end whose answers are surely a person's, and not a program's.
+	Trust bool
+}
 
 // A Server is a program to start or, if it has a URL, an endpoint to connect to.
 type Server struct {

@@ -156,9 +156,9 @@ func (a *Agent) SetMode(name string) {
 // Book returns the rules and hosts that last.
 func (a *Agent) Book() *permit.Book { return a.book }
 
-// Hosts returns those that the profile and the command line grant.
+// Hosts returns those that the profile, the project's own files and the command line grant.
 func (a *Agent) Hosts() []permit.GrantedHost {
-	granted := slices.Clone(a.engine.Rules.Hosts)
+	granted := slices.Concat(a.engine.Rules.Hosts, a.book.RepositoryHosts())
 	for _, host := range a.engine.Sandbox.Hosts {
 		if !slices.ContainsFunc(granted, func(g permit.GrantedHost) bool { return g.Host == host }) {
 			granted = append(granted, permit.GrantedHost{Host: host, Origin: "--allow-host"})

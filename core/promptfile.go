@@ -15,6 +15,7 @@ const (
 	CommandFile     PromptKind = "command"
 	SkillFile       PromptKind = "skill"
 	AgentFile       PromptKind = "agent"
+	ConfigFile      PromptKind = "configuration" // a project's
 )
 
 // A PromptFile is one that was found, whether or not it has loaded.
@@ -60,6 +61,7 @@ func (files PromptFiles) Rows(say func(format string, args ...any) string, path 
 		}
 	}
 	return [][2]string{
+		{say("Configuration"), files.loaded(ConfigFile, path)},
 		{say("Instructions"), files.loaded(InstructionFile, path)},
 		{say("Commands"), files.loaded(CommandFile, path)},
 		{say("Skills"), files.loaded(SkillFile, path)},

@@ -53,6 +53,8 @@
         policy: ask
     - id: permission
       name: '@deepseek-ai/dsh-permission-presets'
+    - id: project-files
+      name: '@deepseek-ai/dsh-project-files'
 
     - id: bash-sandbox
       name: '@deepseek-ai/dsh-bash-sandbox'

@@ -29,8 +29,8 @@ type GrantedHost struct {
 	Origin string
 }
 
-// A Book holds the rules and hosts that last, for the sessions in one directory: those that were
-// configured, and those saved for the project. It is safe for concurrent use, by several processes too.
+// A Book holds the rules and hosts that last, for the sessions in one directory: those that were configured,
+// the repository's own, and those saved for the project. It is safe for concurrent use, by several processes too.
 type Book struct {
 	configured []*rule.Rule
 	place      rule.Place
@@ -40,22 +40,36 @@ type Book struct {
 	source string     // what the store held then
 	valid  bool       // and whether the page has that
 	page   atomic.Pointer[Page]
+
+	repository atomic.Pointer[Repository]
+}
+
+// A Repository is what a project's own files put in force.
+type Repository struct {
+	Rules []*rule.Rule
+	Hosts []GrantedHost
+	// Guarded are the paths that confined tools may not change, as they decide what runs unconfined.
+	Guarded []string
 }
 
 // A Page is what a [Book] holds at one time. It never changes.
 type Page struct {
 	Rules *rule.Set
 	Hosts []proxy.Host // saved for the project
+
+	saved []*rule.Rule
 }
 
 // NewBook returns a book that has read nothing yet.
 func NewBook(config Config, place rule.Place) *Book {
-	return &Book{configured: config.Rules, place: place, store: sync.OnceValue(func() store {
+	b := &Book{configured: config.Rules, place: place, store: sync.OnceValue(func() store {
 		if config.Store == "" {
 			return store{}
 		}
 		return storeIn(config.Store, fspath.ProjectBounds(place.Original(), place.Home))
 	})}
+	b.repository.Store(&Repository{})
+	return b
 }
 
 // Place returns where its sessions work.
@@ -91,10 +105,33 @@ func (b *Book) Read() (*Page, error) {
 		return last, invalid
 	}
 	b.source, b.valid = source, invalid == nil
-	page := &Page{rule.NewSet(b.place, slices.Concat(b.configured, rules)...), hosts}
-	b.page.Store(page)
-	return page, errors.Join(err, invalid)
+	return b.turnPage(rules, hosts), errors.Join(err, invalid)
 }
+
+// turnPage needs b.mu.
+func (b *Book) turnPage(saved []*rule.Rule, hosts []proxy.Host) *Page {
+	all := slices.Concat(b.configured, b.repository.Load().Rules, saved)
+	page := &Page{rule.NewSet(b.place, all...), hosts, saved}
+	b.page.Store(page)
+	return page
+}
+
+// SetRepository replaces what the project's own files put in force. The book must have been read.
+func (b *Book) SetRepository(now Repository) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	last := b.repository.Swap(&now)
+	if len(last.Rules)+len(now.Rules) > 0 || !slices.Equal(last.Guarded, now.Guarded) {
+		page := b.page.Load()
+		b.turnPage(page.saved, page.Hosts) // A new page is also the sandbox's sign to look again.
+	}
+}
+
+// RepositoryHosts returns the hosts that the project's own files grant.
+func (b *Book) RepositoryHosts() []GrantedHost { return b.repository.Load().Hosts }
+
+// Guarded returns the paths of the project's own that confined tools may not change.
+func (b *Book) Guarded() []string { return b.repository.Load().Guarded }
 
 // Denials returns the rules as last read, for the sandbox, which asks about each file of a search.
 func (b *Book) Denials() sandbox.Denials {

@@ -17,6 +17,7 @@ import (
 type changeWatch struct {
 	mu       sync.Mutex
 	seen     map[string]string // a digest of each file
+	unborn   []string          // at the last look; on a rung of mounts, only these can change
 	commands int
 	attended bool     // something confined has been running since the last look
 	untold   []string // to the model
@@ -24,13 +25,17 @@ type changeWatch struct {
 
 // review looks for changes. It is called as each command starts, with 1, and ends, with -1.
 func (s *Scope) review(moreCommands int) {
-	if !s.rung.unguarded || s.Mode != WorkspaceWrite {
+	if !s.rung.unguarded && !s.rung.mounts || s.Mode != WorkspaceWrite {
 		return
 	}
 	v := &s.changes
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	now := digests(s.rules().paths(guarded))
+	watched := s.rules().paths(guarded)
+	if s.rung.mounts {
+		watched, v.unborn = v.unborn, s.unborn()
+	}
+	now := digests(watched)
 	// A file that has gone runs nothing.
 	changed := slices.DeleteFunc(slices.Sorted(maps.Keys(now)), func(path string) bool { return now[path] == v.seen[path] })
 	if v.attended && len(changed) > 0 {

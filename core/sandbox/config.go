@@ -38,6 +38,8 @@ type Config struct {
 	Hidden []string
 	// Protected are further files that tools may not change.
 	Protected []string
+	// Guarded, if set, returns those among the user's work that now configure this program. They need not exist.
+	Guarded func() []string
 	// Denials, if set, returns the user's rules on paths as they now stand.
 	Denials func() Denials
 	// Keys returns the API keys in use. A start-up or .env file that holds one is

@@ -25,9 +25,10 @@ func (s *Scope) gitGuard(on *rung) string {
 		return ""
 	}
 	var protected []string
+	unborn := s.unborn()
 	for _, path := range s.rules().paths(guarded, denied) {
 		inGitData := slices.Contains(strings.Split(path, string(filepath.Separator)), ".git")
-		if !inGitData {
+		if !inGitData && !slices.Contains(unborn, path) {
 			protected = append(protected, path)
 		}
 	}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -36,9 +37,25 @@ func (s *Scope) modeView() *view {
 	if v := s.view.Load(); v != nil && time.Now().Before(v.until) && v.denials == denials {
 		return v
 	}
-	v := newView(slices.Concat(s.writing(), s.config.hiding(s.Policy)).opening(s.openings()))
+	v := newView(slices.Concat(s.writing(), s.guarding(), s.config.hiding(s.Policy)).opening(s.openings()))
 	v.until, v.denials = time.Now().Add(lifetime), denials
 	v.denying = sync.OnceValue(func() *view { return s.deny(v) })
 	s.view.Store(v)
 	return v
+}
+
+// guarding returns the rules for [Config.Guarded].
+func (s *Scope) guarding() rules {
+	if s.config.Guarded == nil || s.Mode != WorkspaceWrite {
+		return nil
+	}
+	return resolved(guarded, s.config.Guarded()...)
+}
+
+// unborn returns the guarded paths that do not exist, and so can have no mount.
+func (s *Scope) unborn() []string {
+	return slices.DeleteFunc(s.guarding().paths(guarded), func(path string) bool {
+		_, err := os.Lstat(path)
+		return err == nil
+	})
 }

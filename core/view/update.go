@@ -54,20 +54,35 @@ type Spending struct {
 	Run     llm.Meter // since it was opened
 }
 
-// A Request waits for a person. It holds either an approval or questions.
+// A Request waits for a person. It holds an approval, questions, or something to trust.
 type Request struct {
 	ID        string
 	CallID    string // of the call that waits, if one does
 	Approval  *tool.Approval
 	Questions []tool.Question
+	Trust     *Trust
 }
+
+// Trust asks whether a project may run and allow what its files say. It is answered with a decision:
+// [permit.Project] trusts that content, [permit.Never] declines it, and any other leaves it out for the session.
+type Trust struct {
+	Title string
+	Dir   string   // the project's root
+	Lines []string // plain text, all of which must be shown
+}
+
+// The labels of the answers to a [Trust].
+const (
+	TrustYes = "Yes, trust this"
+	TrustNo  = "No, go on without it"
+)
 
 // Settled says that the [Request] with this ID has been answered, or is no longer wanted.
 type Settled struct{ ID string }
 
 // A Reply answers a [Request].
 type Reply struct {
-	Decision tool.Decision // on an approval
+	Decision tool.Decision // on an approval, or on trust
 	Answers  []tool.Answer // one for each question
 	// Err says why there is no answer, as [tool.ErrDeclined] does.
 	Err error

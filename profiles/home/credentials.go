@@ -133,7 +133,7 @@ func (c *Credentials) fromProject(name, origin string) (key, aside string) {
 
 // Own returns the lookup of all, which reads once, with any key saved since.
 func (c *Credentials) Own() func() []string {
-	read := sync.OnceValue(c.all)
+	read := sync.OnceValue(func() []string { return c.all(c.names) })
 	return func() []string {
 		keys := slices.Clone(read())
 		for _, key := range c.saved.Range {
@@ -143,12 +143,23 @@ func (c *Credentials) Own() func() []string {
 	}
 }
 
+// Holders returns a test of whether a variable is one of those noted so far, or holds the same key by another name.
+func (c *Credentials) Holders() func(variable string) bool {
+	names := slices.Clone(c.names)
+	keys := sync.OnceValue(func() []string { return c.all(names) })
+	return func(variable string) bool {
+		value, _ := c.Home.LookupEnv(variable)
+		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, variable) }) ||
+			slices.ContainsFunc(keys(), func(key string) bool { return strings.Contains(value, key) })
+	}
+}
+
 // all returns the keys that are the user's own, so that the sandbox can hide
 // them. A project's counts only where it is the one in use.
-func (c *Credentials) all() []string {
+func (c *Credentials) all(names []string) []string {
 	const minLength = 16 // Shorter ones are placeholders, and match by chance.
 	var keys []string
-	for _, name := range c.names {
+	for _, name := range names {
 		stored, _ := c.stored(name)
 		inUse := cmp.Or(strings.TrimSpace(os.Getenv(name)), stored)
 		if inUse == "" {

@@ -41,9 +41,14 @@ func Find() (*Home, error) {
 	if err != nil {
 		return nil, err
 	}
+	return At(dir, user), nil
+}
+
+// At returns the home in a directory, for a user with that home directory.
+func At(dir, user string) *Home {
 	h := &Home{Dir: dir, User: user}
 	h.dotenv = sync.OnceValues(h.readOwnDotenv)
-	return h, nil
+	return h
 }
 
 // Path returns that of a file in the home.

@@ -20,6 +20,7 @@ import (
 	"github.com/deepseek/deepseek/core/feature/mcp"
 	"github.com/deepseek/deepseek/core/feature/skill"
 	"github.com/deepseek/deepseek/core/feature/storage"
+	"github.com/deepseek/deepseek/core/feature/trust"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/llm/scripted"
 	"github.com/deepseek/deepseek/core/sandbox"
@@ -49,6 +50,7 @@ type Assembly struct {
 	Engine      *core.Engine
 	Preferences *preferences.Terminal
 	Bridge      Bridge
+	Trust       *trust.Config                // nil if projects configure nothing
 	Presets     map[string]*core.Permissions // by name
 }
 
@@ -61,6 +63,7 @@ type builder struct {
 	settings     value
 	settingsPath string
 	credentials  home.Credentials
+	isModelKey   func(variable string) bool
 	preset       *core.Permissions
 	shells       map[string]bash.Config       // by dialect
 	terminals    map[string]persistent.Config // likewise
@@ -122,6 +125,7 @@ func (p Plan) Assemble() (Assembly, error) {
 	}
 	b.connectAnyway()
 	b.add(batch.Feature)
+	b.isModelKey = b.credentials.Holders()
 	b.noteServerSecrets()
 	b.noteEndpoints()
 	// A skill's instructions name the files beside it, or elsewhere in its plugin.
@@ -168,7 +172,7 @@ func newBuilder(p Plan) *builder {
 		return err
 	}
 	// The home is hidden as a whole, but these may be links that lead out of it.
-	for _, name := range []string{home.CredentialsName, home.DotenvName, historyName, permissionsName, "mcp-auth"} {
+	for _, name := range []string{home.CredentialsName, home.DotenvName, historyName, permissionsName, trustName, "mcp-auth"} {
 		b.Engine.Sandbox.Hidden = append(b.Engine.Sandbox.Hidden, p.Home.Path(name))
 	}
 	if p.Home.User != "" { // They are the user's work, so they lie outside the program's home, which tools cannot read.

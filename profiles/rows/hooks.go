@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"time"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/fspath"
@@ -19,7 +18,7 @@ import (
 // program, since it may be a guard.
 func hooks(dialect string) func(*builder, reader) error {
 	return func(b *builder, configure reader) error {
-		c, path := hook.Config{Dialect: dialect, Timeout: 10 * time.Minute, Secret: b.credentials.Variables}, ""
+		c, path := hook.Config{Dialect: dialect, Timeout: hook.DefaultTimeout, Secret: b.credentials.Variables}, ""
 		err := configure(keys{"configPath": &path, "defaultTimeoutMs": &c.Timeout, "projectDir": &c.ProjectDir, "pluginRoot": &c.PluginRoot}.
 			Ignoring("stderrSummaryMaxChars", "model"))
 		if err != nil {

@@ -35,6 +35,7 @@ func kinds() []Kind { //nolint:funlen // One table.
 		{Name: "user-approval", build: approvalPolicy, Concern: Permissions},
 		{Name: "permission-presets", section: "permission", build: permissionPresets, Concern: Permissions},
 
+		{Name: "project-files", build: projectFiles, Concern: Permissions},
 		{Name: "hooks-claude-code", build: hooks("claude-code"), Concern: Commands},
 		{Name: "hooks-codex", build: hooks("codex"), Concern: Commands},
 		{Name: "repeat-tool-reminder", build: repeatReminder},

@@ -2,11 +2,13 @@ package rows
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/feature/attach"
 	"github.com/deepseek/deepseek/core/feature/job"
 	"github.com/deepseek/deepseek/core/feature/syntax"
+	"github.com/deepseek/deepseek/core/feature/trust"
 	"github.com/deepseek/deepseek/core/feature/usershell"
 	"github.com/deepseek/deepseek/core/sandbox/shell/dialect"
 	"github.com/deepseek/deepseek/core/tool"
@@ -66,7 +68,11 @@ func shellTool(name string) func(*builder, reader) error {
 }
 
 func (b *builder) surroundings(a *core.Agent) bash.Surroundings {
-	around := bash.Surroundings{Spill: a.Spill(), Secret: b.credentials.Variables(), Set: []string{"DSH_HOME=" + b.Home.Dir, "DSH_SESSION_ID=" + a.ID()}}
+	around := bash.Surroundings{
+		Spill:  a.Spill(),
+		Secret: append(slices.DeleteFunc(trust.SecretVariables(a), commonVariable), b.credentials.Variables()...),
+		Set:    []string{"DSH_HOME=" + b.Home.Dir, "DSH_SESSION_ID=" + a.ID()},
+	}
 	if path := a.LogPath(); path != "" {
 		around.Set = append(around.Set, "DSH_SESSION_JSONL="+path)
 	}

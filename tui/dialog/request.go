@@ -7,9 +7,12 @@ import (
 
 // dialogFor returns the dialog that puts a request to the user.
 func dialogFor(request view.Request) (d *dialog) {
-	if request.Approval != nil {
+	switch {
+	case request.Approval != nil:
 		d = approval(*request.Approval)
-	} else {
+	case request.Trust != nil:
+		d = trust(*request.Trust)
+	default:
 		d = questions(request.Questions)
 	}
 	d.request = request
@@ -19,6 +22,8 @@ func dialogFor(request view.Request) (d *dialog) {
 // reply returns what the user's choices say to the request. There are none if the user declined.
 func (d *dialog) reply(choices []choice) (reply view.Reply) {
 	switch {
+	case d.request.Trust != nil:
+		reply.Decision = trustDecision(choices)
 	case d.approval && choices != nil:
 		reply.Decision = decision(d.request.Approval.Question, choices[0])
 	case d.approval:

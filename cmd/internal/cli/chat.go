@@ -24,6 +24,7 @@ Commands, each with its own --help:
   sessions     list, read and remove saved sessions
   demo         take a tour, with no key
   doctor       check the set-up
+  trust        review what this project's configuration runs and allows
   mcp          manage MCP servers
   plugin       manage a profile's plugins
   completion   print a completion script for your shell

@@ -36,7 +36,7 @@ func (d *doctor) examine(ctx context.Context) []finding {
 	findings := append([]finding{d.checkHome()}, d.checkConfig(ctx)...)
 	if d.agent == nil {
 		// The defaults will not do: the key may be meant for an endpoint that a patch names.
-		for _, check := range []string{"prompts", "key", "endpoint", "mcp"} {
+		for _, check := range []string{"project", "prompts", "key", "endpoint", "mcp"} {
 			findings = append(findings, finding{Check: check, Status: statusSkipped, Detail: "it depends on the configuration"})
 		}
 		box := sandbox.New(sandbox.Config{Home: d.home, UserHome: d.userHome})

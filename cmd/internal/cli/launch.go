@@ -98,7 +98,7 @@ func launch(ctx context.Context, stop func(), program string, args []string) err
 func (l *launcher) utilities() map[string]func() *cobra.Command {
 	return map[string]func() *cobra.Command{
 		"sessions": l.sessionsCommand, "mcp": l.mcpCommand, "demo": l.demoCommand, "plugin": l.pluginCommand,
-		"doctor": l.doctorCommand, "completion": l.completionCommand,
+		"doctor": l.doctorCommand, "completion": l.completionCommand, "trust": l.trustCommand,
 	}
 }
 

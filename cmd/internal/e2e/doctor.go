@@ -39,6 +39,6 @@ func (w *World) Doctor(status int, secrets ...string) map[string]Diagnosis {
 		}
 		w.Has(plain.Stdout, d.Fix)
 	}
-	w.Equal(len(found), 9)
+	w.Equal(len(found), 10)
 	return found
 }

@@ -44,6 +44,15 @@ type fileJSON struct {
 	Rest map[string]groupsJSON `json:",embed"` // Without "hooks", the points may stand at the top.
 }
 
+// keepToHooks drops all that has no bearing on the hooks.
+func (f *fileJSON) keepToHooks(withheld func(variable string) bool) {
+	f.Permissions = fileJSON{}.Permissions
+	maps.DeleteFunc(f.Env, func(name string, _ jsontext.Value) bool { return withheld(name) })
+	if f.Hooks != nil {
+		maps.DeleteFunc(f.Rest, func(key string, _ groupsJSON) bool { return !slices.Contains(requestLimits(), key) })
+	}
+}
+
 type groupJSON struct {
 	Matcher located       `json:"matcher"`
 	Hooks   []handlerJSON `json:"hooks"`
@@ -77,16 +86,32 @@ type parser struct {
 	origin   rule.Origin
 	lineEnds []int64
 	unused   map[string]bool // keys
+	// withheld is set if only the hooks are read. It tells which variables they are not given.
+	withheld func(variable string) bool
 }
 
 // Parse reads a file, and runs nothing. The origin names it, and the project that its rules' paths may start at.
 // What cannot be understood is an error.
-func Parse(source string, origin rule.Origin) (*File, error) {
+func Parse(source string, origin rule.Origin) (*File, error) { return parse(source, origin, nil) }
+
+// ParseHooks is [Parse] for a caller that reads the file's rules and other settings by itself.
+// The hooks do not get those variables of its "env" that are withheld.
+func ParseHooks(source string, origin rule.Origin, withheld func(variable string) bool) (*File, error) {
+	return parse(source, origin, withheld)
+}
+
+func parse(source string, origin rule.Origin, withheld func(string) bool) (*File, error) {
 	var written fileJSON
 	if err := cmp.Or(text.Intact(source), json.Unmarshal([]byte(source), &written)); err != nil {
 		return nil, text.Locate(source, err)
 	}
-	p := parser{File: &File{name: origin.File, hooks: map[string][]*handler{}}, origin: origin, unused: map[string]bool{}}
+	p := parser{
+		File:   &File{name: origin.File, hooks: map[string][]*handler{}},
+		origin: origin, unused: map[string]bool{}, withheld: withheld,
+	}
+	if withheld != nil {
+		written.keepToHooks(withheld)
+	}
 	for i := range len(source) {
 		if source[i] == '\n' {
 			p.lineEnds = append(p.lineEnds, int64(i))
@@ -106,7 +131,9 @@ func Parse(source string, origin rule.Origin) (*File, error) {
 func (p parser) readEnv(written *fileJSON) error {
 	for _, name := range slices.Sorted(maps.Keys(written.Env)) {
 		p.env = append(p.env, name+"="+unquote(written.Env[name]))
-		p.unused["env (except for hooks)"] = true
+		if p.withheld == nil {
+			p.unused["env (except for hooks)"] = true
+		}
 	}
 	return nil
 }
@@ -126,7 +153,7 @@ func (p parser) readPoints(written *fileJSON) error {
 		switch meant := pointLike(name); {
 		case meant != "" && meant != name:
 			return fmt.Errorf("there is no point %q, though there is %q", name, meant)
-		case meant == "" && !isRemark(name):
+		case meant == "" && !IsRemark(name):
 			absent = append(absent, fmt.Sprintf("%q", name))
 		}
 	}
@@ -203,7 +230,7 @@ func (p parser) readRule(effect rule.Effect, written located) (*rule.Rule, error
 // noteUnused notes the keys that an object has besides the known ones. A slip for one of those is an error.
 func noteUnused[V any](p parser, prefix string, rest map[string]V, known string) error {
 	for _, key := range slices.Sorted(maps.Keys(rest)) {
-		if isRemark(key) {
+		if IsRemark(key) {
 			continue
 		}
 		for meant := range strings.FieldsSeq(known) {
@@ -216,8 +243,8 @@ func noteUnused[V any](p parser, prefix string, rest map[string]V, known string)
 	return nil
 }
 
-// isRemark reports whether a key is one of those in which people write comments.
-func isRemark(key string) bool {
+// IsRemark reports whether a key is one of those in which people write comments.
+func IsRemark(key string) bool {
 	return strings.HasPrefix(key, "//") ||
 		slices.Contains([]string{"schema", "comment", "description", "name"}, strings.TrimLeft(key, "$_"))
 }
@@ -231,19 +258,6 @@ func (p parser) warn(format string, args ...any) {
 	if warning := fmt.Sprintf(format, args...); !slices.Contains(p.Warnings, warning) {
 		p.Warnings = append(p.Warnings, warning)
 	}
-}
-
-// Commands lists all that the file would run or send, and when, for a person to review.
-func (f *File) Commands() (lines []string) {
-	for _, at := range points() {
-		for _, h := range f.hooks[at.name] {
-			lines = append(lines, h.when()+": "+h.what())
-		}
-	}
-	if lines != nil && f.env != nil {
-		lines = append(lines, "each with the variables "+quoteAll(f.env))
-	}
-	return lines
 }
 
 // unquote returns the text of a JSON string, and any other value as it is written.

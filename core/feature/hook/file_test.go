@@ -76,7 +76,7 @@ func TestAFileSaysExactlyWhatWouldRun(t *testing.T) {
 		got = append(got, r.Origin.String()+" "+r.String())
 	}
 	want := []string{
-		`PreToolUse Bash if Bash(rm *): "python3" "a b.py"`,
+		`PreToolUse Bash if Bash(rm *): (no shell) "python3" "a b.py"`,
 		`Stop (in the background): POST http://localhost/a "A: $B"`,
 		`each with the variables "STRICT=1"`,
 		"settings.json:2 the deny rule Read(/private/**)",

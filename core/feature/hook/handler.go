@@ -105,12 +105,15 @@ func (p parser) checkCommand(h *handler) error {
 	return nil
 }
 
+// requestLimits are the settings with which Claude Code restricts http hooks.
+func requestLimits() []string { return []string{"allowedHttpHookUrls", "httpHookAllowedEnvVars"} }
+
 func (p parser) checkURL(h *handler) error {
 	target, err := url.Parse(h.URL)
 	if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
 		return errors.New(`it needs a "url" that starts with http:// or https://`)
 	}
-	for _, limit := range []string{"allowedHttpHookUrls", "httpHookAllowedEnvVars"} {
+	for _, limit := range requestLimits() {
 		if p.unused[limit] {
 			return fmt.Errorf("%q cannot be enforced here; remove that key, or the http hooks", limit)
 		}
@@ -145,9 +148,12 @@ func (h *handler) what() string {
 		for _, name := range slices.Sorted(maps.Keys(h.Headers)) {
 			words = append(words, strconv.Quote(name+": "+h.Headers[name]))
 		}
+		if len(h.Variables) > 0 {
+			words = append(words, "with your variables", quoteAll(h.Variables))
+		}
 		return strings.Join(words, " ")
 	case h.Args != nil:
-		return quoteAll(append([]string{h.Command}, h.Args...))
+		return "(no shell) " + quoteAll(append([]string{h.Command}, h.Args...))
 	case h.Shell == "powershell":
 		return "(PowerShell) " + h.Command
 	}

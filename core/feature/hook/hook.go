@@ -18,6 +18,9 @@ import (
 // maxForced is how many more steps Stop hooks can force in one turn, and how many turns others can start for a prompt.
 const maxForced = 8
 
+// DefaultTimeout is Claude Code's, for a hook that sets none.
+const DefaultTimeout = 10 * time.Minute
+
 // Config is one file's hooks, and how to run them.
 type Config struct {
 	File                   *File

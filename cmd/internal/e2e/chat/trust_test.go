@@ -1,0 +1,22 @@
+//go:build unix
+
+package chat_test
+
+import (
+	"testing"
+
+	"github.com/deepseek/deepseek/cmd/internal/e2e"
+	"github.com/deepseek/deepseek/core/coretest"
+	"github.com/deepseek/deepseek/core/llm/llmtest"
+)
+
+func TestChatAsksForTrust(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Write(".claude/settings.json", coretest.HooksFile("SessionStart", "", "echo from the hook"))
+	w.API.Script(llmtest.Say("Hello there."))
+	chat := w.Chat()
+	chat.Run("hello", "hook SessionStart: echo from the hook", "Trust this project's configuration?", "press a number")
+	chat.Press("1")
+	chat.Shows("Hello there.")
+	w.Has(w.Told(), "from the hook")
+}

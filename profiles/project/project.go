@@ -1,0 +1,155 @@
+// Package project reads the files with which a repository configures an agent. Each reader takes only
+// the keys that a project may set, sorts them into what narrows and what needs trust, and names the rest.
+package project
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/fspath"
+	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/feature/trust"
+	"github.com/deepseek/deepseek/core/permit"
+	"github.com/deepseek/deepseek/core/permit/rule"
+	"github.com/deepseek/deepseek/core/sandbox/proxy"
+	"github.com/deepseek/deepseek/profiles/config"
+	"github.com/deepseek/deepseek/profiles/home"
+)
+
+const maxFileSize = 1 << 20
+
+// The reasons that several formats share.
+const (
+	noEndpoint = "a project never sets an endpoint, a model or a key"
+	noWideMode = "a project may only choose a narrower mode"
+	wrongType  = "it has the wrong type; correct it"
+)
+
+// A Reader reads projects for one user.
+type Reader struct {
+	Home *home.Home
+	// IsKey reports whether a variable holds a key of the models', which no project may send anywhere.
+	IsKey func(variable string) bool
+	// Secrets names the variables that hooks do not inherit.
+	Secrets func() []string
+}
+
+// A format is one kind of file.
+type format struct {
+	name string
+	read func(f *file, content string) error
+}
+
+// formats are in the order in which they count.
+func formats() []format {
+	return []format{
+		{".dsh/settings.yaml", (*file).readOurSettings},
+		{".claude/settings.local.json", (*file).readClaudeSettings},
+		{".claude/settings.json", (*file).readClaudeSettings},
+		{".mcp.json", (*file).readServers},
+		{".codex/hooks.json", (*file).readCodexHooks},
+	}
+}
+
+// A file is one that is being read.
+type file struct {
+	*trust.File
+	Reader
+	dir string // the directory that it configures
+	// serversOff has, by name, the servers that files before it turn off, and which file does.
+	serversOff map[string]string
+}
+
+// Read returns the configuration of each directory from dir up to its project's root.
+func (r Reader) Read(dir string) trust.Project {
+	p := trust.Project{Root: fspath.ProjectBounds(dir, r.Home.User)}
+	serversOff := map[string]string{}
+	for ; ; dir = filepath.Dir(dir) {
+		atHome, holdsOurs := same(dir, r.Home.User), same(filepath.Join(dir, ".dsh"), r.Home.Dir)
+		for _, format := range formats() {
+			// The folders in the user's home are the user's own, or another program's.
+			if folder, _, nested := strings.Cut(format.name, "/"); nested && atHome || folder == ".dsh" && holdsOurs {
+				continue
+			}
+			f := &file{&trust.File{Path: filepath.Join(dir, format.name)}, r, dir, serversOff}
+			p.Places = append(p.Places, f.Path)
+			if _, err := os.Lstat(f.Path); !config.Absent(err) {
+				f.read(format, p.Root)
+				p.Files = append(p.Files, f.File)
+			}
+		}
+		if dir == p.Root {
+			return p
+		}
+	}
+}
+
+func same(a, b string) bool {
+	first, _ := os.Stat(a) // What is not there is the same as nothing.
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
+}
+
+func (f *file) read(format format, root string) {
+	var content string
+	target, err := filepath.EvalSymlinks(f.Path)
+	if err == nil && !fspath.Within(target, root) {
+		err = core.ErrOutsideProject
+	}
+	if err == nil {
+		content, err = text.ReadRegular(target, maxFileSize)
+	}
+	if err = cmp.Or(text.Cause(err), text.Intact(content)); err == nil && strings.TrimSpace(content) != "" {
+		err = format.read(f, content)
+	}
+	if err != nil {
+		*f.File = trust.File{Path: f.Path, Broken: true}
+		f.refuse("the whole file", err.Error())
+	}
+	f.Seal(root)
+}
+
+// omit names what has no effect.
+func (f *file) omit(what, why string) {
+	f.LeftOut = append(f.LeftOut, trust.Omission{What: what, Why: why})
+}
+
+// refuse is omit for what the user must hear of at once.
+func (f *file) refuse(what, why string) {
+	f.LeftOut = append(f.LeftOut, trust.Omission{What: what, Why: why, Grave: true})
+}
+
+func (f *file) origin() rule.Origin { return rule.Origin{File: f.Path, Project: f.dir} }
+
+// addRule puts a rule in its half of the file. One that is not understood costs no other.
+func (f *file) addRule(effect rule.Effect, written string) {
+	r, err := rule.Parse(effect, written, f.origin())
+	switch {
+	case err != nil && effect == rule.Allow:
+		f.omit("a rule to allow", err.Error())
+	case err != nil:
+		f.refuse("a rule to "+string(effect), err.Error())
+	case effect == rule.Allow:
+		f.Grant.Rules = append(f.Grant.Rules, r)
+		f.Grant.Lines = append(f.Grant.Lines, "allow "+r.Text)
+	default:
+		f.Rules = append(f.Rules, r)
+	}
+}
+
+func (f *file) addHost(written string) {
+	host, err := proxy.Parse(written)
+	if err != nil {
+		f.omit("a host", err.Error())
+		return
+	}
+	f.Grant.Hosts = append(f.Grant.Hosts, permit.GrantedHost{Host: host, Origin: f.Path})
+	f.Grant.Lines = append(f.Grant.Lines, "let commands reach "+host.String())
+}
+
+// listed reports whether a name is among those of a list with spaces between them.
+func listed(names, name string) bool { return slices.Contains(strings.Fields(names), name) }
