@@ -63,6 +63,6 @@ func (s *server) headers(dir string) ([]stored.Header, error) {
 	}
 	slices.SortFunc(headers, stored.NewestFirst)
 	return slices.DeleteFunc(slices.Compact(headers), func(h stored.Header) bool {
-		return !h.TopLevel() || h.Version > stored.Format || h.Cwd == ""
+		return !h.TopLevel() || h.Version > stored.NewestFormat || h.Cwd == ""
 	}), err
 }

@@ -166,8 +166,7 @@ func (a *Agent) earlierSpill() (paths []string) {
 		if err != nil {
 			break
 		}
-		header, _ := source.Events(func(event.Event) bool { return false }) // A ruined log names no parent.
-		id = header.Parent
+		id = source.Header().Parent
 	}
 	return paths
 }

@@ -10,25 +10,6 @@ import (
 	"github.com/deepseek/deepseek/core/llm"
 )
 
-// Revise returns the event that puts a copy of a message in its place, with
-// its content changed by f; for a tool's result, the result's content. The log
-// keeps the original.
-func Revise(original event.Event, f func(event.Blocks) event.Blocks) event.Event {
-	revised := event.Event{Replaces: &event.Span{Start: original.Seq, End: original.Seq}, Sources: []int{original.Seq}}
-	message := *original.Message()
-	if finished, ok := original.Data.(event.ToolFinished); ok {
-		result := finished.Result()
-		result.Content = f(result.Content)
-		message.Content = event.Blocks{result}
-		finished.Message = &message
-		revised.Data = finished
-	} else {
-		message.Content = f(message.Content)
-		revised.Data = event.UserMessage{Message: &message}
-	}
-	return revised
-}
-
 // requestPastRefusal gets a step's reply, and sees to it that a refusal does not stop the session for good.
 func (a *Agent) requestPastRefusal(ctx context.Context) (llm.Reply, error) {
 	reply, err := a.runRequest(ctx)
@@ -54,7 +35,7 @@ func (a *Agent) setAside(ctx context.Context, failure *event.Failure) bool {
 			break
 		}
 		if suspect(message) {
-			revisions = append(revisions, Revise(ev, func(event.Blocks) event.Blocks {
+			revisions = append(revisions, ev.Revised(func(event.Blocks) event.Blocks {
 				return event.Blocks{event.Text{Text: "[This was removed, because " + why + ".]"}}
 			}))
 		}

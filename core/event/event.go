@@ -46,6 +46,25 @@ func (e Event) Message() *Message {
 	return nil
 }
 
+// Revised returns the event that puts a copy of this one's message in its place, with
+// its content changed by f; for a tool's result, the result's content. The log
+// keeps the original.
+func (e Event) Revised(f func(Blocks) Blocks) Event {
+	revised := Event{Replaces: &Span{Start: e.Seq, End: e.Seq}, Sources: []int{e.Seq}}
+	message := *e.Message()
+	if finished, ok := e.Data.(ToolFinished); ok {
+		result := finished.Result()
+		result.Content = f(result.Content)
+		message.Content = Blocks{result}
+		finished.Message = &message
+		revised.Data = finished
+	} else {
+		message.Content = f(message.Content)
+		revised.Data = UserMessage{Message: &message}
+	}
+	return revised
+}
+
 // A Span is an inclusive range of history, given by the Seq of its ends.
 type Span struct {
 	Start int `json:"start"`

@@ -106,6 +106,9 @@ func (HookResult) Type() string         { return "hook/result" }
 // DescriptorVersion is the only version of a [SubagentDescriptor] that Harness accepts.
 const DescriptorVersion = 3
 
+// AnswerFrom and a subagent's id are the plugin of the message that ends its work.
+const AnswerFrom = "subagent "
+
 // A Subagent is one that a call left running in the background.
 type Subagent struct {
 	ID    string `json:"id"`

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -76,6 +77,9 @@ func (e Event) MarshalJSONTo(enc *jsontext.Encoder) error {
 	}
 	return json.MarshalEncode(enc, &envelope)
 }
+
+// Known reports whether [Decode] reads events of a type.
+func Known(eventType string) bool { return decoders()[eventType] != nil }
 
 // Decode returns the payload of an event of the given type.
 func Decode(eventType string, raw []byte) (Data, error) {
@@ -162,6 +166,9 @@ func (b *Blocks) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		return err
 	}
 	for _, w := range wire {
+		if w.Type == "file" { // Only Harness attaches these.
+			*b = append(*b, Text{w.Attachment.whereFiled()})
+		}
 		for _, block := range [...]Block{w.Text, Reasoning(w.Text), w.ToolCall, w.ToolResult, w.Image} {
 			if block.BlockType() == w.Type {
 				*b = append(*b, block)
@@ -169,6 +176,13 @@ func (b *Blocks) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		}
 	}
 	return nil
+}
+
+// whereFiled tells the model of a file in Harness's store of attachments.
+func (a Attachment) whereFiled() string {
+	hash := strings.TrimPrefix(a.ID, "sha256:")
+	return fmt.Sprintf("[The attached file $DSH_HOME/attachments/v1/files/%.2s/%[1]s/%s has %d bytes.]",
+		hash, a.Name, a.Bytes)
 }
 
 // UnmarshalJSONFrom reads what it recognises: any tool may put anything here.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"path/filepath"
@@ -17,7 +18,8 @@ type Stored struct {
 	// Damage says what is lost, if anything, once the log has been read whole.
 	Damage string
 
-	size int64
+	size    int64  // of this log, and of any that it continues
+	foreign string // the path of that one
 }
 
 // Read finds a session's log.
@@ -32,7 +34,7 @@ func (s *Store) Read(id string) (*Stored, error) {
 // ReadListed is [Store.Read] without the search through every project.
 func (s *Store) ReadListed(h Header) (*Stored, error) {
 	dir := filepath.Join(s.Root, projectName(h.Cwd), escape(h.ID))
-	if name, format := newestLog(dir); name != "" && format <= Format {
+	if name, format := newestLog(dir); name != "" && format <= NewestFormat {
 		return storedAt(filepath.Join(dir, name))
 	}
 	return s.Read(h.ID)
@@ -43,7 +45,15 @@ func storedAt(path string) (*Stored, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Stored{Path: path, Updated: info.ModTime(), size: info.Size()}, nil
+	stored := &Stored{Path: path, Updated: info.ModTime(), size: info.Size()}
+	if foreign, found := foreignLogBeside(path); found && foreign.path != path {
+		stored.foreign = foreign.path
+		stored.size += foreign.info.Size()
+		if foreign.info.ModTime().After(stored.Updated) {
+			stored.Updated = foreign.info.ModTime()
+		}
+	}
+	return stored, nil
 }
 
 // Header returns the log's header, or the zero one if that is lost.
@@ -52,10 +62,14 @@ func (s *Stored) Header() Header { return headerOf(s.Path) }
 // Events passes each event and fact that can be recovered to visit for as long as it
 // returns true, and returns the header.
 func (s *Stored) Events(visit func(event.Event) bool) (Header, error) {
+	u, err := updateFor(s.Path)
+	if err != nil {
+		return Header{}, err
+	}
 	facts, unreadable := readFacts(s.Path)
 	more := true
-	w := weaver{facts: facts, visit: func(ev event.Event) { more = more && visit(ev) }}
-	found, err := s.examine(func(ev event.Event) bool {
+	w := weaver{facts: append(facts, u.facts...), visit: func(ev event.Event) { more = more && visit(ev) }}
+	found, err := s.examine(u, func(ev event.Event) bool {
 		w.add(ev)
 		return more
 	})
@@ -66,28 +80,38 @@ func (s *Stored) Events(visit func(event.Event) bool) (Header, error) {
 	return found.header, err
 }
 
-func (s *Stored) examine(visit func(event.Event) bool) (findings, error) {
-	found, err := examine(s.Path, visit)
-	s.Damage, s.size = found.loss, int64(len(found.data))
+// examine reads the log as an update would leave it.
+func (s *Stored) examine(u update, visit func(event.Event) bool) (found findings, err error) {
+	if u.lines == nil {
+		found, err = examine(s.Path, visit)
+	} else {
+		r := &reader{}
+		r.visit = func(ev event.Event) { r.stopped = !visit(ev) }
+		_, err = r.read(batches("", u.lines))
+		found = findings{header: r.header, mended: u.lines}
+	}
+	s.Damage = cmp.Or(found.loss, u.loss)
 	return found, err
 }
 
-// Export writes the log as plain JSON Lines: exactly as they were stored or,
-// if it is damaged, as resuming would mend them.
+// Export writes the log as plain JSON Lines in format 0: exactly as they were stored or,
+// if it is damaged or Harness's, as resuming would leave them.
 func (s *Stored) Export(w io.Writer) error {
-	found, err := s.examine(func(event.Event) bool { return true })
+	u, err := updateFor(s.Path)
 	if err != nil {
 		return err
 	}
-	source := batches(s.Path, found.data)
-	if found.mended != nil {
-		source = batches("", found.mended)
+	found, err := s.examine(u, func(event.Event) bool { return true })
+	if err != nil {
+		return err
 	}
-	for batch, err := range source {
-		if err == nil {
-			_, err = w.Write(batch.lines)
-		}
-		if err != nil {
+	if header := found.header; header.Source != (Source{}) {
+		header.Source = Source{} // Harness would refuse it.
+		_, err = w.Write(append(header.line(), found.events(s.Path)...))
+		return err
+	}
+	for batch := range found.batches(s.Path) {
+		if _, err := w.Write(batch.lines); err != nil {
 			return err
 		}
 	}

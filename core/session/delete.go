@@ -41,7 +41,7 @@ func (d deletion) remove(id string) error {
 		return err
 	}
 	log := d.newLog(path, Header{})
-	if err := log.acquire(0); err != nil {
+	if err := log.acquire(); err != nil {
 		return errors.Join(err, log.Close())
 	}
 	subagents, err := d.subagents(headerOf(path))

@@ -53,16 +53,28 @@ var logName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^session(?:\.v(\d+))?\.jsonl(?:\.zstd)?$`)
 })
 
-// newestLog returns the name and format of the log in dir, or "" if there is
-// none. A migration leaves the old file beside the new, which alone counts.
+// newestLog returns the name and format of the log that counts in dir, or "" if there is none.
 func newestLog(dir string) (name string, format int) {
+	name, format, continuation := logsIn(dir)
+	if continuation != "" {
+		return continuation, Format
+	}
+	return name, format
+}
+
+// logsIn returns the log in dir that Harness would open, and any continuation of ours.
+// A migration leaves the old file beside the new, which alone counts.
+func logsIn(dir string) (name string, format int, continuation string) {
 	entries, _ := os.ReadDir(dir) // What cannot be listed holds no session.
 	for _, entry := range entries {
+		if entry.Name() == continuedPrefix+plainName || entry.Name() == continuedPrefix+zstdName {
+			continuation = entry.Name()
+		}
 		if match := logName().FindStringSubmatch(entry.Name()); match != nil {
 			if version, _ := strconv.Atoi(match[1]); version >= format {
 				name, format = entry.Name(), version
 			}
 		}
 	}
-	return name, format
+	return name, format, continuation
 }

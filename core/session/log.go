@@ -193,12 +193,16 @@ func (l *Log) create() error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	if err := l.acquire(os.O_CREATE | os.O_EXCL); err != nil {
+	err := l.acquire()
+	if err == nil {
+		l.file, err = os.OpenFile(l.Path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	}
+	if err != nil {
 		return err
 	}
 	project := filepath.Dir(dir)
 	l.newDirs = []string{dir, project, filepath.Dir(project)}
-	err := l.write(l.Header.line())
+	err = l.write(l.Header.line())
 	if err == nil {
 		err = l.store()
 	}
@@ -215,9 +219,9 @@ func (h Header) line() []byte {
 	return append(must(json.Marshal(h, event.Lenient())), '\n')
 }
 
-// acquire locks the session and opens its file. The lock is the kernel's, so
+// acquire locks the session, as Harness does too. The lock is the kernel's, so
 // it dies with its holder.
-func (l *Log) acquire(flags int) error {
+func (l *Log) acquire() error {
 	l.lock = flock.New(filepath.Join(filepath.Dir(l.Path), lockName))
 	locked, err := l.lock.TryLock()
 	if err != nil {
@@ -226,8 +230,7 @@ func (l *Log) acquire(flags int) error {
 	if !locked {
 		return fmt.Errorf("it is %w; close that one, or start a new session", ErrInUse)
 	}
-	l.file, err = os.OpenFile(l.Path, os.O_RDWR|flags, 0o600)
-	return err
+	return nil
 }
 
 // InUse reports whether any process has open the session whose log is at path.

@@ -152,7 +152,6 @@ func (m *mender) conclude() string {
 	note := event.NewContext("recovery", "Parts of this conversation are missing, because "+loss+". Check the files before you rely on it.")
 	m.supply(event.Event{Data: event.InboxSpliced{Target: event.NextStep, Start: len(m.state.Inbox[event.NextStep]), Inserted: []*event.Message{note}}})
 
-	const fullAccess, readOnly = "danger-full-access", "read-only" // as a log spells them
 	if !m.modeKnown && cmp.Or(m.state.Mode, fullAccess) == fullAccess {
 		m.supply(event.Event{Data: event.SandboxMode{Mode: readOnly}})
 		loss += ". A choice of sandbox may be lost with that, so it is read-only until you choose again"

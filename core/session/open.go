@@ -8,6 +8,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -20,33 +21,46 @@ import (
 // Open locks a stored session, passes each of its events to visit, and
 // returns the log ready for more. A record torn by a crash is moved to a file
 // beside the log. A log that is damaged anywhere else is kept beside a mended
-// copy. Either is reported to visit as an [event.Notice].
+// copy. A log in one of Harness's later formats is left as it is, and a
+// continuation is opened. Each is reported to visit as an [event.Notice].
 func (s *Store) Open(id string, visit func(event.Event)) (*Log, error) {
 	path, err := s.find(id)
 	if err != nil {
 		return nil, err
 	}
 	log := s.newLog(path, Header{})
-	log.kept = true
 	if err := log.load(visit); err != nil {
 		_ = log.Close() // It has nothing to add.
 		return nil, err
 	}
+	log.Keep()
 	return log, nil
 }
 
-func (l *Log) load(visit func(event.Event)) error {
-	if err := l.acquire(0); errors.Is(err, ErrInUse) {
+func (l *Log) load(visit func(event.Event)) (err error) {
+	if err := l.acquire(); errors.Is(err, ErrInUse) {
 		return err
 	} else if l.fail(err); err != nil {
 		return l.err
 	}
-	facts, err := readFacts(l.Path)
+	dir := filepath.Dir(l.Path)
+	if name, _ := newestLog(dir); name != "" { // Whoever last had the lock may have added one.
+		l.Path = filepath.Join(dir, name)
+	}
+	if l.facts, err = readFacts(l.Path); err != nil {
+		return err
+	}
+	l.savedFacts = len(l.facts)
+	notices, err := l.adopt()
 	if err != nil {
 		return err
 	}
-	l.facts, l.savedFacts = facts, len(facts)
-	w := weaver{facts: facts, visit: visit}
+	l.file, err = os.OpenFile(l.Path, os.O_RDWR, 0)
+	if l.fail(err); err != nil {
+		return l.err
+	}
+
+	w := weaver{facts: l.facts, visit: visit}
 	found, err := examine(l.Path, func(ev event.Event) bool {
 		l.note(ev)
 		w.add(ev)
@@ -57,9 +71,11 @@ func (l *Log) load(visit func(event.Event)) error {
 	}
 	w.finish()
 	l.Header, l.size = found.header, int64(found.intact)
-	notice, err := l.repair(found)
-	if notice != "" {
-		visit(event.Event{Seq: event.Unlogged, Data: event.Notice{Text: notice}})
+	repaired, err := l.repair(found)
+	for _, notice := range append(notices, repaired) {
+		if notice != "" {
+			visit(event.Event{Seq: event.Unlogged, Data: event.Notice{Text: notice}})
+		}
 	}
 	return err
 }
@@ -129,13 +145,23 @@ func (r *reader) readLine(line []byte) (err error) {
 		return err
 	}
 	if ev.Seq != r.seq {
-		return fmt.Errorf("event %d stands where event %d should", ev.Seq, r.seq)
+		return misplaced(ev.Seq, r.seq)
 	}
 	r.seq += count
 	ev.Seq = r.seq - 1 // A packed row is reported as its last member.
 	r.line = line
 	r.visit(ev)
 	return nil
+}
+
+var errNoHeader = errors.New("no session header")
+
+func misplaced(seq, expected int) error {
+	return fmt.Errorf("event %d stands where event %d should", seq, expected)
+}
+
+func misnamed(inHeader, inName int) error {
+	return fmt.Errorf("its header says format %d, and its name format %d", inHeader, inName)
 }
 
 // decodeRow returns the first event of a line, and how many the line stands for.
@@ -174,7 +200,7 @@ func parseHeader(line []byte) (Header, error) {
 		return Header{}, err
 	}
 	if header.Type != "session" || header.ID == "" {
-		return Header{}, errors.New("no session header")
+		return Header{}, errNoHeader
 	}
 	return header, nil
 }

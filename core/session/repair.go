@@ -2,8 +2,8 @@ package session
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,6 +23,23 @@ type findings struct {
 	loss   string // for the user; empty if nothing is wrong
 }
 
+// batches yields the sound lines of the log at path.
+func (f findings) batches(path string) iter.Seq2[batch, error] {
+	if f.mended != nil {
+		return batches("", f.mended)
+	}
+	return batches(path, f.data)
+}
+
+// events returns those of the sound lines that follow the header.
+func (f findings) events(path string) (lines []byte) {
+	for batch := range f.batches(path) {
+		lines = append(lines, batch.lines...)
+	}
+	_, lines, _ = bytes.Cut(append(bytes.TrimSpace(lines), '\n'), []byte("\n"))
+	return lines
+}
+
 // examine passes each event that can be recovered from a log to visit, for as
 // long as it returns true. It changes nothing.
 func examine(path string, visit func(event.Event) bool) (found findings, err error) {
@@ -33,9 +50,15 @@ func examine(path string, visit func(event.Event) bool) (found findings, err err
 	r, data := &reader{}, found.data
 	r.visit = func(ev event.Event) { r.stopped = !visit(ev) }
 	found.intact, err = r.read(batches(path, data))
-	switch found.header = r.header; {
-	case r.header.Version > Format:
+	found.header = r.header
+	if r.header.ID != "" && saved.Header.Source != r.header.Source {
+		saved = summary{} // It is that of an earlier log in this folder.
+	}
+	switch {
+	case r.header.Version > NewestFormat:
 		return findings{}, laterFormat(r.header.Version)
+	case r.header.Version > Format:
+		return findings{}, fmt.Errorf("%s: %w", path, misnamed(r.header.Version, Format))
 	case r.stopped:
 		return found, nil
 	case err == nil && r.header.ID != "":
@@ -79,9 +102,8 @@ func eventRange(first, last int) string {
 func (l *Log) repair(found findings) (notice string, err error) {
 	switch data := found.data; {
 	case found.mended != nil:
-		dir, name := filepath.Split(l.Path)
-		aside := fmt.Sprintf("%sdamaged-%d-%s", dir, time.Now().UnixNano(), name)
-		notice = found.loss + ". The damaged log is kept as " + aside
+		aside := asidePath(l.Path)
+		notice = found.loss + keptAs + aside
 		if err = atomicfile.Ensure(aside, data); err == nil {
 			err = l.replace(found.mended)
 		}
@@ -102,27 +124,42 @@ func (l *Log) repair(found findings) (notice string, err error) {
 	return notice, l.err
 }
 
+const keptAs = ". The damaged log is kept as "
+
+// asidePath returns where to keep a damaged log.
+func asidePath(log string) string {
+	dir, name := filepath.Split(log)
+	return fmt.Sprintf("%sdamaged-%d-%s", dir, time.Now().UnixNano(), name)
+}
+
 // replace swaps the log's file for one with these lines.
 func (l *Log) replace(lines []byte) error {
-	if compressed(l.Path) {
+	err := l.file.Close() // Windows cannot replace a file that is open.
+	l.file = nil
+	if err == nil {
+		l.size, err = save(l.Path, lines)
+	}
+	if err == nil {
+		l.file, err = os.OpenFile(l.Path, os.O_RDWR, 0)
+	}
+	return err
+}
+
+// save makes these lines the whole of the log at path, durably and in one step, and returns its size.
+func save(path string, lines []byte) (int64, error) {
+	if compressed(path) {
 		var frames []byte
 		for line := range bytes.Lines(lines) { // so that further damage costs as little
 			frames = encoder().EncodeAll(line, frames)
 		}
 		lines = frames
 	}
-	dir, err := os.OpenRoot(filepath.Dir(l.Path))
+	dir, err := os.OpenRoot(filepath.Dir(path))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer dir.Close()
-	// Windows cannot replace a file that is open.
-	err = errors.Join(l.file.Close(), atomicfile.Replace(dir, filepath.Base(l.Path), lines, 0o600))
-	if l.file = nil; err != nil {
-		return err
-	}
-	syncDir(filepath.Dir(l.Path))
-	l.size = int64(len(lines))
-	l.file, err = os.OpenFile(l.Path, os.O_RDWR, 0)
-	return err
+	err = atomicfile.Replace(dir, filepath.Base(path), lines, 0o600)
+	syncDir(filepath.Dir(path))
+	return int64(len(lines)), err
 }

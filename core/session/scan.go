@@ -32,10 +32,19 @@ func (s *Store) All() (logs []*Stored, err error) {
 	return logs, nil
 }
 
-// Scan passes to visit, a few lines at a time, all of the log's text that can be read. It decodes none.
+// Scan passes to visit, a few lines at a time, all the text that can be read of the log,
+// and of any that it continues. It decodes none.
 func (s *Stored) Scan(visit func(lines []byte)) error {
-	data, err := os.ReadFile(s.Path)
-	if err != nil || !compressed(s.Path) {
+	err := scan(s.Path, visit)
+	if err == nil && s.foreign != "" {
+		err = scan(s.foreign, visit)
+	}
+	return err
+}
+
+func scan(path string, visit func(lines []byte)) error {
+	data, err := os.ReadFile(path)
+	if err != nil || !compressed(path) {
 		visit(data)
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 )
 
-func check(t *testing.T, errs ...error) {
+func check(t testing.TB, errs ...error) {
 	t.Helper()
 	if err := errors.Join(errs...); err != nil {
 		t.Fatal(err)

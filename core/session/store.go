@@ -1,5 +1,6 @@
 // Package session owns the log: it stores, locks, repairs and lists sessions
-// in format 0, and folds their events into the state that an agent works from.
+// in format 0, converts Harness's later formats, and folds their events into
+// the state that an agent works from.
 package session
 
 import (
@@ -18,8 +19,8 @@ import (
 	"github.com/deepseek/deepseek/core/base/crash"
 )
 
-// Format is the version of the logs that this package reads and writes.
-const Format = 0
+// Format is the version of the logs that this package writes. It reads those up to NewestFormat.
+const Format, NewestFormat = 0, 4
 
 // Errors that opening a session can wrap.
 var (
@@ -38,6 +39,8 @@ type Header struct {
 	Seeded    int    `json:"seedLength,omitzero"` // events inherited from the parent
 	Origin    string `json:"origin,omitzero"`     // "subagent", or empty
 	Depth     int    `json:"delegationDepth"`
+
+	Source Source `json:"continues,omitzero"` // only in a continuation
 }
 
 // NewHeader describes a new top-level session in the directory cwd.
@@ -86,17 +89,13 @@ func (s *Store) find(id string) (string, error) {
 func (s *Store) logAmong(dirs []string) (string, error) {
 	for _, dir := range dirs {
 		switch name, format := newestLog(dir); {
-		case format > Format:
+		case format > NewestFormat:
 			return "", laterFormat(format)
 		case name != "":
 			return filepath.Join(dir, name), nil
 		}
 	}
 	return "", fmt.Errorf("%w in %s", ErrNotFound, s.Root)
-}
-
-func laterFormat(version int) error {
-	return fmt.Errorf("it is in format %d, and this program reads format %d; open it with the program that wrote it", version, Format)
 }
 
 // readFolder lists a folder of the store. Nothing, or a stray file, in its place holds no
@@ -154,7 +153,7 @@ func (s *Store) folders(cwd string) (dirs []string, err error) {
 
 // List returns the sessions begun in cwd, or all if cwd is empty, newest
 // first. It reads headers only, and skips a log whose header is lost.
-// Sessions in a later format are included; their Version says so.
+// Sessions in a format after [NewestFormat] are included; their Version says so.
 func (s *Store) List(cwd string) ([]Header, error) {
 	dirs, err := s.folders(cwd)
 	if err != nil && len(dirs) == 0 {

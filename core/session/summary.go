@@ -32,7 +32,7 @@ type Outline struct {
 type summary struct {
 	Version int    `json:"version"`
 	Header  Header `json:"header"`
-	Size    int64  `json:"size"`   // of the log that it describes
+	Size    int64  `json:"size"`   // of the log that it describes, with any that this continues
 	Events  int    `json:"events"` // in that log
 	Outline
 }
@@ -78,7 +78,7 @@ func (s summary) store(log string) {
 
 // summarise needs l.mu, and a log that is all on disk.
 func (l *Log) summarise() {
-	l.summary.Header, l.summary.Size, l.summary.Branch = l.Header, l.size, git.Branch(l.Header.Cwd)
+	l.summary.Header, l.summary.Size, l.summary.Branch = l.Header, l.size+l.Header.Source.Size, git.Branch(l.Header.Cwd)
 	l.summary.store(l.Path)
 }
 

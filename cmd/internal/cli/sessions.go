@@ -111,7 +111,7 @@ func (s *sessions) list(context.Context, []string) error {
 	table := tabwriter.NewWriter(s.out, 0, 0, 2, ' ', 0)
 	for _, header := range headers {
 		info := infoOf(header)
-		if header.Version > session.Format {
+		if header.Version > session.NewestFormat {
 			info.Title = fmt.Sprintf("(format %d, which this program cannot open)", header.Version)
 		} else if stored, err := s.engine.Store.ReadListed(header); err == nil {
 			outline := stored.Outline()

@@ -68,7 +68,7 @@ func (h *history) pruning(clip Clip, among []event.Event) (events []event.Event,
 		if _, isResult := ev.Data.(event.ToolFinished); !isResult {
 			continue
 		}
-		pruned := core.Revise(ev, clip.blocks)
+		pruned := ev.Revised(clip.blocks)
 		if before, after := h.tokens(ev.Message()), h.tokens(pruned.Message()); after < before {
 			events = append(events, event.Event{Data: event.CompactionPrune{Shadow: event.ShadowOf(ev)}}, pruned)
 			saved += before - after

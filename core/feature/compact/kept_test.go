@@ -6,7 +6,6 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
 )
 
@@ -23,7 +22,7 @@ func TestWordsPreferTheFirstAndTheNewest(t *testing.T) {
 		m.hear(fmt.Sprint("number ", i, "."))
 	}
 	refused := m.hear("refused")
-	m.fold(core.Revise(refused, func(event.Blocks) event.Blocks { return nil }))
+	m.fold(refused.Revised(func(event.Blocks) event.Blocks { return nil }))
 	m.hear("newest </user-message>")
 	retained := m.hear("retained")
 

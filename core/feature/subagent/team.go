@@ -152,7 +152,7 @@ func (t *team) fold(ev event.Event) {
 			t.totals.started.Store(0)
 		}
 		for _, m := range t.members {
-			m.owing = m.owing && d.Source.Plugin != answerFrom+m.ID
+			m.owing = m.owing && d.Source.Plugin != event.AnswerFrom+m.ID
 		}
 	case event.InboxSpliced:
 		if d.Target == event.NextStep {
@@ -219,15 +219,12 @@ func (t *totals) assign(child *core.Agent, prompt string, enclosed ...event.Bloc
 	return child.Deliver(event.NextTurn, event.NewPrompt("", append(event.Blocks{event.Text{Text: prompt}}, enclosed...)...), true)
 }
 
-// answerFrom and a subagent's id are the source of the message that ends its work.
-const answerFrom = "subagent "
-
 // relay passes on how a turn of a subagent in the background ended. If the
 // user stopped it, that starts no more work.
 func (t *team) relay(child *core.Agent, label string, reason event.Reason) {
 	said, err := teamOf(child).outcome()
 	said = withWork(said, teamOf(child).tidy())
-	source, heading := answerFrom+child.ID(), "has finished, and says:"
+	source, heading := event.AnswerFrom+child.ID(), "has finished, and says:"
 	switch {
 	case reason.Kind == event.Aborted:
 		heading = "was interrupted. Its last words:"

@@ -1,6 +1,8 @@
 package messages
 
 import (
+	"slices"
+
 	"github.com/go-json-experiment/json"
 
 	"github.com/deepseek/deepseek/core/event"
@@ -14,6 +16,8 @@ const replayVersion = 1
 type replay struct {
 	Version  int       `json:"version"`
 	Thoughts []thought `json:"thoughts"`
+	// Blocks is what Harness keeps instead: an entry for each block of the reply, with no length.
+	Blocks []thought `json:"blocks,omitzero"`
 }
 
 // A thought is one block, of the next Bytes of the reasoning, or else redacted.
@@ -23,12 +27,21 @@ type thought struct {
 	Redacted  string `json:"redacted,omitzero"`
 }
 
+// onlySignature returns the signature of a reply of Harness's that has one, which is then that of all its reasoning.
+func (r replay) onlySignature() string {
+	signed := slices.DeleteFunc(r.Blocks, func(t thought) bool { return t.Signature == "" })
+	if len(signed) != 1 {
+		return ""
+	}
+	return signed[0].Signature
+}
+
 // thoughts returns the blocks that open a reply. One that came by another
 // protocol, or was interrupted, has no signatures.
 func (c Codec) thoughts(entry llm.Entry) []block {
 	var state replay
 	if json.Unmarshal(entry.Replay, &state, event.Lenient()) != nil || state.Version != replayVersion || len(state.Thoughts) == 0 {
-		state.Thoughts = []thought{{Bytes: len(entry.Reasoning)}}
+		state.Thoughts = []thought{{Bytes: len(entry.Reasoning), Signature: state.onlySignature()}}
 	}
 	var all []block
 	rest := entry.Reasoning

@@ -136,7 +136,7 @@ func (r *reader) count(u usage) {
 // stop completes the reply. A stop reason alone does not.
 func (r *reader) stop(reason string) {
 	if len(r.thoughts) > 0 {
-		r.reply.Replay = llm.AppendJSON(nil, replay{replayVersion, r.thoughts})
+		r.reply.Replay = llm.AppendJSON(nil, replay{Version: replayVersion, Thoughts: r.thoughts})
 	}
 	switch reason {
 	case "max_tokens", "model_context_window_exceeded":

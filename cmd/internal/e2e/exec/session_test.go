@@ -95,8 +95,8 @@ func TestUnreadableSessionsAreRefusedUntouched(t *testing.T) {
 	path := w.Write(w.Logs()[0], "junk")
 	w.Has(w.Fails("exec", "resume", id, "continue").Stderr, "nothing in "+path+" can be read", "start a new session")
 
-	w.Write(filepath.Dir(path)+"/session.v3.jsonl", `{"type":"session","version":3,"id":"`+id+`"}`+"\n")
-	w.Has(w.Fails("exec", "resume", id, "continue").Stderr, "in format 3")
+	w.Write(filepath.Dir(path)+"/session.v5.jsonl", `{"type":"session","version":5,"id":"`+id+`"}`+"\n")
+	w.Has(w.Fails("exec", "resume", id, "continue").Stderr, "in format 5")
 	w.Equal(w.Read(path), "junk")
 }
 
@@ -125,12 +125,12 @@ func TestSessionsCommand(t *testing.T) {
 	w.API.Script(use(bash("echo '```'")), say("It is a \x1b[2Jfence."))
 	id := w.OK("exec", "--json", "Show \x1b[2Ja fence").Lines()[0].ThreadID
 	elsewhere := w.Begin("-C", "other", "Elsewhere")
-	w.Write(w.DSHHome+"/sessions/x/future/session.v4.jsonl", `{"type":"session","version":4,"id":"future"}`+"\n")
+	w.Write(w.DSHHome+"/sessions/x/future/session.v5.jsonl", `{"type":"session","version":5,"id":"future"}`+"\n")
 
 	listed := w.OK("sessions", "list").Stdout
 	w.Has(listed, id, "Show ␛[2Ja fence")
 	w.Lacks(listed, elsewhere)
-	w.Has(w.OK("sessions", "list", "--all").Stdout, elsewhere, w.Dir+"/other", "(format 4, which this program cannot open)")
+	w.Has(w.OK("sessions", "list", "--all").Stdout, elsewhere, w.Dir+"/other", "(format 5, which this program cannot open)")
 	w.Has(w.OK("--json", "sessions", "list", "--all", "-n", "1").Stdout, `{"id":"`+elsewhere+`","title":"Elsewhere"`)
 	w.Has(w.OK("sessions", "show", id).Stdout, "deepseek-flash", " tokens in, ", "≈$")
 	w.Has(w.OK("sessions", "show", id, "--json").Stdout, `"turns":1,"usage":{"inputTokens":`, `"cost_usd":`)
