@@ -179,6 +179,7 @@ func (a *Agent) finishCall(at event.At, r running) (final bool) {
 	out := <-r.done
 	finished := event.ToolFinished{At: at, Meta: out.Meta}
 	finished.Meta.Ran = r.ran
+	finished.Meta.Repair = r.note
 	finished.Meta.Final = out.err == nil && out.Final
 	if out.err != nil {
 		finished.Error = &event.ToolError{Name: "Error", Code: "TOOL_FAILED"}

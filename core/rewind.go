@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/deepseek/deepseek/core/view"
 )
 
 // ErrNoCheckpoints is returned for a rewind in a profile that keeps none.
@@ -53,6 +55,8 @@ type Rewinder interface {
 	// Undoable returns how many rewinds can be undone.
 	Undoable() int
 	Rewind(context.Context, Rewind) (CommandResult, error)
+	// Changes returns how the files differ from what they were before a turn.
+	Changes(ctx context.Context, turn int) ([]view.FileDiff, error)
 }
 
 // Points lists the turns that the session can go back to, oldest first, and counts the rewinds that it can undo.

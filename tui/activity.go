@@ -10,6 +10,7 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/view"
 	"github.com/deepseek/deepseek/tui/locale"
+	"github.com/deepseek/deepseek/tui/theme"
 )
 
 // then is the rest of some slow work, to be done on the chat's goroutine.
@@ -79,12 +80,22 @@ func (a *activity) stop() {
 	a.stopping = true
 }
 
-func (a *activity) view(clock bool) string {
-	switch {
-	case a.stopping:
-		return locale.Say("Stopping…")
-	case a.busy() && clock:
-		return locale.Say("Working %s · {esc} stops", time.Since(a.busySince).Truncate(time.Second))
+// view says that work is under way. While commanding, that is a command which can go to the background.
+func (a *activity) view(clock, commanding bool) string {
+	spinner := []rune("⠋⠙⠸⢰⣠⣄⡆⠇")
+	mark, elapsed := "○", ""
+	if a.busy() && clock {
+		since := time.Since(a.busySince)
+		mark = string(spinner[int(since/tickTime)%len(spinner)])
+		elapsed = " " + since.Truncate(time.Second).String()
 	}
-	return locale.Say("Working · {esc} stops")
+	if a.stopping {
+		return theme.Warning.Render(mark + " " + locale.Say("Stopping…"))
+	}
+	working := theme.Accent.Render(mark+" "+locale.Say("Working")) + theme.Muted.Render(elapsed)
+	hints := locale.Say("{esc} stops")
+	if commanding {
+		hints += " · " + locale.Say("{ctrl+b} backgrounds it")
+	}
+	return theme.Dotted(working, theme.Faint.Render(hints))
 }

@@ -25,6 +25,9 @@ type (
 	tick struct{}
 )
 
+// tickTime is the time between ticks.
+const tickTime = 250 * time.Millisecond
+
 // A chat is one session on the screen. It routes messages between the session and its own parts.
 type chat struct {
 	*terminal
@@ -40,6 +43,7 @@ type chat struct {
 
 	width, height int
 	live          []string // the transcript's live part, as of the last batch or tick
+	place         place    // as of the last call or command
 	ticking       bool
 	used          bool                      // the session has something in it
 	sent          map[string]composer.Draft // by message id, in case they come back
@@ -52,7 +56,8 @@ type chat struct {
 func newChat(t *terminal, session *core.Session, updates *core.Subscription) *chat {
 	width, height := t.window.size.Width, t.window.size.Height
 	c := &chat{terminal: t, session: session, updates: updates, sent: map[string]composer.Draft{}}
-	c.transcript = transcript.New(session.Describe, width)
+	c.transcript = transcript.New(session.Describe, session.Dir(), width)
+	c.place = placeOf(session.Dir())
 	c.dialogs.Transcript = c.transcript
 	c.dialogs.Answer = func(id string, reply view.Reply) {
 		_ = session.Answer(id, reply) // It may have been settled a moment ago.
@@ -73,7 +78,7 @@ func newChat(t *terminal, session *core.Session, updates *core.Subscription) *ch
 
 // start takes over what the last session, or the command line, left for this one.
 func (c *chat) start(to destination) tea.Cmd {
-	c.printer.add(c.header()) // A print also draws the first frame, without waiting for a tick.
+	c.printer.add(c.header()...) // A print also draws the first frame, without waiting for a tick.
 	c.fail(c.session.Set(core.Change{Mode: to.featureMode}))
 	if now := c.settingsNow().Permissions.Mode; to.Ceiling != "" && now != to.Ceiling {
 		c.say(theme.Warning, locale.Say("! This session keeps its own mode, %s", now))
@@ -130,13 +135,13 @@ func (c *chat) schedule() tea.Cmd {
 		return cmd
 	}
 	c.ticking = true
-	const tickTime = 250 * time.Millisecond
 	return tea.Batch(cmd, tea.Tick(tickTime, func(time.Time) tea.Msg { return tick{} }))
 }
 
 func (c *chat) resize(width, height int) {
 	c.width, c.height = width, height
-	c.transcript.Width, c.dialogs.Height = width, height-2
+	c.transcript.Width = width
+	c.dialogs.SetHeight(height - 3)
 	c.composer.SetSize(width, max(height*2/3, 1))
 	if c.pager != nil {
 		c.pager.SetSize(width, height)

@@ -28,7 +28,7 @@ func (c *chat) commands() []command {
 		{"worktree", "[name]", locale.Say("Start a session in a Git worktree of its own"), c.worktree},
 		{"model", "[model] [effort] [save]", locale.Say("Choose the model, and how hard it thinks"), c.changeModel},
 		{"undo", "", locale.Say("Take back the last turn"), c.undo},
-		{"diff", "", locale.Say("Show what has changed since the last commit"), c.diff},
+		{"diff", "", locale.Say("Review what has changed"), c.diff},
 		{"copy", "", locale.Say("Copy the last reply, or its code"), c.copyReply},
 		{"status usage cost pwd cwd", "", locale.Say("Show the session, its cost and your balance"), c.status},
 		{"export", "[file]", locale.Say("Save the conversation as Markdown"), c.export},

@@ -31,6 +31,7 @@ func (c *chat) awaitUpdates() tea.Cmd {
 
 // catchUp shows all that the session has done so far.
 func (c *chat) catchUp() {
+	moved := false // Another branch may have been checked out.
 	for _, u := range c.updates.Take() {
 		switch d := u.Data.(type) {
 		case event.TurnStart:
@@ -40,10 +41,15 @@ func (c *chat) catchUp() {
 			}
 		case event.UserMessage:
 			delete(c.sent, d.ID)
+		case event.ToolFinished, event.CommandDone, event.TurnEnd:
+			moved = true
 		}
 		c.activity.observe(u)
 		c.transcript.Apply(u)
 		c.dialogs.Apply(u)
+	}
+	if moved {
+		c.place = placeOf(c.session.Dir())
 	}
 	c.refresh()
 }

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -24,32 +25,64 @@ func (c *chat) nextKey() string {
 	return ""
 }
 
-// footer drops fields when it is narrow: the model first, and the mode last.
+// footer has the settings at the left, and what has been used at the right. It
+// drops fields when it is narrow: first the cache and the directory, and the mode never.
 func (c *chat) footer() string {
+	const margin = "  "
 	if warning := c.nextKey(); warning != "" {
-		return theme.Clip(theme.Warning.Render(warning), c.width)
+		return theme.Clip(margin+theme.Warning.Render(warning), c.width)
 	}
 	now := c.session.Snapshot()
 	spent := now.Spending.Session
-	fields := []string{now.Settings.Model.String()}
-	if spent.Context > 0 {
-		fields = append(fields, locale.Say("ctx %d%%", 100*spent.Context/now.Settings.Window))
-	}
-	fields = append(fields, spent.Summary(locale.Say("cache"))...)
+	model := theme.Muted.Render(now.Settings.Model.String())
+	where := theme.Muted.Render(c.place.String())
+	folder := theme.Muted.Render(place{filepath.Base(c.place.dir), c.place.branch}.String())
+	context := contextUsed(spent.Context, now.Settings.Window)
+	summary := theme.Muted.Render(strings.Join(spent.Summary(locale.Say("cache")), " · "))
+	cost := theme.Muted.Render(spent.Cost())
+	var background string
 	if n := len(now.Background); n > 0 && !c.activity.busy() {
-		fields = append(fields, locale.Say("%d in the background", n))
+		background = theme.Accent.Render(locale.Say("%d in the background", n))
 	}
-	mode := now.Settings.ModeLabel()
-	rest := func() string { return strings.Join(append([]string{""}, fields...), " · ") }
-	for len(fields) > 0 && ansi.StringWidth(mode+rest()) > c.width {
-		fields = fields[1:]
+
+	mode := margin + modeStyle(now.Settings.Mode()).Render(now.Settings.ModeLabel())
+	for _, fields := range [][2][]string{
+		{{model, where}, {background, context, summary}},
+		{{model, folder}, {background, context, summary}},
+		{{model, folder}, {background, context, cost}},
+		{{model}, {background, context, cost}},
+		{nil, {background, context, cost}},
+		{nil, {background, context}},
+	} {
+		left, right := theme.Dotted(mode, theme.Dotted(fields[0]...)), theme.Dotted(fields[1]...)
+		if gap := c.width - ansi.StringWidth(left+right) - 1; right == "" && gap >= 0 {
+			return left
+		} else if gap >= len(margin) {
+			return left + strings.Repeat(" ", gap) + right
+		}
 	}
-	style := theme.Accent
-	switch now.Settings.Mode() {
+	return theme.Clip(mode, c.width)
+}
+
+func modeStyle(mode string) theme.Style {
+	switch mode {
 	case core.ModeFullAccess:
-		style = theme.Warning
+		return theme.Warning
 	case core.ModeWrite:
-		style = theme.Faint
+		return theme.Muted
 	}
-	return theme.Clip(style.Render(mode)+theme.Faint.Render(rest()), c.width)
+	return theme.Accent
+}
+
+// contextUsed says how full the window is, and stands out once it nearly is.
+func contextUsed(tokens, window int) string {
+	const nearlyFull = 75
+	if tokens == 0 {
+		return ""
+	}
+	style, percent := theme.Muted, 100*tokens/window
+	if percent >= nearlyFull {
+		style = theme.Warning | theme.Strong
+	}
+	return style.Render(locale.Say("ctx %d%%", percent))
 }

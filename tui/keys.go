@@ -7,6 +7,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/pager"
 )
 
@@ -24,7 +25,7 @@ func (c *chat) key(key tea.KeyPressMsg) tea.Cmd {
 			c.pager = nil
 		}
 	case name == "ctrl+o":
-		c.pager = pager.New(c.transcript.Full, c.width, c.height)
+		c.pager = pager.New(c.width, c.height, pager.Tab{Title: locale.Say("Transcript"), Document: c.transcript})
 	case name == "ctrl+g" && c.proposing():
 		return c.editPlan()
 	case c.dialogs.Answering() && name != "ctrl+c": // That stops the turn, or the model could ask for ever.

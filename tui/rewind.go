@@ -79,5 +79,9 @@ func (c *chat) confirmRewind(point core.Point) {
 		picker.Item{Label: locale.Say("Nothing")},
 		picker.Item{Label: locale.Say("The files and the conversation"), Choose: c.rewinding(both, offerPrompt)},
 		picker.Item{Label: locale.Say("Only the conversation"), Choose: c.rewinding(conversation, offerPrompt)},
-		picker.Item{Label: locale.Say("Only the files"), Choose: c.rewinding(files, nil)})
+		picker.Item{Label: locale.Say("Only the files"), Choose: c.rewinding(files, nil)},
+		picker.Item{Label: locale.Say("First show me the changes"), Choose: func() tea.Cmd {
+			c.confirmRewind(point) // It waits behind the pager.
+			return c.review(span{locale.Say("What would be taken back"), point.Turn})
+		}})
 }

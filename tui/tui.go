@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -59,7 +58,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) {
 		return fmt.Errorf(`the chat needs a terminal; in a script or pipe, use %s exec "task"`, opts.Program)
 	}
-	t := &terminal{opts: opts, ctx: ctx, engine: engine, keyboard: &keyboard{File: os.Stdin}, printer: printer{profile: colours()}, window: newWindow()}
+	t := &terminal{opts: opts, ctx: ctx, engine: engine, keyboard: &keyboard{File: os.Stdin}, printer: newPrinter(colours()), window: newWindow()}
 	locale.Use(opts.Preferences.Language)
 	if t.bindings, err = bind(opts.Preferences.Keys); err != nil {
 		return err
@@ -75,7 +74,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 	}
 	defer func() {
 		for _, line := range t.leaveWorktrees(t.worktrees, "") {
-			fmt.Fprintln(os.Stdout, t.printer.paint(line))
+			fmt.Fprintln(os.Stdout, t.printer.paint([]string{line}, t.window.size.Width))
 		}
 	}()
 
@@ -93,7 +92,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 		}
 		_, closing := t.chat.close()
 		err = errors.Join(err, closing)
-		fmt.Fprint(os.Stdout, t.printer.paint(strings.Join(append(t.chat.farewell(), ""), "\n")))
+		fmt.Fprint(os.Stdout, t.printer.paint(append(t.chat.farewell(), ""), t.window.size.Width))
 	}
 	return errors.Join(t.err, err, closeSessions(t.kept))
 }
@@ -102,7 +101,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 // that an interrupt is meant for.
 func Lent() bool { return composer.EditingOutside() }
 
-// colours goes by the environment alone. Sixteen are enough, and asking tmux would delay the start.
+// colours goes by the environment alone. Asking tmux would delay the start.
 func colours() colorprofile.Profile {
 	profile := colorprofile.Env(os.Environ())
 	if os.Getenv("NO_COLOR") != "" {
@@ -121,7 +120,7 @@ func (t *terminal) Init() tea.Cmd {
 	}
 	first.task = t.opts.Task
 	first.pick = t.opts.Pick
-	return t.flush(t.begin(first))
+	return t.flush(tea.Batch(t.printer.askBackground(), t.begin(first)))
 }
 
 func (t *terminal) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -131,6 +130,8 @@ func (t *terminal) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = t.route(t.window.resized(msg, t.printer.recent()))
 	case tea.PasteMsg:
 		cmd = t.route(t.keyboard.refill(msg))
+	case tea.BackgroundColorMsg:
+		t.printer.setBackground(msg)
 	case printed:
 		t.printer.done()
 	case leave:
@@ -167,6 +168,7 @@ func (t *terminal) flush(cmd tea.Cmd) tea.Cmd {
 		}
 		t.printer.add(c.transcript.Take()...)
 	}
+	t.printer.asking = t.printer.asking && !t.ended
 	cmd = tea.Batch(cmd, t.printer.print(t.window.size.Width))
 	if t.ended && !t.printer.busy {
 		return tea.Quit
@@ -186,5 +188,6 @@ func (t *terminal) View() (view tea.View) {
 		view = t.chat.view()
 	}
 	t.window.frame = view
+	view.Content = t.printer.palette.Frame(view.Content, t.window.size.Width)
 	return view
 }

@@ -7,7 +7,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/deepseek/deepseek/core/base/git"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
@@ -47,13 +46,15 @@ func (c *chat) liveArea() (content string, caret *tea.Cursor) {
 	if c.dialogs.Showing() {
 		place(c.dialogs.View())
 	} else if c.activity.working() {
-		place([]string{theme.Clip(theme.Faint.Render(c.activity.view(c.opts.Preferences.Animation)), c.width)}, nil)
+		working := c.activity.view(c.opts.Preferences.Animation, c.transcript.Commanding())
+		place([]string{theme.Clip(working, c.width), ""}, nil)
 	}
 	switch {
 	case c.dialogs.Answering():
 	case c.picker != nil:
 		place(c.picker.View(c.width, c.height-len(controls)-2))
 	default:
+		c.composer.Placeholder = c.placeholder()
 		place(c.composer.View())
 		if c.composer.Folded() == keysDraft {
 			place(theme.Columns(c.bindings.help(), c.width), nil)
@@ -68,13 +69,15 @@ func (c *chat) liveArea() (content string, caret *tea.Cursor) {
 	return strings.Join(lines, "\n"), caret
 }
 
-func (c *chat) header() string {
-	place := theme.Path(c.session.Dir())
-	if branch := git.Branch(c.session.Dir()); branch != "" {
-		place += " (" + branch + ")"
+// placeholder says what a message would do now.
+func (c *chat) placeholder() string {
+	switch {
+	case c.activity.busy():
+		return locale.Say("Steer the work, or {tab} to queue a message")
+	case c.used:
+		return locale.Say("Ask anything")
 	}
-	about := " " + c.opts.Version + " · " + place + " · " + locale.Say("? for keys")
-	return theme.Strong.Render(c.opts.Program) + theme.Faint.Render(about)
+	return locale.Say("Ask anything, or try \"explain this project\"")
 }
 
 // farewell is what stays on the screen after the chat.
@@ -82,10 +85,10 @@ func (c *chat) farewell() []string {
 	var lines []string
 	spent := c.session.Snapshot().Spending.Session
 	if summary := spent.Summary(locale.Say("cache")); summary != nil {
-		lines = append(lines, theme.Faint.Render(strings.Join(summary, " · ")))
+		lines = append(lines, theme.Muted.Render(strings.Join(summary, " · ")))
 	}
 	if c.stored() && (c.next == nil || !c.next.discard && c.next.Resume != c.session.ID()) {
-		lines = append(lines, theme.Faint.Render(locale.Say("To continue: %s --resume %s", c.opts.Program, c.session.ID())))
+		lines = append(lines, theme.Muted.Render(locale.Say("To continue: %s --resume %s", c.opts.Program, c.session.ID())))
 	}
 	if lines != nil {
 		lines = slices.Insert(lines, 0, "")

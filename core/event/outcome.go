@@ -61,6 +61,14 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.Code + ": " + f.Message }
 
+// Cause returns the message without the next step, for a front-end that has a better one.
+func (f *Failure) Cause() string {
+	if at := strings.LastIndex(f.Message, "; "); at >= 0 {
+		return f.Message[:at]
+	}
+	return f.Message
+}
+
 // An Outcome is the answer to a request for approval.
 type Outcome string
 
@@ -83,6 +91,8 @@ type Meta struct {
 	Diffs []Diff `json:"diffs,omitempty"`
 	// Ran is the call as it was run, if a repair or a hook changed what the model wrote.
 	Ran Invocation `json:"ran,omitzero"`
+	// Repair is the last line of the result, if that only tells the model how its call was repaired.
+	Repair string `json:"repair,omitzero"`
 	// Final is set if the call delivered the turn's result, and no hook objected to it.
 	Final bool `json:"final,omitzero"`
 	// Changes are the files that a file tool changed. What a command changed is not known.

@@ -139,7 +139,17 @@ type Shown struct {
 	Output string
 	// ExitCode is that of a command which did not succeed, if the code is all that there is to say of that.
 	ExitCode int
-	Answers  []Answered
+	// Sandboxed is set if the sandbox stood in a command's way.
+	Sandboxed bool
+	// Found is what a search has found.
+	Found   Found
+	Answers []Answered
+}
+
+// Found counts the results of a search.
+type Found struct {
+	Count int
+	Files bool // they are files, not matches in them
 }
 
 // Answered is a question, with the options chosen and any words of the person's own.

@@ -1,6 +1,9 @@
 package view
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/tool"
 )
@@ -22,8 +25,10 @@ type Call struct {
 	// End is nil while it runs.
 	End *event.ToolFinished
 
-	approval string           // the id of its latest request for access
-	view     func() tool.View // Most stored calls are never shown, so none is described before it is.
+	approval   string           // the id of its latest request for access
+	question   string           // why that was needed
+	unapproved bool             // it was not granted
+	view       func() tool.View // Most stored calls are never shown, so none is described before it is.
 }
 
 // View returns the call's kind, title and paths.
@@ -37,18 +42,74 @@ func (c *Call) Failed() bool { return c.End.Result().IsError }
 // Stopped reports whether it was cut short from outside.
 func (c *Call) Stopped() bool { return c.End.Error != nil && c.End.Error.Name == tool.AbortError }
 
-// Diffs returns the changes that it made to files.
-func (c *Call) Diffs() []event.Diff {
-	if c.End.Meta.Diffs == nil && !c.Failed() {
-		return c.View().Diffs // A new file's are not stored twice.
+// Refused reports whether it needed an approval that it did not get.
+func (c *Call) Refused() bool { return c.Failed() && c.unapproved }
+
+// Why says why it failed, without the advice that follows for the model.
+// If it was refused, that is why it needed an approval.
+func (c *Call) Why() string {
+	if c.Refused() {
+		return c.question
 	}
-	return c.End.Meta.Diffs
+	return cause(c.End.Problem())
+}
+
+// cause returns the start of an error that goes on to say what to do next, as ours all do.
+func cause(message string) string {
+	quoted := false
+	for i := range len(message) {
+		if message[i] == '"' {
+			quoted = !quoted
+		}
+		if !quoted && (strings.HasPrefix(message[i:], "; ") || strings.HasPrefix(message[i:], ". ")) {
+			return message[:i]
+		}
+	}
+	return message
+}
+
+// Files returns the changes that it made with a file tool.
+func (c *Call) Files() []FileDiff {
+	const context = 2
+	if c.Failed() {
+		return nil
+	}
+	regions, changes := c.End.Meta.Diffs, c.End.Meta.Changes
+	if regions == nil && len(changes) == 0 { // It changed nothing, or is from a log that lists no changes.
+		return Compare(c.View().Diffs, context)
+	}
+	if regions == nil && changes[0].Kind == event.FileAdded { // A new file's lines are not stored twice.
+		for _, region := range c.View().Diffs {
+			regions = append(regions, event.Diff{Path: changes[0].Path, Line: 1, NewText: region.NewText})
+		}
+	}
+	files := Compare(regions, context)
+	for _, change := range changes {
+		if i := slices.IndexFunc(files, func(file FileDiff) bool { return file.Path == change.Path }); i >= 0 {
+			files[i].Change = change
+		} else {
+			files = append(files, FileDiff{Change: change})
+		}
+	}
+	return files
 }
 
 // Shown returns its result as a person should see it.
 func (c *Call) Shown() tool.Shown {
-	if show := c.View().Show; show != nil && !c.Failed() {
-		return show(*c.End)
+	if c.Stopped() { // Its result says no more than that, but the user has seen its output.
+		return tool.Shown{Output: c.Tail}
 	}
-	return tool.Shown{Output: c.End.Result().Content.Text()}
+	result := c.End.Result()
+	said := result.Content.Text()
+	if note := c.End.Meta.Repair; note != "" {
+		said = strings.TrimSuffix(said, note)
+	}
+	show := c.View().Show
+	if show == nil || c.Failed() {
+		return tool.Shown{Output: said}
+	}
+	result.Content = tool.Text(said).Content
+	end := *c.End
+	end.Message = &event.Message{Content: event.Blocks{result}}
+	return show(end)
 }

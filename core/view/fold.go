@@ -18,13 +18,14 @@ type Fold struct {
 
 	agents   map[*Subagent]*agent // the session's own is under nil
 	uses     map[string]int       // of each call's id
-	edits    map[string]bool      // whether a tool changes files, by its name
+	kinds    map[string]tool.Kind // by a tool's name
 	inbox    map[event.Queue][]*event.Message
 	spending Spending
 
 	// These are since the last turn ended.
 	spent   llm.Meter
 	changes changeSet
+	edits   []*Call
 }
 
 // An agent is what the fold knows of the session's own, or of a subagent.
@@ -42,7 +43,7 @@ func NewFold(describe Describer, prices llm.Prices, emit func(Update)) *Fold {
 		emit:     emit,
 		agents:   map[*Subagent]*agent{},
 		uses:     map[string]int{},
-		edits:    map[string]bool{},
+		kinds:    map[string]tool.Kind{},
 		inbox:    map[event.Queue][]*event.Message{},
 		spending: Spending{Session: meter, Run: meter},
 		spent:    meter,
@@ -143,6 +144,7 @@ func (f *Fold) followTurn(a *agent, u Update) *Turn {
 		if u.From == nil {
 			a.turn.Spent = f.spent
 			a.turn.Changes = f.changes.list()
+			a.turn.Work, f.edits = f.edits, nil
 			f.spent = llm.Meter{Prices: f.spent.Prices}
 			clear(f.changes)
 		}
@@ -160,19 +162,22 @@ func (f *Fold) followCall(a *agent, u Update) *Call {
 	case event.Output:
 		return a.change(data.CallID, func(call *Call) { call.Tail = data.Tail })
 	case event.ApprovalAsked:
-		return a.change(data.CallID, func(call *Call) { call.approval = data.ID })
+		return a.change(data.CallID, func(call *Call) { call.approval, call.question = data.ID, data.Reason })
 	case Request:
 		return a.calls[data.CallID]
 	case event.ApprovalDecided:
 		for id, call := range a.calls {
 			if call.approval == data.ID {
-				return a.change(id, func(call *Call) { call.Began = u.Time })
+				return a.change(id, func(call *Call) {
+					call.Began = u.Time
+					call.unapproved = data.Outcome != event.Allowed
+				})
 			}
 		}
 	case event.ToolFinished:
 		id := data.Result().CallID
 		defer delete(a.calls, id)
-		return a.change(id, func(call *Call) { f.finish(call, u, data) })
+		return a.change(id, func(call *Call) { f.finish(a, call, u, data) })
 	}
 	return nil
 }
@@ -211,7 +216,7 @@ func (f *Fold) name(call *Call, from *Subagent, ran event.Invocation) {
 	call.view = sync.OnceValue(func() tool.View { return describe(ran.Name, ran.Arguments) })
 }
 
-func (f *Fold) finish(call *Call, u Update, end event.ToolFinished) {
+func (f *Fold) finish(a *agent, call *Call, u Update, end event.ToolFinished) {
 	call.End = &end
 	if u.Past && end.Meta.Ran.Name != "" {
 		f.name(call, u.From, end.Meta.Ran)
@@ -219,18 +224,29 @@ func (f *Fold) finish(call *Call, u Update, end event.ToolFinished) {
 	for _, change := range end.Meta.Changes {
 		f.changes.add(change)
 	}
-	if u.Past && end.Meta.Changes == nil && f.isEdit(call.Name) && !call.Failed() { // Older logs list no changes.
+	edited := end.Meta.Changes != nil
+	if u.Past && !edited && f.kindOf(call.Name) == tool.KindEdit && !call.Failed() { // Older logs list no changes.
+		edited = true
 		for _, path := range call.View().Paths {
 			f.changes.add(event.Change{Path: path, Kind: event.FileUpdated})
 		}
 	}
+	if edited {
+		f.edits = append(f.edits, call)
+	}
+	if u.From != nil {
+		a.turn.Calls++
+		if edited || f.kindOf(call.Name) == tool.KindExecute {
+			a.turn.Work = append(a.turn.Work, call)
+		}
+	}
 }
 
-func (f *Fold) isEdit(name string) bool {
-	edits, known := f.edits[name]
+func (f *Fold) kindOf(name string) tool.Kind {
+	kind, known := f.kinds[name]
 	if !known {
-		edits = f.describe(name, "").Kind == tool.KindEdit
-		f.edits[name] = edits
+		kind = f.describe(name, "").Kind
+		f.kinds[name] = kind
 	}
-	return edits
+	return kind
 }

@@ -23,7 +23,14 @@ type Turn struct {
 	// subagents have done since the turn before.
 	Spent   llm.Meter
 	Changes []event.Change // by the file tools, in the order of their paths
+	// Work is the calls that changed files, by the same rule. A subagent's turn has its own, and its commands too.
+	Work []*Call
+	// Calls counts all those of a subagent's turn.
+	Calls int
 }
+
+// Files adds up the lines that each of its edits added and removed, by file. It has no hunks.
+func (t *Turn) Files() []FileDiff { return total(t.Work) }
 
 // causeOf returns the source of the waiting message that best explains a new turn.
 func causeOf(waiting []*event.Message) event.Source {

@@ -43,6 +43,9 @@ type Notice string
 
 // A Composer holds a draft, and the drafts before it.
 type Composer struct {
+	// Placeholder is shown while there is no draft.
+	Placeholder string
+
 	options        Options
 	width, maxRows int
 	born           time.Time
@@ -60,7 +63,8 @@ type Composer struct {
 // ShellMark makes a draft that starts with it a command for the user's shell.
 const ShellMark = "!"
 
-const prompt = "> "
+// inset is how many columns come before the draft: the panel's, and the prompt's.
+const inset = theme.PanelInset + 2
 
 // New returns an empty composer. It reads nothing until a key calls for it.
 func New(options Options) *Composer {
@@ -72,7 +76,7 @@ func New(options Options) *Composer {
 // SetSize bounds the whole view, menu included.
 func (c *Composer) SetSize(width, maxRows int) {
 	c.width, c.maxRows = width, max(maxRows, 1)
-	c.editor.SetWidth(width - len(prompt))
+	c.editor.SetWidth(width - inset)
 }
 
 // SetVim turns Vim's keys on or off. Each draft starts in insert mode.
@@ -182,17 +186,29 @@ func (c *Composer) continues() bool { return c.escaping && strings.HasSuffix(c.e
 
 // View returns the draft's lines, then any menu's, and the caret's place among them.
 func (c *Composer) View() ([]string, *tea.Cursor) {
-	const maxMenuRows = 8
-	room := min(maxMenuRows, c.maxRows-1)
-	lines, x, y := c.editor.View(c.maxRows - min(room, c.maxRows/2, c.rowsBelow()))
-	for i, line := range lines {
-		prefix := strings.Repeat(" ", len(prompt))
-		if i == 0 {
-			prefix = theme.Accent.Render(prompt)
-		}
-		lines[i] = strings.TrimRight(prefix+line, " ")
+	const maxMenuRows, padding, roomy = 8, 2, 6
+	rows := c.maxRows
+	if c.maxRows >= roomy {
+		rows -= padding
 	}
-	cursor := tea.NewCursor(len(prompt)+x, y)
+	room := min(maxMenuRows, rows-1)
+	lines, x, y := c.editor.View(rows - min(room, rows/2, c.rowsBelow()))
+	if c.Empty() {
+		lines[0] = theme.Clip(theme.Faint.Render(c.Placeholder), c.width-inset)
+	}
+	for i, line := range lines {
+		prefix := "  "
+		if i == 0 {
+			prefix = theme.Prompt()
+		}
+		lines[i] = prefix + line
+	}
+	cursor := tea.NewCursor(inset+x, y)
+	if c.maxRows >= roomy {
+		lines = theme.Padded(lines)
+		cursor.Y++
+	}
+	lines = theme.Panel(theme.Accent, lines)
 	if c.vim != nil && !c.vim.Normal {
 		cursor.Shape = tea.CursorBar
 	}

@@ -63,11 +63,11 @@ func TestEditing(t *testing.T) {
 		"ax<enter>b<enter>ay<enter><c-r>a<c-r>":  "> ax\n  search history: a|",
 		"ax<enter>b<enter><c-r>A<enter>":         "> ax|",
 		"ax<enter>draft<c-r>a<esc>":              "> draft|",
-		"ax<enter><c-r>z":                        "> \n  no match: z|",
+		"ax<enter><c-r>z":                        ">\n  no match: z|",
 		"one<enter>two<enter>one<enter><up><up>": "> two|",
 	} {
 		run(t, script, composer.Options{}, func(t *testing.T, u *user) {
-			u.SetSize(20, 3)
+			u.SetSize(22, 3)
 			u.types(script)
 			equal(t, u.screen(), want)
 		})
@@ -184,7 +184,7 @@ func TestMenus(t *testing.T) {
 	write(t, dir, ".gitignore", "out\n")
 	for script, want := range map[string]string{
 		"/ex":             "> /ex|\n› /exit",
-		"/e":              "> /e|\n› /exit\n  /help            Keys\n  /new             Start over",
+		"/e":              "> /e|\n› /exit\n  /help    Keys\n  /new     Start over",
 		"/cl":             "> /cl|\n› /new  Start over",
 		"/cl<enter>":      "/new> |",
 		"/clear<enter>":   "/clear> |",

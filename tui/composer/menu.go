@@ -31,6 +31,7 @@ type menu struct {
 
 type choice struct {
 	label, detail string
+	usage         string // what may follow it, which shows once it is selected
 	completion    string
 	exact         bool // the word already names it
 	runs          bool // Enter sends it once it is complete
@@ -135,7 +136,7 @@ func matchCommands(items []Item, query string) []choice {
 	for _, item := range items {
 		names := append([]string{item.Name}, item.Aliases...)
 		offer := choice{
-			label: strings.TrimSpace("/" + item.Name + " " + item.Usage), detail: item.Description,
+			label: "/" + item.Name, detail: item.Description, usage: item.Usage,
 			completion: clean("/" + item.Name + " "),
 			exact:      slices.Contains(names, query), runs: !strings.HasPrefix(item.Usage, "<"),
 		}
@@ -155,6 +156,9 @@ func (m *menu) view(width, rows int) []string {
 	pairs := make([][2]string, len(m.choices))
 	for i, choice := range m.choices {
 		pairs[i] = [2]string{choice.label, choice.detail}
+		if i == m.selected && choice.usage != "" {
+			pairs[i][1] += " · " + choice.usage
+		}
 	}
 	return theme.Menu(pairs, m.selected, width, rows)
 }

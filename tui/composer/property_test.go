@@ -27,7 +27,7 @@ func TestAnyEditing(t *testing.T) {
 				} else {
 					u.types(presses[random.IntN(len(presses))])
 				}
-				checkView(t, u, 6+random.IntN(20), 1+random.IntN(5))
+				checkView(t, u, 8+random.IntN(20), 1+random.IntN(8))
 				checkCaret(t, u)
 			}
 			u.types(strings.Repeat("<c-_>", 2*steps))

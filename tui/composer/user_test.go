@@ -1,6 +1,7 @@
 package composer_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -107,11 +108,12 @@ func (u *user) bursts(script string) {
 
 func (u *user) pastes(content string) { u.deliver(tea.PasteMsg{Content: content}); u.settle() }
 
-// screen is the view without its styles, with | at the caret.
+// screen is the view without its styles or its panel, with | at the caret.
 func (u *user) screen() string {
 	lines, cursor := u.View()
 	line := ansi.Strip(lines[cursor.Y]) + strings.Repeat(" ", cursor.X)
 	head := ansi.Truncate(line, cursor.X, "")
 	lines[cursor.Y] = head + "|" + strings.TrimRight(line[len(head):], " ")
-	return ansi.Strip(strings.Join(lines, "\n"))
+	lines = slices.DeleteFunc(lines, func(line string) bool { return ansi.Strip(line) == "▌" })
+	return strings.ReplaceAll(ansi.Strip(strings.Join(lines, "\n")), "▌ ", "")
 }

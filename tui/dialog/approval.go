@@ -7,29 +7,55 @@ import (
 	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/core/tool"
+	"github.com/deepseek/deepseek/core/view"
+	"github.com/deepseek/deepseek/tui/diff"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
-	"github.com/deepseek/deepseek/tui/transcript"
 )
 
 // approval returns the dialog for a request for more access.
-func approval(request tool.Approval) *dialog {
-	about := request.Reason
-	if request.Dir != "" {
-		about = locale.Say("in %s", theme.Path(request.Dir)) + " · " + about
-	}
-	subject := slices.Concat(
-		[]string{theme.Warning.Render("! ") + theme.Strong.Render(request.View.Title())},
-		transcript.Diff(request.View.Diffs),
-		[]string{theme.Faint.Render("  " + about)})
-
+func approval(request tool.Approval, from *view.Subagent) *dialog {
 	p := &page{title: title(request.Question)}
+	p.about = func(width int) []string {
+		return slices.Concat(action(request.View, width), facts(request, from, width))
+	}
 	choices := numbered(request.Choices)
 	for _, choice := range choices {
 		p.options = append(p.options, label(request.Question, choice))
 	}
 	p.write = slices.Index(choices, permit.No) + 1
-	return &dialog{approval: true, subject: subject, pages: []*page{p}}
+	return &dialog{approval: true, pages: []*page{p}}
+}
+
+// action draws all that a call would do.
+func action(call tool.View, width int) []string {
+	const context = 2
+	verb := locale.Text(call.Verb)
+	if call.Kind == tool.KindExecute {
+		return theme.Hang(theme.Muted.Render(verb+" "), theme.Command(call.Subject), width)
+	}
+	lines := theme.Wrap(theme.Strong.Render(verb)+" "+theme.Plain.Render(call.Subject), width)
+	files := view.Compare(call.Diffs, context)
+	for _, file := range files {
+		if len(files) > 1 {
+			lines = append(lines, theme.Wrap(theme.Literal.Render(theme.Path(file.Path))+"  "+diff.Stat(file), width)...)
+		}
+		lines = append(lines, diff.Lines(file, "", width)...)
+	}
+	return lines
+}
+
+// facts says why a call needs approval, where it would run, and for whom.
+func facts(request tool.Approval, from *view.Subagent, width int) []string {
+	rows := [][2]string{{locale.Say("Why"), request.Reason}, {locale.Say("Where"), theme.Path(request.Dir)}}
+	if from != nil {
+		rows = append(rows, [2]string{locale.Say("For"), from.Label})
+	}
+	rows = slices.DeleteFunc(rows, func(row [2]string) bool { return row[1] == "" })
+	if len(rows) == 0 {
+		return nil
+	}
+	return append([]string{""}, theme.Facts(rows, width)...)
 }
 
 // numbered puts choices in the order of their keys. No comes before those that outlast the run,

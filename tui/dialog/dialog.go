@@ -14,10 +14,10 @@ import (
 
 // A dialog is a series of pages, each with one choice to make.
 type dialog struct {
-	// What is being decided goes in the transcript, where all of it can be read however long it is.
-	plan     string // Markdown
+	plan     string // Markdown. It goes in the transcript, where it stays to be read.
 	revision string // the plan, if the user has edited it
-	subject  []string
+	// spilled is set once what it asks about has gone there too, being too long for the panel.
+	spilled bool
 
 	pages    []*page
 	at       int
@@ -31,6 +31,10 @@ type page struct {
 	options       []string
 	write         int // the number of the option to write something
 	multi         bool
+
+	about      func(width int) []string // draws what it asks about; it may be nil
+	drawn      []string
+	drawnWidth int
 
 	choice
 	cursor int // from 1; 0 is on no option

@@ -5,13 +5,18 @@ import (
 
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/tui/locale"
+	"github.com/deepseek/deepseek/tui/theme"
 )
 
 // questions returns the dialog for one or more of the model's questions.
 func questions(asked []tool.Question) *dialog {
 	d := &dialog{}
 	for _, q := range asked {
-		p, write := &page{header: q.Header, title: q.Question, multi: q.MultiSelect}, locale.Say("Write an answer")
+		title, body, _ := strings.Cut(strings.TrimSpace(q.Question), "\n")
+		p, write := &page{header: q.Header, title: title, multi: q.MultiSelect}, locale.Say("Write an answer")
+		if body != "" {
+			p.about = func(width int) []string { return paragraphs(body, width) }
+		}
 		for _, option := range q.Options {
 			p.options = append(p.options, strings.TrimSuffix(option.Label+" – "+option.Description, " – "))
 		}
@@ -28,4 +33,14 @@ func questions(asked []tool.Question) *dialog {
 		d.pages = append(d.pages, p)
 	}
 	return d
+}
+
+// paragraphs wraps each line of a text under its own indentation.
+func paragraphs(body string, width int) (lines []string) {
+	for line := range strings.SplitSeq(strings.TrimLeft(body, "\n"), "\n") {
+		words := strings.TrimLeft(line, " ")
+		indent := line[:min(len(line)-len(words), max(width/2, 0))]
+		lines = append(lines, theme.Hang(indent, theme.Plain.Render(words), width)...)
+	}
+	return lines
 }

@@ -18,14 +18,16 @@ const (
 	quietTime = time.Second
 	// holdTime is how long a digit that would end a dialog waits, in case it only begins a sentence.
 	holdTime = 300 * time.Millisecond
+	// draftRows are for the draft, which shows below a dialog that does not have the keys.
+	draftRows = 3
 )
 
 // A Queue holds the dialogs that the agent is waiting on, and shows the first.
 type Queue struct {
 	Transcript *transcript.Transcript // it gets each one's subject and outcome
 	Answer     func(id string, reply view.Reply)
-	Height     int // the most rows that one may fill
 
+	height    int // the most rows that one may fill
 	dialogs   []*dialog
 	answering bool
 	lastKey   time.Time
@@ -45,7 +47,7 @@ func (q *Queue) Answering() bool { return q.answering }
 func (q *Queue) Apply(u view.Update) {
 	switch data := u.Data.(type) {
 	case view.Request:
-		q.set(append(slices.Clip(q.dialogs), dialogFor(data)))
+		q.set(append(slices.Clip(q.dialogs), dialogFor(data, u.From)))
 	case view.Settled:
 		q.set(slices.DeleteFunc(slices.Clone(q.dialogs), func(d *dialog) bool { return d.request.ID == data.ID }))
 	}
@@ -56,10 +58,18 @@ func (q *Queue) set(dialogs []*dialog) {
 		q.answering, q.held = false, nil
 		if len(dialogs) > 0 {
 			q.Transcript.Markdown(dialogs[0].plan)
-			q.Transcript.Note(slices.Concat(dialogs[0].subject, dialogs[0].overflow(q.Transcript.Width, q.Height))...)
 		}
 	}
 	q.dialogs, q.Transcript.Asking = dialogs, len(dialogs) > 0
+	q.SetHeight(q.height)
+}
+
+// SetHeight bounds the view. What the first dialog then has no room for goes in the transcript.
+func (q *Queue) SetHeight(height int) {
+	q.height = height
+	if q.Showing() {
+		q.Transcript.Note(q.dialogs[0].overflow(q.Transcript.Width, height)...)
+	}
 }
 
 // Focus gives the keys to the dialog, if there is one.
@@ -111,7 +121,7 @@ func (q *Queue) Paste(content string) bool { return q.answering && q.dialogs[0].
 func (q *Queue) answer(key tea.KeyPressMsg) {
 	front := q.dialogs[0]
 	if choices, made := front.key(key); made {
-		q.Transcript.Note(front.record(q.Transcript.Width)...)
+		front.record(q.Transcript.Decision)
 		q.Answer(front.request.ID, front.reply(choices))
 		q.set(q.dialogs[1:])
 		q.Blur() // A key pressed twice must not answer the next one.
@@ -120,9 +130,9 @@ func (q *Queue) answer(key tea.KeyPressMsg) {
 
 // View returns the first dialog's lines, and the caret's place if it has the caret.
 func (q *Queue) View() ([]string, *tea.Cursor) {
-	height := q.Height
+	height := q.height
 	if !q.answering {
-		height-- // The draft shows too.
+		height -= draftRows
 	}
-	return q.dialogs[0].view(q.Transcript.Width, height, q.answering, len(q.dialogs))
+	return q.dialogs[0].view(standing{q.Transcript.Width, height, q.answering, len(q.dialogs)})
 }

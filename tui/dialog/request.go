@@ -6,10 +6,10 @@ import (
 )
 
 // dialogFor returns the dialog that puts a request to the user.
-func dialogFor(request view.Request) (d *dialog) {
+func dialogFor(request view.Request, from *view.Subagent) (d *dialog) {
 	switch {
 	case request.Approval != nil:
-		d = approval(*request.Approval)
+		d = approval(*request.Approval, from)
 	case request.Trust != nil:
 		d = trust(*request.Trust)
 	default:

@@ -10,16 +10,19 @@ import (
 
 // trust returns the dialog for a project's configuration.
 func trust(asked view.Trust) *dialog {
-	subject := []string{theme.Warning.Render("! ") + theme.Strong.Render(theme.Path(asked.Dir))}
-	for _, line := range asked.Lines {
-		subject = append(subject, theme.Plain.Render("  "+line))
-	}
 	const nothingToWrite = -1
 	p := &page{
 		title: locale.Text(asked.Title), write: nothingToWrite,
 		options: []string{locale.Text(view.TrustYes), locale.Text(view.TrustNo)},
 	}
-	return &dialog{approval: true, subject: subject, pages: []*page{p}}
+	p.about = func(width int) []string {
+		lines := theme.Wrap(theme.Literal.Render(theme.Path(asked.Dir)), width)
+		for _, line := range asked.Lines {
+			lines = append(lines, theme.Hang(theme.Muted.Render("• "), theme.Plain.Render(line), width)...)
+		}
+		return lines
+	}
+	return &dialog{approval: true, pages: []*page{p}}
 }
 
 // trustDecision returns what the outcome of that dialog says. There is none if the user declined to answer.

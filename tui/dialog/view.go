@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
-	"github.com/deepseek/deepseek/tui/transcript"
 )
 
 // maxNumbered is the last option that one key can choose.
@@ -24,44 +24,94 @@ func oneLine(prefix, styled string, width int) []string {
 	return []string{theme.Clip(prefix+strings.ReplaceAll(styled, "\n", " "), width)}
 }
 
-// view draws the dialog as the first of some that are pending. Rather than be
-// too high, it cuts its lines short, then drops its hint, and then scrolls.
-func (d *dialog) view(width, height int, active bool, pending int) ([]string, *tea.Cursor) {
-	p := d.pages[d.at]
+// A layout is one way to draw a dialog.
+type layout struct {
+	fit     fitter
+	airy    bool // blank rows part its sections
+	subject bool // it holds what it asks about
+}
+
+// layouts are the ways to try, from the best to the lowest.
+var layouts = []layout{{theme.Hang, true, true}, {theme.Hang, false, true}, {theme.Hang, true, false}, {theme.Hang, false, false}, {oneLine, false, false}}
+
+// A standing is what a dialog's look depends on, besides its own state.
+type standing struct {
+	width, height int
+	active        bool // it has the keys
+	pending       int  // how many dialogs there are, with this one
+}
+
+// view draws the dialog as a panel. Rather than be too high, it closes up, leaves its
+// subject to the transcript, cuts its lines short, drops its hint, and then scrolls.
+func (d *dialog) view(s standing) ([]string, *tea.Cursor) {
+	p, width := d.pages[d.at], s.width-theme.PanelInset
 	var head, body []string
 	var caret *tea.Cursor
-	for _, fit := range []fitter{theme.Hang, oneLine} {
-		head = p.question(width, pending, fit)
-		if len(d.pages) > 1 {
-			head = slices.Insert(head, 0, theme.Clip("  "+d.tabs(), width))
+	for _, l := range layouts {
+		if l.subject && d.spilled {
+			continue
 		}
-		if body, caret = p.answers(width, active, fit); len(head)+len(body) < height {
-			body = append(body, theme.Clip(theme.Faint.Render("  "+d.hint(active)), width))
+		var air []string
+		if l.airy {
+			air = []string{""}
+		}
+		head = slices.Concat(air, d.heading(width, s.pending, l.fit), air)
+		if subject := p.subject(width); l.subject && len(subject) > 0 {
+			head = slices.Concat(head, subject, air)
+		}
+		body, caret = p.answers(width, s.active, l.fit)
+		hint := theme.Clip(theme.Faint.Render(d.hint(s.active)), width)
+		if foot := slices.Concat(air, []string{hint}, air); len(head)+len(body)+len(foot) <= s.height {
+			if caret == nil && s.active { // The chat must know where it is when the window narrows.
+				caret = tea.NewCursor(min(ansi.StringWidth(hint)+1, width-1), len(body)+len(air))
+			}
+			body = append(body, foot...)
 			break
 		}
 	}
-	rows, last := max(height-len(head), 1), p.cursor
+	rows, last := max(s.height-len(head), 1), p.cursor
 	if caret != nil {
 		last = caret.Y + 1
 	}
 	top := max(last-rows, 0)
 	lines := append(head, body[top:min(top+rows, len(body))]...)
 	if caret != nil {
-		caret.Y += len(head) - top
-	} else if active { // The chat must know where it is when the window narrows.
+		caret = tea.NewCursor(caret.X+theme.PanelInset, caret.Y+len(head)-top)
+	} else if s.active {
 		caret = tea.NewCursor(0, len(lines)-1)
 	}
-	return lines, caret
+	bar := theme.Accent
+	if d.approval {
+		bar = theme.Warning
+	}
+	return theme.Panel(bar, lines), caret
 }
 
-// overflow returns, whole, each of the model's questions that view may have to cut short.
+// overflow returns, whole, what view may have to leave out or cut short. Once it has returned any, it returns no more.
 func (d *dialog) overflow(width, height int) (lines []string) {
-	const around = 3 // the tabs, the hint and the draft
+	const around = 2 + draftRows // with the tabs and the hint
+	width -= theme.PanelInset
+	if d.spilled {
+		return nil
+	}
 	for _, p := range d.pages {
+		question, subject := p.question(width, 1, theme.Hang), p.subject(width)
 		answers, _ := p.answers(width, false, theme.Hang)
-		if whole := append(p.question(width, 1, theme.Hang), answers...); !d.approval && len(whole)+around > height {
-			lines = append(lines, whole...)
+		switch size := len(question) + len(answers) + around; {
+		case size > height && !d.approval:
+			lines = slices.Concat(lines, question, subject, answers)
+		case size+len(subject) > height:
+			lines = append(lines, subject...)
 		}
+	}
+	d.spilled = len(lines) > 0
+	return theme.Panel(theme.Rule, lines)
+}
+
+func (d *dialog) heading(width, pending int, fit fitter) []string {
+	lines := d.pages[d.at].question(width, pending, fit)
+	if len(d.pages) > 1 {
+		lines = slices.Insert(lines, 0, theme.Clip(d.tabs(), width))
 	}
 	return lines
 }
@@ -69,16 +119,25 @@ func (d *dialog) overflow(width, height int) (lines []string) {
 func (p *page) question(width, pending int, fit fitter) []string {
 	title := theme.Strong.Render(p.title)
 	if pending > 1 {
-		title += theme.Faint.Render("  " + locale.Say("1 of %d", pending))
+		title += theme.Muted.Render("  " + locale.Say("1 of %d", pending))
 	}
-	return fit(theme.Warning.Render("? "), title, width)
+	return fit("", title, width)
+}
+
+// subject returns what a page asks about. It is drawn once for each width, as it may be a long diff.
+func (p *page) subject(width int) []string {
+	if p.about != nil && p.drawnWidth != width {
+		p.drawn, p.drawnWidth = p.about(width), width
+	}
+	return p.drawn
 }
 
 func (p *page) answers(width int, active bool, fit fitter) (lines []string, caret *tea.Cursor) {
 	for i, option := range p.options {
+		selected := active && p.cursor == i+1
 		mark, style, number, box := "  ", theme.Plain, strconv.Itoa(i+1), ""
-		if active && p.cursor == i+1 {
-			mark, style = "› ", theme.Strong
+		if selected {
+			mark, style = "› ", theme.Accent|theme.Strong
 		}
 		if i >= maxNumbered {
 			number = "↓"
@@ -89,7 +148,12 @@ func (p *page) answers(width int, active bool, fit fitter) (lines []string, care
 				box = "[x] "
 			}
 		}
-		lines = append(lines, fit(theme.Accent.Render(mark+number+" "+box), style.Render(option), width)...)
+		for _, line := range fit(theme.Accent.Render(mark+number+" "+box), style.Render(option), width) {
+			if selected {
+				line = theme.Selected.Row(line)
+			}
+			lines = append(lines, line)
+		}
 	}
 	if active && p.writing() {
 		const indent, rows = "    ", 5
@@ -97,7 +161,7 @@ func (p *page) answers(width int, active bool, fit fitter) (lines []string, care
 		field, x, y := p.field.View(rows)
 		caret = tea.NewCursor(len(indent)+x, len(lines)+y)
 		for _, line := range field {
-			lines = append(lines, strings.TrimRight(indent+line, " "))
+			lines = append(lines, indent+line)
 		}
 	}
 	return lines, caret
@@ -107,9 +171,9 @@ func (d *dialog) tabs() string {
 	tabs := make([]string, len(d.pages))
 	for i, p := range d.pages {
 		name := text.Brief(cmp.Or(p.header, strconv.Itoa(i+1)), 24)
-		tabs[i] = theme.Faint.Render(name)
+		tabs[i] = theme.Muted.Render(name)
 		if i == d.at {
-			tabs[i] = theme.Strong.Render("[" + name + "]")
+			tabs[i] = theme.Accent.Render("[" + name + "]")
 		} else if p.made() {
 			tabs[i] += theme.Good.Render(" ✓")
 		}
@@ -118,7 +182,7 @@ func (d *dialog) tabs() string {
 }
 
 func (d *dialog) hint(active bool) string {
-	hint := locale.Say("press a number")
+	hint := locale.Say("press a number, or ↓ and enter")
 	switch p := d.pages[d.at]; {
 	case !active:
 		return locale.Say("tab to answer")
@@ -126,6 +190,11 @@ func (d *dialog) hint(active bool) string {
 		hint = locale.Say("enter sends")
 	case p.multi:
 		hint = locale.Say("numbers tick · enter sends")
+	case p.cursor > 0:
+		hint = locale.Say("enter chooses")
+	}
+	if d.plan != "" && !d.pages[d.at].writing() {
+		hint += " · " + locale.Say("{ctrl+g} edits it")
 	}
 	if d.at > 0 {
 		hint += " · " + locale.Say("← back")
@@ -133,10 +202,10 @@ func (d *dialog) hint(active bool) string {
 	return hint + " · " + locale.Say("esc declines")
 }
 
-// record returns what was decided, in words, unless the call's result will say it.
-func (d *dialog) record(width int) (lines []string) {
+// record tells what was decided, unless the call's result will.
+func (d *dialog) record(tell func(question string, answers []string)) {
 	if !d.approval && d.plan == "" && d.at >= 0 {
-		return nil
+		return
 	}
 	for _, p := range d.pages {
 		var said []string
@@ -151,7 +220,6 @@ func (d *dialog) record(width int) (lines []string) {
 		} else if d.approval && p.words != "" {
 			said = []string{locale.Say("Declined: %s", p.words)}
 		}
-		lines = append(lines, transcript.Decision(p.title, said, width)...)
+		tell(p.title, said)
 	}
-	return lines
 }

@@ -4,60 +4,52 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/alecthomas/chroma/v2"
-	"github.com/alecthomas/chroma/v2/lexers"
-
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-// A highlighter colours one code block, a batch of lines at a time. It adds
-// nothing to them, so that a selection pastes exactly.
+// A highlighter colours one code block, a batch of lines at a time.
 type highlighter struct {
-	lexer    chroma.Lexer // nil for a language that is not known
-	previous []string     // read again with the next batch, for a string or comment left open
+	language theme.Language
+	label    string   // the row above the block, until that has been drawn
+	previous []string // read again with the next batch, for a string or comment left open
 }
 
-func newHighlighter(info string) highlighter {
-	if words := strings.Fields(info); len(words) > 0 {
-		return highlighter{lexer: lexers.Get(words[0])}
+// newHighlighter begins a fenced block. Its code has no margin, even in a list, so that
+// a selection pastes exactly; it is the label that stands where the block does.
+func newHighlighter(f fence) highlighter {
+	const longestName = 20
+	words := strings.Fields(f.info)
+	if len(words) == 0 {
+		return highlighter{}
 	}
-	return highlighter{}
+	name := text.Head(words[0], longestName)
+	indent := strings.Repeat(" ", min(depth(f.indent), longestName))
+	return highlighter{language: theme.LanguageNamed(name), label: theme.Code.Row(indent + theme.Faint.Render(name))}
+}
+
+// heading returns the label, if it is still to come.
+func (h *highlighter) heading() []string {
+	if h.label == "" {
+		return nil
+	}
+	return []string{h.label}
 }
 
 func (h *highlighter) lines(batch []string) []string {
-	const maxSource = 32 << 10 // Lexers can take quadratic time over a minified file.
-	source := theme.Plain.Render(strings.Join(slices.Concat(h.previous, batch), "\n") + "\n")
-	styled, skip := source, len(h.previous)
-	h.previous = batch
-	if h.lexer != nil && len(source) <= maxSource {
-		if tokens, err := h.lexer.Tokenise(nil, source); err == nil {
-			var out, plain strings.Builder
-			for token := tokens(); token != chroma.EOF; token = tokens() {
-				out.WriteString(styleOf(token.Type).Render(token.Value))
-				plain.WriteString(token.Value)
-			}
-			if plain.String() == source {
-				styled = out.String()
-			}
-		}
+	lines := h.heading()
+	for _, tokens := range h.language.Lex(slices.Concat(h.previous, batch))[len(h.previous):] {
+		lines = append(lines, theme.Code.Row(tokens.Render()))
 	}
-	return strings.Split(styled, "\n")[skip : skip+len(batch)]
+	h.label, h.previous = "", batch
+	return lines
 }
 
-func styleOf(token chroma.TokenType) theme.Style {
-	switch {
-	case token.InCategory(chroma.Comment):
-		return theme.Faint
-	case token.InCategory(chroma.Keyword), token == chroma.NameTag:
-		return theme.Keyword
-	case token.InSubCategory(chroma.LiteralString), token == chroma.GenericInserted:
-		return theme.Good
-	case token.InSubCategory(chroma.LiteralNumber), token == chroma.NameBuiltin:
-		return theme.Literal
-	case token == chroma.NameFunction, token == chroma.NameClass, token == chroma.GenericSubheading:
-		return theme.Accent
-	case token == chroma.GenericDeleted:
-		return theme.Bad
+// open shows code that is still arriving, which is not worth colouring for one frame.
+func (h *highlighter) open(code string, width int) []string {
+	lines := h.heading()
+	for _, line := range theme.Wrap(theme.Plain.Render(code), width) {
+		lines = append(lines, theme.Code.Row(line))
 	}
-	return theme.Plain
+	return lines
 }

@@ -51,10 +51,13 @@ func prose(source string, width, tableWidth int) []string {
 }
 
 func style() ansi.StyleConfig {
-	const blue, cyan = "4", "6"
+	const accent, literal = "4", "6" // as the theme has them
 	block := func(p ansi.StylePrimitive) ansi.StyleBlock { return ansi.StyleBlock{StylePrimitive: p} }
 	return ansi.StyleConfig{
-		Heading:        block(ansi.StylePrimitive{Bold: new(true), Color: new(blue)}),
+		Heading:        block(ansi.StylePrimitive{Italic: new(true)}),
+		H1:             block(ansi.StylePrimitive{Bold: new(true), Italic: new(false), Underline: new(true), Color: new(accent)}),
+		H2:             block(ansi.StylePrimitive{Bold: new(true), Italic: new(false), Color: new(accent)}),
+		H3:             block(ansi.StylePrimitive{Bold: new(true)}),
 		BlockQuote:     ansi.StyleBlock{Indent: new(uint(1)), IndentToken: new("│ ")},
 		List:           ansi.StyleList{LevelIndent: 2},
 		Item:           ansi.StylePrimitive{BlockPrefix: "• "},
@@ -65,6 +68,6 @@ func style() ansi.StyleConfig {
 		Strikethrough:  ansi.StylePrimitive{CrossedOut: new(true)},
 		HorizontalRule: ansi.StylePrimitive{Format: "───"},
 		Link:           ansi.StylePrimitive{Underline: new(true)},
-		Code:           block(ansi.StylePrimitive{Color: new(cyan)}),
+		Code:           block(ansi.StylePrimitive{Color: new(literal)}),
 	}
 }

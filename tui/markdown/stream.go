@@ -64,6 +64,12 @@ func (s *Stream) Close(width int) (done []string) {
 	return done
 }
 
+// Render returns the lines of a whole document.
+func Render(source string, width int) []string {
+	var s Stream
+	return append(s.Write(source, width), s.Close(width)...)
+}
+
 // Open returns how the incomplete part looks for now.
 func (s *Stream) Open(width int) []string {
 	open := text.Tail(s.partial.String(), maxOpenBytes)
@@ -80,7 +86,9 @@ func (s *Stream) Open(width int) []string {
 	switch {
 	case strings.TrimSpace(open) == "":
 		return nil
-	case s.fence.open() || size >= maxOpenBytes || !s.inList && indented(open) || fenceLine().MatchString(open):
+	case s.fence.open():
+		lines = s.code.open(text.Tail(open, maxOpenBytes), width)
+	case size >= maxOpenBytes || !s.inList && indented(open) || fenceLine().MatchString(open):
 		lines = theme.Wrap(theme.Plain.Render(text.Tail(open, maxOpenBytes)), width)
 	default:
 		lines = renderBlock(strings.Split(open, "\n"), width)
@@ -116,7 +124,8 @@ func (s *Stream) addLine(line string, width int) (done []string) {
 		if next.open() && next.indent == "" {
 			s.ones = 0
 		}
-		s.gap, s.fence, s.code = true, next, newHighlighter(next.info)
+		s.gap = !next.open() || next.indent == "" || !s.inList // A block in an item follows its text closely.
+		s.fence, s.code = next, newHighlighter(next)
 		return done
 	case itemLine().MatchString(line):
 		done = s.commit(width)

@@ -11,12 +11,28 @@ import (
 	"github.com/deepseek/deepseek/tui/pager"
 )
 
-func hundred(width int) (lines []string) {
-	for i := range 100 {
-		lines = append(lines, fmt.Sprintf("\x1b[2m界 Row %d.\x1b[m w%d", i+1, width))
+// rows is a document whose blocks have one line, and a second when they are whole. Every tenth heads a part.
+type rows struct{ n, drawn int }
+
+func (r *rows) Len() int             { return r.n }
+func (r *rows) Heads(block int) bool { return block%10 == 0 }
+
+func (r *rows) Text(block int) string { return fmt.Sprintf("界 Row %d. fold%d", block+1, block+1) }
+
+func (r *rows) Draw(block, width int, whole bool) []string {
+	r.drawn++
+	lines := []string{fmt.Sprintf("\x1b[2m界 Row %d.\x1b[m w%d", block+1, width)}
+	if whole {
+		lines = append(lines, fmt.Sprint("fold", block+1))
 	}
 	return lines
 }
+
+// open returns a pager that shows ten lines of a document.
+func open(document *rows) *pager.Pager { return pager.New(60, 12, pager.Tab{Document: document}) }
+
+// top returns the first line of the document that is on the screen.
+func top(p *pager.Pager) string { return strings.Split(ansi.Strip(view(p)), "\n")[1] }
 
 // press takes the names of keys, and reports whether the last one closed the pager.
 func press(p *pager.Pager, keys string) (closed bool) {
@@ -47,43 +63,80 @@ func view(p *pager.Pager) string {
 
 func TestKeys(t *testing.T) {
 	for keys, want := range map[string]string{
-		"": "100/100", "j down space": "100/100", "k up": "98/100", "b pgup": "80/100", "g k": "10/100",
-		"home pgdown space j": "31/100", "g G": "100/100", "g end": "100/100",
-		"/ q x backspace":           "/q_",
-		"/ q esc":                   "100/100 · q closes",
-		"/ r o w space 5 enter":     "63/100 · match 11 of 11",
-		"/ r o w space 5 enter n":   "10/100 · match 1 of 11",
-		"g / R o w space 5 enter N": "63/100 · match 11 of 11",
-		"/ R O W enter n":           "100/100 · no match for ROW",
+		"": "Row 91.", "j down space": "Row 91.", "k up": "Row 89.", "b pgup": "Row 71.", "g k": "Row 1.",
+		"home pgdown space j": "Row 22.", "g G": "Row 91.", "g end": "Row 91.",
+		"[": "Row 81.", "k [ [": "Row 71.", "g ] ]": "Row 21.", "g [": "Row 1.", "]": "Row 91.",
+		"enter": "Row 96.", "b enter j": "fold81", "b enter j enter": "Row 81.",
+		"/ r o w space 5 enter":     "fold56", // Row 59 is in the middle.
+		"/ r o w space 5 enter n":   "fold2",
+		"g / R o w space 5 enter N": "fold56",
+		"g / f o l d 4 2 enter":     "Row 40.",
+		"/ R O W enter n":           "Row 91.",
 	} {
-		p := pager.New(hundred, 60, 11)
-		closed := press(p, keys)
-		if lines := strings.Split(ansi.Strip(view(p)), "\n"); closed || len(lines) != 11 || !strings.HasPrefix(lines[10], want) {
-			t.Errorf("%q: closed is %v, want status %q in %q", keys, closed, want, lines)
+		p := open(&rows{n: 100})
+		if closed := press(p, keys); closed || !strings.Contains(top(p), want) {
+			t.Errorf("%q: closed is %v, and the top is %q, not %q", keys, closed, top(p), want)
+		}
+	}
+	for keys, want := range map[string]string{
+		"/ q x backspace": "\n/q_", "/ q esc": "\nq closes", "/ R O W enter": "\nno match for ROW", "g": " 9%\n",
+	} {
+		p := open(&rows{n: 100})
+		press(p, keys)
+		if got := ansi.Strip(view(p)); !strings.Contains(got, want) {
+			t.Errorf("%q: there is no %q in %q", keys, want, got)
 		}
 	}
 	for _, keys := range []string{"q", "esc", "ctrl+o", "ctrl+c", "/ a ctrl+o"} {
-		if !press(pager.New(hundred, 60, 11), keys) {
+		if !press(open(&rows{n: 100}), keys) {
 			t.Errorf("%q did not close it", keys)
 		}
 	}
 }
 
+func TestOnlyWhatIsOnTheScreenIsDrawn(t *testing.T) {
+	document := &rows{n: 100_000}
+	p := open(document)
+	for _, keys := range []string{"", "[", "g", "/ f o l d 7 7 7 7 7 enter"} {
+		document.drawn = 0
+		press(p, keys)
+		view(p)
+		if document.drawn > 30 {
+			t.Errorf("%q drew %d blocks", keys, document.drawn)
+		}
+	}
+}
+
+func TestItFollowsADocumentUntilItIsScrolled(t *testing.T) {
+	document := &rows{n: 100}
+	p := open(document)
+	for _, step := range []struct{ keys, want string }{{"", "Row 96."}, {"k", "Row 95."}, {"G", "Row 106."}} {
+		press(p, step.keys)
+		document.n += 5
+		if !strings.Contains(top(p), step.want) {
+			t.Errorf("after %q the top is %q, not %q", step.keys, top(p), step.want)
+		}
+	}
+}
+
 func TestHighlightKeepsTheText(t *testing.T) {
-	p := pager.New(hundred, 60, 11)
+	p := open(&rows{n: 100})
 	press(p, "/ r o w space 9 enter")
-	if got := view(p); strings.Count(got, "\x1b[7mRow 9") != 8 || strings.Count(got, "\x1b[4;7mRow 9") != 1 || !strings.HasPrefix(ansi.Strip(got), "界 Row 91. w60\n") {
+	got := view(p)
+	if strings.Count(got, "\x1b[7mRow 9") != 3 || strings.Count(got, "\x1b[4;7mRow 9") != 1 ||
+		!strings.Contains(ansi.Strip(got), "\n界 Row 91. w60\n") {
 		t.Errorf("got %q", got)
 	}
 }
 
 func TestSizes(t *testing.T) {
-	p := pager.New(hundred, 60, 11)
+	p := open(&rows{n: 100})
 	press(p, "g space")
-	if p.SetSize(30, 5); !strings.HasPrefix(ansi.Strip(view(p)), "界 Row 11. w30\n") {
+	p.SetSize(30, 5)
+	if top(p) != "界 Row 11. w30" {
 		t.Errorf("lost its place: %q", view(p))
 	}
-	for _, p := range []*pager.Pager{p, pager.New(func(int) []string { return nil }, 0, 0)} {
+	for _, p := range []*pager.Pager{p, open(&rows{})} {
 		for _, size := range []int{1, 2, 7, 200} {
 			p.SetSize(size, size)
 			press(p, "/ 界 enter n k")

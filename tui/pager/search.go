@@ -17,8 +17,8 @@ type search struct {
 	typing  bool
 	field   editor.Editor
 	query   string // what the field held at Enter
-	matches []int  // the lines that have any, in order
-	current int    // an index of matches
+	match   *place // the line that was last found
+	missing bool   // there is none
 }
 
 func (p *Pager) typeQuery(key tea.KeyPressMsg) {
@@ -28,9 +28,7 @@ func (p *Pager) typeQuery(key tea.KeyPressMsg) {
 		*s = search{}
 	case name == "enter":
 		s.typing, s.query = false, s.field.Value()
-		s.scan(p.lines)
-		next, _ := slices.BinarySearch(s.matches, p.top)
-		p.showMatch(min(next, len(s.matches)-1)) // With none below, the nearest above.
+		p.findNearest()
 	default:
 		s.field.Key(key)
 	}
@@ -44,50 +42,79 @@ func (p *Pager) Paste(content string) bool {
 	return p.search.typing
 }
 
-// showMatch scrolls to a match, going round at either end.
-func (p *Pager) showMatch(i int) {
-	s := &p.search
-	if len(s.matches) == 0 {
-		return
+// findNearest goes to the first match from the top of the window or, with none below, to the nearest above.
+func (p *Pager) findNearest() {
+	w := &p.window
+	w.visible()
+	start := place{w.top.block, -1}
+	if w.whole {
+		start.line += w.top.line
 	}
-	s.current = (i + len(s.matches)) % len(s.matches)
-	if line := s.matches[s.current]; line < p.top || line >= p.top+p.rows() {
-		p.scrollTo(line - p.rows()/2)
+	if !p.seek(start, 1) {
+		p.search.missing = p.search.query != "" && !p.seek(place{start.block, start.line + 1}, -1)
 	}
+}
+
+// find goes to the next match or the previous one, going round at either end.
+func (p *Pager) find(by int) {
+	switch {
+	case p.search.match == nil:
+		p.findNearest()
+	case p.seek(*p.search.match, by):
+	case by > 0:
+		p.seek(place{block: -1}, by)
+	default:
+		p.seek(place{block: p.window.Len()}, by)
+	}
+}
+
+// seek shows the nearest match that lies beyond a place in one direction, and reports whether there is one.
+// It unfolds the document, as a match may lie in a fold.
+func (p *Pager) seek(from place, by int) bool {
+	s, w := &p.search, &p.window
+	for block := min(max(from.block, 0), w.Len()-1); 0 <= block && block < w.Len() && s.query != ""; block += by {
+		if !strings.Contains(s.fold(w.Text(block)), s.query) {
+			continue
+		}
+		w.reshape(w.width, w.rows, true)
+		lines := slices.All(w.lines(block))
+		if by < 0 {
+			lines = slices.Backward(w.lines(block))
+		}
+		for i, line := range lines {
+			beyond := block != from.block || (i-from.line)*by > 0
+			if beyond && strings.Contains(s.fold(line), s.query) {
+				s.match = &place{block, i}
+				if !slices.Contains(w.visible(), *s.match) {
+					w.moveTo(w.from(*s.match, -w.rows/2))
+				}
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // fold returns a line as it is searched. Every character keeps its columns.
 func (s *search) fold(styled string) string {
-	plain := ansi.Strip(styled)
+	plain := styled
+	if strings.Contains(styled, "\x1b") {
+		plain = ansi.Strip(styled)
+	}
 	if s.query == strings.ToLower(s.query) {
 		return strings.ToLower(plain)
 	}
 	return plain
 }
 
-func (s *search) scan(lines []string) {
-	s.matches = nil
-	if s.query == "" {
-		return
-	}
-	for i, line := range lines {
-		if strings.Contains(s.fold(line), s.query) {
-			s.matches = append(s.matches, i)
-		}
-	}
-	s.current = max(min(s.current, len(s.matches)-1), 0)
-}
-
 // highlight marks the matches in a line, and underlines those of the current one.
-func (s *search) highlight(number int, line string) string {
-	const inverse, underlinedInverse theme.Style = "7", "4;7"
-	i, found := slices.BinarySearch(s.matches, number)
-	if !found {
+func (s *search) highlight(at place, line string) string {
+	if s.query == "" || !strings.Contains(s.fold(line), s.query) {
 		return line
 	}
-	style := inverse
-	if i == s.current {
-		style = underlinedInverse
+	style := theme.Inverse
+	if s.match != nil && *s.match == at {
+		style |= theme.Underlined
 	}
 	var out strings.Builder
 	column, between := 0, strings.Split(s.fold(line), s.query)

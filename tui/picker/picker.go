@@ -2,6 +2,7 @@
 package picker
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -94,9 +95,10 @@ func (p *Picker) edit(change func()) {
 // View returns at most height lines, and the caret's place among them.
 func (p *Picker) View(width, height int) ([]string, *tea.Cursor) {
 	const maxRows, previewRows, frame = 10, 2, 4
-	p.query.SetWidth(width - 2)
+	width -= theme.PanelInset
+	p.query.SetWidth(width)
 	query, x, _ := p.query.View(1)
-	lines := []string{theme.Strong.Render(p.title), strings.TrimRight(theme.Accent.Render("/ ")+query[0], " ")}
+	lines := []string{theme.Strong.Render(p.title), cmp.Or(query[0], theme.Faint.Render(locale.Say("Type to search")))}
 
 	rows := max(min(maxRows, height-frame-previewRows), 1)
 	top := max(p.selected-rows+1, 0)
@@ -105,19 +107,24 @@ func (p *Picker) View(width, height int) ([]string, *tea.Cursor) {
 		visible = append(visible, [2]string{text.Brief(item.Label, 4*width), item.Detail})
 	}
 	lines = append(lines, theme.Menu(visible, p.selected-top, width, rows)...)
-	hint := locale.Say("%d of %d · type to search · enter chooses · esc closes", p.selected+1, len(p.shown))
+	hint := locale.Say("%d of %d · enter chooses · esc closes", p.selected+1, len(p.shown))
 	switch {
 	case len(p.shown) == 0 && p.Loading:
 		hint = locale.Say("Loading…")
 	case len(p.shown) == 0:
 		hint = locale.Say("Nothing here · esc closes")
 	case p.shown[p.selected].Preview != "":
-		preview := theme.Hang("  ", theme.Plain.Render(text.Brief(p.shown[p.selected].Preview, 4*width)), width)
+		preview := theme.Wrap(theme.Muted.Render(text.Brief(p.shown[p.selected].Preview, 4*width)), width)
 		lines = append(append(lines, ""), preview[:min(previewRows, len(preview))]...) // Set apart, or it would seem the last row's.
 	}
-	lines = append(lines, theme.Faint.Render("  "+hint))
+	lines = append(lines, theme.Faint.Render(hint))
 	for i, line := range lines {
 		lines[i] = theme.Clip(line, width)
 	}
-	return lines, tea.NewCursor(2+x, 1)
+	caret := tea.NewCursor(theme.PanelInset+x, 1)
+	if len(lines)+3 <= height {
+		lines = theme.Padded(slices.Insert(lines, len(lines)-1, ""))
+		caret.Y++
+	}
+	return theme.Panel(theme.Accent, lines), caret
 }

@@ -20,10 +20,15 @@ func pad(s string, width int) string {
 }
 
 // Table lines up labels and their values.
-func Table(pairs [][2]string, width int) (lines []string) {
+func Table(pairs [][2]string, width int) []string { return table(Accent, pairs, width) }
+
+// Facts is a [Table] whose labels keep in the background.
+func Facts(pairs [][2]string, width int) []string { return table(Muted, pairs, width) }
+
+func table(label Style, pairs [][2]string, width int) (lines []string) {
 	column := min(labelWidth(pairs), width/3)
 	for _, pair := range pairs {
-		lines = append(lines, Hang(pad(Accent.Render(pair[0]), column)+"  ", Plain.Render(pair[1]), width)...)
+		lines = append(lines, Hang(pad(label.Render(pair[0]), column)+"  ", Plain.Render(pair[1]), width)...)
 	}
 	return lines
 }
@@ -46,13 +51,13 @@ func Menu(pairs [][2]string, selected, width, rows int) (lines []string) {
 	const roomForDetails = 40
 	column, top := min(labelWidth(pairs), width*3/5), max(selected-rows+1, 0)
 	for i := top; i < min(top+rows, len(pairs)); i++ {
-		mark, style := "  ", Plain
+		mark, style, detailStyle := "  ", Plain, Muted
 		if i == selected {
-			mark, style = Accent.Render("› "), Strong
+			mark, style, detailStyle = Selected.Row(Accent.Render("› ")), Accent|Strong, Plain
 		}
 		line := style.Render(strings.ReplaceAll(pairs[i][0], "\n", " "))
 		if detail := pairs[i][1]; detail != "" && width >= roomForDetails {
-			line = pad(Clip(line, column), column) + "  " + Faint.Render(text.Brief(detail, 4*width))
+			line = pad(Clip(line, column), column) + "  " + detailStyle.Render(text.Brief(detail, 4*width))
 		}
 		lines = append(lines, Clip(mark+line, width))
 	}

@@ -1,101 +1,179 @@
 package transcript
 
 import (
+	"math"
 	"slices"
+	"strings"
 
-	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/view"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-const margin = "    "
-
-func title(call tool.View) string {
-	call.Verb = locale.Text(call.Verb)
-	return call.Title()
-}
-
-func running(call *view.Call, now int64, width int) []string {
-	const titleLines = 5
-	heading := foldMiddle(theme.Plain, title(call.View()), titleLines) + elapsed(call, now)
-	return append(theme.Hang(theme.Accent.Render("* "), heading, width), outputTail(call.Tail, width)...)
-}
-
-func elapsed(call *view.Call, now int64) string {
-	const noticeable = 1500
-	if now-call.Began < noticeable {
-		return ""
+// follow keeps the live row of a call up to date, and adds the call once it has ended.
+func (t *Transcript) follow(u view.Update) {
+	if request, ok := u.Data.(view.Request); ok && request.Questions != nil {
+		t.told[u.Call.ID] = true
 	}
-	return theme.Faint.Render(" · " + seconds(now-call.Began))
-}
-
-// followCall keeps the live row of a call up to date, and prints the call once it has ended.
-func (t *Transcript) followCall(at int64, call *view.Call) {
-	i := slices.IndexFunc(t.calls, func(other *view.Call) bool { return other.Key == call.Key })
+	i := slices.IndexFunc(t.calls, func(other *view.Call) bool { return other.Key == u.Call.Key })
 	switch {
-	case call.End != nil:
+	case u.Call.End != nil:
 		if i >= 0 {
 			t.calls = slices.Delete(t.calls, i, i+1)
 		}
-		t.endCall(at, call)
+		t.endCall(call{u.Call, u.Time})
 	case i < 0:
-		t.calls = append(t.calls, call)
+		t.calls = append(t.calls, u.Call)
 	default:
-		t.calls[i] = call
+		t.calls[i] = u.Call
 	}
 }
 
-func (t *Transcript) endCall(at int64, call *view.Call) {
-	mark := theme.Good.Render("✓ ")
-	switch kind := call.View().Kind; {
-	case call.End.Problem() != "":
-		mark = theme.Bad.Render("✗ ")
-	case kind == tool.KindPlan:
-		return // The list speaks for itself.
-	case (kind == tool.KindRead || kind == tool.KindSearch) && !t.detailed:
-		t.addLookup(call.View())
-		return
-	}
-	shown := call.Shown()
-	if shown.Answers != nil {
-		t.add(work, answerLines(shown.Answers, t.Width)...)
-		return
-	}
-	verdict, body := t.outcome(call, shown)
-	heading := theme.Plain.Render(title(call.View())) + verdict + elapsed(call, at)
-	t.add(work, append(theme.Hang(mark, heading, t.Width), body...)...)
+// Commanding reports whether a command of the model's is running.
+func (t *Transcript) Commanding() bool {
+	return slices.ContainsFunc(t.calls, func(c *view.Call) bool { return !c.ByUser && c.View().Kind == tool.KindExecute })
 }
 
-// outcome returns what follows a call's title, and the lines below it.
-func (t *Transcript) outcome(call *view.Call, shown tool.Shown) (verdict string, body []string) {
-	output := shown.Output
-	problem := call.End.Problem()
-	switch {
-	case call.Stopped(): // Its result says no more than that, but the user has seen its output.
-		verdict = " " + theme.Warning.Render(locale.Say("[stopped]"))
-		output = call.Tail
-	case call.Failed():
-		if !t.detailed {
-			output = text.Brief(problem, 4*t.Width)
+func (t *Transcript) endCall(c call) {
+	told := t.told[c.ID]
+	delete(t.told, c.ID)
+	switch kind := c.View().Kind; {
+	case told:
+		for _, answered := range c.Shown().Answers {
+			t.Decision(answered.Question, answered.Answers)
 		}
-		return "", theme.Hang(margin, theme.Bad.Render(output), t.Width)
-	case call.View().Kind == tool.KindEdit:
-		change := compare(call.Diffs())
-		if t.detailed {
-			return " " + change.stat(), change.wrapped(t.Width)
-		}
-		return " " + change.stat(), change.folded(t.Width)
+	case c.End.Problem() != "", kind == tool.KindExecute:
+		t.add(apart, c)
+	case kind == tool.KindEdit:
+		t.add(apart, edit{c})
+	case kind == tool.KindPlan: // The list speaks for itself.
+	case kind == tool.KindSearch, kind == tool.KindRead && c.View().Paths != nil:
+		t.explore(c)
+	default:
+		t.add(tight, c)
+	}
+}
+
+// A call is one as it stood at some moment, in epoch milliseconds.
+type call struct {
+	*view.Call
+	at int64
+}
+
+func (c call) text() string { return c.View().Title() + "\n" + c.Shown().Output }
+
+// title draws what a call does, given the word for it.
+func (c call) title(on canvas, verb string) string {
+	const titleLines = 5
+	subject := c.View().Subject
+	if c.View().Kind == tool.KindExecute {
+		return theme.Muted.Render(verb+" ") + on.ends(theme.Command, subject, titleLines)
+	}
+	return strings.TrimSpace(theme.Strong.Render(verb) + " " + on.ends(theme.Plain.Render, subject, titleLines))
+}
+
+// verb says what a call is to do.
+func (c call) verb() string { return locale.Text(c.View().Verb) }
+
+// pastVerb says what a call has done.
+func (c call) pastVerb() string {
+	switch c.View().Verb {
+	case "Fetch":
+		return locale.Say("Fetched")
+	case "Search the web for":
+		return locale.Say("Searched the web for")
+	case "Load the skill":
+		return locale.Say("Loaded the skill")
+	case "Delegate":
+		return locale.Say("Delegated")
+	}
+	return c.verb()
+}
+
+func (c call) elapsed() string {
+	const noticeable = 1500
+	if c.at-c.Began < noticeable {
+		return ""
+	}
+	return theme.Muted.Render(seconds(c.at - c.Began))
+}
+
+// running draws a call that has yet to end.
+func (c call) running(on canvas) []string {
+	const tailLines = 5
+	on.whole = false
+	heading := on.row(ongoingMark(), c.title(on, c.verb()), c.elapsed())
+	return append(heading, on.excerpt(view.Tail(c.Tail, tailLines), theme.Muted, 1)...)
+}
+
+func (c call) draw(on canvas) (lines []string) {
+	shown := c.Shown()
+	for _, answered := range shown.Answers {
+		lines = append(lines, decision{answered.Question, answered.Answers}.draw(on)...)
+	}
+	if lines != nil {
+		return lines
+	}
+	return append(c.heading(on, shown), c.body(on, shown)...)
+}
+
+func (c call) heading(on canvas, shown tool.Shown) []string {
+	mark, verb, verdict := failedMark(), c.verb(), ""
+	switch problem := c.End.Problem(); {
+	case c.Stopped():
+		mark, verdict = theme.Warning.Render("■"), theme.Warning.Render(locale.Say("stopped"))
+	case c.Refused():
+		mark, verdict = theme.Warning.Render("✗"), theme.Warning.Render(locale.Say("not allowed"))
+	case c.Failed():
 	case shown.ExitCode != 0:
-		verdict = " " + theme.Bad.Render(locale.Say("[exit code: %d]", shown.ExitCode))
+		verdict = theme.Bad.Render(locale.Say("exit %d", shown.ExitCode))
 	case problem != "":
-		verdict = " " + theme.Bad.Render("["+problem+"]")
+		verdict = theme.Bad.Render(problem)
+	case c.End.Meta.Subagent != event.Subagent{}:
+		mark, verb, verdict = ongoingMark(), c.pastVerb(), theme.Muted.Render(locale.Say("in the background"))
+	case c.View().Kind == tool.KindExecute:
+		mark = passedMark()
+	default:
+		mark, verb = doneMark(), c.pastVerb()
 	}
-	if t.detailed {
-		body = wholeOutput(output, t.Width)
-	} else if call.View().Kind == tool.KindExecute {
-		body = outputTail(output, t.Width)
+	if shown.Sandboxed {
+		verdict = theme.Dotted(verdict, theme.Warning.Render(locale.Say("limited by the sandbox")))
 	}
-	return verdict, body
+	return on.row(mark, c.title(on, verb), theme.Dotted(verdict, c.elapsed()))
+}
+
+// body draws what is worth reading of a call's result: all that the user ran, and why the model's fell short.
+func (c call) body(on canvas, shown tool.Shown) []string {
+	const userLines, reasonLines, tailLines, reasonRows = 2000, 5, 2, 3
+	switch {
+	case c.Refused():
+		return on.barred(theme.Muted, c.Why(), reasonRows)
+	case c.Failed() && !c.Stopped() && !on.whole:
+		return on.barred(theme.Plain, c.Why(), reasonRows)
+	case c.End.Meta.Subagent != event.Subagent{}: // Its result is only an id.
+		return nil
+	case on.whole:
+		return on.excerpt(view.Tail(shown.Output, math.MaxInt), theme.Plain, 1)
+	case c.ByUser:
+		on.whole = true
+		return on.excerpt(view.Tail(shown.Output, userLines), theme.Plain, 1)
+	case c.View().Kind != tool.KindExecute:
+		return nil
+	case c.End.Problem() != "" && !c.Stopped():
+		return on.excerpt(view.Reasons(shown.Output, reasonLines), theme.Plain, reasonRows)
+	}
+	return on.excerpt(view.Ending(shown.Output, tailLines), theme.Muted, 1)
+}
+
+// excerpt draws some of an output, with up to so many rows for each line.
+func (c canvas) excerpt(excerpt view.Excerpt, style theme.Style, rows int) (lines []string) {
+	if excerpt.Hidden > 0 {
+		lines = c.barred(theme.Faint, c.folded(excerpt.Hidden), 2)
+	}
+	for _, line := range excerpt.Lines {
+		lines = append(lines, c.barred(style, line, rows)...)
+	}
+	return lines
 }

@@ -2,9 +2,7 @@ package transcript
 
 import (
 	"slices"
-	"strings"
-
-	"github.com/charmbracelet/x/ansi"
+	"time"
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/view"
@@ -12,29 +10,13 @@ import (
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-// The chat's own words take their place among the session's updates.
-type (
-	note     []string
-	document string
-)
-
-func (note) Type() string     { return "note" }
-func (document) Type() string { return "document" }
-
-// remember keeps an update if Full has a use for it.
-func (t *Transcript) remember(u view.Update) {
-	if t.detailed || u.Replaces != nil || u.From != nil {
-		return
-	}
-	switch u.Data.(type) {
-	case note, document, event.Notice, event.CommandRun, event.CommandDone,
-		event.TurnStart, event.TurnEnd, event.UserMessage, event.AssistantMessage, event.Retry,
-		event.ToolFinished, event.TodoWrite:
-		t.history = append(t.history, u)
-	}
+// An entry is a block in its place.
+type entry struct {
+	block
+	spacing spacing
 }
 
-// Restore shows the latest turns of a stored session, and keeps all of it.
+// Restore prints the latest turns of a stored session, and keeps all of it.
 func (t *Transcript) Restore(updates []view.Update) {
 	const shownMessages = 100
 	start, messages := len(updates), 0
@@ -48,55 +30,70 @@ func (t *Transcript) Restore(updates []view.Update) {
 			break
 		}
 	}
-	earlier := 0
+
+	unprinted, earlier := t.unprinted, 0
+	t.unprinted = true
 	for _, u := range updates[:start] {
-		t.remember(u)
+		t.Apply(u)
 		if u.Message() != nil {
 			earlier++
 		}
 	}
+	t.endExploration()
+	t.unprinted = unprinted
 	if earlier > 0 {
-		t.add(work, theme.Wrap(theme.Faint.Render(plural(earlier,
-			locale.Say("… 1 earlier message ({ctrl+o})"), locale.Say("… %d earlier messages ({ctrl+o})", earlier))), t.Width)...)
+		left := plural(earlier, locale.Say("… 1 earlier message"), locale.Say("… %d earlier messages", earlier))
+		t.print(apart, theme.Wrap(theme.Faint.Render(t.canvas().unfoldable(left)), t.Width))
 	}
 	for _, u := range updates[start:] {
 		t.Apply(u)
 	}
-	t.endLookups()
+	t.endExploration()
 }
 
-// Full returns the whole session with nothing folded, in lines of at most width columns.
-func (t *Transcript) Full(width int) []string {
-	full := &Transcript{Width: width, detailed: true, asides: t.asides}
-	for _, u := range t.history {
-		full.Apply(u)
-	}
-	full.think(t.reply.thought.String())
-	full.Markdown(t.reply.said.String())
-	for _, c := range t.calls {
-		full.add(work, running(c, c.Began, width)...)
-	}
+// The methods below make a transcript a document for the pager. Its last block is the live part.
 
-	lines := make([]string, 0, len(full.finished))
-	for _, line := range full.finished {
-		line = theme.ExpandTabs(line)
-		if strings.Contains(line, "\n") || len(line) > width && ansi.StringWidth(line) > width {
-			lines = append(lines, theme.Wrap(line, width)...)
-		} else if line != "" || len(lines) > 0 {
-			lines = append(lines, line)
+// Len counts the blocks.
+func (t *Transcript) Len() int { return len(t.blocks) + 1 }
+
+// Heads reports whether a block is a prompt.
+func (t *Transcript) Heads(i int) bool {
+	if i == len(t.blocks) {
+		return false
+	}
+	_, isPrompt := t.blocks[i].block.(prompt)
+	return isPrompt
+}
+
+// Text returns the words of a block.
+func (t *Transcript) Text(i int) string {
+	if i == len(t.blocks) {
+		return t.reply.said.String()
+	}
+	return t.blocks[i].text()
+}
+
+// Draw returns the lines of a block.
+func (t *Transcript) Draw(i, width int, whole bool) []string {
+	if i == len(t.blocks) {
+		t.Width = width
+		t.render()
+		if len(t.reply.lines) == 0 {
+			return t.Live(time.Now())
 		}
+		return slices.Concat([]string{""}, t.reply.lines, t.Live(time.Now()))
+	}
+	entry := t.blocks[i]
+	if entry.spacing == aside && !whole {
+		return nil
+	}
+	lines := entry.draw(canvas{width: width, dir: t.dir, whole: whole, paged: true})
+	above := i - 1
+	for above >= 0 && t.blocks[above].spacing == aside && !whole {
+		above--
+	}
+	if above >= 0 && entry.spacing.gapAfter(t.blocks[above].spacing) {
+		return append([]string{""}, lines...)
 	}
 	return lines
-}
-
-// LastReply returns the Markdown source of the latest whole reply that has any text.
-func (t *Transcript) LastReply() string {
-	for _, ev := range slices.Backward(t.history) {
-		if d, ok := ev.Data.(event.AssistantMessage); ok {
-			if source := d.Message.Content.Text(); strings.TrimSpace(source) != "" {
-				return source
-			}
-		}
-	}
-	return ""
 }

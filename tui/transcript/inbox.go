@@ -33,7 +33,7 @@ func (in inbox) lines(width int) []string {
 		if i < len(lines)-1 || width-ansi.StringWidth(hint) < minPreview {
 			hint = ""
 		}
-		lines[i] = theme.Clip("  "+theme.Faint.Render(line), width-ansi.StringWidth(hint)) + hint
+		lines[i] = theme.Clip(margin+theme.Muted.Render(line), width-ansi.StringWidth(hint)) + hint
 	}
 	return lines
 }

@@ -13,84 +13,118 @@ import (
 
 // reply is the one that is streaming.
 type reply struct {
-	markdown      markdown.Stream
 	said, thought strings.Builder
-	printed       bool   // some of it is in the scrollback
-	thoughtSince  int64  // zero unless it is thinking now
-	drafting      string // the tool whose arguments are arriving
-	drafted       int
+	thinking      bool
+	draft         draft
+
+	markdown markdown.Stream
+	rendered int      // how much of what is said the stream has been given
+	lines    []string // that it has finished
 }
 
-func (t *Transcript) stream(at int64, chunk event.Chunk) {
+// A draft is the call whose arguments are arriving.
+type draft struct {
+	index       int
+	name, start string
+	size        int
+}
+
+func (d *draft) add(delta event.CallDelta) {
+	const kept = 1 << 10 // Enough to hold a path.
+	if delta.Index != d.index {
+		*d = draft{index: delta.Index}
+	}
+	d.name = cmp.Or(delta.Name, d.name)
+	d.size += len(delta.Arguments)
+	if len(d.start) < kept {
+		d.start += text.Head(delta.Arguments, kept)
+	}
+}
+
+func (t *Transcript) stream(chunk event.Chunk) {
 	r := &t.reply
 	switch c := chunk.(type) {
 	case event.ReasoningDelta:
 		r.thought.WriteString(c.Text)
-		r.thoughtSince = cmp.Or(r.thoughtSince, at)
+		r.thinking = true
 	case event.TextDelta:
-		t.endThought(at)
-		r.said.WriteString(c.Text)
-		lines := r.markdown.Write(c.Text, t.Width)
-		r.printed = r.printed || len(lines) > 0
-		t.add(prose, lines...)
+		r.thinking = false
+		t.say(c.Text)
 	case event.CallDelta:
-		t.endThought(at)
-		r.drafting, r.drafted = cmp.Or(c.Name, r.drafting), r.drafted+len(c.Arguments)
+		r.thinking = false
+		r.draft.add(c)
 	default:
 		return
 	}
 	t.retry = retry{}
 }
 
-// progress shows the parts of a reply that are not its text.
-func (t *Transcript) progress() (lines []string) {
-	const thoughtLines, thoughtBytes, noticeableDraft = 3, 1 << 10, 1 << 10
-	r, width := &t.reply, t.Width
-	if thought := strings.TrimSpace(text.Tail(r.thought.String(), thoughtBytes)); r.thoughtSince != 0 && thought != "" {
-		lines = theme.Last(theme.Hang("  ", theme.Faint.Render(thought), width), thoughtLines)
+// say adds to the reply's text.
+func (t *Transcript) say(more string) {
+	t.reply.said.WriteString(more)
+	if strings.TrimSpace(more) != "" {
+		t.endExploration()
 	}
-	if r.drafted >= noticeableDraft {
-		lines = append(lines, theme.Clip(theme.Faint.Render("* "+locale.Text(t.describe(r.drafting, "").Verb)+" · "+text.Size(r.drafted)), width))
+	if !t.unprinted {
+		t.render()
+	}
+}
+
+// render prints as much of the reply as is complete.
+func (t *Transcript) render() {
+	r := &t.reply
+	lines := r.markdown.Write(r.said.String()[r.rendered:], t.Width)
+	r.rendered = r.said.Len()
+	r.lines = append(r.lines, lines...)
+	t.print(streamed, lines)
+}
+
+// progress shows the parts of a reply that are not its text.
+func (t *Transcript) progress(c canvas) (lines []string) {
+	const thoughtLines, thoughtBytes, noticeableDraft = 3, 1 << 10, 1 << 10
+	r := &t.reply
+	if latest := strings.TrimSpace(text.Tail(r.thought.String(), thoughtBytes)); r.thinking && latest != "" {
+		lines = theme.Last(theme.Hang(margin, (theme.Faint|theme.Italic).Render(latest), c.width), thoughtLines)
+	}
+	if r.draft.size >= noticeableDraft {
+		sofar := t.describe.Draft(r.draft.name, r.draft.start)
+		title := theme.Strong.Render(locale.Text(sofar.Verb))
+		if subject := text.Brief(sofar.Subject, c.width); subject != "" && subject != "." { // That stands for no path.
+			title += " " + theme.Plain.Render(subject)
+		}
+		lines = append(lines, c.row(ongoingMark(), title, theme.Muted.Render(text.Size(r.draft.size)))...)
 	}
 	return lines
 }
 
-// think shows reasoning whole.
-func (t *Transcript) think(thought string) {
-	if thought = strings.TrimSpace(thought); thought != "" {
-		t.add(work, theme.Hang(theme.Faint.Render("~ "), theme.Faint.Render(thought), t.Width)...)
-	}
-}
-
-func (t *Transcript) endThought(at int64) {
-	if r := &t.reply; r.thoughtSince != 0 {
-		t.lookups.thought += max(at-r.thoughtSince, 1)
-		r.thoughtSince = 0
-		if len(t.lookups.views) == 0 {
-			t.endLookups()
-		}
-	}
-}
-
 // commitReply shows whatever of a reply its chunks have not.
-func (t *Transcript) commitReply(at int64, content event.Blocks) {
-	if t.detailed {
-		t.think(content.Reasoning())
+func (t *Transcript) commitReply(content event.Blocks) {
+	if reasoning := strings.TrimSpace(content.Reasoning()); reasoning != "" {
+		t.add(aside, thought(reasoning))
 	}
+	source := content.Text()
 	if t.reply.said.Len() == 0 {
-		t.add(prose, t.reply.markdown.Write(content.Text(), t.Width)...)
+		t.say(source)
 	}
-	t.endReply(at)
+	if strings.TrimSpace(source) != "" {
+		t.lastReply = source
+	}
+	t.endReply(source)
 }
 
-func (t *Transcript) endReply(at int64) {
-	t.endThought(at)
-	t.add(prose, t.reply.markdown.Close(t.Width)...)
-	t.reply, t.retry = reply{}, retry{}
-	if t.last == prose {
-		t.last = nothing // The next reply is not more of this one.
+func (t *Transcript) endReply(source string) {
+	if !t.unprinted {
+		t.print(streamed, t.reply.markdown.Close(t.Width))
 	}
+	if strings.TrimSpace(source) != "" {
+		t.blocks = append(t.blocks, entry{document(source), apart})
+		t.last = apart // The next reply is not more of this one.
+	}
+	t.reply, t.retry = reply{}, retry{}
 }
+
+// LastReply returns the Markdown source of the latest whole reply that has any text.
+func (t *Transcript) LastReply() string { return t.lastReply }
 
 // A retry is the wait for a failed request to be sent again, and answered.
 type retry struct {
@@ -104,17 +138,16 @@ func (t *Transcript) beginRetry(at int64, d event.Retry) {
 	const maxReason = 300
 	t.retry = retry{attempt: max(d.Retry, 1), due: at + int64(d.DelayMs)}
 	if d.Failure != nil {
-		t.retry.reason = text.Brief(d.Failure.Message, maxReason)
+		t.retry.reason = text.Brief(d.Failure.Cause(), maxReason) // The next step is being taken.
 	}
-	if t.detailed {
-		t.warn(theme.Warning, locale.Say("Tried again: %s", t.retry.reason))
-	} else if t.reply.printed {
+	t.add(aside, remark{theme.Warning, "! ", locale.Say("Tried again: %s", t.retry.reason)})
+	if len(t.reply.lines) > 0 {
 		t.warn(theme.Warning, locale.Say("The reply broke off, and starts again"))
 	}
 	t.reply = reply{}
 }
 
-func (r retry) lines(now int64, width int) []string {
+func (r retry) draw(c canvas, now int64) []string {
 	if r.attempt == 0 {
 		return nil
 	}
@@ -122,5 +155,5 @@ func (r retry) lines(now int64, width int) []string {
 	if left := r.due - now; left > 0 {
 		status = locale.Say("Trying again in %s (retry %d)", seconds(left), r.attempt)
 	}
-	return theme.Hang(theme.Warning.Render("! "), theme.Warning.Render(strings.TrimSpace(r.reason+"\n"+status)), width)
+	return remark{theme.Warning, "! ", strings.TrimSpace(r.reason + "\n" + status)}.draw(c)
 }

@@ -2,11 +2,13 @@ package transcript
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/view"
+	"github.com/deepseek/deepseek/tui/diff"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )
@@ -14,12 +16,23 @@ import (
 // A subagent has one live row, for what it is doing now.
 type subagent struct {
 	*view.Subagent
+	began    int64
+	calls    int
 	activity string
 }
 
-func (s subagent) line(width int) string {
-	label := theme.Plain.Render(text.Brief(s.Label, 4*width))
-	return theme.Clip(theme.Accent.Render("* ")+label+theme.Faint.Render(" · "+s.activity), width)
+func (s subagent) draw(c canvas, now int64) []string {
+	return append(
+		c.row(ongoingMark(), theme.Strong.Render(text.Brief(s.Label, c.width)), effort(s.calls, now-s.began)),
+		c.barred(theme.Muted, s.activity, 1)...)
+}
+
+// effort says how much a subagent has done, in how many milliseconds.
+func effort(calls int, took int64) string {
+	if calls == 0 {
+		return theme.Muted.Render(seconds(took))
+	}
+	return theme.Muted.Render(plural(calls, locale.Say("1 call"), locale.Say("%d calls", calls)) + " · " + seconds(took))
 }
 
 // delegated reports whether a subagent's row stands for a call.
@@ -29,19 +42,103 @@ func (t *Transcript) delegated(call *view.Call) bool {
 }
 
 func (t *Transcript) followSubagent(u view.Update) {
+	const longestActivity = 1 << 10
 	i := slices.IndexFunc(t.subagents, func(s subagent) bool { return s.Subagent == u.From })
 	switch d := u.Data.(type) {
 	case event.Status:
 		if d.Running && i < 0 {
-			t.subagents = append(t.subagents, subagent{u.From, locale.Say("thinking")})
+			t.subagents = append(t.subagents, subagent{Subagent: u.From, began: u.Time, activity: locale.Say("thinking")})
 		} else if !d.Running && i >= 0 {
 			t.subagents = slices.Delete(t.subagents, i, i+1)
 		}
 	case event.ToolStarted:
 		if i >= 0 {
-			t.subagents[i].activity = text.Brief(title(u.Call.View()), 4*t.Width)
+			started := call{Call: u.Call}
+			t.subagents[i].calls++
+			t.subagents[i].activity = text.Brief(started.verb()+" "+started.View().Subject, longestActivity)
 		}
+	case event.TurnEnd:
+		if slices.ContainsFunc(t.calls, func(c *view.Call) bool { return c.ID == u.From.CallID }) {
+			t.told[u.From.CallID] = true
+		}
+		t.add(apart, delegation{u.From.Label, u.Turn, u.Time})
 	case event.Notice:
-		t.Apply(view.Signal(event.Notice{Text: u.From.Label + ": " + d.Text}))
+		t.warn(theme.Warning, u.From.Label+": "+d.Text)
 	}
+}
+
+// A delegation is a subagent's turn, once it is over: what it did, and what it said.
+type delegation struct {
+	label string
+	*view.Turn
+	ended int64
+}
+
+func (d delegation) text() string {
+	all := d.label + "\n" + d.Reply.Text()
+	for _, done := range d.Work {
+		all += "\n" + workOf(done).text()
+	}
+	return all
+}
+
+// workOf returns the block for one of a subagent's commands or edits.
+func workOf(done *view.Call) block {
+	if done.View().Kind == tool.KindEdit {
+		return edit{call{Call: done}}
+	}
+	return call{Call: done}
+}
+
+func (d delegation) draw(c canvas) []string {
+	const replyRows = 2
+	mark, outcome, said := passedMark(), "", strings.TrimSpace(d.Reply.Text())
+	switch d.Reason.Kind {
+	case event.Completed:
+	case event.Aborted, event.Interrupted:
+		mark, outcome = theme.Warning.Render("■"), theme.Warning.Render(locale.Say("stopped"))
+	default:
+		mark, said = failedMark(), explain(d.Reason)
+	}
+	verdict := theme.Dotted(outcome, effort(d.Calls, d.ended-d.Began))
+	lines := c.row(mark, theme.Strong.Render(text.Brief(d.label, c.width)), verdict)
+
+	inside := c
+	inside.width -= len(margin)
+	for _, line := range d.work(inside) {
+		lines = append(lines, margin+line)
+	}
+	switch {
+	case said == "":
+	case c.whole:
+		lines = append(lines, c.barred(theme.Plain, said, replyRows)...)
+	default:
+		lines = append(lines, c.barred(theme.Muted, text.Brief(said, 4*replyRows*c.width), replyRows)...)
+	}
+	return lines
+}
+
+// work lists the files that it changed and its last commands, or else draws all its edits and commands.
+func (d delegation) work(c canvas) (lines []string) {
+	const mostFiles, mostCommands = 8, 3
+	if c.whole {
+		for _, done := range d.Work {
+			lines = append(lines, workOf(done).draw(c)...)
+		}
+		return lines
+	}
+	files := d.Files()
+	for _, file := range files[:min(len(files), mostFiles)] {
+		lines = append(lines, c.row(doneMark(), fileTitle(file, c.path(file.Path)), diff.Stat(file))...)
+	}
+	commands := slices.DeleteFunc(slices.Clone(d.Work), func(done *view.Call) bool {
+		return done.View().Kind != tool.KindExecute
+	})
+	for _, done := range commands[max(len(commands)-mostCommands, 0):] {
+		lines = append(lines, call{Call: done}.heading(c, done.Shown())...)
+	}
+	if more := max(len(files)-mostFiles, 0) + max(len(commands)-mostCommands, 0); more > 0 {
+		lines = append(lines, margin+theme.Faint.Render(c.unfoldable(locale.Say("… %d more", more))))
+	}
+	return lines
 }

@@ -1,5 +1,5 @@
-// Package transcript turns a session's updates into what the chat shows: lines
-// that are finished, to be printed once, and a live part below them.
+// Package transcript turns an agent's updates into what the chat shows: blocks that
+// are finished, to be printed once and paged through later, and a live part below them.
 package transcript
 
 import (
@@ -9,47 +9,46 @@ import (
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/view"
-	"github.com/deepseek/deepseek/tui/markdown"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-// A Transcript shows one session. Stored and live updates take the same way through it.
+// A Transcript shows one agent's work. Stored and live updates take the same way through it.
 type Transcript struct {
 	Width int
 	// Asking hides the calls under way: the one that waits for the user is not running.
 	Asking bool
 
-	describe view.Describer // for a call that the model is still writing
-	detailed bool           // nothing is folded or merged
-	finished []string
-	last     section
-	history  []view.Update // what Full shows
+	describe  view.Describer // for a call that the model is still writing
+	dir       string
+	unprinted bool
+
+	blocks    []entry
+	finished  []string // lines that have yet to be taken
+	last      spacing  // of what was last printed
+	lastReply string
 
 	reply     reply
 	retry     retry
-	lookups   lookups
+	exploring exploration
 	calls     []*view.Call // that are running
 	subagents []subagent   // at work
-	todos     []event.Todo // of the running turn
-	listed    []event.Todo // as they were last shown
+	plan      plan         // of the running turn
+	listed    plan         // as it last stood
 	inbox     inbox
-	asides    map[string]bool // the ids of /side commands, whose answers are a model's Markdown
+	sides     map[string]bool // the ids of /side commands, whose answers are a model's Markdown
+	told      map[string]bool // the ids of running calls whose outcome a dialog or a subagent has shown
 }
 
-// A section is a kind of lines. A blank line parts one kind from the next.
-type section int
+// New returns an empty transcript of an agent that works in dir.
+func New(describe view.Describer, dir string, width int) *Transcript {
+	return &Transcript{describe: describe, dir: dir, Width: width, sides: map[string]bool{}, told: map[string]bool{}}
+}
 
-const (
-	nothing section = iota
-	prompt
-	work
-	prose
-	footnote
-)
-
-// New returns an empty transcript.
-func New(describe view.Describer, width int) *Transcript {
-	return &Transcript{describe: describe, Width: width, asides: map[string]bool{}}
+// Unprinted returns a transcript that is only for the pager. It draws nothing until it is looked at.
+func Unprinted(describe view.Describer, dir string) *Transcript {
+	t := New(describe, dir, 0)
+	t.unprinted = true
+	return t
 }
 
 // Take returns the lines that have been finished since it was last called.
@@ -60,68 +59,104 @@ func (t *Transcript) Take() []string {
 }
 
 // Note adds lines of the chat's own.
-func (t *Transcript) Note(lines ...string) { t.Apply(view.Signal(note(slices.Clone(lines)))) }
+func (t *Transcript) Note(lines ...string) {
+	if len(lines) > 0 {
+		t.add(tight, note(slices.Clone(lines)))
+	}
+}
 
-// Command shows that one of the chat's own commands was given.
+// Command shows that a command was given.
 func (t *Transcript) Command(name, args string) {
-	t.Apply(view.Signal(event.CommandRun{Name: name, Args: args}))
+	t.add(apart, prompt(strings.TrimSpace("/"+name+" "+args)))
 }
 
 // Markdown adds a whole document.
-func (t *Transcript) Markdown(source string) { t.Apply(view.Signal(document(source))) }
+func (t *Transcript) Markdown(source string) {
+	if source != "" {
+		t.add(apart, document(source))
+	}
+}
 
-func (t *Transcript) add(kind section, lines ...string) {
+// Decision records a question that the user has answered.
+func (t *Transcript) Decision(question string, answers []string) {
+	t.add(tight, decision{question, answers})
+}
+
+func (t *Transcript) warn(style theme.Style, message string) {
+	if message != "" {
+		t.add(tight, remark{style, "! ", message})
+	}
+}
+
+func (t *Transcript) canvas() canvas { return canvas{width: t.Width, dir: t.dir} }
+
+// add keeps a block, and prints it.
+func (t *Transcript) add(s spacing, b block) {
+	if s != aside { // A model thinks before most reads, and that must not part them.
+		t.endExploration()
+	}
+	t.blocks = append(t.blocks, entry{b, s})
+	switch {
+	case s == aside:
+	case t.unprinted:
+		t.last = s
+	default:
+		t.print(s, b.draw(t.canvas()))
+	}
+}
+
+func (t *Transcript) print(s spacing, lines []string) {
 	if len(lines) == 0 {
 		return
 	}
-	t.endLookups()
-	if kind != t.last || kind == prompt {
-		t.finished = append(t.finished, "")
+	if !t.unprinted {
+		t.finished = appendSpaced(t.finished, t.last, s, lines)
 	}
-	t.finished, t.last = append(t.finished, lines...), kind
+	t.last = s
+}
+
+func appendSpaced(above []string, last, s spacing, lines []string) []string {
+	if s.gapAfter(last) {
+		above = append(above, "")
+	}
+	return append(above, lines...)
 }
 
 // Apply shows one update.
 func (t *Transcript) Apply(u view.Update) {
-	t.remember(u)
 	switch {
 	case u.Replaces != nil:
 	case u.From != nil:
 		t.followSubagent(u)
 	case u.Call != nil:
-		t.followCall(u.Time, u.Call)
+		t.follow(u)
 	default:
 		t.applyOwn(u)
 	}
 }
 
-// applyOwn shows an update of the session's own that is no part of a call.
+// applyOwn shows an update of the agent's own that is no part of a call.
 func (t *Transcript) applyOwn(u view.Update) {
 	switch d := u.Data.(type) {
-	case note:
-		t.add(work, d...)
-	case document:
-		t.render(string(d))
 	case view.Waiting:
 		t.inbox = inboxOf(d)
 	case event.TurnStart:
 		t.beginTurn(u.Turn)
 	case event.UserMessage:
 		if d.Source.Kind == event.FromUser {
-			t.echo(d.Content.Display())
+			t.add(apart, prompt(d.Content.Display()))
 		}
 	case event.AssistantChunk:
-		t.stream(u.Time, d.Chunk)
+		t.stream(d.Chunk)
 	case event.AssistantMessage:
-		t.commitReply(u.Time, d.Message.Content)
+		t.commitReply(d.Message.Content)
 	case event.Retry:
 		t.beginRetry(u.Time, d)
 	case event.TodoWrite:
-		t.todos = d.Todos
-		t.showPlan(d.Todos)
+		t.revise(d.Todos)
 	case event.CommandRun:
-		t.asides[d.ID] = d.Name == "side"
-		t.echo(strings.TrimSpace("/" + d.Name + " " + d.Args))
+		t.sides[d.ID] = d.Name == "side"
+		t.Command(d.Name, d.Args)
 	case event.CommandDone:
 		t.endCommand(d)
 	case event.Notice:
@@ -131,69 +166,41 @@ func (t *Transcript) applyOwn(u view.Update) {
 	}
 }
 
-func (t *Transcript) render(source string) {
-	var stream markdown.Stream
-	t.add(prose, append(stream.Write(source, t.Width), stream.Close(t.Width)...)...)
-}
-
 func (t *Transcript) endCommand(done event.CommandDone) {
 	switch {
 	case done.Kind == "error":
 		t.warn(theme.Bad, done.Text)
-	case t.asides[done.ID]:
-		t.render(done.Text)
+	case t.sides[done.ID]:
+		t.Markdown(done.Text)
 	case done.Text != "":
-		t.add(work, theme.Wrap(theme.Plain.Render(done.Text), t.Width)...)
-	}
-}
-
-// echo shows what the user sent.
-func (t *Transcript) echo(message string) {
-	const shownLines = 50
-	styled := foldMiddle(theme.Strong, message, shownLines)
-	if t.detailed {
-		styled = theme.Strong.Render(message)
-	}
-	t.add(prompt, theme.Hang(theme.Accent.Render("> "), styled, t.Width)...)
-}
-
-func (t *Transcript) warn(style theme.Style, message string) {
-	if message != "" {
-		t.add(work, theme.Hang(style.Render("! "), style.Render(message), t.Width)...)
+		t.add(tight, remark{words: done.Text})
 	}
 }
 
 // Live returns the part that is still changing.
-func (t *Transcript) Live(now time.Time) []string {
-	var lines []string
-	last := t.last
-	add := func(kind section, more []string) {
-		if len(more) == 0 {
-			return
-		}
-		if kind != last {
-			lines = append(lines, "")
-		}
-		lines, last = append(lines, more...), kind
-	}
-	add(work, t.lookups.lines(t.Width))
-	add(prose, t.reply.markdown.Open(t.Width))
-	add(work, t.progress())
-	add(work, t.retry.lines(now.UnixMilli(), t.Width))
-	if t.Asking {
-		add(work, t.inbox.lines(t.Width))
-		return lines
-	}
-	for _, c := range t.calls {
-		if !t.delegated(c) {
-			add(work, running(c, now.UnixMilli(), t.Width))
+func (t *Transcript) Live(now time.Time) (lines []string) {
+	c, last, at := t.canvas(), t.last, now.UnixMilli()
+	add := func(s spacing, more []string) {
+		if len(more) > 0 {
+			lines, last = appendSpaced(lines, last, s, more), s
 		}
 	}
-	for _, s := range t.subagents {
-		add(work, []string{s.line(t.Width)})
+	add(tight, t.exploring.draw(c))
+	add(streamed, t.reply.markdown.Open(t.Width))
+	add(tight, t.progress(c))
+	add(tight, t.retry.draw(c, at))
+	if !t.Asking {
+		for _, running := range t.calls {
+			if !t.delegated(running) {
+				add(tight, call{running, at}.running(c))
+			}
+		}
+		for _, s := range t.subagents {
+			add(tight, s.draw(c, at))
+		}
+		add(apart, t.plan.progress(c))
 	}
-	add(work, planProgress(t.todos, t.Width))
-	add(work, t.inbox.lines(t.Width))
+	add(apart, t.inbox.lines(t.Width))
 	return lines
 }
 

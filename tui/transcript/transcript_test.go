@@ -6,12 +6,14 @@ import (
 	"testing"
 	"time"
 
+	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/view"
+	"github.com/deepseek/deepseek/tui/pager"
 	"github.com/deepseek/deepseek/tui/transcript"
 )
 
@@ -19,7 +21,7 @@ func describe(name, arguments string) tool.View {
 	return tool.View{Kind: tool.Kind(name), Verb: name, Subject: "it", Diffs: []event.Diff{{Line: 1, NewText: arguments}}}
 }
 
-func blank() *transcript.Transcript { return transcript.New(describe, 80) }
+func blank() *transcript.Transcript { return transcript.New(describe, "", 80) }
 
 func typed(text string) *event.Message {
 	return event.NewMessage(event.Source{Kind: event.FromUser}, event.Text{Text: text})
@@ -54,7 +56,7 @@ func delta(text string) view.Update {
 	return view.Signal(event.AssistantChunk{Chunk: event.TextDelta{Text: text}})
 }
 
-func TestFullHoldsWhatWasFolded(t *testing.T) {
+func TestThePagerHoldsWhatWasFolded(t *testing.T) {
 	tr := blank()
 	tr.Restore(session(30))
 	tr.Note("a note")
@@ -63,15 +65,13 @@ func TestFullHoldsWhatWasFolded(t *testing.T) {
 	if strings.Contains(shown, "buried") || strings.Contains(shown, "Reply 0") || !strings.Contains(shown, "… 20 earlier messages") {
 		t.Errorf("too little is folded:\n%.2000s", shown)
 	}
-	lines := tr.Full(30)
-	for _, line := range lines {
-		if ansi.StringWidth(line) > 30 {
-			t.Fatalf("too wide: %q", line)
-		}
+	var lines []string
+	for block := range tr.Len() {
+		lines = append(lines, tr.Draw(block, 30, true)...)
 	}
 	full := ansi.Strip(strings.Join(lines, "\n"))
 	for part, want := range map[string]int{
-		"buried": 90, "~ pondering": 30, "code": 600, "Done in 1s · ≈$1.00": 30, "Reply 0": 1, "a note": 1, "still arriving": 1, "ctrl+o": 0,
+		"buried": 90, "~ pondering": 30, "code": 600, "≈$1.00": 30, "Reply 0": 1, "a note": 1, "still arriving": 1, "ctrl+o": 0,
 	} {
 		if got := strings.Count(full, part); got != want {
 			t.Errorf("%q appears %d times, want %d", part, got, want)
@@ -108,16 +108,18 @@ func BenchmarkRestore(b *testing.B) {
 	}
 }
 
-func BenchmarkFull(b *testing.B) {
-	for name, events := range map[string][]view.Update{
-		"2000 messages": session(500),
-		"10 MB message": {view.Signal(event.UserMessage{Message: typed(strings.Repeat("some words ", 1<<20))})},
-	} {
+// BenchmarkPager opens the pager on 5,000 steps, and then presses some keys.
+func BenchmarkPager(b *testing.B) {
+	tr := blank()
+	tr.Restore(session(2500))
+	for name, keys := range map[string]string{"open": "", "start": "g", "unfold": "\r", "search in vain": "/zzz\r"} {
 		b.Run(name, func(b *testing.B) {
-			tr := blank()
-			tr.Restore(events)
 			for b.Loop() {
-				tr.Full(100)
+				p := pager.New(100, 50, pager.Tab{Document: tr})
+				for _, key := range keys {
+					p.Key(tea.KeyPressMsg{Code: key, Text: strings.TrimSpace(string(key))})
+				}
+				p.View("")
 			}
 		})
 	}

@@ -6,95 +6,90 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/view"
+	"github.com/deepseek/deepseek/tui/diff"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-// summary returns the line that ends a turn.
-func summary(turn *view.Turn, outcome string) string {
-	fields := []string{outcome}
-	if n := len(turn.Changes); n > 0 {
-		fields = append(fields, plural(n, locale.Say("1 file changed"), locale.Say("%d files changed", n)))
-	}
-	if cost := turn.Spent.Cost(); cost != "" {
-		fields = append(fields, cost)
-	}
-	return strings.Join(fields, " · ")
-}
-
 // beginTurn says why a turn begins, unless the user's message is about to.
 func (t *Transcript) beginTurn(turn *view.Turn) {
-	t.todos = nil // An earlier turn's may be for other work.
-	why := locale.Say("News from the background")
+	t.plan = nil // An earlier turn's may be for other work.
 	switch turn.Cause.Kind {
 	case "", event.FromUser:
-		return
 	case event.FromGoal:
-		why = locale.Say("Round %d of the goal", turn.Cause.Round)
+		t.add(apart, prompting(locale.Say("Round %d of the goal", turn.Cause.Round)))
+	default:
+		t.add(apart, prompting(locale.Say("News from the background")))
 	}
-	t.add(prompt, theme.Hang(theme.Faint.Render("> "), theme.Faint.Render(why), t.Width)...)
 }
 
 func (t *Transcript) endTurn(at int64, turn *view.Turn) {
-	t.endReply(at)
-	t.todos = nil
+	t.endReply(t.reply.said.String())
+	t.plan = nil
 	t.calls = slices.DeleteFunc(t.calls, func(call *view.Call) bool { return !call.ByUser })
 	took := seconds(at - turn.Began)
-	style, outcome := theme.Faint, locale.Say("Done in %s", took)
+	end := ending{turn, theme.Muted, locale.Say("Done in %s", took)}
 	switch turn.Reason.Kind {
 	case event.Completed:
 	case event.Aborted:
-		style, outcome = theme.Warning, locale.Say("Stopped after %s", took)
+		end.style, end.outcome = theme.Warning, locale.Say("Stopped after %s", took)
 	case event.Interrupted: // It is dated by the recovery, so its length is unknown.
-		style, outcome = theme.Warning, locale.Say("Stopped")
+		end.style, end.outcome = theme.Warning, locale.Say("Stopped")
 	default:
-		failure, _ := errors.AsType[*event.Failure](turn.Reason.Err())
-		t.warn(theme.Bad, cmp.Or(failure.Message, failure.Code)) // The code is for programs.
-		outcome = locale.Say("Failed after %s", took)
+		t.add(apart, remark{theme.Bad, "! ", explain(turn.Reason)})
+		end.outcome = locale.Say("Failed after %s", took)
 	}
-	t.add(footnote, theme.Wrap(style.Render(summary(turn, outcome)), t.Width)...)
+	t.add(apart, end)
 }
 
-// planProgress names the item in progress, or else the next one.
-func planProgress(todos []event.Todo, width int) []string {
-	for _, status := range []string{event.TodoInProgress, event.TodoPending} {
-		if i := slices.IndexFunc(todos, func(todo event.Todo) bool { return todo.Status == status }); i >= 0 {
-			progress := locale.Say("Plan %d/%d: %s", i+1, len(todos), text.Brief(todos[i].Content, 4*width))
-			return []string{theme.Clip("  "+theme.Faint.Render(progress), width)}
-		}
+// explain says why a turn failed. Where the next step in a chat is not that of a script, it gives its own.
+func explain(reason event.Reason) string {
+	failure, _ := errors.AsType[*event.Failure](reason.Err())
+	var next string
+	switch failure.Code {
+	case llm.CodeAuth, llm.CodeInvalidKey:
+		next = locale.Say("Check that the key is for this endpoint; /credentials replaces it.")
+	case llm.CodeQuota:
+		next = locale.Say("Top up the account, then send a message to go on.")
+	case llm.CodeRateLimit:
+		next = locale.Say("Wait a little, or run fewer agents at once; then send a message to go on.")
+	case llm.CodeTransport:
+		next = locale.Say("Check the network, then send a message to go on.")
+	case "MAX_TOKENS":
+		next = locale.Say("Send a message to go on, or raise maxTokens.")
+	default:
+		return cmp.Or(failure.Message, failure.Code) // The code is for programs.
 	}
-	return nil
+	return failure.Cause() + "\n" + next
 }
 
-// showPlan lists a plan whole when its items change, and otherwise only those that are newly done.
-func (t *Transcript) showPlan(todos []event.Todo) {
-	was := t.listed
-	t.listed = todos
-	if t.detailed || !slices.EqualFunc(was, todos, func(a, b event.Todo) bool { return a.Content == b.Content }) {
-		t.add(work, todoLines(todos, t.Width)...)
-		return
-	}
-	for i, todo := range todos {
-		if todo.Status == event.TodoCompleted && was[i].Status != todo.Status {
-			t.add(work, theme.Hang(theme.Good.Render("✓ "), theme.Faint.Render(locale.Say("Plan %d/%d: %s", i+1, len(todos), todo.Content)), t.Width)...)
-		}
-	}
+// An ending is a turn's last line.
+type ending struct {
+	*view.Turn
+	style   theme.Style
+	outcome string
 }
 
-func todoLines(todos []event.Todo, width int) []string {
-	lines := []string{theme.Good.Render("✓ ") + locale.Say("Plan")}
-	for _, todo := range todos {
-		style, box := theme.Plain, "[ ] "
-		switch todo.Status {
-		case event.TodoInProgress:
-			style, box = theme.Strong, "[>] "
-		case event.TodoCompleted:
-			style, box = theme.Faint, "[x] "
+func (e ending) text() string { return e.outcome }
+
+func (e ending) draw(c canvas) []string {
+	const mostNamed = 3
+	fields := []string{e.style.Render(e.outcome)}
+	files := e.Files()
+	if len(files) > mostNamed {
+		fields = append(fields, counted(locale.Say("%d files", len(files)), files...))
+	} else {
+		for _, file := range files {
+			fields = append(fields, counted(c.path(file.Path), file))
 		}
-		lines = append(lines, theme.Hang(margin+style.Render(box), style.Render(todo.Content), width)...)
 	}
-	return lines
+	fields = append(fields, theme.Muted.Render(e.Spent.Cost()))
+	return theme.Wrap(theme.Dotted(fields...), c.width)
+}
+
+func counted(name string, files ...view.FileDiff) string {
+	return strings.TrimSpace(theme.Muted.Render(name) + " " + diff.Stat(files...))
 }

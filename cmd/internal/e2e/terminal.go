@@ -76,7 +76,7 @@ func (t *Terminal) OnAltScreen() bool {
 	return t.emulator.IsAltScreen()
 }
 
-// Screen returns the scrollback and the screen as text.
+// Screen returns the scrollback and the screen as text, without the bars and the padding of panels.
 func (t *Terminal) Screen() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -84,7 +84,13 @@ func (t *Terminal) Screen() string {
 	for _, line := range t.emulator.Scrollback().Lines() {
 		all.WriteString(line.String() + "\n")
 	}
-	return all.String() + t.emulator.String()
+	var text strings.Builder
+	for line := range strings.Lines(all.String() + t.emulator.String()) {
+		if line = strings.TrimRight(line, " \n"); line != "▌" {
+			text.WriteString(strings.TrimPrefix(line, "▌ ") + "\n")
+		}
+	}
+	return text.String()
 }
 
 // Shows waits until every part is on the screen.

@@ -12,10 +12,7 @@ import (
 // NoOutput is the result of a command that printed nothing.
 const NoOutput = "(no output)"
 
-const (
-	stderrMark     = "[stderr]"
-	escalationMark = "[sandbox: escalation available"
-)
+const stderrMark = "[stderr]"
 
 // Exited is the problem of a command that exited with a code other than 0.
 func Exited(code int) string { return fmt.Sprint("exit code: ", code) }
@@ -26,17 +23,23 @@ func Show(end event.ToolFinished) (shown tool.Shown) {
 	_, _ = fmt.Sscanf(problem, "exit code: %d", &shown.ExitCode) // Older logs have the code nowhere else.
 
 	output := end.Result().Content.Text()
-	mark := "[" + problem + "]"
-	if at := strings.LastIndex(output, mark); problem != "" && at >= 0 { // A note may follow it.
-		output = output[:at] + strings.TrimPrefix(output[at+len(mark):], "\n")
+	if at := strings.LastIndex("\n"+output, "\n["+problem); problem != "" && at >= 0 {
+		output = output[:at] // Only notes follow it.
 	}
-	output = strings.TrimRight(output, "\r\n")
-	if output == NoOutput {
-		return shown
+	lines := strings.Split(strings.TrimRight(output, "\r\n"), "\n")
+	for len(lines) > 0 && isNote(lines[len(lines)-1]) {
+		shown.Sandboxed = shown.Sandboxed || strings.HasPrefix(lines[len(lines)-1], sandboxMark)
+		lines = lines[:len(lines)-1]
 	}
-	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool {
-		return line == stderrMark || strings.HasPrefix(line, escalationMark)
-	})
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == stderrMark })
 	shown.Output = strings.Join(lines, "\n")
 	return shown
+}
+
+const sandboxMark = "[sandbox: "
+
+// isNote reports whether a line at the end of a result is ours, and not the command's.
+func isNote(line string) bool {
+	marks := []string{sandboxMark, "[status: ", NoOutput, "(no output yet)", "(no new output)"}
+	return slices.ContainsFunc(marks, func(mark string) bool { return strings.HasPrefix(line, mark) })
 }

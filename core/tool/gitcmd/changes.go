@@ -27,13 +27,17 @@ func Changes(ctx context.Context, scope *sandbox.Scope, dir string) (string, err
 		err = run(ctx, scope, dir, stdout, args...)
 		return stdout.String()
 	}
+	diff := func(args ...string) string { // in one form, whatever the user's settings
+		form := []string{"diff", "--no-color", "--no-ext-diff", "--src-prefix=a/", "--dst-prefix=b/", "--submodule=short"}
+		return git(append(form, args...)...)
+	}
 	dir = strings.TrimSuffix(git("rev-parse", "--show-toplevel"), "\n")
 	base := git("rev-parse", "-q", "--verify", "HEAD")
 	if base == "" {
 		base = git("hash-object", "-t", "tree", "--stdin")
 	}
 	var patch strings.Builder
-	patch.WriteString(git("diff", "--no-color", "--no-ext-diff", strings.TrimSpace(base), "--"))
+	patch.WriteString(diff(strings.TrimSpace(base), "--"))
 	for file := range strings.SplitSeq(git("ls-files", "-z", "--others", "--exclude-standard"), "\x00") {
 		if err != nil || file == "" {
 			break
@@ -42,7 +46,7 @@ func Changes(ctx context.Context, scope *sandbox.Scope, dir string) (string, err
 			patch.WriteString("[further new files are left out]\n")
 			break
 		}
-		patch.WriteString(git("diff", "--no-color", "--no-ext-diff", "--no-index", "--", "/dev/null", file))
+		patch.WriteString(diff("--no-index", "--", "/dev/null", file))
 		if errors.Is(err, errRefused) { // It may be one that the sandbox hides.
 			fmt.Fprintf(&patch, "[the new file %q cannot be read]\n", file)
 			err = nil

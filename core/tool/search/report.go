@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/tool"
 )
 
 const noMatches = "No matches found"
@@ -79,6 +81,29 @@ func (s *searcher) report(found []fileMatches, p grepParams) string {
 	}
 	first, _ := groups(found, s.Matches, p.Context)
 	return fmt.Sprintf("Found %d of %d matches", s.Matches, total) + first + s.spilled("", whole)
+}
+
+// show counts the results in a report of grep's or glob's. Stored sessions have only its text.
+func show(end event.ToolFinished) tool.Shown {
+	report := end.Result().Content.Text()
+	results, notes, _ := strings.Cut(report, "\n\n(")
+	shown := tool.Shown{Output: results}
+	found, unit := &shown.Found, ""
+	scans := func(s, format string, into ...any) bool {
+		_, err := fmt.Sscanf(s, format, into...)
+		return err == nil
+	}
+	switch {
+	case results == noMatches:
+	case scans(results, "Found %d of %d", new(int), &found.Count):
+	case scans(results, "Found %d %s", &found.Count, &unit):
+		found.Files = strings.HasPrefix(unit, "file")
+	case results == noFiles, scans(notes, "Showing %d of %d", new(int), &found.Count):
+		found.Files = true
+	default:
+		*found = tool.Found{Count: strings.Count(results, "\n") + 1, Files: true}
+	}
+	return shown
 }
 
 // groups shows each file's name and rows, up to a limit on matches if that is not negative.

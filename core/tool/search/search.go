@@ -216,7 +216,7 @@ func (q *query) name(relative string) string {
 }
 
 func searchView(verb, pattern, dir, root string) tool.View {
-	view := tool.View{Kind: tool.KindSearch, Verb: verb, Subject: pattern}
+	view := tool.View{Kind: tool.KindSearch, Verb: verb, Subject: pattern, Show: show}
 	if where := fspath.Relative(dir, root); where != "." {
 		view.Subject += " in " + where
 	}

@@ -22,9 +22,9 @@ func TestChatDoesATaskAndResumes(t *testing.T) {
 		llmtest.Reply{Text: "## Fixed\n\nIt was **the sign**.\n\n```python\nreturn a + b\n```\n\nStill typi", Hold: release})
 	chat := w.Chat()
 	chat.Press("Fix add" + e2e.Enter)
-	chat.Shows("> Fix add", "✓ Read calc.py", "2 -     return a - b", "2 +     return a + b", "* $ echo still going", "    still going")
+	chat.Shows("> Fix add", "Explored calc.py", "2 −     return a - b", "2 +     return a + b", "○ $ echo still going", "│ still going")
 	w.Write("go", "")
-	chat.Shows("✗ $ echo still going", "[exit code: 3]", "\nFixed\n\nIt was the sign.\n\nreturn a + b\n\nStill typi")
+	chat.Shows("✗ $ echo still going", "  exit 3", "\nFixed\n\nIt was the sign.\n\npython\nreturn a + b\n\nStill typi")
 	close(release)
 	chat.Shows("Done in ", "cache ")
 	chat.Idles()
@@ -58,7 +58,7 @@ func TestChatApprovals(t *testing.T) {
 	w.API.Script(use(outside("once"), bash("touch ../after"), outside("refused"), outside("always"), outside("always")), say("All asked."))
 	chat := w.Chat("Go outside")
 	chat.Shows("$ echo x >>../once #␍␛[K\uFFFD", "for once", "Allow this outside the sandbox?", "press a number")
-	w.Lacks(chat.Screen(), "* $ echo") // It is not running.
+	w.Lacks(chat.Screen(), "○ $ echo") // It is not running.
 	chat.Press(e2e.Enter)
 	chat.Paste("1")
 	chat.Shows("tab to answer", "> 1")
@@ -74,6 +74,7 @@ func TestChatApprovals(t *testing.T) {
 
 	w.Equal([]string{w.Read("../once"), w.Read("../always")}, []string{"x\n", "x\nx\n"})
 	w.Equal([]bool{w.Exists("../after"), w.Exists("../refused")}, []bool{false, false})
+	w.Lacks(chat.Screen(), "[sandbox", "Do without it")
 	w.Has(w.API.Last().Texts("tool")[2], `the user refused, saying "too risky"`)
 }
 
@@ -83,7 +84,7 @@ func TestChatShowsTheRealChangeBeforeApproval(t *testing.T) {
 	w.Check(os.Symlink(path, w.Dir+"/link"))
 	w.API.Script(use(read("link"), call("write", args{"file_path": "link", "content": "", "sandbox_permissions": "danger-full-access", "justification": "tidy"})), say("Refused."))
 	chat := w.Chat("Empty it")
-	chat.Shows("! Write "+path, "1 - precious", "press a number")
+	chat.Shows("Write "+path, "1 − precious", "press a number")
 	chat.Press(e2e.Esc)
 	chat.Shows("Refused.")
 	chat.Quit()
@@ -99,7 +100,7 @@ func TestChatQuestions(t *testing.T) {
 	chat := w.Chat("Ask me")
 	chat.Shows("1 [ ] lint – fast", "numbers tick")
 	chat.Press("21" + e2e.Enter)
-	chat.Shows("? Called what?", "enter sends")
+	chat.Shows("Called what?", "enter sends")
 	chat.Press("calc" + e2e.Enter)
 	chat.Shows("Thanks.")
 	chat.Quit()

@@ -178,7 +178,7 @@ func TestChatSharesItsWork(t *testing.T) {
 	chat.Run("/export kept", "kept: file exists")
 	w.Equal(w.Read("kept"), "new\n")
 	chat.Run("/status", "9.50 USD", "AGENTS.md", "tokens in")
-	chat.Run("/diff", "-old", "+new", "+fresh")
+	chat.Run("/diff", "1 − old", "1 + new")
 	chat.Press("q")
 	chat.Shows("deepseek-flash high")
 
@@ -202,7 +202,7 @@ func TestChatKeepsItsSettings(t *testing.T) {
 	chat.Press("\x7f")
 	for _, mode := range []string{"plan · ", "read-only · ", "ask-edits · ", "workspace-write · "} {
 		chat.Press("\x1bOQ")
-		chat.Shows("\n" + mode)
+		chat.Shows("\n  " + mode)
 	}
 	chat.Run("/settings", "notifications: on")
 	chat.Run("notif", "notifications: off")

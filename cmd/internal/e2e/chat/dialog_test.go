@@ -25,10 +25,10 @@ func TestQuestionTallerThanTheWindow(t *testing.T) {
 	w.API.Script(use(choices(12, strings.Repeat("word ", 12)+"ending")), say("Chosen."))
 	chat := w.Chat()
 	chat.Resize(50, 10)
-	chat.Run("Go", "↓ way12", "  7 way7 – word word word word word word word wor…\nworkspace-write")
+	chat.Run("Go", "↓ way12", "  6 way6 – word word word word word word word w…\n  workspace-write")
 	w.Equal(strings.Count(chat.Screen(), "ending"), 12)
 	chat.Press(strings.Repeat(e2e.Down, 11))
-	chat.Shows("? Which way?\n  5 way5", "› ↓ way11")
+	chat.Shows("Which way?\n  6 way6", "› ↓ way11")
 	chat.Run("", "Which way? → way11", "Chosen.")
 	chat.Quit()
 }
@@ -56,7 +56,7 @@ func TestTranscriptTellsOfADialog(t *testing.T) {
 	chat.Shows("! Waiting for you · ")
 	chat.Press("/")
 	chat.Paste("needle")
-	chat.Run("", "match 1 of 1")
+	chat.Run("", "n next match")
 	chat.Press("q")
 	chat.Shows("press a number") // So the paste did not go to the draft.
 	chat.Press("2")

@@ -49,7 +49,7 @@ func TestAskBeforeEditsAsTheDefault(t *testing.T) {
 	chat.Shows("after", "Make this edit?", "4 Yes, and accept the rest", "ask-edits", "press a number")
 	w.Equal(w.Read("a.txt"), "before\n")
 	chat.Press("4")
-	chat.Shows("Edited.", "\nworkspace-write")
+	chat.Shows("Edited.", "  workspace-write ·")
 	w.Equal(w.Read("a.txt")+w.Read("b.txt"), "after\nb")
 	chat.Idles()
 	chat.Run("/undo", "a.txt")

@@ -35,11 +35,11 @@ func TestScreenSumsUpCalls(t *testing.T) {
 			bash(`seq 20; printf 'bad \377\376 bytes\n'; exit 7`),
 		}}, say("Over."))
 	chat := w.Chat("Go")
-	const merged = "✓ Read a.txt, b.txt · Search needle"
+	const merged = "Explored a.txt, b.txt · needle (1 match)"
 	chat.Shows(merged)
 	close(release)
-	chat.Shows("✗ Read missing", "✓ Edit a.txt +25 -30", "+ new 10\n    … 16 lines (ctrl+o)", "✓ Write c.txt +1 -0",
-		"exit 7 [exit code: 7]", "    … 16 lines (ctrl+o)\n    17\n", "bad \uFFFD", " bytes\n", " · 2 files changed · ≈$")
+	chat.Shows("✗ Read missing", "Edited a.txt  +25 −30", "− old 24\n    … 31 lines (ctrl+o)", "Created c.txt  +1",
+		"exit 7  exit 7", "… 16 lines (ctrl+o)\n    │ 17\n", "bad \uFFFD", " bytes\n", " · a.txt +25 −30 · c.txt +1 · ≈$")
 	chat.Quit()
 	w.Equal(strings.Count(chat.Screen(), merged), 1)
 	w.Lacks(chat.Screen(), "1   context")
@@ -52,7 +52,7 @@ func TestScreenCountsDownToARetry(t *testing.T) {
 	busy.Header = http.Header{"Retry-After": {"3"}}
 	w.API.Script(busy, say("Through."))
 	chat := w.Chat("Go")
-	chat.Shows("Overloaded", "Trying again in 2s", "Trying again in 1s", "Through.", "Done in")
+	chat.Shows("Overloaded\n", "Trying again in 2s", "Trying again in 1s", "Through.", "Done in")
 	chat.Quit()
 	w.Lacks(chat.Screen(), "Trying again")
 }
@@ -82,8 +82,8 @@ func TestScreenListsThePlanOnce(t *testing.T) {
 	}
 	chat := w.Chat()
 	chat.Asks("Go", "Over.", plan("in_progress", "pending"), plan("completed", "in_progress"), plan("completed", "completed"))
-	chat.Shows("✓ Plan\n    [>] look\n    [ ] mend\n", "✓ Plan 1/2: look\n", "✓ Plan 2/2: mend\n")
-	w.Lacks(chat.Screen(), "[x]")
+	chat.Shows("● Plan\n    ▸ look\n    ○ mend\n", "✓ Plan  2 of 2 done\n")
+	w.Equal(strings.Count(chat.Screen(), "mend"), 1)
 	chat.Quit()
 }
 
@@ -132,7 +132,7 @@ func TestScreenOfTwentyColumns(t *testing.T) {
 	chat.Shows("✗ $ seq 9", "• Name: lexer\n", "Purpose: splits", "\nnever := closed\n\nDone in")
 	chat.Quit()
 	unspaced := func(s string) string { return strings.Join(strings.Fields(s), "") }
-	w.Has(unspaced(chat.Screen()), unspaced(mixed), "[exitcode:1]…4lines(ctrl+o)56789")
+	w.Has(unspaced(chat.Screen()), unspaced(mixed), "exit1│…4lines│(ctrl+o)│5│6│7│8│9")
 	w.Has(chat.Screen(), "parser", "lookahead")
 }
 
@@ -141,7 +141,7 @@ func TestScreenShowsAChangeAtTheEndOfALongLine(t *testing.T) {
 	w.Write("notes.md", strings.Repeat("word ", 40)+"before\n")
 	chat := w.Chat()
 	chat.Asks("Go", "Over.", use(read("notes.md")), use(edit("notes.md", "before", "after")))
-	chat.Shows("word before\n    1 + word", "word after\n")
+	chat.Shows("word before\n", "1 + word", "word after\n")
 	chat.Quit()
 }
 
@@ -149,14 +149,14 @@ func TestScreenKeepsTheOutputOfAStoppedCommand(t *testing.T) {
 	w := e2e.NewWorld(t)
 	w.API.Script(use(bash("seq 101 109; sleep 600")))
 	chat := w.Chat("Go")
-	chat.Shows("    109")
+	chat.Shows("│ 109")
 	chat.Press(e2e.Esc)
-	chat.Shows("sleep 600 [stopped]\n    … 4 lines (ctrl+o)\n    105\n", "Stopped after")
-	chat.Run("!seq 201 202; sleep 601; : &", "    202")
+	chat.Shows("sleep 600  stopped", "… 7 lines (ctrl+o)\n    │ 108\n", "Stopped after")
+	chat.Run("!seq 201 202; sleep 601; : &", "│ 202")
 	chat.Press(e2e.Esc)
-	chat.Shows("✗ $ seq 201 202; sleep 601; : & [stopped]\n    201\n    202\n")
-	chat.Press("\x0f")
-	chat.Shows("    101\n")
+	chat.Shows("; : &  stopped", "│ 201\n    │ 202\n")
+	chat.Press("\x0f" + e2e.Enter)
+	chat.Shows("│ 101\n")
 	chat.Press("q")
 	chat.Quit()
 }
@@ -181,10 +181,10 @@ func TestScreenSaysWhyATurnBegins(t *testing.T) {
 
 func TestScreenKeepsTheTabsOfCode(t *testing.T) {
 	w := e2e.NewWorld(t)
-	long, edge := strings.Repeat("x", 120), strings.Repeat("y", 96)
+	long, edge := strings.Repeat("x", 120), strings.Repeat("y", 98)
 	chat := w.Chat()
 	w.API.Script(say("```\n\t" + long + "\n\t" + edge + "\n```\n\n**注意：**改 __init__.py"))
-	chat.Run("Code", "\n        "+edge[:92]+"\nyyyy\n\n注意：改 __init__.py\n\nDone in")
+	chat.Run("Code", "\n    "+long[:96]+"\n", "\n    "+edge[:96]+"\nyy\n\n注意：改 __init__.py\n\nDone in")
 	chat.Quit()
 	w.Has(chat.Raw(), "\t"+long)
 }
@@ -208,7 +208,7 @@ func TestScreenLeavesNoGhostsWhenLinesReflow(t *testing.T) {
 		w.Eventually("the clock", func() bool { return !slices.Contains([]string{"", was}, clock.FindString(chat.Screen())) })
 	}
 	chat.Resize(50, 30)
-	chat.Shows("word7.\nword8.", "typed6.\n  typed7.")
+	chat.Shows("word7.\nword8.", "typed5.\n  typed6.")
 	close(release)
 	chat.Shows("Line 20.\n\nword1.", "word30.\n\nDone in")
 	w.Equal([]int{strings.Count(chat.Screen(), "word1."), strings.Count(chat.Screen(), "typed1.")}, []int{1, 1})
@@ -226,6 +226,6 @@ func TestScreenFindsItsSizeUnsignalled(t *testing.T) {
 	chat := w.Chat()
 	chat.Resize(30, 30)
 	chat.Press(repeatf("typed%d. ", 5))
-	chat.Shows("> typed1. typed2. typed3.\n  typed4. typed5.\nworkspace-write")
+	chat.Shows("> typed1. typed2. typed3.\n  typed4. typed5.\n  workspace-write")
 	chat.Quit()
 }

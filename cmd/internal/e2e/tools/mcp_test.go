@@ -97,7 +97,7 @@ func TestMCPReadOnlyModeAsks(t *testing.T) {
 	w.API.Script(use(llmtest.Tool("mcp__t__change", llmtest.Args{"to": 1})), say("All done"))
 	chat := w.Chat("--sandbox", "read-only")
 	chat.Press("Change it" + e2e.Enter)
-	chat.Shows(`! t: change {"to":1}`, "Yes, once", "press a number")
+	chat.Shows(`t: change {"to":1}`, "Yes, once", "press a number")
 	chat.Press("1")
 	chat.Shows("All done")
 	w.Has(w.Read("journal"), `change {"to":1}`)

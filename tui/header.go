@@ -1,0 +1,45 @@
+package tui
+
+import (
+	"github.com/deepseek/deepseek/core/base/git"
+	"github.com/deepseek/deepseek/tui/locale"
+	"github.com/deepseek/deepseek/tui/theme"
+)
+
+// whale is the mark beside the header.
+var whale = [...]string{
+	"  ▀▄▀   ▄ ▄  ",
+	"▄█████▄ ▄█   ",
+	"▀▄██████▀    ",
+}
+
+// header opens a session: what is running, where, and how to begin.
+func (c *chat) header() []string {
+	const roomForMark = 60
+	lines := []string{
+		theme.Dotted(
+			theme.Strong.Render(c.opts.Program)+" "+theme.Muted.Render(c.opts.Version),
+			theme.Muted.Render(c.settingsNow().Model.Model)),
+		theme.Muted.Render(c.place.String()),
+		theme.Dotted(theme.Faint.Render(locale.Say("/ for commands")), theme.Faint.Render(locale.Say("? for keys"))),
+	}
+	if c.width < roomForMark {
+		return lines
+	}
+	for i, line := range lines {
+		lines[i] = theme.Clip(theme.Accent.Render(whale[i])+line, c.width)
+	}
+	return append([]string{""}, lines...)
+}
+
+// A place is a directory, and the branch that is checked out there.
+type place struct{ dir, branch string }
+
+func placeOf(dir string) place { return place{theme.Path(dir), git.Branch(dir)} }
+
+func (p place) String() string {
+	if p.branch == "" {
+		return p.dir
+	}
+	return p.dir + " (" + p.branch + ")"
+}
