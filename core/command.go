@@ -35,6 +35,9 @@ type Command struct {
 	File, Fallback string
 }
 
+// ExpansionPrefix and a command's name are the source of the message that it expands to.
+const ExpansionPrefix = "command:"
+
 // A CommandInput is what a command is given.
 type CommandInput struct {
 	Args string
@@ -233,7 +236,7 @@ func (a *Agent) expand(ctx context.Context, message *event.Message) (expansions 
 		}
 		switch text, err := command.Expand(ctx, args); {
 		case err == nil:
-			expansions = append(expansions, event.NewContext("command", text))
+			expansions = append(expansions, event.NewContext(ExpansionPrefix+command.Name, text))
 		case at == 0 || ctx.Err() != nil:
 			return nil, err
 		default:

@@ -23,6 +23,13 @@ type Permissions struct {
 	NoWriting error
 }
 
+// ForbidWriting makes them read-only, beyond any approval. The network stays as it was.
+func (p *Permissions) ForbidWriting(why error) {
+	p.Network = p.Network || p.Mode == sandbox.FullAccess
+	p.Mode = sandbox.ReadOnly
+	p.NoWriting = why
+}
+
 // modeName names their [Mode].
 func (p Permissions) modeName() string {
 	if p.AskEdits {

@@ -29,16 +29,20 @@ func (a *Agent) NextRequest(ctx context.Context) (*StepRequest, error) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	return &StepRequest{a.nextRequest(), a, a.route, a.conversation}, nil
+}
+
+// nextRequest needs a.mu.
+func (a *Agent) nextRequest() llm.Request {
 	model := a.model()
 	system, _ := a.systemPrompt(model.ID)
-	request := llm.Request{
+	return llm.Request{
 		Model:   model,
 		Effort:  a.choice.Effort,
 		System:  system,
 		Tools:   a.roster.Load().specs,
 		History: a.state.History,
 	}
-	return &StepRequest{request, a, a.route, a.conversation}, nil
 }
 
 // Size returns the tokens that the request would take, and the model's window.

@@ -57,6 +57,8 @@ func (c *chat) enter(draft composer.Draft, queue event.Queue) tea.Cmd {
 		return c.rewind()
 	case command.Name == "stop" && args == "" && len(c.kept) > 0:
 		return c.stopKept(draft)
+	case command.Name == "review" && command.File == "" && args == "":
+		return c.pickReview(draft, queue)
 	case isOwn && own.usage == "" && args != "":
 		return refuse(locale.Say("! /%s takes nothing after it", name))
 	case isOwn:

@@ -61,41 +61,62 @@ func (m *Meter) Add(ev event.Event) {
 
 // Bill is [Meter.Add] for an event that is no part of the session's history, such as a subagent's.
 func (m *Meter) Bill(ev event.Event) {
-	count := func(model string, usage event.Usage) {
-		usd, known := m.Prices.Cost(model, usage, time.UnixMilli(ev.Time))
-		m.Usage, m.USD, m.Unpriced = m.Usage.Plus(usage), m.USD+usd, m.Unpriced || !known
+	if _, forked := ev.Data.(event.EndSeed); forked { // Another session paid for those.
+		*m = Meter{Prices: m.Prices, Context: m.Context}
 	}
+	charge, charged := ChargeOf(ev)
+	if !charged {
+		return
+	}
+	usd, known := m.Prices.Cost(charge.Model, charge.Usage, time.UnixMilli(ev.Time))
+	m.Usage = m.Usage.Plus(charge.Usage)
+	m.USD += usd + charge.USD
+	reply, isReply := ev.Data.(event.AssistantMessage)
+	switch {
+	case charge.USD > 0:
+	case !known, isReply && reply.Usage.Prompt() == 0 && !reply.Interrupted && *m.Prices[charge.Model] != Price{}:
+		m.Unpriced = true
+	}
+}
+
+// A Charge is what one event cost: a request to a model, or else the dollars of a billed call.
+type Charge struct {
+	Model string
+	Usage event.Usage
+	USD   float64
+}
+
+// ChargeOf returns what an event cost, if it cost anything.
+func ChargeOf(ev event.Event) (_ Charge, charged bool) {
 	switch d := ev.Data.(type) {
 	case event.AssistantMessage:
-		model := d.Message.Source.Model
-		count(model, d.Usage)
-		m.Unpriced = m.Unpriced || d.Usage.Prompt() == 0 && !d.Interrupted && *m.Prices[model] != Price{}
+		return Charge{Model: d.Message.Source.Model, Usage: d.Usage}, ev.Replaces == nil
 	case event.ToolFinished:
-		if ev.Replaces == nil { // not a pruned copy
-			m.USD += d.Meta.USD
-		}
-	case event.CompactionEnd:
-		if d.Usage.Prompt() > 0 {
-			count(d.Model, d.Usage)
-		}
-	case event.Spent:
-		count(d.Model, d.Usage)
-	case event.EndSeed: // Another session paid for those.
-		*m = Meter{Prices: m.Prices, Context: m.Context}
+		return Charge{USD: d.Meta.USD}, d.Meta.USD > 0 && ev.Replaces == nil // A pruned copy cost nothing.
 	case event.CompactionSummary:
-		count(d.Model, d.Usage)
+		return Charge{Model: d.Model, Usage: d.Usage}, true
+	case event.CompactionEnd:
+		return Charge{Model: d.Model, Usage: d.Usage}, d.Usage.Prompt() > 0
+	case event.Spent:
+		return Charge{Model: d.Model, Usage: d.Usage}, true
 	}
+	return Charge{}, false
 }
 
 // Cost returns the estimate in dollars, or "" if there is none.
 func (m *Meter) Cost() string {
-	switch {
-	case m.Unpriced || m.Usage.Prompt() == 0:
+	if m.Unpriced || m.Usage.Prompt() == 0 {
 		return ""
-	case m.USD < 0.01:
-		return fmt.Sprintf("≈$%.4f", m.USD)
 	}
-	return fmt.Sprintf("≈$%.2f", m.USD)
+	return Dollars(m.USD)
+}
+
+// Dollars writes an estimate.
+func Dollars(usd float64) string {
+	if usd < 0.01 {
+		return fmt.Sprintf("≈$%.4f", usd)
+	}
+	return fmt.Sprintf("≈$%.2f", usd)
 }
 
 // Summary returns the cache hit rate, after its label, and the cost, as far as each is known.

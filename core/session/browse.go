@@ -56,6 +56,9 @@ func storedAt(path string) (*Stored, error) {
 	return stored, nil
 }
 
+// Size returns that of the log's file.
+func (s *Stored) Size() int64 { return s.size }
+
 // Header returns the log's header, or the zero one if that is lost.
 func (s *Stored) Header() Header { return headerOf(s.Path) }
 

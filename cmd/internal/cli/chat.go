@@ -22,6 +22,7 @@ sessions are kept in ~/.dsh, or in $DSH_HOME.
 Commands, each with its own --help:
   exec         carry out one task, for scripts
   sessions     list, read and remove saved sessions
+  usage        add up tokens and cost by day, project and model
   demo         take a tour, with no key
   doctor       check the set-up
   trust        review what this project's configuration runs and allows

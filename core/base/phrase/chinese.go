@@ -2,6 +2,33 @@ package phrase
 
 // chinese is Simplified Chinese.
 var chinese = map[string]string{ //nolint:gosec // These are labels, not credentials.
+	// The window, usage and reviews.
+	"Show what fills the model's window":                   "查看模型的上下文窗口被什么占用",
+	"Show tokens and cost by day, project and model":       "按日期、项目和模型查看 token 与费用",
+	"%q is not a number of days; give one above 0, or all": "%q 不是天数；请给出大于 0 的数字，或 all",
+	"%d other projects":                                    "其他 %d 个项目",
+	"In all":                                               "总计",
+	"Since %s":                                             "自 %s 起",
+	"requests to models without a price: %d":               "发往未定价模型的请求：%d",
+	"%s in %s out %s cached  %s":                           "输入%s 输出%s 缓存%s  %s",
+	"this profile keeps no sessions, so there is no usage to add up":                  "此配置不保存会话，因此没有可统计的用量",
+	"About %d of %d tokens; instructions, skills and MCP come with the first request": "约 %d / %d 个 token；指令、技能和 MCP 会随第一个请求加入",
+	"%d of %d tokens (%d%%)": "%d / %d 个 token（%d%%）",
+	"System prompt":          "系统提示词",
+	"Tools":                  "工具",
+	"MCP":                    "MCP",
+	"Messages":               "消息",
+	"Results of calls":       "调用结果",
+	"The largest":            "最大的结果",
+	"the review was cut off, so this turn is still read-only":       "审查被中断了，因此本轮仍为只读",
+	"What is not committed yet":                                     "尚未提交的改动",
+	"This branch, against another":                                  "此分支相对另一分支的改动",
+	"One commit":                                                    "某个提交",
+	"there is no branch or commit %s to review; check its spelling": "没有名为 %s 的分支或提交可供审查；请检查拼写",
+	"Against which branch?":                                         "与哪个分支比较？",
+	"Which commit?":                                                 "哪个提交？",
+	"What should be reviewed? Nothing will be changed.":             "要审查什么？不会改动任何文件。",
+
 	// Worktrees and directories.
 	"a worktree's name can have at most %d characters":       "工作树的名称最多 %d 个字符",
 	"%q cannot name a worktree; use letters or digits":       "%q 不能作为工作树的名称；请使用文字或数字",

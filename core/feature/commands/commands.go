@@ -1,5 +1,5 @@
 // Package commands is the slash commands that belong to no other feature: /permissions, /init, /review,
-// /rename, /model, /status, /diff and /fork, and /hooks for when there are none.
+// /rename, /add-dir, /model, /status, /context, /usage, /diff and /fork, and /hooks for when there are none.
 package commands
 
 import (
@@ -14,12 +14,11 @@ import (
 
 // Feature offers the commands.
 func Feature(a *core.Agent) core.Parts {
-	prompt := func(name string) func(context.Context, string) (string, error) {
-		return func(context.Context, string) (string, error) { return core.Reminder(assets.Prompt(name)), nil }
-	}
+	initPrompt := func(context.Context, string) (string, error) { return core.Reminder(assets.Prompt("init")), nil }
+	r := newReview(a)
 	listed := append(sessionCommands{a.Session(), a.Options().Batch != nil}.list(),
-		core.Command{Name: "review", Usage: "[what]", Description: "Review your changes", Expand: prompt("review")},
-		core.Command{Name: "init", Description: "Write an AGENTS.md for this project", Expand: prompt("init")},
+		r.command(),
+		core.Command{Name: "init", Description: "Write an AGENTS.md for this project", Expand: initPrompt},
 		core.Command{
 			Name: "rename", Usage: "<title>", Description: "Give this session a title",
 			Run: func(_ context.Context, in core.CommandInput) (core.CommandResult, error) { return rename(a, in.Args) },
@@ -36,7 +35,10 @@ func Feature(a *core.Agent) core.Parts {
 		addDirCommand(a),
 		core.Command{Name: "hooks", Description: "List the hooks", Run: noHooks},
 	)
-	return core.Parts{Commands: core.Listed(listed...)}
+	return core.Parts{
+		Commands: core.Listed(listed...),
+		Handle:   r, Limit: r.limit, Notes: r.notes, Fold: r.fold, Admit: r.admit, AfterTurn: r.afterTurn,
+	}
 }
 
 func noHooks(context.Context, core.CommandInput) (core.CommandResult, error) {

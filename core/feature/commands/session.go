@@ -25,6 +25,11 @@ func (s sessionCommands) list() []core.Command {
 			Run: s.model, Complete: s.completeModel,
 		},
 		bare("status", "Show the session, its cost and your balance", s.status),
+		bare("context", "Show what fills the model's window", s.context),
+		{
+			Name: "usage", Aliases: []string{"cost"}, Usage: "[days | all]",
+			Description: "Show tokens and cost by day, project and model", Run: s.usage,
+		},
 		bare("diff", "Show what has changed since the last commit", s.diff),
 		bare("fork", "Continue in a copy of this session", s.fork),
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/llm"
-	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
@@ -84,8 +83,7 @@ var errPlanning = errors.New("nothing can be changed in plan mode; put it in the
 
 func (m *Mode) limit(p *core.Permissions) {
 	if m.Active() {
-		p.Mode, p.Network = sandbox.ReadOnly, p.Network || p.Mode == sandbox.FullAccess
-		p.NoWriting = errPlanning
+		p.ForbidWriting(errPlanning)
 	}
 }
 

@@ -12,49 +12,17 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/git"
 	"github.com/deepseek/deepseek/core/base/git/worktree"
 	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
 
-// A Runner runs Git for the upkeep of worktrees. It gives the scope that can write the roots, or else only read them.
-//
-// No hook runs. Filters do, as Git LFS needs, but the scope confines them: an agent may have chosen them.
-type Runner func(mode sandbox.Mode, roots ...string) *sandbox.Scope
-
-// reading returns what a command prints that changes nothing.
-func (r Runner) reading(ctx context.Context, dir string, args ...string) (string, error) {
-	var out strings.Builder
-	err := run(ctx, r(sandbox.ReadOnly, dir), dir, &out, args...)
-	return strings.TrimSuffix(out.String(), "\n"), err
-}
-
 // writing runs a command that may change a worktree and its repository's data.
+// No hook runs. Filters do, as Git LFS needs, but the scope confines them: an agent may have chosen them.
 func (r Runner) writing(ctx context.Context, t *worktree.Tree, dir string, args ...string) error {
 	args = append([]string{"-c", "core.hooksPath=" + os.DevNull}, args...)
 	return run(ctx, r(sandbox.WorkspaceWrite, t.Top, t.GitDir), dir, nil, args...)
-}
-
-// GitDir returns the Git directory of the repository that dir is in, with its links resolved.
-func (r Runner) GitDir(ctx context.Context, dir string) (string, error) {
-	gitDir, err := r.reading(ctx, dir, "rev-parse", "--git-common-dir")
-	if err != nil {
-		return "", err
-	}
-	return fspath.Resolve(fspath.Abs(dir, gitDir))
-}
-
-// Commit returns the id that a revision has in dir, or "" if it has none.
-func (r Runner) Commit(ctx context.Context, dir, revision string) (string, error) {
-	return r.reading(ctx, dir, "rev-parse", "--quiet", "--verify", revision+"^{commit}")
-}
-
-// Dirty reports whether the working tree at dir has changes that are not committed.
-func (r Runner) Dirty(ctx context.Context, dir string) bool {
-	status, _ := ReadStatus(ctx, r(sandbox.ReadOnly, dir), dir) // A bare repository has none.
-	return len(status.Files) > 0
 }
 
 // CheckOut fills a worktree's empty folder: as Git last knew it, or else from its branch, or else from its base.
