@@ -78,7 +78,8 @@ func (p *keyPrompt) view(width int) tea.View {
 		hint = theme.Warning.Render(locale.Say("The key could not be checked: %v\nenter saves it anyway · esc leaves", p.verdict.err))
 	}
 	masked := max(min(len(p.field.Value()), width-3), 0)
-	view := tea.NewView(theme.Accent.Render("> ") + strings.Repeat("*", masked) + "\n" + strings.Join(theme.Wrap(hint, width), "\n"))
+	field := theme.Accent.Render("> ") + strings.Repeat("*", masked)
+	view := tea.NewView(field + "\n" + strings.Join(theme.Wrap(hint, width), "\n"))
 	view.Cursor = tea.NewCursor(2+masked, 0)
 	return view
 }

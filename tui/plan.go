@@ -23,7 +23,8 @@ func (c *chat) editPlan() tea.Cmd {
 		return then(func() tea.Cmd {
 			switch {
 			case err != nil:
-				c.say(theme.Warning, locale.Say("! The editor failed (%v), so the plan is unchanged; check $VISUAL or $EDITOR", err))
+				c.say(theme.Warning,
+					locale.Say("! The editor failed (%v), so the plan is unchanged; check $VISUAL or $EDITOR", err))
 			case strings.TrimSpace(saved) != "" && saved != plan:
 				c.dialogs.Revise(id, saved)
 			}

@@ -1,7 +1,7 @@
 package phrase
 
 // chinese is Simplified Chinese.
-var chinese = map[string]string{ //nolint:gosec // These are labels, not credentials.
+var chinese = map[string]string{ //nolint:gosec,lll // These are labels, not credentials, and each has one line.
 	// The window, usage and reviews.
 	"Show what fills the model's window":                   "查看模型的上下文窗口被什么占用",
 	"Show tokens and cost by day, project and model":       "按日期、项目和模型查看 token 与费用",

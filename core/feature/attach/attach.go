@@ -108,10 +108,10 @@ func (l lines) of(content string) string {
 }
 
 func (l lines) String() string {
-	switch {
-	case l.first == 0:
+	switch l.first {
+	case 0:
 		return ""
-	case l.first == l.last:
+	case l.last:
 		return fmt.Sprint(":", l.first)
 	}
 	return fmt.Sprintf(":%d-%d", l.first, l.last)

@@ -13,6 +13,7 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/feature/attach"
 	"github.com/deepseek/deepseek/core/feature/secret"
+	"github.com/deepseek/deepseek/core/feature/usercommand"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/core/sandbox"
@@ -110,4 +111,18 @@ func TestAScriptsPromptAttachesNothing(t *testing.T) {
 	r.Write("a.txt", "private")
 	r.Chat("@a.txt")
 	r.Lacks(r.Told(), "private")
+}
+
+func TestAFileGivenToACommandIsAttachedOnce(t *testing.T) {
+	r := coretest.New(t, coretest.Files, attach.Feature, usercommand.Feature())
+	r.Write(".claude/commands/see.md", "See @$1 and @b.txt:2")
+	r.Write("a.txt", "alpha")
+	r.Write("b.txt", "beta\ngamma\n")
+	for _, mentions := range []bool{true, false} {
+		r.Open(core.Options{Mentions: mentions})
+		r.Chat("/see @a.txt")
+		r.Equal(strings.Count(r.Told(), "1: alpha"), 1)
+		r.Has(r.Told(), "2: gamma")
+		r.Lacks(r.Told(), "beta")
+	}
 }

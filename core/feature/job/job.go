@@ -128,7 +128,8 @@ func (t *Table) add(command *bash.Job, prepare func(*job)) (*job, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if live := slices.DeleteFunc(slices.Clone(t.jobs), func(j *job) bool { return !j.live() }); len(live) >= t.Live {
-		return nil, phrase.Errorf("%d jobs are running, which is the limit; wait for one, or stop one with job_kill", len(live))
+		return nil, phrase.Errorf(
+			"%d jobs are running, which is the limit; wait for one, or stop one with job_kill", len(live))
 	}
 	j := &job{
 		Job: command, id: fmt.Sprintf("%s-%d", command.Kind, len(t.jobs)+1), label: text.Brief(command.Script, 200),

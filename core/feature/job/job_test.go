@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/coretest"
+	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/feature/job"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
@@ -142,4 +144,18 @@ func TestACommandStaysInTheForegroundIfThereIsNoRoom(t *testing.T) {
 	r.Write("go", "")
 	r.Wait()
 	r.Equal(r.Results(), []string{"whole\n"})
+}
+
+// So a front-end keeps a session that the user has left.
+func TestAJobWakesNoSessionThatIsHeldAndStopped(t *testing.T) {
+	r := newRig(t, nil)
+	r.Calls(llmtest.Background(once("go", "true")))
+	release := r.Session().Hold()
+	r.Session().Interrupt(core.AndSubagents)
+	before := len(coretest.Seen[event.InboxSpliced](r))
+	r.Write("go", "")
+	r.Eventually("the news", func() bool { return len(coretest.Seen[event.InboxSpliced](r)) > before })
+	release()
+	r.Wait()
+	r.Equal(len(r.API.Requests()), 2)
 }

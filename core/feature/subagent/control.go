@@ -80,7 +80,8 @@ func List(a *core.Agent) core.Parts {
 func (t *team) listCommand(context.Context, core.CommandInput) (core.CommandResult, error) {
 	var rows []string
 	for _, sub := range t.agent.Session().Subagents() {
-		rows = append(rows, fmt.Sprintf("%s [%s] parent=%s depth=%d — %s", sub.ID, sub.State, sub.Parent, sub.Depth, sub.Label))
+		const row = "%s [%s] parent=%s depth=%d — %s"
+		rows = append(rows, fmt.Sprintf(row, sub.ID, sub.State, sub.Parent, sub.Depth, sub.Label))
 	}
 	if rows == nil {
 		return core.Sayf("(no subagents)")

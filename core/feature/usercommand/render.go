@@ -76,9 +76,12 @@ func run(ctx context.Context, a *core.Agent, file promptfile.File, script string
 
 // attachments returns the files that the body mentions.
 func attachments(ctx context.Context, a *core.Agent, file promptfile.File, body string, args arguments) string {
-	mentions := promptfile.Mentions(body)
-	for i, written := range mentions {
-		mentions[i] = strings.TrimPrefix(args.fill(written), "@")
+	var mentions []string
+	for _, written := range promptfile.Mentions(body) {
+		path, typedAsMention := strings.CutPrefix(args.fill(written), "@")
+		if !typedAsMention || !a.Options().Mentions { // Otherwise the prompt has attached it.
+			mentions = append(mentions, path)
+		}
 	}
 	var attached strings.Builder
 	dirs := []string{a.Dir(), fspath.ProjectRoot(a.Dir()), filepath.Dir(file.Path)}
