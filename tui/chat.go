@@ -40,6 +40,7 @@ type chat struct {
 	activity   activity
 	picker     *picker.Picker // nil when closed
 	pager      *pager.Pager   // likewise
+	watching   *watch         // the subagent that the pager shows, if it shows one
 
 	width, height int
 	live          []string // the transcript's live part, as of the last batch or tick
@@ -66,6 +67,9 @@ func newChat(t *terminal, session *core.Session, updates *core.Subscription) *ch
 	past := updates.Take()
 	c.used = slices.ContainsFunc(past, func(u view.Update) bool { return u.Past })
 	c.transcript.Restore(past)
+	for _, u := range past {
+		c.dialogs.Apply(u) // A job of a session that was kept may be waiting for an answer.
+	}
 	c.transcript.Apply(view.Signal(session.Snapshot().Waiting))
 
 	c.composer = composer.New(composer.Options{

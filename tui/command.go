@@ -29,6 +29,7 @@ func (c *chat) commands() []command {
 		{"model", "[model] [effort] [save]", locale.Say("Choose the model, and how hard it thinks"), c.changeModel},
 		{"undo", "", locale.Say("Take back the last turn"), c.undo},
 		{"diff", "", locale.Say("Review what has changed"), c.diff},
+		{"agents agent subagents", "[number] [message]", locale.Say("Watch, stop or message a subagent"), c.agents},
 		{"copy", "", locale.Say("Copy the last reply, or its code"), c.copyReply},
 		{"status pwd cwd", "", locale.Say("Show the session, its cost and your balance"), c.status},
 		{"context", "", locale.Say("Show what fills the model's window"), c.showWindow},
@@ -94,6 +95,8 @@ func (c *chat) completer(name string) core.Completer {
 			return append(words, core.Completion{Word: "save", Description: "Keep it for later runs"})
 		case name == "worktree":
 			return core.FirstWord(c.worktreeNames()...)(given)
+		case name == "agents":
+			return core.FirstWord(c.completeSubagents()...)(given)
 		case name == "language":
 			return core.FirstWord(languages()...)(given)
 		}

@@ -21,8 +21,8 @@ func (c *chat) key(key tea.KeyPressMsg) tea.Cmd {
 		return tea.ClearScreen
 	case c.pager != nil:
 		c.dialogs.Blur()
-		if name == "ctrl+o" || c.pager.Key(key) {
-			c.pager = nil
+		if name == "ctrl+o" || !c.watchKey(key.Keystroke()) && c.pager.Key(key) {
+			c.closePager()
 		}
 	case name == "ctrl+o":
 		c.pager = pager.New(c.width, c.height, pager.Tab{Title: locale.Say("Transcript"), Document: c.transcript})

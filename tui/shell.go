@@ -17,7 +17,6 @@ import (
 	"github.com/deepseek/deepseek/core/base/crash"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/tui/composer"
-	"github.com/deepseek/deepseek/tui/theme"
 )
 
 // shell runs the user's own command, which has the terminal until it ends.
@@ -27,7 +26,7 @@ func (c *chat) shell(script string) tea.Cmd {
 		lent := &loan{run: func(console *core.Console) error { return c.session.Shell(c.ctx, script, console) }}
 		var unsupported error
 		if lent.console, unsupported = c.session.OpenConsole(&lent.screen); unsupported == nil {
-			c.say(theme.Strong, "> "+composer.ShellMark+script)
+			c.transcript.Echo(composer.ShellMark + script)
 			c.loan = lent
 			return nil
 		}

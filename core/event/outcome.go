@@ -101,7 +101,7 @@ type Meta struct {
 	ExitCode *int `json:"exitCode,omitzero"`
 	// Problem sums up a command that ran but did not succeed, as in "exit code: 2".
 	Problem string `json:"trouble,omitzero"`
-	// Job is the id of the job that a command went on as, when nobody waited for it any more.
+	// Job is the id of the job that a command was still running as when its call ended.
 	Job string `json:"job,omitzero"`
 	// Watched is set if the user saw the output at the command's own terminal.
 	Watched bool `json:"-"`

@@ -127,6 +127,8 @@ func (c call) heading(on canvas, shown tool.Shown) []string {
 	case c.Refused():
 		mark, verdict = theme.Warning.Render("✗"), theme.Warning.Render(locale.Say("not allowed"))
 	case c.Failed():
+	case c.End.Meta.Job != "":
+		mark, verdict = ongoingMark(), theme.Muted.Render(locale.Say("in the background, as %s", c.End.Meta.Job))
 	case shown.ExitCode != 0:
 		verdict = theme.Bad.Render(locale.Say("exit %d", shown.ExitCode))
 	case problem != "":
@@ -153,6 +155,8 @@ func (c call) body(on canvas, shown tool.Shown) []string {
 	case c.Failed() && !c.Stopped() && !on.whole:
 		return on.barred(theme.Plain, c.Why(), reasonRows)
 	case c.End.Meta.Subagent != event.Subagent{}: // Its result is only an id.
+		return nil
+	case c.End.Meta.Watched && !on.paged: // It is on the screen already.
 		return nil
 	case on.whole:
 		return on.excerpt(view.Tail(shown.Output, math.MaxInt), theme.Plain, 1)

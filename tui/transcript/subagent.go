@@ -63,7 +63,7 @@ func (t *Transcript) followSubagent(u view.Update) {
 		}
 		t.add(apart, delegation{u.From.Label, u.Turn, u.Time})
 	case event.Notice:
-		t.warn(theme.Warning, u.From.Label+": "+d.Text)
+		t.warn(theme.Warning, u.From.Label+": "+locale.Phrase(d.Phrase, d.Text))
 	}
 }
 

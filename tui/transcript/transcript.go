@@ -9,6 +9,7 @@ import (
 
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/view"
+	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
@@ -66,9 +67,10 @@ func (t *Transcript) Note(lines ...string) {
 }
 
 // Command shows that a command was given.
-func (t *Transcript) Command(name, args string) {
-	t.add(apart, prompt(strings.TrimSpace("/"+name+" "+args)))
-}
+func (t *Transcript) Command(name, args string) { t.Echo("/" + name + " " + args) }
+
+// Echo shows what the user entered.
+func (t *Transcript) Echo(entered string) { t.add(apart, prompt(strings.TrimSpace(entered))) }
 
 // Markdown adds a whole document.
 func (t *Transcript) Markdown(source string) {
@@ -144,7 +146,9 @@ func (t *Transcript) applyOwn(u view.Update) {
 		t.beginTurn(u.Turn)
 	case event.UserMessage:
 		if d.Source.Kind == event.FromUser {
-			t.add(apart, prompt(d.Content.Display()))
+			t.Echo(d.Content.Display())
+		} else if name, attached := strings.CutPrefix(d.Source.Plugin, event.AttachedFile); attached {
+			t.add(tight, remark{theme.Muted, margin, locale.Say("Attached %s", name)})
 		}
 	case event.AssistantChunk:
 		t.stream(d.Chunk)
@@ -160,13 +164,14 @@ func (t *Transcript) applyOwn(u view.Update) {
 	case event.CommandDone:
 		t.endCommand(d)
 	case event.Notice:
-		t.warn(theme.Warning, d.Text)
+		t.warn(theme.Warning, locale.Phrase(d.Phrase, d.Text))
 	case event.TurnEnd:
 		t.endTurn(u.Time, u.Turn)
 	}
 }
 
 func (t *Transcript) endCommand(done event.CommandDone) {
+	done.Text = locale.Phrase(done.Phrase, done.Text)
 	switch {
 	case done.Kind == "error":
 		t.warn(theme.Bad, done.Text)

@@ -58,6 +58,14 @@ func explain(reason event.Reason) string {
 		next = locale.Say("Wait a little, or run fewer agents at once; then send a message to go on.")
 	case llm.CodeTransport:
 		next = locale.Say("Check the network, then send a message to go on.")
+	case llm.CodeUnreachable:
+		next = locale.Say("Check the base URL, the network and any proxy.")
+	case llm.CodeServer, llm.CodeTimeout:
+		next = locale.Say("The server may be overloaded; send a message to try again.")
+	case llm.CodeOverflow:
+		next = locale.Say("Send less, or use /compact or /new.")
+	case llm.CodeEmpty:
+		next = locale.Say("Try again, or reword the task.")
 	case "MAX_TOKENS":
 		next = locale.Say("Send a message to go on, or raise maxTokens.")
 	default:

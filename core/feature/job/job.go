@@ -105,7 +105,9 @@ func (t *Table) Start(ctx context.Context, command *bash.Job) (tool.Result, erro
 	j.await(ctx, earlyEnd)
 	started := "started background job " + j.id
 	if j.live() {
-		return tool.Text(started), nil
+		result := tool.Text(started)
+		result.Meta.Job = j.id
+		return result, nil
 	}
 	result := j.report(started+", which ended at once:", bash.NoOutput)
 	if code := result.Meta.ExitCode; code != nil && *code != 0 {

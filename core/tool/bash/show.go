@@ -26,6 +26,9 @@ func Show(end event.ToolFinished) (shown tool.Shown) {
 	if at := strings.LastIndex("\n"+output, "\n["+problem); problem != "" && at >= 0 {
 		output = output[:at] // Only notes follow it.
 	}
+	if at := strings.LastIndex(output, "background job "+end.Meta.Job); end.Meta.Job != "" && at >= 0 {
+		output = output[:strings.LastIndexByte(output[:at], '\n')+1]
+	}
 	lines := strings.Split(strings.TrimRight(output, "\r\n"), "\n")
 	for len(lines) > 0 && isNote(lines[len(lines)-1]) {
 		shown.Sandboxed = shown.Sandboxed || strings.HasPrefix(lines[len(lines)-1], sandboxMark)
@@ -40,6 +43,6 @@ const sandboxMark = "[sandbox: "
 
 // isNote reports whether a line at the end of a result is ours, and not the command's.
 func isNote(line string) bool {
-	marks := []string{sandboxMark, "[status: ", NoOutput, "(no output yet)", "(no new output)"}
+	marks := []string{sandboxMark, "[status: ", NoOutput, noOutputYet, "(no new output)"}
 	return slices.ContainsFunc(marks, func(mark string) bool { return strings.HasPrefix(line, mark) })
 }

@@ -27,7 +27,8 @@ func TestACommandGoesToTheBackgroundAndOutlastsItsSession(t *testing.T) {
 	chat := w.Chat("Serve")
 	w.Eventually("the command", alive)
 	chat.Press("\x02")
-	chat.Shows("Meanwhile.")
+	chat.Shows("in the background, as bash-1", "Meanwhile.")
+	w.Lacks(chat.Screen(), "job_output")
 	chat.Idles()
 	w.Has(w.API.Last().Texts("tool")[0], "background job bash-1")
 
@@ -60,6 +61,7 @@ func TestAMentionedFileIsAttached(t *testing.T) {
 	chat.Asks("", "A letter.")
 	w.Equal(w.API.Last().Texts("user")[0], "Explain @notes.txt:2")
 	w.Has(w.Told(), "2: beta")
+	chat.Shows("Attached notes.txt:2")
 	chat.Quit()
 
 	w.API.Script(say("Which?"))
@@ -88,5 +90,33 @@ func TestUndoTakesBackTheLastTurn(t *testing.T) {
 	chat.Run("/undo", "would change 1 file", "What should go back?")
 	chat.Run("only the files", "Went back")
 	w.Equal(w.Exists("made"), false)
+	chat.Quit()
+}
+
+func TestASubagentIsWatchedMessagedAndStopped(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.API.Script(use(llmtest.Delegate("subagent", "Audit the callers", false)),
+		use(bash("until test -e go; do sleep 0.01; done")),
+		llmtest.Reply{Text: "Reading the tests.\n\n", Hold: llmtest.Forever()}, say("Left at that."))
+	chat := w.Chat("Go")
+	chat.Shows("until test -e go")
+	chat.Run("/agent", "at work")
+	chat.Run("", "m messages it")
+	chat.Press("m")
+	chat.Run("Tests too", "Sent to")
+	chat.Run("/agents 1", "m messages it")
+	w.Write("go", "")
+	chat.Shows("Reading the tests.")
+	w.Has(w.Told(), "Tests too")
+	chat.Press("ssq")
+	chat.Shows("Left at that.")
+	chat.Quit()
+}
+
+func TestTheEngineSpeaksTheUsersLanguage(t *testing.T) {
+	w := e2e.NewWorld(t)
+	chat := w.Chat()
+	chat.Run("/language zh")
+	chat.Run("/plan off", "规划模式已关闭")
 	chat.Quit()
 }

@@ -96,7 +96,7 @@ func TestScreenShowsBackgroundJobs(t *testing.T) {
 	chat.Run("/ps", "sleep 600\n    105\n", "    109\n")
 	chat.Idles()
 	chat.Run("/stop", "Stopped job")
-	w.Eventually("the footer to say so", func() bool { return !strings.Contains(chat.Screen(), "in the background") })
+	w.Eventually("the footer to say so", func() bool { return !strings.Contains(chat.Screen(), "1 in the background") })
 	chat.Asks("And now?", "Stopped, I see.")
 	w.Has(w.Told(), "has ended [status: killed]")
 	chat.Quit()

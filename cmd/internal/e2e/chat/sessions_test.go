@@ -99,7 +99,7 @@ func TestEveryCommandIsAlwaysThere(t *testing.T) {
 	chat := w.Chat()
 	chat.Run("/help", "run a shell command")
 	for name := range strings.FieldsSeq(`help new exit compact init review plan permissions skills credentials rename model resume rewind
-		status diff copy export mcp ps stop fork side goal agent hooks delete vim language settings`) {
+		status diff copy export mcp ps stop fork side goal agents hooks delete vim language settings`) {
 		w.Has(chat.Screen(), "\n/"+name+" ")
 	}
 	chat.Run("/hooks", "No hooks are set up")
