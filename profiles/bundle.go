@@ -24,6 +24,9 @@ func builtIn(bundle string) (patch string, ok bool) {
 	return assets.Bundle(short)
 }
 
+// experimental reports whether a bundle is one of the optional ones that come with Harness, in JavaScript.
+func experimental(bundle string) bool { return strings.HasPrefix(bundle, rows.Prefix+"experimental-") }
+
 // A Package is a bundle in a folder.
 type Package struct {
 	Name, Version string

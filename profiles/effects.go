@@ -36,7 +36,7 @@ func (m *Manifest) Effects(bundle string, warn func(string)) ([]Effect, error) {
 		return nil, err
 	}
 	file := bundle
-	if !BuiltIn(bundle) {
+	if !BuiltIn(bundle) && !experimental(bundle) {
 		file = p.files[len(p.files)-1]
 	}
 	var effects []Effect

@@ -31,6 +31,9 @@ func parseEntry(v config.Value) (entry, error) {
 		"id": &e.id, "name": &e.name, "config": &e.config, "disabled": &e.disabled, "insert": &e.insert, "group": &e.group,
 		"inject": config.Unused, "isolate": config.Unused,
 	})
+	if e.name == rows.Prefix+"llm-deepseek-api-key" { // Harness 0.2's name for it
+		e.name = rows.Prefix + "llm-deepseek"
+	}
 	return e, err
 }
 
@@ -69,10 +72,12 @@ func (p *Profile) applyEntry(e entry) error {
 		return e.at.Errorf("this entry names no row; give it the id of one to change, or put it under insert")
 	case e.id == "":
 		p.Warn(e.at.Errorf("skipped an entry that has neither id nor insert").Error())
+	case e.name == rows.Prefix+"settings": // Harness 0.2's row by that id is for its browser app, and reads no file.
 	case target == nil:
 		return p.missed(e)
 	case e.name != "" && e.name != target.Name:
-		if _, another := rows.KindOf(e.name); !another && rows.Meant(e.name, target.Name) {
+		_, another := rows.KindOf(e.name)
+		if mistyped := !another && rows.Meant(e.name, target.Name); mistyped || e.guards(target) {
 			return e.at.Errorf("the name of the row %q is %q; correct it here, or leave it out", e.id, target.Name)
 		}
 		p.Warn(e.at.Errorf("skipped the entry for %q, as that row's name is %q", e.id, target.Name).Error())
@@ -85,6 +90,40 @@ func (p *Profile) applyEntry(e entry) error {
 		return p.change(target, e)
 	}
 	return nil
+}
+
+// A vitalKey says where requests go, or restricts the agent. An entry that has one is never skipped.
+type vitalKey struct {
+	name   string
+	values []string // with which it does, or nil for any
+	loss   string   // what would come of it in a skipped entry
+	row    string   // where it belongs
+}
+
+func (e entry) vitalKey() (_ vitalKey, has bool) {
+	confining := []string{"read-only", "workspace-write"}
+	for _, key := range []vitalKey{
+		{"mode", confining, "confine nothing", `"sandbox-policy"`},
+		{"defaultPreset", confining, "confine nothing", `"sandbox-policy"`},
+		{"policy", []string{"never"}, "refuse nothing", `"approval"`},
+		{"deny", nil, "refuse nothing", `"permission"`},
+		{"ask", nil, "ask nothing", `"permission"`},
+		{"baseURL", nil, "be lost", `"llm-deepseek", or "web-search-deepseek" for the web tools`},
+	} {
+		if v := e.config.Member(key.name); v.Node != nil && (key.values == nil || slices.Contains(key.values, v.Value)) {
+			return key, true
+		}
+	}
+	return vitalKey{}, false
+}
+
+// guards reports whether skipping an entry that is aimed at a row could leave the agent with more than was meant.
+func (e entry) guards(target *rows.Row) bool {
+	kind, _ := rows.KindOf(target.Name)
+	_, vital := e.vitalKey()
+	switchesOff := e.disabled.Node != nil && e.disabled.Value != "false"
+	setsLimits := kind.Concern >= rows.Permissions || strings.HasPrefix(kind.Name, "tool-")
+	return vital || switchesOff || setsLimits && e.config.Node != nil
 }
 
 // missed deals with an entry whose id no row has. One patch may serve many
@@ -105,10 +144,9 @@ func (p *Profile) missed(e entry) error {
 			return e.at.Errorf("no row has the id %q; did you mean %s? Correct or remove the entry", e.id,
 				strings.Join(likely, " or "))
 		}
-		for _, key := range []string{"mode", "defaultPreset"} {
-			if mode := e.config.Member(key); mode.Node != nil && (mode.Value == "read-only" || mode.Value == "workspace-write") {
-				return e.at.Errorf(`no row has the id %q, so its %s would confine nothing; the row for that is "sandbox-policy"`, e.id, key)
-			}
+		if key, has := e.vitalKey(); has {
+			return e.at.Errorf("no row has the id %q, so its %s would %s; the row for that is %s",
+				e.id, key.name, key.loss, key.row)
 		}
 	}
 	p.Warn(e.at.Errorf("skipped the entry for %q, as no row has that id; --dump-config lists them", e.id).Error())
@@ -121,7 +159,9 @@ const needlessRows = `timer hmr llm deepseek-llm-api-extensions plugin-package-i
 	session-title session-title-llm session-query-sqlite session-projection session-projection-cache
 	session-checkpoint-policy typert typert-loader typert-gateway agent storage storage-json storage-domain
 	shell-env skill-badge command-feedback token-meter workflow-worker-thread timeout-policy tools tool-workflow
-	tool-ralph code-runtime headless-startup`
+	tool-ralph code-runtime headless-startup tool-plugin-manager plugin-manager remote-access config-editor authorization
+	deepseek-account llm-deepseek-account working-directory tool-working-directory otel ptc-runtime workflow-ptc image-offload
+	workspace-dependencies skill-office`
 
 // shippedRows holds the ids that any shipped profile has.
 var shippedRows = sync.OnceValue(func() map[string]bool {

@@ -152,6 +152,10 @@ func (p *Profile) applyBundle(dir, name string) error {
 	if patch, ok := builtIn(name); ok {
 		return p.apply(name, patch)
 	}
+	if experimental(name) {
+		p.Warn(fmt.Sprintf("skipped the bundle %q, as only Harness can run it", name))
+		return nil
+	}
 	pkg, err := ReadPackage(dir)
 	if err != nil {
 		return fmt.Errorf("the profile %q lists the bundle %q, which is not built in, and in %s %w; plugin add installs it again, and plugin remove takes it off the list",

@@ -2,12 +2,12 @@ package profiles
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/atomicfile"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/profiles/rows"
@@ -26,10 +26,14 @@ func build(t *testing.T, files ...string) (engine *core.Engine, warnings string,
 	t.Setenv("DEEPSEEK_BASE_URL", "http://127.0.0.1:1")
 	t.Setenv("DSH_PERMISSION_MODE", "")
 	for i := 0; i < len(files); i += 2 {
-		if err := os.WriteFile(filepath.Join(home, files[i]), []byte(files[i+1]), 0o600); err != nil {
+		if err := atomicfile.Ensure(filepath.Join(home, files[i]), []byte(files[i+1])); err != nil {
 			t.Fatal(err)
 		}
 	}
+	return assemble(home)
+}
+
+func assemble(home string) (engine *core.Engine, warnings string, err error) {
 	profile, err := Load(Options{Profile: Headless, Warn: func(message string) { warnings += message + "\n" }})
 	if err == nil {
 		var built rows.Assembly

@@ -70,7 +70,12 @@ func ReadMapping(path string) (Value, error) {
 	if err != nil && !Absent(err) {
 		return Value{}, fmt.Errorf("cannot read %s: %w", path, err)
 	}
-	v, err := Parse(path, content)
+	return ParseMapping(path, content)
+}
+
+// ParseMapping is [Parse] for a document that is a mapping, or empty.
+func ParseMapping(file, content string) (Value, error) {
+	v, err := Parse(file, content)
 	if err == nil && v.Node != nil && v.Kind != yaml.MappingNode && v.Tag != "!!null" {
 		err = v.Errorf("expected a mapping of keys to values")
 	}

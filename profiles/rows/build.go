@@ -5,13 +5,11 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/git/worktree"
 	"github.com/deepseek/deepseek/core/base/preferences"
-	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/feature/batch"
 	"github.com/deepseek/deepseek/core/feature/compact"
 	"github.com/deepseek/deepseek/core/feature/goal"
@@ -60,8 +58,8 @@ type builder struct {
 	Assembly
 	present map[string]bool
 
-	settings     value
-	settingsPath string
+	settings     []value // each overrides those before it
+	readSettings func() (home.Settings, error)
 	credentials  home.Credentials
 	isModelKey   func(variable string) bool
 	preset       *core.Permissions
@@ -71,6 +69,7 @@ type builder struct {
 	jobs         job.Config
 	hooks        []*hook.Config
 	skills       skill.Config
+	maxDepth     uint // of subagents, unless their tool's row says
 	goals        goal.Config
 	prune        compact.Clip
 	mcp          []mcp.Server
@@ -130,8 +129,14 @@ func (p Plan) Assemble() (Assembly, error) {
 	b.noteEndpoints()
 	// A skill's instructions name the files beside it, or elsewhere in its plugin.
 	b.Engine.Sandbox.Needed = slices.Concat(b.skills.Dirs, p.Packages, []string{p.Home.Path("AGENTS.md")})
-	b.Engine.Sandbox.Settings = append([]string{settingsName}, p.Settings...)
-	if err := cmp.Or(b.checkSections(), b.settlePermissions(), b.keepRules()); err != nil {
+	b.Engine.Sandbox.Settings = append([]string{home.SettingsName, home.TakenName, home.KeptName}, p.Settings...)
+	for _, layer := range b.settings {
+		if err := b.checkSections(layer); err != nil {
+			return Assembly{}, err
+		}
+	}
+	b.noteBrowserChoices()
+	if err := cmp.Or(b.settlePermissions(), b.keepRules()); err != nil {
 		return Assembly{}, err
 	}
 	return b.Assembly, nil
@@ -191,35 +196,15 @@ func (b *builder) build(kind Kind, r *Row) error {
 		if err := b.decoder().Decode(written, into); err != nil || kind.section == "" {
 			return err
 		}
-		return config.Decode(b.settings.Member(kind.section), into)
+		for _, layer := range b.settings {
+			if err := config.Decode(layer.Member(kind.section), into); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	if kind.build == nil {
 		return configure(keys{})
 	}
 	return kind.build(b, configure)
-}
-
-// checkSections refuses a misspelt section, as it may have been meant to restrict
-// the agent, and warns of a row's id. Any other may be Harness's.
-func (b *builder) checkSections() error {
-	if b.settings.Node == nil {
-		return nil
-	}
-	var sections []string
-	for _, kind := range kinds() {
-		if kind.section != "" && !slices.Contains(sections, kind.section) {
-			sections = append(sections, kind.section)
-		}
-	}
-	for key := range b.settings.Members() {
-		switch near := slices.IndexFunc(sections, func(section string) bool { return text.Resembles(key.Value, section) }); {
-		case slices.Contains(sections, key.Value):
-		case near >= 0:
-			return key.Errorf("%q is not a section; write %q", key.Value, sections[near])
-		case slices.ContainsFunc(b.Rows, func(r *Row) bool { return Meant(key.Value, r.ID) }):
-			b.Warn(key.Errorf("%q is not a section, and has no effect; the sections are %s", key.Value,
-				strings.Join(sections, ", ")).Error())
-		}
-	}
-	return nil
 }

@@ -88,7 +88,8 @@ func compaction(b *builder, configure reader) error {
 	c.Prune, c.Command = b.prune, b.present["command-compact"]
 	err := configure(keys{
 		"auto": &c.Auto, "thresholdRatio": share{&c.Threshold}, "retainRatio": share{&c.Retain}, "retainTokens": &c.RetainTokens, "maxTokens": &c.SummaryTokens,
-	}.Ignoring("modelPolicies", "summarizationProvider", "summarizationModel", "compactionRetries", "maxOverflowRetries"))
+	}.Ignoring("modelPolicies", "summarizationProvider", "summarizationModel", "compactionRetries", "maxOverflowRetries",
+		"headroomTokens"))
 	b.add(compact.Feature(c))
 	return err
 }

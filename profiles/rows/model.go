@@ -30,10 +30,11 @@ func deepseekRoute(b *builder, configure reader) error {
 	err := configure(c.keys(keys{
 		"reasoningEffort": &c.Effort, "maxTokens": &c.Unlisted.MaxTokens,
 		"thinking": oneOf{"enabled": func() { thinking = true }, "disabled": func() { thinking = false }},
-		"models":   c.modelList("inputModalities", "name", "description", "imagePixelBudget", "imageMaxBytes", "imageDetail"),
+		"models": c.modelList("inputModalities", "name", "description", "imagePixelBudget", "imageMaxBytes", "imageDetail",
+			"systemPromptUpdate", "toolUpdate"),
 	}).Ignoring("maxRequestFilesBytes", "maxInlineRequestImageBytes", "maxImagesPerRequest", "imageOffloadByteQuantum",
 		"inlineImageOffloadByteQuantum", "imageOffloadCountQuantum", "filesApiTimeoutMs", "fileExpiresAfterSeconds",
-		"fileRefreshMarginSeconds", "fileQuotaCleanupBatch"))
+		"fileRefreshMarginSeconds", "fileQuotaCleanupBatch", "fileUploadConcurrency"))
 	if err = cmp.Or(err, c.endpoint.orEnv(home.BaseURLEnv, home.OfficialURL)); err != nil {
 		return err
 	}

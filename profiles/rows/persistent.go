@@ -20,7 +20,7 @@ func terminalBackend(b *builder, configure reader) error {
 	err := configure(keys{
 		"shellDialect": oneOf{"bash": func() {}, "pwsh": func() { c.Dialect = dialect.PowerShell() }},
 		"shellPath":    &path, "shellArgs": &args, "rows": &c.Rows, "cols": &c.Columns, "disposeGraceMs": &c.Grace,
-	}.Ignoring("backendType", "timeoutMs", "scrollbackLines", "scrollbackMaxBytes", "maxReadBytes",
+	}.Ignoring("promptTailGraceMs", "backendType", "timeoutMs", "scrollbackLines", "scrollbackMaxBytes", "maxReadBytes",
 		"pollIntervalMs", "exactProbeAfterMs", "idleSilenceMs", "handoffGraceMs"))
 	if len(args) > 0 { // They could restrict the shell, so they are not ignored.
 		return errors.New("the shellArgs of a terminal row cannot be honoured; remove them, and name a wrapper script in shellPath if you need one")

@@ -72,7 +72,8 @@ func (p *provider) target() keys {
 			"requiresToolResultName", "requiresAssistantAfterToolResult", "requiresThinkingAsText",
 			"requiresReasoningContentOnAssistantMessages", "chatTemplateKwargs", "supportsStrictMode", "cacheControlFormat",
 			"supportsLongCacheRetention", "supportsEagerToolInputStreaming", "supportsCacheControlOnTools", "supportsTemperature",
-			"forceAdaptiveThinking", "supportsStrictTools"),
+			"forceAdaptiveThinking", "supportsStrictTools", "supportsFinishReason", "chatTemplateArgs",
+			"supportsThinkingTokenBudget", "thinkingTokenBudgetField", "vllmPriority", "supportsMaxOutputTokens"),
 	}).Ignoring("displayName", "modelOverrides", "thinkingBudgets", "cacheRetention", "transport", "timeoutMs",
 		"websocketConnectTimeoutMs", "maxRequestImageBytes", "requestImagePixelBudget", "requestImageMaxBytes")
 }

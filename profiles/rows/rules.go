@@ -66,7 +66,7 @@ func (b *builder) keepRules() error {
 		return nil
 	}
 	for _, effect := range []rule.Effect{rule.Deny, rule.Ask} {
-		if list := b.settings.Member("permission").Member(string(effect)); list.Node != nil && len(list.Content) > 0 {
+		if list := b.setting("permission", string(effect)); list.Node != nil && len(list.Content) > 0 {
 			return list.Errorf("these rules would have no effect, as the profile lacks the row \"permission\"; enable it")
 		}
 	}

@@ -14,8 +14,6 @@ import (
 	"github.com/deepseek/deepseek/profiles/home"
 )
 
-const settingsName = "settings.yaml"
-
 // homeFile reads the keys of a row that names a file, by default in the home.
 func (b *builder) homeFile(configure reader, name string) (string, error) {
 	homeDir, path := b.Home.Dir, ""
@@ -24,16 +22,6 @@ func (b *builder) homeFile(configure reader, name string) (string, error) {
 		path = filepath.Join(homeDir, name)
 	}
 	return b.path(path), err
-}
-
-func settingsFile(b *builder, configure reader) error {
-	path, err := b.homeFile(configure, settingsName)
-	if err == nil {
-		b.settingsPath = path
-		b.protect(path)
-		b.settings, err = config.ReadMapping(path)
-	}
-	return err
 }
 
 func storedCredentials(b *builder, configure reader) (err error) {
@@ -47,7 +35,7 @@ func sessionStore(b *builder, configure reader) error {
 	err := configure(keys{
 		"root": &store.Root, "packChunks": &pack,
 		"compression": oneOf{"zstd": func() { store.Plain = false }, "none": func() { store.Plain = true }},
-	}.Ignoring("preparedSessionCacheSize", "writeBatchMaxDelayMs"))
+	}.Ignoring("preparedSessionCacheSize", "writeBatchMaxDelayMs", "listConcurrency"))
 	store.Root, store.Unpacked = b.path(store.Root), !pack
 	b.Engine.Store = store
 	b.add(storage.Upkeep(b.Engine))
@@ -59,7 +47,7 @@ func attachmentStore(b *builder, configure reader) error {
 	err := configure(keys{
 		"dshHome": &homeDir, "maxImagesPerMessage": &store.PerMessage, "maxImageBytes": &store.SourceBytes, "maxImagePixels": &store.SourcePixels,
 		"maxImageDimension": &store.Side, "normalizedImageMaxDimension": &store.Side, "normalizedImageMaxBytes": &store.Bytes,
-	}.Ignoring("maxMessageImageBytes", "imageCompressionConcurrency"))
+	}.Ignoring("maxMessageImageBytes", "imageCompressionConcurrency", "normalizedImageMaxPixels"))
 	store.Dir = filepath.Join(b.path(homeDir), "attachments", "v1")
 	b.Engine.Attachments = store
 	return err
@@ -67,7 +55,7 @@ func attachmentStore(b *builder, configure reader) error {
 
 func spillStore(b *builder, configure reader) error {
 	root := b.Home.Path("spill")
-	err := configure(keys{"root": &root})
+	err := configure(keys{"root": &root, "cleanupPeriodDays": config.Unused})
 	b.Engine.SpillDir = b.path(root)
 	return err
 }
@@ -77,7 +65,13 @@ func spillPolicy(b *builder, configure reader) error {
 	b.add(func(a *core.Agent) core.Parts {
 		return core.Parts{Call: tool.Spill(a.Spill(), b.Engine.WholeBytes)}
 	})
-	return configure(keys{"maxInlineBytes": &b.Engine.WholeBytes})
+	const bytesPerToken = 4
+	var tokens int
+	err := configure(keys{"maxInlineBytes": &b.Engine.WholeBytes, "maxInlineTokens": &tokens})
+	if tokens > 0 {
+		b.Engine.WholeBytes = tokens * bytesPerToken
+	}
+	return err
 }
 
 func checkpoints(b *builder, configure reader) error {

@@ -66,13 +66,13 @@ func kinds() []Kind { //nolint:funlen // One table.
 		{Name: "user-questions", build: adds(questionTool)},
 		{Name: "tool-ask-user"}, // user-questions brings the tool
 
-		{Name: "subagent", build: adds(subagent.Feature)},
+		{Name: "subagent", build: subagents},
 		{Name: "subagent-spawn-in-process", build: accepts("providerName")},
 		{Name: "subagent-fork-in-process", build: accepts("providerName")},
 		{Name: "tool-subagent-report", build: accepts("reportDelivery")},
 		{Name: "agent-files", Needs: []string{"subagent"}, build: agentFiles},
 		{Name: "tool-subagent", Needs: []string{"subagent"}, build: subagentTool},
-		{Name: "tool-subagent-control", Needs: []string{"subagent"}, build: adds(subagent.Control)},
+		{Name: "tool-subagent-control", Needs: []string{"subagent"}, build: subagentControl},
 		{Name: "tool-subagent-control/list-agents", Needs: []string{"subagent"}, build: adds(subagent.List)},
 		{Name: "goal-round-driver"},
 		{Name: "command-goal"},

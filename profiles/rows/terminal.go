@@ -5,7 +5,6 @@ import (
 
 	"github.com/deepseek/deepseek/core/base/preferences"
 	"github.com/deepseek/deepseek/core/llm/scripted"
-	"github.com/deepseek/deepseek/profiles/config"
 )
 
 const terminalSection, historyName = "terminal", "history.jsonl"
@@ -17,9 +16,9 @@ func terminalApp(b *builder, configure reader) error {
 	}
 	p.History, b.Preferences = b.Home.Path(historyName), p
 	p.Save = func(key string, value any) error {
-		err := config.Save(b.settingsPath, "", value, terminalSection, key)
+		path, err := b.saveSetting(value, terminalSection, key)
 		if err == nil {
-			p.Sources[key] = b.settingsPath
+			p.Sources[key] = path
 		}
 		return err
 	}
@@ -33,8 +32,8 @@ func terminalApp(b *builder, configure reader) error {
 		}),
 	}
 	for key := range settable {
-		if b.settings.Member(terminalSection).Member(key).Node != nil {
-			p.Sources[key] = b.settingsPath
+		if set := b.setting(terminalSection, key); set.Node != nil {
+			p.Sources[key] = set.File
 		}
 	}
 	return configure(settable)
@@ -48,5 +47,6 @@ func (b *builder) saveModel(provider, model, effort string) error {
 	if effort != "" {
 		choice["reasoningEffort"] = effort
 	}
-	return config.Save(b.settingsPath, "", choice, "agent-default-model")
+	_, err := b.saveSetting(choice, "agent-default-model")
+	return err
 }

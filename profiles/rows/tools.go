@@ -63,7 +63,7 @@ func shellTool(name string) func(*builder, reader) error {
 			shell := bash.New(c, around)
 			return core.Parts{Handle: usershell.Shell{Agent: a, Bash: shell}, Tools: []tool.Tool{shell.Tool()}}
 		})
-		return configure(keys{"enableRunInBackground": &background})
+		return configure(keys{"enableRunInBackground": &background, "promoteOnTimeout": config.Unused})
 	}
 }
 
@@ -87,15 +87,19 @@ func (b *builder) fileConfig() files.Config {
 
 func fileTools(b *builder, configure reader) error {
 	c := b.fileConfig()
+	read, image, write, edit := true, true, true, true
 	b.add(func(a *core.Agent) core.Parts {
 		f := files.New(c, a.Attachments())
-		return core.Parts{Handle: f, Tools: f.Tools()}
+		off := map[string]bool{"read": !read, "read_image": !image, "write": !write, "edit": !edit}
+		off["apply_patch"] = !write || !edit // It can do either.
+		return core.Parts{Handle: f, Tools: slices.DeleteFunc(f.Tools(), func(t tool.Tool) bool { return off[t.Name] })}
 	})
 	b.add(attach.Feature)
 	checkSyntax := true
 	err := configure(keys{
 		"readLimit": &c.Lines, "readMaxLineLength": &c.LineLength, "readMaxBytes": &c.Bytes, "readStreamMinSize": config.Unused,
 		"applyPatch": &c.Patch, "checkSyntax": &checkSyntax,
+		"read": &read, "readImage": &image, "write": &write, "edit": &edit,
 	})
 	if checkSyntax {
 		b.add(syntax.Feature)

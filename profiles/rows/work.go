@@ -1,18 +1,23 @@
 package rows
 
 import (
+	"slices"
+
 	"github.com/deepseek/deepseek/assets"
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/feature/goal"
 	"github.com/deepseek/deepseek/core/feature/job"
 	"github.com/deepseek/deepseek/core/feature/plan"
 	"github.com/deepseek/deepseek/core/feature/repeat"
 	"github.com/deepseek/deepseek/core/feature/subagent"
+	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/profiles/config"
 )
 
 func jobLimits(b *builder, configure reader) error {
 	b.jobs = job.DefaultConfig()
-	return configure(keys{"maxConcurrentJobsPerOwner": &b.jobs.Live})
+	return configure(keys{"maxConcurrentJobsPerOwner": &b.jobs.Live}.
+		Ignoring("retainBytes", "settledRetainBytes", "pumpPollMs"))
 }
 
 func jobTools(b *builder, configure reader) error {
@@ -29,14 +34,32 @@ func jobTools(b *builder, configure reader) error {
 	return err
 }
 
+func subagents(b *builder, configure reader) error {
+	b.maxDepth = 3
+	working := subagent.MaxWorking
+	err := configure(keys{"maxDepth": &b.maxDepth, "maxActiveSubagents": &working})
+	b.add(subagent.Limited(working))
+	return err
+}
+
+func subagentControl(b *builder, configure reader) error {
+	interrupt := true
+	b.add(func(a *core.Agent) core.Parts {
+		parts := subagent.Control(a)
+		parts.Tools = slices.DeleteFunc(parts.Tools, func(t tool.Tool) bool { return !interrupt && t.Name == "interrupt_agent" })
+		return parts
+	})
+	return configure(keys{"interrupt": &interrupt})
+}
+
 func subagentTool(b *builder, configure reader) error {
-	c, depth := subagent.Config{Background: true, Report: b.present["tool-subagent-report"]}, uint(3)
+	c, depth := subagent.Config{Background: true, Report: b.present["tool-subagent-report"]}, b.maxDepth
 	err := configure(keys{
 		"provider": oneOf{"spawn": func() { c.Fork = false }, "fork": func() { c.Fork = true }},
 		"toolName": &c.Name, "enableRunInBackground": &c.Background, "maxDepth": &depth, "persona": &c.Persona,
 		"agentOptions": keys{"provider": &c.Model.Provider, "model": &c.Model.Model, "reasoningEffort": &c.Model.Effort, "maxTokens": config.Unused},
-		"toolFilter":   keys{"allow": &c.Allow, "deny": &c.Deny}, "backgroundMode": config.Unused,
-	})
+		"toolFilter":   keys{"allow": &c.Allow, "deny": &c.Deny},
+	}.Ignoring("backgroundMode", "modelSelectionSettings", "allowedAgentPresets"))
 	c.MaxDepth = int(depth)
 	backend := "subagent-spawn-in-process"
 	if c.Fork {

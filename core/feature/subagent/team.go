@@ -22,7 +22,7 @@ import (
 
 // Limits on all the subagents below one top agent, against a runaway.
 const (
-	maxWorking = 32
+	MaxWorking = 32  // unless [Limited] says otherwise
 	maxStarted = 200 // between two prompts from the user
 )
 
@@ -48,6 +48,7 @@ type team struct {
 type totals struct {
 	assigning        sync.Mutex
 	working, started atomic.Int64
+	maxWorking       int
 }
 
 // A member is a subagent that runs in the background.
@@ -62,12 +63,23 @@ type member struct {
 
 // Feature keeps track of an agent's subagents. The other features here need it.
 func Feature(a *core.Agent) core.Parts {
-	t := &team{agent: a, totals: &totals{}, changed: make(chan struct{})}
+	t := &team{agent: a, totals: &totals{maxWorking: MaxWorking}, changed: make(chan struct{})}
 	parts := core.Parts{Handle: t, Fold: t.fold, Notes: t.notes, Background: t.background, Close: t.close}
 	if above, ok := core.Find[*team](a.Parent()); ok {
 		t.totals, parts.Review = above.totals, t.restrict
 	}
 	return parts
+}
+
+// Limited is [Feature] with another limit on the subagents that work at once.
+func Limited(working int) core.Feature {
+	return func(a *core.Agent) core.Parts {
+		parts := Feature(a)
+		if t, ok := parts.Handle.(*team); ok && a.Parent() == nil {
+			t.totals.maxWorking = working
+		}
+		return parts
+	}
 }
 
 func (t *team) notes() (notes []core.Note) {
@@ -211,8 +223,8 @@ func (t *totals) assign(child *core.Agent, prompt string, enclosed ...event.Bloc
 	t.assigning.Lock()
 	defer t.assigning.Unlock()
 	switch {
-	case t.working.Load() >= maxWorking && !child.Busy():
-		return fmt.Errorf("%d subagents are at work, which is the limit; wait for one, or do this yourself", maxWorking)
+	case t.working.Load() >= int64(t.maxWorking) && !child.Busy():
+		return fmt.Errorf("%d subagents are at work, which is the limit; wait for one, or do this yourself", t.maxWorking)
 	case t.started.Add(1) > maxStarted:
 		return errors.New("this task has used all the subagents that it may; do the rest yourself")
 	}

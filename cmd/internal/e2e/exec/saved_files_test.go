@@ -112,7 +112,7 @@ func TestMistakenRestrictionsStopTheProgram(t *testing.T) {
 	w.FailsBeforeATurn([]string{"go"}, `settings.yaml:2: the key "permission" is given twice`)
 
 	w.Write(w.DSHHome+"/settings.yaml", "")
-	w.Patch("- {id: sessions, disabled: true}\n- {id: tool-web, name: '@deepseek-ai/dsh-web', disabled: true}")
+	w.Patch("- {id: sessions, disabled: true}\n- {id: tool-web, name: '@deepseek-ai/dsh-web', disabled: false}")
 	w.API.Script(say("ok"))
 	w.Has(w.OK("exec", "go").Stderr, `skipped the entry for "sessions"`, `skipped the entry for "tool-web"`)
 }
