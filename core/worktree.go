@@ -99,10 +99,10 @@ func (e *Engine) planWorktree(ctx context.Context, git gitcmd.Runner, dir, name 
 // makeWorktree needs the tree's lock.
 func makeWorktree(ctx context.Context, git gitcmd.Runner, tree *worktree.Tree) error {
 	err := tree.Fill(func() error {
-		if err := git.CheckOut(ctx, tree); err != nil {
+		if err := tree.Save(); err != nil { // First, as the sandbox knows a worktree by its record.
 			return err
 		}
-		return tree.Save()
+		return git.CheckOut(ctx, tree)
 	})
 	if err != nil {
 		return cmp.Or(ctx.Err(), phrase.Errorf("cannot make the worktree %s: %v", tree.Name, err))

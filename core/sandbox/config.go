@@ -89,9 +89,12 @@ func resolved(access access, paths ...string) (rs rules) {
 
 // areas returns the directories that a policy makes writable, Git's data aside.
 func (c *Config) areas(policy Policy) rules {
-	// A root that has become a link was swapped for one, and grants nothing.
-	roots := slices.DeleteFunc(slices.Clone(policy.Roots), func(root string) bool { return !linkFree(root) })
-	return resolved(writable, slices.Concat([]string{"/tmp", os.TempDir()}, roots)...)
+	return append(resolved(writable, "/tmp", os.TempDir()), writableUnlessLinks(policy.Roots...)...)
+}
+
+// writableUnlessLinks returns rules for paths that a command may have swapped for links, which grant nothing.
+func writableUnlessLinks(paths ...string) rules {
+	return resolved(writable, slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !linkFree(path) })...)
 }
 
 // writing returns the rules on what may be changed. With recording, that includes
@@ -117,7 +120,7 @@ func (c *Config) writing(policy Policy, git gitPaths, recording bool) rules {
 	return slices.Concat(
 		c.areas(policy),
 		narrowing,
-		resolved(writable, data...),
+		writableUnlessLinks(data...),
 		resolved(guarded, slices.Concat(c.Protected, git.hooks, git.config)...),
 		c.startup(policy),
 	)

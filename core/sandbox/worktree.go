@@ -43,7 +43,7 @@ func (g guest) rules() rules {
 	}
 	return slices.Concat(
 		resolved(readable, g.paths(others...)...),
-		resolved(writable, append(g.paths("refs/heads/"+worktree.BranchFolder), g.private)...),
+		writableUnlessLinks(append(g.paths("refs/heads/"+worktree.BranchFolder), g.private)...),
 		resolved(guarded, filepath.Join(g.private, "gitdir")), // It says what "git worktree remove" deletes.
 	)
 }

@@ -177,16 +177,3 @@ func (s *Store) List(cwd string) ([]Header, error) {
 	slices.SortFunc(headers, NewestFirst)
 	return headers, nil
 }
-
-// Last returns the id of the newest top-level session begun in cwd, or
-// anywhere if cwd is empty.
-func (s *Store) Last(cwd string) (string, error) {
-	headers, err := s.List(cwd)
-	if err != nil {
-		return "", err
-	}
-	if i := slices.IndexFunc(headers, Header.TopLevel); i >= 0 {
-		return headers[i].ID, nil
-	}
-	return "", ErrNotFound
-}

@@ -60,7 +60,7 @@ func Feature(config Config) core.Feature {
 }
 
 func (k *keeper) read() *state {
-	s := &state{Project: k.Read(k.agent.Dir())}
+	s := &state{Project: k.project()}
 	if slices.ContainsFunc(slices.Concat(s.Files, k.now.Load().granted), (*File).NeedsTrust) {
 		s.answers, s.trouble = k.Store.Read(s.Root)
 	}

@@ -18,11 +18,11 @@ import (
 	"github.com/deepseek/deepseek/core/sandbox"
 )
 
-// writing runs a command that may change a worktree and its repository's data.
+// writing runs a command in dir that may change some roots.
 // No hook runs. Filters do, as Git LFS needs, but the scope confines them: an agent may have chosen them.
-func (r Runner) writing(ctx context.Context, t *worktree.Tree, dir string, args ...string) error {
+func (r Runner) writing(ctx context.Context, dir string, roots []string, args ...string) error {
 	args = append([]string{"-c", "core.hooksPath=" + os.DevNull}, args...)
-	return run(ctx, r(sandbox.WorkspaceWrite, t.Top, t.GitDir), dir, nil, args...)
+	return run(ctx, r(sandbox.WorkspaceWrite, roots...), dir, nil, args...)
 }
 
 // CheckOut fills a worktree's empty folder: as Git last knew it, or else from its branch, or else from its base.
@@ -47,10 +47,11 @@ func (r Runner) checkOut(ctx context.Context, t *worktree.Tree, hasBranch bool) 
 	} else if err := r.register(ctx, t, hasBranch); err != nil {
 		return err
 	}
+	fill := []string{"read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"}
 	if git.Tracks(t.Top) { // What was staged comes back too.
-		return r.writing(ctx, t, t.Top, "checkout-index", "--all", "--index")
+		fill = []string{"checkout-index", "--all", "--index"}
 	}
-	return r.writing(ctx, t, t.Top, "read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD")
+	return r.writing(ctx, t.Top, []string{t.Top}, fill...) // Filters get no more than the worktree's agent will.
 }
 
 // register tells Git of a worktree, and makes its branch unless that is there.
@@ -63,7 +64,8 @@ func (r Runner) register(ctx context.Context, t *worktree.Tree, hasBranch bool) 
 	if hasBranch {
 		args = []string{t.Top, t.Branch()}
 	}
-	return r.writing(ctx, t, dir, append([]string{"worktree", "add", "--quiet", "--no-checkout"}, args...)...)
+	args = append([]string{"worktree", "add", "--quiet", "--no-checkout"}, args...)
+	return r.writing(ctx, dir, []string{t.Top, t.GitDir}, args...)
 }
 
 // Remove deletes a worktree and its branch, whatever they hold. If it is made again, it begins where it ended.
@@ -84,7 +86,7 @@ func (r Runner) remove(ctx context.Context, t *worktree.Tree) error {
 		return err
 	}
 	// Unlike update-ref, this spares a branch that the user has checked out.
-	return r.writing(ctx, t, t.GitDir, "branch", "--quiet", "-D", t.Branch())
+	return r.writing(ctx, t.GitDir, []string{t.GitDir}, "branch", "--quiet", "-D", t.Branch())
 }
 
 // Inspect returns what a worktree holds. What cannot be found out is a hindrance.

@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -81,19 +82,31 @@ func readLedger(ctx context.Context, store *session.Store, cache string) (ledger
 
 // readAccount counts what a log holds past the events that it inherited. Of a damaged one, it counts what can be read.
 func readAccount(log *session.Stored) account {
-	header := log.Header()
-	a := account{Size: log.Size(), Updated: log.Updated.UnixNano(), Dir: header.Cwd}
-	inherited := header.Seeded > 0
-	_, _ = log.Events(func(ev event.Event) bool {
-		inherited = inherited && ev.Seq < header.Seeded // A fact has no number, and goes with the event before it.
-		if moved, ok := ev.Data.(event.WorkingDirectory); ok {
-			a.Dir = moved.Dir
+	a := account{Size: log.Size(), Updated: log.Updated.UnixNano()}
+	type dated struct {
+		llm.Charge
+		seq  int
+		time int64
+	}
+	var charges []dated
+	var seq int
+	var moved string
+	header, _ := log.Events(func(ev event.Event) bool {
+		seq = max(seq, ev.Seq) // A fact has no number, and goes with the event before it.
+		if fact, ok := ev.Data.(event.WorkingDirectory); ok {
+			moved = fact.Dir
 		}
-		if charge, charged := llm.ChargeOf(ev); charged && !inherited {
-			a.add(ev.Time/slotMillis, charge)
+		if charge, charged := llm.ChargeOf(ev); charged {
+			charges = append(charges, dated{charge, seq, ev.Time})
 		}
 		return true
 	})
+	a.Dir = cmp.Or(moved, header.Cwd)
+	for _, charge := range charges {
+		if charge.seq >= header.Seeded { // Of a log that has to be converted, that is known only at its end.
+			a.add(charge.time/slotMillis, charge.Charge)
+		}
+	}
 	return a
 }
 

@@ -53,3 +53,16 @@ func TestAForgedGitFileGivesNoWorktreeOfAnotherRepository(t *testing.T) {
 		echo "gitdir: ../other/.git" >.git`)
 	w.FailsBeforeATurn([]string{"--worktree", "go"}, "is not this directory's own repository")
 }
+
+func TestLinksPlantedInTheRepositoryWidenNoWorktree(t *testing.T) {
+	w := e2e.ConfinedWorld(t)
+	w.Write("api/a.txt", "a")
+	w.Sh(`git init -q && git add . && git -c user.name=T -c user.email=t@example.invalid commit -qm first
+		mkdir ../branches ../lfs && ln -s "$PWD/../lfs" .git/lfs`)
+	w.CallsWith([]string{"--worktree=x"}, llmtest.Bash("touch kept"))
+	w.Sh(`mv .git/refs/heads/dsh/x ../branches && rmdir .git/refs/heads/dsh && ln -s "$PWD/../branches" .git/refs/heads/dsh`)
+	for _, from := range []string{".", "api"} {
+		w.CallsWith([]string{"--worktree=x", "-C", from}, llmtest.Bash("touch "+w.Root+"/branches/new "+w.Root+"/lfs/new"))
+	}
+	w.Equal(w.Sh("ls ../branches ../lfs | grep -c new || true"), "0\n")
+}
