@@ -57,6 +57,9 @@ func (s *Session) Status(ctx context.Context) (Status, error) {
 	return status, nil
 }
 
+// Loaded returns the part of the status that is quick to tell: the files that the session has found.
+func (s *Session) Loaded() PromptFiles { return s.agent.PromptFiles() }
+
 func (a *Agent) confinement() *Confinement {
 	_, policy := a.Permissions()
 	if !policy.Confined() {

@@ -1,6 +1,11 @@
 package tui
 
 import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/git"
 	"github.com/deepseek/deepseek/tui/locale"
 	"github.com/deepseek/deepseek/tui/theme"
@@ -8,9 +13,9 @@ import (
 
 // whale is the mark beside the header.
 var whale = [...]string{
-	"  ▀▄▀   ▄ ▄  ",
-	"▄█████▄ ▄█   ",
-	"▀▄██████▀    ",
+	"  ▀▄▀    ▄ ▄  ",
+	"▄█▀████▄  █   ",
+	"▀█████████▀   ",
 }
 
 // header opens a session: what is running, where, and how to begin.
@@ -20,7 +25,7 @@ func (c *chat) header() []string {
 		theme.Dotted(
 			theme.Strong.Render(c.opts.Program)+" "+theme.Muted.Render(c.opts.Version),
 			theme.Muted.Render(c.settingsNow().Model.Model)),
-		theme.Muted.Render(c.place.String()),
+		theme.Muted.Render(strings.Join(append([]string{c.place.String()}, loaded(c.session.Loaded())...), " · ")),
 		theme.Dotted(theme.Faint.Render(locale.Say("/ for commands")), theme.Faint.Render(locale.Say("? for keys"))),
 	}
 	if c.width < roomForMark {
@@ -30,6 +35,30 @@ func (c *chat) header() []string {
 		lines[i] = theme.Clip(theme.Accent.Render(whale[i])+line, c.width)
 	}
 	return append([]string{""}, lines...)
+}
+
+// loaded names the instructions that a session has, and counts its skills.
+func loaded(files core.PromptFiles) (parts []string) {
+	skills := 0
+	for _, file := range files {
+		switch name := filepath.Base(file.Path); {
+		case file.LeftOut != "":
+		case file.Kind == core.SkillFile:
+			skills++
+		case file.Kind == core.InstructionFile && !slices.Contains(parts, name):
+			parts = append(parts, name)
+		}
+	}
+	if len(parts) > 2 {
+		parts = []string{locale.Say("%d instruction files", len(parts))}
+	}
+	switch {
+	case skills == 1:
+		parts = append(parts, locale.Say("1 skill"))
+	case skills > 1:
+		parts = append(parts, locale.Say("%d skills", skills))
+	}
+	return parts
 }
 
 // A place is a directory, and the branch that is checked out there.

@@ -25,6 +25,7 @@ type printer struct {
 	waiting []string
 	busy    bool
 	last    time.Time // when a print ended
+	prints  int       // that have ended
 }
 
 func newPrinter(profile colorprofile.Profile) printer {
@@ -54,7 +55,17 @@ func (p *printer) setBackground(answer tea.BackgroundColorMsg) {
 
 func (p *printer) add(lines ...string) { p.waiting = append(p.waiting, lines...) }
 
-func (p *printer) done() { p.busy, p.last = false, time.Now() }
+func (p *printer) done() {
+	p.busy = false
+	p.last = time.Now()
+	p.prints++
+}
+
+// frame paints the live area. A print leaves the cursor at the area's top, and Bubble Tea moves
+// it back only for a frame that is new. So after each print the frame differs, in no way that shows.
+func (p *printer) frame(content string, width int) string {
+	return p.palette.Frame(content, width) + strings.Repeat(ansi.ResetStyle, p.prints%2)
+}
 
 // recent reports whether a print may have met a window of a size that we have yet to hear of.
 func (p *printer) recent() bool {

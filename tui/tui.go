@@ -188,6 +188,6 @@ func (t *terminal) View() (view tea.View) {
 		view = t.chat.view()
 	}
 	t.window.frame = view
-	view.Content = t.printer.palette.Frame(view.Content, t.window.size.Width)
+	view.Content = t.printer.frame(view.Content, t.window.size.Width)
 	return view
 }

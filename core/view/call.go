@@ -51,7 +51,11 @@ func (c *Call) Why() string {
 	if c.Refused() {
 		return c.question
 	}
-	return cause(c.End.Problem())
+	why := cause(c.End.Problem())
+	if named := c.View(); len(named.Paths) == 1 { // A person knows the file as the call's title has it.
+		why = strings.ReplaceAll(why, named.Paths[0], named.Subject)
+	}
+	return why
 }
 
 // cause returns the start of an error that goes on to say what to do next, as ours all do.

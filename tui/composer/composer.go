@@ -204,21 +204,22 @@ func (c *Composer) View() ([]string, *tea.Cursor) {
 		lines[i] = prefix + line
 	}
 	cursor := tea.NewCursor(inset+x, y)
-	if c.maxRows >= roomy {
-		lines = theme.Padded(lines)
-		cursor.Y++
-	}
-	lines = theme.Panel(theme.Accent, lines)
 	if c.vim != nil && !c.vim.Normal {
 		cursor.Shape = tea.CursorBar
 	}
-	room = min(room, c.maxRows-len(lines))
+	room = min(room, rows-len(lines))
 	if c.search != nil && room > 0 {
 		line, column := c.searchView()
-		cursor.X, cursor.Y = column, len(lines)
-		return append(lines, line), cursor
+		cursor.X, cursor.Y = theme.PanelInset+column, len(lines)
+		lines = append(lines, line)
+	} else {
+		lines = append(lines, c.menu.view(c.width-theme.PanelInset, room)...)
 	}
-	return append(lines, c.menu.view(c.width, room)...), cursor
+	if rows < c.maxRows {
+		lines = theme.Padded(lines)
+		cursor.Y++
+	}
+	return theme.Panel(theme.Accent, lines), cursor
 }
 
 func (c *Composer) rowsBelow() int {

@@ -62,6 +62,6 @@ func (c *Composer) searchView() (line string, caret int) {
 	if c.search.failed {
 		line = theme.Warning.Render(locale.Say("no match:"))
 	}
-	line = theme.Clip("  "+line+" "+theme.Plain.Render(c.search.query), c.width-1)
+	line = theme.Clip("  "+line+" "+theme.Plain.Render(c.search.query), c.width-theme.PanelInset-1)
 	return line, ansi.StringWidth(line)
 }

@@ -15,17 +15,15 @@ type highlighter struct {
 	previous []string // read again with the next batch, for a string or comment left open
 }
 
-// newHighlighter begins a fenced block. Its code has no margin, even in a list, so that
-// a selection pastes exactly; it is the label that stands where the block does.
-func newHighlighter(f fence) highlighter {
+// newHighlighter begins a fenced block. Its code has no margin, even in a list, so that a selection pastes exactly.
+func newHighlighter(info string) highlighter {
 	const longestName = 20
-	words := strings.Fields(f.info)
+	words := strings.Fields(info)
 	if len(words) == 0 {
 		return highlighter{}
 	}
 	name := text.Head(words[0], longestName)
-	indent := strings.Repeat(" ", min(depth(f.indent), longestName))
-	return highlighter{language: theme.LanguageNamed(name), label: theme.Code.Row(indent + theme.Faint.Render(name))}
+	return highlighter{language: theme.LanguageNamed(name), label: theme.Code.Row(theme.Faint.Render(name))}
 }
 
 // heading returns the label, if it is still to come.

@@ -109,7 +109,8 @@ func (s *Stream) addLine(line string, width int) (done []string) {
 			done = s.commit(width)
 		}
 		if closing {
-			s.fence, s.gap = fence{}, true
+			s.gap = !s.inItem(s.fence)
+			s.fence = fence{}
 		}
 		return done
 	}
@@ -124,8 +125,8 @@ func (s *Stream) addLine(line string, width int) (done []string) {
 		if next.open() && next.indent == "" {
 			s.ones = 0
 		}
-		s.gap = !next.open() || next.indent == "" || !s.inList // A block in an item follows its text closely.
-		s.fence, s.code = next, newHighlighter(next)
+		s.gap = !s.inItem(next)
+		s.fence, s.code = next, newHighlighter(next.info)
 		return done
 	case itemLine().MatchString(line):
 		done = s.commit(width)
@@ -145,6 +146,9 @@ func (s *Stream) addLine(line string, width int) (done []string) {
 	s.block = append(s.block, s.counted(line))
 	return done
 }
+
+// inItem reports whether a fence opens a block within a list's item. No blank line parts that from the list.
+func (s *Stream) inItem(f fence) bool { return s.inList && f.indent != "" }
 
 // counted numbers the items of a list that gives each as "1.". Any other number stays as it was written.
 func (s *Stream) counted(line string) string {

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/deepseek/deepseek/tui/theme"
 )
 
 var ruleLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*\|?(\s*:?-+:?\s*\|)*\s*:?-+:?\s*\|?\s*$`) })
@@ -29,9 +31,27 @@ func renderBlock(block []string, width int) (lines []string) {
 		}
 	}
 	if needed := tableWidth(rows); needed <= width {
-		return append(lines, prose(strings.TrimSpace(source), width, needed)...)
+		return append(lines, ruled(prose(strings.TrimSpace(source), width, needed))...)
 	}
 	return append(lines, asList(rows[0], rows[1:], width)...)
+}
+
+// ruled makes a drawn table's header strong, and its rules recede.
+func ruled(table []string) []string {
+	bar := theme.Rule.Render("│")
+	for i, line := range table {
+		cells := strings.Split(line, "│")
+		for j, cell := range cells {
+			switch i {
+			case 0:
+				cells[j] = theme.Strong.Render(ansi.Strip(cell))
+			case 1:
+				cells[j] = theme.Rule.Render(ansi.Strip(cell))
+			}
+		}
+		table[i] = strings.Join(cells, bar)
+	}
+	return table
 }
 
 // tableStart returns the index of a table's header, or -1.

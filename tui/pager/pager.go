@@ -4,6 +4,7 @@ package pager
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -132,13 +133,13 @@ func (p *Pager) View(alert string) (string, *tea.Cursor) {
 	status := p.status()
 	var caret *tea.Cursor
 	if p.search.typing {
-		p.search.field.SetWidth(p.width - 1)
+		p.search.field.SetWidth(p.width - 2)
 		query, x, _ := p.search.field.View(1)
-		status, caret = "/"+query[0], tea.NewCursor(1+x, p.height-1)
+		status, caret = "/"+query[0], tea.NewCursor(2+x, p.height-1)
 	} else if alert != "" {
 		status = theme.Dotted(theme.Warning.Render("! "+alert), status)
 	}
-	view = append(append([]string{p.title(places)}, view...), theme.Band.Row(theme.Clip(status, p.width)))
+	view = slices.Concat([]string{p.title(places)}, view, []string{theme.Band.Row(theme.Clip(" "+status, p.width))})
 	return strings.Join(theme.Last(view, p.height), "\n"), caret
 }
 

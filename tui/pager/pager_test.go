@@ -79,7 +79,7 @@ func TestKeys(t *testing.T) {
 		}
 	}
 	for keys, want := range map[string]string{
-		"/ q x backspace": "\n/q_", "/ q esc": "\nq closes", "/ R O W enter": "\nno match for ROW", "g": " 9%\n",
+		"/ q x backspace": "\n /q_", "/ q esc": "\n q closes", "/ R O W enter": "\n no match for ROW", "g": " 9%\n",
 	} {
 		p := open(&rows{n: 100})
 		press(p, keys)

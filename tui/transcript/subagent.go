@@ -23,8 +23,13 @@ type subagent struct {
 
 func (s subagent) draw(c canvas, now int64) []string {
 	return append(
-		c.row(ongoingMark(), theme.Strong.Render(text.Brief(s.Label, c.width)), effort(s.calls, now-s.began)),
+		c.row(ongoingMark(), c.named(s.Label), effort(s.calls, now-s.began)),
 		c.barred(theme.Muted, s.activity, 1)...)
+}
+
+// named is a subagent's title.
+func (c canvas) named(label string) string {
+	return theme.Strong.Render(locale.Say("Subagent")) + " " + theme.Plain.Render(text.Brief(label, c.width))
 }
 
 // effort says how much a subagent has done, in how many milliseconds.
@@ -101,7 +106,7 @@ func (d delegation) draw(c canvas) []string {
 		mark, said = failedMark(), explain(d.Reason)
 	}
 	verdict := theme.Dotted(outcome, effort(d.Calls, d.ended-d.Began))
-	lines := c.row(mark, theme.Strong.Render(text.Brief(d.label, c.width)), verdict)
+	lines := c.row(mark, c.named(d.label), verdict)
 
 	inside := c
 	inside.width -= len(margin)
@@ -118,22 +123,31 @@ func (d delegation) draw(c canvas) []string {
 	return lines
 }
 
-// work lists the files that it changed and its last commands, or else draws all its edits and commands.
+// work draws its edits and commands. Folded, that is its last commands, and its edits if they are
+// few; of more, it lists only the files.
 func (d delegation) work(c canvas) (lines []string) {
-	const mostFiles, mostCommands = 8, 3
-	if c.whole {
-		for _, done := range d.Work {
+	const mostEdits, mostFiles, mostCommands = 2, 8, 3
+	var edits, commands []*view.Call
+	for _, done := range d.Work {
+		switch {
+		case c.whole:
 			lines = append(lines, workOf(done).draw(c)...)
+		case done.View().Kind == tool.KindExecute:
+			commands = append(commands, done)
+		default:
+			edits = append(edits, done)
 		}
-		return lines
 	}
-	files := d.Files()
+	var files []view.FileDiff
+	if len(edits) > mostEdits {
+		edits, files = nil, d.Files()
+	}
+	for _, done := range edits {
+		lines = append(lines, workOf(done).draw(c)...)
+	}
 	for _, file := range files[:min(len(files), mostFiles)] {
 		lines = append(lines, c.row(doneMark(), fileTitle(file, c.path(file.Path)), diff.Stat(file))...)
 	}
-	commands := slices.DeleteFunc(slices.Clone(d.Work), func(done *view.Call) bool {
-		return done.View().Kind != tool.KindExecute
-	})
 	for _, done := range commands[max(len(commands)-mostCommands, 0):] {
 		lines = append(lines, call{Call: done}.heading(c, done.Shown())...)
 	}

@@ -42,7 +42,11 @@ func (d decision) text() string  { return d.question + strings.Join(d.answers, "
 func (p prompt) draw(c canvas) []string {
 	const shownLines = 50
 	words := c.ends(theme.Strong.Render, string(p), shownLines)
-	return theme.Panel(theme.Accent, theme.Padded(theme.Hang(theme.Prompt(), words, c.width-theme.PanelInset)))
+	lines := theme.Hang(theme.Prompt(), words, c.width-theme.PanelInset)
+	if !strings.HasPrefix(string(p), "/") { // A command is a smaller event than a prompt.
+		lines = theme.Padded(lines)
+	}
+	return theme.Panel(theme.Accent, lines)
 }
 
 func (p prompting) draw(c canvas) []string {

@@ -93,6 +93,13 @@ func (t *Terminal) Screen() string {
 	return text.String()
 }
 
+// CursorRow returns the text of the row that the cursor is in.
+func (t *Terminal) CursorRow() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return strings.Split(t.emulator.String(), "\n")[t.emulator.CursorPosition().Y]
+}
+
 // Shows waits until every part is on the screen.
 func (t *Terminal) Shows(parts ...string) {
 	t.Helper()

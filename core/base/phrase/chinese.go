@@ -353,6 +353,10 @@ var chinese = map[string]string{ //nolint:gosec,lll // These are labels, not cre
 	"attach a file":          "附加文件",
 
 	// The transcript, the pager and reviews.
+	"%d instruction files": "%d 个指令文件",
+	"%d skills": "%d 项技能",
+	"1 skill": "1 项技能",
+	"Subagent": "子代理",
 	"{ctrl+b} backgrounds it": "{ctrl+b} 转入后台",
 	"{ctrl+g} edits it":       "{ctrl+g} 编辑",
 	"%d calls":                "%d 次调用",
