@@ -76,7 +76,7 @@ func (s *server) initialize(_ context.Context, _ *rpc.Request, p protocol.Initia
 		AgentInfo:       &protocol.Implementation{Name: "deepseek", Title: new("DeepSeek"), Version: s.Version},
 		AgentCapabilities: protocol.AgentCapabilities{
 			PromptCapabilities: protocol.PromptCapabilities{Image: s.engine.Attachments != nil, EmbeddedContext: true},
-			McpCapabilities:    protocol.McpCapabilities{Http: true},
+			McpCapabilities:    protocol.McpCapabilities{Http: true, Sse: true},
 			SessionCapabilities: protocol.SessionCapabilities{
 				Close: &protocol.SessionCloseCapabilities{}, AdditionalDirectories: &protocol.SessionAdditionalDirectoriesCapabilities{},
 			},

@@ -209,8 +209,14 @@ func mcpServers(given []protocol.McpServer) (servers []core.Server, err error) {
 			for _, header := range one.Http.Headers {
 				server.Headers[header.Name] = header.Value
 			}
+		case one.Sse != nil:
+			server.Name, server.URL = one.Sse.Name, one.Sse.Url
+			server.SSE = true
+			for _, header := range one.Sse.Headers {
+				server.Headers[header.Name] = header.Value
+			}
 		default:
-			return nil, rpc.Invalid("an MCP server must use stdio or http")
+			return nil, rpc.Invalid("an MCP server must use stdio, http or sse")
 		}
 		servers = append(servers, server)
 	}

@@ -62,6 +62,8 @@ func (s *session) showOwn(u view.Update) {
 		}})
 	case core.Settings:
 		s.announce(d)
+	case event.CommandsChanged:
+		s.sendCommands()
 	case event.Retry:
 		if !u.Past {
 			s.notice(fmt.Sprintf("Trying again in %.1f s: %s", d.DelayMs/1000, d.Failure.Message))

@@ -43,7 +43,7 @@ func (a *Agent) runCalls(ctx context.Context, at event.At, calls []event.ToolCal
 	}
 	afterParallel := false
 	for i, written := range calls {
-		meant := a.roster.Load().repairs.Repair(written.Name, written.Arguments)
+		meant := a.meaning(written.Name, written.Arguments)
 		parallel := a.Tool(meant.Name).Parallel
 		if parallel && afterParallel {
 			finishAllBut(max(a.engine.MaxParallel, 1) - 1)

@@ -29,6 +29,9 @@ type Command struct {
 	Expand func(ctx context.Context, args string) (string, error)
 	// Anywhere expands it also in the middle of a prompt.
 	Anywhere bool
+	// Prefix makes it stand for the commands that start with its name and are not known yet.
+	// It is in no menu, and Expand is given the whole prompt.
+	Prefix bool
 
 	// File is where it was written, unless it is built in. Such a command also
 	// answers to Fallback, and is listed as that if an earlier one has its name.
@@ -83,12 +86,15 @@ func Saying(report func() string) func(context.Context, CommandInput) (CommandRe
 func Listed(commands ...Command) func() []Command { return func() []Command { return commands } }
 
 func (c Command) answersTo(name string) bool {
+	if c.Prefix {
+		return strings.HasPrefix(name, c.Name)
+	}
 	return c.Name == name || name != "" && c.Fallback == name || slices.Contains(c.Aliases, name)
 }
 
 // Commands lists the session's commands. Of two with one name, the first counts.
 func (s *Session) Commands() []Command {
-	return s.agent.commands(func(Command) bool { return true })
+	return s.agent.commands(func(c Command) bool { return !c.Prefix })
 }
 
 // Command returns the command that an input invokes, if it invokes one.
@@ -97,7 +103,7 @@ func (s *Session) Command(in Input) (command Command, found bool) {
 	if name == "" {
 		return Command{}, false
 	}
-	for _, command := range s.Commands() {
+	for _, command := range s.agent.commands(func(Command) bool { return true }) {
 		if command.answersTo(name) {
 			return command, true
 		}
@@ -223,16 +229,21 @@ func (a *Agent) expand(ctx context.Context, message *event.Message) (expansions 
 		return nil, nil
 	}
 	words := strings.Fields(message.Typed)
+	known := false // A command has answered to the first word.
 	for _, command := range a.commands(func(c Command) bool { return c.Expand != nil }) {
 		at := slices.IndexFunc(words, func(word string) bool {
 			return isCommandWord(word) && command.answersTo(strings.TrimRight(word[1:], ".,;:!?"))
 		})
-		if at < 0 || at > 0 && !command.Anywhere {
+		if at < 0 || at > 0 && !command.Anywhere || command.Prefix && known {
 			continue
 		}
 		var args string
 		if at == 0 {
 			_, args = CutWord(strings.TrimSpace(message.Typed))
+			known = true
+		}
+		if command.Prefix {
+			args = strings.TrimSpace(message.Typed)
 		}
 		switch text, err := command.Expand(ctx, args); {
 		case err == nil:

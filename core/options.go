@@ -65,6 +65,7 @@ type Server struct {
 
 	URL     string
 	Headers map[string]string
+	SSE     bool // the endpoint speaks MCP's older transport
 }
 
 // A Batch is the terms of a task that nobody watches. Its bounds count subagents too, and zero sets none.

@@ -20,6 +20,13 @@ type roster struct {
 	complete bool
 }
 
+// A Catalog is the handle of a feature with tools that can be called though no request lists them.
+// It may be asked under an agent's lock. A name that it has once found, it always finds.
+type Catalog interface {
+	Tool(name string) (tool.Tool, bool)
+	ToolNames() []string
+}
+
 // completeRoster adds the late tools, unless it has.
 func (a *Agent) completeRoster(ctx context.Context) error {
 	if a.roster.Load().complete {
@@ -65,10 +72,45 @@ func (a *Agent) setRoster(late []tool.Tool, complete bool) error {
 }
 
 // Tool returns the tool with a name; the zero Tool if there is none.
-func (a *Agent) Tool(name string) tool.Tool { return a.roster.Load().tools[name] }
+func (a *Agent) Tool(name string) tool.Tool {
+	if t, listed := a.roster.Load().tools[name]; listed {
+		return t
+	}
+	for catalog := range All[Catalog](a) {
+		if t, found := catalog.Tool(name); found {
+			return t
+		}
+	}
+	return tool.Tool{}
+}
+
+// meaning returns the call that the model meant, which may be another tool's.
+func (a *Agent) meaning(name, arguments string) repair.Call {
+	r := a.roster.Load()
+	repairs := r.repairs
+	if t := a.Tool(name); t.Run != nil && r.tools[name].Run == nil {
+		repairs = repair.NewRoster(map[string]tool.Tool{name: t})
+	}
+	meant := repairs.Repair(name, arguments)
+	if relay := a.Tool(meant.Name).Relay; relay != nil && meant.Refusal == nil {
+		if to, found := relay(meant.Arguments); found {
+			relayed := a.meaning(to.Name, to.Arguments)
+			relayed.Notes = append(meant.Notes, relayed.Notes...)
+			return relayed
+		}
+	}
+	return meant
+}
 
 // ToolNames returns the names of the tools that the agent has now, in order.
-func (a *Agent) ToolNames() []string { return slices.Sorted(maps.Keys(a.roster.Load().tools)) }
+func (a *Agent) ToolNames() []string {
+	names := slices.Collect(maps.Keys(a.roster.Load().tools))
+	for catalog := range All[Catalog](a) {
+		names = append(names, catalog.ToolNames()...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
 
 // Describe presents a call for people.
 func (a *Agent) Describe(name, arguments string) tool.View {

@@ -20,6 +20,7 @@ type Status struct {
 	Endpoint string // the origin of the model's server
 	Balance  string // of the account, if the provider tells it
 	Files    PromptFiles
+	Servers  []ServerState
 	// Confinement is nil in full access.
 	Confinement *Confinement
 }
@@ -48,6 +49,7 @@ func (s *Session) Status(ctx context.Context) (Status, error) {
 		Endpoint:    endpoint.Origin(),
 		Confinement: a.confinement(),
 		Files:       a.PromptFiles(),
+		Servers:     a.serverStates(),
 	}
 	if strings.HasPrefix(status.Settings.Model.Provider, "deepseek") {
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
@@ -104,6 +106,7 @@ func (s Status) Rows(say func(format string, args ...any) string, path func(stri
 		{say("Context"), say("%d of %d tokens", spent.Context, s.Settings.Window)},
 		{say("Used"), strings.Join(used, " · ")},
 	}
+	rows = append(rows, [2]string{"MCP", DescribeServers(s.Servers, path)})
 	rows = append(rows, s.Files.Rows(say, path)...)
 	rows = append(rows, [2]string{say("Balance"), s.Balance})
 	return slices.DeleteFunc(rows, func(row [2]string) bool { return row[1] == "" })

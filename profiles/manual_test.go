@@ -128,7 +128,7 @@ func refusalOf(t *testing.T, home, name, config string) string {
 	}
 	var said string
 	for _, health := range mcp.Probe(t.Context(), agent) {
-		said += fmt.Sprint(health.Err)
+		said += fmt.Sprint(health.Problem)
 	}
 	if err := opened.Close(); err != nil {
 		t.Fatal(err)

@@ -72,6 +72,8 @@ type (
 	}
 	// JobEnded signals that a job in the background is over.
 	JobEnded struct{}
+	// CommandsChanged signals that the session has other commands than when they were last listed.
+	CommandsChanged struct{}
 
 	// HookInvoked is logged before a hook runs.
 	HookInvoked struct {
@@ -99,6 +101,7 @@ func (CompactionPrune) Type() string    { return "compaction/prune" }
 func (GoalChange) Type() string         { return "goal/change" }
 func (EndSeed) Type() string            { return "session/end-seed" }
 func (SubagentDescriptor) Type() string { return "subagent/descriptor" }
+func (CommandsChanged) Type() string    { return "live/commands-changed" }
 func (JobEnded) Type() string           { return "live/job-ended" }
 func (HookInvoked) Type() string        { return "hook/invoked" }
 func (HookResult) Type() string         { return "hook/result" }

@@ -25,6 +25,9 @@ type Tool struct {
 	Run     Runner
 	// Describe presents a call made in dir. Its arguments may be invalid.
 	Describe func(dir, arguments string) View
+	// Relay, if set, returns the call of another tool that a call stands for. That one is then
+	// reviewed, judged, shown and run in its place. If it stands for none, it is run itself.
+	Relay func(arguments string) (event.Invocation, bool)
 }
 
 // A Runner carries out a call. An error is a result for the model, never the

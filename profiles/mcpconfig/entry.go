@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/deepseek/deepseek/core/feature/mcp"
+	"github.com/deepseek/deepseek/core/feature/mcp/oauth"
 )
 
 // The ways to reach a server.
@@ -46,7 +47,7 @@ type Entry struct {
 	Pasted bool `json:"-" yaml:"expandVariables,omitempty"`
 }
 
-// OAuth is [mcp.OAuth], as a file has it.
+// OAuth is an [oauth.Client], as a file has it.
 type OAuth struct {
 	ClientID     string   `json:"clientId,omitzero" yaml:"clientId,omitempty"`
 	ClientSecret string   `json:"clientSecret,omitzero" yaml:"clientSecret,omitempty"`
@@ -61,7 +62,7 @@ func (e Entry) Disabled() bool { return e.Enabled != nil && !*e.Enabled }
 func (e Entry) server() mcp.Server {
 	s := mcp.Server{
 		Command: e.Command, Args: slices.Clone(e.Args), Env: maps.Clone(e.Env), Dir: e.Cwd,
-		URL: e.URL, Headers: maps.Clone(e.Headers), SSE: e.Transport == SSE, OAuth: mcp.OAuth(e.OAuth),
+		URL: e.URL, Headers: maps.Clone(e.Headers), SSE: e.Transport == SSE, OAuth: oauth.Client(e.OAuth),
 		CallTimeout:    time.Duration(e.TimeoutMs) * time.Millisecond,
 		StartupTimeout: time.Duration(e.StartupTimeoutMs) * time.Millisecond,
 		Required:       e.FailOnStartupError,

@@ -114,7 +114,7 @@ func (e *Entry) keys() readers {
 		"toolTimeoutSec":              duration(&e.TimeoutMs, 1000),
 		"timeout":                     e.readTimeout,
 		"startupTimeoutMs":            duration(&e.StartupTimeoutMs, 1),
-		"startupTimeoutSec":           duration(&e.StartupTimeoutMs, 1000),
+		"startupTimeoutSec":           ignored, // It is when Codex gives up, not how long a request should wait.
 
 		"enabledTools includeTools allowedTools": into(&e.EnabledTools),
 		"disabledTools excludeTools":             into(&e.DisabledTools),

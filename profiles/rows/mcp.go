@@ -9,10 +9,14 @@ import (
 
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/feature/mcp"
+	"github.com/deepseek/deepseek/core/feature/mcp/oauth"
 	"github.com/deepseek/deepseek/core/sandbox/shell"
 	"github.com/deepseek/deepseek/profiles/home"
 	"github.com/deepseek/deepseek/profiles/mcpconfig"
 )
+
+// loginsName is the folder in the home that holds the tokens of servers.
+const loginsName = "mcp-auth"
 
 // mcpServers is the one feature that serves every server's row. With none, it starts nothing.
 func mcpServers(b *builder, configure reader) error {
@@ -36,7 +40,10 @@ func (b *builder) withListed() []mcp.Server {
 }
 
 func (b *builder) connect(servers []mcp.Server) {
-	config := mcp.Config{Servers: servers, Secrets: b.credentials.Variables}
+	logins := &oauth.Store{Dir: b.Home.Path(loginsName)}
+	keys := b.Engine.Sandbox.Keys
+	b.Engine.Sandbox.Keys = func() []string { return append(logins.Secrets(), keys()...) }
+	config := mcp.Config{Servers: servers, Secrets: b.credentials.Variables, Logins: logins}
 	b.add(mcp.Feature(config))
 	b.Engine.Starters = append(b.Engine.Starters, mcp.Starter(config))
 }

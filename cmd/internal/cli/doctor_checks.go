@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/profiles"
 	"github.com/deepseek/deepseek/profiles/home"
+	"github.com/deepseek/deepseek/profiles/mcpconfig"
 	"github.com/deepseek/deepseek/profiles/rows"
 )
 
@@ -201,9 +203,16 @@ func unlistedModel(endpoint *llm.Endpoint, model string, listed []string) findin
 
 func (d *doctor) checkServers(ctx context.Context) (findings []finding) {
 	for _, server := range mcp.Probe(ctx, d.agent) {
-		f := passed("mcp", server.Name+": "+text.Count(server.Tools, "tool", "tools"))
-		if server.Err != nil {
-			f = failed("mcp", fmt.Errorf("%s: %w", server.Name, server.Err), fmt.Sprintf("Correct its entry, or turn it off: %s mcp disable %s", d.program, server.Name))
+		f := passed("mcp", core.DescribeServers([]core.ServerState{server}, func(path string) string { return path }))
+		if server.Problem != nil && server.LeftOut == "" {
+			f.Status = statusFail
+			f.Fix = "Correct its entry, or turn it off"
+		}
+		if f.Fix != "" && filepath.Base(server.Source) == mcpconfig.FileName {
+			f.Fix += fmt.Sprintf(": %s mcp disable %s", d.program, server.Name)
+		}
+		if login, needed := errors.AsType[*mcp.LoginError](server.Problem); needed {
+			f.Fix = login.Command
 		}
 		findings = append(findings, f)
 	}

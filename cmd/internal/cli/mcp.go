@@ -13,7 +13,7 @@ import (
 	"github.com/deepseek/deepseek/profiles/mcpconfig"
 )
 
-// mcpCommand manages mcp.json. It needs no profile, and starts no server.
+// mcpCommand manages mcp.json. It starts no server.
 func (l *launcher) mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
@@ -23,6 +23,7 @@ func (l *launcher) mcpCommand() *cobra.Command {
 	}
 	cmd.AddCommand(
 		taking(someFiles, mcpAddCommand(l.program)), mcpListCommand(l.program), mcpGetCommand(),
+		l.mcpLoginCommand(), l.mcpLogoutCommand(),
 		mcpChange("remove", "Forget a server", "Removed", (*mcpconfig.File).Remove),
 		mcpChange("enable", "Turn a server on", "Enabled", func(f *mcpconfig.File, name string) error { return f.Enable(name, true) }),
 		mcpChange("disable", "Turn a server off, and keep its entry", "Disabled", func(f *mcpconfig.File, name string) error { return f.Enable(name, false) }),
@@ -77,12 +78,14 @@ func mcpAddCommand(program string) *cobra.Command {
 		return usageError(cmd.CommandPath(), fmt.Errorf("%w; if it is the server's own, put -- before its command", err))
 	})
 	flags := cmd.Flags()
-	flags.StringVar(&e.URL, "url", "", "the `address` of a streamable HTTP server")
+	flags.StringVar(&e.URL, "url", "", "the `address` of a server that speaks streamable HTTP or SSE")
 	flags.StringArrayVar(&headers, "header", nil, "send a header with a variable's value, as `Name=VARIABLE` (repeatable)")
+	flags.StringVar(&e.OAuth.ClientID, "client-id", "", "the `id` of an OAuth client that you have registered with it")
+	flags.StringVar(&e.OAuth.RedirectURL, "redirect-url", "", "the `address` that is registered for that client")
 	flags.StringArrayVar(&env, "env", nil, "pass a variable to the command, as `NAME[=VARIABLE]` (repeatable)")
 	flags.StringVar(&e.Cwd, "cwd", "", "the `directory` to run the command in, instead of the session's")
 	flags.UintVar(&e.TimeoutMs, "timeout-ms", 0, "the limit on each call, in `milliseconds` (default 60000)")
-	flags.UintVar(&e.StartupTimeoutMs, "startup-timeout-ms", 0, "how many `milliseconds` the first request waits for it (default 5000)")
+	flags.UintVar(&e.StartupTimeoutMs, "startup-timeout-ms", 0, "how many `milliseconds` of its start the first request waits for (default 3000)")
 	flags.BoolVar(&e.FailOnStartupError, "fail-on-startup-error", false, "fail rather than go on without it")
 	return cmd
 }
@@ -101,6 +104,8 @@ func completeEntry(e *mcpconfig.Entry, command, env, headers []string) (err erro
 		return err
 	case len(headers) > 0:
 		return errors.New("--header is for --url; with a command, use --env")
+	case e.OAuth.ClientID != "" || e.OAuth.RedirectURL != "":
+		return errors.New("--client-id and --redirect-url are for --url")
 	}
 	e.Transport, e.Command, e.Args = mcpconfig.Stdio, command[0], command[1:]
 	if e.Cwd != "" {

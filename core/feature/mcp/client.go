@@ -3,34 +3,30 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
+	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
-
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/base/text"
 )
 
 // A client is a workspace's dealings with one server, over one connection after another.
 type client struct {
 	Server
-	workspace *core.Workspace
-	secrets   []string
+	pool  *pool
+	known atomic.Pointer[connection] // the latest to have been ready, which says what the server has
 
 	mu      sync.Mutex
 	current *connection
 	lastErr error // that ended an earlier connection
 }
 
-func newClient(w *core.Workspace, server Server, secrets []string) *client {
+func newClient(p *pool, server Server) *client {
+	if server.Required {
+		server.StartupTimeout = cmp.Or(server.StartupTimeout, handshakeTime)
+	}
 	server.StartupTimeout = cmp.Or(server.StartupTimeout, DefaultStartupTimeout)
 	server.CallTimeout = cmp.Or(server.CallTimeout, DefaultCallTimeout)
-	c := &client{Server: server, workspace: w, secrets: secrets}
+	c := &client{Server: server, pool: p}
 	c.current = c.connect()
 	return c
 }
@@ -40,65 +36,44 @@ func (c *client) connection(revive bool) *connection {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if revive && closed(c.current.ended) {
-		c.lastErr, c.current = c.current.err, c.connect()
+		c.lastErr = c.current.err
+		c.current = c.connect()
 	}
 	return c.current
 }
 
+// problem returns what ended the last connection to end, if one has.
+func (c *client) problem() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if closed(c.current.ended) {
+		return c.current.err
+	}
+	return c.lastErr
+}
+
+// reach returns a live connection, starting the server again if need be.
+func (c *client) reach(ctx context.Context) (*connection, error) {
+	conn := c.connection(!c.NoReconnect)
+	if err := conn.await(ctx, time.Now().Add(max(c.CallTimeout, c.StartupTimeout))); err != nil {
+		const advice = "the MCP server %q is not available, so do without it or tell the user: %v"
+		return nil, cmp.Or(ctx.Err(), failure("MCP_UNAVAILABLE", advice, c.Name, err))
+	}
+	return conn, nil
+}
+
+// awaitStart waits until the server is ready or down, or has had so long since it was started.
+func (c *client) awaitStart(ctx context.Context, patience time.Duration) error {
+	conn := c.connection(false)
+	return conn.await(ctx, conn.began.Add(patience))
+}
+
+var errStarting = errors.New("it is still starting")
+
 func (c *client) close() {
 	conn := c.connection(false)
-	conn.hangUp()
+	conn.hangUp(nil)
 	<-conn.ended
-}
-
-// A listing is what a server had to offer when the session's tools were fixed.
-type listing struct {
-	*member
-	tools []*sdk.Tool
-	err   error
-}
-
-func (m *member) startup(ctx context.Context, patience time.Duration, revive bool) listing {
-	slow := fmt.Errorf("it was not ready after %v; raise its startupTimeoutMs to wait longer", patience)
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, slow)
-	defer cancel()
-	conn := m.connection(revive)
-	if err := conn.await(ctx); err != nil {
-		return listing{member: m, err: err}
-	}
-	return listing{member: m, tools: conn.tools}
-}
-
-func (m *member) status() string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	state, problem := "connecting", m.lastErr
-	switch conn := m.current; {
-	case closed(conn.ended):
-		state, problem = "down", conn.err
-	case closed(conn.ready) && m.missed.Load():
-		state = "connected too late for this session, " + text.Count(len(conn.tools), "tool", "tools")
-	case closed(conn.ready):
-		state = "connected, " + text.Count(len(conn.tools), "tool", "tools")
-	}
-	if problem != nil {
-		state += "\n  last error: " + problem.Error()
-	}
-	return m.Name + ": " + state
-}
-
-// redact keeps what the server was given in confidence out of a report about it.
-func (s *Server) redact(report string) string {
-	if s.URL != "" {
-		report = strings.ReplaceAll(report, s.URL, PublicURL(s.URL))
-		if _, query, _ := strings.Cut(s.URL, "?"); query != "" {
-			report = strings.ReplaceAll(report, "?"+query, "?"+Hidden)
-		}
-	}
-	for _, value := range slices.AppendSeq(slices.Collect(maps.Values(s.Env)), maps.Values(s.Headers)) {
-		report = text.Hide(report, Hidden, strings.TrimPrefix(value, "Bearer "))
-	}
-	return text.Hide(report, Hidden, s.Secrets...)
 }
 
 func closed(signal <-chan struct{}) bool {

@@ -6,118 +6,169 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/base/text"
+	"github.com/deepseek/deepseek/core/base/crash"
+	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
 // A group is the servers of one session and its subagents.
 type group struct {
-	pool    *pool
-	members []*member // by name
-	own     []*client // those that end with the session
-	notify  func(string)
+	pool     *pool
+	top      *core.Agent
+	closing  chan struct{}
+	watchers sync.WaitGroup
 
-	mu       sync.Mutex
-	settled  bool
-	failed   bool // for want of a required server, which deserves another try
-	listings []listing
+	settling sync.Mutex // held while the first request waits
+	failed   bool       // for want of a required server, which deserves another try
+
+	mu      sync.Mutex        // No agent is called while it is held.
+	members []*member         // by name; replaced, never changed
+	offers  map[string]*offer // by the model's name for each; none is ever removed
+	roster  *roster           // nil until the first request
 }
 
-// A member is a server in a group.
+// A member is a server in a group. The group's mu guards all but its client.
 type member struct {
 	*client
-	missed atomic.Bool // the session's tools were fixed without any of its own
+	own bool // it ends with the session
+
+	indexed *connection // whose tools are in offers
+	offers  []*offer
+	watched bool
 }
 
-func (g *group) close() { closeAll(g.own) }
-
-// list waits for each server, for as long as patience if that is not zero.
-func (g *group) list(ctx context.Context, patience time.Duration, revive bool) []listing {
-	listings := make([]listing, len(g.members))
-	atOnce(len(g.members), func(i int) {
-		m := g.members[i]
-		listings[i] = m.startup(ctx, cmp.Or(patience, m.StartupTimeout), revive)
-	})
-	return listings
+func named(members []*member, name string) *member {
+	if at := slices.IndexFunc(members, func(m *member) bool { return m.Name == name }); at >= 0 {
+		return members[at]
+	}
+	return nil
 }
 
-// toolsFor returns the late tools of an agent. A subagent's are its top agent's.
-func (g *group) toolsFor(a *core.Agent) func(context.Context) ([]tool.Tool, error) {
-	return func(ctx context.Context) ([]tool.Tool, error) {
-		g.adopt(a)
-		listings, err := g.await(ctx, 0)
-		return roster(a, listings), err
+func sorted(members []*member) []*member {
+	return slices.SortedFunc(slices.Values(members), func(a, b *member) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+// now returns the members, and the roster if it is settled.
+func (g *group) now() ([]*member, *roster) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.members, g.roster
+}
+
+// start adds a server of the session's own, unless it is too late or its name is taken.
+func (g *group) start(server Server) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.roster == nil && !closed(g.closing) && server.LeftOut == "" && named(g.members, server.Name) == nil {
+		g.members = sorted(append(slices.Clip(g.members), &member{client: newClient(g.pool, server), own: true}))
 	}
 }
 
-// adopt starts the servers of an agent's sources.
-func (g *group) adopt(a *core.Agent) {
+// adopt starts the servers of the session's sources, and returns all the members.
+func (g *group) adopt() []*member {
+	for _, server := range sourced(g.top) {
+		g.start(server)
+	}
+	members, _ := g.now()
+	return members
+}
+
+func (g *group) close() {
 	g.mu.Lock()
-	defer g.mu.Unlock()
-	for source := range core.All[Source](a) {
-		for _, server := range source.MCPServers() {
-			taken := slices.ContainsFunc(g.members, func(m *member) bool { return m.Name == server.Name })
-			if !g.settled && !taken && server.LeftOut == "" {
-				c := newClient(g.pool.workspace, server, g.pool.secrets)
-				g.own = append(g.own, c)
-				g.members = append(g.members, &member{client: c})
-			}
+	close(g.closing)
+	members := g.members
+	g.mu.Unlock()
+	g.watchers.Wait()
+	atOnce(members, func(m *member) {
+		if m.own {
+			m.close()
 		}
-	}
+	})
 }
 
-// await waits for the servers, once, and returns what they offer.
-func (g *group) await(ctx context.Context, patience time.Duration) ([]listing, error) {
+// settle waits for the servers, once, and returns the tools that requests list.
+func (g *group) settle(ctx context.Context) ([]tool.Tool, error) {
+	g.settling.Lock()
+	defer g.settling.Unlock()
+	if _, r := g.now(); r != nil {
+		return r.tools, nil
+	}
+	members := g.adopt()
+	for _, m := range members {
+		m.connection(g.failed)
+	}
+	err := awaitAll(ctx, members, 0, g.top.Warn)
+	g.failed = err != nil && ctx.Err() == nil
+	if err != nil {
+		return nil, err
+	}
+	g.watch()
+	r := g.newRoster(g.top.State().Header.Tools)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.settled {
-		return g.listings, nil
-	}
-	listings := g.list(ctx, patience, g.failed)
+	g.roster = r
+	return r.tools, nil
+}
+
+// awaitAll waits for servers together, for as long as patience if that is not zero,
+// and tells of those that are not ready. It fails if one of those is required.
+func awaitAll(ctx context.Context, members []*member, patience time.Duration, tell func(string)) error {
+	atOnce(members, func(m *member) {
+		if m.Required || !m.connection(false).awaited.Load() {
+			_ = m.awaitStart(ctx, cmp.Or(patience, m.StartupTimeout)) // It is looked at again below.
+		}
+	})
 	if ctx.Err() != nil {
-		return nil, ctx.Err()
+		return ctx.Err()
 	}
-
 	var missing error
-	for _, l := range listings {
-		if l.err != nil && l.Required {
+	for _, m := range members {
+		m.connection(false).awaited.Store(true)
+		switch err := m.awaitStart(ctx, 0); {
+		case err == nil:
+		case m.Required:
 			const required = "the MCP server %q is required by failOnStartupError, and is not available: %w"
-			missing = errors.Join(missing, fmt.Errorf(required, l.Name, l.err))
+			missing = errors.Join(missing, fmt.Errorf(required, m.Name, err))
+		case errors.Is(err, errStarting):
+			tell(fmt.Sprintf("the MCP server %q can be used once it is ready; %v", m.Name, err))
+		default:
+			tell(m.without(err))
 		}
 	}
-	g.failed = missing != nil
-	if g.failed {
-		return nil, missing
-	}
-	for _, l := range listings {
-		if l.err != nil {
-			g.notify(fmt.Sprintf("going on without the MCP server %q: %v", l.Name, l.err))
-		}
-	}
-	g.listings = listings
-	g.settled = true
-	return listings, nil
+	return missing
 }
 
-func (g *group) commands(a *core.Agent) func() []core.Command {
-	return core.Listed(core.Command{
-		Name: "mcp", Description: "Show the state of each MCP server",
-		Run: func(ctx context.Context, _ core.CommandInput) (core.CommandResult, error) {
-			if a.Options().Attendance == (core.Attendance{}) { // Nobody is there to look again.
-				g.list(ctx, 0, false)
+func (m *member) without(err error) string {
+	return fmt.Sprintf("going on without the MCP server %q: %v", m.Name, err)
+}
+
+// watch tells the session what becomes of each server that is starting.
+func (g *group) watch() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, m := range g.members {
+		conn := m.connection(false)
+		if m.watched || closed(g.closing) || closed(conn.ready) {
+			continue
+		}
+		m.watched = true
+		g.watchers.Go(func() {
+			defer crash.Guard()
+			select {
+			case <-g.closing:
+			case <-conn.ready:
+				if len(conn.prompts) > 0 {
+					g.top.Signal(event.CommandsChanged{})
+				}
+			case <-conn.ended:
+				if conn.awaited.Load() { // Otherwise the first request will say so.
+					g.top.Warn(m.without(conn.err))
+				}
 			}
-			var lines []string
-			for _, m := range g.members {
-				lines = append(lines, m.status())
-			}
-			listed := cmp.Or(strings.Join(lines, "\n"), "There are no MCP servers; add one with: deepseek mcp add")
-			return core.Say(text.Printable(listed))
-		},
-	})
+		})
+	}
 }

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -41,11 +42,30 @@ func PublicURL(address string) string {
 	return u.String()
 }
 
-func (c *client) dial(ctx context.Context, _ io.Writer) (link, error) {
-	origin, err := ParseURL(c.URL)
+func (c *client) dial(ctx context.Context, sse bool) (link, error) {
+	origin, err := c.transport(ctx)
 	if err != nil {
 		return link{}, err
 	}
+	tapped := &tap{}
+	session := &sessionTransport{next: &loginTransport{origin, &c.Server, c.pool.Logins}, tap: tapped}
+	web := &http.Client{Transport: session}
+	// The standalone stream brings only news that a session ignores.
+	tapped.Transport = &sdk.StreamableClientTransport{Endpoint: c.URL, HTTPClient: web, DisableStandaloneSSE: true}
+	if sse {
+		tapped.Transport = &sdk.SSEClientTransport{Endpoint: c.URL, HTTPClient: web}
+	}
+	return link{tapped, func() error {
+		if login := session.login.Load(); login != nil {
+			return login
+		}
+		return nil
+	}}, nil
+}
+
+// transport returns one to the server alone, whose sockets close when ctx ends.
+func (s *Server) transport(ctx context.Context) (*originTransport, error) {
+	origin, err := ParseURL(s.URL)
 	sockets := &http.Transport{
 		Proxy: envproxy.For, ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute,
 		// The SDK makes some requests that no context of ours can end.
@@ -57,42 +77,66 @@ func (c *client) dial(ctx context.Context, _ io.Writer) (link, error) {
 			return socket, err
 		},
 	}
-	tapped := &tap{}
-	web := &http.Client{Transport: &originTransport{sockets, origin, c.Headers, &tapped.version}}
-	// The standalone stream brings only news that a session ignores.
-	tapped.Transport = &sdk.StreamableClientTransport{Endpoint: c.URL, HTTPClient: web, DisableStandaloneSSE: true}
-	if c.SSE {
-		tapped.Transport = &sdk.SSEClientTransport{Endpoint: c.URL, HTTPClient: web}
-	}
-	return link{tapped, func() error { return nil }}, nil
+	return &originTransport{sockets, origin, s.Headers}, err
 }
 
-// An originTransport adds the protocol's version and the configured headers, and takes requests to one origin only.
+// An originTransport adds the configured headers, and takes requests to one origin only.
 type originTransport struct {
 	next    http.RoundTripper
 	origin  *url.URL
 	headers map[string]string
-	version *atomic.Pointer[string]
 }
 
-func (c *originTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	if to := request.URL; to.Scheme != c.origin.Scheme || to.Host != c.origin.Host {
+func (t *originTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if to := request.URL; to.Scheme != t.origin.Scheme || to.Host != t.origin.Host {
 		if request.Body != nil {
 			_ = request.Body.Close()
 		}
-		return nil, fmt.Errorf("it redirects to %s://%s, another origin; if you trust that, put it in the server's url", to.Scheme, to.Host)
+		const elsewhere = "it redirects to %s://%s, another origin; if you trust that, put it in the server's url"
+		return nil, fmt.Errorf(elsewhere, to.Scheme, to.Host)
 	}
 	request = request.Clone(request.Context())
-	if version := c.version.Load(); version != nil {
-		request.Header.Set("Mcp-Protocol-Version", *version)
-	}
-	for name, value := range c.headers {
+	for name, value := range t.headers {
 		request.Header.Set(name, value)
 	}
-	response, err := c.next.RoundTrip(request)
-	if err == nil && response.StatusCode == http.StatusUnauthorized {
-		_ = response.Body.Close()
-		return nil, errors.New("it answered 401 Unauthorized; give it a valid token in a header, as OAuth is not supported")
+	return t.next.RoundTrip(request)
+}
+
+// A sessionTransport adds the protocol's version, and keeps what the SDK's errors do not.
+type sessionTransport struct {
+	next  http.RoundTripper
+	tap   *tap
+	login atomic.Pointer[LoginError] // if the last request failed for want of one
+}
+
+func (t *sessionTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if version := t.tap.version.Load(); version != nil {
+		request = request.Clone(request.Context())
+		request.Header.Set("Mcp-Protocol-Version", *version)
 	}
-	return response, err
+	response, err := t.next.RoundTrip(request)
+	login, _ := errors.AsType[*LoginError](err)
+	t.login.Store(login)
+	if err != nil {
+		return nil, err
+	}
+	t.tap.status.Store(int32(response.StatusCode))
+	if request.Header.Get("Mcp-Session-Id") != "" {
+		markLostSession(response)
+	}
+	return response, nil
+}
+
+// markLostSession puts a server's ways of saying that it has forgotten the session into the one that the SDK knows.
+func markLostSession(response *http.Response) {
+	if response.StatusCode != http.StatusNotFound && response.StatusCode != http.StatusBadRequest {
+		return
+	}
+	body, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10)) // As much as there is will do.
+	_ = response.Body.Close()
+	if response.StatusCode == http.StatusNotFound || bytes.Contains(bytes.ToLower(body), []byte("valid session")) {
+		response.StatusCode = http.StatusNotFound
+		body = nil
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
 }

@@ -101,6 +101,50 @@ func TestACallThatTimesOutIsCancelled(t *testing.T) {
 	r.Equal(strings.Count(r.Read("journal"), "start"), 1)
 }
 
+func TestAHungServerIsStartedAgain(t *testing.T) {
+	starts := func(r *coretest.Rig, want int) {
+		r.Calls(served("echo")) // It may time out too, on a busy machine.
+		r.Equal(strings.Count(r.Read("journal"), "start"), want)
+	}
+	t.Run("it answers nothing", func(t *testing.T) {
+		r := newRig(t, mcp.Server{CallTimeout: 300 * time.Millisecond})
+		r.OK("/mcp")
+		r.Sh(`kill -STOP $(cut -d' ' -f2 journal)`)
+		r.Has(r.Calls(served("change"))[0], "may have had an effect", "had hung")
+		starts(r, 2)
+		r.Equal(strings.Count(r.Read("journal"), "change") <= 1, true)
+	})
+	t.Run("it answers only pings", func(t *testing.T) {
+		r := newRig(t, mcp.Server{CallTimeout: 300 * time.Millisecond})
+		got := r.Calls(served("hang"), served("hang"))
+		r.Lacks(got[0], "had hung")
+		r.Has(got[1], "had hung")
+		starts(r, 2)
+	})
+}
+
+type source []mcp.Server
+
+func (s source) MCPServers() []mcp.Server { return s }
+
+func TestASourceAddsServersButTakesNoName(t *testing.T) {
+	r := newRig(t, mcp.Server{Source: "mine"})
+	r.Mount(func(*core.Agent) core.Parts {
+		return core.Parts{Handle: source{
+			{Name: "t", Source: "theirs", Command: "false"},
+			{Name: "u", Source: "theirs", Command: "false", Check: func() error { return errors.New("it has changed") }},
+			{Name: "v", Source: "theirs", Command: "false", LeftOut: "it is not trusted"},
+		}}
+	})
+	r.Equal(r.OK("/mcp"), `t: connected, 17 tools (mine)
+u: down (theirs)
+  it has changed
+t: left out (theirs)
+  another has its name, from mine
+v: left out (theirs)
+  it is not trusted`)
+}
+
 func TestAServerThatCrashesIsStartedAgain(t *testing.T) {
 	r := newRig(t, mcp.Server{})
 	got := r.Calls(served("crash"), served("echo"))
@@ -142,6 +186,6 @@ func TestSubagentsShareTheServersOfTheirSession(t *testing.T) {
 	r.API.Script(use(llmtest.Delegate("subagent", "help", false)), use(served("echo")), say("Helped."), say("Done."))
 	r.OK("go")
 	r.Equal(r.API.Await(3).Texts("tool"), []string{"{}"})
-	r.Equal(r.OK("/mcp"), "bad: down\n  last error: a typo\nt: connected, 17 tools")
+	r.Equal(r.OK("/mcp"), "bad: down\n  a typo\nt: connected, 17 tools")
 	r.Equal(strings.Count(r.Read("journal"), "start"), 1)
 }

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/crash"
@@ -12,47 +11,42 @@ import (
 
 // A pool is the profile's servers in one workspace. Each is started when a session first needs it.
 type pool struct {
+	Config
 	workspace *core.Workspace
-	servers   []Server
 	secrets   []string
-	started   atomic.Pointer[group] // set if they were started ahead of any session
 
 	mu      sync.Mutex
 	clients map[string]*client // by name
 }
 
 func newPool(w *core.Workspace, config Config) *pool {
-	p := &pool{workspace: w, servers: config.Servers, clients: map[string]*client{}}
+	p := &pool{Config: config, workspace: w, clients: map[string]*client{}}
 	if config.Secrets != nil {
 		p.secrets = config.Secrets()
 	}
 	return p
 }
 
-// join returns the group of a session that brings some servers of its own.
-func (p *pool) join(own []core.Server, notify func(string)) *group {
-	if started := p.started.Load(); started != nil && len(own) == 0 {
-		return started
+// join returns the group of a session.
+func (p *pool) join(top *core.Agent) *group {
+	g := &group{pool: p, top: top, offers: map[string]*offer{}, closing: make(chan struct{})}
+	for _, given := range slices.Backward(top.Options().Servers) { // Of two with one name, the later counts.
+		g.start(serverOf(given))
 	}
-	servers := map[string]Server{}
-	for _, given := range own { // Of two with one name, the later counts.
-		servers[given.Name] = serverOf(given)
-	}
-	g := &group{pool: p, notify: notify}
-	clients := map[string]*client{}
-	for name, server := range servers {
-		clients[name] = newClient(p.workspace, server, p.secrets)
-		g.own = append(g.own, clients[name])
-	}
-	for _, server := range p.servers {
-		if clients[server.Name] == nil && server.LeftOut == "" {
-			clients[server.Name] = p.client(server)
+	g.members = p.members(g.members)
+	g.adopt()
+	return g
+}
+
+// members adds the profile's servers to a session's own, which take the place of any with their names.
+func (p *pool) members(own []*member) []*member {
+	all := slices.Clone(own)
+	for _, server := range p.Servers {
+		if server.LeftOut == "" && named(own, server.Name) == nil {
+			all = append(all, &member{client: p.client(server)})
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(clients)) {
-		g.members = append(g.members, &member{client: clients[name]})
-	}
-	return g
+	return sorted(all)
 }
 
 // client returns the workspace's for a server. A new session is a reason to try again one that is down.
@@ -63,24 +57,20 @@ func (p *pool) client(server Server) *client {
 		c.connection(true)
 		return c
 	}
-	p.clients[server.Name] = newClient(p.workspace, server, p.secrets)
+	p.clients[server.Name] = newClient(p, server)
 	return p.clients[server.Name]
 }
 
 // Close ends the servers, once no session is left.
-func (p *pool) Close() { closeAll(slices.Collect(maps.Values(p.clients))) }
+func (p *pool) Close() { atOnce(slices.Collect(maps.Values(p.clients)), (*client).close) }
 
-func closeAll(clients []*client) {
-	atOnce(len(clients), func(i int) { clients[i].close() })
-}
-
-// atOnce calls f for each number below n, side by side, to take only as long as the slowest.
-func atOnce(n int, f func(int)) {
+// atOnce calls f for each item, side by side, to take only as long as the slowest.
+func atOnce[T any](items []T, f func(T)) {
 	var all sync.WaitGroup
-	for i := range n {
+	for _, item := range items {
 		all.Go(func() {
 			defer crash.Guard()
-			f(i)
+			f(item)
 		})
 	}
 	all.Wait()

@@ -2,126 +2,108 @@ package mcp
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
-	"maps"
-	"path"
 	"slices"
-	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
-	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/tool"
 )
 
+// How much of the servers' tools may ride on every request.
 const (
-	maxName        = 64
-	stemLength     = maxName - len("_01234567") // of a name, before its hash
-	maxDescription = 2 << 10
-	maxSchema      = 64 << 10
+	maxListed      = 48
+	maxListedBytes = 32 << 10
 )
 
-// roster returns the servers' tools, sorted by name. A server that is down
-// keeps those that it had in the session's last request, so that the next one
-// still extends it.
-func roster(a *core.Agent, listings []listing) []tool.Tool {
-	earlier := a.Top().State().Header.Tools
-	claims := map[string]int{}
-	for _, l := range listings {
-		for _, remote := range l.tools {
-			plain, _ := l.names(remote.Name)
-			claims[plain]++
+// A roster is what a session's requests list. It never changes.
+type roster struct {
+	tools []tool.Tool
+	// listed are the servers whose tools are among them.
+	listed map[*member]bool
+	// finds and reads say whether the tools for the other servers, and those for resources, are too.
+	finds, reads bool
+}
+
+// newRoster lists whole servers, the smallest first, for as long as they fit.
+//
+// A resumed session had the earlier tools in its last request. It keeps to them where
+// it can, however slow a server is this time, so that the next request still extends that one.
+func (g *group) newRoster(earlier []event.ToolSpec) *roster {
+	had := func(name string) bool {
+		return slices.ContainsFunc(earlier, func(spec event.ToolSpec) bool { return spec.Name == name })
+	}
+	members, _ := g.now()
+	r := &roster{listed: map[*member]bool{}}
+	var size int
+	for _, c := range g.candidates(members, earlier) {
+		resumed := slices.ContainsFunc(c.tools, func(t tool.Tool) bool { return had(t.Name) })
+		fits := len(r.tools)+len(c.tools) <= maxListed && size+c.size <= maxListedBytes
+		switch {
+		case resumed, c.known && fits && (!had(findName) || len(c.tools) == 0):
+			r.listed[c.member] = true
+			r.tools = append(r.tools, c.tools...)
+			size += c.size
+		case c.Broken == nil:
+			r.finds = true
+			r.reads = r.reads || !c.known && !had(findName) // It may turn out to have some.
 		}
+		r.reads = r.reads || c.hasResources()
 	}
-	tools := map[string]tool.Tool{}
-	for _, l := range listings {
-		for _, remote := range l.tools {
-			name, hashed := l.names(remote.Name)
-			if claims[name] > 1 {
-				name = hashed
+	slices.SortFunc(r.tools, func(x, y tool.Tool) int { return cmp.Compare(x.Name, y.Name) })
+
+	r.finds = r.finds || had(findName) && len(members) > 0
+	if r.finds {
+		r.tools = append(r.tools, g.findTool(), g.relayTool())
+	}
+	r.reads = r.reads || had(readName) && len(members) > 0
+	if r.reads {
+		r.tools = append(r.tools, g.resourceTools()...)
+	}
+	return r
+}
+
+// A candidate is a server, with the tools that it would add to a roster.
+type candidate struct {
+	*member
+	known bool // it has been ready; otherwise its tools are those that it had earlier
+	tools []tool.Tool
+	size  int
+}
+
+// candidates returns the servers, the smallest first.
+func (g *group) candidates(members []*member, earlier []event.ToolSpec) (all []candidate) {
+	for _, m := range members {
+		c := candidate{member: m, known: m.known.Load() != nil}
+		if c.known {
+			for _, o := range g.offersOf(m) {
+				c.add(g.tool(o), o.ToolSpec)
 			}
-			spec := event.ToolSpec{Name: name, Description: description(remote), Parameters: parameters(remote.InputSchema)}
-			if len(spec.Parameters) > maxSchema {
-				const tooLarge = "going on without the tool %s, whose schema is larger than the limit of %s"
-				a.Warn(fmt.Sprintf(tooLarge, name, text.Size(maxSchema)))
-				continue
+		} else {
+			for _, spec := range earlier {
+				if o := g.offer(spec.Name); o != nil && o.server == m {
+					c.add(g.tool(o), spec)
+				}
 			}
-			tools[name] = l.tool(a, spec, remote.Name, readOnly(remote))
 		}
+		all = append(all, c)
 	}
-	for _, l := range slices.Backward(listings) { // so that "a__b" has its pick before "a"
-		missed := l.err != nil
-		for _, spec := range earlier {
-			label, its := strings.CutPrefix(spec.Name, text.Head(llm.SafeName(l.prefix()), stemLength))
-			if _, taken := tools[spec.Name]; its && !taken && l.err != nil {
-				tools[spec.Name], missed = l.tool(a, spec, label, false), false
-			}
-		}
-		l.missed.Store(missed)
-	}
-	return slices.SortedFunc(maps.Values(tools), func(x, y tool.Tool) int { return cmp.Compare(x.Name, y.Name) })
+	slices.SortStableFunc(all, func(x, y candidate) int { return cmp.Compare(x.size, y.size) })
+	return all
 }
 
-func (s *Server) prefix() string { return "mcp__" + s.Name + "__" }
-
-// names returns what the model calls a tool, and what it does if another has a claim to that.
-func (s *Server) names(remote string) (plain, hashed string) {
-	plain = llm.SafeName(s.prefix() + remote)
-	sum := sha256.Sum256([]byte(s.Name + "\x00" + remote))
-	hashed = fmt.Sprintf("%s_%x", text.Head(plain, stemLength), sum[:4])
-	if len(s.prefix()+remote) > maxName {
-		return hashed, hashed
+func (c *candidate) add(t tool.Tool, spec event.ToolSpec) {
+	t.ToolSpec = spec
+	if len(spec.Parameters) <= maxSchema { // A larger one is only ever found on demand.
+		c.tools = append(c.tools, t)
 	}
-	return plain, hashed
+	c.size += len(spec.Name) + len(spec.Description) + len(spec.Parameters)
 }
 
-// withholds reports whether the server's entry keeps a tool from the model.
-func (s *Server) withholds(remote *sdk.Tool) bool {
-	names := func(pattern string) bool {
-		matched, _ := path.Match(pattern, remote.Name) // A bad pattern is only a name.
-		return matched || pattern == remote.Name || pattern == "*"
-	}
-	return s.EnabledTools != nil && !slices.ContainsFunc(s.EnabledTools, names) || slices.ContainsFunc(s.DisabledTools, names)
+func (c *client) hasResources() bool {
+	conn := c.known.Load()
+	return conn != nil && conn.hasResources
 }
 
-func readOnly(remote *sdk.Tool) bool {
-	return remote.Annotations != nil && remote.Annotations.ReadOnlyHint
-}
-
-func description(remote *sdk.Tool) string {
-	whole := text.Valid(cmp.Or(strings.TrimSpace(remote.Description), remote.Title, remote.Name))
-	if len(whole) > maxDescription {
-		return text.Head(whole, maxDescription) + "…"
-	}
-	return whole
-}
-
-// parameters returns a schema with the root that APIs insist on: one bad
-// schema would have every request refused.
-func parameters(schema any) jsontext.Value {
-	root := map[string]any{}
-	if given, ok := schema.(map[string]any); ok {
-		maps.Copy(root, given)
-	}
-	root["type"] = "object"
-	delete(root, "$schema")
-	if _, ok := root["properties"].(map[string]any); !ok {
-		root["properties"] = map[string]any{}
-	}
-	if _, ok := root["required"].([]any); !ok {
-		delete(root, "required")
-	}
-	return encode(root)
-}
-
-// encode returns decoded JSON as text again, the same each time.
-func encode(decoded any) jsontext.Value {
-	encoded, _ := json.Marshal(decoded, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)) // What was JSON can be JSON.
-	return encoded
+// lists reports whether requests show the model a tool's schema. A nil roster lists none.
+func (r *roster) lists(name string) bool {
+	return r != nil && slices.ContainsFunc(r.tools, func(t tool.Tool) bool { return t.Name == name })
 }

@@ -23,8 +23,8 @@ import (
 
 // spawn starts the server's program, unconfined.
 func (c *client) spawn(ctx context.Context, log io.Writer) (link, error) {
-	place := strings.NewReplacer(WorkspaceMark, c.workspace.Dir()).Replace
-	dir := fspath.Abs(c.workspace.Dir(), place(c.Dir))
+	place := strings.NewReplacer(WorkspaceMark, c.pool.workspace.Dir()).Replace
+	dir := fspath.Abs(c.pool.workspace.Dir(), place(c.Dir))
 	args := append([]string{c.Command}, c.Args...)
 	for i, arg := range args {
 		args[i] = place(arg)
@@ -43,9 +43,9 @@ func (c *client) spawn(ctx context.Context, log io.Writer) (link, error) {
 	go func() {
 		defer crash.Guard()
 		sorted := &sorter{messages: stdout, log: log}
-		exit, err := c.workspace.Unconfined().Run(ctx, shell.Command{
+		exit, err := c.pool.workspace.Unconfined().Run(ctx, shell.Command{
 			Path: path, Args: args, Dir: dir, Grace: time.Second,
-			Env:   shell.Environment(os.Environ(), c.secrets, set...),
+			Env:   shell.Environment(os.Environ(), c.pool.secrets, set...),
 			Stdin: stdin, Stdout: sorted, Stderr: log,
 		})
 		_, _ = log.Write(sorted.line) // its last words, if they end without a newline

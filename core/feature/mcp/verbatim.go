@@ -25,6 +25,16 @@ type tap struct {
 	// version is the protocol that the handshake agreed on. The SDK tells it only to its own connections.
 	version atomic.Pointer[string]
 	waiting sync.Map // from a request's id to the function that takes its result
+
+	answered atomic.Bool  // the server has responded to something
+	status   atomic.Int32 // of the latest HTTP response
+}
+
+type deliveredKey struct{}
+
+// tracking returns a context that sets delivered once one of its requests may have reached the server.
+func tracking(ctx context.Context, delivered *atomic.Bool) context.Context {
+	return context.WithValue(ctx, deliveredKey{}, delivered)
 }
 
 type listenerKey struct{}
@@ -49,12 +59,17 @@ func (t *tap) Write(ctx context.Context, message jsonrpc.Message) error {
 			context.AfterFunc(ctx, func() { t.waiting.Delete(request.ID) })
 		}
 	}
-	return t.Connection.Write(ctx, message)
+	err := t.Connection.Write(ctx, message)
+	if delivered, tracked := ctx.Value(deliveredKey{}).(*atomic.Bool); tracked && !errors.Is(err, sdk.ErrSessionMissing) {
+		delivered.Store(true)
+	}
+	return err
 }
 
 func (t *tap) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := t.Connection.Read(ctx)
 	if response, ok := message.(*jsonrpc.Response); ok && err == nil {
+		t.answered.Store(true)
 		if listen, waits := t.waiting.LoadAndDelete(response.ID); waits {
 			listen.(func(jsontext.Value))(jsontext.Value(response.Result))
 		}

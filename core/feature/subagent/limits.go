@@ -124,6 +124,8 @@ func (l toolLimits) allowTool(name string) bool {
 		return !l.listed || slices.ContainsFunc(l.allowed, isAboutCommands)
 	case "send_message", "interrupt_agent", "wait_agent", "list_agents":
 		return l.allowTool("subagent")
+	case "find_mcp_tools", "call_mcp_tool": // A call through the second is judged as the tool that it names.
+		return !l.listed || slices.ContainsFunc(l.allowed, func(r *rule.Rule) bool { return strings.HasPrefix(r.Text, "mcp__") })
 	case "report":
 		return true
 	}

@@ -67,6 +67,8 @@ func families() []family {
 		{"SendMessage", "send_message", tools{}},
 		{"BashOutput TaskOutput", "job_output", tools{}},
 		{"KillShell KillBash TaskStop", "job_kill", tools{}},
+		{"ListMcpResourcesTool", "list_mcp_resources", tools{}},
+		{"ReadMcpResourceTool", "read_mcp_resource", tools{}},
 		{"report", "report", tools{}},
 		// Claude Code has these, and we have nothing like them.
 		{"NotebookRead", "", reads},

@@ -176,7 +176,6 @@ func TestACPRefusesBadRequestsAndGoesOn(t *testing.T) {
 		"directory that exists": {"cwd": w.Dir + "/missing", "mcpServers": []args{}},
 		"cwd is required":       {},
 		`"lib" is not`:          {"cwd": w.Dir, "mcpServers": []args{}, "additionalDirectories": []string{"lib"}},
-		"stdio or http":         {"cwd": w.Dir, "mcpServers": []args{{"type": "sse", "name": "s", "url": w.API.URL, "headers": []args{}}}},
 	} {
 		e.Refuses("session/new", bad, -32602, saying)
 	}

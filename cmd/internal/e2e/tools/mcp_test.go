@@ -3,6 +3,7 @@
 package tools_test
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"net/http"
@@ -16,6 +17,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/deepseek/deepseek/cmd/internal/e2e"
+	"github.com/deepseek/deepseek/core/feature/mcp/mcptest"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
 
@@ -54,7 +56,7 @@ func TestMCPBrokenServersAreNamedAndTheRestLoad(t *testing.T) {
 	w.API.Script(use(e2e.MCPCall("echo")), say("Done."))
 	r := w.OK("exec", "--json", "Do it")
 	w.Equal(r.Results(), []string{"{}"})
-	w.Has(r.Stderr, `"slow": it was not ready after 300ms`, `"gone": the command "no-such-program" is not on the PATH`, "mcp.json:4: the variable NOT_SET is not set",
+	w.Has(r.Stderr, `"slow" can be used once it is ready`, `"gone": the command "no-such-program" is not on the PATH`, "mcp.json:4: the variable NOT_SET is not set",
 		`"typo": line 5: "/comand" is not a known key`, `"literal": "A" takes the name of`, `has the serverName "t"`, `not "ws"`, "NOR_THIS is not set")
 	w.Lacks(r.Stderr, `"off"`, "s3cret")
 	w.Equal(alive(), false)
@@ -147,8 +149,58 @@ func TestMCPOverHTTP(t *testing.T) {
 	w.Equal(r.Results()[:2], []string{"restarted", "restarted"})
 	w.Has(r.Results()[2], "[]")
 	w.Has(r.Results()[3], "the disk is full")
-	w.Has(r.Stderr, "another origin", "401 Unauthorized")
+	w.Has(r.Stderr, "another origin", "deepseek mcp login bare")
 	w.Lacks(r.Stderr, "s3cret")
+}
+
+func TestMCPPastedFile(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Env["SOURCE"], w.Env["DOCS_AUTH"] = "for this server", "open sesame"
+	w.Write(w.DSHHome+"/mcp.json", fmt.Sprintf(`{"mcpServers": { // from a README
+		"t": {"command": %q, "startupTimeoutMs": 60000, "alwaysAllow": [],
+			"env": {"A": "${SOURCE}", "B": "${UNSET:-plain}", "C": "${workspaceFolder}"}},
+		"docs": {"type": "http", "url": "http://localhost/", "disabled": true, "headers": {"A": "${DOCS_AUTH}", "B": "s3cret"}},
+	}}`, w.MCPProgram()))
+	got := w.Calls(e2e.MCPCall("env"), bash(`echo "[$DOCS_AUTH]"`))
+	w.Has(got[0], "A=for this server\n", "B=plain\n", "C="+w.Dir)
+	w.Has(got[1], "[]")
+	w.Has(w.OK("exec", "/mcp").Stdout, "t: connected, 17 tools ("+w.DSHHome+"/mcp.json)", `"alwaysAllow" has no effect`,
+		"docs: left out", "it is turned off")
+	shown := w.OK("mcp", "get", "docs").Stdout
+	w.Has(shown, "A: ${DOCS_AUTH}", "B: ***")
+}
+
+func TestMCPLoginOverSSH(t *testing.T) {
+	w := e2e.ConfinedWorld(t)
+	guarded := mcptest.NewGuarded(t)
+	w.OK("mcp", "add", "t", "--url", guarded.URL, "--startup-timeout-ms", "60000")
+	w.Equal(w.Doctor(1)["mcp"].Fix, "deepseek mcp login t")
+
+	login := w.Command("mcp", "login", "t", "--no-browser")
+	login.Stdin = nil
+	typed, err := login.StdinPipe()
+	w.Check(err)
+	said, err := login.StderrPipe()
+	w.Check(err, login.Start())
+	for lines := bufio.NewScanner(said); lines.Scan(); {
+		if strings.HasPrefix(lines.Text(), "http") {
+			back, err := mcptest.Consent(lines.Text())
+			w.Check(err)
+			fmt.Fprintln(typed, back)
+		}
+	}
+	w.Check(login.Wait())
+
+	guarded.Expire(false)
+	got := w.Calls(e2e.MCPCall("whoami"), bash("cat "+w.DSHHome+"/mcp-auth/*"))
+	token, refreshes := guarded.Issued()
+	w.Equal(refreshes, 1)
+	w.Has(got[0], "you are [")
+	w.Lacks(string(w.API.Last().Body), token, "refreshToken")
+
+	w.Has(w.OK("mcp", "logout", "t").Stdout, "Logged out")
+	w.Has(w.OK("mcp", "logout", guarded.URL).Stdout, "There was no login")
+	w.Has(w.Fails("mcp", "login", "u").Stderr, `there is no server "u"`)
 }
 
 func TestMCPCommandLine(t *testing.T) {
