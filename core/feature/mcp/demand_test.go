@@ -178,10 +178,13 @@ func TestInstructionsAreBoundedAndMarked(t *testing.T) {
 }
 
 func TestWithoutServersARequestHasNothingMore(t *testing.T) {
-	r := coretest.New(t, mcp.Feature(mcp.Config{Servers: []mcp.Server{{Name: "off", LeftOut: "it is turned off"}}}))
+	r := coretest.New(t, mcp.Feature(mcp.Config{Servers: []mcp.Server{
+		{Name: "off", LeftOut: "it is turned off"},
+		{Name: "gone", Command: "no-such-program", StartupTimeout: coretest.Patience},
+	}}))
 	r.Chat("Hello")
 	r.Lacks(strings.ToLower(string(r.API.Last().Body)), "mcp")
-	r.Equal(r.OK("/mcp"), "off: left out\n  it is turned off")
+	r.Has(r.OK("/mcp"), "gone: down", "off: left out\n  it is turned off")
 }
 
 func library() *sdk.Server {

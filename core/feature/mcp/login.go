@@ -31,6 +31,12 @@ func (s *Server) needsLogin(scopes string) error {
 	return &LoginError{command}
 }
 
+// lacksLogin returns the error of a connection that was refused for want of one, or nil.
+func (c *client) lacksLogin() *LoginError {
+	login, _ := errors.AsType[*LoginError](c.problem())
+	return login
+}
+
 // hasAuthorization reports whether the server's entry gives the header that a login would.
 func (s *Server) hasAuthorization() bool {
 	for name := range s.Headers {

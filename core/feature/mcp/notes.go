@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -33,16 +32,16 @@ func (g *group) about(m *member, r *roster) (said []string) {
 		said = append(said, fmt.Sprintf("The MCP server %q ", m.Name)+fmt.Sprintf(format, args...))
 	}
 	const retry = "To try it again, give it as the server to " + findName + "."
-	conn, problem := m.known.Load(), m.problem()
-	switch login, needsLogin := errors.AsType[*LoginError](problem); {
-	case r.listed[m] || m.Broken != nil:
+	conn := m.known.Load()
+	switch login := m.lacksLogin(); {
+	case r.listed[m] || !r.finds || m.Broken != nil:
 	case conn != nil && len(conn.tools) == 0:
 	case conn != nil:
 		const how = "has these tools, each named %s<tool>. Get their schemas with %s, and call them with %s.\n%s"
 		say(how, llm.SafeName(m.prefix()), findName, relayName, shortNames(g.offersOf(m)))
-	case needsLogin:
+	case login != nil:
 		say("cannot be used yet: %s. %s", m.redact(login.Error()), retry)
-	case problem != nil:
+	case closed(m.connection(false).ended):
 		say("has failed to start. %s", retry)
 	default:
 		say("is starting. If you need it, %s waits for it.", findName)

@@ -42,7 +42,7 @@ func (g *group) newRoster(earlier []event.ToolSpec) *roster {
 			r.listed[c.member] = true
 			r.tools = append(r.tools, c.tools...)
 			size += c.size
-		case c.Broken == nil:
+		case c.known || c.mayCome():
 			r.finds = true
 			r.reads = r.reads || !c.known && !had(findName) // It may turn out to have some.
 		}
@@ -96,6 +96,11 @@ func (c *candidate) add(t tool.Tool, spec event.ToolSpec) {
 		c.tools = append(c.tools, t)
 	}
 	c.size += len(spec.Name) + len(spec.Description) + len(spec.Parameters)
+}
+
+// mayCome reports whether a server that is not ready lacks only time or a login.
+func (c *client) mayCome() bool {
+	return !closed(c.connection(false).ended) && c.Broken == nil || c.lacksLogin() != nil
 }
 
 func (c *client) hasResources() bool {

@@ -88,7 +88,7 @@ func (i *inventory) summary() string {
 func (g *group) report(ctx context.Context, _ core.CommandInput) (core.CommandResult, error) {
 	members, _ := g.now()
 	atOnce(members, func(m *member) {
-		if _, needsLogin := errors.AsType[*LoginError](m.problem()); needsLogin {
+		if m.lacksLogin() != nil {
 			m.connection(true)
 			_ = m.awaitStart(ctx, DefaultStartupTimeout) // Its state says.
 		}
