@@ -31,6 +31,7 @@ type converter struct {
 	inTurn  bool        // likewise
 	nodes   []node      // Harness's history
 	prompts map[int]int // our Seq for each of the user's messages, by Harness's
+	movedTo string      // the directory that Harness last changed to, if any
 	callsBy map[string]event.ToolStarted
 
 	// These are set only when adding to a continuation that has events of our own.
@@ -84,6 +85,9 @@ func (c *converter) convert(foreign foreignLog) (update, error) {
 			"restore it from a backup, or open it with the program that wrote it", foreign.path, err)
 	}
 
+	if c.movedTo != "" {
+		c.move(foreign)
+	}
 	u := update{facts: c.facts}
 	if torn > 0 {
 		u.loss = lostTail(torn, 0, 0)

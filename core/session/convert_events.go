@@ -1,9 +1,7 @@
 package session
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -73,6 +71,8 @@ func (c *converter) add(r row) error {
 		c.say(d)
 	case event.Title:
 		c.say(c.adaptTitle(d))
+	case event.WorkingDirectory:
+		c.movedTo = d.Dir
 	case event.EndSeed:
 		c.endSeed(r)
 	default:
@@ -133,65 +133,4 @@ func (c *converter) endSeed(r row) {
 		c.header.Seeded = c.state.NextSeq
 		c.say(event.EndSeed{})
 	}
-}
-
-// The modes and presets that matter here, as a log spells them.
-const (
-	readOnly       = "read-only"
-	workspaceWrite = "workspace-write"
-	fullAccess     = "danger-full-access"
-	// reviewed is the preset in which a model of Harness's vets each call, in place of a sandbox.
-	reviewed = "auto"
-)
-
-// limits are the choices in a log that restrict its session.
-type limits struct {
-	mode, preset string
-	neverAsk     bool
-	planning     bool
-}
-
-func (l *limits) apply(data event.Data) {
-	switch d := data.(type) {
-	case event.SandboxMode:
-		l.mode = d.Mode
-	case event.PermissionPreset:
-		l.preset = d.Preset
-	case event.ApprovalPolicy:
-		l.neverAsk = d.Policy == "never"
-	case event.PlanMode:
-		l.planning = d.Active
-	}
-}
-
-// limit writes one of Harness's choices, as far as it allows no more than was allowed there, or here.
-func (c *converter) limit(choice event.Data) error {
-	modes := []string{readOnly, workspaceWrite, fullAccess}
-	switch d := choice.(type) {
-	case event.SandboxMode:
-		width := slices.Index(modes, d.Mode)
-		if width < 0 {
-			return fmt.Errorf("this release does not know the sandbox mode %q", d.Mode)
-		}
-		if ours := slices.Index(modes, c.ours.mode); ours >= 0 {
-			width = min(width, ours)
-		}
-		choice = event.SandboxMode{Mode: modes[width]}
-	case event.ApprovalPolicy:
-		if d.Policy != "ask" && d.Policy != "never" {
-			return errors.New("this release does not know the approval policy " + d.Policy)
-		}
-		if c.ours.neverAsk {
-			return nil
-		}
-	case event.PlanMode:
-		if c.ours.planning {
-			return nil
-		}
-	}
-	c.say(choice)
-	if c.limits.preset == reviewed && c.limits.mode == fullAccess {
-		c.say(event.SandboxMode{Mode: workspaceWrite})
-	}
-	return nil
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	stdcmp "cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 // A harnessLog is one as Harness writes it in some format.
 type harnessLog struct {
 	format, turn int
+	cwd          string // or /p
 	rows         []string
 }
 
@@ -98,7 +100,7 @@ func (h *harnessLog) compact(start, end int) {
 }
 
 func (h *harnessLog) content(store *Store) (content []byte) {
-	header := fmt.Sprintf(`{"type":"session","version":%d,"id":"s","cwd":"/p","isSeeded":false}`, h.format)
+	header := fmt.Sprintf(`{"type":"session","version":%d,"id":"s","cwd":%q,"isSeeded":false}`, h.format, stdcmp.Or(h.cwd, "/p"))
 	for _, row := range append([]string{header}, h.rows...) {
 		line := []byte(row + "\n")
 		if !store.Plain {
@@ -221,7 +223,6 @@ func TestWhatFormat4Adds(t *testing.T) {
 	h.call("subagent", textBlock("started subagent abc"))
 	h.add("user/message", message("user", `{"kind":"subagent-settled","senderSessionId":"abc"}`,
 		`{"type":"file","attachment":{"attachmentId":"sha256:abcd","name":"a.pdf","bytes":7}}`), appended)
-	h.add("working-directory/change", `{"cwd":"/p/sub"}`)
 	h.add("session/end-seed", `{}`)
 	h.save(t, store)
 
@@ -230,8 +231,8 @@ func TestWhatFormat4Adds(t *testing.T) {
 	r.wantHistory(t, "inherited|ok|[The image 0.png is no longer shown.][The image 1.png is no longer shown.] [image 2.png]"+
 		"||c:true:started subagent abc|[The attached file $DSH_HOME/attachments/v1/files/ab/abcd/a.pdf has 7 bytes.]")
 	header, _ := store.Header("s")
-	got := []any{r.Dir, header.Seeded, r.Surface[4].Data.(event.ToolFinished).Meta.Subagent, r.History[5].Source.Plugin}
-	want := []any{"/p/sub", 6, event.Subagent{ID: "abc", Label: "kid", Tool: "subagent"}, event.AnswerFrom + "abc"}
+	got := []any{header.Seeded, r.Surface[4].Data.(event.ToolFinished).Meta.Subagent, r.History[5].Source.Plugin}
+	want := []any{6, event.Subagent{ID: "abc", Label: "kid", Tool: "subagent"}, event.AnswerFrom + "abc"}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -329,6 +330,25 @@ func TestNoRestrictionIsLoosened(t *testing.T) {
 	want(strict)
 	choose(h, "p", fullAccess, "ask", false)
 	want(strict)
+}
+
+func TestAChangeOfDirectoryMakesNothingMoreWritable(t *testing.T) {
+	base, err := filepath.EvalSymlinks(t.TempDir())
+	project := filepath.Join(base, "project")
+	sub := filepath.Join(project, "sub")
+	check(t, err, os.MkdirAll(sub, 0o700))
+	store, h := &Store{Root: t.TempDir()}, &harnessLog{format: 4, cwd: project}
+	for _, tt := range []struct {
+		to, dir string
+		told    int
+	}{{sub, sub, 0}, {base, project, 1}} {
+		h.add("working-directory/change", fmt.Sprintf(`{"cwd":%q}`, tt.to))
+		h.save(t, store)
+		r := resume(t, store)
+		if diff := cmp.Diff([]any{tt.dir, []string{project}, tt.told}, []any{r.Dir, r.Roots, len(r.Inbox[event.NextStep])}); diff != "" {
+			t.Error(diff)
+		}
+	}
 }
 
 func TestALogThatCannotBeConvertedIsRefusedUntouched(t *testing.T) {

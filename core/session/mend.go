@@ -150,7 +150,7 @@ func (m *mender) conclude() string {
 	}
 	loss := "the session's log was damaged, and all is recovered but " + strings.Join(m.losses, "; ")
 	note := event.NewContext("recovery", "Parts of this conversation are missing, because "+loss+". Check the files before you rely on it.")
-	m.supply(event.Event{Data: event.InboxSpliced{Target: event.NextStep, Start: len(m.state.Inbox[event.NextStep]), Inserted: []*event.Message{note}}})
+	m.supply(event.Event{Data: m.state.steering(note)})
 
 	if !m.modeKnown && cmp.Or(m.state.Mode, fullAccess) == fullAccess {
 		m.supply(event.Event{Data: event.SandboxMode{Mode: readOnly}})

@@ -102,6 +102,12 @@ func (s *State) splice(d event.InboxSpliced) {
 	s.release(d.Inserted...)
 }
 
+// steering returns the event that has the model read a message at its next step.
+func (s *State) steering(message *event.Message) event.InboxSpliced {
+	const queue = event.NextStep
+	return event.InboxSpliced{Target: queue, Start: len(s.Inbox[queue]), Inserted: []*event.Message{message}}
+}
+
 // release notes that taken messages have found a place.
 func (s *State) release(messages ...*event.Message) {
 	for _, placed := range messages {
