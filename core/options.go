@@ -35,6 +35,8 @@ type Options struct {
 	// Mentions attaches the files that a prompt names with an @. It is for a front-end whose
 	// prompts a person writes: a script's may be anyone's text.
 	Mentions bool
+	// OwnCommands are the names that the front-end takes for itself, so that a file's command needs its fallback.
+	OwnCommands []string
 	// Buffers stand in for the disk in the file tools, for subagents too.
 	Buffers tool.Buffers
 

@@ -41,9 +41,11 @@ func (a *Agent) PromptFiles() (files PromptFiles) {
 	}
 	commands := a.commands(func(Command) bool { return true })
 	for i, file := range files {
-		renamed := func(c Command) bool { return c.File == file.Path && c.Name == c.Fallback }
+		renamed := func(c Command) bool {
+			return c.File == file.Path && (c.Name == c.Fallback || slices.Contains(a.options.OwnCommands, c.Name))
+		}
 		if at := slices.IndexFunc(commands, renamed); at >= 0 {
-			files[i].Remarks = append(slices.Clip(file.Remarks), "its name is taken, so type /"+commands[at].Name)
+			files[i].Remarks = append(slices.Clip(file.Remarks), "its name is taken, so type /"+commands[at].Fallback)
 		}
 	}
 	return files

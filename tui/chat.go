@@ -87,6 +87,9 @@ func (c *chat) start(to destination) tea.Cmd {
 	if now := c.settingsNow().Permissions.Mode; to.Ceiling != "" && now != to.Ceiling {
 		c.say(theme.Warning, locale.Say("! This session keeps its own mode, %s", now))
 	}
+	if offers := c.opts.OffersImport; offers != nil && offers() {
+		c.say(theme.Faint, locale.Say("To bring your set-up from Claude Code or Codex, run: %s import", c.opts.Program))
+	}
 	c.composer.Restore(to.draft)
 	first := c.enter(composer.Draft{Text: to.task}, event.NextStep)
 	if to.pick {

@@ -46,6 +46,13 @@ func (c *chat) commands() []command {
 	}
 }
 
+func ownCommandNames() (names []string) {
+	for _, own := range new(chat).commands() {
+		names = append(names, strings.Fields(own.names)...)
+	}
+	return names
+}
+
 func (c *chat) ownCommand(name string) (command, bool) {
 	for _, own := range c.commands() {
 		if slices.Contains(strings.Fields(own.names), name) {

@@ -74,6 +74,7 @@ func (t *terminal) open(to destination) (*core.Session, *core.Subscription, erro
 	opts.Ceiling = to.Ceiling
 	opts.Subscriber = core.Subscriber{Replay: true}
 	opts.Mentions = true
+	opts.OwnCommands = ownCommandNames()
 	opts.Attendance = core.Attendance{Approvals: true, Questions: true, Trust: true}
 	return t.engine.Open(t.ctx, opts)
 }

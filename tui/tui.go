@@ -30,6 +30,8 @@ type Options struct {
 	SignIn           bool    // only ask for the default provider's key
 	Preferences      *preferences.Terminal
 	Program, Version string
+	// OffersImport, if set, is asked as a session starts whether to mention the import.
+	OffersImport func() bool
 }
 
 // A terminal is what outlasts any one session. It holds the keyboard from start

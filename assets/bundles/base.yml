@@ -55,6 +55,8 @@
       name: '@deepseek-ai/dsh-permission-presets'
     - id: project-files
       name: '@deepseek-ai/dsh-project-files'
+    - id: imported-settings
+      name: '@deepseek-ai/dsh-imported-settings'
 
     - id: bash-sandbox
       name: '@deepseek-ai/dsh-bash-sandbox'

@@ -38,6 +38,7 @@ type Book struct {
 
 	mu     sync.Mutex // held while reading the store
 	source string     // what the store held then
+	stamp  stamp      // how it looked before that
 	valid  bool       // and whether the page has that
 	page   atomic.Pointer[Page]
 
@@ -95,13 +96,19 @@ func (b *Book) File() string { return b.store().path }
 func (b *Book) Read() (*Page, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	last, stamp := b.page.Load(), b.store().stamp()
+	if b.valid && stamp.vouchesFor(b.stamp) {
+		return last, nil
+	}
 	source, err := b.store().read()
-	last := b.page.Load()
+	b.stamp = stamp
+	b.stamp.settled = stamp.settled && err == nil
 	if last != nil && (err != nil || source == b.source && b.valid) {
 		return last, err
 	}
 	rules, hosts, invalid := b.store().parse(source)
 	if invalid != nil && last != nil {
+		b.stamp.settled = false
 		return last, invalid
 	}
 	b.source, b.valid = source, invalid == nil

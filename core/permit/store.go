@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,6 +47,34 @@ type saved struct {
 
 func (s *saved) list(effect rule.Effect) *[]string {
 	return map[rule.Effect]*[]string{rule.Allow: &s.Allow, rule.Ask: &s.Ask, rule.Deny: &s.Deny}[effect]
+}
+
+// A stamp is how the file looks from outside, which is cheaper to learn than what it holds.
+type stamp struct {
+	info fs.FileInfo // nil if there is no file
+	// settled is set if any later change will show. One within the same tick of the file system's clock may not.
+	settled bool
+}
+
+func (s store) stamp() stamp {
+	const coarsestTick = 2 * time.Second
+	info, err := os.Stat(s.path)
+	if err != nil {
+		return stamp{settled: errors.Is(err, fs.ErrNotExist)}
+	}
+	return stamp{info, time.Since(info.ModTime()) > coarsestTick}
+}
+
+// vouchesFor reports whether the file is surely as it was at an earlier stamp.
+func (s stamp) vouchesFor(then stamp) bool {
+	switch {
+	case !s.settled || !then.settled:
+		return false
+	case s.info == nil || then.info == nil:
+		return s.info == then.info
+	}
+	return os.SameFile(s.info, then.info) && s.info.Size() == then.info.Size() &&
+		s.info.ModTime().Equal(then.info.ModTime()) && s.info.Mode() == then.info.Mode()
 }
 
 // read returns the file's text, which is empty if there is none.

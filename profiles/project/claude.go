@@ -109,5 +109,5 @@ func whyNotClaudes(key string) trust.Omission {
 			return trust.Omission{Why: fmt.Sprintf("there is no such key, though there is %q", meant), Grave: true}
 		}
 	}
-	return trust.Omission{Why: "there is no such setting here"}
+	return trust.Omission{Why: noSuchSetting}
 }

@@ -9,25 +9,22 @@ import (
 	"github.com/deepseek/deepseek/core/feature/trust"
 )
 
-func (f *file) readCodexHooks(content string) error {
-	f.readHooks(content, "codex")
-	return nil
-}
-
 // readHooks adds a file's hooks. They run in the directory that it configures, where their scripts were found.
 func (f *file) readHooks(content, dialect string) {
-	hooks, err := hook.ParseHooks(content, f.origin(), ofProvider)
+	hooks, err := hook.ParseHooks(content, f.origin(), OfProvider)
 	if err != nil {
 		f.Broken = true
 		f.refuse("its hooks", err.Error())
 		return
 	}
 	for _, warning := range hooks.Warnings {
-		f.omit("", warning)
+		isGuard := f.dir != "" && strings.Contains(warning, "PreToolUse")
+		f.LeftOut = append(f.LeftOut, trust.Omission{Why: warning, Grave: isGuard})
 	}
 	if hooks.Count() == 0 {
 		return
 	}
+	f.HooksSource = content
 	f.Grant.Hooks = &hook.Config{
 		File: hooks, Dialect: dialect, Timeout: hook.DefaultTimeout, ProjectDir: f.dir, Dir: f.dir, Secret: f.secrets,
 	}
@@ -39,8 +36,8 @@ func (f *file) readHooks(content, dialect string) {
 	}
 }
 
-// ofProvider reports whether a variable could choose the endpoint or the key of a hook that calls a model.
-func ofProvider(variable string) bool {
+// OfProvider reports whether a variable could choose the endpoint or the key of a hook that calls a model.
+func OfProvider(variable string) bool {
 	maker, _, _ := strings.Cut(strings.ToUpper(variable), "_")
 	return listed("DEEPSEEK DSH ANTHROPIC OPENAI", maker)
 }

@@ -4,6 +4,7 @@ package project
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,9 +25,10 @@ const maxFileSize = 1 << 20
 
 // The reasons that several formats share.
 const (
-	noEndpoint = "a project never sets an endpoint, a model or a key"
-	noWideMode = "a project may only choose a narrower mode"
-	wrongType  = "it has the wrong type; correct it"
+	noEndpoint    = "only your own settings choose an endpoint, a model or a key"
+	noSuchSetting = "there is no such setting here"
+	noWideMode    = "only a narrower mode is taken from this file"
+	wrongType     = "it has the wrong type; correct it"
 )
 
 // A Reader reads projects for one user.
@@ -52,14 +54,16 @@ func formats() []format {
 		{".claude/settings.json", (*file).readClaudeSettings},
 		{".mcp.json", (*file).readServers},
 		{".codex/hooks.json", (*file).readCodexHooks},
+		{".codex/config.toml", (*file).readCodexConfig},
+		{".codex/rules/*.rules", (*file).readCodexRules},
 	}
 }
 
 // A file is one that is being read.
 type file struct {
-	*trust.File
+	Own
 	Reader
-	dir string // the directory that it configures
+	dir string // the directory that it configures, unless it is the user's own
 	// serversOff has, by name, the servers that files before it turn off, and which file does.
 	serversOff map[string]string
 }
@@ -75,17 +79,41 @@ func (r Reader) Read(dir string) trust.Project {
 			if folder, _, nested := strings.Cut(format.name, "/"); nested && atHome || folder == ".dsh" && holdsOurs {
 				continue
 			}
-			f := &file{&trust.File{Path: filepath.Join(dir, format.name)}, r, dir, serversOff}
-			p.Places = append(p.Places, f.Path)
-			if _, err := os.Lstat(f.Path); !config.Absent(err) {
+			place, paths := format.find(dir)
+			p.Places = append(p.Places, place)
+			for _, path := range paths {
+				f := &file{Own{File: trust.File{Path: path}}, r, dir, serversOff}
 				f.read(format, p.Root)
-				p.Files = append(p.Files, f.File)
+				p.Files = append(p.Files, &f.File)
 			}
 		}
 		if dir == p.Root {
 			return p
 		}
 	}
+}
+
+// find returns the files of a format that configure a directory, and the file or folder that it looked for.
+func (f format) find(dir string) (place string, paths []string) {
+	place = filepath.Join(dir, f.name)
+	if strings.Contains(f.name, "*") {
+		return filepath.Dir(place), Matching(filepath.Dir(place), filepath.Base(place))
+	}
+	if _, err := os.Lstat(place); config.Absent(err) {
+		return place, nil
+	}
+	return place, []string{place}
+}
+
+// Matching returns the paths in a folder, which need not exist, whose names fit a pattern and are not hidden.
+func Matching(dir, pattern string) (paths []string) {
+	names, _ := fs.Glob(os.DirFS(dir), pattern) // Only a bad pattern is an error.
+	for _, name := range names {
+		if !strings.HasPrefix(name, ".") {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+	}
+	return paths
 }
 
 func same(a, b string) bool {
@@ -103,14 +131,20 @@ func (f *file) read(format format, root string) {
 	if err == nil {
 		content, err = text.ReadRegular(target, maxFileSize)
 	}
-	if err = cmp.Or(text.Cause(err), text.Intact(content)); err == nil && strings.TrimSpace(content) != "" {
+	f.parse(format, content, err)
+	f.Seal(root)
+}
+
+// parse fills the file from its content, unless that could not be read.
+func (f *file) parse(format format, content string, unreadable error) {
+	err := cmp.Or(text.Cause(unreadable), text.Intact(content))
+	if err == nil && strings.TrimSpace(content) != "" {
 		err = format.read(f, content)
 	}
 	if err != nil {
-		*f.File = trust.File{Path: f.Path, Broken: true}
+		f.Own = Own{File: trust.File{Path: f.Path, Broken: true}}
 		f.refuse("the whole file", err.Error())
 	}
-	f.Seal(root)
 }
 
 // omit names what has no effect.

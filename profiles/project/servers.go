@@ -41,8 +41,9 @@ func (f *file) addServer(entry mcpconfig.Listed) {
 
 	server := entry.Resolve(f.dir, f.Home.LookupEnv)
 	server.Source = f.Path
+	f.Entries = append(f.Entries, entry)
 	f.Grant.Servers = append(f.Grant.Servers, server)
-	f.Grant.Lines = append(f.Grant.Lines, describeServer(entry)...)
+	f.Grant.Lines = append(f.Grant.Lines, DescribeServer(entry)...)
 	if server.Command == "" {
 		return
 	}
@@ -53,8 +54,8 @@ func (f *file) addServer(entry mcpconfig.Listed) {
 	f.Grant.Programs = append(f.Grant.Programs, trust.Program{Dir: server.Dir, Texts: texts})
 }
 
-// describeServer says exactly what an entry starts or connects to, and what that is given. It reads no variable.
-func describeServer(entry mcpconfig.Listed) []string {
+// DescribeServer says exactly what an entry starts or connects to, and what that is given. It reads no variable.
+func DescribeServer(entry mcpconfig.Listed) []string {
 	action := "connects to " + entry.URL
 	if entry.Command != "" {
 		action = "runs " + quoted(slices.Concat([]string{entry.Command}, entry.Args))

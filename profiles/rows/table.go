@@ -36,6 +36,7 @@ func kinds() []Kind { //nolint:funlen // One table.
 		{Name: "permission-presets", section: "permission", build: permissionPresets, Concern: Permissions},
 
 		{Name: "project-files", build: projectFiles, Concern: Permissions},
+		{Name: "imported-settings", build: importedSettings, Concern: Permissions},
 		{Name: "hooks-claude-code", build: hooks("claude-code"), Concern: Commands},
 		{Name: "hooks-codex", build: hooks("codex"), Concern: Commands},
 		{Name: "repeat-tool-reminder", build: repeatReminder},

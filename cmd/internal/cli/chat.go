@@ -26,6 +26,7 @@ Commands, each with its own --help:
   demo         take a tour, with no key
   doctor       check the set-up
   trust        review what this project's configuration runs and allows
+  import       bring your set-up from Claude Code and Codex
   mcp          manage MCP servers
   plugin       manage a profile's plugins
   completion   print a completion script for your shell
@@ -67,7 +68,7 @@ func (l *launcher) chatCommand() *cobra.Command {
 			session.options.Resume = resume
 			return tui.Run(cmd.Context(), built.Engine, tui.Options{
 				Session: session.options, Task: strings.Join(args, " "), Pick: pick && !latest, Preferences: built.Preferences,
-				Worktree: session.worktree, Program: l.program, Version: version.String(),
+				Worktree: session.worktree, Program: l.program, Version: version.String(), OffersImport: offersImport,
 			})
 		},
 	}

@@ -99,7 +99,7 @@ func (l *launcher) utilities() map[string]func() *cobra.Command {
 	return map[string]func() *cobra.Command{
 		"sessions": l.sessionsCommand, "mcp": l.mcpCommand, "demo": l.demoCommand, "plugin": l.pluginCommand,
 		"doctor": l.doctorCommand, "completion": l.completionCommand, "trust": l.trustCommand,
-		"usage": l.usageCommand,
+		"usage": l.usageCommand, "import": l.importCommand,
 	}
 }
 

@@ -121,12 +121,12 @@ func (f *File) check() error {
 func Describe(files []*File) (lines []string) {
 	runs := false
 	for _, f := range files {
-		lines = append(lines, exactly(f.Name()))
+		lines = append(lines, Exactly(f.Name()))
 		for _, line := range f.Grant.Lines {
-			lines = append(lines, "  "+exactly(line))
+			lines = append(lines, "  "+Exactly(line))
 		}
 		if found := f.scripts.found(); found != nil {
-			lines = append(lines, "  with the scripts "+exactly(strings.Join(found, ", ")))
+			lines = append(lines, "  with the scripts "+Exactly(strings.Join(found, ", ")))
 		}
 		runs = runs || f.Grant.Programs != nil
 	}
@@ -136,8 +136,8 @@ func Describe(files []*File) (lines []string) {
 	return lines
 }
 
-// exactly spells out whatever could hide part of a line, or pass for the start of another.
-func exactly(line string) string {
+// Exactly spells out whatever could hide part of a line, or pass for the start of another.
+func Exactly(line string) string {
 	var shown strings.Builder
 	for _, c := range line {
 		if unicode.IsPrint(c) {

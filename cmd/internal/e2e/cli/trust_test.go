@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/deepseek/deepseek/cmd/internal/e2e"
+	"github.com/deepseek/deepseek/core/coretest"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 )
 
@@ -35,4 +36,17 @@ func TestTrustStartsAProjectsServers(t *testing.T) {
 	w.OK("trust", "--revoke")
 	_, started = offered()
 	w.Equal(started, false)
+}
+
+func TestImportWaitsForAYes(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Write(w.Home+"/.claude/CLAUDE.md", "Answer in Latin.")
+	w.Write(w.Home+"/.claude/settings.json", coretest.HooksFile("PreToolUse", "Bash", "echo guarded >&2; exit 2"))
+	w.Has(w.Fails("import").Stdout, "~/.claude/CLAUDE.md", "hook PreToolUse Bash: echo guarded")
+	w.Equal(w.Calls(llmtest.Bash("echo ran")), []string{"ran\n"})
+	w.Lacks(w.Told(), "Latin")
+
+	w.OK("import", "--yes")
+	w.Has(w.Calls(llmtest.Bash("echo ran"))[0], "guarded")
+	w.Has(w.Told(), "Latin")
 }

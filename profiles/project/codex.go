@@ -1,0 +1,85 @@
+package project
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/feature/trust"
+)
+
+// DecodeTOML fills a value, and gives the line of any mistake.
+func DecodeTOML(content string, into any) error {
+	const mostBrackets = 10_000 // The parser recurses for each.
+	if strings.Count(content, "[")+strings.Count(content, "{") > mostBrackets {
+		return fmt.Errorf("it has more than the limit of %d brackets", mostBrackets)
+	}
+	err := toml.Unmarshal([]byte(content), into)
+	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := located.Position()
+		return fmt.Errorf("line %d is not valid TOML (%s); correct it", line, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	return err
+}
+
+// readCodexConfig reads Codex's config.toml, by way of the same values in JSON.
+func (f *file) readCodexConfig(content string) error {
+	var values map[string]any
+	if err := DecodeTOML(content, &values); err != nil {
+		return err
+	}
+	if hooks, ok := values["hooks"].(map[string]any); ok {
+		delete(hooks, "state") // That is Codex's own record of which it trusts.
+	}
+	var s settings
+	encoded, err := json.Marshal(values, json.Deterministic(true))
+	if err == nil {
+		err = json.Unmarshal(encoded, &s)
+	}
+	if err != nil {
+		return err
+	}
+	if !isEmpty(s["hooks"]) {
+		f.readHooks(fmt.Sprintf(`{"hooks": %s}`, s["hooks"]), "codex")
+	}
+	if !isEmpty(s["mcp_servers"]) {
+		if err := f.readServers(fmt.Sprintf(`{"mcp_servers": %s}`, s["mcp_servers"])); err != nil {
+			f.refuse("mcp_servers", err.Error())
+		}
+	}
+	switch take[string](f, s, "sandbox_mode") {
+	case "", core.ModeWrite:
+	case core.ModeRead:
+		f.Mode = core.ModeRead
+	default:
+		f.omit("sandbox_mode", noWideMode)
+	}
+	delete(s, "hooks")
+	delete(s, "mcp_servers")
+	f.omitRest(s, whyNotCodexs)
+	return nil
+}
+
+// whyNotCodexs explains a key of Codex's configuration that is not taken.
+func whyNotCodexs(key string) trust.Omission {
+	switch {
+	case listed("model model_provider model_providers openai_base_url chatgpt_base_url review_model", key):
+		return trust.Omission{Why: noEndpoint}
+	case listed("permissions default_permissions shell_environment_policy", key):
+		return trust.Omission{Why: "any limit there is not enforced here; write deny rules instead", Grave: true}
+	case listed("developer_instructions instructions model_instructions_file", key):
+		return trust.Omission{Why: "instructions are read from AGENTS.md"}
+	case listed("approval_policy sandbox_workspace_write", key):
+		return trust.Omission{Why: "only you can set that, by a flag or in your own settings"}
+	}
+	return trust.Omission{Why: noSuchSetting}
+}
+
+func (f *file) readCodexHooks(content string) error {
+	f.readHooks(content, "codex")
+	return nil
+}
