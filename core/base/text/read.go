@@ -63,7 +63,8 @@ func ReadKeepingMixed(r io.Reader, limit int) (string, error) {
 }
 
 func decode(r io.Reader, limit int) (string, error) {
-	data, err := ReadBytes(Source(r), limit)
+	const peek = 16 // It spares a plain file the decoder; longer reads pass the buffer by.
+	data, err := ReadBytes(Source(bufio.NewReaderSize(r, peek)), limit)
 	if err == nil && bytes.IndexByte(data, 0) >= 0 {
 		err = errNotText
 	}

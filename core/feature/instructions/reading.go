@@ -78,8 +78,10 @@ func (r *reading) readAll(base string, rules []promptfile.Folder, folder promptf
 		importers = append(importers, importer{source, f.content, 0})
 	}
 	for _, rules := range rules {
-		for _, source := range rules.Files(r.agent, "") {
-			keep(source, r.scope(r.read(source, notePrefix), base))
+		sources := rules.Files(r.agent, "")
+		contents, errs := promptfile.ReadEach(sources, r.content)
+		for i, source := range sources {
+			keep(source, r.scope(r.accept(source, notePrefix, contents[i], errs[i]), base))
 		}
 	}
 	for _, name := range names {
@@ -109,11 +111,20 @@ func (r *reading) passOver(path, why string) {
 
 // read returns nil for a file that is absent, empty or already read.
 func (r *reading) read(source promptfile.File, prefix string) *file {
+	content, err := r.content(source)
+	return r.accept(source, prefix, content, err)
+}
+
+func (r *reading) content(source promptfile.File) (string, error) {
+	return source.Read(r.agent, r.FileBytes)
+}
+
+// accept is [reading.read] for a file whose content has been asked for.
+func (r *reading) accept(source promptfile.File, prefix, content string, err error) *file {
 	if r.seen[source.Path] {
 		return nil
 	}
 	r.seen[source.Path] = true
-	content, err := source.Read(r.agent, r.FileBytes)
 	f := &file{
 		PromptFile: core.PromptFile{Kind: core.InstructionFile, Path: source.Path},
 		noteName:   prefix + source.Path,

@@ -39,7 +39,7 @@ type Catalog[T any] struct {
 	Project, Own []string
 	// Bundle is as for [Folder.Files].
 	Bundle string
-	// Load fills in an entry that has only its file.
+	// Load fills in an entry that has only its file. It is called concurrently.
 	Load func(*Entry[T], *Document) error
 
 	cached atomic.Pointer[contents[T]]
@@ -114,8 +114,10 @@ func (c *Catalog[T]) discover() *contents[T] {
 	found := &contents[T]{read: time.Now()}
 	taken := map[string]string{} // paths, by name
 	for _, folder := range c.folders() {
-		for _, file := range folder.Files(c.Agent, c.Bundle) {
-			entry, err := c.load(file)
+		files := folder.Files(c.Agent, c.Bundle)
+		entries, errs := ReadEach(files, c.load)
+		for i, file := range files {
+			entry, err := entries[i], errs[i]
 			faulty := err != nil && !errors.Is(err, ErrOtherFile)
 			switch first := taken[entry.Name]; {
 			case err == nil && first == "":

@@ -9,10 +9,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/crash"
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/text"
 )
@@ -69,6 +72,26 @@ func (f File) Read(a *core.Agent, limit int) (string, error) {
 		return text.ReadRegular(f.Path, limit)
 	}
 	return a.ReadNamedFile(f.Path, limit)
+}
+
+// ReadEach returns what read makes of each file. A project may have hundreds, so they are read side by side.
+func ReadEach[T any](files []File, read func(File) (T, error)) ([]T, []error) {
+	const share = 8 // Fewer are not worth a goroutine.
+	values, errs := make([]T, len(files)), make([]error, len(files))
+	workers := min(runtime.GOMAXPROCS(0), len(files)/share+1)
+	work := func(first int) {
+		defer crash.Guard()
+		for i := first; i < len(files); i += workers {
+			values[i], errs[i] = read(files[i])
+		}
+	}
+	var others sync.WaitGroup
+	for first := 1; first < workers; first++ {
+		others.Go(func() { work(first) })
+	}
+	work(0)
+	others.Wait()
+	return values, errs
 }
 
 // Open reads and parses the file.
