@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/core/sandbox/proxy"
@@ -95,6 +96,20 @@ func TestAStoreThatCannotBeUsedIsNamedAndKept(t *testing.T) {
 		err := b.AddRules(t.Context(), rule.Allow, "Edit")
 		if after, _ := os.ReadFile(b.File()); err == nil || string(after) != content {
 			t.Errorf("%s: adding gave %v, and left %s", content, err, after)
+		}
+	}
+}
+
+func TestAFileThatWasLongUnchangedIsStillWatched(t *testing.T) {
+	b := NewBook(Config{Store: t.TempDir()}, rule.Place{Dir: t.TempDir()})
+	for age, name := range []string{"aa", "bb"} {
+		must(t, os.WriteFile(b.File(), []byte(`{"deny": ["Bash(`+name+`)"]}`), 0o600))
+		saved := time.Now().Add(-time.Duration(age+1) * time.Hour)
+		must(t, os.Chtimes(b.File(), saved, saved))
+		for range 2 {
+			if got := listing(t, b); !strings.Contains(got, name) {
+				t.Errorf("after %s was saved, the book has %s", name, got)
+			}
 		}
 	}
 }

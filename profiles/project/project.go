@@ -4,6 +4,7 @@ package project
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,7 +22,12 @@ import (
 	"github.com/deepseek/deepseek/profiles/home"
 )
 
-const maxFileSize = 1 << 20
+// Limits on what is read before any trust.
+const (
+	maxFileSize = 1 << 20
+	maxRules    = 5000
+	maxInFolder = 64
+)
 
 // The reasons that several formats share.
 const (
@@ -73,6 +79,7 @@ func (r Reader) Read(dir string) trust.Project {
 	p := trust.Project{Root: fspath.ProjectBounds(dir, r.Home.User)}
 	serversOff := map[string]string{}
 	for ; ; dir = filepath.Dir(dir) {
+		blank := &file{Reader: r, dir: dir, serversOff: serversOff}
 		atHome, holdsOurs := same(dir, r.Home.User), same(filepath.Join(dir, ".dsh"), r.Home.Dir)
 		for _, format := range formats() {
 			// The folders in the user's home are the user's own, or another program's.
@@ -81,11 +88,7 @@ func (r Reader) Read(dir string) trust.Project {
 			}
 			place, paths := format.find(dir)
 			p.Places = append(p.Places, place)
-			for _, path := range paths {
-				f := &file{Own{File: trust.File{Path: path}}, r, dir, serversOff}
-				f.read(format, p.Root)
-				p.Files = append(p.Files, &f.File)
-			}
+			p.Files = append(p.Files, blank.readEach(paths, format, p.Root)...)
 		}
 		if dir == p.Root {
 			return p
@@ -122,6 +125,21 @@ func same(a, b string) bool {
 	return os.SameFile(first, second)
 }
 
+// readEach reads each of some files into a copy of a blank one.
+func (f *file) readEach(paths []string, format format, root string) (files []*trust.File) {
+	for i, path := range paths[:min(len(paths), maxInFolder+1)] {
+		one := *f
+		one.Path = path
+		if i == maxInFolder {
+			one.refuse("this file and those after it", fmt.Sprintf("a folder may have %d at most", maxInFolder))
+		} else {
+			one.read(format, root)
+		}
+		files = append(files, &one.File)
+	}
+	return files
+}
+
 func (f *file) read(format format, root string) {
 	var content string
 	target, err := filepath.EvalSymlinks(f.Path)
@@ -141,11 +159,16 @@ func (f *file) parse(format format, content string, unreadable error) {
 	if err == nil && strings.TrimSpace(content) != "" {
 		err = format.read(f, content)
 	}
+	if f.full() {
+		err = fmt.Errorf("it reaches the limit of %d rules, hosts, hooks or mistakes", maxRules)
+	}
 	if err != nil {
 		f.Own = Own{File: trust.File{Path: f.Path, Broken: true}}
 		f.refuse("the whole file", err.Error())
 	}
 }
+
+func (f *file) full() bool { return max(len(f.Rules), len(f.Grant.Lines), len(f.LeftOut)) >= maxRules }
 
 // omit names what has no effect.
 func (f *file) omit(what, why string) {
@@ -161,6 +184,9 @@ func (f *file) origin() rule.Origin { return rule.Origin{File: f.Path, Project: 
 
 // addRule puts a rule in its half of the file. One that is not understood costs no other.
 func (f *file) addRule(effect rule.Effect, written string) {
+	if f.full() {
+		return
+	}
 	r, err := rule.Parse(effect, written, f.origin())
 	switch {
 	case err != nil && effect == rule.Allow:

@@ -302,3 +302,9 @@ prefix_rule(pattern=DANGEROUS, decision="prompt")`)
 	r.Has(strings.Join(trust.Describe(r.config.Read(r.Dir).Files), "\n"),
 		"server db: runs db", "given your variables DB_URL", "allow Unsandboxed(gh pr 'a b' *)")
 }
+
+func TestAFileWithTooManyRulesIsRefused(t *testing.T) {
+	r := newRig(t)
+	r.Write(settings, `{"permissions": {"deny": [`+strings.Repeat(`"Read(!a)", `, 50_000)+`"Bash"]}}`)
+	r.Has(r.config.Read(r.Dir).Files[0].LeftOut[0].String(), "the whole file", "limit of 5000")
+}

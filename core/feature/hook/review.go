@@ -23,14 +23,18 @@ func (f *File) Count() (n int) {
 	return n
 }
 
-// Programs returns, for each hook that starts a program, its command, its arguments and its variables.
+// Programs returns, for each hook that starts a program, its command and arguments.
+// The variables that they all get follow the first.
 func (f *File) Programs() (programs [][]string) {
 	for _, at := range points() {
 		for _, h := range f.hooks[at.name] {
 			if h.Type == "command" {
-				programs = append(programs, slices.Concat([]string{h.Command}, h.Args, f.env))
+				programs = append(programs, slices.Concat([]string{h.Command}, h.Args))
 			}
 		}
+	}
+	if programs != nil {
+		programs[0] = append(programs[0], f.env...)
 	}
 	return programs
 }

@@ -200,9 +200,12 @@ func (s *search) add(path string) {
 	}
 }
 
-// sum stands for what running a path would run. A program outside the project is the user's own, and only named.
+// sum stands for what running a path would run. A large program outside
+// the project, such as the interpreter that a virtual environment links to, is the user's own, and only named.
 func (s *search) sum(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil && !fspath.Within(target, s.root) {
+	const large = 1 << 20
+	target, _ := filepath.EvalSymlinks(path) // Failing that, it is missing.
+	if info, err := os.Stat(target); err == nil && info.Size() > large && !fspath.Within(target, s.root) {
 		return "a link to " + target
 	}
 	file, err := text.OpenRegular(path)

@@ -75,11 +75,14 @@ func (k *keeper) standing(s *state, f *File) Standing {
 	return stored
 }
 
-// undecided returns the files that wait for an answer.
+// waits reports whether a file has had no answer, and needs one.
+func (k *keeper) waits(s *state, f *File) bool {
+	standing := k.standing(s, f)
+	return f.NeedsTrust() && standing != Trusted && standing != Declined
+}
+
 func (k *keeper) undecided(s *state) []*File {
-	return slices.DeleteFunc(slices.Clone(s.Files), func(f *File) bool {
-		return !f.NeedsTrust() || k.standing(s, f) == Trusted || k.standing(s, f) == Declined
-	})
+	return slices.DeleteFunc(slices.Clone(s.Files), func(f *File) bool { return !k.waits(s, f) })
 }
 
 // admit settles trust before a prompt reaches any hook, and so before the session's tools are fixed.
@@ -139,7 +142,7 @@ func (k *keeper) apply(s *state) {
 		rules.Rules = append(rules.Rules, s.Files[i].Rules...)
 
 		earlier := withPath(last.granted, f.Path)
-		unsettled := f.Broken || slices.Contains(k.undecided(s), f)
+		unsettled := f.Broken || k.waits(s, f)
 		switch {
 		case unsettled && earlier != nil && k.standing(s, earlier) == Trusted:
 			s.granted = append(s.granted, earlier)

@@ -18,7 +18,7 @@ func TestChatAsksForTrust(t *testing.T) {
 	w.Write(".claude/commands/export.md", "Export it.")
 	chat := w.Chat()
 	chat.Shows("run: deepseek import")
-	chat.Run("/status", "type /project:export", "1 hook: not trusted yet")
+	chat.Run("/status", "type /project:export", "Left out")
 	chat.Run("hello", "hook SessionStart: echo from the hook", "Trust this project's configuration?", "press a number")
 	chat.Press("1")
 	chat.Shows("Hello there.")
