@@ -42,7 +42,10 @@ func Feature(a *core.Agent) core.Parts {
 }
 
 func noHooks(context.Context, core.CommandInput) (core.CommandResult, error) {
-	const row = `- insert: [{id: hooks, name: '@deepseek-ai/dsh-hooks-claude-code', config: {configPath: ~/hooks.json}}]`
+	const row = `- insert:
+    - id: hooks
+      name: '@deepseek-ai/dsh-hooks-claude-code'
+      config: {configPath: ~/.dsh/hooks.json}`
 	return core.Sayf("No hooks are set up. Write them in a file in Claude Code's format, "+
 		"and name it in $DSH_HOME/cordis.patch.yml:\n%s", row)
 }
