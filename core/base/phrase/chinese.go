@@ -354,10 +354,10 @@ var chinese = map[string]string{ //nolint:gosec,lll // These are labels, not cre
 	"attach a file":          "附加文件",
 
 	// The transcript, the pager and reviews.
-	"%d instruction files": "%d 个指令文件",
-	"%d skills": "%d 项技能",
-	"1 skill": "1 项技能",
-	"Subagent": "子代理",
+	"%d instruction files":    "%d 个指令文件",
+	"%d skills":               "%d 项技能",
+	"1 skill":                 "1 项技能",
+	"Subagent":                "子代理",
 	"{ctrl+b} backgrounds it": "{ctrl+b} 转入后台",
 	"{ctrl+g} edits it":       "{ctrl+g} 编辑",
 	"%d calls":                "%d 次调用",
@@ -425,6 +425,12 @@ var chinese = map[string]string{ //nolint:gosec,lll // These are labels, not cre
 	"… 1 line":                       "… 1 行",
 	"← → files":                      "← → 切换文件",
 	"← → prompts":                    "← → 切换提示",
+
+	// The verbs of MCP's tools.
+	"Find MCP tools":     "查找 MCP 工具",
+	"Call MCP tool":      "调用 MCP 工具",
+	"List MCP resources": "列出 MCP 资源",
+	"Read MCP resource":  "读取 MCP 资源",
 
 	// From the engine: commands, the plan's question and the verbs of tools.
 	"Ask something without adding it to the conversation":            "顺便问一句，不计入对话",

@@ -38,7 +38,7 @@ func saidBy(node ast.Node) ast.Expr {
 		if slices.Contains(sayers, types.ExprString(node.Fun)) {
 			return node.Args[0]
 		}
-	case *ast.CompositeLit: // A command, which is known by its fields as its type may be left out.
+	case *ast.CompositeLit: // A command, a completion or the view of a call, known by its fields as its type may be left out.
 		fields := map[string]ast.Expr{}
 		for _, element := range node.Elts {
 			if field, ok := element.(*ast.KeyValueExpr); ok {
@@ -47,6 +47,9 @@ func saidBy(node ast.Node) ast.Expr {
 		}
 		if fields["Name"] != nil && (fields["Run"] != nil || fields["Expand"] != nil) || fields["Word"] != nil {
 			return fields["Description"]
+		}
+		if verb, _ := literal(fields["Verb"]); fields["Kind"] != nil && verb != "$" {
+			return fields["Verb"]
 		}
 	}
 	return nil
