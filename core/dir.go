@@ -159,7 +159,7 @@ func (s *Session) Move(dir string) (Options, error) {
 // addedDir returns the directory that the user names from a session's own. A path that
 // leads out of a worktree is meant from the checkout, which is where the user stands.
 func (e *Engine) addedDir(from, path string) (string, error) {
-	if tree := e.Sandbox.Worktrees.At(from); tree != nil && !fspath.Within(fspath.Abs(from, path), tree.Top) {
+	if tree := e.Sandbox.Worktrees.At(from); tree != nil && !tree.Holds(fspath.Abs(from, path)) {
 		from = tree.Original(from)
 	}
 	return Directory(fspath.Abs(from, path))

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 
 	"github.com/deepseek/deepseek/core"
-	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/base/text"
 )
 
@@ -31,7 +30,7 @@ func (o Options) open(ctx context.Context, engine *core.Engine) (*core.Session, 
 
 // leave says where the work is, if a closed workspace is in a worktree, and the run was not started there.
 func (o Options) leave(ctx context.Context, workspace *core.Workspace) {
-	if tree := workspace.Worktree(); tree == nil || fspath.Within(o.Session.Dir, tree.Top) {
+	if tree := workspace.Worktree(); tree == nil || tree.Holds(o.Session.Dir) {
 		return
 	}
 	if work := workspace.Tidy(context.WithoutCancel(ctx)); work != nil {

@@ -75,7 +75,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 		t.worktrees = append(t.worktrees, made)
 	}
 	defer func() {
-		for _, line := range t.leaveWorktrees(t.worktrees, "") {
+		for _, line := range t.leaveWorktrees() {
 			fmt.Fprintln(os.Stdout, t.printer.paint([]string{line}, t.window.size.Width))
 		}
 	}()

@@ -143,6 +143,9 @@ func (t *Tree) Branch() string { return BranchFolder + "/" + t.Name }
 // Exists reports whether the tree is on disk, and whole.
 func (t *Tree) Exists() bool { return exists(t.Top) && !exists(t.meta(".partial")) }
 
+// Holds reports whether a resolved path lies in the tree.
+func (t *Tree) Holds(path string) bool { return fspath.Within(path, t.Top) }
+
 // Original returns the place in the checkout that matches one in the tree.
 func (t *Tree) Original(path string) string { return filepath.Join(t.Checkout, path[len(t.Top):]) }
 
