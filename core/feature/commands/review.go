@@ -131,7 +131,8 @@ func (r *review) expand(ctx context.Context, args string) (string, error) {
 
 // subject tells the model what to review, and how to see it.
 func (r *review) subject(ctx context.Context, words []string) (string, error) {
-	const named = "the change that they name or, if they name none, the uncommitted work, or else this branch against its base"
+	const named = "the change that they name or, if they name none, " +
+		"the uncommitted work, or else this branch against its base"
 	if len(words) > 0 && words[0] == "uncommitted" {
 		return "the uncommitted work: `git diff HEAD`, and the new files that `git status` lists", nil
 	}

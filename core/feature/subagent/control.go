@@ -94,10 +94,11 @@ func (t *team) side(ctx context.Context, in core.CommandInput) (core.CommandResu
 	if in.Args == "" {
 		return core.CommandResult{}, phrase.Errorf("give the question after /side")
 	}
-	child, err := t.agent.Spawn(ctx, core.Child{Label: "/side", Inherit: true, Features: []core.Feature{func(a *core.Agent) core.Parts {
+	aside := func(a *core.Agent) core.Parts {
 		teamOf(a).aside = true
 		return core.Parts{Limit: func(p *core.Permissions) { p.Mode, p.AskEdits = sandbox.ReadOnly, false }}
-	}}})
+	}
+	child, err := t.agent.Spawn(ctx, core.Child{Label: "/side", Inherit: true, Features: []core.Feature{aside}})
 	if err != nil {
 		return core.CommandResult{}, err
 	}

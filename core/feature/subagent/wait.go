@@ -83,7 +83,7 @@ func (t *team) reserve(name string) (release func(), err error) {
 	defer t.mu.Unlock()
 	bearsIt := func(m *member) bool { return same(m.Name) }
 	if slices.ContainsFunc(t.naming, same) || slices.ContainsFunc(t.members, bearsIt) {
-		return nil, fmt.Errorf("a subagent is called %s already; give it more with send_message, or choose another name", name)
+		return nil, fmt.Errorf("a subagent is called %s already; use send_message, or choose another name", name)
 	}
 	t.naming = append(t.naming, name)
 	return func() {
