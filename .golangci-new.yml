@@ -14,6 +14,9 @@ linters:
       # A case in a table, or a line of a fixture, reads best whole.
       - path: _test\.go
         linters: [lll]
+      # So does a sentence with its translation.
+      - path: phrase/chinese\.go
+        linters: [lll]
 
 issues:
   max-issues-per-linter: 0

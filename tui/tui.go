@@ -60,7 +60,10 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) {
 		return fmt.Errorf(`the chat needs a terminal; in a script or pipe, use %s exec "task"`, opts.Program)
 	}
-	t := &terminal{opts: opts, ctx: ctx, engine: engine, keyboard: &keyboard{File: os.Stdin}, printer: newPrinter(colours()), window: newWindow()}
+	t := &terminal{
+		opts: opts, ctx: ctx, engine: engine,
+		keyboard: &keyboard{File: os.Stdin}, printer: newPrinter(colours()), window: newWindow(),
+	}
 	locale.Use(opts.Preferences.Language)
 	if t.bindings, err = bind(opts.Preferences.Keys); err != nil {
 		return err

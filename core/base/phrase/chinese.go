@@ -1,7 +1,7 @@
 package phrase
 
 // chinese is Simplified Chinese.
-var chinese = map[string]string{ //nolint:gosec,lll // These are labels, not credentials, and each has one line.
+var chinese = map[string]string{ //nolint:gosec // These are labels, not credentials.
 	// The window, usage and reviews.
 	"Show what fills the model's window":                   "查看模型的上下文窗口被什么占用",
 	"Show tokens and cost by day, project and model":       "按日期、项目和模型查看 token 与费用",
@@ -350,6 +350,7 @@ var chinese = map[string]string{ //nolint:gosec,lll // These are labels, not cre
 	"Stop everything, and go on": "全部停止，然后继续",
 	"Stopped what earlier sessions left running: %s":                               "已停止之前的会话留下的任务：%s",
 	"! The editor failed (%v), so the plan is unchanged; check $VISUAL or $EDITOR": "! 编辑器出错（%v），计划未改动；请检查 $VISUAL 或 $EDITOR",
+
 	"background the command": "把命令转入后台",
 	"attach a file":          "附加文件",
 
