@@ -35,12 +35,13 @@ type Entry struct {
 	Headers map[string]string `json:"headers,omitempty" yaml:"headers,omitempty"`
 	OAuth   OAuth             `json:"oauth,omitzero" yaml:"oauth,omitempty"`
 
-	Enabled            *bool     `json:"enabled,omitzero" yaml:"-"`
-	TimeoutMs          uint      `json:"timeoutMs,omitzero" yaml:"toolCallTimeoutMs,omitempty"`
-	StartupTimeoutMs   uint      `json:"startupTimeoutMs,omitzero" yaml:"startupTimeoutMs,omitempty"`
-	FailOnStartupError bool      `json:"failOnStartupError,omitzero" yaml:"failOnStartupError,omitempty"`
-	EnabledTools       *[]string `json:"enabledTools,omitzero" yaml:"enabledTools,omitempty,flow"` // An empty list allows none.
-	DisabledTools      []string  `json:"disabledTools,omitzero" yaml:"disabledTools,omitempty,flow"`
+	Enabled            *bool `json:"enabled,omitzero" yaml:"-"`
+	TimeoutMs          uint  `json:"timeoutMs,omitzero" yaml:"toolCallTimeoutMs,omitempty"`
+	StartupTimeoutMs   uint  `json:"startupTimeoutMs,omitzero" yaml:"startupTimeoutMs,omitempty"`
+	FailOnStartupError bool  `json:"failOnStartupError,omitzero" yaml:"failOnStartupError,omitempty"`
+	// EnabledTools is nil to offer all. An empty list offers none.
+	EnabledTools  *[]string `json:"enabledTools,omitzero" yaml:"enabledTools,omitempty,flow"`
+	DisabledTools []string  `json:"disabledTools,omitzero" yaml:"disabledTools,omitempty,flow"`
 
 	// Pasted marks another program's form, whose texts are values in which ${NAME} stands for a variable.
 	// In our own, the values of Env and Headers are the names of variables, so the file need hold no secret.
@@ -92,6 +93,19 @@ func (e Entry) checkNames(lookup Lookup) error {
 			if !isVariable(variable) || !set && variable != strings.ToUpper(variable) {
 				const advice = "export the value, and give its name"
 				return fmt.Errorf("%q takes the name of an environment variable, not a value; %s", key, advice)
+			}
+		}
+	}
+	return nil
+}
+
+// checkValues refuses a value that may as well be the name of a variable, where our own form is at home.
+func (e Entry) checkValues(lookup Lookup) error {
+	for _, mapping := range []map[string]string{e.Env, e.Headers} {
+		for _, key := range slices.Sorted(maps.Keys(mapping)) {
+			if _, set := lookup(mapping[key]); set {
+				const advice = `write ${%s} for its value, or move the server under "mcpServers" for the name itself`
+				return fmt.Errorf("%q is given the name of a variable; "+advice, key, mapping[key])
 			}
 		}
 	}

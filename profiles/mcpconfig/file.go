@@ -43,7 +43,7 @@ func (f *File) read() (err error) {
 	if err == nil || config.Absent(err) {
 		f.top, err = readTop(f.content)
 	}
-	if version := f.top["version"]; version.Kind() == '0' && string(version.Value) != "0" {
+	if version := f.top["version"]; version.Kind() == '0' && strings.Trim(string(version.Value), "0.") != "" {
 		return fmt.Errorf("%s has version %s, and this release reads only 0; upgrade to use it", f.Path, version.Value)
 	}
 	if err == nil {

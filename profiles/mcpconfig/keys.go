@@ -36,7 +36,8 @@ func (l *Listed) read(content string, members object, own Lookup) {
 		l.Err = text.Intact(content)
 		return
 	}
-	l.Pasted = own == nil || l.section != "servers" || members["transport"].Kind() != '"'
+	mayBeOurs := own != nil && l.section == "servers"
+	l.Pasted = !mayBeOurs || members["transport"].Kind() != '"' || members.refersToVariables()
 	if members["transport"].Kind() == '{' { // Some programs keep the connection's keys apart.
 		inner := members["transport"].object()
 		delete(members, "transport")
@@ -53,10 +54,19 @@ func (l *Listed) read(content string, members object, own Lookup) {
 		l.Err = cmp.Or(l.Err, errors.New("it needs a command or a url"))
 	}
 	l.Transport = cmp.Or(l.Transport, HTTP)
-	if l.Err == nil && !l.Pasted {
-		l.Err = l.checkNames(own)
+	switch {
+	case !l.Pasted:
+		l.Err = cmp.Or(l.Err, l.checkNames(own))
+	case mayBeOurs:
+		l.Err = cmp.Or(l.Err, l.checkValues(own))
 	}
 	l.Err = cmp.Or(l.Err, l.check())
+}
+
+// refersToVariables reports whether an entry has a ${NAME} where our own form could not.
+func (o object) refersToVariables() bool {
+	has := func(key string) bool { return strings.Contains(string(o[key].Value), "${") }
+	return has("env") || has("headers") || has("url") && o["headers"].Value == nil
 }
 
 // readKeys returns the first mistake. It reads the rest all the same, as one of them may turn the server off.
@@ -158,7 +168,7 @@ func (e *Entry) setTransport(name string) {
 	case name == "local":
 		e.Transport = Stdio
 	default:
-		e.Transport = strings.ToLower(name)
+		e.Transport = strings.ToLower(strings.TrimSpace(name))
 	}
 }
 
@@ -233,9 +243,11 @@ func mapping(target *map[string]string, format string) reader {
 		if written.Kind() == '[' && strings.Trim(string(written), "[] \t\n") == "" { // PHP writes an empty one so.
 			return nil
 		}
-		return with(func(members map[string]scalar) {
+		return with(func(members map[string]*scalar) {
 			for name, value := range members {
-				put(target, name, fmt.Sprintf(format, value))
+				if value != nil {
+					put(target, name, fmt.Sprintf(format, *value))
+				}
 			}
 		})(written)
 	}

@@ -102,8 +102,8 @@ func atComment(content string, err error) bool {
 }
 
 // servers reads the entries. own is set for the user's mcp.json, the one file that may have our own form.
-func (top object) servers(content string, own Lookup) (servers []Listed, err error) {
-	sections, err := top.sections(content)
+func (o object) servers(content string, own Lookup) (servers []Listed, err error) {
+	sections, err := o.sections(content)
 	if err != nil {
 		return nil, err
 	}
@@ -133,24 +133,24 @@ func (top object) servers(content string, own Lookup) (servers []Listed, err err
 }
 
 // sections returns the file's lists of servers, by their keys. Those at the top have the empty one.
-func (top object) sections(content string) (map[string]object, error) {
+func (o object) sections(content string) (map[string]object, error) {
 	sections := map[string]object{"": {}}
-	for _, key := range slices.Sorted(maps.Keys(top)) {
-		members := top[key].object()
+	for _, key := range slices.Sorted(maps.Keys(o)) {
+		members := o[key].object()
 		switch isSection := key == "servers" || text.Alike(key, "mcpServers"); {
-		case isSection && members == nil && top[key].Kind() != 'n':
-			return nil, fmt.Errorf("line %d: %q must be an object, with a key for each server", top[key].line(content), key)
+		case isSection && members == nil && o[key].Kind() != 'n':
+			return nil, fmt.Errorf("line %d: %q must be an object, with a key for each server", o[key].line(content), key)
 		case isSection:
 			maps.DeleteFunc(members, func(name string, m member) bool { return isComment(name) && !m.object().isServer() })
 			sections[key] = members
 		case members.isServer():
-			sections[""][key] = top[key]
+			sections[""][key] = o[key]
 		case members.holdsServers():
 			const misplaced = `line %d: servers are not read from %q; put them under "mcpServers"`
-			return nil, fmt.Errorf(misplaced, top[key].line(content), key)
+			return nil, fmt.Errorf(misplaced, o[key].line(content), key)
 		}
 	}
-	if top.isServer() {
+	if o.isServer() {
 		return nil, errors.New(`its server has no name; write {"mcpServers": {"a-name": {...}}}`)
 	}
 	return sections, nil

@@ -92,7 +92,7 @@ func TestNothingIsMissedWithoutAReason(t *testing.T) {
 		`{"command": "x"}`:                                 "has no name",
 		`{"mcpServers": {"a": "x"}}`:                       "must be an object",
 		`{"mcpServers": {"a": {}}}`:                        "needs a command or a url",
-		`{"a": {"command": "x", "disabeld": true}}`:        `"/disabeld" is not a known key`,
+		`{"a": {"command": "x", "disable": true}}`:         `"/disable" is not a known key`,
 		`{"a": {"command": "x", "args": "y"}}`:             `"/args" has the wrong type`,
 		`{"a": {"type": "ws", "url": "ws://x"}}`:           `not "ws"`,
 		`{"a": {"url": "${NO}"}}`:                          "the variable NO is not set",
@@ -153,6 +153,28 @@ func TestAChangeKeepsWhatItDoesNotTouch(t *testing.T) {
 	for _, kept := range []string{"1.50", "// Ours", `"odd"`} {
 		if !strings.Contains(string(content), kept) {
 			t.Errorf("%s is lost from:\n%s", kept, content)
+		}
+	}
+}
+
+func TestOurOwnFormIsToldFromAPastedOne(t *testing.T) {
+	t.Setenv("DSH_HOME", t.TempDir())
+	t.Setenv("SOURCE", "value")
+	own, _ := home.Find()
+	for entry, want := range map[string]string{
+		`"transport": "stdio", "args": ["${A}"], "env": {"K": "SOURCE"}`: "false <nil>",
+		`"transport": " Stdio", "env": {"K": "${SOURCE}", "L": null}`:    "true <nil>",
+		`"env": {"K": "plain"}`:  "true <nil>",
+		`"env": {"K": "SOURCE"}`: "write ${SOURCE}",
+	} {
+		content := `{"version": 0.0, "servers": {"a": {"command": "x", ` + entry + `}}}`
+		unwritten := os.WriteFile(own.Path(mcpconfig.FileName), []byte(content), 0o600)
+		f, err := mcpconfig.Open(own)
+		if err != nil {
+			t.Fatal(unwritten, err)
+		}
+		if l := f.Servers[0]; !strings.Contains(fmt.Sprint(l.Pasted, l.Err), want) || len(l.Env) != 1 {
+			t.Errorf("%s gave %+v; want %s", entry, l, want)
 		}
 	}
 }

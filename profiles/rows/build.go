@@ -177,7 +177,8 @@ func newBuilder(p Plan) *builder {
 		return err
 	}
 	// The home is hidden as a whole, but these may be links that lead out of it.
-	for _, name := range []string{home.CredentialsName, home.DotenvName, historyName, permissionsName, trustName, loginsName} {
+	private := []string{home.CredentialsName, home.DotenvName, historyName, permissionsName, trustName, loginsName}
+	for _, name := range private {
 		b.Engine.Sandbox.Hidden = append(b.Engine.Sandbox.Hidden, p.Home.Path(name))
 	}
 	if p.Home.User != "" { // They are the user's work, so they lie outside the program's home, which tools cannot read.

@@ -71,7 +71,8 @@ func mcpServer(b *builder, configure reader) error {
 	var s mcp.Server
 	err := errors.Join(b.decoder().Decode(written.Member("serverName"), &s.Name),
 		b.decoder().Decode(written.Member("failOnStartupError"), &s.Required))
-	if err = cmp.Or(err, mcpconfig.CheckName(s.Name)); err == nil && slices.ContainsFunc(b.mcp, func(other mcp.Server) bool { return other.Name == s.Name }) {
+	taken := slices.ContainsFunc(b.mcp, func(other mcp.Server) bool { return other.Name == s.Name })
+	if err = cmp.Or(err, mcpconfig.CheckName(s.Name)); err == nil && taken {
 		err = fmt.Errorf("an earlier one has the serverName %q; rename one", s.Name)
 	}
 	if err != nil {

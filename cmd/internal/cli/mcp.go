@@ -18,17 +18,21 @@ func (l *launcher) mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Manage MCP servers",
-		Long:  "Manage the MCP servers in mcp.json. A change takes effect when the program next starts.",
+		Long:  "Manage the MCP servers in mcp.json. A change takes effect when the program next starts,\nand a login at once.",
 		Args:  cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(
 		taking(someFiles, mcpAddCommand(l.program)), mcpListCommand(l.program), mcpGetCommand(),
 		l.mcpLoginCommand(), l.mcpLogoutCommand(),
 		mcpChange("remove", "Forget a server", "Removed", (*mcpconfig.File).Remove),
-		mcpChange("enable", "Turn a server on", "Enabled", func(f *mcpconfig.File, name string) error { return f.Enable(name, true) }),
-		mcpChange("disable", "Turn a server off, and keep its entry", "Disabled", func(f *mcpconfig.File, name string) error { return f.Enable(name, false) }),
+		mcpChange("enable", "Turn a server on", "Enabled", enabling(true)),
+		mcpChange("disable", "Turn a server off, and keep its entry", "Disabled", enabling(false)),
 	)
 	return cmd
+}
+
+func enabling(on bool) func(*mcpconfig.File, string) error {
+	return func(f *mcpconfig.File, name string) error { return f.Enable(name, on) }
 }
 
 func openMCPFile() (*mcpconfig.File, error) {
@@ -85,7 +89,8 @@ func mcpAddCommand(program string) *cobra.Command {
 	flags.StringArrayVar(&env, "env", nil, "pass a variable to the command, as `NAME[=VARIABLE]` (repeatable)")
 	flags.StringVar(&e.Cwd, "cwd", "", "the `directory` to run the command in, instead of the session's")
 	flags.UintVar(&e.TimeoutMs, "timeout-ms", 0, "the limit on each call, in `milliseconds` (default 60000)")
-	flags.UintVar(&e.StartupTimeoutMs, "startup-timeout-ms", 0, "how many `milliseconds` of its start the first request waits for (default 3000)")
+	flags.UintVar(&e.StartupTimeoutMs, "startup-timeout-ms", 0,
+		"how many `milliseconds` of its start the first request waits for (default 3000)")
 	flags.BoolVar(&e.FailOnStartupError, "fail-on-startup-error", false, "fail rather than go on without it")
 	return cmd
 }

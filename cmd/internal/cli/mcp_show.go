@@ -158,7 +158,7 @@ func mcpGetCommand() *cobra.Command {
 }
 
 // mcpReport makes cmd print a report on mcp.json: its data as JSON, or its rows as a table.
-func mcpReport(cmd *cobra.Command, report func(f *mcpconfig.File, args []string) (data any, rows [][]string, err error)) *cobra.Command {
+func mcpReport(cmd *cobra.Command, report func(*mcpconfig.File, []string) (any, [][]string, error)) *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		f, err := openMCPFile()

@@ -28,7 +28,10 @@ func (g *group) tool(o *offer) tool.Tool {
 		verb := text.Brief(o.server.Name+": "+o.label(), 2*maxName)
 		return tool.View{Kind: tool.KindOther, Verb: verb, Subject: subject}
 	}
-	return tool.Tool{ToolSpec: o.ToolSpec, Parallel: readOnly(o.remote), Describe: describe, Prepare: g.prepare, Run: g.run}
+	return tool.Tool{
+		ToolSpec: o.ToolSpec, Parallel: readOnly(o.remote),
+		Describe: describe, Prepare: g.prepare, Run: g.run,
+	}
 }
 
 func (g *group) prepare(ctx context.Context, call *tool.Call) (intent tool.Intent, err error) {
@@ -87,7 +90,8 @@ func (o *offer) misfits(arguments any) (found []string) {
 	}
 	properties, _ := root["properties"].(map[string]any)
 	widening := []string{"additionalProperties", "patternProperties", "anyOf", "oneOf", "allOf", "if", "$ref"}
-	if properties == nil || slices.ContainsFunc(widening, func(key string) bool { return root[key] != nil && root[key] != false }) {
+	isSet := func(key string) bool { return root[key] != nil && root[key] != false }
+	if properties == nil || slices.ContainsFunc(widening, isSet) {
 		return found
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {

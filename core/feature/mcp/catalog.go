@@ -154,8 +154,8 @@ func parameters(schema any) jsontext.Value {
 	return encode(root)
 }
 
-// encode returns decoded JSON as text again, the same each time.
+// encode returns decoded JSON as text again, the same each time. What was JSON cannot fail to be.
 func encode(decoded any) jsontext.Value {
-	encoded, _ := json.Marshal(decoded, json.Deterministic(true), jsontext.AllowInvalidUTF8(true)) // What was JSON can be JSON.
+	encoded, _ := json.Marshal(decoded, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	return encoded
 }

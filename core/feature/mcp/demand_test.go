@@ -20,6 +20,7 @@ import (
 	"github.com/deepseek/deepseek/core/coretest"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/feature/mcp"
+	"github.com/deepseek/deepseek/core/feature/subagent"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/core/sandbox"
@@ -223,6 +224,31 @@ func TestResources(t *testing.T) {
 	r.Restart()
 	for _, result := range r.Calls(read("", "book://a"), call("list_mcp_resources", args{})) {
 		r.Has(result, "Do not seek another way")
+	}
+}
+
+func TestANamedAgentsLimitsHoldForToolsOnDemand(t *testing.T) {
+	for limit, wants := range map[string][]string{
+		"tools: mcp__t__create_issue": {"Schema: ", "create_issue a 0", "may not use", "may not use"},
+		"disallowedTools: mcp__t":     {"Schema: ", "may not use", "may not use", "may not use"},
+	} {
+		t.Run(limit, func(t *testing.T) {
+			server := tracker(60)
+			server.AddResource(&sdk.Resource{URI: "book://a", Name: "First"}, nil)
+			r := webRig(t, mcp.Server{}, streamable(server))
+			r.Mount(subagent.Feature, subagent.Named(r.Engine), subagent.Delegate(subagent.Config{Name: "subagent", MaxDepth: 1}))
+			r.Write(".claude/agents/clerk.md", "---\ndescription: Files\n"+limit+"\n---\nFile it.")
+			r.API.Script(
+				use(call("subagent", args{"description": "d", "prompt": "p", "subagent_type": "clerk", "run_in_background": false})),
+				use(find("create_issue"), relayed("create_issue", args{"title": "a"}), relayed("delete_issue", args{"title": "a"}),
+					call("list_mcp_resources", args{})),
+				say("Filed."), say("Done."))
+			r.OK("Go")
+			got := r.API.Await(3).Texts("tool")
+			for i, want := range wants {
+				r.Has(got[i], want)
+			}
+		})
 	}
 }
 

@@ -226,5 +226,6 @@ func (g *group) unknown(name string) error {
 	if near := rank(g.offersOf(members...), name); len(near) > 0 {
 		advice = "the nearest are " + nameSome(near[:min(len(near), mostShown)], mostShown)
 	}
-	return tool.Errorf("ToolNotFoundError", "UNKNOWN_TOOL", "no MCP tool is called %q; %s", text.Brief(name, 2*maxName), advice)
+	const unknown = "no MCP tool is called %q; %s"
+	return tool.Errorf("ToolNotFoundError", "UNKNOWN_TOOL", unknown, text.Brief(name, 2*maxName), advice)
 }

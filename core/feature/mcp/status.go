@@ -66,8 +66,8 @@ func (m *member) state(r *roster) core.ServerState {
 		if r != nil && !r.listed[m] && len(conn.tools) > 0 {
 			state.State += "; found on demand"
 		}
-		if earlier := m.problem(); earlier != nil {
-			state.Remarks = append(slices.Clip(state.Remarks), "it was started again, as "+earlier.Error())
+		if earlier := m.problem(); earlier != nil && m.lacksLogin() == nil {
+			state.Remarks = append(slices.Clip(state.Remarks), "it was started again after this: "+earlier.Error())
 		}
 	}
 	return state

@@ -56,6 +56,8 @@ func (l *toolLimits) read(document *promptfile.Document) (remarks []string, _ er
 
 func isAboutCommands(r *rule.Rule) bool { return r.Concerns("pwsh") }
 
+func isAboutMCP(r *rule.Rule) bool { return strings.HasPrefix(r.Text, "mcp__") }
+
 // describe tells the agent its limits, so that it spends no step on finding them.
 func (l toolLimits) describe() string {
 	join := func(rules []*rule.Rule) string {
@@ -125,7 +127,9 @@ func (l toolLimits) allowTool(name string) bool {
 	case "send_message", "interrupt_agent", "wait_agent", "list_agents":
 		return l.allowTool("subagent")
 	case "find_mcp_tools", "call_mcp_tool": // A call through the second is judged as the tool that it names.
-		return !l.listed || slices.ContainsFunc(l.allowed, func(r *rule.Rule) bool { return strings.HasPrefix(r.Text, "mcp__") })
+		return !l.listed || slices.ContainsFunc(l.allowed, isAboutMCP)
+	case "list_mcp_resources", "read_mcp_resource": // They could reach a server that is denied.
+		return !l.listed && !slices.ContainsFunc(l.denied, isAboutMCP)
 	case "report":
 		return true
 	}

@@ -63,7 +63,9 @@ func (s *Store) Login(serverURL string, knock *http.Request, via http.RoundTripp
 	l := &login{}
 	config := client.config(back.url, user.Scopes)
 	config.Client = web
-	config.AuthorizationCodeFetcher = func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
+	config.AuthorizationCodeFetcher = func(
+		ctx context.Context, args *auth.AuthorizationArgs,
+	) (*auth.AuthorizationResult, error) {
 		page, err := url.Parse(args.URL)
 		if err != nil || !isSafe(page) {
 			return nil, errors.New("its login page is not at an https address")
@@ -83,7 +85,8 @@ func (s *Store) Login(serverURL string, knock *http.Request, via http.RoundTripp
 		return err
 	}
 	refused := &http.Response{StatusCode: http.StatusUnauthorized, Header: challenge, Body: http.NoBody}
-	if err := handler.Authorize(ctx, &http.Request{URL: resourceOf(ctx, *knock.URL, challenge, web)}, refused); err != nil {
+	resource := resourceOf(ctx, *knock.URL, challenge, web)
+	if err := handler.Authorize(ctx, &http.Request{URL: resource}, refused); err != nil {
 		return advise(err, l.Resource != "", client)
 	}
 
@@ -153,15 +156,15 @@ func challengeOf(knock *http.Request, via http.RoundTripper) (http.Header, *http
 func resourceOf(ctx context.Context, server url.URL, challenge http.Header, web *http.Client) *url.URL {
 	server.User = nil
 	metadata := parameter(challenge, "resource_metadata")
+	if metadata == "" {
+		return &server
+	}
 	bare := strings.TrimSuffix(server.Path, "/")
 	names := []*url.URL{&server}
 	for _, path := range []string{bare, bare + "/", "", "/"} {
 		names = append(names, &url.URL{Scheme: server.Scheme, Host: server.Host, Path: path})
 	}
 	for _, name := range names {
-		if metadata == "" {
-			break
-		}
 		if _, err := oauthex.GetProtectedResourceMetadata(ctx, metadata, name.String(), web); err == nil {
 			return name
 		}
