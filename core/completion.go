@@ -1,5 +1,12 @@
 package core
 
+import (
+	"os"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
 // A Completion is a word that may follow a command.
 type Completion struct{ Word, Description string }
 
@@ -15,4 +22,12 @@ func FirstWord(words ...Completion) Completer {
 		}
 		return words
 	}
+}
+
+// MeantAsCommand tells a mistyped command from a comment, a path such as /tmp, or text that is set in.
+func MeantAsCommand(draft string) bool {
+	name, _ := SplitCommand(strings.TrimSpace(draft))
+	first, _ := utf8.DecodeRuneInString(name)
+	_, err := os.Lstat("/" + name)
+	return strings.HasPrefix(draft, "/") && unicode.IsLetter(first) && err != nil
 }

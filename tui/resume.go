@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/deepseek/deepseek/core/view"
+
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/deepseek/deepseek/core/session"
@@ -65,16 +67,4 @@ func (c *chat) sessionItem(header session.Header) picker.Item {
 	return item
 }
 
-func age(of time.Time) string {
-	const day = 24 * time.Hour
-	switch since := time.Since(of); {
-	case since < time.Minute:
-		return locale.Say("just now")
-	case since < time.Hour:
-		return locale.Say("%d min ago", int(since/time.Minute))
-	case since < 2*day:
-		return locale.Say("%d h ago", int(since/time.Hour))
-	default:
-		return locale.Say("%d days ago", int(since/day))
-	}
-}
+func age(of time.Time) string { return locale.Phrase(view.Age(of), "") }

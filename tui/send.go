@@ -3,11 +3,8 @@ package tui
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -69,19 +66,12 @@ func (c *chat) enter(draft composer.Draft, queue event.Queue) tea.Cmd {
 		return refuse(locale.Say("! Give a command after the !, as in !git status"))
 	case isShell:
 		return c.shell(script)
-	case !known && meantAsCommand(draft.Text, name):
+	case !known && core.MeantAsCommand(draft.Text):
 		return refuse(locale.Say("! There is no command /%s; /help lists them, and a space before it sends it as text", name))
 	default:
 		return c.send(draft, queue, command.Run != nil)
 	}
 	return nil
-}
-
-// meantAsCommand tells a mistyped command from a comment, or a path such as /tmp.
-func meantAsCommand(draft, name string) bool {
-	first, _ := utf8.DecodeRuneInString(name)
-	_, err := os.Lstat("/" + name)
-	return draft[0] == '/' && unicode.IsLetter(first) && err != nil
 }
 
 // send gives the session a draft. If that is refused, the draft goes back to the composer.

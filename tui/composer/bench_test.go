@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/deepseek/deepseek/core/base/mention"
+
 	tea "charm.land/bubbletea/v2"
 )
 
@@ -14,7 +16,7 @@ func BenchmarkMatch100000Paths(b *testing.B) {
 		index[i] = fmt.Sprintf("packages/module%d/src/components/Widget%d.tsx", i%300, i)
 	}
 	for b.Loop() {
-		bestPaths(b.Context(), index, "mod12wid")
+		mention.Best(b.Context(), index, "mod12wid")
 	}
 }
 

@@ -3,19 +3,10 @@ package composer
 import (
 	"context"
 	"slices"
-	"strconv"
-	"strings"
-	"sync"
-	"unicode"
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/deepseek/deepseek/core/base/walk"
-)
-
-const (
-	maxIndexed = 500_000
-	maxMatches = 50
+	"github.com/deepseek/deepseek/core/base/mention"
 )
 
 // files is the work behind the @ menu, all of it done in commands.
@@ -56,24 +47,7 @@ func (c *Composer) indexFiles() tea.Cmd {
 	c.files.indexing = j
 	return func() tea.Msg {
 		defer cancel()
-		var mu sync.Mutex
-		var paths []string
-		walk.Walker{Rules: walk.ProjectRules([]string{dir}), Visit: func(e walk.Entry) bool {
-			if e.Verdict == walk.Ignored || e.VersionControl() {
-				return false
-			}
-			if e.IsDir() {
-				e.Relative += "/"
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			paths = append(paths, e.Relative)
-			if len(paths) >= maxIndexed {
-				cancel()
-			}
-			return true
-		}}.Walk(ctx, dir)
-		return indexed{j, paths}
+		return indexed{j, mention.Index(ctx, dir)}
 	}
 }
 
@@ -91,11 +65,11 @@ func (c *Composer) setIndex(msg indexed) tea.Cmd {
 func (c *Composer) matchFiles() tea.Cmd {
 	c.files.matching.stop()
 	ctx, cancel := context.WithCancel(context.Background())
-	j, index, query := &job{cancel}, c.files.index, strings.Trim(c.menu.word[1:], `"`)
+	j, index, query := &job{cancel}, c.files.index, c.menu.word[1:]
 	c.files.matching, c.files.accept = j, false
 	return func() tea.Msg {
 		defer cancel()
-		return matched{j, bestPaths(ctx, index, query)}
+		return matched{j, mention.Best(ctx, index, query)}
 	}
 }
 
@@ -110,7 +84,7 @@ func (c *Composer) setMatches(msg matched) tea.Cmd {
 	}
 	m.choices, m.selected = nil, max(slices.Index(msg.paths, chosen), 0)
 	for _, path := range msg.paths {
-		m.choices = append(m.choices, choice{label: path, completion: mention(path), exact: "@"+path == m.word})
+		m.choices = append(m.choices, choice{label: path, completion: mention.Of(path), exact: "@"+path == m.word})
 	}
 	if !c.files.accept || c.files.indexing != nil {
 		return nil
@@ -120,15 +94,4 @@ func (c *Composer) setMatches(msg matched) tea.Cmd {
 		c.complete(m.choices[m.selected].completion)
 	}
 	return c.refresh()
-}
-
-// mention is how a path is written in a draft. A folder's stays open, to go on into it.
-func mention(path string) string {
-	switch quoted := strconv.Quote(path); {
-	case quoted != `"`+path+`"` || strings.ContainsFunc(path, unicode.IsSpace):
-		return "@" + quoted + " "
-	case strings.HasSuffix(path, "/"):
-		return "@" + path
-	}
-	return "@" + path + " "
 }

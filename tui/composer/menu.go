@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deepseek/deepseek/core/base/mention"
+
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/deepseek/deepseek/tui/theme"
@@ -145,7 +147,7 @@ func matchCommands(items []Item, query string) []choice {
 			exact = append(exact, offer)
 		case slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(strings.ToLower(name), lower) }):
 			prefixed = append(prefixed, offer)
-		case slices.ContainsFunc(names, func(name string) bool { return spread(strings.ToLower(name), lower) >= 0 }):
+		case slices.ContainsFunc(names, func(name string) bool { return mention.Spread(strings.ToLower(name), lower) >= 0 }):
 			fuzzy = append(fuzzy, offer)
 		}
 	}

@@ -2,10 +2,8 @@ package dialog
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/deepseek/deepseek/core/permit"
-	"github.com/deepseek/deepseek/core/permit/rule"
 	"github.com/deepseek/deepseek/core/tool"
 	"github.com/deepseek/deepseek/core/view"
 	"github.com/deepseek/deepseek/tui/diff"
@@ -15,13 +13,13 @@ import (
 
 // approval returns the dialog for a request for more access.
 func approval(request tool.Approval, from *view.Subagent) *dialog {
-	p := &page{title: title(request.Question)}
+	p := &page{title: locale.Phrase(view.Asks(request.Question), "")}
 	p.about = func(width int) []string {
 		return slices.Concat(action(request.View, width), facts(request, from, width))
 	}
 	choices := numbered(request.Choices)
 	for _, choice := range choices {
-		p.options = append(p.options, label(request.Question, choice))
+		p.options = append(p.options, locale.Phrase(view.Label(request.Question, choice), ""))
 	}
 	p.write = slices.Index(choices, permit.No) + 1
 	return &dialog{approval: true, pages: []*page{p}}
@@ -76,68 +74,4 @@ func decision(question permit.Question, made choice) tool.Decision {
 		return tool.Decision{Choice: permit.No, Note: made.words}
 	}
 	return tool.Decision{Choice: numbered(question.Choices)[made.picked[0]]}
-}
-
-func title(q permit.Question) string {
-	switch {
-	case slices.Contains(q.Choices, permit.AcceptEdits):
-		return locale.Say("Make this edit?")
-	case q.Grant == permit.Consent:
-		return locale.Say("Allow this call?")
-	case q.Grant == permit.Network:
-		return locale.Say("Let this use the network?")
-	case q.Grant == permit.Reach:
-		return locale.Say("Let this reach %s?", q.Host)
-	case q.Grant == permit.WorkspaceWrite:
-		return locale.Say("Let this write in the workspace?")
-	}
-	return locale.Say("Allow this outside the sandbox?")
-}
-
-func label(q permit.Question, choice permit.Choice) string {
-	switch choice {
-	case permit.Once:
-		return locale.Say("Yes, once")
-	case permit.Session:
-		return untilQuit(q.Extent)
-	case permit.Project:
-		return always(q)
-	case permit.AcceptEdits:
-		return locale.Say("Yes, and accept the rest: switch to workspace-write")
-	case permit.Never:
-		return locale.Say("No, and never this host in this project")
-	default:
-		return locale.Say("No, and say why")
-	}
-}
-
-func untilQuit(extent permit.Extent) string {
-	switch extent {
-	case permit.ThisCommand:
-		return locale.Say("Yes, and this exact command until I quit")
-	case permit.ThisFile:
-		return locale.Say("Yes, and any change to this file until I quit")
-	case permit.TheseFiles:
-		return locale.Say("Yes, and any change to these files until I quit")
-	case permit.ThisHost:
-		return locale.Say("Yes, and this host until I quit")
-	case permit.EveryCall:
-		return locale.Say("Yes, and every call until I quit")
-	default:
-		return locale.Say("Yes, and this exact call until I quit")
-	}
-}
-
-func always(q permit.Question) string {
-	if q.Grant == permit.Reach {
-		return locale.Say("Yes, and this host always in this project")
-	}
-	prefixes := make([]string, len(q.Rules))
-	for i, written := range q.Rules {
-		prefixes[i] = rule.Prefix(written)
-	}
-	if slices.Contains(prefixes, "") {
-		return locale.Say("Yes, and always in this project: %s", strings.Join(q.Rules, ", "))
-	}
-	return locale.Say("Yes, and always in this project for commands that start with %s", strings.Join(prefixes, ", "))
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/deepseek/deepseek/core/base/syntax"
+
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/deepseek/deepseek/core/base/text"
@@ -33,7 +35,7 @@ func Stat(files ...view.FileDiff) string {
 
 // A pen draws the hunks of one file.
 type pen struct {
-	language      theme.Language
+	language      syntax.Language
 	margin        string
 	digits, width int
 	// plain is set for a new file. All its lines are added, so a tint would tell none apart.
@@ -41,7 +43,7 @@ type pen struct {
 }
 
 func newPen(file view.FileDiff, margin string, width int) pen {
-	p := pen{language: theme.LanguageOf(file.Path), margin: margin, width: width, plain: isNew(file)}
+	p := pen{language: syntax.Of(file.Path), margin: margin, width: width, plain: isNew(file)}
 	if len(file.Hunks) > 0 {
 		const usualDigits = 3 // So that most diffs line up with each other.
 		for _, line := range file.Hunks[len(file.Hunks)-1] {
@@ -147,7 +149,7 @@ func (p pen) hunk(hunk view.Hunk) [][]string {
 	return rows
 }
 
-func (p pen) line(line view.DiffLine, tokens theme.Tokens) []string {
+func (p pen) line(line view.DiffLine, tokens syntax.Line) []string {
 	shade, style, words, sign := theme.Shade(0), theme.Faint, theme.Plain, " "
 	switch {
 	case p.plain:
@@ -161,7 +163,7 @@ func (p pen) line(line view.DiffLine, tokens theme.Tokens) []string {
 	if line.Number > 0 {
 		gutter = fmt.Sprintf("%*d %s", p.digits, line.Number, gutter)
 	}
-	code := tokens.Marked(line.Words.Start, line.Words.End, words)
+	code := theme.Source(tokens.Mark(line.Words.Start, line.Words.End), words)
 	rows := theme.Hang(style.Render(gutter), code, p.width-len(p.margin))
 	for i, row := range rows {
 		if shade != 0 {

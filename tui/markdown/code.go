@@ -4,13 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deepseek/deepseek/core/base/syntax"
+
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
 // A highlighter colours one code block, a batch of lines at a time.
 type highlighter struct {
-	language theme.Language
+	language syntax.Language
 	label    string   // the row above the block, until that has been drawn
 	previous []string // read again with the next batch, for a string or comment left open
 }
@@ -23,7 +25,7 @@ func newHighlighter(info string) highlighter {
 		return highlighter{}
 	}
 	name := text.Head(words[0], longestName)
-	return highlighter{language: theme.LanguageNamed(name), label: theme.Code.Row(theme.Faint.Render(name))}
+	return highlighter{language: syntax.Named(name), label: theme.Code.Row(theme.Faint.Render(name))}
 }
 
 // heading returns the label, if it is still to come.
@@ -37,7 +39,7 @@ func (h *highlighter) heading() []string {
 func (h *highlighter) lines(batch []string) []string {
 	lines := h.heading()
 	for _, tokens := range h.language.Lex(slices.Concat(h.previous, batch))[len(h.previous):] {
-		lines = append(lines, theme.Code.Row(tokens.Render()))
+		lines = append(lines, theme.Code.Row(theme.Source(tokens, theme.Plain)))
 	}
 	h.label, h.previous = "", batch
 	return lines

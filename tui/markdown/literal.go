@@ -6,6 +6,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/deepseek/deepseek/core/base/text"
 )
 
 // Markdown takes for markup much that a programmer means as text, and drops it. So
@@ -59,8 +61,7 @@ func restore(rendered string) string {
 
 var stars = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\*+`) })
 
-// protectStars keeps those of globs and products, and makes emphasis work in Chinese:
-// Markdown wants a space on the far side of stars that touch punctuation, and there is none in **注意：**这是.
+// protectStars keeps those of globs and products, and makes emphasis work in Chinese.
 func protectStars(source string) string {
 	var out strings.Builder
 	spaced, end := " "+source+" ", 0
@@ -68,19 +69,16 @@ func protectStars(source string) string {
 		run := spaced[at[0]:at[1]]
 		before, _ := utf8.DecodeLastRuneInString(spaced[:at[0]])
 		after, _ := utf8.DecodeRuneInString(spaced[at[1]:])
-		switch {
-		case before == '/' && after == '/', run == "*" && (before == '/' && after == '.' || alphanumeric(before) && alphanumeric(after)):
+		switch text.ReadStars(before, run, after) {
+		case text.LiteralStars:
 			run = literal(run)
-		case max(before, after) > unicode.MaxASCII && before != '\\' && !unicode.IsSpace(before) && !unicode.IsSpace(after):
+		case text.UnspacedStars:
 			run = joiner + run + joiner
+		case text.OrdinaryStars:
 		}
 		out.WriteString(spaced[end:at[0]] + run)
 		end = at[1]
 	}
 	spaced = out.String() + spaced[end:]
 	return spaced[1 : len(spaced)-1]
-}
-
-func alphanumeric(r rune) bool {
-	return r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
 }

@@ -97,7 +97,7 @@ func (c call) elapsed() string {
 	if c.at-c.Began < noticeable {
 		return ""
 	}
-	return theme.Muted.Render(seconds(c.at - c.Began))
+	return theme.Muted.Render(view.Seconds(c.at - c.Began))
 }
 
 // running draws a call that has yet to end.

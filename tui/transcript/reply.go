@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/deepseek/deepseek/core/view"
+
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/tui/locale"
@@ -153,7 +155,7 @@ func (r retry) draw(c canvas, now int64) []string {
 	}
 	status := locale.Say("Trying again now (retry %d)", r.attempt)
 	if left := r.due - now; left > 0 {
-		status = locale.Say("Trying again in %s (retry %d)", seconds(left), r.attempt)
+		status = locale.Say("Trying again in %s (retry %d)", view.Seconds(left), r.attempt)
 	}
 	return remark{theme.Warning, "! ", strings.TrimSpace(r.reason + "\n" + status)}.draw(c)
 }

@@ -35,9 +35,9 @@ func (c canvas) named(label string) string {
 // effort says how much a subagent has done, in how many milliseconds.
 func effort(calls int, took int64) string {
 	if calls == 0 {
-		return theme.Muted.Render(seconds(took))
+		return theme.Muted.Render(view.Seconds(took))
 	}
-	return theme.Muted.Render(plural(calls, locale.Say("1 call"), locale.Say("%d calls", calls)) + " · " + seconds(took))
+	return theme.Muted.Render(plural(calls, locale.Say("1 call"), locale.Say("%d calls", calls)) + " · " + view.Seconds(took))
 }
 
 // delegated reports whether a subagent's row stands for a call.
@@ -103,7 +103,7 @@ func (d delegation) draw(c canvas) []string {
 	case event.Aborted, event.Interrupted:
 		mark, outcome = theme.Warning.Render("■"), theme.Warning.Render(locale.Say("stopped"))
 	default:
-		mark, said = failedMark(), explain(d.Reason)
+		mark, said = failedMark(), locale.Phrase(d.Failure(), "")
 	}
 	verdict := theme.Dotted(outcome, effort(d.Calls, d.ended-d.Began))
 	lines := c.row(mark, c.named(d.label), verdict)

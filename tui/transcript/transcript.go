@@ -208,7 +208,3 @@ func (t *Transcript) Live(now time.Time) (lines []string) {
 	add(apart, t.inbox.lines(t.Width))
 	return lines
 }
-
-func seconds(ms int64) string {
-	return max((time.Duration(ms) * time.Millisecond).Round(time.Second), time.Second).String()
-}

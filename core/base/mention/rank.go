@@ -1,4 +1,4 @@
-package composer
+package mention
 
 import (
 	"cmp"
@@ -8,13 +8,16 @@ import (
 	"unicode/utf8"
 )
 
-func bestPaths(ctx context.Context, index []string, query string) (paths []string) {
+const maxMatches = 50
+
+// Best returns the paths of an [Index] that best match what has been typed after an @, best first.
+func Best(ctx context.Context, index []string, query string) (paths []string) {
 	type match struct {
 		cost int
 		path string
 	}
 	order := func(a, b match) int { return cmp.Or(a.cost-b.cost, strings.Compare(a.path, b.path)) }
-	query = strings.ToLower(strings.TrimPrefix(query, "./"))
+	query = strings.ToLower(strings.TrimPrefix(strings.Trim(query, `"`), "./"))
 	var best []match
 	for _, path := range index {
 		if ctx.Err() != nil {
@@ -35,7 +38,7 @@ func bestPaths(ctx context.Context, index []string, query string) (paths []strin
 // cost ranks a path by how it matches, then by how short it is. It is negative for no match.
 func cost(path, query string) int {
 	const tier, perGap = 1 << 20, 8
-	gaps := spread(path, query)
+	gaps := Spread(path, query)
 	if gaps < 0 || path == query && strings.HasSuffix(path, "/") {
 		return -1
 	}
@@ -52,14 +55,14 @@ func cost(path, query string) int {
 	case strings.Contains(path, query):
 		return 2*tier + len(path)
 	}
-	if inName := spread(name, query); inName >= 0 {
+	if inName := Spread(name, query); inName >= 0 {
 		return 3*tier + inName*perGap + len(path)
 	}
 	return 4*tier + gaps*perGap + len(path)
 }
 
-// spread returns how many bytes of s lie between the characters of query, or -1 if s lacks them in order.
-func spread(s, query string) (gaps int) {
+// Spread returns how many bytes of s lie between the characters of query, or -1 if s lacks them in order.
+func Spread(s, query string) (gaps int) {
 	for i, r := range query {
 		at := strings.IndexRune(s, r)
 		if at < 0 {
