@@ -23,6 +23,7 @@ const (
 // The shipped profiles.
 const (
 	Terminal   = "tui"
+	Browser    = "web"
 	Headless   = "headless"
 	SDK        = "sdk"
 	SDKMinimal = "sdk-minimal"
@@ -41,7 +42,7 @@ func shipped(profile string) []string {
 
 func templates() map[string][]string {
 	return map[string][]string{
-		Terminal: {"base", "tui-app"}, Headless: {"base", "headless"},
+		Terminal: {"base", "tui-app"}, Browser: {"base", "web-app"}, Headless: {"base", "headless"},
 		SDK: {"base", "sdk-app"}, SDKMinimal: {"sdk-minimal"},
 		ACP: {"base", "acp-app"}, ACPEditor: {"base", "acp-app", "acp-editor"},
 	}

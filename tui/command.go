@@ -36,6 +36,7 @@ func (c *chat) commands() []command {
 		{"usage cost", "[days | all]", locale.Say("Show tokens and cost by day, project and model"), c.showUsage},
 		{"export", "[file]", locale.Say("Save the conversation as Markdown"), c.export},
 		{"fork", "", locale.Say("Continue in a copy of this session"), c.fork},
+		{"web", "", locale.Say("Follow this session in a browser too"), c.web},
 		{"delete", "", locale.Say("Delete this session"), c.deleteSession},
 		{credentialsNames, "", locale.Say("Replace the saved API key"), c.credentials},
 		{"settings theme notifications details keymap statusline debug-config", "", locale.Say("Change how the chat behaves"), c.settings},

@@ -52,6 +52,9 @@ func (t *terminal) begin(to destination) tea.Cmd {
 	}
 	if err = session.Ready(); err == nil {
 		t.enterWorktree(session)
+		if t.opts.Page != nil {
+			t.opts.Page.Follow(session)
+		}
 		t.chat = newChat(t, session, updates)
 		return t.chat.start(to)
 	}

@@ -29,6 +29,7 @@ type Options struct {
 	Pick             bool    // start by choosing a session to resume
 	SignIn           bool    // only ask for the default provider's key
 	Preferences      *preferences.Terminal
+	Page             Page // nil if the session cannot be shown in a browser
 	Program, Version string
 	// OffersImport, if set, is asked as a session starts whether to mention the import.
 	OffersImport func() bool

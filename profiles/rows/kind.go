@@ -40,6 +40,7 @@ type App string
 // The front-ends.
 const (
 	AppTerminal App = "terminal"
+	AppBrowser  App = "browser"
 	AppExec     App = "exec"
 	AppSDK      App = "sdk"
 	AppACP      App = "acp"

@@ -41,6 +41,8 @@ func sandboxPolicy(b *builder, configure reader) error {
 // noteEndpoints tells the sandbox where keys and tokens are sent.
 func (b *builder) noteEndpoints() {
 	endpoints := &b.Engine.Sandbox.Endpoints
+	// In any profile, a command's page there could leave a service worker that reads the browser app's token later.
+	*endpoints = append(*endpoints, fmt.Sprint("http://localhost:", BrowserPort))
 	for _, route := range b.Engine.Routes {
 		if route.Endpoint != nil {
 			*endpoints = append(*endpoints, route.Endpoint.Origin())

@@ -99,6 +99,7 @@ func kinds() []Kind { //nolint:funlen // One table.
 
 		{Name: "headless", app: AppExec, build: accepts("task")},
 		{Name: "tui-app", section: terminalSection, build: terminalApp, app: AppTerminal},
+		{Name: "web-app", build: browserApp, app: AppBrowser},
 		{Name: "sdk-app", build: accepts("profile")},
 		{Name: "sdk-jsonrpc-server", build: sdkServer, app: AppSDK},
 		{Name: "acp-app"},

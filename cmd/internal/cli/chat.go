@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/deepseek/deepseek/acp/web"
+
 	"github.com/spf13/cobra"
 
 	"github.com/deepseek/deepseek/core/base/version"
@@ -21,6 +23,7 @@ sessions are kept in ~/.dsh, or in $DSH_HOME.
 
 Commands, each with its own --help:
   exec         carry out one task, for scripts
+  web          the same sessions, in a browser
   sessions     list, read and remove saved sessions
   usage        add up tokens and cost by day, project and model
   demo         take a tour, with no key
@@ -66,7 +69,10 @@ func (l *launcher) chatCommand() *cobra.Command {
 				resume, args = args[0], args[1:]
 			}
 			session.options.Resume = resume
+			page := chatPage{web.New(cmd.Context(), built.Engine, web.Options{Guest: true})}
+			defer page.Close() //nolint:errcheck // A guest has nothing to save.
 			return tui.Run(cmd.Context(), built.Engine, tui.Options{
+				Page:    page,
 				Session: session.options, Task: strings.Join(args, " "), Pick: pick && !latest, Preferences: built.Preferences,
 				Worktree: session.worktree, Program: l.program, Version: version.String(), OffersImport: offersImport,
 			})

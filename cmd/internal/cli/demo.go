@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/deepseek/deepseek/acp/web"
+
 	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
@@ -35,7 +37,8 @@ const (
 )
 
 func (l *launcher) demoCommand() *cobra.Command {
-	var fast bool
+	var fast, inBrowser bool
+	var server serverFlags
 	cmd := &cobra.Command{
 		Use:                   "demo [flags]",
 		Short:                 "Take a tour, with no key",
@@ -50,10 +53,18 @@ Your settings are not read, and nothing is kept.`,
 			if err != nil {
 				return fmt.Errorf("cannot make the demo's project: %w; set TMPDIR to a writable directory", err)
 			}
-			return errors.Join(l.demo(cmd.Context(), scratch, fast), os.RemoveAll(scratch))
+			tour := l.demo
+			if inBrowser {
+				tour = func(ctx context.Context, scratch string, fast bool) error {
+					return l.demoInBrowser(ctx, scratch, fast, server)
+				}
+			}
+			return errors.Join(tour(cmd.Context(), scratch, fast), os.RemoveAll(scratch))
 		},
 	}
 	cmd.Flags().BoolVar(&fast, "fast", false, "show each reply at once")
+	cmd.Flags().BoolVar(&inBrowser, "web", false, "take it in the browser app")
+	cmd.Flags().BoolVar(&server.noOpen, "no-open", false, "with --web, only print the link")
 	return cmd
 }
 
@@ -62,11 +73,7 @@ func (l *launcher) demo(ctx context.Context, scratch string, fast bool) error {
 	if err != nil {
 		return err
 	}
-	announce := func(a *core.Agent) core.Parts {
-		a.Notify(demoNotice)
-		return core.Parts{}
-	}
-	session := core.Options{Dir: dir, Ephemeral: true, Features: []core.Feature{announce}}
+	session := demoSession(dir)
 	if term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd()) {
 		return tui.Run(ctx, engine, tui.Options{
 			Session: session, Task: demoTask, Preferences: preferences.Default(),
@@ -82,6 +89,22 @@ func (l *launcher) demo(ctx context.Context, scratch string, fast bool) error {
 		Session: session, Task: []string{demoTask}, Program: l.program,
 		Stdin: nothing, Stdout: os.Stdout, Stderr: os.Stderr,
 	})
+}
+
+func (l *launcher) demoInBrowser(ctx context.Context, scratch string, fast bool, server serverFlags) error {
+	engine, dir, err := demoEngine(scratch, fast)
+	if err != nil {
+		return err
+	}
+	return l.serve(ctx, engine, web.Options{Session: demoSession(dir), Task: demoTask}, server)
+}
+
+func demoSession(dir string) core.Options {
+	announce := func(a *core.Agent) core.Parts {
+		a.Notify(demoNotice)
+		return core.Parts{}
+	}
+	return core.Options{Dir: dir, Ephemeral: true, Features: []core.Feature{announce}}
 }
 
 // demoEngine fills the scratch directory, which holds the program's home too,

@@ -49,7 +49,7 @@ func launch(ctx context.Context, stop func(), program string, args []string) err
 	flags := l.flags()
 	apps := map[rows.App]*cobra.Command{
 		rows.AppExec: l.execCommand(), rows.AppTerminal: l.chatCommand(), rows.AppSDK: l.sdkCommand(),
-		rows.AppACP: l.acpCommand(),
+		rows.AppACP: l.acpCommand(), rows.AppBrowser: l.webCommand(),
 	}
 	args, request := cutCompletionRequest(args)
 	line := sortArgs(args, flags, apps[rows.AppExec].PersistentFlags(), apps[rows.AppTerminal].Flags())
@@ -112,8 +112,6 @@ func (l *launcher) route(line commandLine) (profile string, args []string, cmd *
 	}
 	first, alone := line.first(), len(line.rest) == 1
 	switch {
-	case l.profileName == webProfile:
-		return "", nil, nil, fmt.Errorf("there is no browser app; run %s for the terminal chat", l.program)
 	case first == "exec":
 		l.usage, l.frontEndOf = l.usage+" exec", profiles.Headless
 		return cmp.Or(l.profileName, profiles.Headless), line.withoutFirst(), nil, nil

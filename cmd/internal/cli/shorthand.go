@@ -12,9 +12,6 @@ import (
 	"github.com/deepseek/deepseek/profiles"
 )
 
-// webProfile is Harness's browser app.
-const webProfile = "web"
-
 // atTerminal reports whether the chat could open.
 func atTerminal() bool { return term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd()) }
 
@@ -29,13 +26,13 @@ func (l *launcher) takeProfile(line *commandLine, couldChat bool) (warning strin
 	if l.profileName != "" || name == "" || line.words[0] != 0 || isCommand {
 		return ""
 	}
-	if name != webProfile && !slices.Contains(profiles.Names(), name) {
+	if !slices.Contains(profiles.Names(), name) {
 		return ""
 	}
 	// The flags of the browser app are not known here, so their values look like words.
-	isFlagged := name == webProfile && len(line.rest) > 1 && looksLikeFlag(line.rest[1])
+	isFlagged := name == profiles.Browser && len(line.rest) > 1 && looksLikeFlag(line.rest[1])
 	if couldChat && len(line.words) > 1 && !isFlagged {
-		taskless := []string{webProfile, profiles.SDK, profiles.SDKMinimal, profiles.ACP, profiles.ACPEditor}
+		taskless := []string{profiles.Browser, profiles.SDK, profiles.SDKMinimal, profiles.ACP, profiles.ACPEditor}
 		if l.program != "dsh" || slices.Contains(taskless, name) {
 			return ""
 		}

@@ -24,10 +24,12 @@ const (
 // Text translates a format, or words that have no arguments. What is not in the table stays as it is.
 func (l Language) Text(english string) string {
 	if l == Chinese {
-		return cmp.Or(chinese[english], english)
+		return cmp.Or(inChinese(english), english)
 	}
 	return english
 }
+
+func inChinese(english string) string { return cmp.Or(chinese[english], chineseInBrowser()[english]) }
 
 // A Phrase is a format and its arguments, which may be phrases too. It is immutable.
 // As an error, it wraps the errors among its arguments.

@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"go/types"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -34,7 +35,7 @@ func literal(expr ast.Expr) (value string, ok bool) {
 func saidBy(node ast.Node) ast.Expr {
 	switch node := node.(type) {
 	case *ast.CallExpr:
-		sayers := []string{"locale.Say", "say", "phrase.New", "phrase.Errorf", "core.Sayf", "event.Noticef"}
+		sayers := []string{"locale.Say", "say", "v.say", "phrase.New", "phrase.Errorf", "core.Sayf", "event.Noticef"}
 		if slices.Contains(sayers, types.ExprString(node.Fun)) {
 			return node.Args[0]
 		}
@@ -55,32 +56,49 @@ func saidBy(node ast.Node) ast.Expr {
 	return nil
 }
 
+// saidIn returns what a Go file or a template gives to be translated.
+func saidIn(path string) (said []string, err error) {
+	switch {
+	case strings.HasSuffix(path, ".html"):
+		template, err := os.ReadFile(path)
+		for _, found := range regexp.MustCompile(`\bsay "([^"]*)"`).FindAllSubmatch(template, -1) {
+			said = append(said, string(found[1]))
+		}
+		return said, err
+	case !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go"):
+		return nil, nil
+	}
+	file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+	if err != nil {
+		return nil, err
+	}
+	for node := range ast.Preorder(file) {
+		if english, ok := literal(saidBy(node)); ok {
+			said = append(said, english)
+		}
+	}
+	return said, nil
+}
+
 func TestEverythingSaidIsTranslated(t *testing.T) {
 	verbs := regexp.MustCompile(`%.|\{.*?\}`)
 	found := 0
 	check := func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && strings.HasSuffix(path, "test") {
-			return fs.SkipDir
-		}
-		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
-			return err
-		}
-		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
 		if err != nil {
 			return err
 		}
-		for node := range ast.Preorder(file) {
-			english, ok := literal(saidBy(node))
-			if !ok {
-				continue
-			}
+		if entry.IsDir() && strings.HasSuffix(path, "test") {
+			return fs.SkipDir
+		}
+		said, err := saidIn(path)
+		for _, english := range said {
 			found++
-			translated := chinese[english]
+			translated := inChinese(english)
 			if translated == "" || !slices.Equal(verbs.FindAllString(english, -1), verbs.FindAllString(translated, -1)) {
 				t.Errorf("%s says %q, which in Chinese is %q", path, english, translated)
 			}
 		}
-		return nil
+		return err
 	}
 	for _, dir := range []string{"core", "tui", "acp", "profiles"} {
 		if err := filepath.WalkDir(filepath.Join("../../..", dir), check); err != nil {

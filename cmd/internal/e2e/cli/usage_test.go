@@ -33,7 +33,7 @@ func TestUsageMistakesNameTheNextStep(t *testing.T) {
 		"doctor now":        "; see deepseek doctor --help",
 		"--profile sdk now": "; see deepseek --profile sdk --help",
 		"sdk is broken":     "; see deepseek --profile sdk --help",
-		"web --port 3000":   "there is no browser app",
+		"web --port many":   "; see deepseek --profile web --help",
 		// These are tasks, and get as far as the chat.
 		"-- resume":      "the chat needs a terminal",
 		"-c continue":    "no session has been started",

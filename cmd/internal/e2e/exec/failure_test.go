@@ -163,10 +163,6 @@ func TestUnwritableHomeStopsTheRun(t *testing.T) {
 	w.OK("exec", "--ephemeral", "go")
 }
 
-func TestNoBrowserApp(t *testing.T) {
-	w := e2e.NewWorld(t)
-	w.Has(w.Fails("web").Stderr, "there is no browser app")
-}
 
 func TestRefusedInputDoesNotWedgeTheSession(t *testing.T) {
 	w := e2e.NewWorld(t)

@@ -1,0 +1,80 @@
+// Doing what a button or a form says, and what the server then answers.
+//
+// An element with data-post names an action. Its other data attributes, and a form's fields, are posted with it.
+
+import { ask, explain, image } from "./api.js";
+import * as dialog from "./dialog.js";
+import { fillRegions, on } from "./dom.js";
+import * as draft from "./draft.js";
+import { showPanel } from "./panes.js";
+
+/** What is to go back to the composer once the next session is shown. @type {import("./draft.js").Draft[]} */
+export const carried = [];
+
+/**
+ * Carries out an action, and reports whether it succeeded.
+ * @param {string} action
+ * @param {import("./api.js").Fields} fields
+ * @param {Element} [source]
+ */
+export async function act(action, fields, source) {
+  try {
+    await follow(await ask(action, fields), source);
+    return true;
+  } catch (error) {
+    dialog.complain(explain(error));
+    return false;
+  }
+}
+
+/** @param {import("./api.js").Outcome} outcome @param {Element} [source] */
+async function follow(outcome, source) {
+  if (outcome.dialog) dialog.open(outcome.dialog, source);
+  else if (source?.closest("dialog")) dialog.close();
+  fillRegions(outcome.regions);
+  if (outcome.regions?.changes) showPanel(true);
+  if (outcome.notice) dialog.toast(outcome.notice);
+  if (outcome.download) save(outcome.download);
+
+  const returned = outcome.draft && (await fetchDraft(outcome.draft));
+  if (returned && outcome.go) carried.push(returned);
+  else if (returned) draft.restore(returned);
+  if (outcome.go) location.hash = outcome.go;
+}
+
+/** @param {import("./api.js").Returned} returned */
+async function fetchDraft({ text, images = [] }) {
+  const files = images.map(async ({ attachmentId, name }) => {
+    const blob = await image(attachmentId);
+    return new File([blob], name ?? "image", { type: blob.type });
+  });
+  return { text, images: await Promise.all(files) };
+}
+
+/** @param {{name: string, text: string}} file */
+function save({ name, text }) {
+  const href = URL.createObjectURL(new Blob([text], { type: "text/markdown" }));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
+
+/** Posts for an element, unless it is still waiting for its last answer. @param {HTMLElement} source @param {FormData} form */
+async function submit(source, form) {
+  if (source.ariaBusy) return;
+  const { post = "", ...fields } = source.dataset;
+  for (const [name, value = ""] of Object.entries(fields)) form.set(name, value);
+  source.ariaBusy = "true";
+  await act(post, form, source);
+  source.ariaBusy = null;
+}
+
+on("click", "button[data-post]", (button) => submit(button, new FormData()));
+
+on("submit", "form[data-post]", (form, event) => {
+  event.preventDefault();
+  void submit(form, new FormData(/** @type {HTMLFormElement} */ (form), /** @type {SubmitEvent} */ (event).submitter));
+});
+
+on("toggle", "details[data-item]", (details) => {
+  if (details.querySelector(".body:empty") && details.hasAttribute("open")) void act("unfold", { item: details.dataset.item });
+});

@@ -1,0 +1,57 @@
+// Calling the user back when a session waits, or is done.
+
+import { address } from "./api.js";
+import { toast } from "./dialog.js";
+import { byId, words } from "./dom.js";
+import { lastReply } from "./transcript.js";
+
+/** @typedef {import("./stream.js").Summary} Summary */
+
+/** @type {Summary[]} */
+let known = [];
+
+/** Returns how the session that is shown stands. */
+export function current() {
+  return known.find((one) => one.id === address().session);
+}
+
+/** @param {Summary[]} [sessions] how they stand now, if that has changed */
+export function observe(sessions = known) {
+  for (const one of sessions) {
+    const before = known.find((other) => other.id === one.id);
+    if (before && before.state !== one.state && one.state !== "working") call(one);
+  }
+  known = sessions;
+  const waiting = known.some((one) => one.state === "waiting");
+  document.title = `${waiting ? "● " : ""}${current()?.title || "DeepSeek"}`;
+  document.body.dataset.state = current()?.state ?? "idle";
+  document.body.classList.toggle("wanted", known.some((one) => one.state === "waiting" && one !== current()));
+}
+
+/** @param {Summary} session */
+function call({ id, title, state }) {
+  const shown = id === address().session;
+  if (!document.hasFocus() && notifying()) {
+    // The tag makes one notification of those from several tabs.
+    new Notification(title || "DeepSeek", { body: words(state), tag: id }).addEventListener("click", () => {
+      location.hash = id;
+      window.focus();
+    });
+  } else if (!shown && state === "waiting") {
+    toast(`${words(state)}: ${title}`);
+  }
+  if (shown) {
+    const detail = state === "waiting" ? byId("request").querySelector("h2")?.textContent : lastReply();
+    byId("announcer").textContent = `${words(state)}. ${detail ?? ""}`;
+  }
+}
+
+export function notifying() {
+  return "Notification" in window && Notification.permission === "granted" && localStorage.getItem("notify") !== "no";
+}
+
+/** @param {boolean} wanted */
+export async function setNotifying(wanted) {
+  localStorage.setItem("notify", wanted ? "yes" : "no");
+  if (wanted && "Notification" in window) await Notification.requestPermission();
+}

@@ -1,0 +1,102 @@
+// What is being typed, with its images. It is kept for each session, so that it outlasts the page.
+
+import { byId, words } from "./dom.js";
+
+const text = byId("text", HTMLTextAreaElement);
+const shelf = byId("images");
+
+/** @typedef {{text: string, images: File[]}} Draft */
+
+/** Where the draft is kept. It is empty until the session is known. */
+let name = "";
+/** @type {File[]} */
+let images = [];
+/** Images are stored and loaded in turn, so that a slow write cannot undo a later one. */
+let storing = Promise.resolve();
+
+/** @param {string} of @param {(cache: Cache, key: string) => Promise<unknown>} use */
+function withStore(of, use) {
+  const key = `drafts/${encodeURIComponent(of)}`;
+  storing = storing.then(async () => void (await use(await caches.open("drafts"), key))).catch(() => {});
+}
+
+/** Shows another session's draft. @param {string} next */
+export function switchTo(next) {
+  const early = name === "" ? text.value : ""; // It was typed while the page was loading.
+  name = next;
+  text.value = (localStorage.getItem(`draft ${name}`) ?? "") + early;
+  images = [];
+  showImages();
+  changed();
+  withStore(next, async (cache, key) => {
+    const stored = await (await cache.match(key))?.formData();
+    if (stored && name === next) images.unshift(.../** @type {File[]} */ (stored.getAll("image")));
+    showImages();
+  });
+}
+
+/** Keeps the same draft under another name. @param {string} next */
+export function rename(next) {
+  if (next === name) return;
+  const draft = take();
+  name = next;
+  restore(draft);
+}
+
+/** Empties the composer. @returns {Draft} */
+export function take() {
+  const draft = { text: text.value, images };
+  text.value = "";
+  setImages([]);
+  return draft;
+}
+
+/** Puts a draft back, before whatever has been typed since. @param {Draft} draft */
+export function restore(draft) {
+  text.value = [draft.text, text.value].filter(Boolean).join("\n\n");
+  setImages([...draft.images, ...images]);
+}
+
+/** @param {File[]} files */
+export function attach(files) {
+  setImages([...images, ...files]);
+}
+
+/** @param {File[]} files */
+function setImages(files) {
+  images = files;
+  const form = new FormData();
+  for (const file of files) form.append("image", file);
+  withStore(name, (cache, key) => (files.length > 0 ? cache.put(key, new Response(form)) : cache.delete(key)));
+  showImages();
+  changed();
+}
+
+function showImages() {
+  for (const picture of shelf.querySelectorAll("img")) URL.revokeObjectURL(picture.src);
+  shelf.replaceChildren(...images.map(thumbnail));
+}
+
+/** @param {File} file */
+function thumbnail(file) {
+  const button = Object.assign(document.createElement("button"), { type: "button", title: words("remove") });
+  button.append(Object.assign(new Image(), { src: URL.createObjectURL(file), alt: `${words("remove")} ${file.name}` }));
+  button.addEventListener("click", () => setImages(images.filter((other) => other !== file)));
+  return button;
+}
+
+/** Stores the text, and fits the field to it. */
+export function changed() {
+  text.style.height = "auto";
+  text.style.height = `${text.scrollHeight}px`;
+  byId("shell-warning").hidden = !text.value.startsWith("!");
+  try {
+    const mayHoldKey = /^\s*\/(credentials|login)\s/.test(text.value);
+    if (text.value && !mayHoldKey) localStorage.setItem(`draft ${name}`, text.value);
+    else localStorage.removeItem(`draft ${name}`);
+  } catch {
+    // It is too long to keep, but can still be sent.
+  }
+}
+
+text.addEventListener("input", () => name && changed());

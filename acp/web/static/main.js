@@ -1,0 +1,76 @@
+// The page: it shows the session that the address names, frame by frame.
+
+import { carried } from "./action.js";
+import { Refusal, address, ask } from "./api.js";
+import * as attention from "./attention.js";
+import * as composer from "./composer.js";
+import { byId, fillRegions, words } from "./dom.js";
+import * as draft from "./draft.js";
+import * as panes from "./panes.js";
+import "./settings.js";
+import { Stream } from "./stream.js";
+import * as transcript from "./transcript.js";
+
+const banner = byId("banner");
+const stream = new Stream(show, fail);
+
+/** The address whose draft is in the composer. */
+let drafting = "";
+
+/** @param {import("./stream.js").Frame} frame @param {boolean} fresh */
+function show(frame, fresh) {
+  if (frame.cursor) {
+    if (fresh) transcript.clear();
+    arrive(frame.cursor);
+  }
+  if (frame.cursor || !document.body.classList.contains("refused")) banner.hidden = true;
+  fillRegions(frame.regions);
+  if (frame.cursor) transcript.place(frame.items ?? [], frame.cursor.first > 0);
+  transcript.tick();
+  if (frame.regions?.key) byId("key").querySelector("input")?.focus();
+
+  const before = attention.current()?.state;
+  attention.observe(frame.sessions);
+  if (frame.sessions || fresh) void panes.refreshList();
+  const edited = frame.items?.some(({ html }) => html.includes('class="step file"'));
+  if (fresh || edited || before !== attention.current()?.state) void panes.refreshChanges();
+}
+
+/** Notes which session a frame is of. @param {import("./stream.js").Cursor} cursor */
+function arrive(cursor) {
+  document.body.classList.remove("refused");
+  if (cursor.session !== address().session) history.replaceState(null, "", `#${cursor.session}`); // The terminal's has changed.
+  if (drafting === location.hash) return draft.rename(cursor.draft);
+  drafting = location.hash;
+  draft.switchTo(cursor.draft);
+  carried.splice(0).forEach(draft.restore);
+  composer.focus();
+}
+
+/** @param {unknown} error */
+function fail(error) {
+  const refused = error instanceof Refusal && error.status === 422;
+  banner.textContent = error instanceof Refusal ? error.message : words("offline");
+  banner.hidden = false;
+  document.body.classList.toggle("refused", refused);
+  if (!refused) return;
+  stream.cursor = undefined;
+  const retry = Object.assign(document.createElement("button"), { textContent: words("retry") });
+  retry.addEventListener("click", navigate);
+  banner.append(retry);
+}
+
+/** Shows what the address names, or else an empty session. */
+async function navigate() {
+  try {
+    if (!address().session) history.replaceState(null, "", `#${(await ask("new", {})).go}`);
+  } catch (error) {
+    fail(error);
+  }
+  panes.uncover();
+  stream.connect();
+}
+
+addEventListener("hashchange", navigate);
+transcript.watchScrolling(() => stream.fetchEarlier());
+void navigate();
