@@ -10,14 +10,15 @@ import (
 	"github.com/deepseek/deepseek/tui/theme"
 )
 
-// A highlighter colours one code block, a batch of lines at a time.
+// A highlighter colours one code block, a batch of lines at a time. It gives them no
+// margin, so that a selection pastes exactly.
 type highlighter struct {
 	language syntax.Language
 	label    string   // the row above the block, until that has been drawn
 	previous []string // read again with the next batch, for a string or comment left open
 }
 
-// newHighlighter begins a fenced block. Its code has no margin, even in a list, so that a selection pastes exactly.
+// newHighlighter begins a fenced block, given the words after its fence.
 func newHighlighter(info string) highlighter {
 	const longestName = 20
 	words := strings.Fields(info)

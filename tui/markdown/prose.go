@@ -41,7 +41,9 @@ func prose(source string, width, tableWidth int) []string {
 		if line = strings.TrimRight(line, " "); line != "" {
 			line = indent + line
 		}
-		lines = append(lines, wrap(line, width)...)
+		rows := wrap(line, width)
+		rows[0] = accented(rows[0])
+		lines = append(lines, rows...)
 	}
 	rendered = strings.Trim(strings.Join(lines, "\n"), "\n")
 	if err != nil || rendered == "" {

@@ -105,8 +105,14 @@ func (s *Stream) addLine(line string, width int) (done []string) {
 		if !closing {
 			s.block = append(s.block, strings.TrimPrefix(line, s.fence.indent))
 		}
+		lone := len(s.block) == 1 && s.code.previous == nil
 		if closing || len(s.block) == maxCodeLines {
 			done = s.commit(width)
+		}
+		if closing && lone && s.inItem(s.fence) { // A selection of one line takes in no margin, so that can line up.
+			for i := range done {
+				done[i] = strings.Repeat(" ", min(depth(s.fence.indent), width/4)) + done[i]
+			}
 		}
 		if closing {
 			s.gap = !s.inItem(s.fence)

@@ -33,3 +33,12 @@ func wrap(line string, width int) []string {
 	}
 	return lines
 }
+
+// accented colours the marker of an item.
+func accented(line string) string {
+	marker := lead().FindStringSubmatch(ansi.Strip(line))[2]
+	if marker == "" {
+		return line
+	}
+	return strings.Replace(line, marker, theme.Accent.Render(marker), 1)
+}

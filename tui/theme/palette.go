@@ -13,9 +13,21 @@ import (
 // A Palette is what the styles and shades look like on one terminal.
 type Palette struct {
 	codes  map[Style]string // the SGR parameters that stand in for a code
-	shades [Added + 1]string
-	// flat is set without tints. A changed line then has one colour, in place of its syntax's.
-	flat bool
+	shades [Added + 1]shading
+}
+
+// A shading is what a [Shade] looks like, in SGR parameters.
+type shading struct {
+	tint string
+	// ink stands in where no tint will do. The row then has this one colour, in place of its syntax's.
+	ink string
+}
+
+func (s shading) codes() string {
+	if s.tint != "" && s.ink != "" {
+		return s.tint + ";" + s.ink
+	}
+	return s.tint + s.ink
 }
 
 // NewPalette returns the palette for a terminal with some colours and a background, which is nil if it is unknown.
@@ -24,10 +36,10 @@ func NewPalette(profile colorprofile.Profile, background color.Color) *Palette {
 	if profile >= colorprofile.ANSI256 && background != nil {
 		return tinted(profile, background)
 	}
-	p := &Palette{flat: true, codes: map[Style]string{
+	p := &Palette{codes: map[Style]string{
 		Muted: "39", Rule: "2", quoted: "32", number: "36", function: "34", removedWordsCode: "7", addedWordsCode: "7",
 	}}
-	p.shades[Removed], p.shades[Added] = "31", "32"
+	p.shades[Removed].ink, p.shades[Added].ink = "31", "32"
 	if profile >= colorprofile.ANSI256 {
 		p.codes[Accent] = foreground(profile.Convert(rgb(0x5f87ff))) // It can be read on any background.
 	}
@@ -38,8 +50,7 @@ func NewPalette(profile colorprofile.Profile, background color.Color) *Palette {
 type scheme struct {
 	text    int
 	colours map[Style]int
-	// Of 256 colours, none is near a faint tint, so these are chosen: for removed and added rows, then their words.
-	indexed [4]ansi.IndexedColor
+	dark    bool
 }
 
 func schemeFor(background colorful.Color) scheme {
@@ -47,12 +58,12 @@ func schemeFor(background colorful.Color) scheme {
 		return scheme{0xffffff, map[Style]int{
 			Bad: 0xf97583, Good: 0x6fcf97, Warning: 0xf2c572, Accent: 0x7c9cff, Keyword: 0xc8a2ff, Literal: 0x9cc4ff,
 			quoted: 0xa5d6a7, number: 0xf5b584, function: 0x82b8ff,
-		}, [...]ansi.IndexedColor{52, 22, 88, 28}}
+		}, true}
 	}
 	return scheme{0x000000, map[Style]int{
 		Bad: 0xc9283a, Good: 0x18794e, Warning: 0x946300, Accent: 0x3b57e8, Keyword: 0x7d3ac1, Literal: 0x1d56b3,
 		quoted: 0x22713a, number: 0xa8480b, function: 0x1d5fd1,
-	}, [...]ansi.IndexedColor{224, 194, 217, 157}}
+	}, false}
 }
 
 func tinted(profile colorprofile.Profile, background color.Color) *Palette {
@@ -61,29 +72,34 @@ func tinted(profile colorprofile.Profile, background color.Color) *Palette {
 	tint := func(towards int, share float64) color.Color {
 		return profile.Convert(base.BlendRgb(rgb(towards), share))
 	}
-	const red, green = 0xf85149, 0x2ebd6b
-	changes := [...]color.Color{tint(red, 0.14), tint(green, 0.14), tint(red, 0.38), tint(green, 0.36)}
-	if profile == colorprofile.ANSI256 {
-		for i, indexed := range s.indexed {
-			changes[i] = indexed
-		}
-	}
 	p := &Palette{codes: map[Style]string{
-		Muted:            foreground(tint(s.text, 0.62)),
-		faintCode:        foreground(tint(s.text, 0.44)),
-		Rule:             foreground(tint(s.text, 0.24)),
-		removedWordsCode: behind(changes[2]),
-		addedWordsCode:   behind(changes[3]),
+		Muted:     foreground(tint(s.text, 0.62)),
+		faintCode: foreground(tint(s.text, 0.44)),
+		Rule:      foreground(tint(s.text, 0.24)),
 	}}
 	for style, colour := range s.colours {
 		p.codes[style] = foreground(profile.Convert(rgb(colour)))
 	}
-	p.shades = [...]string{
-		Band:     behind(tint(s.text, 0.07)),
-		Code:     behind(tint(s.text, 0.04)),
-		Selected: behind(tint(s.colours[Accent], 0.2)),
-		Removed:  behind(changes[0]),
-		Added:    behind(changes[1]),
+	p.shades[Band].tint = behind(tint(s.text, 0.07))
+	p.shades[Code].tint = behind(tint(s.text, 0.04))
+	p.shades[Selected].tint = behind(tint(s.colours[Accent], 0.2))
+
+	change := func(shade Shade, words Style, row, word color.Color) {
+		p.shades[shade].tint = behind(row)
+		p.codes[words] = behind(word) + ";" + foreground(tint(s.text, 0.92))
+	}
+	const red, green = 0xf85149, 0x2ebd6b
+	switch {
+	case profile == colorprofile.TrueColor:
+		change(Removed, removedWordsCode, tint(red, 0.14), tint(red, 0.38))
+		change(Added, addedWordsCode, tint(green, 0.14), tint(green, 0.36))
+	case s.dark: // Of 256 colours, even the darkest red and green are too loud for a whole row.
+		change(Removed, removedWordsCode, tint(s.text, 0.04), ansi.IndexedColor(52))
+		change(Added, addedWordsCode, tint(s.text, 0.04), ansi.IndexedColor(22))
+		p.shades[Removed].ink, p.shades[Added].ink = p.codes[Bad], p.codes[Good]
+	default: // The nearest to a faint tint would be a grey.
+		change(Removed, removedWordsCode, ansi.IndexedColor(224), ansi.IndexedColor(217))
+		change(Added, addedWordsCode, ansi.IndexedColor(194), ansi.IndexedColor(157))
 	}
 	return p
 }
@@ -134,38 +150,39 @@ func (p *Palette) paint(line, fill string) (painted string, tinted bool) {
 	}
 	var out strings.Builder
 	out.Grow(2 * len(line))
-	var shade string
+	var shade shading
 	for {
 		before, rest, found := strings.Cut(line, "\x1b[")
 		out.WriteString(before)
-		end := strings.IndexAny(rest, "mK")
+		end := strings.IndexAny(rest, "mK") // The sanitiser lets no other sequence through.
 		if !found || end < 0 {
-			return out.String(), shade != "" && !p.flat
+			return out.String(), shade.tint != ""
 		}
 		line = rest[end+1:]
 		if rest[end] == 'm' {
 			p.restyle(&out, rest[:end], shade)
 			continue
 		}
-		if shade = p.shades[rest[end-1]-'0']; shade != "" {
-			out.WriteString("\x1b[" + shade + "m")
-			if !p.flat {
-				out.WriteString(fill)
-			}
+		shade = p.shades[rest[end-1]-'0']
+		if codes := shade.codes(); codes != "" {
+			out.WriteString("\x1b[" + codes + "m")
+		}
+		if shade.tint != "" {
+			out.WriteString(fill)
 		}
 	}
 }
 
 // restyle writes the sequence that stands in for some SGR codes, on a shade.
-func (p *Palette) restyle(out *strings.Builder, codes, shade string) {
+func (p *Palette) restyle(out *strings.Builder, codes string, shade shading) {
 	separator := "\x1b["
 	for code := range strings.SplitSeq(codes, ";") {
 		n, _ := strconv.ParseUint(code, 10, 8) // An empty code resets, as 0 does.
 		switch style := Style(n); {
-		case style == Plain && shade != "":
-			code = "0;" + shade
-		case p.flat && shade != "" && Bad <= style && style <= function:
-			code = shade
+		case style == Plain && shade != shading{}:
+			code = "0;" + shade.codes()
+		case shade.ink != "" && Bad <= style && style <= function:
+			code = shade.ink
 		case p.codes[style] != "":
 			code = p.codes[style]
 		}
