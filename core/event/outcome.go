@@ -63,10 +63,14 @@ func (f *Failure) Error() string { return f.Code + ": " + f.Message }
 
 // Cause returns the message without the next step, for a front-end that has a better one.
 func (f *Failure) Cause() string {
-	if at := strings.LastIndex(f.Message, "; "); at >= 0 {
-		return f.Message[:at]
+	at := strings.LastIndex(f.Message, "; ")
+	if at < 0 {
+		return f.Message
 	}
-	return f.Message
+	if _, more, found := strings.Cut(f.Message[at:], ". "); found { // such as what has been done about it
+		return f.Message[:at] + ". " + more
+	}
+	return f.Message[:at]
 }
 
 // An Outcome is the answer to a request for approval.

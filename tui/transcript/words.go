@@ -62,7 +62,11 @@ func (t thought) draw(c canvas) []string {
 func (n note) draw(canvas) []string { return n }
 
 func (r remark) draw(c canvas) []string {
-	return theme.Hang(r.style.Render(r.mark), r.style.Render(r.words), c.width)
+	style := r.style
+	if style == theme.Warning { // Its mark is enough. Whole lines of that colour would outshout the answer.
+		style = theme.Plain
+	}
+	return theme.Hang(r.style.Render(r.mark), style.Render(r.words), c.width)
 }
 
 func (d decision) draw(c canvas) []string {
