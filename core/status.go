@@ -59,8 +59,10 @@ func (s *Session) Status(ctx context.Context) (Status, error) {
 	return status, nil
 }
 
-// Loaded returns the part of the status that is quick to tell: the files that the session has found.
-func (s *Session) Loaded() PromptFiles { return s.agent.PromptFiles() }
+// Loaded returns the part of the status that is quick to tell: the files and servers that the session has found.
+func (s *Session) Loaded() (PromptFiles, []ServerState) {
+	return s.agent.PromptFiles(), s.agent.serverStates()
+}
 
 func (a *Agent) confinement() *Confinement {
 	_, policy := a.Permissions()

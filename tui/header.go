@@ -21,11 +21,12 @@ var whale = [...]string{
 // header opens a session: what is running, where, and how to begin.
 func (c *chat) header() []string {
 	const roomForMark = 60
+	has := append([]string{c.place.String()}, loaded(c.session.Loaded())...)
 	lines := []string{
 		theme.Dotted(
 			theme.Strong.Render(c.opts.Program)+" "+theme.Muted.Render(c.opts.Version),
 			theme.Muted.Render(c.settingsNow().Model.Model)),
-		theme.Muted.Render(strings.Join(append([]string{c.place.String()}, loaded(c.session.Loaded())...), " · ")),
+		theme.Muted.Render(strings.Join(has, " · ")),
 		theme.Dotted(theme.Faint.Render(locale.Say("/ for commands")), theme.Faint.Render(locale.Say("? for keys"))),
 	}
 	if c.width < roomForMark {
@@ -34,11 +35,11 @@ func (c *chat) header() []string {
 	for i, line := range lines {
 		lines[i] = theme.Clip(theme.Accent.Render(whale[i])+line, c.width)
 	}
-	return append([]string{""}, lines...)
+	return lines
 }
 
-// loaded names the instructions that a session has, and counts its skills.
-func loaded(files core.PromptFiles) (parts []string) {
+// loaded names the instructions that a session has, and counts its skills and servers.
+func loaded(files core.PromptFiles, servers []core.ServerState) (parts []string) {
 	skills := 0
 	for _, file := range files {
 		switch name := filepath.Base(file.Path); {
@@ -52,12 +53,17 @@ func loaded(files core.PromptFiles) (parts []string) {
 	if len(parts) > 2 {
 		parts = []string{locale.Say("%d instruction files", len(parts))}
 	}
-	switch {
-	case skills == 1:
-		parts = append(parts, locale.Say("1 skill"))
-	case skills > 1:
-		parts = append(parts, locale.Say("%d skills", skills))
+	count := func(n int, one, many string) {
+		switch {
+		case n == 1:
+			parts = append(parts, one)
+		case n > 1:
+			parts = append(parts, many)
+		}
 	}
+	inUse := len(slices.DeleteFunc(servers, func(server core.ServerState) bool { return server.LeftOut != "" }))
+	count(skills, locale.Say("1 skill"), locale.Say("%d skills", skills))
+	count(inUse, locale.Say("1 MCP server"), locale.Say("%d MCP servers", inUse))
 	return parts
 }
 

@@ -84,6 +84,9 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 		}
 	}()
 
+	// This also keeps the first frame off the top row. tmux copies one that is erased there into its scrollback.
+	fmt.Fprintln(os.Stdout)
+
 	const keyRate = 120 // A key after another waits for a tick. The feed keeps its own pace.
 	program := tea.NewProgram(t,
 		tea.WithInput(t.keyboard), tea.WithColorProfile(t.printer.profile), tea.WithoutSignalHandler(), tea.WithFPS(keyRate))

@@ -31,6 +31,9 @@ func DeniedUnder(mode sandbox.Mode) string {
 	return fmt.Sprintf("[sandbox: file access denied under %s mode]", mode)
 }
 
+// SandboxNote begins each line that tells the model what the sandbox has done.
+const SandboxNote = "[sandbox: "
+
 const escalationHint = "[sandbox: escalation available; if the task needs this, " +
 	"repeat the call with sandbox_permissions and a justification]"
 

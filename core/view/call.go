@@ -109,7 +109,13 @@ func (c *Call) Shown() tool.Shown {
 		said = strings.TrimSuffix(said, note)
 	}
 	show := c.View().Show
-	if show == nil || c.Failed() {
+	switch {
+	case c.End.Error != nil && c.End.Error.Name == "ApprovalError":
+		return tool.Shown{Output: c.Why()}
+	case c.Failed():
+		said, _, sandboxed := strings.Cut(strings.TrimPrefix(said, "Error: "), "\n"+tool.SandboxNote)
+		return tool.Shown{Output: said, Sandboxed: sandboxed}
+	case show == nil:
 		return tool.Shown{Output: said}
 	}
 	result.Content = tool.Text(said).Content

@@ -67,3 +67,26 @@ func TestADraftHasTheArgumentsThatAreWhole(t *testing.T) {
 		equal(t, view.Describer(describe).Draft("write", written).Subject, want)
 	}
 }
+
+func TestAResultIsShownWithoutItsNotesForTheModel(t *testing.T) {
+	for _, test := range []struct {
+		result event.ToolResult
+		meta   event.Meta
+		want   tool.Shown
+	}{
+		{
+			event.ToolResult{Content: tool.Text("[1]\n[took it as bash]").Content},
+			event.Meta{Repair: "[took it as bash]"},
+			tool.Shown{Output: "[1]\n"},
+		},
+		{
+			event.ToolResult{Content: tool.Text("Error: denied\n[sandbox: ask again]").Content, IsError: true},
+			event.Meta{},
+			tool.Shown{Output: "denied", Sandboxed: true},
+		},
+	} {
+		test.result.CallID = "c"
+		end := event.ToolFinished{Message: event.NewResult(test.result), Meta: test.meta}
+		equal(t, newFeed().add(live, event.ToolStarted{CallID: "c"}, end).Call.Shown(), test.want)
+	}
+}

@@ -32,7 +32,13 @@ type layout struct {
 }
 
 // layouts are the ways to try, from the best to the lowest.
-var layouts = []layout{{theme.Hang, true, true}, {theme.Hang, false, true}, {theme.Hang, true, false}, {theme.Hang, false, false}, {oneLine, false, false}}
+var layouts = []layout{
+	{fit: theme.Hang, subject: true, airy: true},
+	{fit: theme.Hang, subject: true},
+	{fit: theme.Hang, airy: true},
+	{fit: theme.Hang},
+	{fit: oneLine},
+}
 
 // A standing is what a dialog's look depends on, besides its own state.
 type standing struct {

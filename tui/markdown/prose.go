@@ -55,10 +55,13 @@ func prose(source string, width, tableWidth int) []string {
 func style() ansi.StyleConfig {
 	const accent, literal = "4", "6" // as the theme has them
 	block := func(p ansi.StylePrimitive) ansi.StyleBlock { return ansi.StyleBlock{StylePrimitive: p} }
+	large := ansi.StylePrimitive{Bold: new(true), Italic: new(false), Color: new(accent)}
+	largest := large
+	largest.Underline = new(true)
 	return ansi.StyleConfig{
 		Heading:        block(ansi.StylePrimitive{Italic: new(true)}),
-		H1:             block(ansi.StylePrimitive{Bold: new(true), Italic: new(false), Underline: new(true), Color: new(accent)}),
-		H2:             block(ansi.StylePrimitive{Bold: new(true), Italic: new(false), Color: new(accent)}),
+		H1:             block(largest),
+		H2:             block(large),
 		H3:             block(ansi.StylePrimitive{Bold: new(true)}),
 		BlockQuote:     ansi.StyleBlock{Indent: new(uint(1)), IndentToken: new("│ ")},
 		List:           ansi.StyleList{LevelIndent: 2},

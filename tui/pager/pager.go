@@ -145,15 +145,15 @@ func (p *Pager) View(alert string) (string, *tea.Cursor) {
 
 // title names the tabs, and says how far down the window is.
 func (p *Pager) title(visible []place) string {
-	var title string
+	var tabs strings.Builder
 	for i, tab := range p.tabs {
 		if i == p.current {
-			title += (theme.Accent | theme.Strong).Render("▌" + tab.Title + "  ")
+			tabs.WriteString((theme.Accent | theme.Strong).Render("▌" + tab.Title + "  "))
 		} else {
-			title += theme.Muted.Render(" " + tab.Title + "  ")
+			tabs.WriteString(theme.Muted.Render(" " + tab.Title + "  "))
 		}
 	}
-	percent := 100
+	title, percent := tabs.String(), 100
 	if len(visible) > 0 && !p.window.atEnd() {
 		percent = 100 * visible[len(visible)-1].block / p.window.Len()
 	}

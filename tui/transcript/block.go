@@ -69,7 +69,7 @@ func (c canvas) row(mark, title, verdict string) []string {
 	return lines
 }
 
-// barred draws a detail of the work above it. A line that is too wide wraps to some rows at most, unless nothing is folded.
+// barred draws a detail of the work above it. Folded, a line wraps to so many rows at most.
 func (c canvas) barred(style theme.Style, line string, rows int) []string {
 	if !c.whole {
 		line = text.Head(line, 4*(rows+1)*c.width) // No character has more than four bytes.

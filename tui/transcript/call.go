@@ -14,7 +14,7 @@ import (
 
 // follow keeps the live row of a call up to date, and adds the call once it has ended.
 func (t *Transcript) follow(u view.Update) {
-	if request, ok := u.Data.(view.Request); ok && request.Questions != nil {
+	if request, ok := u.Data.(view.Request); ok && len(request.Questions) > 0 && request.Questions[0].Plan != "" {
 		t.told[u.Call.ID] = true
 	}
 	i := slices.IndexFunc(t.calls, func(other *view.Call) bool { return other.Key == u.Call.Key })
@@ -41,9 +41,6 @@ func (t *Transcript) endCall(c call) {
 	delete(t.told, c.ID)
 	switch kind := c.View().Kind; {
 	case told:
-		for _, answered := range c.Shown().Answers {
-			t.Decision(answered.Question, answered.Answers)
-		}
 	case c.End.Problem() != "", kind == tool.KindExecute:
 		t.add(apart, c)
 	case kind == tool.KindEdit:

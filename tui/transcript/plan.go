@@ -75,6 +75,6 @@ func (p plan) progress(c canvas) []string {
 type planDone struct{ plan }
 
 func (p planDone) draw(c canvas) []string {
-	all := len(p.plan)
-	return c.row(passedMark(), theme.Strong.Render(locale.Say("Plan")), theme.Muted.Render(locale.Say("%d of %d done", all, all)))
+	verdict := locale.Say("%d of %d done", len(p.plan), len(p.plan))
+	return c.row(passedMark(), theme.Strong.Render(locale.Say("Plan")), theme.Muted.Render(verdict))
 }

@@ -42,8 +42,12 @@ func effort(calls int, took int64) string {
 
 // delegated reports whether a subagent's row stands for a call.
 func (t *Transcript) delegated(call *view.Call) bool {
-	return call.View().Kind == tool.KindDelegate &&
-		slices.ContainsFunc(t.subagents, func(s subagent) bool { return s.CallID == call.ID })
+	return slices.ContainsFunc(t.subagents, func(s subagent) bool { return started(call, s.Subagent) })
+}
+
+// started reports whether a call started a subagent. The model may have given its id to other calls too.
+func started(call *view.Call, s *view.Subagent) bool {
+	return call.ID == s.CallID && call.View().Kind == tool.KindDelegate
 }
 
 func (t *Transcript) followSubagent(u view.Update) {
@@ -58,12 +62,12 @@ func (t *Transcript) followSubagent(u view.Update) {
 		}
 	case event.ToolStarted:
 		if i >= 0 {
-			started := call{Call: u.Call}
+			latest := call{Call: u.Call}
 			t.subagents[i].calls++
-			t.subagents[i].activity = text.Brief(started.verb()+" "+started.View().Subject, longestActivity)
+			t.subagents[i].activity = text.Brief(latest.verb()+" "+latest.View().Subject, longestActivity)
 		}
 	case event.TurnEnd:
-		if slices.ContainsFunc(t.calls, func(c *view.Call) bool { return c.ID == u.From.CallID }) {
+		if slices.ContainsFunc(t.calls, func(c *view.Call) bool { return started(c, u.From) }) {
 			t.told[u.From.CallID] = true
 		}
 		t.add(apart, delegation{u.From.Label, u.Turn, u.Time})
@@ -80,11 +84,11 @@ type delegation struct {
 }
 
 func (d delegation) text() string {
-	all := d.label + "\n" + d.Reply.Text()
+	all := []string{d.label, d.Reply.Text()}
 	for _, done := range d.Work {
-		all += "\n" + workOf(done).text()
+		all = append(all, workOf(done).text())
 	}
-	return all
+	return strings.Join(all, "\n")
 }
 
 // workOf returns the block for one of a subagent's commands or edits.

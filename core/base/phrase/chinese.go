@@ -355,6 +355,10 @@ var chinese = map[string]string{ //nolint:gosec // These are labels, not credent
 	"attach a file":          "附加文件",
 
 	// The transcript, the pager and reviews.
+	"Interrupt a subagent":    "中断子代理",
+	"View":                    "查看",
+	"%d MCP servers":          "%d 个 MCP 服务器",
+	"1 MCP server":            "1 个 MCP 服务器",
 	"%d instruction files":    "%d 个指令文件",
 	"%d skills":               "%d 项技能",
 	"1 skill":                 "1 项技能",
@@ -470,7 +474,6 @@ var chinese = map[string]string{ //nolint:gosec // These are labels, not credent
 	"Edit":                                                           "编辑",
 	"Fetch":                                                          "获取",
 	"Goal:":                                                          "目标：",
-	"Interrupt":                                                      "中断",
 	"List the jobs":                                                  "列出任务",
 	"Load the skill":                                                 "加载技能",
 	"Propose the plan":                                               "提出计划",

@@ -36,8 +36,8 @@ func (p sendParams) View(string) tool.View {
 	return tool.View{Kind: tool.KindDelegate, Verb: "Tell a subagent", Subject: p.Message}
 }
 
-func (p interruptParams) View(string) tool.View {
-	return tool.View{Kind: tool.KindOther, Verb: "Interrupt", Subject: p.ID}
+func (interruptParams) View(string) tool.View {
+	return tool.View{Kind: tool.KindOther, Verb: "Interrupt a subagent"}
 }
 
 func (listParams) View(string) tool.View {

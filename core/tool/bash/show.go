@@ -31,7 +31,7 @@ func Show(end event.ToolFinished) (shown tool.Shown) {
 	}
 	lines := strings.Split(strings.TrimRight(output, "\r\n"), "\n")
 	for len(lines) > 0 && isNote(lines[len(lines)-1]) {
-		shown.Sandboxed = shown.Sandboxed || strings.HasPrefix(lines[len(lines)-1], sandboxMark)
+		shown.Sandboxed = shown.Sandboxed || strings.HasPrefix(lines[len(lines)-1], tool.SandboxNote)
 		lines = lines[:len(lines)-1]
 	}
 	lines = slices.DeleteFunc(lines, func(line string) bool { return line == stderrMark })
@@ -39,10 +39,8 @@ func Show(end event.ToolFinished) (shown tool.Shown) {
 	return shown
 }
 
-const sandboxMark = "[sandbox: "
-
 // isNote reports whether a line at the end of a result is ours, and not the command's.
 func isNote(line string) bool {
-	marks := []string{sandboxMark, "[status: ", NoOutput, noOutputYet, "(no new output)"}
+	marks := []string{tool.SandboxNote, "[status: ", NoOutput, noOutputYet, "(no new output)"}
 	return slices.ContainsFunc(marks, func(mark string) bool { return strings.HasPrefix(line, mark) })
 }

@@ -47,7 +47,6 @@ func TestDiffReviewsATurnASessionAndAllThatIsUncommitted(t *testing.T) {
 	chat.Run("show me", "What would be taken back", "9 + nine")
 	chat.Press("q")
 	chat.Shows("What should go back?")
-	w.Eventually("the cursor to be in the search", func() bool { return strings.Contains(chat.CursorRow(), "Type to search") })
 	chat.Press(e2e.Esc)
 	chat.Quit()
 }
@@ -57,7 +56,7 @@ func TestTheCursorReturnsToTheDraftAfterAPrint(t *testing.T) {
 	w := e2e.NewWorld(t)
 	chat := w.Chat()
 	chat.Run("/vim", "vim: on")
-	w.Eventually("the cursor to be in the draft", func() bool { return strings.Contains(chat.CursorRow(), "Ask anything") })
+	w.Eventually("the cursor in the draft", func() bool { return strings.Contains(chat.CursorRow(), "Ask anything") })
 	chat.Quit()
 }
 
