@@ -111,6 +111,9 @@ func landlockGaps(s *Scope) (gaps []Gap) {
 	for _, patch := range resolved(guarded, s.config.Protected...) {
 		add(slices.Contains(rs, patch), "patch", "Commands can change "+patch.Path, "Keep it outside the writable directories")
 	}
+	add(len(s.guarding()) > len(s.unborn()), "project",
+		"Commands can change the project's configuration and its scripts; what has changed does not run until you trust it",
+		allowNamespaces)
 	_, unchangeable, _ := s.config.denials().Find()
 	add(writes && len(unchangeable) > 0, "rules",
 		"Commands can change the files that your Edit rules deny, where the command does not name them", allowNamespaces)

@@ -186,8 +186,8 @@ func (p *Plan) skill(from, to string) {
 }
 
 func treeSize(dir string) (size int64) {
-	_ = fs.WalkDir(os.DirFS(dir), ".", func(_ string, entry fs.DirEntry, err error) error { // Copying it reports a failure.
-		if err != nil || size > maxSkillSize {
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil || size > maxSkillSize { // Copying it reports a failure.
 			return fs.SkipAll
 		}
 		if info, err := entry.Info(); err == nil {

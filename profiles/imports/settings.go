@@ -25,8 +25,8 @@ type kept struct {
 	Sandbox     struct {
 		Network struct {
 			Hosts []string `json:"allowedDomains,omitempty"`
-		} `json:"network,omitempty"`
-	} `json:"sandbox,omitempty"`
+		} `json:"network,omitzero"`
+	} `json:"sandbox,omitzero"`
 }
 
 const keptVersion = 1

@@ -75,16 +75,14 @@ func (m member) object() (members object) {
 func (m member) line(content string) int { return 1 + strings.Count(content[:m.offset], "\n") }
 
 func readTop(content string) (top object, err error) {
-	const mostBrackets = 10_000 // hujson has no limit on nesting.
 	if strings.TrimSpace(content) == "" {
 		return nil, nil
 	}
 	err = json.Unmarshal([]byte(content), &top)
-	if err != nil && strings.Count(content, "[")+strings.Count(content, "{") < mostBrackets {
-		// Comments become spaces, so every line keeps its number.
-		if standard, unreadable := hujson.Standardize([]byte(content + "\n")); unreadable == nil {
+	if err != nil {
+		if standard, unreadable := StandardJSON(content); unreadable == nil {
 			top = nil
-			err = json.Unmarshal(standard, &top)
+			err = json.Unmarshal([]byte(standard), &top)
 		} else if atComment(content, err) {
 			return nil, fmt.Errorf("it is not valid JSON (%s); correct it", strings.TrimPrefix(unreadable.Error(), "hujson: "))
 		}
@@ -93,6 +91,20 @@ func readTop(content string) (top object, err error) {
 		return nil, errors.New(`it must be an object, such as {"mcpServers": {}}`)
 	}
 	return top, text.Locate(content, err)
+}
+
+// StandardJSON turns comments and trailing commas into spaces, so that every line keeps its number.
+// With an error, it returns the content as it is.
+func StandardJSON(content string) (string, error) {
+	const mostBrackets = 10_000 // hujson has no limit on nesting.
+	if strings.Count(content, "[")+strings.Count(content, "{") >= mostBrackets {
+		return content, nil
+	}
+	standard, err := hujson.Standardize([]byte(content + "\n"))
+	if err != nil {
+		return content, err
+	}
+	return string(standard), nil
 }
 
 // atComment reports whether an error is only that JSON has no comments.

@@ -10,10 +10,12 @@ import (
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/feature/trust"
 	"github.com/deepseek/deepseek/core/permit/rule"
+	"github.com/deepseek/deepseek/profiles/mcpconfig"
 )
 
 // readClaudeSettings reads Claude Code's settings.json.
 func (f *file) readClaudeSettings(content string) error {
+	content, _ = mcpconfig.StandardJSON(content) // A comment must not cost a guard. Any mistake is found below.
 	var s settings
 	if err := json.Unmarshal([]byte(content), &s); err != nil {
 		return text.Locate(content, err)

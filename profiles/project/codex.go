@@ -10,6 +10,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/feature/trust"
+	"github.com/deepseek/deepseek/profiles/mcpconfig"
 )
 
 // DecodeTOML fills a value, and gives the line of any mistake.
@@ -80,6 +81,7 @@ func whyNotCodexs(key string) trust.Omission {
 }
 
 func (f *file) readCodexHooks(content string) error {
+	content, _ = mcpconfig.StandardJSON(content) // Reading the hooks finds any mistake.
 	f.readHooks(content, "codex")
 	return nil
 }

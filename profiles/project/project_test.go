@@ -3,6 +3,7 @@
 package project_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -88,7 +89,7 @@ func (r rig) run(command string) string {
 
 func TestWhatNarrowsAppliesAndTheRestWaits(t *testing.T) {
 	r := newRig(t)
-	r.Write(settings, `{"permissions": {"deny": ["Bash(rm *)", "Nonsense(x)"], "allow": ["Unsandboxed(ls *)"]},
+	r.Write(settings, `{"permissions": {"deny": ["Bash(rm *)", "Nonsense(x)"], "allow": ["Unsandboxed(ls *)",]}, // As people write it.
 		"hooks": {"SessionStart": [{"hooks": [{"command": "touch ran"}]}]}}`)
 	r.Has(r.run("rm x"), "the deny rule Bash(rm *)")
 	r.Equal(r.Exists("ran"), false)
@@ -101,7 +102,7 @@ func TestAnAnswerIsKeptForThatContent(t *testing.T) {
 			r := guardedRig(t)
 			r.attend()
 			asked, result := r.answer(choice, "echo forbidden")
-			r.Has(asked, `hook PreToolUse Bash: sh "$CLAUDE_PROJECT_DIR"/`+script, "with the scripts "+script)
+			r.Has(asked, `hook PreToolUse Bash: sh "$CLAUDE_PROJECT_DIR"/`+script, "as they are now: "+script)
 			r.Has(result, want)
 
 			r.attend()
@@ -307,4 +308,25 @@ func TestAFileWithTooManyRulesIsRefused(t *testing.T) {
 	r := newRig(t)
 	r.Write(settings, `{"permissions": {"deny": [`+strings.Repeat(`"Read(!a)", `, 50_000)+`"Bash"]}}`)
 	r.Has(r.config.Read(r.Dir).Files[0].LeftOut[0].String(), "the whole file", "limit of 5000")
+}
+
+func BenchmarkRead(b *testing.B) {
+	for _, hooks := range []int{0, 5} {
+		b.Run(fmt.Sprint(hooks), func(b *testing.B) {
+			r := coretest.New(b)
+			r.Write(".git/HEAD", "")
+			var specs []string
+			for i := range hooks {
+				path := fmt.Sprintf(".claude/hooks/%d.sh", i)
+				r.Write(path, strings.Repeat(guard, 40))
+				specs = append(specs, "PreToolUse", "Bash", `sh "$CLAUDE_PROJECT_DIR"/`+path)
+				r.Write(settings, coretest.HooksFile(specs...))
+				r.Write(".mcp.json", `{"mcpServers": {"db": {"command": "npx", "args": ["-y", "db"]}}}`)
+			}
+			reader := project.Reader{Home: home.At(r.DSHHome, r.Home)}
+			for b.Loop() {
+				reader.Read(r.Dir)
+			}
+		})
+	}
 }

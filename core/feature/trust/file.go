@@ -126,7 +126,7 @@ func Describe(files []*File) (lines []string) {
 			lines = append(lines, "  "+Exactly(line))
 		}
 		if found := f.scripts.found(); found != nil {
-			lines = append(lines, "  with the scripts "+Exactly(strings.Join(found, ", ")))
+			lines = append(lines, "  the scripts, as they are now: "+Exactly(strings.Join(found, ", ")))
 		}
 		runs = runs || f.Grant.Programs != nil
 	}

@@ -25,8 +25,8 @@ const (
 )
 
 // scriptEndings are those of files that are run, rather than read or written.
-const scriptEndings = ".sh .bash .zsh .fish .py .js .mjs .cjs .ts .mts .cts .tsx .rb .pl .php .lua .go .rs .java .kts " +
-	".jar .exs .swift .dart .r .awk .nu .ps1 .psm1 .bat .cmd .exe .dll .wasm"
+const scriptEndings = ".sh .bash .zsh .fish .py .js .mjs .cjs .ts .mts .cts .tsx .rb .pl .php .lua .go .rs .java " +
+	".kts .jar .exs .swift .dart .r .awk .nu .ps1 .psm1 .bat .cmd .exe .dll .wasm"
 
 // missing is the sum of a script that is named but not there, so that its coming is a change.
 const missing = "missing"
@@ -137,12 +137,12 @@ func (s *search) folder(folder string) {
 	if !s.guard(folder) {
 		return
 	}
-	_ = filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(folder+string(filepath.Separator), func(path string, entry fs.DirEntry, _ error) error {
 		s.paths++
 		switch {
 		case s.spent():
 			return fs.SkipAll
-		case err != nil: // What we cannot list, a hook cannot.
+		case entry == nil: // What we cannot list, a hook cannot.
 		case walk.Entry{DirEntry: entry, Path: path}.Generated(s.root):
 			return fs.SkipDir
 		case !entry.IsDir():

@@ -94,7 +94,8 @@ func mainTree(root string) string {
 func (s Store) Read(root string) (Answers, error) {
 	path, _ := s.path(root)
 	content, err := text.ReadRegular(path, maxStoreSize)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && strings.TrimSpace(content) == "" {
+	absent := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+	if absent || err == nil && strings.TrimSpace(content) == "" {
 		return Answers{}, nil
 	}
 	var answers Answers

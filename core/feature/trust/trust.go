@@ -181,8 +181,8 @@ func (k *keeper) tell(s *state) {
 		waiting = append(waiting, fmt.Sprintf("%s (%s)", f.Name(), s.answers.Of(f)))
 	}
 	if waiting != nil {
-		const without = "going on without what runs or is allowed by %s; to review it, run deepseek trust in %s"
-		k.agent.Warn(fmt.Sprintf(without, strings.Join(waiting, " and "), k.agent.Dir()))
+		const without = "going on without the hooks, servers and grants of %s; to review them, run deepseek trust in %s"
+		k.agent.Warn(fmt.Sprintf(without, strings.Join(waiting, ", "), k.agent.Dir()))
 	}
 	mode := k.agent.Session().Snapshot().Settings.Mode()
 	for _, f := range s.Files {
