@@ -66,12 +66,21 @@ func TestASubagentsWorktreeStaysOnlyWithWork(t *testing.T) {
 	r.Has(said, "commits: 1", "forbidden", "changed nothing in its worktree")
 	r.Lacks(said, "hush")
 	branch := regexp.MustCompile(`dsh/build-\w+`).FindString(said)
-	r.Has(r.Notices(), branch)
 	r.Equal(r.Sh("git status --porcelain; git branch --list 'dsh/*'; git diff --name-only main "+branch),
 		"+ "+branch+"\nmade\n")
 
+	r.Sh("git merge -q " + branch)
+	r.API.Cast(map[string]llmtest.Role{
+		"build": parrot(bash("touch unmerged")),
+		"Go":    parrot(delegate("subagent", "build", isolated)),
+	})
+	r.OK("Go")
 	r.OK("/permissions " + string(sandbox.ReadOnly))
 	r.Has(r.OK("Go"), "a worktree only in workspace-write")
+
+	r.Close()
+	r.Has(r.Notices(), "uncommitted files: 1")
+	r.Lacks(r.Notices()+r.Sh("git branch"), branch)
 }
 
 func TestANamedSubagentIsAwaitedAndFoundAgainInItsWorktree(t *testing.T) {

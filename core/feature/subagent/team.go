@@ -36,13 +36,14 @@ type team struct {
 	aside    bool                     // it works for the user, so its parent does not wait
 
 	// mu is taken under the agent's lock, so no agent may be called while it is held.
-	mu      sync.Mutex
-	members []*member
-	said    undone.Answer
-	ending  event.Reason
-	naming  []string         // the names of those that are being started
-	unread  []*event.Message // what waits in the agent's inbox for its next step
-	changed chan struct{}    // closed, and replaced, when that changes or a subagent goes idle
+	mu        sync.Mutex
+	members   []*member
+	said      undone.Answer
+	ending    event.Reason
+	naming    []string          // the names of those that are being started
+	unread    []*event.Message  // what waits in the agent's inbox for its next step
+	worktrees []*core.Workspace // that closed subagents have left work in
+	changed   chan struct{}     // closed, and replaced, when that changes or a subagent goes idle
 }
 
 type totals struct {
@@ -216,6 +217,7 @@ func (t *team) close() {
 			t.leave(child)
 		}
 	}
+	t.leaveWorktrees()
 }
 
 // assign gives a subagent its next turn, unless too many are at work.

@@ -17,13 +17,25 @@ func (t *team) tidy() *worktree.Work {
 	return t.agent.Workspace().Tidy(context.WithoutCancel(t.agent.Context()))
 }
 
-// leave tidies up after a subagent that has been closed, and tells the user of any work that stays behind.
+// leave tidies up after a subagent that has been closed. A worktree that holds work waits for [team.leaveWorktrees].
 func (t *team) leave(child *core.Agent) *worktree.Work {
 	work := teamOf(child).tidy()
-	if work != nil && !work.Empty() {
-		t.agent.Top().Signal(event.NoticeOf(work.Describe(filepath.Clean)))
+	if work != nil && !work.Removed {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.worktrees = append(t.worktrees, child.Workspace())
 	}
 	return work
+}
+
+// leaveWorktrees removes those whose work has been merged since, and tells the user of the others.
+// No subagent may be open.
+func (t *team) leaveWorktrees() {
+	for _, w := range t.worktrees {
+		if work := w.Tidy(context.WithoutCancel(t.agent.Context())); work != nil && !work.Removed {
+			t.agent.Top().Signal(event.NoticeOf(work.Describe(filepath.Clean)))
+		}
+	}
 }
 
 // withWork adds to a subagent's words where its work is, if it has a worktree.

@@ -39,7 +39,7 @@ func TestRowsChooseTheToolsAndTheFrontEnd(t *testing.T) {
 	w := e2e.NewWorld(t)
 	w.Begin("go")
 	w.Equal(strings.Join(w.API.Last().ToolNames(), " "), "bash read write edit apply_patch glob grep exit_plan_mode job_output job_list job_kill read_image todo_write "+
-		"ask_user_question subagent subagent_fork send_message interrupt_agent list_agents create_goal get_goal update_goal web_search web_fetch skill")
+		"ask_user_question subagent subagent_fork send_message interrupt_agent wait_agent list_agents create_goal get_goal update_goal web_search web_fetch skill")
 
 	profile := w.DSHHome + "/profiles/mine"
 	w.Write(profile+"/package.json", `{"dsh": {"profile": {"bundles": ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-headless", "quiet"]}}}`)
