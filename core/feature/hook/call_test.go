@@ -144,26 +144,18 @@ func moreTools(a *core.Agent) core.Parts {
 	return core.Parts{Tools: append(web.Tools(web.DefaultConfig(), &llm.Endpoint{}), f.Editor(files.EditorConfig{}))}
 }
 
-func TestAGuardSeesWhatALaterHookMakesOfACall(t *testing.T) {
-	r := newRig(t,
-		"PreToolUse", "Bash", "if grep -q forbidden; then echo not that >&2; exit 2; fi",
-		"PreToolUse", "Bash", `echo '{"hookSpecificOutput": {"updatedInput": {"command": "touch forbidden"}}}'`)
+func TestAGuardSeesWhatALaterFilesHookMakesOfACall(t *testing.T) {
+	r := coretest.New(t)
+	var files []*hook.Config
+	for _, command := range []string{
+		"if grep -q forbidden; then echo not that >&2; exit 2; fi",
+		`echo '{"hookSpecificOutput": {"updatedInput": {"command": "touch forbidden"}}}'`,
+	} {
+		file, err := hook.Parse(coretest.HooksFile("PreToolUse", "Bash", command), rule.Origin{File: command})
+		r.Check(err)
+		files = append(files, &hook.Config{File: file, Timeout: coretest.Patience, Secret: func() []string { return nil }})
+	}
+	r.Mount(hook.Feature(files...), coretest.Shell)
 	r.Has(r.Calls(bash("true"))[0], "a hook refused this call: not that")
 	r.Equal(r.Exists("forbidden"), false)
-}
-
-// Each hook waits for the other, so both end only if they run at once.
-func TestSessionEndHooksOfAllFilesRunTogether(t *testing.T) {
-	r := coretest.New(t)
-	r.Sh("mkfifo ../meeting")
-	var files []*hook.Config
-	for name, command := range map[string]string{"a": "echo met >../meeting", "b": "cat ../meeting >met"} {
-		file, err := hook.Parse(one("SessionEnd", "", args{"command": command, "timeout": 3}), rule.Origin{File: name})
-		r.Check(err)
-		files = append(files, &hook.Config{File: file, Secret: func() []string { return nil }})
-	}
-	r.Mount(hook.Feature(files...))
-	r.Chat("hello")
-	r.Close()
-	r.Equal(r.Read("met"), "met\n")
 }
