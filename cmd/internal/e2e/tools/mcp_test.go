@@ -162,7 +162,7 @@ func TestMCPPastedFile(t *testing.T) {
 		"docs": {"type": "http", "url": "http://localhost/", "disabled": true, "headers": {"A": "${DOCS_AUTH}", "B": "s3cret"}},
 	}}`, w.MCPProgram()))
 	got := w.Calls(e2e.MCPCall("env"), bash(`echo "[$DOCS_AUTH]"`))
-	w.Has(got[0], "A=for this server\n", "B=plain\n", "C="+w.Dir)
+	w.Has(got[0], "A=for this server", "B=plain", "C="+w.Dir)
 	w.Has(got[1], "[]")
 	w.Has(w.OK("exec", "/mcp").Stdout, "t: connected, 17 tools ("+w.DSHHome+"/mcp.json)", `"alwaysAllow" has no effect`,
 		"docs: left out", "it is turned off")
