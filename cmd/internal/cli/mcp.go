@@ -18,7 +18,7 @@ func (l *launcher) mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp",
 		Short: "Manage MCP servers",
-		Long:  "Manage the MCP servers in mcp.json. A change takes effect when the program next starts,\nand a login at once.",
+		Long:  "Manage the MCP servers in mcp.json.\nA change takes effect at the next start, and a login at once.",
 		Args:  cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(

@@ -148,6 +148,9 @@ func (r *runner) warnOfIdleMatchers() {
 	for _, at := range slices.DeleteFunc(points(), func(p point) bool { return !p.tools }) {
 		for _, h := range r.hooksAt(at.name) {
 			for _, part := range h.matcher.idle(tools) {
+				if r.agent.Tool(part+"__").Run != nil { // It names a server whose tools are not known yet.
+					continue
+				}
 				r.agent.Warn(fmt.Sprintf("%s: no %s hook runs for %q, as that fits none of this session's tools",
 					h.File.name, at.name, part))
 			}

@@ -26,7 +26,7 @@ func newClient(p *pool, server Server) *client {
 	}
 	server.StartupTimeout = cmp.Or(server.StartupTimeout, DefaultStartupTimeout)
 	server.CallTimeout = cmp.Or(server.CallTimeout, DefaultCallTimeout)
-	c := &client{Server: server, pool: p}
+	c := &client{Server: server.in(p.workspace.Dir()), pool: p}
 	c.current = c.connect()
 	return c
 }

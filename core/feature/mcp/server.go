@@ -23,7 +23,7 @@ const (
 	DefaultCallTimeout    = time.Minute
 )
 
-// WorkspaceMark stands for the session's directory in a server's command, arguments, variables and directory.
+// WorkspaceMark stands for the session's directory in what a server is started with or sent.
 const WorkspaceMark = "${workspaceFolder}"
 
 // A Server is a program to start or, if it has a URL, an endpoint.
@@ -74,6 +74,26 @@ func serverOf(given core.Server) Server {
 		_, server.Broken = ParseURL(given.URL)
 	}
 	return server
+}
+
+// in returns a copy of the server for a directory, which takes the place of each [WorkspaceMark].
+func (s *Server) in(dir string) Server {
+	place := strings.NewReplacer(WorkspaceMark, dir).Replace
+	placed := *s
+	placed.Command = place(s.Command)
+	placed.Dir = place(s.Dir)
+	placed.URL = place(s.URL)
+	placed.Args = nil
+	for _, arg := range s.Args {
+		placed.Args = append(placed.Args, place(arg))
+	}
+	placed.Env, placed.Headers = maps.Clone(s.Env), maps.Clone(s.Headers)
+	for _, mapping := range []map[string]string{placed.Env, placed.Headers} {
+		for name, value := range mapping {
+			mapping[name] = place(value)
+		}
+	}
+	return placed
 }
 
 const (

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -23,19 +22,14 @@ import (
 
 // spawn starts the server's program, unconfined.
 func (c *client) spawn(ctx context.Context, log io.Writer) (link, error) {
-	place := strings.NewReplacer(WorkspaceMark, c.pool.workspace.Dir()).Replace
-	dir := fspath.Abs(c.pool.workspace.Dir(), place(c.Dir))
-	args := append([]string{c.Command}, c.Args...)
-	for i, arg := range args {
-		args[i] = place(arg)
-	}
-	path, err := c.locate(args[0], dir)
+	dir := fspath.Abs(c.pool.workspace.Dir(), c.Dir)
+	path, err := c.locate(dir)
 	if err != nil {
 		return link{}, err
 	}
 	var set []string
 	for name, value := range c.Env {
-		set = append(set, name+"="+place(value))
+		set = append(set, name+"="+value)
 	}
 	stdin, requests := io.Pipe()
 	replies, stdout := io.Pipe()
@@ -44,7 +38,7 @@ func (c *client) spawn(ctx context.Context, log io.Writer) (link, error) {
 		defer crash.Guard()
 		sorted := &sorter{messages: stdout, log: log}
 		exit, err := c.pool.workspace.Unconfined().Run(ctx, shell.Command{
-			Path: path, Args: args, Dir: dir, Grace: time.Second,
+			Path: path, Args: append([]string{c.Command}, c.Args...), Dir: dir, Grace: time.Second,
 			Env:   shell.Environment(os.Environ(), c.pool.secrets, set...),
 			Stdin: stdin, Stdout: sorted, Stderr: log,
 		})
@@ -67,20 +61,20 @@ func (c *client) spawn(ctx context.Context, log io.Writer) (link, error) {
 
 // locate finds the command on the PATH that the server will have. A bare name
 // never means a file of the project's.
-func (s *Server) locate(command, dir string) (string, error) {
-	if filepath.Base(command) != command {
-		return fspath.Abs(dir, command), nil
+func (s *Server) locate(dir string) (string, error) {
+	if filepath.Base(s.Command) != s.Command {
+		return fspath.Abs(dir, s.Command), nil
 	}
 	search, own := s.Env["PATH"]
 	if !own {
 		search = os.Getenv("PATH")
 	}
 	for _, folder := range filepath.SplitList(search) {
-		if path, err := exec.LookPath(filepath.Join(folder, command)); err == nil && filepath.IsAbs(folder) {
+		if path, err := exec.LookPath(filepath.Join(folder, s.Command)); err == nil && filepath.IsAbs(folder) {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("the command %q is not on the PATH; install it, or give its full path", command)
+	return "", fmt.Errorf("the command %q is not on the PATH; install it, or give its full path", s.Command)
 }
 
 // A sorter parts a server's messages from the banners and logs, some in JSON,
