@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"slices"
@@ -225,6 +226,7 @@ func (b *Builder) check(reply Reply) error {
 func (o *openBlock) whole() event.Block {
 	switch kind := o.kind.(type) {
 	case event.ToolCall:
+		kind.Name = cmp.Or(kind.Name, SafeName("")) // Harness refuses a log in which a call has no name.
 		kind.Arguments = o.content.String()
 		return kind
 	case event.Reasoning:

@@ -22,7 +22,7 @@ type converter struct {
 	out    bytes.Buffer // the lines after the header
 	facts  []fact
 	header Header
-	state  State  // of what has been written
+	state  State  // of what has been written, but for its history
 	limits limits // likewise
 	time   int64  // of the row in hand
 
@@ -30,6 +30,7 @@ type converter struct {
 	read    position    // in Harness's log
 	inTurn  bool        // likewise
 	nodes   []node      // Harness's history
+	places  map[int]int // the index of each node, by Harness's Seq
 	prompts map[int]int // our Seq for each of the user's messages, by Harness's
 	movedTo string      // the directory that Harness last changed to, if any
 	callsBy map[string]event.ToolStarted
@@ -52,11 +53,12 @@ type row struct {
 }
 
 func newConverter() *converter {
-	return &converter{prompts: map[int]int{}, callsBy: map[string]event.ToolStarted{}}
+	return &converter{places: map[int]int{}, prompts: map[int]int{}, callsBy: map[string]event.ToolStarted{}}
 }
 
 // follow takes note of an event that the continuation holds.
 func (c *converter) follow(ev event.Event) {
+	c.state.History, c.state.Surface = nil, nil // Each replacement would copy them.
 	c.state.Apply(ev)
 	c.limits.apply(ev.Data)
 }

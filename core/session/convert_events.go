@@ -51,6 +51,10 @@ func (c *converter) add(r row) error {
 	case event.AssistantMessage:
 		return c.place(r, d)
 	case event.ToolFinished:
+		if d.Error != nil && d.Error.Code == "TOOL_NOT_STARTED" {
+			d.Error = notRun()
+			c.startCall(d)
+		}
 		return c.place(r, c.adaptResult(d, r.Data))
 	case event.ToolStarted:
 		c.callsBy[d.CallID] = d

@@ -55,21 +55,33 @@ func (c *converter) place(r row, data event.Data) error {
 		}
 		c.write(ev)
 	}
-	c.nodes = slices.Replace(c.nodes, from, to, placed)
+	c.splice(from, to, placed)
 	return nil
+}
+
+// splice puts a node in the place of some, and keeps track of where each is.
+func (c *converter) splice(from, to int, placed node) {
+	for _, gone := range c.nodes[from:to] {
+		delete(c.places, gone.theirs)
+	}
+	c.nodes = slices.Replace(c.nodes, from, to, placed)
+	moved := c.nodes[from:]
+	if to-from == 1 {
+		moved = moved[:1]
+	}
+	for i, n := range moved {
+		c.places[n.theirs] = from + i
+	}
 }
 
 // span returns where some of Harness's history lies among the nodes. That is by position, not by number.
 func (c *converter) span(theirs event.Span) (from, to int, err error) {
-	from, to = c.find(theirs.Start), c.find(theirs.End)+1
-	if from < 0 || to <= from {
+	from, hasStart := c.places[theirs.Start]
+	last, hasEnd := c.places[theirs.End]
+	if !hasStart || !hasEnd || last < from {
 		return 0, 0, fmt.Errorf("it replaces events %d to %d, which are not in the history", theirs.Start, theirs.End)
 	}
-	return from, to, nil
-}
-
-func (c *converter) find(theirs int) int {
-	return slices.IndexFunc(c.nodes, func(n node) bool { return n.theirs == theirs })
+	return from, last + 1, nil
 }
 
 func oursAmong(nodes []node) (seqs []int) {
@@ -103,8 +115,8 @@ func (c *converter) offload(r row) error {
 		return err
 	}
 	for _, target := range offload.Targets {
-		i := c.find(target.Seq)
-		if i < 0 || c.nodes[i].original == nil {
+		i, found := c.places[target.Seq]
+		if !found || c.nodes[i].original == nil {
 			continue
 		}
 		n := &c.nodes[i]
@@ -186,4 +198,14 @@ func (c *converter) adaptResult(finished event.ToolFinished, raw jsontext.Value)
 		finished.Meta = event.Meta{Subagent: event.Subagent{ID: id, Label: arguments.Label, Tool: call.Name}}
 	}
 	return finished
+}
+
+// startCall logs the call that a result answers, if it has not been.
+func (c *converter) startCall(finished event.ToolFinished) {
+	for _, call := range c.state.unanswered {
+		if call.ID == finished.Message.Source.CallID && call.startSeq == 0 {
+			c.write(call.start(finished.At))
+			return
+		}
+	}
 }

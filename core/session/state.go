@@ -171,19 +171,26 @@ func (s *State) Closers() (closers []event.Event) {
 	return append(closers, event.Event{Data: event.TurnEnd{Turn: s.At.Turn, Reason: event.Reason{Kind: event.Interrupted}}})
 }
 
-func (c openCall) closers(at event.At) (closers []event.Event) {
-	var closer event.Event
-	problem := event.ToolError{Name: "ToolNotStartedError", Code: "TOOL_NOT_STARTED"}
-	advice := "Error: the session was interrupted before this call started. Repeat it if it is still needed."
-	if c.startSeq > 0 {
-		closer.Sources = []int{c.startSeq}
-		problem = event.ToolError{Name: "ToolOutcomeUnknownError", Code: "TOOL_OUTCOME_UNKNOWN"}
-		advice = "Error: the session was interrupted while this call ran. Check what it did before you repeat it."
-	} else { // Harness refuses a result whose call is not logged.
-		started := event.ToolStarted{At: at, CallID: c.ID, Name: c.Name, Arguments: c.Arguments}
-		closers = append(closers, event.Event{Data: started})
+// notRun is the error of a call that is logged only so that it can be answered. Harness refuses
+// a result whose call is not logged, and its own code for that in any words but its own.
+func notRun() *event.ToolError {
+	return &event.ToolError{Name: "AbortError", Code: "ABORTED_BEFORE_DISPATCH"}
+}
+
+func (c openCall) start(at event.At) event.Event {
+	return event.Event{Data: event.ToolStarted{At: at, CallID: c.ID, Name: c.Name, Arguments: c.Arguments}}
+}
+
+func (c openCall) closers(at event.At) []event.Event {
+	failed := func(problem *event.ToolError, advice string) event.ToolFinished {
+		result := event.ToolResult{CallID: c.ID, Content: event.Blocks{event.Text{Text: advice}}, IsError: true}
+		return event.ToolFinished{At: at, Message: event.NewResult(result), Error: problem}
 	}
-	result := event.ToolResult{CallID: c.ID, Content: event.Blocks{event.Text{Text: advice}}, IsError: true}
-	closer.Data = event.ToolFinished{At: at, Message: event.NewResult(result), Error: &problem}
-	return append(closers, closer)
+	if c.startSeq == 0 {
+		const advice = "Error: the session was interrupted before this call started. Repeat it if it is still needed."
+		return []event.Event{c.start(at), {Data: failed(notRun(), advice)}}
+	}
+	const advice = "Error: the session was interrupted while this call ran. Check what it did before you repeat it."
+	unknown := &event.ToolError{Name: "ToolOutcomeUnknownError", Code: "TOOL_OUTCOME_UNKNOWN"}
+	return []event.Event{{Data: failed(unknown, advice), Sources: []int{c.startSeq}}}
 }

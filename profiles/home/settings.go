@@ -147,6 +147,10 @@ func (h *Home) lastSighting() sighting {
 }
 
 func (h *Home) storeSighting(now sighting) {
+	if now.Settings == "" && now.TakenHash == "" {
+		_ = os.Remove(h.Path(sightingName))
+		return
+	}
 	if content, err := json.Marshal(now); err == nil {
 		_ = atomicfile.Save(h.Path(sightingName), content) // A home need not be writable.
 	}

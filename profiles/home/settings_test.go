@@ -145,6 +145,14 @@ func TestKeptSettingsAreTheUsersOwnText(t *testing.T) {
 	}
 }
 
+func TestNothingIsLeftOfSettingsThatAreDeleted(t *testing.T) {
+	h := &Home{Dir: t.TempDir()}
+	live(t, h, we, "terminal: {vim: true}", we, deleted, we)
+	if left, _ := os.ReadDir(h.Dir); len(left) > 0 {
+		t.Errorf("the home holds %v", left)
+	}
+}
+
 func TestBrokenSettingsThatHarnessTookAreNotIgnored(t *testing.T) {
 	h := &Home{Dir: t.TempDir()}
 	live(t, h, "permission: {deny: [", harness)
