@@ -94,6 +94,8 @@
       name: '@deepseek-ai/dsh-tool-web'
     - id: mcp-servers
       name: '@deepseek-ai/dsh-mcp-servers'
+    - id: mcp-resources
+      name: '@deepseek-ai/dsh-mcp-resources'
     - id: web-fetch-http
       name: '@deepseek-ai/dsh-web-fetch-http'
 

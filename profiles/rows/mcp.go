@@ -44,6 +44,7 @@ func (b *builder) connect(servers []mcp.Server) {
 	keys := b.Engine.Sandbox.Keys
 	b.Engine.Sandbox.Keys = func() []string { return append(logins.Secrets(), keys()...) }
 	config := mcp.Config{Servers: servers, Secrets: b.credentials.Variables, Logins: logins}
+	config.NoResources = b.Rows.Has("mcp-resources") && !b.present["mcp-resources"]
 	b.add(mcp.Feature(config))
 	b.Engine.Starters = append(b.Engine.Starters, mcp.Starter(config))
 }

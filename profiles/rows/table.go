@@ -86,6 +86,7 @@ func kinds() []Kind { //nolint:funlen // One table.
 		{Name: "llm-scripted", build: scriptedRoute, Concern: Endpoints}, // after every real endpoint, and before their first use
 		{Name: "tool-web", Needs: []string{"web-search-deepseek"}, build: webTools},
 		{Name: "mcp-client", build: mcpServer, Concern: Commands},
+		{Name: "mcp-resources"},
 		{Name: "mcp-servers", build: mcpServers},
 		{Name: "checkpoints", build: checkpoints},
 

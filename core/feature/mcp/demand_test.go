@@ -204,6 +204,20 @@ func library() *sdk.Server {
 	return server
 }
 
+func TestResourcesCanBeLeftOut(t *testing.T) {
+	r := coretest.New(t)
+	served := httptest.NewServer(streamable(library()))
+	r.Cleanup(served.Close)
+	server := mcp.Server{Name: "t", URL: served.URL, StartupTimeout: coretest.Patience}
+	for _, without := range []bool{false, true} {
+		r.Engine.Features = []core.Feature{mcp.Feature(mcp.Config{Servers: []mcp.Server{server}, NoResources: without})}
+		r.Restart()
+		r.Chat("Hello")
+		r.Equal(strings.Contains(string(r.API.Last().Body), "read_mcp_resource"), !without)
+		r.Close()
+	}
+}
+
 func TestResources(t *testing.T) {
 	r := webRig(t, mcp.Server{}, streamable(library()))
 	read := func(server, uri string) llmtest.Call {

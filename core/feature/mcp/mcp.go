@@ -21,6 +21,8 @@ type Config struct {
 	Secrets func() []string
 	// Logins is nil if there is nowhere to keep them.
 	Logins *oauth.Store
+	// NoResources leaves out the tools that list and read resources.
+	NoResources bool
 }
 
 // A Source is the handle of a feature that has servers for its agent's directory. It is asked until the session's

@@ -55,6 +55,7 @@ func (g *group) newRoster(earlier []event.ToolSpec) *roster {
 		r.tools = append(r.tools, g.findTool(), g.relayTool())
 	}
 	r.reads = r.reads || had(readName) && len(members) > 0
+	r.reads = r.reads && !g.pool.NoResources
 	if r.reads {
 		r.tools = append(r.tools, g.resourceTools()...)
 	}
