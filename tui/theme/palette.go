@@ -40,6 +40,7 @@ func NewPalette(profile colorprofile.Profile, background color.Color) *Palette {
 		Muted: "39", Rule: "2", quoted: "32", number: "36", function: "34", removedWordsCode: "7", addedWordsCode: "7",
 	}}
 	p.shades[Removed].ink, p.shades[Added].ink = "31", "32"
+	p.shades[Selected].ink = "7"
 	if profile >= colorprofile.ANSI256 {
 		p.codes[Accent] = foreground(profile.Convert(rgb(0x5f87ff))) // It can be read on any background.
 	}
@@ -163,7 +164,7 @@ func (p *Palette) paint(line, fill string) (painted string, tinted bool) {
 			p.restyle(&out, rest[:end], shade)
 			continue
 		}
-		shade = p.shades[rest[end-1]-'0']
+		shade = p.shading(rest[:end])
 		if codes := shade.codes(); codes != "" {
 			out.WriteString("\x1b[" + codes + "m")
 		}
@@ -171,6 +172,14 @@ func (p *Palette) paint(line, fill string) (painted string, tinted bool) {
 			out.WriteString(fill)
 		}
 	}
+}
+
+// shading returns the look of the shade that a mark's parameters name.
+func (p *Palette) shading(parameters string) shading {
+	if n, err := strconv.ParseUint(strings.TrimPrefix(parameters, "0;"), 10, 8); err == nil && Shade(n) <= Added {
+		return p.shades[n]
+	}
+	return shading{}
 }
 
 // restyle writes the sequence that stands in for some SGR codes, on a shade.
