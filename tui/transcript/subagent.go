@@ -37,7 +37,8 @@ func effort(calls int, took int64) string {
 	if calls == 0 {
 		return theme.Muted.Render(view.Seconds(took))
 	}
-	return theme.Muted.Render(plural(calls, locale.Say("1 call"), locale.Say("%d calls", calls)) + " · " + view.Seconds(took))
+	count := plural(calls, locale.Say("1 call"), locale.Say("%d calls", calls))
+	return theme.Muted.Render(count + " · " + view.Seconds(took))
 }
 
 // delegated reports whether a subagent's row stands for a call.

@@ -91,6 +91,17 @@ func TestHugeMessageStaysSmall(t *testing.T) {
 	}
 }
 
+func TestAWriteInProgressNamesItsFile(t *testing.T) {
+	verbatim := func(name, arguments string) tool.View { return tool.View{Verb: name, Subject: arguments} }
+	tr := transcript.New(verbatim, "", 80)
+	for _, piece := range []string{`{"path":`, `"a.go","content":"`, strings.Repeat("x", 2<<10)} {
+		tr.Apply(view.Signal(event.AssistantChunk{Chunk: event.CallDelta{Name: "Write", Arguments: piece}}))
+	}
+	if live := ansi.Strip(strings.Join(tr.Live(time.Now()), "\n")); !strings.Contains(live, `Write {"path":"a.go"}  2`) {
+		t.Errorf("the live part is %q", live)
+	}
+}
+
 func TestSilentEvents(t *testing.T) {
 	tr := blank()
 	tr.Apply(view.Signal(event.CommandDone{Kind: "success"}))

@@ -33,6 +33,22 @@ func TestQuestionTallerThanTheWindow(t *testing.T) {
 	chat.Quit()
 }
 
+func TestAnApprovalTooTallForItsPanelIsPrintedWhole(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Write(w.DSHHome+"/settings.yaml", "permission: {ask: [Bash(echo *)]}")
+	w.API.Script(use(bash(repeatf("echo step%d.\n", 12))), say("Left it."))
+	chat := w.Chat("--yolo", "Go")
+	chat.Shows("step1.", "step12.", "press a number")
+	chat.Resize(100, 12)
+	w.Eventually("the whole command, above the panel", func() bool {
+		_, below, _ := strings.Cut(chat.Screen(), repeatf("echo step%d.\n  ", 11)+"echo step12.")
+		return strings.Contains(below, "Allow this call?") && strings.Contains(below, "press a number")
+	})
+	chat.Press(e2e.Esc)
+	chat.Shows("Left it.")
+	chat.Quit()
+}
+
 func TestInterruptInADialogStopsTheTurn(t *testing.T) {
 	w := e2e.NewWorld(t)
 	w.API.Script(use(choices(2, "")), use(choices(2, "")))
