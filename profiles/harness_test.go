@@ -3,10 +3,13 @@ package profiles
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/sandbox"
 )
 
@@ -40,6 +43,32 @@ func TestHarness02sNamesKeysAndBundles(t *testing.T) {
 	origin := engine.Routes["deepseek-official"].Endpoint.Origin()
 	if origin != "http://127.0.0.1:2" || engine.WholeBytes != 400 || warnings != skipped {
 		t.Errorf("got %s and %d bytes, with %q", origin, engine.WholeBytes, warnings)
+	}
+}
+
+func TestHarness02sKeysThatRestrictAreHonoured(t *testing.T) {
+	engine, _, err := build(t, patchName, `
+- {id: tool-fs, config: {write: false, readImage: false}}
+- {id: tool-subagent-control, config: {interrupt: false}}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	offered := map[string]bool{"read": true, "edit": true, "send_message": true}
+	var agent *core.Agent
+	keep := func(a *core.Agent) core.Parts { agent = a; return core.Parts{} }
+	opened, _, err := engine.Open(t.Context(), core.Options{Dir: t.TempDir(), Ephemeral: true, Features: []core.Feature{keep}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer opened.Close()
+	request, err := agent.NextRequest(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"read", "edit", "send_message", "write", "apply_patch", "read_image", "interrupt_agent"} {
+		if slices.ContainsFunc(request.Tools, func(spec event.ToolSpec) bool { return spec.Name == name }) != offered[name] {
+			t.Errorf("whether %s is offered is not %t", name, offered[name])
+		}
 	}
 }
 

@@ -160,8 +160,8 @@ const needlessRows = `timer hmr llm deepseek-llm-api-extensions plugin-package-i
 	session-checkpoint-policy typert typert-loader typert-gateway agent storage storage-json storage-domain
 	shell-env skill-badge command-feedback token-meter workflow-worker-thread timeout-policy tools tool-workflow
 	tool-ralph code-runtime headless-startup tool-plugin-manager plugin-manager remote-access config-editor authorization
-	deepseek-account llm-deepseek-account working-directory tool-working-directory otel ptc-runtime workflow-ptc image-offload
-	workspace-dependencies skill-office`
+	deepseek-account llm-deepseek-account working-directory tool-working-directory otel ptc-runtime workflow-ptc
+	image-offload workspace-dependencies skill-office`
 
 // shippedRows holds the ids that any shipped profile has.
 var shippedRows = sync.OnceValue(func() map[string]bool {

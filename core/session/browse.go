@@ -108,15 +108,11 @@ func (s *Stored) Export(w io.Writer) error {
 	if err != nil {
 		return err
 	}
+	lines := found.lines(s.Path)
 	if header := found.header; header.Source != (Source{}) {
 		header.Source = Source{} // Harness would refuse it.
-		_, err = w.Write(append(header.line(), found.events(s.Path)...))
-		return err
+		lines = append(header.line(), afterHeader(lines)...)
 	}
-	for batch := range found.batches(s.Path) {
-		if _, err := w.Write(batch.lines); err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err = w.Write(lines)
+	return err
 }

@@ -81,12 +81,12 @@ func updateFor(path string) (update, error) {
 	if own.loss == "" && c.state.NextSeq == own.header.Source.Converted {
 		c = newConverter()
 	} else {
-		c.appendTo(own.header, own.events(path))
+		c.appendTo(own.header, afterHeader(own.lines(path)))
 	}
 	u, err := c.convert(foreign)
 	switch {
 	case err != nil: // What is ours still opens.
-		return update{loss: "what Harness has added to this session is left out, as " + err.Error()}, nil
+		u.loss = "what Harness has added to this session is left out, as " + err.Error()
 	case own.loss != "":
 		u.loss, u.damaged = own.loss, own.data
 	}

@@ -122,7 +122,8 @@ func (m *mender) bridge(rest []record) {
 		if _, ok := r.Data.(event.AssistantMessage); ok || i > 0 && r.Seq != rest[i-1].Seq+rest[i-1].count {
 			break
 		}
-		if call, ok := r.Data.(event.ToolStarted); ok && !slices.ContainsFunc(m.state.unanswered, func(c openCall) bool { return c.ID == call.CallID }) {
+		call, ok := r.Data.(event.ToolStarted)
+		if ok && !slices.ContainsFunc(m.state.unanswered, func(c openCall) bool { return c.ID == call.CallID }) {
 			reply.At, reply.Message.Content = call.At, append(reply.Message.Content, event.ToolCall{ID: call.CallID, Name: call.Name, Arguments: call.Arguments})
 		}
 	}

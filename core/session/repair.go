@@ -3,7 +3,6 @@ package session
 import (
 	"bytes"
 	"fmt"
-	"iter"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,21 +22,23 @@ type findings struct {
 	loss   string // for the user; empty if nothing is wrong
 }
 
-// batches yields the sound lines of the log at path.
-func (f findings) batches(path string) iter.Seq2[batch, error] {
+// lines returns the sound lines of the log at path.
+func (f findings) lines(path string) (lines []byte) {
 	if f.mended != nil {
-		return batches("", f.mended)
+		return f.mended
 	}
-	return batches(path, f.data)
+	for batch, err := range batches(path, f.data) {
+		if err == nil { // Otherwise it would have been mended.
+			lines = append(lines, batch.lines...)
+		}
+	}
+	return lines
 }
 
-// events returns those of the sound lines that follow the header.
-func (f findings) events(path string) (lines []byte) {
-	for batch := range f.batches(path) {
-		lines = append(lines, batch.lines...)
-	}
-	_, lines, _ = bytes.Cut(append(bytes.TrimSpace(lines), '\n'), []byte("\n"))
-	return lines
+// afterHeader returns the lines of a log's events, each with its newline.
+func afterHeader(lines []byte) []byte {
+	_, events, _ := bytes.Cut(append(bytes.TrimSpace(lines), '\n'), []byte("\n"))
+	return events
 }
 
 // examine passes each event that can be recovered from a log to visit, for as

@@ -19,8 +19,11 @@ import (
 	"github.com/deepseek/deepseek/core/base/crash"
 )
 
-// Format is the version of the logs that this package writes. It reads those up to NewestFormat.
-const Format, NewestFormat = 0, 4
+// The versions of the logs that this package writes, and of the newest that it reads.
+const (
+	Format       = 0
+	NewestFormat = 4
+)
 
 // Errors that opening a session can wrap.
 var (

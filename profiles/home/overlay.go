@@ -94,8 +94,8 @@ func (s *Settings) beneath(older, newer settingsFile) settingsFile {
 		return true
 	})
 	if withdrawn != nil {
-		s.note("what earlier settings granted under %s no longer holds, as the newer %s leaves it out; add it there to keep it",
-			strings.Join(withdrawn, ", "), SettingsName)
+		s.note("what earlier settings granted under %s no longer holds, as the newer %s leaves it out; "+
+			"add it there to keep it", strings.Join(withdrawn, ", "), SettingsName)
 	}
 	if rest == older.Node {
 		return older

@@ -46,7 +46,9 @@ func subagentControl(b *builder, configure reader) error {
 	interrupt := true
 	b.add(func(a *core.Agent) core.Parts {
 		parts := subagent.Control(a)
-		parts.Tools = slices.DeleteFunc(parts.Tools, func(t tool.Tool) bool { return !interrupt && t.Name == "interrupt_agent" })
+		if !interrupt {
+			parts.Tools = slices.DeleteFunc(parts.Tools, func(t tool.Tool) bool { return t.Name == "interrupt_agent" })
+		}
 		return parts
 	})
 	return configure(keys{"interrupt": &interrupt})
