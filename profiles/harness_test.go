@@ -60,7 +60,7 @@ func TestHarness02sKeysThatRestrictAreHonoured(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer opened.Close()
+	t.Cleanup(func() { _ = opened.Close() })
 	request, err := agent.NextRequest(t.Context())
 	if err != nil {
 		t.Fatal(err)
