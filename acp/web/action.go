@@ -44,10 +44,14 @@ func actions() map[string]action {
 		"close":  {(*visit).close, viewing | owning},
 		"export": {(*visit).export, viewing},
 		"status": {(*visit).status, viewing},
+		"window": {(*visit).window, viewing},
+		"usage":  {(*visit).usage, viewing},
+		"help":   {(*visit).help, viewing},
 
 		"send":     {(*visit).send, changing},
 		"complete": {(*visit).complete, viewing},
 		"stop":     {(*visit).stop, viewing},
+		"detach":   {(*visit).detach, viewing},
 		"withdraw": {(*visit).withdraw, viewing},
 		"answer":   {(*visit).answer, viewing},
 		"unfold":   {(*visit).unfold, viewing},
@@ -58,6 +62,7 @@ func actions() map[string]action {
 		"key":    {(*visit).saveKey, viewing | owning},
 
 		"changes": {(*visit).changes, viewing},
+		"points":  {(*visit).points, viewing | owning},
 		"preview": {(*visit).preview, viewing | owning},
 		"rewind":  {(*visit).rewind, changing | owning},
 	}

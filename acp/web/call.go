@@ -67,6 +67,7 @@ func (c call) Excerpt() view.Excerpt {
 	switch state := c.State(); {
 	case state == "running" || state == "stopped":
 		return view.Tail(c.Tail, liveLines)
+	case state == "refused":
 	case c.Failed():
 		return view.Tail(c.Why(), reasonLines)
 	case c.ByUser:

@@ -25,16 +25,25 @@ func ownCommands() []command {
 	return []command{
 		{"new clear", phrase.New("Start a new session"), (*visit).startBeside, owning},
 		{"model", phrase.New("Choose the model, and how hard it thinks"), (*visit).models, 0},
-		{"diff", phrase.New("Show the changed files"), (*visit).changes, 0},
+		{"diff", phrase.New("Review what has changed"), (*visit).changes, 0},
 		{"rewind restore", phrase.New("Go back to before a turn"), (*visit).points, owning},
 		{"undo", phrase.New("Take back the last turn"), (*visit).preview, owning},
 		{"status", phrase.New("Show the session, its cost and your balance"), (*visit).status, 0},
+		{"context", phrase.New("Show what fills the model's window"), (*visit).window, 0},
+		{"usage cost", phrase.New("Show tokens and cost by day, project and model"), (*visit).usage, 0},
 		{"export", phrase.New("Save the conversation as Markdown"), (*visit).export, 0},
 		{"fork", phrase.New("Continue in a copy of this session"), (*visit).fork, owning},
 		{"delete", phrase.New("Delete this session"), (*visit).confirmDelete, owning},
 		{"credentials login", phrase.New("Replace the saved API key"), (*visit).askForKey, owning},
 		{"help", phrase.New("List the commands and keys"), (*visit).help, 0},
 	}
+}
+
+func ownCommandNames() (names []string) {
+	for _, own := range ownCommands() {
+		names = append(names, strings.Fields(own.names)...)
+	}
+	return names
 }
 
 func ownCommand(name, args string) (command, bool) {
@@ -58,6 +67,8 @@ func (v *visit) runOwn(own command, args string) (outcome, error) {
 			return outcome{}, err
 		}
 		return v.change(core.Change{Model: choice})
+	case name == "usage":
+		return v.usageOver(args)
 	case args != "" && name != "credentials": // A key that was typed there must not return to the draft.
 		return outcome{}, phrase.Errorf("/%s takes nothing after it here.", name)
 	}

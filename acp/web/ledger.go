@@ -30,6 +30,9 @@ func (l *ledger) add(template string, data any) int {
 	return id
 }
 
+// reserve appends an item that shows nothing until it is set.
+func (l *ledger) reserve() int { return l.add("", nil) }
+
 func (l *ledger) set(id int, template string, data any) {
 	l.revision++
 	l.places[id].Value = item{id, template, data, l.revision}

@@ -39,20 +39,17 @@ func (v *visit) startIn(dir string) (outcome, error) {
 
 // manage offers what can be done with a session.
 func (v *visit) manage() (outcome, error) {
-	switch v.FormValue("step") {
-	case "rename":
-		return v.dialog("rename", v.conversation.summary().Title)
-	case "rewind":
-		return v.points()
-	case "delete":
-		return v.confirmDelete()
-	case "help":
-		return v.help()
-	}
-	return v.dialog("manage", v.session.Subagents())
+	return v.dialog("manage", struct {
+		summary
+		Subagents []core.Subagent
+	}{v.conversation.summary(), v.session.Subagents()})
 }
 
+// rename asks for the title first.
 func (v *visit) rename() (outcome, error) {
+	if v.FormValue("title") == "" {
+		return v.dialog("rename", v.conversation.summary().Title)
+	}
 	_, err := v.session.Send(v.app.ctx, core.Typed("/rename "+v.FormValue("title")))
 	return outcome{}, err
 }
@@ -91,7 +88,7 @@ func (v *visit) delete() (outcome, error) {
 	if doomed.ID == v.FormValue("session") {
 		return v.startIn("")
 	}
-	return v.list()
+	return outcome{}, nil
 }
 
 func (v *visit) export() (outcome, error) {
@@ -104,12 +101,4 @@ func (v *visit) export() (outcome, error) {
 	}
 	document, err := stored.Markdown()
 	return outcome{Download: download{v.session.ID() + ".md", document}}, err
-}
-
-func (v *visit) status() (outcome, error) {
-	status, err := v.session.Status(v.Context())
-	if err != nil {
-		return outcome{}, err
-	}
-	return v.dialog("status", status.Rows(v.say, v.place().Folder))
 }

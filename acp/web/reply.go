@@ -58,7 +58,7 @@ func (t *transcript) think(at int64, delta string) {
 	const shownBytes = 600
 	r := &t.reply
 	if r.thinking == nil {
-		r.thinking = []int{t.add("", nil)}
+		r.thinking = []int{t.reserve()}
 		r.since = at
 	}
 	r.until = 0
@@ -78,13 +78,13 @@ func (t *transcript) write(delta string) {
 	r := &t.reply
 	r.said.WriteString(delta)
 	if r.pieces == nil {
-		r.pieces = []int{t.add("", nil)}
+		r.pieces = []int{t.reserve()}
 	}
 	for line := range strings.Lines(delta) {
 		r.open.Source += line
 		if done, rest, ok := r.open.split(); ok {
 			t.set(r.pieces[len(r.pieces)-1], "prose", done)
-			r.pieces = append(r.pieces, t.add("", nil))
+			r.pieces = append(r.pieces, t.reserve())
 			r.open = rest
 		}
 	}

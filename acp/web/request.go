@@ -66,6 +66,9 @@ func (v *visit) answer() (outcome, error) {
 
 func (v *visit) answerTo(question tool.Question, number int) tool.Answer {
 	answer := tool.Answer{ID: question.ID, Custom: strings.TrimSpace(v.text(fmt.Sprint("words-", number)))}
+	if edited := v.text("plan"); question.Plan != "" && strings.TrimSpace(edited) != strings.TrimSpace(question.Plan) {
+		answer.Plan = edited
+	}
 	for i, option := range question.Options {
 		if slices.Contains(v.Form[fmt.Sprint("option-", number)], strconv.Itoa(i)) {
 			answer.Selected = append(answer.Selected, option.Label)

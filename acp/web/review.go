@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/deepseek/deepseek/core/view"
@@ -12,27 +13,21 @@ import (
 
 // changes fills the panel with what has changed in the form's scope: "session", "turn" or "commit".
 func (v *visit) changes() (outcome, error) {
-	points, _, _ := v.session.Points() // With none, only the last commit is offered.
-	points = slices.DeleteFunc(points, func(p core.Point) bool { return !p.Files })
 	shown := struct {
 		core.Changes
 		Limits  []int // of each file's lines
 		Scope   string
 		Problem *phrase.Phrase
-	}{Scope: v.FormValue("scope")}
-	var err error
+	}{Scope: cmp.Or(v.FormValue("scope"), "session")}
+	points, _, err := v.session.Points()
 	switch {
 	case shown.Scope == "commit":
 		shown.Changes, err = v.session.Changes(v.Context(), core.Uncommitted)
+	case len(points) == 0:
 	case shown.Scope == "turn":
-		if last := v.lastPoint(); last.Files {
-			shown.Changes, err = v.session.Changes(v.Context(), last.Turn)
-		}
+		shown.Changes, err = v.session.Changes(v.Context(), points[len(points)-1].Turn)
 	default:
-		shown.Scope = "session"
-		if len(points) > 0 {
-			shown.Changes, err = v.session.Changes(v.Context(), points[0].Turn)
-		}
+		shown.Changes, err = v.session.Changes(v.Context(), points[0].Turn)
 	}
 	if err != nil {
 		shown.Problem = phrase.Of(err)
@@ -51,14 +46,6 @@ func share(files []view.FileDiff) (limits []int) {
 		left -= limit
 	}
 	return limits
-}
-
-// lastPoint returns the zero point if there is none.
-func (v *visit) lastPoint() (last core.Point) {
-	if points, _, _ := v.session.Points(); len(points) > 0 {
-		last = points[len(points)-1]
-	}
-	return last
 }
 
 // points offers the turns that the session can go back to.
@@ -94,9 +81,11 @@ func (v *visit) preview() (outcome, error) {
 	}
 	turn := v.number("turn")
 	if v.FormValue("turn") == "" {
-		if turn = v.lastPoint().Turn; turn == 0 {
-			return v.points()
+		points, _, _ := v.session.Points()
+		if len(points) == 0 {
+			return v.points() // It says why there are none, or offers to undo a rewind.
 		}
+		turn = points[len(points)-1].Turn
 	}
 	result, err := v.session.Rewind(v.Context(), core.Rewind{Turn: turn})
 	if err != nil {

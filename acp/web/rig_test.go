@@ -116,21 +116,21 @@ func (r *rig) refused(action string, fields ...string) string {
 // A page places frames as the script does.
 type page struct {
 	*rig
-	session, agent string
-	cursor         cursor
-	items          map[int]string
-	regions        map[string]string
-	sessions       []summary
-	received       int // bytes
+	session  string
+	cursor   cursor
+	items    map[int]string
+	regions  map[string]string
+	sessions []summary
+	received int // bytes
 
 	body   io.Closer
 	frames *bufio.Reader
 }
 
-func (r *rig) newPage() *page { return r.pageOf(r.act("new").Go, "") }
+func (r *rig) newPage() *page { return r.pageOf(r.act("new").Go) }
 
-func (r *rig) pageOf(session, agent string) *page {
-	p := &page{rig: r, session: session, agent: agent, items: map[int]string{}, regions: map[string]string{}}
+func (r *rig) pageOf(session string) *page {
+	p := &page{rig: r, session: session, items: map[int]string{}, regions: map[string]string{}}
 	p.connect()
 	return p
 }
@@ -141,7 +141,7 @@ func (p *page) connect(fields ...string) {
 	if p.body != nil {
 		p.body.Close()
 	}
-	response := p.post("stream", append(fields, "session", p.session, "agent", p.agent, "epoch", p.cursor.Epoch,
+	response := p.post("stream", append(fields, "session", p.session, "epoch", p.cursor.Epoch,
 		"first", strconv.Itoa(p.cursor.First), "revision", strconv.Itoa(p.cursor.Revision))...)
 	p.Cleanup(func() { response.Body.Close() })
 	p.body, p.frames = response.Body, bufio.NewReader(response.Body)
@@ -202,12 +202,12 @@ func (p *page) ends(turns int) {
 
 func (p *page) act(action string, fields ...string) outcome {
 	p.Helper()
-	return p.rig.act(action, append(fields, "session", p.session, "agent", p.agent)...)
+	return p.rig.act(action, append(fields, "session", p.session)...)
 }
 
 func (p *page) refused(action string, fields ...string) string {
 	p.Helper()
-	return p.rig.refused(action, append(fields, "session", p.session, "agent", p.agent)...)
+	return p.rig.refused(action, append(fields, "session", p.session)...)
 }
 
 func (p *page) send(text string) outcome {

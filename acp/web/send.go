@@ -145,6 +145,9 @@ func (v *visit) stop() (outcome, error) {
 	return outcome{Draft: draftOf(v.session.Interrupt(reach)...)}, nil
 }
 
+// detach lets the command that the turn waits for go on as a job.
+func (v *visit) detach() (outcome, error) { return outcome{}, v.session.Detach() }
+
 // withdraw returns a waiting message to the composer.
 func (v *visit) withdraw() (outcome, error) {
 	waiting := v.session.Snapshot().Waiting

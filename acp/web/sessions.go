@@ -250,6 +250,7 @@ func (s *sessions) add(opts core.Options) (*conversation, error) {
 	opts.Subscriber = core.Subscriber{Replay: true}
 	opts.Attendance = core.Attendance{Approvals: true, Questions: true, Trust: true}
 	opts.Mentions = true
+	opts.OwnCommands = ownCommandNames()
 	opened, updates, err := s.app.engine.Open(s.app.ctx, opts)
 	if err != nil {
 		return nil, err

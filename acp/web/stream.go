@@ -109,13 +109,19 @@ func (t *tab) await(ctx context.Context, changed <-chan struct{}) (quiet, open b
 
 func (t *tab) next() (f frame) {
 	t.looked = time.Now()
+	if t.feed != nil {
+		f = t.changes()
+	}
+	// This comes last, so that it is never older than the items.
 	if now := t.app.sessions.summaries(); t.sessions == nil || !slices.Equal(now, t.sessions) {
 		t.sessions = append([]summary{}, now...)
 		f.Sessions = t.sessions
 	}
-	if t.feed == nil {
-		return f
-	}
+	return f
+}
+
+// changes returns those to the tab's session.
+func (t *tab) changes() (f frame) {
 	last := t.cursor
 	for _, one := range t.takeItems() {
 		f.Items = append(f.Items, placed{one.ID, t.renderItem(one.Template, one)})

@@ -20,9 +20,9 @@ type transcript struct {
 	opening  string     // the start of the first prompt
 
 	reply      reply
-	calls      map[string]int  // the items of those that are running, by the call's key
-	asides     map[string]bool // the ids of /side commands, whose answers are a model's Markdown
-	unprompted int             // the turn whose prompt has yet to come, if any
+	calls      map[string]int     // the items of those that are running, by the call's key
+	commands   map[string]awaited // that are running, by id
+	unprompted int                // the turn whose prompt has yet to come, if any
 }
 
 // progress is what an agent is doing now. Its slices are never changed in place.
@@ -33,6 +33,12 @@ type progress struct {
 	Retry     *event.Retry
 	Todos     []event.Todo
 	Subagents []subagent
+}
+
+// An awaited result has its place kept after its command, which may start a turn before it ends.
+type awaited struct {
+	item  int
+	aside bool // it is a model's answer to /side, and so Markdown
 }
 
 // A subagent is one that is at work, with its latest call.
@@ -60,7 +66,7 @@ type (
 func (p prompt) Images() []event.Image { return event.All[event.Image](p.Content) }
 
 func newTranscript() *transcript {
-	return &transcript{calls: map[string]int{}, asides: map[string]bool{}}
+	return &transcript{calls: map[string]int{}, commands: map[string]awaited{}}
 }
 
 func (t *transcript) apply(u view.Update) {
@@ -102,22 +108,20 @@ func (t *transcript) applyOwn(u view.Update) {
 	case event.TodoWrite:
 		t.Todos = data.Todos
 	case event.CommandRun:
-		t.asides[data.ID] = data.Name == "side"
 		t.add("command", strings.TrimSpace("/"+data.Name+" "+data.Args))
+		t.commands[data.ID] = awaited{t.reserve(), data.Name == "side"}
 	case event.CommandDone:
 		t.endCommand(data)
 	case event.Notice:
-		t.note("warning", data.Phrase, data.Text)
+		t.add("notice", notice{"warning", either(data.Phrase, data.Text)})
 	case event.TurnEnd:
 		t.endTurn(u.Time, u.Turn)
 	}
 }
 
-// note adds a remark: the phrase if there is one, and otherwise the English.
-func (t *transcript) note(level string, said *phrase.Phrase, english string) {
-	if english != "" {
-		t.add("notice", notice{level, cmp.Or(said, phrase.Lines(english))})
-	}
+// either returns what the engine has said as a phrase, though it may have come only in English.
+func either(said *phrase.Phrase, english string) *phrase.Phrase {
+	return cmp.Or(said, phrase.Lines(english))
 }
 
 func (t *transcript) beginTurn(turn *view.Turn) {
@@ -144,15 +148,19 @@ func (t *transcript) addMessage(message *event.Message) {
 }
 
 func (t *transcript) endCommand(done event.CommandDone) {
+	result, begun := t.commands[done.ID]
+	delete(t.commands, done.ID)
 	switch {
+	case !begun || done.Text == "":
 	case done.Kind == "error":
-		t.note("error", done.Phrase, done.Text)
-	case t.asides[done.ID]:
-		t.add("prose", prose{Source: done.Text})
+		t.set(result.item, "notice", notice{"error", either(done.Phrase, done.Text)})
+	case result.aside:
+		t.set(result.item, "prose", prose{Source: done.Text})
+	case strings.Contains(done.Text, "\n"): // It may be laid out in columns.
+		t.set(result.item, "listing", either(done.Phrase, done.Text))
 	default:
-		t.note("plain", done.Phrase, done.Text)
+		t.set(result.item, "notice", notice{"plain", either(done.Phrase, done.Text)})
 	}
-	delete(t.asides, done.ID)
 }
 
 func (t *transcript) endTurn(at int64, turn *view.Turn) {
@@ -186,7 +194,7 @@ func (t *transcript) followSubagent(u view.Update) {
 			t.Subagents[i].Call = u.Call
 		}
 	case event.Notice:
-		t.note("warning", nil, u.From.Label+": "+data.Text)
+		t.add("notice", notice{"warning", phrase.Lines[any](u.From.Label, either(data.Phrase, data.Text))})
 	}
 }
 

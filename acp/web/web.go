@@ -35,7 +35,8 @@ type App struct {
 	sessions *sessions
 	ctx      context.Context //nolint:containedctx // Work that a request begins outlasts the request.
 	stop     context.CancelFunc
-	running  sync.WaitGroup // every goroutine but the handlers
+	handling sync.RWMutex   // read-locked by each handler
+	running  sync.WaitGroup // every other goroutine
 
 	gate   atomic.Pointer[gate] // nil until it listens
 	server *http.Server
@@ -66,7 +67,12 @@ func (a *App) Listen(address Address) error {
 	}
 	g := newGate(address, listener.Addr())
 	a.gate.Store(g)
-	a.server.Handler = a.routes(g)
+	routes := a.routes(g)
+	a.server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		a.handling.RLock()
+		defer a.handling.RUnlock()
+		routes.ServeHTTP(w, r)
+	})
 	a.spawn(func() { _ = a.server.Serve(listener) }) // It ends only when it is closed.
 	return nil
 }
@@ -100,6 +106,8 @@ func (a *App) Follow(session *core.Session) { a.sessions.follow(session) }
 func (a *App) Close() error {
 	a.stop()
 	err := errors.Join(a.server.Close(), a.sessions.close())
+	a.handling.Lock() // Once the handlers have returned, nothing starts another goroutine.
+	defer a.handling.Unlock()
 	a.running.Wait()
 	return err
 }

@@ -44,7 +44,10 @@ func TestNoTextIsMarkup(t *testing.T) {
 			all += fmt.Sprint(p.act("unfold", "item", fmt.Sprint(id)).Regions)
 		}
 	}
-	all += p.html() + p.act("list").Regions["list"] + p.act("manage", "step", "delete").Dialog + p.act("status").Dialog
+	all += p.html() + p.act("list").Regions["list"] + p.act("manage").Dialog
+	for _, command := range []string{"/delete", "/status", "/context", "/usage 3", "/credentials"} {
+		all += p.send(command).Dialog
+	}
 	r.Has(all, "&lt;img src=x onerror=&#34;go()&#34;&gt;", "a&amp;b.html")
 	r.Lacks(all, "<img", `"go()"`)
 }
@@ -59,7 +62,7 @@ func TestAnApprovalIsSettledByAnyTab(t *testing.T) {
 	r.Has(p.regions["request"], "Make this edit?", "<ins", "one", "Yes, once", "accept the rest", `data-choice="reject-once"`)
 	r.Has(p.act("list").Regions["list"], "Waiting for you")
 
-	late := r.pageOf(p.session, "")
+	late := r.pageOf(p.session)
 	late.act("answer", "request", late.request(""), "choice", "reject-once", "note", "use b")
 	second := p.request(first)
 	r.Has(p.refused("answer", "request", first, "choice", "allow-once"), "answered already")
@@ -79,14 +82,14 @@ func TestATabThatComesBackMissesNothing(t *testing.T) {
 	r.API.Script(llmtest.Reply{Reasoning: "hm", Text: "One.\n\nTwo.\n\nThree", Hold: hold, Calls: []llmtest.Call{llmtest.Write("a", "b")}}, say("Last."))
 	p.send("go")
 	p.shows("Three")
-	r.pageOf(p.session, "").shows("One.", "Three")
+	r.pageOf(p.session).shows("One.", "Three")
 	p.body.Close()
 	close(hold)
 	r.Check(r.Engine.Session(p.session).Wait(t.Context())) // with no tab reading
 
 	p.connect()
 	p.ends(1)
-	fresh := r.pageOf(p.session, "")
+	fresh := r.pageOf(p.session)
 	r.Equal(p.transcript(), fresh.transcript())
 	r.Equal(strings.Count(p.transcript(), "<p>Three</p>"), 1)
 }
@@ -135,7 +138,7 @@ func TestManagingSessions(t *testing.T) {
 	p.ends(1)
 	r.Write("../other/a", "")
 	r.Has(r.act("folders", "dir", "..").Dialog, "other", "Recent")
-	other := r.pageOf(r.act("new", "dir", "../other").Go, "")
+	other := r.pageOf(r.act("new", "dir", "../other").Go)
 	other.send("about pears")
 	other.ends(1)
 	other.act("rename", "title", "Fruit")
@@ -146,7 +149,7 @@ func TestManagingSessions(t *testing.T) {
 	r.Lacks(list("pears"), "apples")
 	r.Has(p.act("export").Download.Text, "about apples")
 
-	fork := r.pageOf(p.act("fork").Go, "")
+	fork := r.pageOf(p.act("fork").Go)
 	fork.shows("about apples")
 	r.Has(r.act("delete", "id", p.session).Dialog, "for good?")
 	r.Has(list(""), p.session)
@@ -163,14 +166,14 @@ func TestManagingSessions(t *testing.T) {
 func TestAFolderThatIsGone(t *testing.T) {
 	r := newRig(t)
 	r.Write("../gone/a", "")
-	p := r.pageOf(r.act("new", "dir", "../gone").Go, "")
+	p := r.pageOf(r.act("new", "dir", "../gone").Go)
 	r.API.Script(say("ok"))
 	p.send("hello")
 	p.ends(1)
 	p.act("close")
 	r.Check(os.RemoveAll(r.Root + "/gone"))
 	r.Has(r.refused("new", "dir", "../gone"), "name a directory that exists")
-	r.pageOf(p.session, "").shows("hello", "is gone, so it continues in")
+	r.pageOf(p.session).shows("hello", "is gone, so it continues in")
 }
 
 func (p *page) upload(text string, file []byte) (int, string) {
@@ -190,11 +193,11 @@ func TestImages(t *testing.T) {
 	r.Equal(status, http.StatusUnprocessableEntity)
 	r.Has(why, "a.png")
 
-	huge, err := http.NewRequestWithContext(t.Context(), "POST", r.base+"/api/send", io.LimitReader(zeros{}, maxUpload+1))
+	huge, err := http.NewRequestWithContext(t.Context(), http.MethodPost, r.base+"/api/send", io.LimitReader(zeros{}, maxUpload+1))
 	r.Check(err)
 	huge.ContentLength = maxUpload + 1
 	huge.Header = http.Header{keyHeader: {r.key}, "Expect": {"100-continue"}}
-	response, err := (&http.Client{Jar: r.client.Jar, Transport: &http.Transport{ExpectContinueTimeout: coretest.Patience}}).Do(huge) //nolint:bodyclose // read does.
+	response, err := (&http.Client{Jar: r.client.Jar, Transport: &http.Transport{ExpectContinueTimeout: coretest.Patience}}).Do(huge)
 	r.Check(err)
 	_, why = r.read(response)
 	r.Has(why, "A message can hold 64 MB")
@@ -236,9 +239,11 @@ func TestReviewingAndGoingBack(t *testing.T) {
 
 	back := p.act("rewind", "turn", "2", "what", "both")
 	r.Equal([]any{back.Draft.Text, r.Exists("b.txt")}, []any{"second", false})
-	p = r.pageOf(back.Go, "")
-	p = r.pageOf(p.act("rewind", "turn", "1", "what", "conversation", "text", "reworded").Go, "")
+	p = r.pageOf(back.Go)
+	p = r.pageOf(p.act("rewind", "turn", "1", "what", "conversation", "text", "reworded").Go)
 	p.shows("reworded", "again")
+	p.ends(1)
+	r.Has(p.act("changes", "scope", "turn").Regions["changes"], "No file has changed")
 	r.Lacks(p.transcript(), "first")
 	r.Equal(r.Exists("a.txt"), true)
 }
@@ -317,7 +322,7 @@ func (r *rig) storeLongSession(steps int) string {
 
 func TestALongSessionOpensAtItsEnd(t *testing.T) {
 	r := newRig(t, coretest.Files)
-	p := r.pageOf(r.storeLongSession(200), "")
+	p := r.pageOf(r.storeLongSession(200))
 	r.Equal(len(p.items), pageItems)
 	r.Has(p.transcript(), "prompt 20.")
 	for p.cursor.First > 0 {
@@ -331,7 +336,7 @@ func BenchmarkOpeningFiveThousandSteps(b *testing.B) {
 	r := newRig(b, coretest.Files)
 	id := r.storeLongSession(5000)
 	for b.Loop() {
-		p := r.pageOf(id, "")
+		p := r.pageOf(id)
 		b.StopTimer()
 		p.act("close")
 		b.StartTimer()

@@ -49,7 +49,7 @@ type Config struct {
 	Hosts []proxy.Host
 	// Ports makes commands' servers reachable on this machine's loopback.
 	Ports bool
-	// Endpoints are the URLs that this program sends keys to. No command's server is given their ports.
+	// Endpoints are the URLs that keys and tokens are sent to. No command's server is given their ports.
 	Endpoints []string
 	// Notify, if set, warns the user.
 	Notify func(string)

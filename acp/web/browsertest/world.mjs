@@ -8,7 +8,6 @@ import { createServer } from "node:http";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { createInterface } from "node:readline";
 import { json } from "node:stream/consumers";
 
 /** @type {typeof import("playwright-core")} */
@@ -16,6 +15,7 @@ const { chromium } = createRequire(import.meta.url)("playwright-core");
 
 /** It bounds every wait, and matters only when a test is failing. */
 export const patience = Number(process.env.DEEPSEEK_TEST_PATIENCE ?? 90_000);
+const program = process.env.DEEPSEEK_TEST_PROGRAM ?? "dsh";
 export const key = "sk-0123456789abcdef0123456789abcdef";
 
 export function launch() {
@@ -51,7 +51,7 @@ export class World {
   /** What pages have thrown, or been refused by their content policy. @type {string[]} */
   faults = [];
   /** @type {Record<string, string | undefined>} */
-  env = { PATH: process.env.PATH, HOME: this.home, DEEPSEEK_API_KEY: key };
+  env = { PATH: process.env.PATH, HOME: this.home, TERM: "xterm", DEEPSEEK_API_KEY: key };
   #api = createServer((request, response) => void this.#answer(request, response));
   /** @type {(() => Promise<unknown>)[]} */
   #endings = [];
@@ -79,23 +79,40 @@ export class World {
     this.replies.push(...replies);
   }
 
-  /** Starts the program, and returns a function that ends it. */
-  async serve(args = ["web", "--port", "0"]) {
-    if (!this.#api.listening) await once(this.#api.listen(0, "127.0.0.1"), "listening");
+  /** Waits until the API has had so many requests. @param {number} times */
+  async asked(times) {
+    while (this.requests.length < times) await once(this.#api, "asked");
+  }
+
+  /** Starts the program, and waits for its link. */
+  async serve(args = ["web", "--port", "0", "--no-open"]) {
+    await this.#start(program, args);
+  }
+
+  /** Starts the chat on a terminal, and waits for the link of /web. Returns a function that waits for more output. */
+  async chat() {
+    return this.#start("script", ["-qfc", `stty rows 30 cols 120; exec '${program}' /web`, "/dev/null"]);
+  }
+
+  /** @param {string} command @param {string[]} args */
+  async #start(command, args) {
+    await once(this.#api.listen(0, "127.0.0.1"), "listening");
     const { port } = /** @type {import("node:net").AddressInfo} */ (this.#api.address());
     const api = `http://127.0.0.1:${port}`;
     // Only a remote server needs a key, so with none the API stands in as the proxy for one.
     const route = this.env.DEEPSEEK_API_KEY ? { DEEPSEEK_BASE_URL: api } : { DEEPSEEK_BASE_URL: "http://api.invalid", HTTP_PROXY: api };
-    const env = { ...this.env, ...route };
-    const program = spawn(process.env.DEEPSEEK_TEST_PROGRAM ?? "dsh", [...args, "--no-open"], {
-      cwd: this.dir, env, stdio: ["ignore", "pipe", "inherit"],
-    });
-    const exited = once(program, "exit");
-    const end = () => (program.kill(), exited);
-    this.#endings.push(end);
-    const [line] = await Promise.race([once(createInterface(program.stdout), "line"), exited]);
-    this.link = `${line}`.replace(/^.* web: /, "");
-    return end;
+    const child = spawn(command, args, { cwd: this.dir, env: { ...this.env, ...route }, stdio: ["pipe", "pipe", "inherit"] });
+    const closed = once(child, "close");
+    this.#endings.push(() => (child.kill(), closed));
+
+    let printed = "";
+    child.stdout.on("data", (data) => (printed += data));
+    const prints = async (/** @type {RegExp} */ pattern) => {
+      while (!pattern.test(printed)) await once(child.stdout, "data", { signal: AbortSignal.timeout(patience) });
+      return pattern.exec(printed)?.[0] ?? "";
+    };
+    this.link = await prints(/http:[\d/.:]+\?token=\w{26}/);
+    return prints;
   }
 
   /** Follows the link in a new window, having started the program if need be. */
@@ -115,6 +132,7 @@ export class World {
   async end() {
     for (const end of this.#endings.reverse()) await end();
     this.#api.close().closeAllConnections();
+    execFileSync("chmod", ["-R", "u+rwX", this.root]); // An overlay leaves a folder that nobody may read.
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 
@@ -127,6 +145,7 @@ export class World {
     const body = /** @type {{messages: object[]} | null} */ (await json(request).catch(() => null));
     if (!body) return;
     this.requests.push(JSON.stringify(body.messages));
+    this.#api.emit("asked");
     const { reasoning, text, calls = [], hold } = this.replies.shift() ?? { text: "The script has ended." };
     const send = (/** @type {object} */ delta, /** @type {string | null} */ finish = null, more = {}) =>
       response.write(`data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason: finish }], ...more })}\n\n`);

@@ -6,7 +6,7 @@ import { ask, explain, image } from "./api.js";
 import * as dialog from "./dialog.js";
 import { fillRegions, on } from "./dom.js";
 import * as draft from "./draft.js";
-import { showPanel } from "./panes.js";
+import { refreshList, showPanel } from "./panes.js";
 
 /** What is to go back to the composer once the next session is shown. @type {import("./draft.js").Draft[]} */
 export const carried = [];
@@ -15,7 +15,7 @@ export const carried = [];
  * Carries out an action, and reports whether it succeeded.
  * @param {string} action
  * @param {import("./api.js").Fields} fields
- * @param {Element} [source]
+ * @param {HTMLElement} [source]
  */
 export async function act(action, fields, source) {
   try {
@@ -27,10 +27,11 @@ export async function act(action, fields, source) {
   }
 }
 
-/** @param {import("./api.js").Outcome} outcome @param {Element} [source] */
+/** @param {import("./api.js").Outcome} outcome @param {HTMLElement} [source] */
 async function follow(outcome, source) {
   if (outcome.dialog) dialog.open(outcome.dialog, source);
   else if (source?.closest("dialog")) dialog.close();
+  if (source?.dataset.post === "delete") void refreshList();
   fillRegions(outcome.regions);
   if (outcome.regions?.changes) showPanel(true);
   if (outcome.notice) dialog.toast(outcome.notice);

@@ -22,7 +22,8 @@ export class Refusal extends Error {
   /** @param {string} message @param {number} status */
   constructor(message, status) {
     super(message);
-    this.status = status;
+    /** Whether it is of no use to ask again. */
+    this.final = status === 422;
   }
 }
 
@@ -41,7 +42,7 @@ export function address() {
 export async function post(action, fields, signal) {
   const body = fields instanceof FormData ? fields : new FormData();
   for (const [name, value] of Object.entries({ ...address(), ...fields })) {
-    if (typeof value === "string") body.set(name, value);
+    if (typeof value === "string" && !body.has(name)) body.set(name, value);
   }
   const headers = { "Dsh-Key": localStorage.getItem("key") ?? "" };
   const response = await fetch(`api/${action}`, { method: "POST", headers, body, signal });

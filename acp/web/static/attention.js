@@ -3,6 +3,7 @@
 import { address } from "./api.js";
 import { toast } from "./dialog.js";
 import { byId, words } from "./dom.js";
+import { anyTabIsSeen } from "./stream.js";
 import { lastReply } from "./transcript.js";
 
 /** @typedef {import("./stream.js").Summary} Summary */
@@ -11,7 +12,7 @@ import { lastReply } from "./transcript.js";
 let known = [];
 
 /** Returns how the session that is shown stands. */
-export function current() {
+function current() {
   return known.find((one) => one.id === address().session);
 }
 
@@ -29,21 +30,30 @@ export function observe(sessions = known) {
 }
 
 /** @param {Summary} session */
-function call({ id, title, state }) {
+function call(session) {
+  const { id, title, state } = session;
   const shown = id === address().session;
-  if (!document.hasFocus() && notifying()) {
-    // The tag makes one notification of those from several tabs.
-    new Notification(title || "DeepSeek", { body: words(state), tag: id }).addEventListener("click", () => {
-      location.hash = id;
-      window.focus();
-    });
-  } else if (!shown && state === "waiting") {
-    toast(`${words(state)}: ${title}`);
-  }
+  if (!document.hasFocus() && notifying()) notify(session).catch(() => {}); // A phone may refuse.
+  if (!shown && state === "waiting") toast(`${words(state)}: ${title}`);
   if (shown) {
     const detail = state === "waiting" ? byId("request").querySelector("h2")?.textContent : lastReply();
     byId("announcer").textContent = `${words(state)}. ${detail ?? ""}`;
   }
+}
+
+/** @param {Summary} session */
+async function notify({ id, title, state }) {
+  if (document.hidden && (await anyTabIsSeen())) return;
+  // The tag makes one notification of those from several windows.
+  new Notification(title || "DeepSeek", { body: words(state), tag: id }).addEventListener("click", () => {
+    location.hash = id;
+    window.focus();
+  });
+}
+
+/** Asks for leave to notify, unless the user has been asked. */
+export function offerToNotify() {
+  if (localStorage.getItem("notify") === null) void setNotifying(true);
 }
 
 export function notifying() {

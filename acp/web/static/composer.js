@@ -1,6 +1,8 @@
 // Sending the draft, and the composer's keys.
 
 import { act } from "./action.js";
+import { address } from "./api.js";
+import { offerToNotify } from "./attention.js";
 import { toast } from "./dialog.js";
 import { byId, words } from "./dom.js";
 import * as draft from "./draft.js";
@@ -26,10 +28,12 @@ function send(queue) {
     return toast(words("oversize"));
   }
   const form = new FormData();
+  for (const [name, value] of Object.entries(address())) form.set(name, value); // It may change before this is sent.
   form.set("text", taken.text);
   form.set("queue", queue ? "1" : "");
   for (const file of taken.images) form.append("image", file);
   toEnd();
+  offerToNotify();
   const sent = sending.then(async () => void ((await act("send", form)) || draft.restore(taken)));
   if (!taken.text.startsWith("/")) sending = sent; // A command may take long, and must not hold up the rest.
 }

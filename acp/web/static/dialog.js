@@ -29,15 +29,11 @@ export function close() {
   dialog.close();
 }
 
-/** @type {ReturnType<typeof setTimeout> | undefined} */
-let fading;
-
-/** @param {string} message */
+/** Shows a message, which fades once there has been time to read it. @param {string} message */
 export function toast(message) {
-  const readingTime = 2000 + 60 * message.length;
-  byId("toast").textContent = message;
-  clearTimeout(fading);
-  fading = setTimeout(() => byId("toast").replaceChildren(), readingTime);
+  const note = Object.assign(document.createElement("p"), { textContent: message });
+  note.style.animationDuration = `${2500 + 60 * message.length}ms`;
+  byId("toast").replaceChildren(note);
 }
 
 /** Says what went wrong, in the dialog if one hides the page. @param {string} message */

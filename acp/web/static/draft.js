@@ -16,16 +16,17 @@ let storing = Promise.resolve();
 
 /** @param {string} of @param {(cache: Cache, key: string) => Promise<unknown>} use */
 function withStore(of, use) {
+  if (!of) return;
   const key = `drafts/${encodeURIComponent(of)}`;
   storing = storing.then(async () => void (await use(await caches.open("drafts"), key))).catch(() => {});
 }
 
 /** Shows another session's draft. @param {string} next */
 export function switchTo(next) {
-  const early = name === "" ? text.value : ""; // It was typed while the page was loading.
+  const early = name === "" ? { text: text.value, images } : { text: "", images: [] }; // while the session was opening
   name = next;
-  text.value = (localStorage.getItem(`draft ${name}`) ?? "") + early;
-  images = [];
+  text.value = (localStorage.getItem(`draft ${name}`) ?? "") + early.text;
+  images = early.images;
   showImages();
   changed();
   withStore(next, async (cache, key) => {
@@ -38,9 +39,10 @@ export function switchTo(next) {
 /** Keeps the same draft under another name. @param {string} next */
 export function rename(next) {
   if (next === name) return;
-  const draft = take();
+  localStorage.removeItem(`draft ${name}`);
+  withStore(name, (cache, key) => cache.delete(key));
   name = next;
-  restore(draft);
+  setImages(images);
 }
 
 /** Empties the composer. @returns {Draft} */
@@ -90,6 +92,7 @@ export function changed() {
   text.style.height = "auto";
   text.style.height = `${text.scrollHeight}px`;
   byId("shell-warning").hidden = !text.value.startsWith("!");
+  if (!name) return;
   try {
     const mayHoldKey = /^\s*\/(credentials|login)\s/.test(text.value);
     if (text.value && !mayHoldKey) localStorage.setItem(`draft ${name}`, text.value);
@@ -99,4 +102,4 @@ export function changed() {
   }
 }
 
-text.addEventListener("input", () => name && changed());
+text.addEventListener("input", changed);

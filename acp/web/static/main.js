@@ -14,8 +14,8 @@ import * as transcript from "./transcript.js";
 const banner = byId("banner");
 const stream = new Stream(show, fail);
 
-/** The address whose draft is in the composer. */
-let drafting = "";
+/** Its `shown` is the address of the session on the page, once that has arrived. */
+const page = document.body.dataset;
 
 /** @param {import("./stream.js").Frame} frame @param {boolean} fresh */
 function show(frame, fresh) {
@@ -24,37 +24,46 @@ function show(frame, fresh) {
     arrive(frame.cursor);
   }
   if (frame.cursor || !document.body.classList.contains("refused")) banner.hidden = true;
+  transcript.notePlace(); // The reader may have scrolled since the last event that said so.
   fillRegions(frame.regions);
   if (frame.cursor) transcript.place(frame.items ?? [], frame.cursor.first > 0);
   transcript.tick();
   if (frame.regions?.key) byId("key").querySelector("input")?.focus();
 
-  const before = attention.current()?.state;
   attention.observe(frame.sessions);
   if (frame.sessions || fresh) void panes.refreshList();
-  const edited = frame.items?.some(({ html }) => html.includes('class="step file"'));
-  if (fresh || edited || before !== attention.current()?.state) void panes.refreshChanges();
+  const mayHaveEdited = frame.items?.some(({ html }) => /class="(step file|output listing|notice plain|ending)"/.test(html));
+  if (fresh || mayHaveEdited) void panes.refreshChanges();
 }
 
 /** Notes which session a frame is of. @param {import("./stream.js").Cursor} cursor */
 function arrive(cursor) {
   document.body.classList.remove("refused");
   if (cursor.session !== address().session) history.replaceState(null, "", `#${cursor.session}`); // The terminal's has changed.
-  if (drafting === location.hash) return draft.rename(cursor.draft);
-  drafting = location.hash;
+  if (page.shown === location.hash) return draft.rename(cursor.draft);
+  page.shown = location.hash;
   draft.switchTo(cursor.draft);
   carried.splice(0).forEach(draft.restore);
   composer.focus();
 }
 
+/** Clears away a session, so that nothing of it is taken for the next one's. */
+function leave() {
+  delete page.shown;
+  draft.switchTo("");
+  stream.cursor = undefined;
+  transcript.clear();
+  fillRegions({ heading: "", activity: "", todos: "", queue: "", request: "" });
+}
+
 /** @param {unknown} error */
 function fail(error) {
-  const refused = error instanceof Refusal && error.status === 422;
+  const refused = error instanceof Refusal && error.final;
   banner.textContent = error instanceof Refusal ? error.message : words("offline");
   banner.hidden = false;
   document.body.classList.toggle("refused", refused);
   if (!refused) return;
-  stream.cursor = undefined;
+  leave();
   const retry = Object.assign(document.createElement("button"), { textContent: words("retry") });
   retry.addEventListener("click", navigate);
   banner.append(retry);
@@ -67,6 +76,7 @@ async function navigate() {
   } catch (error) {
     fail(error);
   }
+  if (page.shown && page.shown !== location.hash) leave();
   panes.uncover();
   stream.connect();
 }

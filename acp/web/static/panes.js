@@ -29,6 +29,7 @@ export function showPanel(shown) {
 /** @param {boolean} shown */
 function showSidebar(shown) {
   document.body.classList.toggle("with-sidebar", shown && query !== null);
+  byId("main").inert = shown && narrow.matches;
   document.getElementById("show-sidebar")?.setAttribute("aria-expanded", `${shown}`);
 }
 
@@ -51,6 +52,7 @@ on("click", "[data-limit]", (button) => {
   limit = button.dataset.limit ?? "";
   void refreshList();
 });
+on("keydown", "#sidebar", (_, event) => /** @type {KeyboardEvent} */ (event).key === "Escape" && uncover());
 query?.addEventListener("input", refreshList);
 narrow.addEventListener("change", () => showSidebar(!narrow.matches));
 showSidebar(!narrow.matches);

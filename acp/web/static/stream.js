@@ -20,6 +20,10 @@ import { Refusal, address, post } from "./api.js";
 const silence = 40_000;
 const longestPause = 5000;
 
+export async function anyTabIsSeen() {
+  return (await navigator.locks.query()).held?.some((lock) => lock.name === "seen");
+}
+
 export class Stream {
   /** @type {Cursor | undefined} */
   cursor;
@@ -44,11 +48,10 @@ export class Stream {
     this.#connection.abort();
     this.#connection = new AbortController();
     const { signal } = this.#connection;
-    if (document.hidden) {
-      navigator.locks.request("listener", { signal }, () => this.#keepReading("", signal)).catch(() => {});
-    } else {
-      void this.#keepReading(address().session, signal);
-    }
+    const reading = document.hidden
+      ? navigator.locks.request("listener", { signal }, () => this.#keepReading("", signal))
+      : navigator.locks.request("seen", { signal, mode: "shared" }, () => this.#keepReading(address().session, signal));
+    reading.catch(() => {}); // It was replaced while it waited.
   }
 
   /** Asks for the page of items before the first, if there is one. */
@@ -67,7 +70,7 @@ export class Stream {
       } catch (error) {
         if (signal.aborted) return;
         this.#fail(error);
-        if (error instanceof Refusal && error.status === 422) return void this.#keepReading("", signal);
+        if (error instanceof Refusal && error.final) session = ""; // The other sessions still matter.
         failures++;
       }
       await new Promise((resolve) => setTimeout(resolve, Math.min(300 * 2 ** failures, longestPause)));

@@ -19,6 +19,17 @@ export function toEnd() {
   byId("to-end").hidden = true;
 }
 
+function atEnd() {
+  const near = 40;
+  return scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < near;
+}
+
+export function notePlace() {
+  following = atEnd() || (following && scroller.scrollTop >= lastTop);
+  lastTop = scroller.scrollTop;
+  byId("to-end").hidden = following;
+}
+
 export function clear() {
   for (const picture of items.querySelectorAll("img")) URL.revokeObjectURL(picture.src);
   items.replaceChildren();
@@ -30,18 +41,25 @@ export function clear() {
 export function place(changed, more) {
   const first = items.firstElementChild;
   const firstTop = first?.getBoundingClientRect().top ?? 0;
-  const firstId = first ? Number(first.id.slice("item-".length)) : -1;
   for (const { id, html } of changed) {
     const present = document.getElementById(`item-${id}`);
     const element = present ?? Object.assign(document.createElement("div"), { id: `item-${id}` });
     fill(element, html);
     if (!html && element !== first) element.remove();
-    else if (!present) items.insertBefore(element, id < firstId ? first : null);
+    else if (!present) items.insertBefore(element, successor(id));
     element.querySelectorAll("img[data-image]:not([src])").forEach(load);
   }
   earlier.hidden = !more;
   if (following) toEnd();
   else if (first) scroller.scrollTop += first.getBoundingClientRect().top - firstTop;
+}
+
+/** Returns the element that an item goes before, if any. @param {number} id */
+function successor(id) {
+  const idOf = (/** @type {Element} */ element) => Number(element.id.slice("item-".length));
+  let next = null;
+  for (let at = items.lastElementChild; at && idOf(at) > id; at = at.previousElementSibling) next = at;
+  return next;
 }
 
 /** @param {Element} picture */
@@ -59,22 +77,21 @@ export function lastReply() {
 
 /** @param {() => void} fetchEarlier */
 export function watchScrolling(fetchEarlier) {
-  const near = 40;
   scroller.addEventListener("scroll", () => {
-    const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < near;
-    following = atEnd || (following && scroller.scrollTop >= lastTop);
-    lastTop = scroller.scrollTop;
-    byId("to-end").hidden = following;
+    notePlace();
     if (!following && scroller.scrollTop < scroller.clientHeight) fetchEarlier();
   });
-  const resizing = new ResizeObserver(() => following && toEnd());
+  const resizing = new ResizeObserver(() => (following || atEnd()) && toEnd());
   for (const element of [scroller, items, byId("activity")]) resizing.observe(element);
   earlier.addEventListener("click", fetchEarlier);
   byId("to-end").addEventListener("click", toEnd);
 }
 
 // What the reader unfolds must stay where it is.
-on("click", "#items summary", () => (following = false));
+on("click", "#items summary", () => {
+  following = false;
+  byId("to-end").hidden = false;
+});
 
 on("click", "[data-copy]", async (button) => {
   await navigator.clipboard.writeText(button.dataset.copy || button.closest("figure")?.querySelector("code")?.textContent || "");

@@ -34,7 +34,7 @@ func (l *launcher) webCommand() *cobra.Command {
 	var session sessionFlags
 	var server serverFlags
 	cmd := &cobra.Command{
-		Use: l.program + " web [flags]", DisableFlagsInUseLine: true, Long: webHelp, Args: cobra.NoArgs,
+		Use: l.program + " [flags]", DisableFlagsInUseLine: true, Long: webHelp, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if session.worktree != nil {
 				return errors.New("the browser app makes no worktree; make one in the chat, and choose its folder")

@@ -128,7 +128,10 @@ var chineseInBrowser = sync.OnceValue(func() map[string]string {
 
 		// Changes, and going back.
 		"Changes":                       "改动",
-		"Show the changed files":        "显示改动的文件",
+		"Edit the plan":                 "编辑计划",
+		"Approve it as edited":          "按修改后的内容批准",
+		"Run in the background":         "转到后台运行",
+		"Usage":                         "用量",
 		"Last turn":                     "上一轮",
 		"No file has changed.":          "没有文件被改动。",
 		"Its lines cannot be compared.": "无法逐行比较。",

@@ -163,7 +163,6 @@ func TestUnwritableHomeStopsTheRun(t *testing.T) {
 	w.OK("exec", "--ephemeral", "go")
 }
 
-
 func TestRefusedInputDoesNotWedgeTheSession(t *testing.T) {
 	w := e2e.NewWorld(t)
 	w.Patch("- {id: llm-deepseek, config: {defaultContextWindow: 20000}}\n" + e2e.PlainLogs)

@@ -148,6 +148,8 @@ func TestChatBringsServersToTheBrowser(t *testing.T) {
 			chat.Shows(fmt.Sprint("port ", taken, ", but that port is taken"))
 			chat.Asks("Again", "Serving still.", use(devServer("127.0.0.1", endpoint))) // It would be sent the key.
 			chat.Shows(fmt.Sprint("port ", endpoint, ", but that port is taken"))
+			chat.Asks("Again", "Serving yet.", use(devServer("127.0.0.1", 3080))) // It has the browser app's origin.
+			chat.Shows("port 3080, but that port is taken")
 			w.Equal(strings.Count(chat.Screen(), "http://localhost:"), 1)
 		}
 		chat.Quit()
