@@ -32,6 +32,8 @@ type folder struct {
 
 // list shows the latest sessions that hold every word of the form's query, by directory.
 func (v *visit) list() (outcome, error) {
+	v.app.sessions.listing.RLock()
+	defer v.app.sessions.listing.RUnlock()
 	rows, err := v.app.rows()
 	if err != nil {
 		return outcome{}, err

@@ -25,6 +25,9 @@ type sessions struct {
 	opts    Options
 	changes signal
 
+	// listing is read-locked while logs are summed up. That writes beside them, which would make a deletion fail.
+	listing sync.RWMutex
+
 	// opening is held while a session is opened or closed. It is taken before mu.
 	opening sync.Mutex
 	host    *core.Session // the one that a guest shows
@@ -141,6 +144,8 @@ func (s *sessions) release(c *conversation) error {
 
 // delete closes a session if it is open, and removes it from the store.
 func (s *sessions) delete(id string) error {
+	s.listing.Lock()
+	defer s.listing.Unlock()
 	s.opening.Lock()
 	defer s.opening.Unlock()
 	defer s.changes.announce()

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/deepseek/deepseek/core"
@@ -125,12 +126,35 @@ func TestSteeringQueueingAndStopping(t *testing.T) {
 	r.Has(p.transcript(), "Half", "Stopped after")
 }
 
-func TestManagingSessions(t *testing.T) {
-	r := newRig(t, commands.Feature)
+func (r *rig) allowDeleting() {
 	r.Engine.Remove = func(_ context.Context, id string) error {
 		_, err := r.Engine.Store.Delete([]string{id}, func(string, *session.Stored) {})
 		return err
 	}
+}
+
+func TestDeletingWhileAnotherTabLists(t *testing.T) {
+	r := newRig(t)
+	r.allowDeleting()
+	for range 20 {
+		r.API.Script(say("ok"))
+		p := r.newPage()
+		p.send("hello")
+		p.ends(1)
+		var listing sync.WaitGroup
+		listing.Go(func() {
+			for range 5 {
+				r.act("list")
+			}
+		})
+		r.act("delete", "id", p.session, "confirmed", "1")
+		listing.Wait()
+	}
+}
+
+func TestManagingSessions(t *testing.T) {
+	r := newRig(t, commands.Feature)
+	r.allowDeleting()
 	p := r.newPage()
 	r.Equal(r.act("new").Go, p.session)
 	r.API.Script(say("ok"), say("ok"))

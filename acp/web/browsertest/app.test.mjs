@@ -16,7 +16,12 @@ function job(name, run) {
   test(name, { timeout: 4 * patience }, async (t) => {
     const w = new World(browser);
     t.after(() => w.end());
-    await run(w);
+    try {
+      await run(w);
+    } catch (error) {
+      for (const page of browser.contexts().flatMap((context) => context.pages())) t.diagnostic(await page.innerText("body"));
+      throw error;
+    }
     assert.deepEqual(w.faults, []);
   });
 }
