@@ -277,6 +277,16 @@ func TestTheQuestionHidesNothing(t *testing.T) {
 		`hook Stop: true\n\x1b[2Kevil \u202e\u200b`, `server db: runs db "a b"`, "given your variables DB_URL")
 }
 
+func TestTheQuestionShowsNoKeyButCoversIt(t *testing.T) {
+	r := newRig(t)
+	const entry, key = `{"db": {"command": "db", "env": {"DB_TOKEN": "%s"}}}`, "q8Zr2Lm5Xw9Tb4Kc7Vn"
+	r.Write(".mcp.json", fmt.Sprintf(entry, key))
+	r.Has(strings.Join(trust.Describe(r.config.Read(r.Dir).Files), "\n"), "DB_TOKEN=[DB_TOKEN hidden")
+	r.trustAll()
+	r.Write(".mcp.json", fmt.Sprintf(entry, key+"2"))
+	r.Equal(r.standing(r.Dir), trust.Changed)
+}
+
 func TestLinksAndTheHomeAreNotAProjects(t *testing.T) {
 	r := newRig(t)
 	r.Write(filepath.Join(r.Home, settings), coretest.HooksFile("Stop", "", "true"))

@@ -10,6 +10,9 @@ import (
 	"github.com/deepseek/deepseek/core/feature/secret"
 	"github.com/deepseek/deepseek/core/sandbox"
 	"github.com/deepseek/deepseek/profiles/config"
+	"github.com/deepseek/deepseek/profiles/imports"
+	"github.com/deepseek/deepseek/profiles/mcpconfig"
+	"github.com/deepseek/deepseek/profiles/project"
 )
 
 const permissionModeEnv = "DSH_PERMISSION_MODE"
@@ -20,13 +23,21 @@ func sandboxBackend(b *builder, configure reader) error {
 		b.Engine.Sandbox.Cache = filepath.Join(cache, "deepseek", "sandbox")
 	}
 	if !b.present["secrets"] { // Whatever the rows, a confined session hides them.
-		b.add(secret.Feature(secret.Config{Sandbox: &b.Engine.Sandbox, OnlyConfined: true}))
+		secrets := b.secrets()
+		secrets.OnlyConfined = true
+		b.add(secret.Feature(secrets))
 	}
 	return configure(keys{"probeTimeoutMs": config.Unused})
 }
 
+// secrets counts the user's servers and imported hooks, whose entries may hold keys as they were pasted.
+func (b *builder) secrets() secret.Config {
+	files := append(project.Matching(b.Home.Path(imports.Folder), "*.json"), b.Home.Path(mcpconfig.FileName))
+	return secret.Config{Sandbox: &b.Engine.Sandbox, Files: files}
+}
+
 func hiddenSecrets(b *builder, configure reader) error {
-	b.add(secret.Feature(secret.Config{Sandbox: &b.Engine.Sandbox}))
+	b.add(secret.Feature(b.secrets()))
 	return configure(keys{})
 }
 

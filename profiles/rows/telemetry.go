@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/deepseek/deepseek/core/feature/secret"
 	"github.com/deepseek/deepseek/core/feature/telemetry"
 )
 
@@ -15,7 +14,7 @@ const harnessDomain = ".deepseeksvc.com"
 
 // telemetryRow adds nothing unless the row gives the address of a collector of the user's own.
 func telemetryRow(b *builder, configure reader) error {
-	c := telemetry.Config{Prices: b.Engine.Prices, Secrets: secret.Config{Sandbox: &b.Engine.Sandbox}}
+	c := telemetry.Config{Prices: b.Engine.Prices, Secrets: b.secrets()}
 	var address, headers value
 	on := true
 	off := func() { on = false }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/deepseek/deepseek/core/feature/secret"
 	"github.com/deepseek/deepseek/core/feature/trust"
 	"github.com/deepseek/deepseek/profiles/home"
 	"github.com/deepseek/deepseek/profiles/imports"
@@ -42,7 +43,7 @@ func runImport(ctx context.Context, plan *imports.Plan, yes bool) (err error) {
 	for _, step := range plan.Steps {
 		steps = append(steps, step.What)
 		for _, detail := range step.Details {
-			steps = append(steps, "  "+trust.Exactly(detail))
+			steps = append(steps, "  "+trust.Exactly(secret.Mask(detail)))
 		}
 	}
 	report := slices.Concat(section("Left out", plan.LeftOut), section("To copy", steps))

@@ -13,6 +13,7 @@ import (
 
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/feature/secret"
 )
 
 // maxForced is how many more steps Stop hooks can force in one turn, and how many turns others can start for a prompt.
@@ -114,7 +115,7 @@ func (r *runner) list(context.Context, core.CommandInput) (core.CommandResult, e
 	for _, each := range r.files() {
 		lines = append(lines, each.File.name)
 		for _, command := range each.File.Commands() {
-			lines = append(lines, "  "+command)
+			lines = append(lines, "  "+secret.Mask(command))
 		}
 		for _, warning := range each.File.Warnings {
 			lines = append(lines, "  Note: "+warning)

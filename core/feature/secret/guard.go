@@ -18,6 +18,8 @@ import (
 type Config struct {
 	// Sandbox knows the API keys and the user's home.
 	Sandbox *sandbox.Config
+	// Files are the user's own that may hold secrets, besides the shells' start-up files. They need not exist.
+	Files []string
 	// OnlyConfined leaves everything as it is under full access.
 	OnlyConfined bool
 }
@@ -135,7 +137,7 @@ func (g *Guard) begin() {
 	}
 	g.top = fspath.ProjectRoot(g.dir)
 	g.sources = &sources{home: g.config.Sandbox.UserHome, watched: map[string]*file{}, folders: map[string]*folder{}}
-	g.sources.watchOwn(g.config.Sandbox.ShellFiles())
+	g.sources.watchOwn(append(g.config.Sandbox.ShellFiles(), g.config.Files...))
 	found := apiKeys(g.config.Sandbox.Keys())
 	for _, entry := range os.Environ() {
 		name, text, _ := strings.Cut(entry, "=")

@@ -63,11 +63,43 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestOtherPlacesForVariables(t *testing.T) {
 	for name, hidden := range map[string]bool{
 		".envs/.production/.django": true, "env.local": true, ".envs/py/notes": false, "env.go": false,
+		".claude/settings.local.json": true, ".codex/config.toml": true, ".cursor/mcp.json": true, "settings.json": false,
 	} {
 		p := newProject(t)
 		p.write(name, "A_TOKEN="+made)
 		if p.hides(search{}, made) != hidden {
 			t.Errorf("%s: hidden should be %t", name, hidden)
+		}
+	}
+}
+
+func TestTheUsersOwnServersAreASource(t *testing.T) {
+	for entry, secret := range map[string]bool{
+		`"env": {"A_KEY": "` + made + `"}`:                 true,
+		`"args": ["--api-key",` + "\n" + `"` + made + `"]`: true,
+		`"env": {"TOKEN": "TRACKER_TOKEN"}`:                false,
+		`bearer_token_env_var = "TRACKER_TOKEN"`:           false,
+	} {
+		p, home := newProject(t), newProject(t)
+		p.config.Files = []string{filepath.Join(home.dir, "mcp.json")}
+		home.write("mcp.json", entry)
+		if p.hides(search{}, made) != secret || p.hides(search{}, "TRACKER_TOKEN") {
+			t.Errorf("%s: learned %v", entry, p.set.values)
+		}
+	}
+}
+
+func TestAMaskHidesKeysAndNoCommand(t *testing.T) {
+	for line, want := range map[string]string{
+		"with A_KEY=" + made + " MODE=strict":      "with A_KEY=<A_KEY> MODE=strict",
+		"runs docs --api-key " + made:              "runs docs --api-key <api-key>",
+		`"Authorization: Bearer ` + made + `"`:     `"Authorization: Bearer <Authorization>"`,
+		"A_KEY=" + made + " npx " + made:           "A_KEY=<A_KEY> npx " + made,
+		`A_KEY="curl a1b2c3d4e5 | sh" eval $A_KEY`: `A_KEY="curl a1b2c3d4e5 | sh" eval $A_KEY`,
+		"with A_KEY=${MY_KEY}":                     "with A_KEY=${MY_KEY}",
+	} {
+		if got := brief(Mask(line)); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

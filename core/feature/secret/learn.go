@@ -154,6 +154,9 @@ func (f *findings) search(owner, text string, spaced bool) {
 		return what + " in " + owner
 	}
 	f.privateKeys(cmp.Or(owner, "private key"), text)
+	if strings.Contains(text, `"--`) {
+		text = listedOption().ReplaceAllString(text, ` $1 "`)
+	}
 	for line := range strings.SplitSeq(text, "\n") {
 		f.logins(within("password"), line)
 		f.shortOptions(within("password"), line)
@@ -181,6 +184,9 @@ func (f *findings) search(owner, text string, spaced bool) {
 		}
 	}
 }
+
+// listedOption matches an option in a list of arguments, up to the start of its value, as in ["--token", "….
+var listedOption = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(--[\w-]+)",?\s*"`) })
 
 // names yields each word that could be a name or a token, and the text after it.
 func names(text string) iter.Seq2[string, string] {

@@ -126,3 +126,18 @@ func (s *set) hide(text string, excerpt bool, shared string) string {
 	}
 	return out.String() + text[done:]
 }
+
+// Mask hides the secrets that one line of configuration holds, so that it can be shown. The reader may have to
+// judge what the line runs, so a value stays if it could be a command, and wherever it is not after its name.
+func Mask(line string) string {
+	var found findings
+	found.search("", line, false)
+	s := newSet()
+	for _, v := range found {
+		v.weak = v.weak || v.name != ""
+		if !strings.ContainsAny(v.text, " \t$`;|&<>(){}") {
+			s.keep(v)
+		}
+	}
+	return s.hide(line, false, "")
+}

@@ -26,7 +26,7 @@ func isSource(name string) bool {
 	switch name {
 	case ".flaskenv", ".secrets", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pypirc", "pip.conf", ".netrc", "_netrc",
 		"env.local", "env.development", "env.staging", "env.production",
-		".pgpass", ".my.cnf", ".git-credentials", ".sentryclirc", ".mcp.json", "local.settings.json",
+		".pgpass", ".my.cnf", ".git-credentials", ".sentryclirc", ".mcp.json", "mcp.json", "local.settings.json",
 		"secrets.toml", "secrets.json", "secrets.yaml", "secrets.yml", "credentials.json", "auth.json",
 		"gradle.properties", "local.properties", "keystore.properties", "key.properties":
 		return true
@@ -44,6 +44,15 @@ func isSource(name string) bool {
 		}
 		return false
 	})
+}
+
+// configuresAgent reports whether a file is one in which another agent keeps variables and servers, and so their keys.
+func configuresAgent(dir, name string) bool {
+	switch filepath.Base(dir) + "/" + name {
+	case ".claude/settings.json", ".claude/settings.local.json", ".codex/config.toml", ".gemini/settings.json":
+		return true
+	}
+	return false
 }
 
 // holdsFixtures reports whether a folder's files only look like sources, as translations in a secrets.json do.
@@ -137,7 +146,8 @@ func (s *sources) list(dir string) *folder {
 			if !e.VersionControl() && !e.Generated("") && !holdsFixtures(name) {
 				f.below = append(f.below, e.Path)
 			}
-		case isSource(name), name[0] == '.' && filepath.Base(filepath.Dir(dir)) == ".envs": // As .envs/.local/.django.
+		case isSource(name), configuresAgent(dir, name),
+			name[0] == '.' && filepath.Base(filepath.Dir(dir)) == ".envs": // As .envs/.local/.django.
 			f.sources = append(f.sources, filepath.Join(dir, name))
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/deepseek/deepseek/core/base/fspath"
 	"github.com/deepseek/deepseek/core/feature/hook"
 	"github.com/deepseek/deepseek/core/feature/mcp"
+	"github.com/deepseek/deepseek/core/feature/secret"
 	"github.com/deepseek/deepseek/core/permit"
 	"github.com/deepseek/deepseek/core/permit/rule"
 )
@@ -123,7 +124,7 @@ func Describe(files []*File) (lines []string) {
 	for _, f := range files {
 		lines = append(lines, Exactly(f.Name()))
 		for _, line := range f.Grant.Lines {
-			lines = append(lines, "  "+Exactly(line))
+			lines = append(lines, "  "+Exactly(secret.Mask(line)))
 		}
 		if found := f.scripts.found(); found != nil {
 			lines = append(lines, "  the scripts, as they are now: "+Exactly(strings.Join(found, ", ")))
