@@ -183,6 +183,24 @@ func TestOnlyWhatRunsOrWidensIsTrusted(t *testing.T) {
 	r.Equal(r.standing(r.Dir), trust.Trusted)
 }
 
+func TestOfferingMoreOfAServersToolsAsksAgain(t *testing.T) {
+	for _, limit := range []string{`"disabledTools": ["drop"]`, `"enabledTools": ["query"]`, `"enabledTools": []`} {
+		t.Run(limit, func(t *testing.T) {
+			r := newRig(t)
+			r.Write(".mcp.json", `{"db": {"command": "db", `+limit+`}}`)
+			r.trustAll()
+			r.Write(".mcp.json", `{"db": {"command": "db"}}`)
+			r.Equal(r.standing(r.Dir), trust.Changed)
+		})
+	}
+}
+
+func TestAScriptThatIsNotThereIsNotListed(t *testing.T) {
+	r := newRig(t)
+	r.Write(".mcp.json", `{"db": {"command": "node", "args": ["build/index.js"]}}`)
+	r.Lacks(strings.Join(trust.Describe(r.config.Read(r.Dir).Files), "\n"), "the scripts")
+}
+
 func TestEveryWayToNameAScriptCounts(t *testing.T) {
 	for command, path := range map[string]string{
 		"python3 guard.py": "guard.py",

@@ -69,6 +69,10 @@ func DescribeServer(entry mcpconfig.Listed) []string {
 	add("in", entry.Cwd)
 	add("with the environment", pairs(entry.Env, "=")...)
 	add("with the headers", pairs(entry.Headers, ": ")...)
+	if entry.EnabledTools != nil {
+		add("offering only the tools", fmt.Sprint(*entry.EnabledTools))
+	}
+	add("without the tools", entry.DisabledTools...)
 	oauth := entry.OAuth
 	add("signing in with", append([]string{oauth.ClientID, oauth.ClientSecret, oauth.RedirectURL}, oauth.Scopes...)...)
 	variables, _ := entry.Variables()

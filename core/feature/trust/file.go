@@ -126,7 +126,7 @@ func Describe(files []*File) (lines []string) {
 		for _, line := range f.Grant.Lines {
 			lines = append(lines, "  "+Exactly(secret.Mask(line)))
 		}
-		if found := f.scripts.found(); found != nil {
+		if found := f.scripts.found(); len(found) > 0 {
 			lines = append(lines, "  the scripts, as they are now: "+Exactly(strings.Join(found, ", ")))
 		}
 		runs = runs || f.Grant.Programs != nil
