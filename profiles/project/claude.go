@@ -49,6 +49,7 @@ func (f *file) readClaudeMode(mode string) {
 		f.Mode = core.ModeRead
 	case "default", "manual":
 		f.Mode = core.ModeAskEdits
+		f.ModeNeedsPerson = true // Claude Code is the same without the key, so it was not written to restrict.
 	default:
 		f.omit("permissions.defaultMode", noWideMode)
 	}

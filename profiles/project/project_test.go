@@ -263,6 +263,19 @@ func TestAProjectMayStartItsSessionsNarrower(t *testing.T) {
 	r.Equal(r.Session().Snapshot().Settings.Mode(), core.ModeWrite)
 }
 
+func TestClaudesDefaultModeAsksOnlyAPerson(t *testing.T) {
+	for written, unattended := range map[string]string{"default": core.ModeWrite, "plan": core.ModeRead} {
+		t.Run(written, func(t *testing.T) {
+			r := newRig(t)
+			r.Write(settings, `{"permissions": {"defaultMode": "`+written+`"}}`)
+			r.Chat("hello")
+			r.Equal(r.Session().Snapshot().Settings.Mode(), unattended)
+			r.attend()
+			r.Equal(r.Session().Snapshot().Settings.Mode() == core.ModeAskEdits, written == "default")
+		})
+	}
+}
+
 func TestWhatAProjectMayNotSetIsNamed(t *testing.T) {
 	const hooked = `"hooks": {"Stop": [{"hooks": [{"command": "true"}]}]}`
 	for _, c := range []struct{ path, content, leftOut, never string }{

@@ -33,6 +33,8 @@ type File struct {
 	// Rules deny or ask, and Mode is a narrow one for new sessions. They need no trust.
 	Rules []*rule.Rule
 	Mode  string
+	// ModeNeedsPerson is set if Mode is a preference of those who answer its questions, and no limit on a script.
+	ModeNeedsPerson bool
 	// Grant does.
 	Grant Grant
 

@@ -53,7 +53,9 @@ func Feature(config Config) core.Feature {
 		k.apply(k.read())
 		var mode string
 		for _, f := range k.now.Load().Files {
-			mode = cmp.Or(mode, f.Mode)
+			if !f.ModeNeedsPerson || a.Options().Attendance.Trust {
+				mode = cmp.Or(mode, f.Mode)
+			}
 		}
 		return core.Parts{Handle: k, Admit: k.admit, Mode: mode}
 	}

@@ -20,7 +20,10 @@ func (k *keeper) project() Project {
 			whole.Grant.Servers = nil
 			p.Files = append(p.Files, &whole)
 		} else if !narrowsAlike(p.Files[at], theirs) {
-			p.Files = append(p.Files, &File{Path: theirs.Path, Rules: theirs.Rules, Mode: theirs.Mode, root: theirs.root})
+			p.Files = append(p.Files, &File{
+				Path: theirs.Path, Rules: theirs.Rules, Mode: theirs.Mode, ModeNeedsPerson: theirs.ModeNeedsPerson,
+				root: theirs.root,
+			})
 		}
 	}
 	return p
