@@ -112,6 +112,28 @@ func TestAnAnswerIsKeptForThatContent(t *testing.T) {
 	}
 }
 
+func TestNobodyIsAskedAboutRulesThatWouldChangeNothing(t *testing.T) {
+	const local, idle = ".claude/settings.local.json", `"Bash(npm test:*)", "Read(docs/**)", "Edit", "WebSearch"`
+	for allowed, matters := range map[string]bool{
+		idle: false, `"Unsandboxed(ls)"`: true, `"WebFetch(domain:go.dev)"`: true, `"mcp__db"`: true,
+	} {
+		t.Run(allowed, func(t *testing.T) {
+			r := newRig(t)
+			r.Write(local, `{"permissions": {"allow": [`+allowed+`]}}`)
+			r.Chat("hello")
+			r.Equal(strings.Contains(r.Notices(), "not trusted yet"), matters)
+		})
+	}
+}
+
+func TestAskEditsBringsUpTheRulesThatItWouldUse(t *testing.T) {
+	r := newRig(t)
+	r.Write(settings, `{"permissions": {"defaultMode": "default", "allow": ["Bash(npm test:*)"]}}`)
+	r.attend()
+	asked, _ := r.answer(permit.Project, "true")
+	r.Has(asked, "allow Bash(npm test:*)")
+}
+
 func TestADismissedQuestionComesBackInTheNextSession(t *testing.T) {
 	r := guardedRig(t)
 	r.attend()

@@ -60,6 +60,11 @@ type Grant struct {
 	Programs []Program
 }
 
+// onlyForAskEdits reports whether it allows only what no other mode asks about, as most settings.local.json do.
+func (g Grant) onlyForAskEdits() bool {
+	return g.Hooks == nil && g.Servers == nil && g.Hosts == nil && !slices.ContainsFunc(g.Rules, (*rule.Rule).ReachesOut)
+}
+
 // A Program is the texts, such as a command and its variables, that may name a script, and where it starts.
 type Program struct {
 	Dir   string

@@ -83,8 +83,13 @@ func (k *keeper) waits(s *state, f *File) bool {
 	return f.NeedsTrust() && standing != Trusted && standing != Declined
 }
 
+// undecided returns the files that wait, but for those that would change nothing in the session's mode.
 func (k *keeper) undecided(s *state) []*File {
-	return slices.DeleteFunc(slices.Clone(s.Files), func(f *File) bool { return !k.waits(s, f) })
+	asksEdits := k.agent.Session().Snapshot().Settings.Mode() == core.ModeAskEdits
+	return slices.DeleteFunc(slices.Clone(s.Files), func(f *File) bool {
+		inForce := withPath(k.now.Load().granted, f.Path) != nil
+		return !k.waits(s, f) || !asksEdits && !inForce && f.Grant.onlyForAskEdits()
+	})
 }
 
 // admit settles trust before a prompt reaches any hook, and so before the session's tools are fixed.

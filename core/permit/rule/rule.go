@@ -63,6 +63,11 @@ func (r *Rule) Concerns(tool string) bool { return r.tools.include(&call{Call: C
 // HasPattern reports whether the rule is about only some calls of its tools.
 func (r *Rule) HasPattern() bool { return r.pattern != nil }
 
+// ReachesOut reports whether the rule is about what the sandbox does not hold: a page, an MCP tool or a command outside.
+func (r *Rule) ReachesOut() bool {
+	return r.tools.unsandboxed || r.Concerns("web_fetch") || strings.HasPrefix(r.Text, "mcp__")
+}
+
 const maxLength = 4096
 
 // Parse reads a rule. Its errors quote the rule, and leave it to the caller to say where that stands.
