@@ -5,13 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/deepseek/deepseek/core/base/atomicfile"
 	"github.com/deepseek/deepseek/core/base/fspath"
@@ -221,24 +217,14 @@ func (p *Plan) codexAgents(dir string) {
 		if !ok {
 			continue
 		}
-		var values map[string]any
-		if err := project.DecodeTOML(content, &values); err != nil {
+		markdown, lost, err := promptfile.FromCodexAgent(content)
+		if err != nil {
 			p.leave(path, err)
 			continue
 		}
-		front := map[string]any{"name": values["name"], "description": values["description"]}
-		if values["sandbox_mode"] == "read-only" {
-			front["permissionMode"] = "plan"
-			delete(values, "sandbox_mode")
-		}
-		body, _ := values["developer_instructions"].(string)
-		encoded, _ := yaml.Marshal(front) // What was TOML can be YAML.
-		name := strings.TrimSuffix(filepath.Base(path), ".toml") + ".md"
-		p.write(path, filepath.Join("agents", name), fmt.Sprintf("---\n%s---\n%s\n", encoded, strings.TrimSpace(body)))
-		for _, key := range slices.Sorted(maps.Keys(values)) {
-			if !slices.Contains([]string{"name", "description", "developer_instructions"}, key) {
-				p.leave(path, key+": a named agent has no such setting")
-			}
+		p.write(path, filepath.Join("agents", strings.TrimSuffix(filepath.Base(path), ".toml")+".md"), markdown)
+		if lost != nil {
+			p.leave(path, strings.Join(lost, ", ")+": a named agent has no such setting")
 		}
 	}
 }

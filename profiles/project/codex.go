@@ -1,36 +1,20 @@
 package project
 
 import (
-	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/pelletier/go-toml/v2"
 
 	"github.com/deepseek/deepseek/core"
+	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/feature/trust"
 	"github.com/deepseek/deepseek/profiles/mcpconfig"
 )
 
-// DecodeTOML fills a value, and gives the line of any mistake.
-func DecodeTOML(content string, into any) error {
-	const mostBrackets = 10_000 // The parser recurses for each.
-	if strings.Count(content, "[")+strings.Count(content, "{") > mostBrackets {
-		return fmt.Errorf("it has more than the limit of %d brackets", mostBrackets)
-	}
-	err := toml.Unmarshal([]byte(content), into)
-	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := located.Position()
-		return fmt.Errorf("line %d is not valid TOML (%s); correct it", line, strings.TrimPrefix(err.Error(), "toml: "))
-	}
-	return err
-}
-
 // readCodexConfig reads Codex's config.toml, by way of the same values in JSON.
 func (f *file) readCodexConfig(content string) error {
 	var values map[string]any
-	if err := DecodeTOML(content, &values); err != nil {
+	if err := text.DecodeTOML(content, &values); err != nil {
 		return err
 	}
 	if hooks, ok := values["hooks"].(map[string]any); ok {

@@ -22,6 +22,7 @@ type Document struct {
 	Body string
 
 	fields []field
+	lost   []string // the keys of another format that have no field here
 	err    error
 }
 

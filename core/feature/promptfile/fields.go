@@ -137,12 +137,11 @@ func (f field) swallows(key string) bool {
 	})
 }
 
-// Ignored returns a remark for each of these fields that the document has.
+// Ignored returns a remark for each of these fields that the document has, and for any that it lost.
 func (d *Document) Ignored(keys ...string) (remarks []string) {
-	for _, key := range keys {
-		if d.Has(key) {
-			remarks = append(remarks, key+" has no effect")
-		}
+	present := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !d.Has(key) })
+	for _, key := range append(present, d.lost...) {
+		remarks = append(remarks, key+" has no effect")
 	}
 	return remarks
 }

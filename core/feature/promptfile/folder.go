@@ -101,6 +101,9 @@ func (f File) Open(a *core.Agent) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
+	if f.Folder.holdsCodexAgent(f.Path) {
+		return parseCodexAgent(content)
+	}
 	return Parse(content)
 }
 
@@ -170,7 +173,7 @@ func (s *search) enter(dir string, depth int) {
 			return
 		case strings.HasPrefix(entry.Name(), "._"): // That is macOS's data about a file.
 		case entry.Name() == ".git" || entry.Name() == "node_modules":
-		case !entry.IsDir() && isMarkdown(path):
+		case !entry.IsDir() && (isMarkdown(path) || s.folder.holdsCodexAgent(path)):
 			if s.bundle == "" || depth == 0 {
 				s.add(path, nil)
 			}

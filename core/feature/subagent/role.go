@@ -45,7 +45,7 @@ func Named(engine *core.Engine, own ...string) core.Feature {
 		r := &roles{engine: engine}
 		r.Catalog = promptfile.Catalog[role]{
 			Agent: a, Kind: core.AgentFile, Own: own, Load: r.load,
-			Project: []string{".dsh/agents", ".agents/agents", ".claude/agents"},
+			Project: []string{".dsh/agents", ".agents/agents", ".claude/agents", promptfile.CodexAgents},
 		}
 		return core.Parts{Handle: r, Fold: r.Fold, Notes: r.notes}
 	}

@@ -79,6 +79,23 @@ func TestANamedAgentIsListedAndBindsThoseBelowIt(t *testing.T) {
 	r.Has(r.Calls(start("chequer", false))[0], `no named agent "chequer"`, "checker")
 }
 
+func TestCodexsAgentsAreNamedAgents(t *testing.T) {
+	r := newNamedRig(t, "")
+	r.Write(".codex/agents/broken.toml", "name = ")
+	r.Write(".codex/agents/a.toml", "\uFEFFname = 'scout'\r\ndescription = '''Looks\\n---\\nabout'''\nsandbox_mode = 'read-only'\n"+
+		"web_search = 'live'\ndeveloper_instructions = 'You look.'")
+	r.API.Script(use(start("scout", false)), use(write("made", "x")), say("No."), say("Done."))
+	r.OK("go")
+	r.Has(r.Told(), "- scout: Looks --- about\n")
+	r.Has(r.API.Await(2).Texts("system")[0], "You look.")
+	r.Equal(r.Exists("made"), false)
+	r.Has(r.Notices(), "broken.toml is left out: line 1 is not valid TOML")
+
+	status, err := r.Session().Status(t.Context())
+	r.Check(err)
+	r.Equal(status.Files[1].Remarks, []string{"web_search has no effect"})
+}
+
 func TestANamedAgentsModelAndSteps(t *testing.T) {
 	r := newNamedRig(t, "model: deepseek-v4-pro\nmaxTurns: 1")
 	r.Route.Models = append(r.Route.Models, llm.Model{ID: "deepseek-v4-pro"})
