@@ -133,7 +133,7 @@ func (s shownServer) details() [][]string {
 }
 
 func mcpListCommand(program string) *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Short: "List the servers", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "list", Short: "List your own servers", Args: cobra.NoArgs}
 	return mcpReport(cmd, func(f *mcpconfig.File, _ []string) (any, [][]string, error) {
 		var servers []shownServer
 		var rows [][]string
@@ -142,7 +142,8 @@ func mcpListCommand(program string) *cobra.Command {
 			servers, rows = append(servers, s), append(rows, s.summary())
 		}
 		if len(rows) == 0 {
-			rows = [][]string{{fmt.Sprintf("There are no MCP servers; add one with: %s mcp add", program)}}
+			const none = "There are no MCP servers of your own; add one with: %s mcp add\nA project's are shown by: %[1]s trust"
+			rows = [][]string{{fmt.Sprintf(none, program)}}
 		}
 		return servers, rows, nil
 	})
