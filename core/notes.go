@@ -1,6 +1,7 @@
 package core
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/deepseek/deepseek/core/event"
@@ -51,10 +52,12 @@ func (a *Agent) says(message *event.Message, note Note) bool {
 	return said == a.censored(event.NewContext(note.Name, note.Text)).Content.Text()
 }
 
+// notes returns them in their features' order, but asks the last first. The project's
+// files are then read while the snapshot, which comes before them, still waits for Git.
 func (a *Agent) notes() (notes []Note) {
-	for _, parts := range a.parts {
+	for _, parts := range slices.Backward(a.parts) {
 		if parts.Notes != nil {
-			notes = append(notes, parts.Notes()...)
+			notes = slices.Concat(parts.Notes(), notes)
 		}
 	}
 	return append(notes, a.dirNote())
