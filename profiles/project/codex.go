@@ -2,6 +2,7 @@ package project
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -43,6 +44,10 @@ func (f *file) readCodexConfig(content string) error {
 	default:
 		f.omit("sandbox_mode", noWideMode)
 	}
+	s.flatten("shell_environment_policy")
+	if string(s["shell_environment_policy.inherit"]) == `"all"` { // That limits nothing.
+		delete(s, "shell_environment_policy.inherit")
+	}
 	delete(s, "hooks")
 	delete(s, "mcp_servers")
 	f.omitRest(s, whyNotCodexs)
@@ -51,10 +56,12 @@ func (f *file) readCodexConfig(content string) error {
 
 // whyNotCodexs explains a key of Codex's configuration that is not taken.
 func whyNotCodexs(key string) trust.Omission {
+	ofVariables, isPolicy := strings.CutPrefix(key, "shell_environment_policy.")
 	switch {
 	case listed("model model_provider model_providers openai_base_url chatgpt_base_url review_model", key):
 		return trust.Omission{Why: noEndpoint}
-	case listed("permissions default_permissions shell_environment_policy", key):
+	case listed("permissions default_permissions", key),
+		isPolicy && listed("inherit exclude include_only filters", ofVariables):
 		return trust.Omission{Why: "any limit there is not enforced here; write deny rules instead", Grave: true}
 	case listed("developer_instructions instructions model_instructions_file", key):
 		return trust.Omission{Why: "instructions are read from AGENTS.md"}

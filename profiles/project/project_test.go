@@ -367,6 +367,18 @@ prefix_rule(pattern=DANGEROUS, decision="prompt")`)
 		"server db: runs db", "given your variables DB_URL", "allow Unsandboxed(gh pr 'a b' *)")
 }
 
+func TestOnlyALimitOnVariablesIsWarnedOf(t *testing.T) {
+	for policy, limits := range map[string]bool{
+		"inherit = 'all'\nset = {A = '1'}": false, "inherit = 'core'": true, "exclude = ['AWS_*']": true,
+	} {
+		t.Run(policy, func(t *testing.T) {
+			r := newRig(t)
+			r.Write(".codex/config.toml", "[shell_environment_policy]\n"+policy)
+			r.Equal(r.config.Read(r.Dir).Files[0].LeftOut[0].Grave, limits)
+		})
+	}
+}
+
 func TestAFileWithTooManyRulesIsRefused(t *testing.T) {
 	r := newRig(t)
 	r.Write(settings, `{"permissions": {"deny": [`+strings.Repeat(`"Read(!a)", `, 50_000)+`"Bash"]}}`)
