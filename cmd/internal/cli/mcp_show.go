@@ -142,7 +142,8 @@ func mcpListCommand(program string) *cobra.Command {
 			servers, rows = append(servers, s), append(rows, s.summary())
 		}
 		if len(rows) == 0 {
-			const none = "There are no MCP servers of your own; add one with: %s mcp add\nA project's are shown by: %[1]s trust"
+			const none = "There are no MCP servers of your own; add one with: %s mcp add\n" +
+				"A project's are shown by: %[1]s trust"
 			rows = [][]string{{fmt.Sprintf(none, program)}}
 		}
 		return servers, rows, nil

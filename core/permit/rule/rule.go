@@ -63,7 +63,7 @@ func (r *Rule) Concerns(tool string) bool { return r.tools.include(&call{Call: C
 // HasPattern reports whether the rule is about only some calls of its tools.
 func (r *Rule) HasPattern() bool { return r.pattern != nil }
 
-// ReachesOut reports whether the rule is about what the sandbox does not hold: a page, an MCP tool or a command outside.
+// ReachesOut reports whether the rule is about web pages, MCP tools or commands that leave the sandbox.
 func (r *Rule) ReachesOut() bool {
 	return r.tools.unsandboxed || r.Concerns("web_fetch") || strings.HasPrefix(r.Text, "mcp__")
 }
