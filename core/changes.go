@@ -15,7 +15,7 @@ type Changes struct {
 	Remarks []string
 }
 
-// Uncommitted, in place of a turn, stands for the last commit.
+// Uncommitted stands for the last commit, in place of a turn.
 const Uncommitted = 0
 
 // Changes returns what has changed since the start of a turn, by commands and by hand too, or what is [Uncommitted].

@@ -51,8 +51,8 @@ func (c *Console) record(w io.Writer) io.Writer {
 		}
 	}
 	return Writer(func(p []byte) {
-		_, _ = c.screen.Write(p)   // The command must go on if the person has gone.
-		rest := append(held, p...) //nolint:gocritic // What is held is taken up here.
+		_, _ = c.screen.Write(p) // The command must go on if the person has gone.
+		rest := append(held, p...)
 		for bytes.Contains(rest, marks[screen]) {
 			before, after, _ := bytes.Cut(rest, marks[screen])
 			keep(before)
