@@ -79,6 +79,8 @@ func (s *Scope) CheckWrite(path string) error {
 	v, folded := s.modeView(), fspath.Fold(path)
 	inGit := slices.Contains(strings.Split(filepath.ToSlash(folded), "/"), ".git")
 	switch governing := v.rules.governing(path); {
+	case governing.Path == "" && s.Mode == ReadOnly:
+		return s.denial(path, "cannot be changed while the session is read-only")
 	case governing.Path == "":
 		return s.denial(path, "is not in a writable directory")
 	case governing.Access != writable || v.folded.governing(folded).Access != writable || inGit:

@@ -51,6 +51,9 @@ func (c *Call) Why() string {
 	if c.Refused() {
 		return c.question
 	}
+	if failure := c.End.Error; failure != nil && (failure.Code == "MCP_TOOL_ERROR" || failure.Code == "HOOK_DENIED") {
+		return c.Shown().Output // A server or a hook wrote it, and may give the cause anywhere.
+	}
 	why := cause(c.End.Problem())
 	if named := c.View(); len(named.Paths) == 1 { // A person knows the file as the call's title has it.
 		why = strings.ReplaceAll(why, named.Paths[0], named.Subject)
@@ -66,7 +69,8 @@ func cause(message string) string {
 			quoted = !quoted
 		}
 		if !quoted && (strings.HasPrefix(message[i:], "; ") || strings.HasPrefix(message[i:], ". ")) {
-			return message[:i]
+			open := strings.Count(message[:i], " (") - strings.Count(message[:i], ")")
+			return message[:i] + strings.Repeat(")", max(open, 0))
 		}
 	}
 	return message

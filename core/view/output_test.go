@@ -46,9 +46,16 @@ func TestAFailureIsToldWithoutItsAdviceToTheModel(t *testing.T) {
 	for message, want := range map[string]string{
 		"it matches 3 places; include more context":   "it matches 3 places",
 		`the rule "a; b. c" denies it. Do without it`: `the rule "a; b. c" denies it`,
+		"it ended (it was stopped; leave it). Go on":  "it ended (it was stopped)",
 	} {
 		call := newFeed().add(stored, start, failed(message)).Call
 		equal(t, []any{call.Why(), call.Refused()}, []any{want, false})
+	}
+	for _, code := range []string{"MCP_TOOL_ERROR", "HOOK_DENIED"} {
+		const theirs = "It failed. The token has expired;\nsign in again"
+		end := failed(theirs)
+		end.Error = &event.ToolError{Code: code}
+		equal(t, newFeed().add(stored, start, end).Call.Why(), theirs)
 	}
 
 	asked := event.ApprovalAsked{ID: "q", CallID: "c", Reason: "to fetch"}
