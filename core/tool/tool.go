@@ -117,6 +117,9 @@ func Errorf(name, code, format string, args ...any) error {
 	return &Error{event.ToolError{Name: name, Code: code}, fmt.Sprintf(format, args...)}
 }
 
+// EditedPlanNote comes before the user's version of a plan, at the end of the result of the call that proposed it.
+const EditedPlanNote = "\nThe user edited the plan. Their version replaces yours:\n\n"
+
 // AbortError is the name of the error of a call that was stopped.
 const AbortError = "AbortError"
 
@@ -132,6 +135,7 @@ type View struct {
 	Subject string // a path, pattern or whole command; it may hold anything
 	Paths   []string
 	Diffs   []event.Diff // the change that is proposed
+	Plan    string       // the one that is proposed, in Markdown
 	// Show, if set, puts a result that is not an error into a form for people.
 	// Without it they see the text that the model does.
 	Show func(event.ToolFinished) Shown

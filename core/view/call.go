@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -74,6 +75,16 @@ func cause(message string) string {
 		}
 	}
 	return message
+}
+
+// Plan returns the plan that it proposed, if any, as the user left it.
+func (c *Call) Plan() string {
+	proposed := c.View().Plan
+	if proposed == "" {
+		return ""
+	}
+	_, edited, _ := strings.Cut(c.Shown().Output, tool.EditedPlanNote)
+	return cmp.Or(edited, proposed)
 }
 
 // Files returns the changes that it made with a file tool.

@@ -41,6 +41,9 @@ func (t *Transcript) endCall(c call) {
 	delete(t.told, c.ID)
 	switch kind := c.View().Kind; {
 	case told:
+	case c.Plan() != "": // It is from an earlier run, so no dialog has shown it.
+		t.Markdown(c.Plan())
+		t.add(apart, c)
 	case c.End.Problem() != "", kind == tool.KindExecute:
 		t.add(apart, c)
 	case kind == tool.KindEdit:

@@ -116,8 +116,8 @@ type params struct {
 	Plan string `json:"plan" jsonschema:"Markdown, opening with a # heading"`
 }
 
-func (params) View(string) tool.View {
-	return tool.View{Kind: tool.KindOther, Verb: "Propose the plan"}
+func (p params) View(string) tool.View {
+	return tool.View{Kind: tool.KindOther, Verb: "Propose the plan", Plan: p.Plan}
 }
 
 func (m *Mode) exit(ctx context.Context, call *tool.Call, p params) (tool.Result, error) {
@@ -146,7 +146,7 @@ func (m *Mode) exit(ctx context.Context, call *tool.Call, p params) (tool.Result
 func (m *Mode) conclude(answer tool.Answer) (tool.Result, error) {
 	var revision string
 	if answer.Plan != "" {
-		revision = "\nThe user edited the plan. Their version replaces yours:\n\n" + answer.Plan
+		revision = tool.EditedPlanNote + answer.Plan
 	}
 	switch {
 	case slices.Contains(answer.Selected, tool.ApprovePlan):

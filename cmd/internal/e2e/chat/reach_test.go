@@ -81,6 +81,10 @@ func TestAPlanIsEditedBeforeItIsApproved(t *testing.T) {
 	chat.Shows("On it.")
 	w.Has(w.API.Last().Texts("tool")[0], "Plan approved", "1. Fix it\n2. Test it")
 	chat.Quit()
+
+	chat = w.Chat("--continue")
+	chat.Shows("Fix it", "Test it", "On it.")
+	chat.Quit()
 }
 
 func TestUndoTakesBackTheLastTurn(t *testing.T) {
