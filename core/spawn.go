@@ -3,6 +3,8 @@ package core
 import (
 	"context"
 
+	"github.com/deepseek/deepseek/core/event"
+	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/view"
 )
 
@@ -59,6 +61,7 @@ func (a *Agent) Spawn(ctx context.Context, child Child) (*Agent, error) {
 	spawned.isolated = child.Worktree != ""
 	spawned.session = a.session
 	subagent := &view.Subagent{Label: child.Label, Parent: a.ID(), CallID: child.CallID, Describe: spawned.Describe}
+	meter := llm.Meter{Prices: a.engine.Prices}
 	spawned.observe = func(u view.Update) {
 		if u.Past { // What it inherits or resumes is no news.
 			return
@@ -68,6 +71,11 @@ func (a *Agent) Spawn(ctx context.Context, child Child) (*Agent, error) {
 		}
 		u.From = subagent
 		a.session.hub.publish(u)
+		meter.Bill(u.Event)
+		if _, ended := u.Data.(event.TurnEnd); ended && meter.Usage.Prompt() > 0 {
+			a.Top().Record(event.Delegated{Usage: meter.Usage, USD: meter.USD, Unpriced: meter.Unpriced})
+			meter = llm.Meter{Prices: meter.Prices}
+		}
 	}
 	if err := spawned.open(from); err != nil {
 		return nil, err

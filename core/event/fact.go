@@ -22,6 +22,12 @@ type (
 		Model string `json:"model"`
 		Usage Usage  `json:"usage"`
 	}
+	// Delegated is what one turn of a subagent used, at any depth. Its requests are in its own log.
+	Delegated struct {
+		Usage    Usage   `json:"usage"`
+		USD      float64 `json:"usd"`
+		Unpriced bool    `json:"unpriced,omitzero"` // USD leaves something out
+	}
 	// ContextSize is the size of the next request after a summary, more exactly than its [Shadow] tells.
 	ContextSize struct {
 		Tokens int `json:"tokens"`
@@ -31,11 +37,13 @@ type (
 func (WritableRoots) Type() string    { return "sandbox/writable-roots" }
 func (WorkingDirectory) Type() string { return "working-directory/change" }
 func (Spent) Type() string            { return "llm/spent" }
+func (Delegated) Type() string        { return "llm/delegated" }
 func (ContextSize) Type() string      { return "llm/context-size" }
 
 func (WritableRoots) fact()    {}
 func (WorkingDirectory) fact() {}
 func (Spent) fact()            {}
+func (Delegated) fact()        {}
 func (ContextSize) fact()      {}
 
 // IsSignal reports whether the event is stored nowhere.

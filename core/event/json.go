@@ -121,7 +121,7 @@ var decoders = sync.OnceValue(func() decoderTable {
 		decodes[ApprovalPolicy], decodes[ApprovalAsked], decodes[ApprovalDecided],
 		decodes[PlanMode], decodes[GoalChange], decodes[CommandRun], decodes[CommandDone],
 		decodes[CompactionSummary], decodes[CompactionEnd], decodes[EndSeed],
-		decodes[WritableRoots], decodes[WorkingDirectory], decodes[Spent], decodes[ContextSize],
+		decodes[WritableRoots], decodes[WorkingDirectory], decodes[Spent], decodes[Delegated], decodes[ContextSize],
 		tries[CompactionStart], tries[CompactionPrune], tries[SubagentDescriptor],
 		tries[HookInvoked], tries[HookResult],
 	} {

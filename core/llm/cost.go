@@ -79,6 +79,13 @@ func (m *Meter) Bill(ev event.Event) {
 	}
 }
 
+// Include adds what a subagent used, in place of its events.
+func (m *Meter) Include(used event.Delegated) {
+	m.Usage = m.Usage.Plus(used.Usage)
+	m.USD += used.USD
+	m.Unpriced = m.Unpriced || used.Unpriced
+}
+
 // A Charge is what one event cost: a request to a model, or else the dollars of a billed call.
 type Charge struct {
 	Model string

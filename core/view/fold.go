@@ -117,6 +117,10 @@ func (f *Fold) count(u Update) bool {
 		f.spending.Run.Bill(u.Event)
 	}
 	f.spent.Bill(u.Event)
+	if used, ok := u.Data.(event.Delegated); ok && u.Past { // Live, the subagent's own events have been counted.
+		f.spending.Session.Include(used)
+		f.spent.Include(used)
+	}
 	now := &f.spending.Session
 	return now.Usage != before.Usage || now.USD != before.USD || now.Context != before.Context
 }

@@ -104,3 +104,17 @@ func TestANamedSubagentIsAwaitedAndFoundAgainInItsWorktree(t *testing.T) {
 	r.Has(r.Told(), "Again.", "uncommitted files: 2")
 	r.Equal(r.Sh("git status --porcelain"), "")
 }
+
+func TestAResumedSessionStillCountsItsSubagents(t *testing.T) {
+	r := newRig(t)
+	r.API.Cast(map[string]llmtest.Role{
+		"inner": llmtest.InTurn(say("Deep.")),
+		"outer": parrot(delegate("subagent", "inner", nil)),
+		"Go":    parrot(delegate("subagent", "outer", nil)),
+	})
+	r.OK("Go")
+	live := r.Session().Snapshot().Spending.Session.Usage
+	r.Resume()
+	r.Equal(live.Prompt() > 0, true)
+	r.Equal(r.Session().Snapshot().Spending.Session.Usage, live)
+}
