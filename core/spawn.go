@@ -12,6 +12,7 @@ import (
 type Child struct {
 	Label  string
 	CallID string // of the call that starts it, if one does
+	Aside  bool   // it answers a command of the user's
 	// Resume is the id of one from an earlier run. Otherwise it is new, with
 	// the parent's completed turns if Inherit is set.
 	Resume  string
@@ -60,7 +61,12 @@ func (a *Agent) Spawn(ctx context.Context, child Child) (*Agent, error) {
 	spawned.parent = a
 	spawned.isolated = child.Worktree != ""
 	spawned.session = a.session
-	subagent := &view.Subagent{Label: child.Label, Parent: a.ID(), CallID: child.CallID, Describe: spawned.Describe}
+	subagent := &view.Subagent{
+		Label: child.Label, Parent: a.ID(), CallID: child.CallID, Dir: dir, Aside: child.Aside, Describe: spawned.Describe,
+	}
+	if tree := a.engine.Sandbox.Worktrees.At(dir); tree != nil && !tree.Holds(a.Top().Dir()) {
+		subagent.Branch = tree.Branch()
+	}
 	meter := llm.Meter{Prices: a.engine.Prices}
 	spawned.observe = func(u view.Update) {
 		if u.Past { // What it inherits or resumes is no news.
@@ -80,6 +86,6 @@ func (a *Agent) Spawn(ctx context.Context, child Child) (*Agent, error) {
 	if err := spawned.open(from); err != nil {
 		return nil, err
 	}
-	a.session.hub.enlist(spawned, child.Label)
+	a.session.hub.enlist(spawned, child.Label, dir)
 	return spawned, nil
 }

@@ -25,6 +25,7 @@ const (
 type Subagent struct {
 	ID, Label string
 	Parent    string // the id of the agent that it works for
+	Dir       string // where it works; it may be empty if that is where the session does
 	Depth     int    // 1 if that is the session's own
 	State     SubagentState
 
@@ -97,11 +98,11 @@ func (sub Subagent) Watch() (*Subscription, error) {
 }
 
 // enlist adds a subagent that has just been opened. It may be one that was stored.
-func (h *hub) enlist(a *Agent, label string) {
+func (h *hub) enlist(a *Agent, label, dir string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	*h.subagent(a.ID()) = Subagent{
-		ID: a.ID(), Label: label, Parent: a.parent.ID(), Depth: a.Depth(), State: SubagentIdle, agent: a,
+		ID: a.ID(), Label: label, Parent: a.parent.ID(), Dir: dir, Depth: a.Depth(), State: SubagentIdle, agent: a,
 	}
 }
 
@@ -123,7 +124,9 @@ func (h *hub) recall(u view.Update) {
 		h.subagents = nil
 	case event.ToolFinished:
 		if named := data.Meta.Subagent; named.ID != "" {
-			*h.subagent(named.ID) = Subagent{ID: named.ID, Label: named.Label, Depth: 1, State: SubagentStored}
+			*h.subagent(named.ID) = Subagent{
+				ID: named.ID, Label: named.Label, Dir: named.Dir, Depth: 1, State: SubagentStored,
+			}
 		}
 	}
 }

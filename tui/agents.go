@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -97,7 +98,8 @@ func (c *chat) watch(number int, sub core.Subagent) tea.Cmd {
 	if err != nil {
 		return c.fail(err)
 	}
-	w := &watch{number: number, updates: updates, transcript: transcript.Unprinted(c.session.Describe, c.session.Dir())}
+	dir := cmp.Or(sub.Dir, c.session.Dir())
+	w := &watch{number: number, updates: updates, transcript: transcript.Unprinted(c.session.Describe, dir)}
 	w.pager = pager.New(c.width, c.height, pager.Tab{Title: text.Printable(sub.Label), Document: w.transcript})
 	c.watching, c.pager = w, w.pager
 	return c.follow(w)

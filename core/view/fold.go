@@ -235,7 +235,7 @@ func (f *Fold) finish(a *agent, call *Call, u Update, end event.ToolFinished) {
 			f.changes.add(event.Change{Path: path, Kind: event.FileUpdated})
 		}
 	}
-	if edited {
+	if edited && (u.From == nil || u.From.Branch == "") {
 		f.edits = append(f.edits, call)
 	}
 	if u.From != nil {

@@ -23,7 +23,8 @@ type Turn struct {
 	// subagents have done since the turn before.
 	Spent   llm.Meter
 	Changes []event.Change // by the file tools, in the order of their paths
-	// Work is the calls that changed files, by the same rule. A subagent's turn has its own, and its commands too.
+	// Work is the calls that changed files, by the same rule, but not in a subagent's own worktree.
+	// A subagent's turn has its own, and its commands too.
 	Work []*Call
 	// Calls counts all those of a subagent's turn.
 	Calls int

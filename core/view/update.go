@@ -36,6 +36,9 @@ type Subagent struct {
 	ID, Label string
 	Parent    string // the id of the agent that it works for
 	CallID    string // of the parent's call that started it, if one did
+	Dir       string // where it works
+	Branch    string // of its worktree, if that is not where the session works
+	Aside     bool   // it answers a command of the user's, whose result is all that there is to show
 	Describe  Describer
 }
 

@@ -71,7 +71,9 @@ func (t *Transcript) followSubagent(u view.Update) {
 		if slices.ContainsFunc(t.calls, func(c *view.Call) bool { return started(c, u.From) }) {
 			t.told[u.From.CallID] = true
 		}
-		t.add(apart, delegation{u.From.Label, u.Turn, u.Time})
+		if !u.From.Aside {
+			t.add(apart, delegation{u.From, u.Turn, u.Time})
+		}
 	case event.Notice:
 		t.warn(theme.Warning, u.From.Label+": "+locale.Phrase(d.Phrase, d.Text))
 	}
@@ -79,13 +81,13 @@ func (t *Transcript) followSubagent(u view.Update) {
 
 // A delegation is a subagent's turn, once it is over: what it did, and what it said.
 type delegation struct {
-	label string
+	by *view.Subagent
 	*view.Turn
 	ended int64
 }
 
 func (d delegation) text() string {
-	all := []string{d.label, d.Reply.Text()}
+	all := []string{d.by.Label, d.Reply.Text()}
 	for _, done := range d.Work {
 		all = append(all, workOf(done).text())
 	}
@@ -110,10 +112,14 @@ func (d delegation) draw(c canvas) []string {
 	default:
 		mark, said = failedMark(), locale.Phrase(d.Failure(), "")
 	}
-	verdict := theme.Dotted(outcome, effort(d.Calls, d.ended-d.Began))
-	lines := c.row(mark, c.named(d.label), verdict)
-
 	inside := c
+	var where string
+	if d.by.Branch != "" {
+		inside.dir = d.by.Dir
+		where = theme.Accent.Render(locale.Say("in the worktree of %s", d.by.Branch))
+	}
+	lines := c.row(mark, c.named(d.by.Label), theme.Dotted(outcome, where, effort(d.Calls, d.ended-d.Began)))
+
 	inside.width -= len(margin)
 	for _, line := range d.work(inside) {
 		lines = append(lines, margin+line)

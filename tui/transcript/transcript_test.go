@@ -102,6 +102,28 @@ func TestAWriteInProgressNamesItsFile(t *testing.T) {
 	}
 }
 
+func TestASubagentsWorkIsPlacedAndAnAsideIsNotShown(t *testing.T) {
+	tr := blank()
+	fold := view.NewFold(describe, nil, tr.Apply)
+	add := func(from *view.Subagent, all ...event.Data) {
+		for _, data := range all {
+			fold.Add(view.Update{Event: event.Event{Seq: 1, Data: data}, From: from})
+		}
+	}
+	done := event.TurnEnd{Reason: event.Reason{Kind: event.Completed}}
+	edited := event.ToolFinished{Message: event.NewResult(event.ToolResult{CallID: "c"})}
+	edited.Meta.Changes = []event.Change{{Path: "/tree/made", Kind: event.FileAdded}}
+	add(nil, event.TurnStart{})
+	add(&view.Subagent{Label: "builder", Dir: "/tree", Branch: "dsh/build", Describe: describe},
+		event.TurnStart{}, event.ToolStarted{CallID: "c", Name: "edit", Arguments: "x"}, edited, done)
+	add(&view.Subagent{Label: "/side", Aside: true}, event.TurnStart{}, done)
+	add(nil, done)
+	shown := ansi.Strip(strings.Join(tr.Take(), "\n"))
+	if !strings.Contains(shown, "dsh/build") || strings.Contains(shown, "/side") || !strings.HasSuffix(shown, "Done in 1s") {
+		t.Errorf("printed:\n%s", shown)
+	}
+}
+
 func TestSilentEvents(t *testing.T) {
 	tr := blank()
 	tr.Apply(view.Signal(event.CommandDone{Kind: "success"}))

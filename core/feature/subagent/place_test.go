@@ -5,6 +5,7 @@ package subagent_test
 import (
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/deepseek/deepseek/core/feature/commands"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 	"github.com/deepseek/deepseek/core/sandbox"
+	"github.com/deepseek/deepseek/core/view"
 )
 
 // delegate starts a subagent in the foreground, with further arguments.
@@ -68,6 +70,7 @@ func TestASubagentsWorktreeStaysOnlyWithWork(t *testing.T) {
 	branch := regexp.MustCompile(`dsh/build-\w+`).FindString(said)
 	r.Equal(r.Sh("git status --porcelain; git branch --list 'dsh/*'; git diff --name-only main "+branch),
 		"+ "+branch+"\nmade\n")
+	r.Equal(slices.ContainsFunc(r.Updates(), func(u view.Update) bool { return u.From != nil && u.From.Branch == branch }), true)
 
 	r.Sh("git merge -q " + branch)
 	r.API.Cast(map[string]llmtest.Role{

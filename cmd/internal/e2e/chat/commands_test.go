@@ -184,6 +184,7 @@ func TestChatSharesItsWork(t *testing.T) {
 
 	w.API.Script(say("An **aside**."))
 	chat.Run("/side why?", "An aside.")
+	w.Lacks(chat.Screen(), "✓ Subagent /side")
 	chat.Shell("echo mine$DEEPSEEK_API_KEY; exit 4")
 	chat.Shows("\nmine\n")
 	chat.Asks("Next", "Fine.")
