@@ -75,7 +75,11 @@ func (a *Agent) openUnasked(path string, inProject bool) (*os.File, error) {
 		return nil, text.Cause(err)
 	}
 	bounds := a.ProjectBounds()
-	if !fspath.Within(path, bounds) { // Such as an AGENTS.md in the home.
+	switch tree := a.Workspace().Worktree(); {
+	case fspath.Within(path, bounds):
+	case tree != nil && fspath.Within(path, tree.Checkout): // Such as an AGENTS.local.md, which Git did not bring.
+		bounds = tree.Checkout
+	default: // Such as an AGENTS.md in the home.
 		bounds = fspath.ProjectRoot(a.Dir())
 	}
 	if inProject && !fspath.Within(resolved, bounds) {

@@ -166,3 +166,20 @@ func TestARepositoryOfDotfilesDoesNotOpenTheHome(t *testing.T) {
 	r.Has(r.Told(), "from the home")
 	r.Lacks(r.Told(), "my diary")
 }
+
+func TestAWorktreeTakesWhatItLacksFromTheCheckout(t *testing.T) {
+	r := newRig(t, 64<<10)
+	r.Write("AGENTS.md", "as committed")
+	r.Sh("git init -q -b main && git add . && git commit -qm first")
+	r.Write("AGENTS.md", "as edited")
+	r.Write("AGENTS.local.md", "for me alone")
+	r.Check(os.Symlink(r.Write(r.Home+"/diary", "my secrets"), r.Dir+"/CLAUDE.local.md"))
+	tree, err := r.Engine.OpenWorktree(t.Context(), r.Dir, "task")
+	r.Check(err)
+	defer tree.Close()
+
+	r.Dir = tree.Dir()
+	r.Chat("Hello")
+	r.Has(r.Told(), "as committed", "for me alone")
+	r.Lacks(r.Told(), "as edited", "my secrets")
+}

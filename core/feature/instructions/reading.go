@@ -88,13 +88,13 @@ func (r *reading) readAll(base string, rules []promptfile.Folder, folder promptf
 		source := promptfile.File{Folder: folder, Path: filepath.Join(folder.Path, name)}
 		if name == "AGENTS.md" {
 			overriding := promptfile.File{Folder: folder, Path: filepath.Join(folder.Path, override)}
-			f := r.read(overriding, notePrefix)
+			f := r.readNamed(overriding)
 			keep(overriding, f)
 			if f != nil && f.content != "" {
 				r.passOver(source.Path, override+" takes its place")
 			}
 		}
-		keep(source, r.read(source, notePrefix))
+		keep(source, r.readNamed(source))
 	}
 	r.readImports(importers)
 }
@@ -107,6 +107,24 @@ func (r *reading) passOver(path, why string) {
 		r.seen[path] = true
 		r.files = append(r.files, &file{PromptFile: core.PromptFile{Kind: core.InstructionFile, Path: path, LeftOut: why}})
 	}
+}
+
+// readNamed reads one of a directory's own files. A worktree has only what was committed,
+// so the checkout's file stands in for one that it lacks.
+func (r *reading) readNamed(source promptfile.File) *file {
+	tree := r.agent.Workspace().Worktree()
+	if tree == nil || !tree.Holds(source.Path) {
+		return r.read(source, notePrefix)
+	}
+	if _, err := os.Lstat(source.Path); err == nil {
+		return r.read(source, notePrefix)
+	}
+	source.Path = tree.Original(source.Path)
+	f := r.read(source, notePrefix)
+	if f != nil {
+		f.Remarks = []string{"for this worktree too"}
+	}
+	return f
 }
 
 // read returns nil for a file that is absent, empty or already read.
