@@ -41,7 +41,7 @@ func (c *chat) footer() string {
 	summary := theme.Muted.Render(strings.Join(spent.Summary(locale.Say("cache")), " · "))
 	cost := theme.Muted.Render(spent.Cost())
 	var background string
-	if n := len(now.Background); n > 0 && !c.activity.busy() {
+	if n := len(now.Background) + len(c.keptTasks()); n > 0 && !c.activity.busy() {
 		background = theme.Accent.Render(locale.Say("%d in the background", n))
 	}
 

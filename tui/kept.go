@@ -88,6 +88,19 @@ func closeSessions(kept []keptSession) (err error) {
 	return err
 }
 
+// listKept is /ps where kept sessions have jobs, of which this one knows nothing.
+func (c *chat) listKept(ps composer.Draft) tea.Cmd {
+	list := func() {
+		c.say(theme.Plain, locale.Say("Left running by earlier sessions, until /stop:\n%s", c.keptTasks().List()))
+	}
+	if len(c.session.Snapshot().Background) == 0 {
+		c.transcript.Command("ps", "")
+		list()
+		return nil
+	}
+	return c.runCommand(c.commandIn(core.Typed(ps.Text)), list, c.fail)
+}
+
 // stopKept is /stop where there are kept sessions, of which this one knows nothing.
 func (c *chat) stopKept(stop composer.Draft) tea.Cmd {
 	tasks, kept := c.keptTasks(), c.kept

@@ -54,6 +54,8 @@ func (c *chat) enter(draft composer.Draft, queue event.Queue) tea.Cmd {
 		return c.rewind()
 	case command.Name == "stop" && args == "" && len(c.kept) > 0:
 		return c.stopKept(draft)
+	case command.Name == "ps" && len(c.keptTasks()) > 0:
+		return c.listKept(draft)
 	case command.Name == "review" && command.File == "" && args == "":
 		return c.pickReview(draft, queue)
 	case isOwn && own.usage == "" && args != "":
@@ -90,10 +92,7 @@ func (c *chat) send(draft composer.Draft, queue event.Queue, isCommand bool) tea
 		in.Content = append(in.Content, core.Picture{Candidate: image})
 	}
 	if isCommand {
-		return c.runCommand(func(ctx context.Context) (core.CommandResult, error) {
-			receipt, err := c.session.Send(ctx, in)
-			return *cmp.Or(receipt.Command, &core.CommandResult{}), err
-		}, nil, refuse)
+		return c.runCommand(c.commandIn(in), nil, refuse)
 	}
 
 	receipt, err := c.session.Send(c.ctx, in)
@@ -103,6 +102,14 @@ func (c *chat) send(draft composer.Draft, queue event.Queue, isCommand bool) tea
 	c.sent[receipt.MessageID] = draft
 	c.catchUp() // The very next key must find the agent busy.
 	return nil
+}
+
+// commandIn returns what runs the command that an input holds.
+func (c *chat) commandIn(in core.Input) func(context.Context) (core.CommandResult, error) {
+	return func(ctx context.Context) (core.CommandResult, error) {
+		receipt, err := c.session.Send(ctx, in)
+		return *cmp.Or(receipt.Command, &core.CommandResult{}), err
+	}
 }
 
 // interrupt stops the turn. What was waiting returns to the composer, but for

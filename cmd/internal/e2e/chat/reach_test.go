@@ -46,6 +46,8 @@ func TestACommandGoesToTheBackgroundAndOutlastsItsSession(t *testing.T) {
 	chat.Run("/new", "Still running: job bash-1")
 	chat.Run("keep")
 	chat.Reopens(4)
+	chat.Shows("1 in the background")
+	chat.Run("/ps", "Left running by earlier sessions")
 	chat.Run("/stop", "left running: job bash-1")
 	w.Eventually("the job to end", func() bool { return !alive() })
 	chat.Quit()
