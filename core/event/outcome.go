@@ -23,7 +23,7 @@ func (r Reason) Err() error {
 	case r.Abort.Reason != "":
 		return &Failure{Code: "ABORTED", Message: "a hook stopped the turn: " + r.Abort.Reason}
 	case r.Kind == Blocked:
-		return &Failure{Code: "BLOCKED", Message: "the prompt was refused, and was not sent; change it, or the hook that refused it"}
+		return &Failure{Code: "BLOCKED", Message: "the prompt was refused, and was not sent"}
 	case r.Kind == MaxTokens:
 		return &Failure{Code: "MAX_TOKENS", Message: "the reply was cut off at its token limit; resume the session to continue it, or raise maxTokens"}
 	}

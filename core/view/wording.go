@@ -42,14 +42,16 @@ func (t *Turn) Outcome(at int64) *phrase.Phrase {
 		return phrase.New("Stopped after %s", took)
 	case event.Interrupted: // It is dated by the recovery, so its length is unknown.
 		return phrase.New("Stopped")
+	case event.Blocked:
+		return phrase.New("The prompt was not sent")
 	}
 	return phrase.New("Failed after %s", took)
 }
 
-// Failure says why a turn failed, or is nil if it completed or was stopped.
-// Where the next step for a person is not that of a script, it gives its own.
+// Failure says why a turn failed, or is nil if it completed, was stopped, or had its prompt refused,
+// which a notice explains. Where the next step for a person is not that of a script, it gives its own.
 func (t *Turn) Failure() *phrase.Phrase {
-	if slices.Contains([]string{event.Completed, event.Aborted, event.Interrupted}, t.Reason.Kind) {
+	if slices.Contains([]string{event.Completed, event.Aborted, event.Interrupted, event.Blocked}, t.Reason.Kind) {
 		return nil
 	}
 	failure, _ := errors.AsType[*event.Failure](t.Reason.Err())

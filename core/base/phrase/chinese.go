@@ -299,6 +299,7 @@ var chinese = map[string]string{ //nolint:gosec // These are labels, not credent
 	"Goal: %s\nIt is %s, after %d of %d rounds.":                                      "目标：%s\n状态为 %s，已进行 %d 轮，上限 %d 轮。",
 	"in the worktree of %s":                                                           "位于 %s 的工作树",
 	"Left running by earlier sessions, until /stop:\n%s":                              "先前会话留下的任务，可用 /stop 结束：\n%s",
+	"The prompt was not sent":                                                         "提示词未发送",
 	"give the title after /rename":                                                    "请在 /rename 后面给出标题",
 	"The session is now called: %s":                                                   "会话已改名为：%s",
 	"No hooks are set up. Write them in a file in Claude Code's format, and name it in $DSH_HOME/cordis.patch.yml:\n%s":                                                                        "尚未设置钩子。请按 Claude Code 的格式写入一个文件，并在 $DSH_HOME/cordis.patch.yml 中指明它：\n%s",

@@ -135,5 +135,6 @@ func TestWhatToReview(t *testing.T) {
 		r.Start("/review branch " + wrong)
 		r.Wait()
 		r.Has(r.Notices(), "no branch or commit "+wrong)
+		r.Lacks(r.Fails("/review branch "+wrong), "hook")
 	}
 }
