@@ -90,7 +90,7 @@ func (t *terminal) fallBack(from destination, err error) tea.Cmd {
 		return nil
 	}
 	if err != nil {
-		t.printer.add(theme.Bad.Render("! " + locale.Error(err)))
+		t.printer.add(append(theme.Wrap(theme.Bad.Render("! "+locale.Error(err)), t.window.size.Width), "")...)
 	}
 	return t.begin(*from.back)
 }

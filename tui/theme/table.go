@@ -35,9 +35,13 @@ func table(label Style, pairs [][2]string, width int) (lines []string) {
 
 // Columns is a [Table] of short values, side by side as far as they fit.
 func Columns(pairs [][2]string, width int) []string {
-	const cellWidth = 38
-	across := max(width/cellWidth, 1)
+	const gap = 2
 	cells := Table(pairs, width)
+	cellWidth := gap
+	for _, cell := range cells {
+		cellWidth = max(cellWidth, ansi.StringWidth(cell)+gap)
+	}
+	across := max((width+gap)/cellWidth, 1)
 	lines := make([]string, (len(cells)+across-1)/across)
 	for i, cell := range cells {
 		row := i % len(lines)

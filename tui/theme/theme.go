@@ -116,3 +116,12 @@ func Path(path string) string {
 	}
 	return path
 }
+
+// Paths shortens each word of a message that is a [Path].
+func Paths(message string) string {
+	words := strings.Split(message, " ")
+	for i, word := range words {
+		words[i] = Path(word)
+	}
+	return strings.Join(words, " ")
+}

@@ -117,7 +117,7 @@ func (c canvas) ends(style func(string) string, content string, limit int) strin
 	return style(head) + "\n" + theme.Faint.Render(mark) + "\n" + style(tail)
 }
 
-func (c canvas) path(path string) string { return fspath.Relative(c.dir, path) }
+func (c canvas) path(path string) string { return theme.Path(fspath.Relative(c.dir, path)) }
 
 func plural(n int, one, many string) string {
 	if n == 1 {

@@ -86,7 +86,7 @@ func (t *Transcript) Decision(question string, answers []string) {
 
 func (t *Transcript) warn(style theme.Style, message string) {
 	if message != "" {
-		t.add(tight, remark{style, "! ", message})
+		t.add(tight, remark{style, "! ", theme.Paths(message)})
 	}
 }
 
@@ -178,7 +178,7 @@ func (t *Transcript) endCommand(done event.CommandDone) {
 	case t.sides[done.ID]:
 		t.Markdown(done.Text)
 	case done.Text != "":
-		t.add(tight, remark{words: done.Text})
+		t.add(tight, remark{words: theme.Paths(done.Text)})
 	}
 }
 
