@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/llm"
 	"github.com/deepseek/deepseek/core/permit"
@@ -132,7 +133,8 @@ func Directory(path string) (string, error) {
 		}
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot use %s: %w; name a directory that exists", path, text.Cause(err))
+		cause := text.Cause(err)
+		return "", phrase.New("cannot use %s: %v; name a directory that exists", path, cause).Because(cause)
 	}
 	return resolved, nil
 }

@@ -123,6 +123,8 @@ func summary(file view.FileDiff) string {
 		what = locale.Say("new")
 	case file.Kind == event.FileDeleted:
 		what = locale.Say("deleted")
+	case len(file.Hunks) == 0 && !file.Opaque:
+		what = locale.Say("no line has changed")
 	}
 	if file.Opaque {
 		opaque = locale.Say("binary, or too large")

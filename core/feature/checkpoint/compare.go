@@ -3,7 +3,9 @@ package checkpoint
 import (
 	"bytes"
 	"context"
+	"errors"
 
+	"github.com/deepseek/deepseek/core/base/phrase"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/view"
@@ -13,6 +15,9 @@ import (
 func (c *Checkpoints) Changes(ctx context.Context, turn int) (files []view.FileDiff, err error) {
 	err = c.withStore(ctx, func(w workspace) error {
 		to, err := c.find(Target{Turn: turn})
+		if missing, ok := errors.AsType[noCheckpointError](err); ok { // Its advice is for a rewind.
+			return phrase.Errorf("Turn %d has no checkpoint to compare with: none was taken, or it has expired", missing.turn)
+		}
 		if err != nil {
 			return err
 		}

@@ -70,6 +70,14 @@ func (c *Checkpoints) since(number int) ([]turn, error) {
 	return nil, fmt.Errorf("this session has no turn %d; /rewind lists its turns", number)
 }
 
+// A noCheckpointError names a turn that may have changed files, of which nothing is kept.
+type noCheckpointError struct{ turn int }
+
+func (e noCheckpointError) Error() string {
+	return fmt.Sprintf("turn %d has no checkpoint, as none was taken or it has expired; "+
+		"choose a later turn, or rewind only the conversation", e.turn)
+}
+
 // find returns the record of a moment. It has no roots if the session has changed no file since.
 func (c *Checkpoints) find(target Target) (record, error) {
 	store := c.store()
@@ -105,7 +113,7 @@ func (c *Checkpoints) find(target Target) (record, error) {
 			return r, err
 		}
 		if t.called && !store.has(t.key+quiet) {
-			return record{}, fmt.Errorf("turn %d has no checkpoint, as none was taken or it has expired; choose a later turn, or rewind only the conversation", t.Turn)
+			return record{}, noCheckpointError{t.Turn}
 		}
 	}
 	return restored, nil

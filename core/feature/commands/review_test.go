@@ -132,9 +132,7 @@ func TestWhatToReview(t *testing.T) {
 		r.Has(texts[len(texts)-1], told)
 	}
 	for _, wrong := range []string{"mian", "--all"} {
-		r.Start("/review branch " + wrong)
-		r.Wait()
-		r.Has(r.Notices(), "no branch or commit "+wrong)
 		r.Lacks(r.Fails("/review branch "+wrong), "hook")
+		r.Has(r.Notices(), "no branch or commit "+wrong)
 	}
 }
