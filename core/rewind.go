@@ -20,6 +20,17 @@ type Point struct {
 	Time   time.Time
 	// Files reports whether a snapshot was taken in this turn, and is still kept.
 	Files bool
+	// News is set if it only took up the end of a job or a subagent's answer.
+	News bool
+}
+
+// LastTask returns the last of some points that is not news. The news after it is part of the same work.
+func LastTask(points []Point) Point {
+	last := len(points) - 1
+	for last > 0 && points[last].News {
+		last--
+	}
+	return points[last]
 }
 
 // A Rewind says where to go back to, and what to take back. With nothing to take back, it is a preview.

@@ -26,7 +26,7 @@ func (c *chat) diff(string) tea.Cmd {
 	var spans []span
 	if points, _, _ := c.session.Points(); len(points) > 0 { // Without checkpoints, there is still Git.
 		spans = []span{
-			{locale.Say("This turn"), points[len(points)-1].Turn},
+			{locale.Say("This turn"), core.LastTask(points).Turn},
 			{locale.Say("This session"), points[0].Turn},
 		}
 	}

@@ -45,7 +45,7 @@ func (c *chat) undo(string) tea.Cmd {
 	if len(points) == 0 {
 		return c.rewind() // It says why there are none, or offers to undo a rewind.
 	}
-	return c.previewRewind(points[len(points)-1])()
+	return c.previewRewind(core.LastTask(points))()
 }
 
 func (c *chat) previewRewind(point core.Point) func() tea.Cmd {

@@ -98,6 +98,10 @@ func (c *Checkpoints) fold(ev event.Event) {
 	case event.UserMessage:
 		if t.key == "" {
 			t.key = nameFor(d.ID)
+			t.News = true
+		}
+		if d.Source.Kind == event.FromUser || d.Source.Kind == event.FromGoal {
+			t.News = false
 		}
 		if t.Prompt == "" && d.Source.Kind == event.FromUser {
 			t.Prompt, t.Images = d.Content.Text(), len(event.All[event.Image](d.Content))

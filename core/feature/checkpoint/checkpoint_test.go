@@ -63,6 +63,11 @@ func TestApprovedCallsAndSubagentsAreCovered(t *testing.T) {
 	prompt(child, llmtest.Tool("write", llmtest.Args{"file_path": "b", "content": ""}))
 	b.check(child.Close())
 
+	api.Script(llmtest.Say("Noted."))
+	b.check(agent.Deliver(event.NextTurn, event.NewContext("subagents", "It has answered."), true), agent.Wait(t.Context()))
+	b.equal(len(c.Points()), 3)
+	b.equal(core.LastTask(c.Points()).Turn, 2)
+
 	for turn, left := range []int{1, 0} {
 		_, err = c.Restore(t.Context(), Target{Turn: 2 - turn}, Files)
 		b.check(err, agent.Wait(t.Context()))
