@@ -65,13 +65,21 @@ func (c *Call) Why() string {
 // cause returns the start of an error that goes on to say what to do next, as ours all do.
 func cause(message string) string {
 	quoted := false
+	open := 0 // parentheses, which may hold another error
 	for i := range len(message) {
 		if message[i] == '"' {
 			quoted = !quoted
 		}
-		if !quoted && (strings.HasPrefix(message[i:], "; ") || strings.HasPrefix(message[i:], ". ")) {
-			open := strings.Count(message[:i], " (") - strings.Count(message[:i], ")")
-			return message[:i] + strings.Repeat(")", max(open, 0))
+		switch rest := message[i:]; {
+		case quoted:
+		case strings.HasPrefix(rest, " says: "): // The rest is the user's own words.
+			return message
+		case rest[0] == '(':
+			open++
+		case rest[0] == ')':
+			open = max(open-1, 0)
+		case strings.HasPrefix(rest, "; "), strings.HasPrefix(rest, ". ") && open == 0:
+			return message[:i] + strings.Repeat(")", open)
 		}
 	}
 	return message

@@ -46,6 +46,8 @@ func TestAFailureIsToldWithoutItsAdviceToTheModel(t *testing.T) {
 	for message, want := range map[string]string{
 		"it matches 3 places; include more context":   "it matches 3 places",
 		`the rule "a; b. c" denies it. Do without it`: `the rule "a; b. c" denies it`,
+		"the user says: No. Use a map; it is faster":  "the user says: No. Use a map; it is faster",
+		"it ended (400. No such field). Go on":        "it ended (400. No such field)",
 		"it ended (it was stopped; leave it). Go on":  "it ended (it was stopped)",
 	} {
 		call := newFeed().add(stored, start, failed(message)).Call
