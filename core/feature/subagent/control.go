@@ -98,7 +98,8 @@ func (t *team) side(ctx context.Context, in core.CommandInput) (core.CommandResu
 		teamOf(a).aside = true
 		return core.Parts{Limit: func(p *core.Permissions) { p.Mode, p.AskEdits = sandbox.ReadOnly, false }}
 	}
-	child, err := t.agent.Spawn(ctx, core.Child{Label: "/side", Aside: true, Inherit: true, Features: []core.Feature{aside}})
+	fork := core.Child{Label: "/side", Aside: true, Inherit: true, Features: []core.Feature{aside}}
+	child, err := t.agent.Spawn(ctx, fork)
 	if err != nil {
 		return core.CommandResult{}, err
 	}
