@@ -25,7 +25,7 @@ func (v *visit) changes() (outcome, error) {
 		shown.Changes, err = v.session.Changes(v.Context(), core.Uncommitted)
 	case len(points) == 0:
 	case shown.Scope == "turn":
-		shown.Changes, err = v.session.Changes(v.Context(), points[len(points)-1].Turn)
+		shown.Changes, err = v.session.Changes(v.Context(), core.LastTask(points).Turn)
 	default:
 		shown.Changes, err = v.session.Changes(v.Context(), points[0].Turn)
 	}
@@ -85,7 +85,7 @@ func (v *visit) preview() (outcome, error) {
 		if len(points) == 0 {
 			return v.points() // It says why there are none, or offers to undo a rewind.
 		}
-		turn = points[len(points)-1].Turn
+		turn = core.LastTask(points).Turn
 	}
 	result, err := v.session.Rewind(v.Context(), core.Rewind{Turn: turn})
 	if err != nil {
