@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/deepseek/deepseek/core"
 	"github.com/deepseek/deepseek/core/base/text"
 	"github.com/deepseek/deepseek/core/feature/trust"
@@ -16,8 +14,8 @@ import (
 // readClaudeSettings reads Claude Code's settings.json.
 func (f *file) readClaudeSettings(content string) error {
 	content, _ = mcpconfig.StandardJSON(content) // A comment must not cost a guard. Any mistake is found below.
-	var s settings
-	if err := json.Unmarshal([]byte(content), &s); err != nil {
+	s, err := parseSettings([]byte(content))
+	if err != nil {
 		return text.Locate(content, err)
 	}
 	if !isEmpty(s["hooks"]) {
@@ -25,13 +23,13 @@ func (f *file) readClaudeSettings(content string) error {
 	}
 	s.flatten("permissions", "sandbox", "sandbox.filesystem", "sandbox.network")
 	for _, effect := range rule.Effects() {
-		for _, written := range take[[]string](f, s, "permissions."+string(effect)) {
+		for _, written := range takeTexts(f, s, "permissions."+string(effect)) {
 			f.addRule(effect, written)
 		}
 	}
 	f.readClaudeMode(take[string](f, s, "permissions.defaultMode"))
 	f.readClaudeSandbox(s)
-	for _, name := range take[[]string](f, s, "disabledMcpjsonServers") {
+	for _, name := range takeTexts(f, s, "disabledMcpjsonServers") {
 		f.serversOff[name] = f.Path
 	}
 	delete(s, "hooks")
@@ -57,7 +55,7 @@ func (f *file) readClaudeMode(mode string) {
 
 func (f *file) readClaudeSandbox(s settings) {
 	deny := func(tool, key string) {
-		for _, path := range take[[]string](f, s, key) {
+		for _, path := range takeTexts(f, s, key) {
 			switch { // These paths are written as a shell's are, and not as a rule's.
 			case strings.HasPrefix(path, "/"):
 				path = "//" + strings.TrimLeft(path, "/")
@@ -71,10 +69,10 @@ func (f *file) readClaudeSandbox(s settings) {
 	if isEmpty(s["sandbox.filesystem.allowRead"]) { // Without those exceptions, it could hide the project itself.
 		deny("Read", "sandbox.filesystem.denyRead")
 	}
-	for _, domain := range take[[]string](f, s, "sandbox.network.deniedDomains") {
+	for _, domain := range takeTexts(f, s, "sandbox.network.deniedDomains") {
 		f.addRule(rule.Deny, "WebFetch(domain:"+domain+")")
 	}
-	for _, domain := range take[[]string](f, s, "sandbox.network.allowedDomains") {
+	for _, domain := range takeTexts(f, s, "sandbox.network.allowedDomains") {
 		f.addHost(domain)
 	}
 }

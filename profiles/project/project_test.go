@@ -405,3 +405,13 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
+
+func TestASlipInTheSettingsCostsNoRule(t *testing.T) {
+	r := newRig(t)
+	r.Write(settings, `{"model": "a", "permissions": {"deny": [ ], "deny": ["Bash(rm *)", 7], "deny": ["Bash(mv *)"]},
+		"model": "b", "permissions": {}, "permissions": {"deny": ["Bash(cp *)"]}}`)
+	for _, program := range []string{"rm", "mv", "cp"} {
+		r.Has(r.run(program+" x"), "the deny rule Bash("+program+" *)")
+	}
+	r.Has(r.Notices(), "an entry of permissions.deny")
+}
