@@ -281,7 +281,7 @@ job("approvals, questions and plans are answered", async (w) => {
 });
 
 job("a project is trusted", async (w) => {
-  w.write(".claude/settings.json", '{"permissions": {"allow": ["Bash(make *)"]}}');
+  w.write(".dsh/settings.yaml", 'permission:\n  allow: ["Unsandboxed(make *)"]\n');
   const page = await w.open();
   w.script({ text: "Ready." });
   await send(page, "Go");
