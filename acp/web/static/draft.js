@@ -11,6 +11,8 @@ const shelf = byId("images");
 let name = "";
 /** @type {File[]} */
 let images = [];
+/** Whether the text is another tab's, which may since have left for another session. */
+let borrowed = false;
 /** Images are stored and loaded in turn, so that a slow write cannot undo a later one. */
 let storing = Promise.resolve();
 
@@ -39,6 +41,7 @@ export function switchTo(next) {
 /** Keeps the same draft under another name. @param {string} next */
 export function rename(next) {
   if (next === name) return;
+  if (borrowed || (!text.value && images.length === 0)) return switchTo(next); // Nothing of this tab's is there to move.
   localStorage.removeItem(`draft ${name}`);
   withStore(name, (cache, key) => cache.delete(key));
   name = next;
@@ -87,19 +90,36 @@ function thumbnail(file) {
   return button;
 }
 
-/** Stores the text, and fits the field to it. */
-export function changed() {
+function changed() {
+  borrowed = false;
+  fit();
+  storeText(name, text.value);
+}
+
+function fit() {
   text.style.height = "auto";
   text.style.height = `${text.scrollHeight}px`;
   byId("shell-warning").hidden = !text.value.startsWith("!");
-  if (!name) return;
+}
+
+/** @param {string} of @param {string} typed */
+function storeText(of, typed) {
+  if (!of) return;
   try {
-    const mayHoldKey = /^\s*\/(credentials|login)\s/.test(text.value);
-    if (text.value && !mayHoldKey) localStorage.setItem(`draft ${name}`, text.value);
-    else localStorage.removeItem(`draft ${name}`);
+    const mayHoldKey = /^\s*\/(credentials|login)\s/.test(typed);
+    if (typed && !mayHoldKey) localStorage.setItem(`draft ${of}`, typed);
+    else localStorage.removeItem(`draft ${of}`);
   } catch {
     // It is too long to keep, but can still be sent.
   }
 }
 
 text.addEventListener("input", changed);
+
+// The tabs of a session share its text, or else a key in one would overwrite all that was typed in another.
+addEventListener("storage", ({ key, newValue }) => {
+  if (key !== `draft ${name}`) return;
+  text.value = newValue ?? "";
+  borrowed = true;
+  fit();
+});
