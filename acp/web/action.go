@@ -76,6 +76,8 @@ type outcome struct {
 	Draft    draft             `json:"draft,omitzero"`
 	Notice   string            `json:"notice,omitzero"`
 	Download download          `json:"download,omitzero"`
+	// KeepImages says that those which were sent had no use, and so return to the composer.
+	KeepImages bool `json:"keepImages,omitzero"`
 }
 
 // A draft is what goes back to the composer.

@@ -28,9 +28,11 @@ func (v *visit) send() (outcome, error) {
 	case queued && (isOwn || isShell || command.Run != nil):
 		return outcome{}, phrase.Errorf("Only a prompt can be queued; send this to run it now.")
 	case isOwn:
-		return v.runOwn(own, args)
+		done, err := v.runOwn(own, args)
+		done.KeepImages = true
+		return done, err
 	case isShell:
-		return outcome{}, v.shell(script)
+		return outcome{KeepImages: true}, v.shell(script)
 	case !known && core.MeantAsCommand(typed):
 		return outcome{}, phrase.Errorf("There is no command /%s. A space before it sends it as text.", name)
 	}

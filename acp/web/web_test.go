@@ -229,6 +229,8 @@ func TestImages(t *testing.T) {
 	var picture bytes.Buffer
 	r.Check(png.Encode(&picture, image.NewGray(image.Rect(0, 0, 4, 4))))
 	r.API.Script(say("A square."))
+	_, done := p.upload("/help", picture.Bytes())
+	r.Has(done, `"keepImages":true`)
 	if status, why := p.upload("", picture.Bytes()); status != http.StatusOK {
 		t.Fatal(why)
 	}

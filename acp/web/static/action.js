@@ -12,23 +12,29 @@ import { refreshList, showPanel } from "./panes.js";
 export const carried = [];
 
 /**
- * Carries out an action, and reports whether it succeeded.
+ * Carries out an action, and returns its outcome, or null if it failed.
  * @param {string} action
  * @param {import("./api.js").Fields} fields
  * @param {HTMLElement} [source]
  */
 export async function act(action, fields, source) {
+  const giveBack = draft.returner();
   try {
-    await follow(await ask(action, fields), source);
-    return true;
+    const outcome = await ask(action, fields);
+    await follow(outcome, giveBack, source);
+    return outcome;
   } catch (error) {
     dialog.complain(explain(error));
-    return false;
+    return null;
   }
 }
 
-/** @param {import("./api.js").Outcome} outcome @param {HTMLElement} [source] */
-async function follow(outcome, source) {
+/**
+ * @param {import("./api.js").Outcome} outcome
+ * @param {(draft: import("./draft.js").Draft) => void} giveBack
+ * @param {HTMLElement} [source]
+ */
+async function follow(outcome, giveBack, source) {
   if (outcome.dialog) dialog.open(outcome.dialog, source);
   else if (source?.closest("dialog")) dialog.close();
   if (source?.dataset.post === "delete") void refreshList();
@@ -39,7 +45,7 @@ async function follow(outcome, source) {
 
   const returned = outcome.draft && (await fetchDraft(outcome.draft));
   if (returned && outcome.go) carried.push(returned);
-  else if (returned) draft.restore(returned);
+  else if (returned) giveBack(returned);
   if (outcome.go) location.hash = outcome.go;
 }
 

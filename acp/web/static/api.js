@@ -9,6 +9,7 @@ import { words } from "./dom.js";
  * @property {string} [dialog]
  * @property {Record<string, string>} [regions]
  * @property {Returned} [draft]
+ * @property {boolean} [keepImages]
  * @property {string} [notice]
  * @property {{name: string, text: string}} [download]
  */

@@ -34,7 +34,12 @@ function send(queue) {
   for (const file of taken.images) form.append("image", file);
   toEnd();
   offerToNotify();
-  const sent = sending.then(async () => void ((await act("send", form)) || draft.restore(taken)));
+  const giveBack = draft.returner();
+  const sent = sending.then(async () => {
+    const outcome = await act("send", form);
+    if (!outcome) giveBack(taken);
+    else if (outcome.keepImages && taken.images.length > 0) giveBack({ text: "", images: taken.images });
+  });
   if (!taken.text.startsWith("/")) sending = sent; // A command may take long, and must not hold up the rest.
 }
 

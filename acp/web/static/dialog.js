@@ -45,7 +45,10 @@ export function complain(message) {
 }
 
 on("click", "[data-dismiss]", close);
-dialog.addEventListener("mousedown", (event) => event.target === dialog && close()); // on the backdrop
+dialog.addEventListener("mousedown", (event) => {
+  const onBackdrop = event.target === dialog;
+  if (onBackdrop && !dialog.querySelector("textarea")) close(); // A stray click must not lose what was written.
+});
 dialog.addEventListener("close", () => dialog.open || dialog.replaceChildren()); // It may hold a key.
 dialog.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];

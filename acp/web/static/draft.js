@@ -23,6 +23,19 @@ function withStore(of, use) {
   storing = storing.then(async () => void (await use(await caches.open("drafts"), key))).catch(() => {});
 }
 
+/** @param {File[]} files */
+function pack(files) {
+  const form = new FormData();
+  for (const file of files) form.append("image", file);
+  return new Response(form);
+}
+
+/** @param {Cache} cache @param {string} key */
+async function unpack(cache, key) {
+  const form = await (await cache.match(key))?.formData();
+  return /** @type {File[]} */ (form?.getAll("image") ?? []);
+}
+
 /** Shows another session's draft. @param {string} next */
 export function switchTo(next) {
   const early = name === "" ? { text: text.value, images } : { text: "", images: [] }; // while the session was opening
@@ -32,8 +45,8 @@ export function switchTo(next) {
   showImages();
   changed();
   withStore(next, async (cache, key) => {
-    const stored = await (await cache.match(key))?.formData();
-    if (stored && name === next) images.unshift(.../** @type {File[]} */ (stored.getAll("image")));
+    const stored = await unpack(cache, key);
+    if (name === next) images.unshift(...stored);
     showImages();
   });
 }
@@ -48,6 +61,25 @@ export function rename(next) {
   setImages(images);
 }
 
+/** Returns a function that puts a draft back in the session that is shown now, even if the page has left it by then. */
+export function returner() {
+  const of = name;
+  const place = location.hash;
+  return (/** @type {Draft} */ draft) => (location.hash === place || of === name ? restore(draft) : setAside(of, draft));
+}
+
+/** Adds to the draft of a session that is not shown. @param {string} of @param {Draft} draft */
+function setAside(of, draft) {
+  storeText(of, join(draft.text, localStorage.getItem(`draft ${of}`)));
+  if (draft.images.length === 0) return;
+  withStore(of, async (cache, key) => cache.put(key, pack([...draft.images, ...(await unpack(cache, key))])));
+}
+
+/** @param {(string | null)[]} texts */
+function join(...texts) {
+  return texts.filter(Boolean).join("\n\n");
+}
+
 /** Empties the composer. @returns {Draft} */
 export function take() {
   const draft = { text: text.value, images };
@@ -58,7 +90,7 @@ export function take() {
 
 /** Puts a draft back, before whatever has been typed since. @param {Draft} draft */
 export function restore(draft) {
-  text.value = [draft.text, text.value].filter(Boolean).join("\n\n");
+  text.value = join(draft.text, text.value);
   setImages([...draft.images, ...images]);
 }
 
@@ -70,9 +102,7 @@ export function attach(files) {
 /** @param {File[]} files */
 function setImages(files) {
   images = files;
-  const form = new FormData();
-  for (const file of files) form.append("image", file);
-  withStore(name, (cache, key) => (files.length > 0 ? cache.put(key, new Response(form)) : cache.delete(key)));
+  withStore(name, (cache, key) => (files.length > 0 ? cache.put(key, pack(files)) : cache.delete(key)));
   showImages();
   changed();
 }
