@@ -32,6 +32,8 @@ type sessions struct {
 	opening sync.Mutex
 	host    *core.Session // the one that a guest shows
 	begun   bool          // the options' task has been sent
+	// released has the ids of those that the user has closed, and not opened since.
+	released map[string]bool
 
 	mu   sync.Mutex
 	open map[string]*conversation // written under both locks
@@ -139,7 +141,14 @@ func (s *sessions) succeed(last *conversation, id string) (*conversation, error)
 func (s *sessions) release(c *conversation) error {
 	s.opening.Lock()
 	defer s.opening.Unlock()
+	s.released[c.session.ID()] = true
 	return s.remove(c)
+}
+
+func (s *sessions) isReleased(id string) bool {
+	s.opening.Lock()
+	defer s.opening.Unlock()
+	return s.released[id]
 }
 
 // delete closes a session if it is open, and removes it from the store.
@@ -260,6 +269,7 @@ func (s *sessions) add(opts core.Options) (*conversation, error) {
 	if err != nil {
 		return nil, err
 	}
+	delete(s.released, opened.ID())
 	c := s.enter(opened, updates)
 	s.app.checkKey(c)
 	return c, nil

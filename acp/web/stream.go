@@ -9,6 +9,8 @@ import (
 	"reflect"
 	"slices"
 	"time"
+
+	"github.com/deepseek/deepseek/core/base/phrase"
 )
 
 const (
@@ -61,6 +63,10 @@ type tab struct {
 func (a *App) stream(w http.ResponseWriter, r *http.Request) {
 	t := &tab{visit: a.newVisit(r), earlier: r.FormValue("earlier") != "", regions: map[string]any{}}
 	t.cursor = cursor{Epoch: r.FormValue("epoch"), First: t.number("first"), Revision: t.number("revision")}
+	if t.cursor.Epoch != "" && a.sessions.isReleased(r.FormValue("session")) { // Coming back would lock it again.
+		t.refuse(w, phrase.Errorf("This session was closed, so that it can be used elsewhere."))
+		return
+	}
 	if r.FormValue("session") != "" {
 		leave, err := t.enter()
 		if err != nil {

@@ -47,7 +47,7 @@ type App struct {
 func New(ctx context.Context, engine *core.Engine, opts Options) *App {
 	a := &App{engine: engine}
 	a.ctx, a.stop = context.WithCancel(ctx)
-	a.sessions = &sessions{app: a, opts: opts, open: map[string]*conversation{}}
+	a.sessions = &sessions{app: a, opts: opts, open: map[string]*conversation{}, released: map[string]bool{}}
 	a.server = &http.Server{ReadHeaderTimeout: 30 * time.Second, ErrorLog: log.New(io.Discard, "", 0)}
 	apiKeys := engine.Sandbox.Keys
 	engine.Sandbox.Keys = func() (keys []string) {

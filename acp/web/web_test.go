@@ -182,7 +182,8 @@ func TestManagingSessions(t *testing.T) {
 	r.Has(p.refused("stream"), "There is no such session")
 
 	fork.act("close")
-	r.Open(core.Options{Resume: fork.session}) // It stands in for another process.
+	r.Has(fork.refused("stream", "epoch", fork.cursor.Epoch), "was closed") // A second tab connects again.
+	r.Open(core.Options{Resume: fork.session})                              // It stands in for another process.
 	r.Has(fork.refused("stream"), "open in another process")
 	r.Has(other.refused("send", "text", "/nonsense"), "There is no command /nonsense")
 }

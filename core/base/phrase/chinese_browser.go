@@ -44,6 +44,8 @@ var chineseInBrowser = sync.OnceValue(func() map[string]string {
 
 		"There is no command /%s. A space before it sends it as text.": "没有 /%s 这个命令。在前面加空格可作为文字发送。",
 
+		"This session was closed, so that it can be used elsewhere.": "本会话已关闭，以便在别处使用。",
+
 		"There is no such session. It was deleted, or nothing had been said in it.": "没有这个会话。它已被删除，或者还没有任何内容。",
 
 		"This session is open in another process. Leave it there, or use /web there.": "本会话已在另一个进程中打开。请先在那里退出，或在那里使用 /web。",
