@@ -46,7 +46,7 @@ func (v *visit) send() (outcome, error) {
 	}
 	if command.Run == nil {
 		_, err := v.session.Send(v.app.ctx, in)
-		return outcome{}, err
+		return outcome{Notice: v.folderWarning()}, err
 	}
 	defer v.operate()()
 	receipt, err := v.session.Send(v.app.ctx, in)
@@ -55,6 +55,14 @@ func (v *visit) send() (outcome, error) {
 		return outcome{}, err
 	}
 	return v.switchTo(result.Switch)
+}
+
+// folderWarning returns "" unless the session's directory has gone since it was opened.
+func (v *visit) folderWarning() string {
+	if isDirectory(v.session.Dir()) {
+		return ""
+	}
+	return v.say("The folder %s is gone. Restore it, or start a session in another.", v.session.Dir())
 }
 
 // input returns some words with the form's images.

@@ -46,6 +46,8 @@ var chineseInBrowser = sync.OnceValue(func() map[string]string {
 
 		"This session was closed, so that it can be used elsewhere.": "本会话已关闭，以便在别处使用。",
 
+		"The folder %s is gone. Restore it, or start a session in another.": "文件夹 %s 已不存在。请恢复它，或在其他文件夹中开始会话。",
+
 		"There is no such session. It was deleted, or nothing had been said in it.": "没有这个会话。它已被删除，或者还没有任何内容。",
 
 		"This session is open in another process. Leave it there, or use /web there.": "本会话已在另一个进程中打开。请先在那里退出，或在那里使用 /web。",
