@@ -73,7 +73,7 @@ func TestAnApprovalIsSettledByAnyTab(t *testing.T) {
 	late.ends(1)
 	r.Equal([]bool{r.Exists("a.txt"), r.Exists("b.txt")}, []bool{false, true})
 	r.Equal(late.transcript(), p.transcript())
-	r.Has(p.transcript(), "not allowed", "1 file changed")
+	r.Has(p.transcript(), "not allowed", "Review what has changed")
 }
 
 func TestATabThatComesBackMissesNothing(t *testing.T) {

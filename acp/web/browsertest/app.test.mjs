@@ -295,7 +295,7 @@ job("changes are reviewed, a turn is rewound, and a prompt is edited", async (w)
   w.script(writes("a.txt", "one\n"), { text: "First done." }, writes("b.txt", "two\n"), { text: "Second done." }, { text: "Anew." });
   await send(page, "First");
   await ends(page, 1);
-  await press(page, "1 file changed");
+  await press(page, "Review what has changed");
   await sees(page, "#changes ins", "one");
   await send(page, "Second");
   await ends(page, 2);

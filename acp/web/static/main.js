@@ -32,8 +32,13 @@ function show(frame, fresh) {
 
   attention.observe(frame.sessions);
   if (frame.sessions || fresh) void panes.refreshList();
-  const mayHaveEdited = frame.items?.some(({ html }) => /class="(step file|output listing|notice plain|ending)"/.test(html));
-  if (fresh || mayHaveEdited) void panes.refreshChanges();
+  if (fresh || frame.items?.some(mayHaveEdited)) void panes.refreshChanges();
+}
+
+/** @param {{html: string}} item */
+function mayHaveEdited({ html }) {
+  const endedCommand = html.includes('class="subject execute"') && !html.includes('class="step call running"');
+  return endedCommand || /class="(step file|output listing|notice plain|ending)"/.test(html);
 }
 
 /** Notes which session a frame is of. @param {import("./stream.js").Cursor} cursor */
