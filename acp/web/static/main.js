@@ -25,7 +25,9 @@ function show(frame, fresh) {
   }
   if (frame.cursor || !document.body.classList.contains("refused")) banner.hidden = true;
   transcript.notePlace(); // The reader may have scrolled since the last event that said so.
+  const answering = byId("request").contains(document.activeElement);
   fillRegions(frame.regions);
+  if (answering && document.activeElement === document.body) passFocus();
   if (frame.cursor) transcript.place(frame.items ?? [], frame.cursor.first > 0);
   transcript.tick();
   if (frame.regions?.key) byId("key").querySelector("input")?.focus();
@@ -39,6 +41,13 @@ function show(frame, fresh) {
 function mayHaveEdited({ html }) {
   const endedCommand = html.includes('class="subject execute"') && !html.includes('class="step call running"');
   return endedCommand || /class="(step file|output listing|notice plain|ending)"/.test(html);
+}
+
+/** Gives the keys to what follows a settled request: never to a button, which a repeated key would press. */
+function passFocus() {
+  const next = byId("request").querySelector("section");
+  if (next) next.focus();
+  else composer.focus();
 }
 
 /** Notes which session a frame is of. @param {import("./stream.js").Cursor} cursor */
