@@ -25,6 +25,7 @@ func (t *transcript) followCall(at int64, latest *view.Call) {
 	t.set(id, "call", call{latest, at, t.at(id).Data.(call).agent})
 	if latest.End != nil {
 		delete(t.calls, latest.Key)
+		t.showPlan(latest.Plan()) // No request has shown one that was edited, or is from an earlier run.
 	}
 }
 

@@ -23,9 +23,16 @@ type request struct {
 func (t *transcript) ask(asked view.Request, from *view.Subagent) {
 	t.requests = append(t.requests, &request{asked, from})
 	for _, question := range asked.Questions {
-		if question.Plan != "" {
-			t.add("plan", question.Plan)
-		}
+		t.showPlan(question.Plan)
+	}
+}
+
+// showPlan adds a plan, if there is one and it differs from the last.
+func (t *transcript) showPlan(plan string) {
+	plan = strings.TrimSpace(plan)
+	if plan != "" && plan != t.plan {
+		t.plan = plan
+		t.add("plan", plan)
 	}
 }
 

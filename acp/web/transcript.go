@@ -23,6 +23,7 @@ type transcript struct {
 	calls      map[string]int     // the items of those that are running, by the call's key
 	commands   map[string]awaited // that are running, by id
 	unprompted int                // the turn whose prompt has yet to come, if any
+	plan       string             // the last that was shown
 }
 
 // progress is what an agent is doing now. Its slices are never changed in place.

@@ -19,6 +19,7 @@ import (
 	"github.com/deepseek/deepseek/core/event"
 	"github.com/deepseek/deepseek/core/feature/checkpoint"
 	"github.com/deepseek/deepseek/core/feature/commands"
+	"github.com/deepseek/deepseek/core/feature/plan"
 	"github.com/deepseek/deepseek/core/llm/llmtest"
 	"github.com/deepseek/deepseek/core/session"
 )
@@ -186,6 +187,18 @@ func TestManagingSessions(t *testing.T) {
 	r.Open(core.Options{Resume: fork.session})                              // It stands in for another process.
 	r.Has(fork.refused("stream"), "open in another process")
 	r.Has(other.refused("send", "text", "/nonsense"), "There is no command /nonsense")
+}
+
+func TestAPlanIsShownOnceAndAgainWhenReopened(t *testing.T) {
+	r := newRig(t, plan.Feature("Only look."))
+	p := r.newPage()
+	r.API.Script(use(llmtest.Tool("exit_plan_mode", llmtest.Args{"plan": "# Boil\n"})), say("ok"))
+	p.send("/plan tea")
+	p.act("answer", "request", p.request(""), "option-0", "0")
+	p.ends(1)
+	r.Equal(strings.Count(p.transcript(), "prose plan"), 1)
+	p.act("close")
+	r.pageOf(p.session).shows("prose plan", "Boil")
 }
 
 func TestAFolderThatIsGone(t *testing.T) {
