@@ -74,7 +74,7 @@
 
     ## Start for real
 
-    That was a script; **Ctrl+O** and then Enter shows all its output and reasoning. To work with a model, get a key at https://platform.deepseek.com/api_keys, leave the demo, and run `deepseek` in your project.
+    That was a script; in a terminal, **Ctrl+O** and then Enter shows all its output and reasoning. To work with a model, get a key at https://platform.deepseek.com/api_keys, leave the demo, and run `deepseek` in your project.
 - end: true
   paceMs: 65
   text: |
@@ -90,4 +90,4 @@
 
     ## Start for real
 
-    That was a script; **Ctrl+O** and then Enter shows all its output and reasoning. To work with a model, get a key at https://platform.deepseek.com/api_keys, leave the demo, and run `deepseek` in your project.
+    That was a script; in a terminal, **Ctrl+O** and then Enter shows all its output and reasoning. To work with a model, get a key at https://platform.deepseek.com/api_keys, leave the demo, and run `deepseek` in your project.

@@ -96,7 +96,9 @@ func (l *launcher) demoInBrowser(ctx context.Context, scratch string, fast bool,
 	if err != nil {
 		return err
 	}
-	return l.serve(ctx, engine, web.Options{Session: demoSession(dir), Task: demoTask}, server)
+	session := demoSession(dir)
+	session.Ephemeral = false // Reviewing and rewinding need a store. It goes with the scratch directory.
+	return l.serve(ctx, engine, web.Options{Session: session, Task: demoTask}, server)
 }
 
 func demoSession(dir string) core.Options {
