@@ -14,6 +14,9 @@ const text = byId("text", HTMLTextAreaElement);
 const chooser = byId("chooser", HTMLInputElement);
 const touch = matchMedia("(pointer: coarse)");
 
+/** After this many milliseconds, a prompt that has left the composer but not arrived would seem lost. */
+const slowSending = 3000;
+
 /** Prompts go in turn, so that they arrive in the order that they were sent. */
 let sending = Promise.resolve();
 
@@ -40,7 +43,9 @@ function send(queue) {
     if (!outcome) giveBack(taken);
     else if (outcome.keepImages && taken.images.length > 0) giveBack({ text: "", images: taken.images });
   });
-  if (!taken.text.startsWith("/")) sending = sent; // A command may take long, and must not hold up the rest.
+  if (taken.text.startsWith("/")) return; // A command may take long, and must not hold up the rest.
+  const slow = setInterval(() => toast(words("sending")), slowSending);
+  sending = sent.finally(() => clearInterval(slow));
 }
 
 /** @param {FileList | null | undefined} files */

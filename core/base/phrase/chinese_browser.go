@@ -33,6 +33,7 @@ var chineseInBrowser = sync.OnceValue(func() map[string]string {
 		"This session has no such subagent.":                    "本会话没有这个子代理。",
 		"Choose or write an answer to: %s":                      "请选择或填写回答：%s",
 		"Only a prompt can be queued; send this to run it now.": "只有提示词可以排队；直接发送即可立即执行。",
+		"Your message is still being sent…":                     "消息仍在发送中…",
 		"There is nothing to send.":                             "没有可发送的内容。",
 		"Give a command after the !, as in !git status":         "请在 ! 后面写命令，例如 !git status",
 		"To go on there, enter /resume %s in the terminal.":     "要在那里继续，请在终端输入 /resume %s。",
