@@ -16,6 +16,8 @@ const stream = new Stream(show, fail);
 
 /** Its `shown` is the address of the session on the page, once that has arrived. */
 const page = document.body.dataset;
+/** The address that the stream follows. A new one is reported late, so frames of the last may still come. */
+let followed = "";
 
 /** @param {import("./stream.js").Frame} frame @param {boolean} fresh */
 function show(frame, fresh) {
@@ -52,8 +54,10 @@ function passFocus() {
 
 /** Notes which session a frame is of. @param {import("./stream.js").Cursor} cursor */
 function arrive(cursor) {
+  if (location.hash !== followed) return;
   document.body.classList.remove("refused");
   if (cursor.session !== address().session) history.replaceState(null, "", `#${cursor.session}`); // The terminal's has changed.
+  followed = location.hash;
   if (page.shown === location.hash) return draft.rename(cursor.draft);
   page.shown = location.hash;
   draft.switchTo(cursor.draft);
@@ -92,6 +96,7 @@ async function navigate() {
   }
   if (page.shown && page.shown !== location.hash) leave();
   panes.uncover();
+  followed = location.hash;
   stream.connect();
 }
 
