@@ -14,11 +14,11 @@ import (
 // U+FFFD takes minutes over a large log.
 type keyboard struct {
 	*os.File
+
+	mu      sync.Mutex // Bubble Tea may start a reader before the last has ended.
 	pasting bool
 	recent  []byte // the paste so far, or else as much as could begin one
-
-	mu     sync.Mutex
-	pastes []string
+	pastes  []string
 }
 
 // Read returns the input with every paste made empty.
@@ -26,6 +26,9 @@ func (k *keyboard) Read(p []byte) (int, error) {
 	const start, end = ansi.BracketedPasteStart, ansi.BracketedPasteEnd
 	input := p[len(end):] // What is passed on never overtakes what is still to be read.
 	n, err := k.File.Read(input)
+
+	k.mu.Lock()
+	defer k.mu.Unlock()
 	passed := p[:0]
 	for _, b := range input[:n] {
 		k.recent = append(k.recent, b)
@@ -35,17 +38,11 @@ func (k *keyboard) Read(p []byte) (int, error) {
 			k.pasting = string(k.recent) == start
 		} else if bytes.HasSuffix(k.recent, []byte(end)) {
 			passed = append(passed, end...)
-			k.keep(string(k.recent[len(start) : len(k.recent)-len(end)]))
+			k.pastes = append(k.pastes, string(k.recent[len(start):len(k.recent)-len(end)]))
 			k.pasting, k.recent = false, nil
 		}
 	}
 	return len(passed), err
-}
-
-func (k *keyboard) keep(paste string) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.pastes = append(k.pastes, paste)
 }
 
 // refill gives a paste its text back. On Windows, Bubble Tea reads the console itself.
