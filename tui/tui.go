@@ -65,6 +65,7 @@ func Run(ctx context.Context, engine *core.Engine, opts Options) (err error) {
 		opts: opts, ctx: ctx, engine: engine,
 		keyboard: &keyboard{File: os.Stdin}, printer: newPrinter(colours()), window: newWindow(),
 	}
+	economise()
 	locale.Use(opts.Preferences.Language)
 	if t.bindings, err = bind(opts.Preferences.Keys); err != nil {
 		return err
