@@ -109,7 +109,8 @@ func TestAHungServerIsStartedAgain(t *testing.T) {
 	t.Run("it answers nothing", func(t *testing.T) {
 		r := newRig(t, mcp.Server{CallTimeout: 300 * time.Millisecond})
 		r.OK("/mcp")
-		r.Sh(`kill -STOP $(cut -d' ' -f2 journal)`)
+		r.Needs("ps") // A process goes on for a moment after the signal.
+		r.Sh(`pid=$(cut -d' ' -f2 journal); kill -STOP $pid; until ps -o stat= -p $pid | grep -q T; do sleep 0.01; done`)
 		r.Has(r.Calls(served("change"))[0], "may have had an effect", "had hung")
 		starts(r, 2)
 		r.Equal(strings.Count(r.Read("journal"), "change") <= 1, true)
